@@ -1,0 +1,43 @@
+package dev.varve.optimizer;
+
+import dev.varve.api.query.Fragment;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** All that planning one statement may see. Every answer stays the same for the length of the statement. */
+public interface PlanContext {
+    CatalogSnapshot snapshot();
+
+    @Nullable
+    String database();
+
+    /** When the statement began. */
+    Instant now();
+
+    ZoneId zone();
+
+    /** Fails with MySQL's error for an unknown name. */
+    TypedValue systemVariable(String name, boolean global);
+
+    /** NULL when never set. */
+    TypedValue userVariable(String name);
+
+    long connectionId();
+
+    /** As {@code name@host}. */
+    String user();
+
+    /** For ROW_COUNT(). */
+    long lastRowCount();
+
+    /** A table of information_schema, by its name in any case. */
+    Optional<MemoryTable> systemTable(String name);
+
+    /** Runs a fragment that reads no table, to fold constants that only the engine can compute. */
+    List<List<Value>> evaluate(Fragment fragment);
+}

@@ -1,0 +1,38 @@
+package dev.varve.optimizer;
+
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Statement;
+import java.util.Iterator;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Turns SQL into statements, and queries into plans. Safe for many threads; it takes no lock and does no I/O. */
+public interface Planner {
+    /**
+     * The statements of a text, each parsed when it is asked for, so that an error in one lets those before it run.
+     *
+     * @param allowMany if false, a second statement is a syntax error in the first
+     */
+    Iterator<Statement> parse(String sql, boolean allowMany);
+
+    /** {@code defaultLimit} caps the rows of a query that has no LIMIT of its own. */
+    QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit);
+
+    /** The plan as lines of text. Each scan shows {@code partitions=read/all}, and each step its estimated rows. */
+    List<String> explain(Query query, PlanContext context);
+
+    /** One row, with a column for each expression. */
+    QueryPlan planRow(List<Expression> expressions, PlanContext context);
+
+    /** Applies the tail of a SHOW statement to its rows. */
+    QueryPlan planOver(MemoryTable rows, Query tail, PlanContext context);
+
+    /**
+     * The partitions for which a condition is false for every value they can hold. Fails if the text is not an expression
+     * over only the table's partition columns, constants and clock functions.
+     */
+    List<Partition> partitionsFailing(String condition, Table table, PlanContext context);
+}

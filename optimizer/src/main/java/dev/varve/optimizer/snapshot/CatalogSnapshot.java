@@ -1,0 +1,56 @@
+package dev.varve.optimizer.snapshot;
+
+import dev.varve.api.ErrorCode;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/**
+ * Every database as of one commit. Names of databases and tables are case-sensitive, as in MySQL on Linux.
+ *
+ * @param commit the number of the last commit included
+ */
+public record CatalogSnapshot(long commit, PSortedMap<String, Database> databases) {
+    public static final CatalogSnapshot EMPTY = new CatalogSnapshot(0, TreePMap.empty());
+
+    public Database database(String name) {
+        Database database = databases.get(name);
+        if (database == null) {
+            throw ErrorCode.UNKNOWN_DATABASE.error("Unknown database '" + name + "'");
+        }
+        return database;
+    }
+
+    public Optional<Table> findTable(String database, String name) {
+        return Optional.ofNullable(databases.get(database))
+                .map(found -> found.tables().get(name));
+    }
+
+    public Table table(String database, String name) {
+        return findTable(database, name)
+                .orElseThrow(
+                        () -> ErrorCode.UNKNOWN_TABLE.error("Table '" + database + "." + name + "' doesn't exist"));
+    }
+
+    public Stream<Table> tables() {
+        return databases.values().stream().flatMap(database -> database.tables().values().stream());
+    }
+
+    public CatalogSnapshot with(Database database) {
+        return new CatalogSnapshot(commit, databases.plus(database.name(), database));
+    }
+
+    /** Adds a table, or replaces the one with its name. */
+    public CatalogSnapshot with(Table table) {
+        return with(database(table.database()).with(table));
+    }
+
+    public CatalogSnapshot withoutDatabase(String name) {
+        return new CatalogSnapshot(commit, databases.minus(name));
+    }
+
+    public CatalogSnapshot at(long number) {
+        return new CatalogSnapshot(number, databases);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.varve.optimizer.snapshot;
+
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Rowset;
+import java.time.Instant;
+import java.util.List;
+import org.pcollections.PVector;
+import org.pcollections.TreePVector;
+
+/**
+ * A partition and its rowsets, oldest first.
+ *
+ * @param madeByLoad false if DDL declared it
+ * @param version counts the commits that changed its rows, from 1
+ * @param updated when the last of those happened
+ */
+public record Partition(
+        long id,
+        String name,
+        Bounds bounds,
+        boolean madeByLoad,
+        long version,
+        Instant updated,
+        PVector<Rowset> rowsets,
+        Totals totals) {
+    public static Partition empty(long id, String name, Bounds bounds, boolean madeByLoad, Instant now) {
+        return new Partition(id, name, bounds, madeByLoad, 1, now, TreePVector.empty(), Totals.EMPTY);
+    }
+
+    public Partition append(List<Rowset> added, Instant now) {
+        return new Partition(
+                id, name, bounds, madeByLoad, version + 1, now, rowsets.plusAll(added), totals.plus(added));
+    }
+
+    public Partition truncate(Instant now) {
+        return new Partition(id, name, bounds, madeByLoad, version + 1, now, TreePVector.empty(), Totals.EMPTY);
+    }
+
+    /** The same rows, held in other rowsets. */
+    public Partition withRowsets(List<Rowset> all) {
+        return new Partition(
+                id, name, bounds, madeByLoad, version, updated, TreePVector.from(all), Totals.EMPTY.plus(all));
+    }
+}

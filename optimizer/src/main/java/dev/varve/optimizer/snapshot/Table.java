@@ -1,0 +1,45 @@
+package dev.varve.optimizer.snapshot;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.table.TableSchema;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A table as of one commit. Its id is never reused; an unpartitioned table has one partition, named like the table. */
+public record Table(
+        long id, String database, String name, Instant created, TableDefinition definition, Partitions partitions) {
+    public TableSchema schema() {
+        return definition.schema();
+    }
+
+    public boolean isPartitioned() {
+        return !(definition.partitioning() instanceof Partitioning.None);
+    }
+
+    public Table with(Partitions next) {
+        return new Table(id, database, name, created, definition, next);
+    }
+
+    public Table with(TableDefinition next) {
+        return new Table(id, database, name, created, next, partitions);
+    }
+
+    /** The partitions of a {@code PARTITION (p, ...)} clause, each once. */
+    public List<Partition> named(List<String> names) {
+        if (!isPartitioned()) {
+            throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
+                    "PARTITION () clause on non partitioned table '" + name + "'");
+        }
+        Map<Long, Partition> found = new LinkedHashMap<>();
+        for (String wanted : names) {
+            Partition partition = partitions
+                    .named(wanted)
+                    .orElseThrow(() -> ErrorCode.UNKNOWN_PARTITION.error(
+                            "Unknown partition '" + wanted + "' in table '" + name + "'"));
+            found.put(partition.id(), partition);
+        }
+        return List.copyOf(found.values());
+    }
+}

@@ -1,0 +1,59 @@
+package dev.varve.optimizer.statement;
+
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.optimizer.snapshot.Partitioning;
+import dev.varve.optimizer.snapshot.TableDefinition.Index;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * CREATE TABLE, in the syntax of Doris, StarRocks or MySQL.
+ *
+ * @param keys every key written: the clause after the columns, and as {@link KeyModel#CHECKED} each PRIMARY KEY inside
+ *     the parentheses or on a column
+ * @param indexes INDEX and plain KEY items
+ * @param query of CREATE TABLE ... AS
+ */
+public record CreateTable(
+        TableName table,
+        boolean ifNotExists,
+        List<ColumnSpec> columns,
+        List<Key> keys,
+        List<Index> indexes,
+        @Nullable String engine,
+        Ddl.TextOptions text,
+        String comment,
+        @Nullable PartitionBy partitionBy,
+        @Nullable DistributedBy distributedBy,
+        List<String> orderBy,
+        List<Property> properties,
+        @Nullable Query query)
+        implements Ddl {
+    /**
+     * A column as written.
+     *
+     * @param nullable null when neither NULL nor NOT NULL was written
+     * @param defaultValue a constant here is the literal, not yet converted
+     */
+    public record ColumnSpec(
+            String name,
+            TypeSpec type,
+            Column.@Nullable Merge merge,
+            @Nullable Boolean nullable,
+            Column.Default defaultValue,
+            Ddl.TextOptions text,
+            String comment) {}
+
+    /** A type's name in upper case (DOUBLE PRECISION is DOUBLE), with the numbers in its parentheses. */
+    public record TypeSpec(String name, List<Integer> sizes, boolean unsigned) {}
+
+    public record Key(KeyModel model, List<String> columns) {}
+
+    public record PartitionBy(Partitioning partitioning, List<String> columns, List<PartitionSpec> partitions) {}
+
+    /** No columns is RANDOM; a null count is AUTO or left out. */
+    public record DistributedBy(
+            List<String> columns, @Nullable Integer buckets) {}
+}

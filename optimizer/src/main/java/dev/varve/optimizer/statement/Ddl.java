@@ -1,0 +1,42 @@
+package dev.varve.optimizer.statement;
+
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Statements that change the catalog. */
+public sealed interface Ddl extends Statement
+        permits CreateTable,
+                Ddl.CreateDatabase,
+                Ddl.DropDatabase,
+                Ddl.CreateTableLike,
+                Ddl.DropTable,
+                Ddl.Truncate,
+                Ddl.AddPartitions,
+                Ddl.DropPartition,
+                Ddl.SetProperties,
+                Ddl.RecoverTable,
+                Ddl.RecoverPartition {
+    record CreateDatabase(String name, boolean ifNotExists, TextOptions text) implements Ddl {}
+
+    record DropDatabase(String name, boolean ifExists) implements Ddl {}
+
+    record CreateTableLike(TableName table, boolean ifNotExists, TableName source) implements Ddl {}
+
+    record DropTable(List<TableName> tables, boolean ifExists, boolean force) implements Ddl {}
+
+    record Truncate(TableName table, List<String> partitions) implements Ddl {}
+
+    record AddPartitions(TableName table, List<PartitionSpec> partitions) implements Ddl {}
+
+    record DropPartition(TableName table, List<String> partitions, boolean ifExists, boolean force) implements Ddl {}
+
+    record SetProperties(TableName table, List<Property> properties) implements Ddl {}
+
+    record RecoverTable(TableName table) implements Ddl {}
+
+    record RecoverPartition(TableName table, String partition) implements Ddl {}
+
+    /** CHARACTER SET and COLLATE, where written. */
+    record TextOptions(@Nullable String charset, @Nullable String collation) {}
+}

@@ -1,0 +1,6 @@
+package dev.varve.optimizer.statement;
+
+import org.jspecify.annotations.Nullable;
+
+/** A table's name as written. A null database is the session's. */
+public record TableName(@Nullable String database, String name) {}

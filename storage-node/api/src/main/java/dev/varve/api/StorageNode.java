@@ -1,0 +1,47 @@
+package dev.varve.api;
+
+import dev.varve.api.load.LoadReceiver;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.api.load.SinkReport;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A storage node, in this process or another. Failures are {@link VarveException}s. */
+public interface StorageNode extends LoadReceiver {
+    int id();
+
+    ResultStream execute(Fragment fragment);
+
+    /** Runs one sink instance to its end. */
+    CompletableFuture<SinkReport> runSink(SinkPlan plan);
+
+    /** Stops this node's part in a load, finished or not, and deletes what it wrote. Later messages for it fail. */
+    CompletableFuture<Void> abort(String loadId);
+
+    /**
+     * Merges a contiguous run of one partition's rowsets into files that take the run's place.
+     *
+     * @param jobId names the output as a load's id does
+     * @param startsAtOldest whether no rowset comes before the run
+     */
+    CompletableFuture<List<Rowset>> compact(
+            String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest);
+
+    /** A key that occurs twice in {@code added}, or in both lists. */
+    CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added);
+
+    /** Every file in the store. */
+    CompletableFuture<List<StoredFile>> listFiles();
+
+    /** Deletes files by their paths inside the store. A missing file is not an error. */
+    CompletableFuture<Void> deleteFiles(List<String> paths);
+
+    /** A file, with the id of the load or compaction that wrote it. */
+    record StoredFile(String path, String writerId) {}
+}

@@ -1,0 +1,48 @@
+package dev.varve.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** A failure with a code and a message fit to show a client. */
+public final class VarveException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final ErrorCode code;
+
+    VarveException(ErrorCode code, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.code = code;
+    }
+
+    /** Refuses, by name, something that Varve has not built. */
+    public static VarveException notSupported(String feature) {
+        return ErrorCode.NOT_SUPPORTED.error("This version of Varve doesn't yet support '" + feature + "'");
+    }
+
+    /** Unwraps what futures wrap. Anything without a code is an internal error. */
+    public static VarveException from(Throwable failure) {
+        if (failure instanceof VarveException known) {
+            return known;
+        }
+        boolean wrapper = failure instanceof CompletionException || failure instanceof ExecutionException;
+        if (wrapper && failure.getCause() != null) {
+            return from(failure.getCause());
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return ErrorCode.OUT_OF_RESOURCES.error("Out of memory: " + failure.getMessage(), failure);
+        }
+        return ErrorCode.INTERNAL.error("Internal error: " + failure, failure);
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

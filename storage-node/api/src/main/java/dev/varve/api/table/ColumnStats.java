@@ -1,0 +1,30 @@
+package dev.varve.api.table;
+
+import dev.varve.api.type.Value;
+
+/**
+ * What is known of one column of some rows.
+ *
+ * @param min no value is below it; NULL when every row is NULL. Exact, except that long strings are cut short
+ * @param max no value is above it; NULL when every row is NULL. Exact, except that long strings are cut and rounded up
+ */
+public record ColumnStats(Value min, Value max, long nullCount, DistinctSketch distinct) {
+    public static final ColumnStats EMPTY = new ColumnStats(Value.NULL, Value.NULL, 0, DistinctSketch.EMPTY);
+
+    /** The statistics of rows that all hold one value. */
+    public static ColumnStats constant(Value value, long rows) {
+        return value.isNull()
+                ? new ColumnStats(value, value, rows, DistinctSketch.EMPTY)
+                : new ColumnStats(
+                        value, value, 0, new DistinctSketch.Builder().add(value).build());
+    }
+
+    public ColumnStats union(ColumnStats other) {
+        boolean keepMin = other.min.isNull() || (!min.isNull() && min.compareTo(other.min) <= 0);
+        return new ColumnStats(
+                keepMin ? min : other.min,
+                max.compareTo(other.max) >= 0 ? max : other.max,
+                nullCount + other.nullCount,
+                distinct.union(other.distinct));
+    }
+}

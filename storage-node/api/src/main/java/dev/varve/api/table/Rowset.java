@@ -1,0 +1,41 @@
+package dev.varve.api.table;
+
+import dev.varve.api.type.ByteString;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Immutable rows of one partition, written by one load or compaction. A partition lists its rowsets oldest first, and
+ * that list is the row order: for equal keys, a later rowset wins. In a table that merges, no key repeats inside a rowset.
+ *
+ * @param id unique for the life of the store
+ * @param stats by column id; a column that is absent was added after the rowset was written, and reads as its fill value
+ * @param weakColumns columns that a partial update left out. They hold defaults, which count only for a new key
+ */
+public record Rowset(
+        String id,
+        Data data,
+        int schemaVersion,
+        long rowCount,
+        long bytes,
+        Map<Integer, ColumnStats> stats,
+        Set<Integer> weakColumns) {
+    public Rowset {
+        stats = Map.copyOf(stats);
+        weakColumns = Set.copyOf(weakColumns);
+    }
+
+    /** Where the rows are. Either way, a column is named {@code c<id>} and follows its type's layout. */
+    public sealed interface Data {}
+
+    /** A Parquet file, by its path inside the store. */
+    public record Parquet(String path) implements Data {}
+
+    /** An Arrow IPC stream, small enough to keep in the catalog. */
+    public record Inline(ByteString arrow) implements Data {}
+
+    public ColumnStats stats(Column column) {
+        ColumnStats stored = stats.get(column.id());
+        return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.varve.api.table;
+
+import dev.varve.api.type.DataType;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a node needs to read and write a table's rows. Lists of integers hold column ids.
+ *
+ * @param version grows with each change to the columns
+ * @param sortColumns the order of rows inside a file
+ * @param hashColumns choose a row's bucket; when empty, any bucket will do
+ */
+public record TableSchema(
+        int version,
+        List<Column> columns,
+        KeyModel keyModel,
+        List<Integer> keyColumns,
+        @Nullable Integer sequenceColumn,
+        List<Integer> sortColumns,
+        List<Integer> partitionColumns,
+        List<Integer> hashColumns,
+        Compression compression) {
+    public enum Compression {
+        LZ4,
+        ZSTD,
+        SNAPPY,
+        GZIP,
+        NONE
+    }
+
+    public TableSchema {
+        columns = List.copyOf(columns);
+        keyColumns = List.copyOf(keyColumns);
+        sortColumns = List.copyOf(sortColumns);
+        partitionColumns = List.copyOf(partitionColumns);
+        hashColumns = List.copyOf(hashColumns);
+    }
+
+    public int position(int columnId) {
+        for (int i = 0; i < columns.size(); i++) {
+            if (columns.get(i).id() == columnId) {
+                return i;
+            }
+        }
+        throw new IllegalArgumentException("no column has id " + columnId);
+    }
+
+    public Column column(int columnId) {
+        return columns.get(position(columnId));
+    }
+
+    public List<Column> columns(List<Integer> columnIds) {
+        return columnIds.stream().map(this::column).toList();
+    }
+
+    /** Column names ignore case. */
+    public Optional<Column> find(String name) {
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    public List<DataType> types() {
+        return columns.stream().map(Column::type).toList();
+    }
+}

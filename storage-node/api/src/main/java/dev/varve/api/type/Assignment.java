@@ -1,0 +1,227 @@
+package dev.varve.api.type;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Stores values in a column as MySQL's strict mode does: a value is converted without losing more than rounding loses,
+ * or the statement fails. Literals, defaults, partition bounds and the rows of queries all pass through here.
+ *
+ * @param zone the session's zone, in which values for a TIMESTAMP column are written
+ */
+public record Assignment(String column, DataType type, boolean nullable, ZoneId zone) {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?(?:\\d++(?:\\.\\d*+)?|\\.\\d++)(?:[eE][+-]?\\d{1,4})?");
+    private static final int LONGEST_NUMBER = 1024;
+    private static final int LONGEST_QUOTE = 128;
+    private static final long FIRST_MICROS =
+            Value.of(LocalDateTime.of(0, 1, 1, 0, 0)).micros();
+    private static final long END_MICROS =
+            Value.of(LocalDateTime.of(10_000, 1, 1, 0, 0)).micros();
+    private static final long LONGEST_TIME = (839 * 3600L - 1) * Value.MICROS_PER_SECOND;
+    private static final long END_TIMESTAMP = (1L << 31) * Value.MICROS_PER_SECOND;
+    private static final long[] MICROS_AT_SCALE = {1_000_000, 100_000, 10_000, 1000, 100, 10, 1};
+
+    /** Converts a value. {@code row} counts from 1 and appears only in errors. */
+    public Value convert(Value value, long row) {
+        if (value.isNull()) {
+            if (!nullable) {
+                throw ErrorCode.NULL_NOT_ALLOWED.error("Column '" + column + "' cannot be null at row " + row);
+            }
+            return value;
+        }
+        return switch (type.kind()) {
+            case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, LARGEINT -> integer(value, row);
+            case DECIMAL -> decimal(value, row);
+            case FLOAT, DOUBLE -> real(value, row);
+            case CHAR, VARCHAR, TEXT -> text(value, row);
+            case VARBINARY, BLOB -> bytes(value, row);
+            case DATE -> new Value.Date((int) Math.floorDiv(dateTime(value, 0, row), Value.MICROS_PER_DAY));
+            case DATETIME -> new Value.DateTime(dateTime(value, type.scale(), row));
+            case TIMESTAMP -> timestamp(value, row);
+            case TIME -> time(value, row);
+            case JSON -> json(value, row);
+            case NULL -> throw new IllegalStateException("no column has the type of NULL");
+        };
+    }
+
+    /** Converts a value that a query computed: its type decides how it reads as text. */
+    public Value convert(Value value, DataType source, long row) {
+        boolean asText = (type.kind().isText() || type.kind().isBinary())
+                && !value.isNull()
+                && !source.kind().isBinary();
+        return convert(asText ? new Value.Text(ValueText.of(value, source)) : value, row);
+    }
+
+    private Value integer(Value value, long row) {
+        int magnitudeBits = type.unsigned() ? type.bits() : type.bits() - 1;
+        if (value instanceof Value.Int number && magnitudeBits < Long.SIZE) {
+            long above = number.value() >> magnitudeBits;
+            if (above == 0 || (above == -1 && !type.unsigned())) {
+                return value;
+            }
+            throw outOfRange(row);
+        }
+        RoundingMode rounding = value instanceof Value.Real ? RoundingMode.HALF_EVEN : RoundingMode.HALF_UP;
+        BigInteger whole = number(value, "integer", row).setScale(0, rounding).toBigInteger();
+        if (whole.bitLength() > magnitudeBits || (type.unsigned() && whole.signum() < 0)) {
+            throw outOfRange(row);
+        }
+        return magnitudeBits < Long.SIZE ? new Value.Int(whole.longValue()) : new Value.Decimal(new BigDecimal(whole));
+    }
+
+    private Value decimal(Value value, long row) {
+        BigDecimal number = number(value, "decimal", row).setScale(type.scale(), RoundingMode.HALF_UP);
+        if (number.precision() > type.length() || (type.unsigned() && number.signum() < 0)) {
+            throw outOfRange(row);
+        }
+        return new Value.Decimal(number);
+    }
+
+    private Value real(Value value, long row) {
+        double number = value instanceof Value.Real real
+                ? real.value()
+                : number(value, "double", row).doubleValue();
+        double stored = type.kind() == TypeKind.FLOAT ? (float) number : number;
+        if (!Double.isFinite(stored) || (type.unsigned() && stored < 0)) {
+            throw outOfRange(row);
+        }
+        return new Value.Real(stored + 0.0);
+    }
+
+    private BigDecimal number(Value value, String wanted, long row) {
+        if (value instanceof Value.Int || value instanceof Value.Decimal || value instanceof Value.Real) {
+            return value.asDecimal();
+        } else if (value instanceof Value.Bytes bytes) {
+            return new BigDecimal(new BigInteger(1, bytes.value().toArray()));
+        } else if (!(value instanceof Value.Text)) {
+            return new BigDecimal(ValueText.of(value).replaceAll("(?<=.)[-: ]", ""));
+        }
+        String text = ValueText.of(value).strip();
+        Matcher number = NUMBER.matcher(text);
+        if (!number.lookingAt()) {
+            throw wanted.equals("double") ? truncated(row) : incorrect(ErrorCode.BAD_VALUE, wanted, value, row);
+        } else if (number.end() < text.length()) {
+            throw wanted.equals("decimal") ? incorrect(ErrorCode.BAD_VALUE, wanted, value, row) : truncated(row);
+        } else if (text.length() > LONGEST_NUMBER) {
+            throw outOfRange(row);
+        }
+        return new BigDecimal(text);
+    }
+
+    private Value text(Value value, long row) {
+        String text = value instanceof Value.Bytes bytes ? decode(bytes.value(), row) : ValueText.of(value);
+        int limit = type.length();
+        if (type.kind() != TypeKind.TEXT && text.length() > limit && text.codePointCount(0, text.length()) > limit) {
+            int cut = text.offsetByCodePoints(0, limit);
+            if (withoutTrailingSpaces(text).length() > cut) {
+                throw tooLong(row);
+            }
+            text = text.substring(0, cut);
+        }
+        return new Value.Text(type.kind() == TypeKind.CHAR ? withoutTrailingSpaces(text) : text);
+    }
+
+    private static String withoutTrailingSpaces(String text) {
+        int end = text.length();
+        while (end > 0 && text.charAt(end - 1) == ' ') {
+            end--;
+        }
+        return text.substring(0, end);
+    }
+
+    private String decode(ByteString bytes, long row) {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes.toArray())).toString();
+        } catch (CharacterCodingException notUtf8) {
+            throw incorrect(ErrorCode.BAD_VALUE, "string", Value.of("0x" + bytes), row);
+        }
+    }
+
+    private Value bytes(Value value, long row) {
+        ByteString bytes = value instanceof Value.Bytes given
+                ? given.value()
+                : ByteString.wrap(ValueText.of(value).getBytes(UTF_8));
+        if (type.kind() == TypeKind.VARBINARY && bytes.size() > type.length()) {
+            throw tooLong(row);
+        }
+        return new Value.Bytes(bytes);
+    }
+
+    private long dateTime(Value value, int scale, long row) {
+        Value.DateTime time = value instanceof Value.Date || value instanceof Value.DateTime
+                ? value.asDateTime()
+                : TemporalText.dateTime(ValueText.of(value), zone);
+        long micros = time == null ? END_MICROS : round(time.micros(), scale);
+        if (micros < FIRST_MICROS || micros >= END_MICROS) {
+            throw incorrect(
+                    ErrorCode.BAD_TEMPORAL_VALUE, type.kind() == TypeKind.DATE ? "date" : "datetime", value, row);
+        }
+        return micros;
+    }
+
+    private Value timestamp(Value value, long row) {
+        LocalDateTime local = new Value.DateTime(dateTime(value, type.scale(), row)).toLocalDateTime();
+        Value.DateTime utc = Value.of(LocalDateTime.ofInstant(local.atZone(zone).toInstant(), ZoneOffset.UTC));
+        if (utc.micros() < Value.MICROS_PER_SECOND || utc.micros() >= END_TIMESTAMP) {
+            throw incorrect(ErrorCode.BAD_TEMPORAL_VALUE, "datetime", value, row);
+        }
+        return utc;
+    }
+
+    private Value time(Value value, long row) {
+        Value.Time time = value instanceof Value.Date || value instanceof Value.DateTime
+                ? new Value.Time(Math.floorMod(value.asDateTime().micros(), Value.MICROS_PER_DAY))
+                : TemporalText.time(ValueText.of(value));
+        if (time == null || Math.abs(time.micros()) > LONGEST_TIME) {
+            throw incorrect(ErrorCode.BAD_TEMPORAL_VALUE, "time", value, row);
+        }
+        return new Value.Time(Long.signum(time.micros()) * round(Math.abs(time.micros()), type.scale()));
+    }
+
+    private static long round(long micros, int scale) {
+        long step = MICROS_AT_SCALE[scale];
+        return Math.floorDiv(micros + step / 2, step) * step;
+    }
+
+    private Value json(Value value, long row) {
+        String normal = value instanceof Value.Text text ? JsonText.normalize(text.value()) : null;
+        if (normal == null) {
+            throw incorrect(ErrorCode.INVALID_JSON, "JSON", value, row);
+        }
+        return new Value.Text(normal);
+    }
+
+    private VarveException outOfRange(long row) {
+        return ErrorCode.OUT_OF_RANGE.error("Out of range value" + place(row));
+    }
+
+    private VarveException truncated(long row) {
+        return ErrorCode.DATA_TRUNCATED.error("Data truncated" + place(row));
+    }
+
+    private VarveException tooLong(long row) {
+        return ErrorCode.DATA_TOO_LONG.error("Data too long" + place(row));
+    }
+
+    private VarveException incorrect(ErrorCode code, String wanted, Value value, long row) {
+        String text = ValueText.of(value);
+        return code.error("Incorrect " + wanted + " value: '"
+                + text.substring(0, Math.min(text.length(), LONGEST_QUOTE)) + "'" + place(row));
+    }
+
+    private String place(long row) {
+        return " for column '" + column + "' at row " + row;
+    }
+}

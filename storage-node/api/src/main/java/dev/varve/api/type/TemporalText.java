@@ -1,0 +1,113 @@
+package dev.varve.api.type;
+
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads dates and times in the spellings that MySQL accepts. Every method answers null for anything else. */
+public final class TemporalText {
+    private static final Pattern DELIMITED = Pattern.compile(
+            "(\\d{1,4})\\p{Punct}+(\\d{1,2})\\p{Punct}+(\\d{1,2})"
+                    + "(?:(?:T|\\s+|\\p{Punct})(\\d{1,2})(?:\\p{Punct}(\\d{1,2})(?:\\p{Punct}(\\d{1,2})(?:\\.(\\d*))?([+-]\\d\\d:\\d\\d|Z)?)?)?)?");
+    private static final Pattern PACKED =
+            Pattern.compile("(\\d{4}|\\d\\d)(\\d\\d)(\\d\\d)(?:T?(\\d\\d)(\\d\\d)(\\d\\d)(?:\\.(\\d*))?)?()");
+    private static final Pattern TIME =
+            Pattern.compile("(-)?(?:(\\d{1,2}) +)?(\\d{1,4}):(\\d{1,2})(?::(\\d{1,2})(?:\\.(\\d*))?)?");
+    private static final Pattern PACKED_TIME = Pattern.compile("(-)?(\\d{1,7})(?:\\.(\\d*))?");
+
+    private TemporalText() {}
+
+    /** A date or date-time. One written with an offset is moved to {@code zone}. */
+    public static Value.@Nullable DateTime dateTime(String text, ZoneId zone) {
+        try {
+            Value.DateTime usual = usualSpelling(text);
+            return usual != null ? usual : anySpelling(text.strip(), zone);
+        } catch (DateTimeException notInCalendar) {
+            return null;
+        }
+    }
+
+    /** A duration such as {@code -12:30:00.5}, {@code 1 02:00} or {@code 123000}. */
+    public static Value.@Nullable Time time(String text) {
+        Matcher parts = TIME.matcher(text.strip());
+        if (parts.matches()) {
+            return time(
+                    parts.group(1) != null,
+                    number(parts, 2) * 24 + number(parts, 3),
+                    number(parts, 4),
+                    number(parts, 5),
+                    parts.group(6));
+        }
+        parts = PACKED_TIME.matcher(text.strip());
+        if (!parts.matches()) {
+            return null;
+        }
+        int packed = number(parts, 2);
+        return time(parts.group(1) != null, packed / 10_000, packed / 100 % 100, packed % 100, parts.group(3));
+    }
+
+    private static Value.@Nullable Time time(
+            boolean negative, int hours, int minutes, int seconds, @Nullable String fraction) {
+        if (minutes > 59 || seconds > 59) {
+            return null;
+        }
+        long micros = (hours * 3600L + minutes * 60L + seconds) * Value.MICROS_PER_SECOND + micros(fraction);
+        return new Value.Time(negative ? -micros : micros);
+    }
+
+    /** {@code yyyy-MM-dd[ HH:mm:ss]} without a regular expression: loads read millions of these. */
+    private static Value.@Nullable DateTime usualSpelling(String text) {
+        String shape = "0000-00-00 00:00:00";
+        if (text.length() != 10 && text.length() != shape.length()) {
+            return null;
+        }
+        int[] fields = new int[6];
+        int field = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (shape.charAt(i) == '0' && c >= '0' && c <= '9') {
+                fields[field] = fields[field] * 10 + (c - '0');
+            } else if (shape.charAt(i) == c) {
+                field++;
+            } else {
+                return null;
+            }
+        }
+        return Value.of(LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]));
+    }
+
+    private static Value.@Nullable DateTime anySpelling(String text, ZoneId zone) {
+        Matcher parts = DELIMITED.matcher(text);
+        if (!parts.matches()) {
+            parts = PACKED.matcher(text);
+            if (!parts.matches()) {
+                return null;
+            }
+        }
+        int year = number(parts, 1);
+        if (parts.group(1).length() == 2) {
+            year += year < 70 ? 2000 : 1900;
+        }
+        LocalDateTime time = LocalDateTime.of(
+                        year, number(parts, 2), number(parts, 3), number(parts, 4), number(parts, 5), number(parts, 6))
+                .plus(micros(parts.group(7)), ChronoUnit.MICROS);
+        String offset = parts.group(8);
+        if (offset != null && !offset.isEmpty()) {
+            time = time.atOffset(ZoneOffset.of(offset)).atZoneSameInstant(zone).toLocalDateTime();
+        }
+        return Value.of(time);
+    }
+
+    private static int number(Matcher parts, int group) {
+        return parts.group(group) == null ? 0 : Integer.parseInt(parts.group(group));
+    }
+
+    private static long micros(@Nullable String fraction) {
+        return fraction == null ? 0 : (Long.parseLong((fraction + "0000000").substring(0, 7)) + 5) / 10;
+    }
+}

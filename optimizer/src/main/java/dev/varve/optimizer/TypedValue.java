@@ -1,7 +1,56 @@
 package dev.varve.optimizer;
 
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A value with its type, as a variable holds it. */
-public record TypedValue(Value value, DataType type) {}
+public record TypedValue(Value value, DataType type) {
+    private static final Pattern FRACTION = Pattern.compile("(?::\\d{1,2}|\\d{6})\\.(\\d{1,6})");
+
+    /** A value with the type that it has as a literal. A number of more than 38 digits is rounded to fit. */
+    public static TypedValue of(Value value) {
+        if (value instanceof Value.Decimal number) {
+            return ofDecimal(number.value());
+        } else if (value instanceof Value.Int number) {
+            return new TypedValue(value, number.value() == (int) number.value() ? DataType.INT : DataType.BIGINT);
+        } else if (value instanceof Value.Text text) {
+            return new TypedValue(value, DataType.varchar(text.value().length()));
+        } else if (value instanceof Value.Bytes bytes) {
+            return new TypedValue(
+                    value, DataType.of(TypeKind.VARBINARY, bytes.value().size(), 0));
+        } else if (value instanceof Value.DateTime || value instanceof Value.Time) {
+            TypeKind kind = value instanceof Value.Time ? TypeKind.TIME : TypeKind.DATETIME;
+            return new TypedValue(value, DataType.of(kind, 0, fractionDigits(ValueText.of(value))));
+        }
+        return new TypedValue(
+                value, value.isNull() ? DataType.NULL : value instanceof Value.Date ? DataType.DATE : DataType.DOUBLE);
+    }
+
+    /** How many digits of a fraction of a second the text of a time has, up to 6. */
+    public static int fractionDigits(String time) {
+        Matcher fraction = FRACTION.matcher(time);
+        return fraction.find() ? fraction.group(1).length() : 0;
+    }
+
+    private static TypedValue ofDecimal(BigDecimal number) {
+        int whole = Math.max(number.precision() - number.scale(), 0);
+        int bits = number.unscaledValue().bitLength();
+        if (number.scale() == 0 && number.signum() > 0 && bits == Long.SIZE) {
+            return new TypedValue(new Value.Decimal(number), DataType.BIGINT.asUnsigned());
+        } else if (whole > DataType.MAX_PRECISION) {
+            return number.scale() == 0 && bits < 128
+                    ? new TypedValue(new Value.Decimal(number), DataType.of(TypeKind.LARGEINT))
+                    : new TypedValue(new Value.Real(number.doubleValue()), DataType.DOUBLE);
+        } else if (whole + number.scale() > DataType.MAX_PRECISION) {
+            return ofDecimal(number.setScale(DataType.MAX_PRECISION - whole, RoundingMode.HALF_UP));
+        }
+        return new TypedValue(
+                new Value.Decimal(number), DataType.decimal(Math.max(whole + number.scale(), 1), number.scale()));
+    }
+}

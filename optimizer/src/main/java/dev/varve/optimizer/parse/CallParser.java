@@ -1,0 +1,212 @@
+package dev.varve.optimizer.parse;
+
+import static dev.varve.optimizer.parse.ExpressionParser.text;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.parse.Syntax.Call;
+import dev.varve.optimizer.parse.generated.QueryGrammar;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlWindow;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
+/** Reads function calls, with the keywords that some have between their arguments. */
+final class CallParser {
+    private static final Set<String> WITHOUT_PARENTHESES = Keywords.words(
+            "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP");
+    private static final Set<String> RESERVED_FUNCTIONS = Keywords.words("""
+            CHAR CONVERT CUME_DIST DATABASE DEFAULT DENSE_RANK FIRST_VALUE GROUPING IF INSERT LAG LAST_VALUE LEAD LEFT MATCH
+            MOD NTH_VALUE NTILE PERCENT_RANK RANK REPEAT REPLACE RIGHT ROW_NUMBER SCHEMA""");
+    private static final Set<String> UNITS = Keywords.words("""
+            MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND MINUTE_SECOND
+            HOUR_MICROSECOND HOUR_SECOND HOUR_MINUTE DAY_MICROSECOND DAY_SECOND DAY_MINUTE DAY_HOUR YEAR_MONTH""");
+    private static final int MAX_TIME_SCALE = 6;
+
+    private final Tokens in;
+    private final ExpressionParser expressions;
+
+    CallParser(Tokens in, ExpressionParser expressions) {
+        this.in = in;
+        this.expressions = expressions;
+    }
+
+    boolean startsCall(Lexeme name) {
+        return WITHOUT_PARENTHESES.contains(name.keyword)
+                || (in.at("(") && (name.type == Lexeme.Type.WORD || RESERVED_FUNCTIONS.contains(name.keyword)));
+    }
+
+    Syntax call(Lexeme token) {
+        String name = token.keyword;
+        if (!in.accept("(")) {
+            return Call.of(name);
+        }
+        Syntax call =
+                switch (name) {
+                    case "CAST" -> cast(before("AS"));
+                    case "CONVERT" -> convert();
+                    case "EXTRACT" -> Call.of(name, keywordBefore(unit(), "FROM"), expressions.expression());
+                    case "TIMESTAMPADD", "TIMESTAMPDIFF" ->
+                        Call.of(name, keywordBefore(unit(), ","), before(","), expressions.expression());
+                    case "POSITION" -> position();
+                    case "TRIM" -> trim();
+                    case "SUBSTRING", "SUBSTR", "MID" -> substring();
+                    case "MATCH", "DEFAULT", "GET_FORMAT" -> throw VarveException.notSupported("function " + name);
+                    default -> plain(name);
+                };
+        in.expect(")");
+        if (call instanceof Call plain) {
+            in.accept("RESPECT", "NULLS");
+            if (in.accept("IGNORE", "NULLS") || (in.peek(2).is("OVER") && in.accept("FROM", "LAST"))) {
+                throw VarveException.notSupported(in.textFrom(token));
+            } else if (in.accept("OVER")) {
+                return new Call(plain.name(), plain.arguments(), plain.distinct(), plain.orderBy(), window());
+            }
+        }
+        return call;
+    }
+
+    String unit() {
+        String unit = in.word().replace("SQL_TSI_", "");
+        if (!UNITS.contains(unit)) {
+            throw in.errorAt(in.last());
+        }
+        return unit;
+    }
+
+    /** GROUP_CONCAT's separator becomes its last argument. */
+    private Syntax plain(String name) {
+        boolean distinct = in.accept("DISTINCT");
+        in.accept("ALL");
+        boolean count = name.equals("COUNT");
+        boolean none = count ? !distinct && in.accept("*") : in.at(")");
+        List<Syntax> arguments = none ? new ArrayList<>() : in.list(expressions::expression);
+        List<SqlNode> orderBy = List.of();
+        if (name.equals("GROUP_CONCAT")) {
+            orderBy = in.at("ORDER") ? in.read(grammar -> grammar.OrderBy(true)) : orderBy;
+            arguments.add(text(in.accept("SEPARATOR") ? in.string() : ","));
+        } else if (name.equals("CHAR") && in.accept("USING")) {
+            return Call.of("CONVERT", Call.of(name, arguments), text(in.charset()));
+        } else if (name.equals("TIME_SLICE") && arguments.size() == 3 && arguments.get(2) instanceof Syntax.Name edge) {
+            arguments.set(2, text(edge.toString()));
+        }
+        in.refuseAny(name, "RETURNING");
+        return new Call(name, arguments, distinct, orderBy, null);
+    }
+
+    private SqlWindow window() {
+        if (in.at("(")) {
+            return in.read(QueryGrammar::WindowSpecification);
+        }
+        SqlParserPos none = SqlParserPos.ZERO;
+        return new SqlWindow(
+                none,
+                null,
+                new SqlIdentifier(in.name(), none),
+                SqlNodeList.EMPTY,
+                SqlNodeList.EMPTY,
+                SqlLiteral.createBoolean(false, none),
+                null,
+                null,
+                null,
+                SqlWindow.createExcludeNoOthers(none));
+    }
+
+    private Syntax before(String keyword) {
+        Syntax argument = expressions.expression();
+        in.expect(keyword);
+        return argument;
+    }
+
+    private Syntax keywordBefore(String word, String keyword) {
+        in.expect(keyword);
+        return text(word);
+    }
+
+    private Syntax position() {
+        Syntax wanted = expressions.arithmetic();
+        in.expect("IN");
+        return Call.of("LOCATE", wanted, expressions.expression());
+    }
+
+    private Syntax trim() {
+        boolean sided = in.acceptAny("LEADING", "TRAILING", "BOTH");
+        Syntax side = text(sided ? in.last().keyword : "BOTH");
+        Syntax first = sided && in.at("FROM") ? text(" ") : expressions.expression();
+        if (sided || in.at("FROM")) {
+            in.expect("FROM");
+            return Call.of("TRIM", expressions.expression(), first, side);
+        }
+        return Call.of("TRIM", first, text(" "), side);
+    }
+
+    private Syntax substring() {
+        List<Syntax> arguments = in.list(expressions::expression);
+        if (arguments.size() == 1 && in.accept("FROM")) {
+            arguments.add(expressions.expression());
+            if (in.accept("FOR")) {
+                arguments.add(expressions.expression());
+            }
+        }
+        return Call.of("SUBSTRING", arguments);
+    }
+
+    private Syntax convert() {
+        Syntax operand = expressions.expression();
+        if (in.accept("USING")) {
+            return Call.of("CONVERT", operand, text(in.charset()));
+        }
+        in.expect(",");
+        return cast(operand);
+    }
+
+    private Syntax cast(Syntax operand) {
+        Lexeme first = in.peek();
+        String name = in.word();
+        in.acceptAny("INTEGER", "INT", "PRECISION");
+        List<Integer> sizes = in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
+        int size = sizes.isEmpty() ? 0 : sizes.get(0);
+        DataType type =
+                switch (name) {
+                    case "SIGNED", "INT", "INTEGER", "BIGINT" -> DataType.BIGINT;
+                    case "UNSIGNED" -> DataType.BIGINT.asUnsigned();
+                    case "LARGEINT", "FLOAT", "JSON", "DATE" -> DataType.of(TypeKind.valueOf(name));
+                    case "DOUBLE", "REAL" -> DataType.DOUBLE;
+                    case "DECIMAL", "DEC" -> decimal(size == 0 ? 10 : size, sizes.size() > 1 ? sizes.get(1) : 0);
+                    case "CHAR", "NCHAR", "CHARACTER", "VARCHAR", "STRING" ->
+                        sizes.isEmpty() ? DataType.TEXT : DataType.varchar(size);
+                    case "BINARY" -> DataType.of(sizes.isEmpty() ? TypeKind.BLOB : TypeKind.VARBINARY, size, 0);
+                    case "DATETIME", "TIME" -> DataType.of(TypeKind.valueOf(name), 0, atMost(size, MAX_TIME_SCALE));
+                    case "YEAR", "POINT", "GEOMETRY" -> throw VarveException.notSupported("CAST AS " + name);
+                    default -> throw in.errorAt(first);
+                };
+        Syntax cast = new Syntax.Cast(operand, type);
+        return in.accept("CHARACTER", "SET") || in.accept("CHARSET")
+                ? Call.of("CONVERT", cast, text(in.charset()))
+                : cast;
+    }
+
+    private static DataType decimal(int precision, int scale) {
+        if (scale > precision) {
+            throw ErrorCode.SCALE_ABOVE_PRECISION.error("For decimal(M,D), M must be >= D");
+        } else if (precision > DataType.MAX_PRECISION) {
+            throw VarveException.notSupported("DECIMAL of more than " + DataType.MAX_PRECISION + " digits");
+        }
+        return DataType.decimal(precision, scale);
+    }
+
+    private static int atMost(int precision, int limit) {
+        if (precision > limit) {
+            throw ErrorCode.PRECISION_TOO_BIG.error(
+                    "Too-big precision " + precision + " specified for 'CAST'. Maximum is " + limit + ".");
+        }
+        return precision;
+    }
+}

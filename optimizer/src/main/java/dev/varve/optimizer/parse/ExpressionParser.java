@@ -1,0 +1,263 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.parse.Syntax.Call;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads expressions, by MySQL's operator precedence. */
+final class ExpressionParser {
+    /** Loosest first. */
+    private enum Level {
+        OR("OR ||"),
+        XOR("XOR"),
+        AND("AND &&"),
+        NOT(""),
+        COMPARISON("= <=> <> != < <= > >= IS"),
+        PREDICATE("NOT IN BETWEEN LIKE REGEXP RLIKE"),
+        BIT_OR("|"),
+        BIT_AND("&"),
+        SHIFT("<< >>"),
+        SUM("+ -"),
+        PRODUCT("* / % DIV MOD"),
+        BIT_XOR("^"),
+        PREFIX(""),
+        SUFFIX("COLLATE -> ->>");
+
+        private final String operators;
+
+        Level(String operators) {
+            this.operators = operators;
+        }
+
+        Level tighter() {
+            return values()[ordinal() + 1];
+        }
+    }
+
+    private static final Map<String, Level> LEVELS = new HashMap<>();
+    private static final Set<String> NEGATABLE = Keywords.words("IN BETWEEN LIKE REGEXP RLIKE");
+    private static final Set<String> QUERY_CONTINUATIONS = Keywords.words("UNION EXCEPT INTERSECT ORDER LIMIT )");
+
+    static {
+        for (Level level : Level.values()) {
+            Keywords.words(level.operators).forEach(operator -> LEVELS.put(operator, level));
+        }
+        LEVELS.remove("");
+    }
+
+    private final Tokens in;
+    private final CallParser calls;
+
+    ExpressionParser(Tokens in) {
+        this.in = in;
+        calls = new CallParser(in, this);
+    }
+
+    Syntax expression() {
+        return startingWith(in.next());
+    }
+
+    /** The expression whose first token has been taken. */
+    Syntax startingWith(Lexeme first) {
+        return read(first, Level.OR);
+    }
+
+    /** An expression that stops before IN and the comparisons. */
+    Syntax arithmetic() {
+        return read(in.next(), Level.BIT_OR);
+    }
+
+    private Syntax read(Lexeme first, Level loosest) {
+        in.enter();
+        Syntax left = operand(first);
+        for (Level level = nextLevel(); level != null && level.compareTo(loosest) >= 0; level = nextLevel()) {
+            left = switch (level) {
+                case OR, AND -> chain(left, level);
+                case COMPARISON -> comparison(left);
+                case PREDICATE -> in.accept("NOT") ? Call.of("NOT", predicate(left)) : predicate(left);
+                case SUFFIX -> suffix(left);
+                default -> Call.of(in.next().keyword, left, read(in.next(), level.tighter()));
+            };
+        }
+        in.refuseAny("", ":=", "MEMBER", "SOUNDS");
+        in.leave();
+        return left;
+    }
+
+    private @Nullable Level nextLevel() {
+        return in.at("NOT") && !NEGATABLE.contains(in.peek(1).keyword) ? null : LEVELS.get(in.peek().keyword);
+    }
+
+    private Syntax chain(Syntax first, Level level) {
+        List<Syntax> operands = new ArrayList<>(List.of(first));
+        while (nextLevel() == level) {
+            in.next();
+            operands.add(read(in.next(), level.tighter()));
+        }
+        return Call.of(level.name(), operands);
+    }
+
+    private Syntax comparison(Syntax left) {
+        String operator = in.next().keyword.replace("!=", "<>");
+        if (operator.equals("IS")) {
+            boolean negated = in.accept("NOT");
+            if (!in.acceptAny("NULL", "UNKNOWN", "TRUE", "FALSE")) {
+                throw in.unexpected();
+            }
+            Call test = Call.of("IS " + in.last().keyword.replace("UNKNOWN", "NULL"), left);
+            return negated ? Call.of("NOT", test) : test;
+        } else if (!operator.equals("<=>") && in.peek(1).is("(") && in.acceptAny("ANY", "SOME", "ALL")) {
+            return new Syntax.Quantified(left, operator, in.last().is("ALL"), in.parenthesized(in.actions()::query));
+        }
+        return Call.of(operator, left, read(in.next(), Level.PREDICATE));
+    }
+
+    private Syntax predicate(Syntax left) {
+        if (in.accept("IN")) {
+            return in.parenthesized(() -> atQuery()
+                    ? new Syntax.Quantified(left, "=", false, in.actions().query())
+                    : new Syntax.InList(left, in.list(this::expression)));
+        } else if (in.accept("BETWEEN")) {
+            Syntax low = arithmetic();
+            in.expect("AND");
+            return Call.of("BETWEEN", left, low, read(in.next(), Level.PREDICATE));
+        } else if (in.accept("LIKE")) {
+            Syntax pattern = arithmetic();
+            return in.accept("ESCAPE") ? Call.of("LIKE", left, pattern, arithmetic()) : Call.of("LIKE", left, pattern);
+        }
+        in.next();
+        return Call.of("REGEXP_LIKE", left, arithmetic());
+    }
+
+    private Syntax suffix(Syntax left) {
+        if (in.accept("COLLATE")) {
+            return Call.of("COLLATE", left, text(in.charset()));
+        }
+        boolean unquote = in.next().is("->>");
+        Call extracted = Call.of("JSON_EXTRACT", left, text(in.string()));
+        return unquote ? Call.of("JSON_UNQUOTE", extracted) : extracted;
+    }
+
+    private Syntax operand(Lexeme first) {
+        Syntax literal = Literals.read(first, in);
+        if (literal != null) {
+            return literal;
+        } else if (first.type == Lexeme.Type.USER_VARIABLE) {
+            return new Syntax.UserVariable(first.image);
+        } else if (first.type == Lexeme.Type.SYSTEM_VARIABLE) {
+            return systemVariable(first);
+        }
+        return switch (first.keyword) {
+            case "(" -> parenthesized();
+            case "{" -> odbcEscape();
+            case "+" -> read(in.next(), Level.PREFIX);
+            case "-" ->
+                in.peek().isNumber()
+                        ? Syntax.Literal.of(Literals.number(in.next(), true))
+                        : Call.of("NEGATE", read(in.next(), Level.PREFIX));
+            case "~" -> Call.of("~", read(in.next(), Level.PREFIX));
+            case "!" -> Call.of("NOT", read(in.next(), Level.PREFIX));
+            case "NOT" -> Call.of("NOT", read(in.next(), Level.NOT));
+            case "BINARY" -> new Syntax.Cast(read(in.next(), Level.PREFIX), DataType.of(TypeKind.BLOB));
+            case "ROW" -> new Syntax.Row(in.parenthesizedList(this::expression));
+            case "EXISTS" -> new Syntax.Exists(in.parenthesized(in.actions()::query));
+            case "INTERVAL" -> interval();
+            case "CASE" -> caseExpression();
+            default -> calls.startsCall(first) ? calls.call(first) : name(first);
+        };
+    }
+
+    static Syntax.SystemVariable systemVariable(Lexeme token) {
+        String name = token.image.toLowerCase(Locale.ROOT);
+        if (name.startsWith("persist.") || name.startsWith("persist_only.")) {
+            throw VarveException.notSupported("SET PERSIST");
+        }
+        return new Syntax.SystemVariable(
+                name.replaceFirst("^(global|session|local)\\.", ""), name.startsWith("global."));
+    }
+
+    private Syntax name(Lexeme first) {
+        if (!first.isName()) {
+            throw in.errorAt(first);
+        }
+        List<String> parts = new ArrayList<>(List.of(first.image));
+        while (parts.size() < 3 && in.accept(".")) {
+            parts.add(in.name());
+        }
+        if (in.at("(")) {
+            throw VarveException.notSupported("function " + String.join(".", parts));
+        }
+        return new Syntax.Name(parts);
+    }
+
+    private Syntax parenthesized() {
+        List<Syntax> items =
+                atQuery() ? List.of(new Syntax.Subquery(in.actions().query())) : in.list(this::expression);
+        in.expect(")");
+        return items.size() == 1 ? items.get(0) : new Syntax.Row(items);
+    }
+
+    /** Whether a query starts here, rather than an expression or a join that only begins with one in parentheses. */
+    boolean atQuery() {
+        Lexeme token = in.peek();
+        int open = 0;
+        for (; token.is("(") && open <= Tokens.MAX_NESTING; token = in.after(token)) {
+            open++;
+        }
+        if (!token.is("SELECT") && !token.is("WITH") && !token.is("VALUES")) {
+            return false;
+        }
+        for (int depth = open; open > 0 && token.type != Lexeme.Type.END; token = in.after(token)) {
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (depth < open) {
+                open--;
+                if (!QUERY_CONTINUATIONS.contains(in.after(token).keyword)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private Syntax interval() {
+        Syntax amount = expression();
+        return amount instanceof Syntax.Row row
+                ? Call.of("INTERVAL", row.items())
+                : new Syntax.Interval(amount, calls.unit());
+    }
+
+    /** The arguments are each WHEN and its THEN, and last the ELSE; the value of a simple CASE comes first. */
+    private Syntax caseExpression() {
+        boolean simple = !in.at("WHEN");
+        List<Syntax> arguments = new ArrayList<>(simple ? List.of(expression()) : List.of());
+        do {
+            in.expect("WHEN");
+            arguments.add(expression());
+            in.expect("THEN");
+            arguments.add(expression());
+        } while (in.at("WHEN"));
+        arguments.add(in.accept("ELSE") ? expression() : Syntax.Literal.of(Value.NULL));
+        in.expect("END");
+        return Call.of(simple ? "CASE OF" : "CASE", arguments);
+    }
+
+    private Syntax odbcEscape() {
+        String kind = Map.of("D", "DATE", "T", "TIME", "TS", "TIMESTAMP").get(in.word());
+        Syntax inner = kind == null ? expression() : Literals.temporal(kind, in.string());
+        in.expect("}");
+        return inner;
+    }
+
+    static Syntax text(String value) {
+        return Syntax.Literal.of(Value.of(value));
+    }
+}

@@ -1,0 +1,273 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.optimizer.parse.generated.QueryGrammar;
+import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSelectKeyword;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
+
+/** The clauses of a query that are MySQL's own. The public methods are called by the productions in {@code mysql.ftl}. */
+public final class GrammarActions {
+    /** How the generated grammar finds its actions: through its token source. */
+    public interface Source {
+        GrammarActions actions();
+    }
+
+    private static final int MAX_SELECTS_AND_TABLES = 2000;
+    private static final int LONGEST_LABEL = 255;
+    private static final SqlParserPos NOWHERE = SqlParserPos.ZERO;
+
+    private final Tokens in;
+    private final ExpressionParser expressions;
+    private int selectsAndTables;
+
+    GrammarActions(Tokens in) {
+        this.in = in;
+        expressions = new ExpressionParser(in);
+    }
+
+    ExpressionParser expressions() {
+        return expressions;
+    }
+
+    void startStatement() {
+        selectsAndTables = 0;
+    }
+
+    SqlNode query() {
+        SqlNode query = in.read(QueryGrammar::MySqlQuery);
+        lockingClause();
+        return query;
+    }
+
+    ParsedQuery wholeQuery() {
+        Lexeme first = in.peek();
+        SqlNode tree = query();
+        return new ParsedQuery(tree, in.textFrom(first));
+    }
+
+    /** WHERE, ORDER BY and LIMIT after SHOW, as a query over its rows. */
+    @Nullable
+    ParsedQuery showTail() {
+        if (in.atStatementEnd()) {
+            return null;
+        }
+        Lexeme first = in.peek();
+        SqlNode where = in.at("WHERE") ? in.read(QueryGrammar::Where) : null;
+        SqlNode select = select(List.of(new Syntax.Star(List.of())), new Syntax.ShownRows(), where);
+        SqlNode tree = in.read(grammar -> grammar.OrderByLimitOpt(select));
+        if (in.peek() == first) {
+            throw in.unexpected();
+        }
+        return new ParsedQuery(tree, in.textFrom(first));
+    }
+
+    public void enter() {
+        in.enter();
+    }
+
+    public void leave() {
+        in.leave();
+    }
+
+    public void lockingClause() {
+        in.refuseAny("SELECT ...", "INTO");
+        if (in.accept("FOR") || in.accept("LOCK", "IN")) {
+            throw VarveException.notSupported("SELECT ... FOR " + in.word());
+        }
+    }
+
+    /** The expression whose first token the grammar has just taken. */
+    public SqlNode expression() {
+        return new SyntaxNode(expressions.startingWith(in.last()));
+    }
+
+    public SqlNodeList selectOptions() {
+        count();
+        SqlNodeList options = new SqlNodeList(NOWHERE);
+        while (in.acceptAny(
+                "ALL",
+                "DISTINCT",
+                "DISTINCTROW",
+                "HIGH_PRIORITY",
+                "STRAIGHT_JOIN",
+                "SQL_SMALL_RESULT",
+                "SQL_BIG_RESULT",
+                "SQL_BUFFER_RESULT",
+                "SQL_NO_CACHE")) {
+            if (in.last().keyword.startsWith("DISTINCT")) {
+                options.add(SqlSelectKeyword.DISTINCT.symbol(NOWHERE));
+            }
+        }
+        in.refuseAny("", "SQL_CALC_FOUND_ROWS");
+        return options;
+    }
+
+    public SqlNodeList selectItems() {
+        SqlNodeList items = nodes(in.list(this::selectItem));
+        in.refuseAny("SELECT ...", "INTO");
+        return items;
+    }
+
+    private Syntax selectItem() {
+        int qualifiers = 0;
+        while (qualifiers < 2
+                && in.peek(2 * qualifiers).isName()
+                && in.peek(2 * qualifiers + 1).is(".")) {
+            qualifiers++;
+        }
+        if (in.peek(2 * qualifiers).is("*")) {
+            List<String> qualifier = new ArrayList<>();
+            while (!in.accept("*")) {
+                qualifier.add(in.name());
+                in.expect(".");
+            }
+            return new Syntax.Star(qualifier);
+        }
+        Lexeme first = in.peek();
+        Syntax expression = expressions.expression();
+        if (in.accept("AS") || in.peek().isName() || in.peek().type == Lexeme.Type.STRING) {
+            return new Syntax.SelectItem(expression, in.nameOrString());
+        } else if (expression instanceof Syntax.Name name) {
+            return new Syntax.SelectItem(expression, name.column());
+        }
+        boolean bare = expression instanceof Syntax.Literal && first.type == Lexeme.Type.STRING;
+        String label = bare
+                ? first.image.stripLeading()
+                : first.is("NULL") && first == in.last() ? "NULL" : in.textFrom(first);
+        return new Syntax.SelectItem(expression, label.substring(0, Math.min(label.length(), LONGEST_LABEL)));
+    }
+
+    /** The keys of GROUP BY. With ROLLUP, they are the operands of the list's only item. */
+    public SqlNodeList groupItems() {
+        if (in.peek(1).is("(")) {
+            in.refuseAny("GROUP BY", "CUBE");
+        } else if (in.accept("GROUPING", "SETS")) {
+            throw VarveException.notSupported("GROUPING SETS");
+        }
+        boolean rollup = in.peek(1).is("(") && in.accept("ROLLUP");
+        SqlNodeList keys =
+                nodes(rollup ? in.parenthesizedList(expressions::expression) : in.list(expressions::expression));
+        return rollup || in.accept("WITH", "ROLLUP")
+                ? SqlNodeList.of(SqlStdOperatorTable.ROLLUP.createCall(keys))
+                : keys;
+    }
+
+    /** {@code ROW(...), ...} after VALUES, as a union of one-row selects. */
+    public SqlNode rows() {
+        List<SqlNode> selects = in.list(() -> {
+            count();
+            in.expect("ROW");
+            List<Syntax> cells = in.parenthesizedList(expressions::expression);
+            List<Syntax> items = IntStream.range(0, cells.size())
+                    .<Syntax>mapToObj(i -> new Syntax.SelectItem(cells.get(i), "column_" + i))
+                    .toList();
+            return select(items, new Syntax.Dual(), null);
+        });
+        return selects.stream()
+                .reduce((left, right) -> SqlStdOperatorTable.UNION_ALL.createCall(NOWHERE, left, right))
+                .orElseThrow();
+    }
+
+    /** The table, derived table or parenthesized join whose first token the grammar has just taken. */
+    public SqlNode tableFactor() {
+        count();
+        Lexeme first = in.last();
+        if (first.is("DUAL")) {
+            return new SyntaxNode(new Syntax.Dual());
+        } else if (first.is("JSON_TABLE")) {
+            throw VarveException.notSupported("JSON_TABLE");
+        } else if (first.is("LATERAL")) {
+            in.expect("(");
+            return derivedTable(true);
+        } else if (first.is("(")) {
+            if (expressions.atQuery()) {
+                return derivedTable(false);
+            }
+            enter();
+            SqlNode join = in.read(QueryGrammar::TableReferences);
+            leave();
+            in.expect(")");
+            return join;
+        } else if (!first.isName()) {
+            throw in.errorAt(first);
+        }
+        TableName table = in.accept(".") ? new TableName(first.image, in.name()) : new TableName(null, first.image);
+        List<String> partitions = partitionList(in);
+        String alias = atAlias() ? in.name() : table.name();
+        skipIndexHints();
+        return new SyntaxNode(new Syntax.TableReference(table, partitions, alias));
+    }
+
+    /** {@code PARTITION[S] (p, ...)}, or no names if the clause is not there. */
+    static List<String> partitionList(Tokens in) {
+        if (in.accept("PARTITION")) {
+            return in.at("(") ? in.names() : List.of(in.name());
+        }
+        return in.peek(1).is("(") && in.accept("PARTITIONS") ? in.names() : List.of();
+    }
+
+    private SqlNode derivedTable(boolean lateral) {
+        enter();
+        SqlNode query = query();
+        leave();
+        in.expect(")");
+        if (!atAlias()) {
+            throw ErrorCode.DERIVED_TABLE_WITHOUT_ALIAS.error("Every derived table must have its own alias");
+        }
+        return new SyntaxNode(new Syntax.DerivedTable(query, in.name(), in.at("(") ? in.names() : List.of(), lateral));
+    }
+
+    private boolean atAlias() {
+        boolean fullJoin = in.at("FULL") && (in.peek(1).is("JOIN") || in.peek(1).is("OUTER"));
+        return in.accept("AS") || (in.peek().isName() && !fullJoin);
+    }
+
+    /** There are no indexes, so a hint about them changes nothing. */
+    private void skipIndexHints() {
+        while ((in.peek(1).is("INDEX") || in.peek(1).is("KEY")) && in.acceptAny("USE", "IGNORE", "FORCE")) {
+            in.next();
+            if (in.accept("FOR") && !in.accept("JOIN") && !in.accept("ORDER", "BY")) {
+                in.expect("GROUP", "BY");
+            }
+            in.possiblyEmptyList(() -> in.at("PRIMARY") ? in.word() : in.name());
+        }
+    }
+
+    private void count() {
+        if (++selectsAndTables > MAX_SELECTS_AND_TABLES) {
+            throw ErrorCode.TOO_MANY_TABLES.error(
+                    "Too many tables and selects in one statement: the limit is " + MAX_SELECTS_AND_TABLES);
+        }
+    }
+
+    private static SqlNode select(List<Syntax> items, Syntax from, @Nullable SqlNode where) {
+        return new SqlSelect(
+                NOWHERE,
+                null,
+                nodes(items),
+                new SyntaxNode(from),
+                where,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
+
+    private static SqlNodeList nodes(List<Syntax> items) {
+        return new SqlNodeList(items.stream().map(SyntaxNode::new).toList(), NOWHERE);
+    }
+}

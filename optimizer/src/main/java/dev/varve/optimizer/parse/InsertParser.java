@@ -1,0 +1,104 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads INSERT. A cell that is only a literal goes straight from its token to a value: loads are millions of these. */
+final class InsertParser {
+    private final Tokens in;
+
+    InsertParser(Tokens in) {
+        this.in = in;
+    }
+
+    Insert insert() {
+        in.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED");
+        in.refuseAny("INSERT", "IGNORE");
+        boolean overwrite = in.accept("OVERWRITE");
+        in.accept(overwrite ? "TABLE" : "INTO");
+        TableName table = in.tableName();
+        Insert.Target target = target();
+        String label = label();
+        List<String> columns = atColumnList() ? in.possiblyEmptyList(in::name) : null;
+        label = label == null ? label() : label;
+        Insert.Source source;
+        if (in.acceptAny("VALUES", "VALUE")) {
+            source = new Insert.Rows(in.list(this::row));
+        } else if (columns == null && in.accept("SET")) {
+            columns = new ArrayList<>();
+            source = new Insert.Rows(List.of(assignments(columns, () -> cell(in))));
+        } else {
+            source = new Insert.FromQuery(in.actions().wholeQuery());
+        }
+        if (in.at("AS") || in.accept("ON", "DUPLICATE")) {
+            throw VarveException.notSupported("ON DUPLICATE KEY UPDATE");
+        }
+        return new Insert(table, overwrite, target, label, columns, source);
+    }
+
+    private Insert.Target target() {
+        if (in.accept("PARTITION", "(", "*", ")")) {
+            return new Insert.Touched();
+        } else if (in.peek(3).is("=") && in.accept("PARTITION", "(")) {
+            List<String> columns = new ArrayList<>();
+            List<Value> values = assignments(columns, () -> Literals.signed(in));
+            in.expect(")");
+            return new Insert.Holding(columns, values);
+        }
+        List<String> partitions = GrammarActions.partitionList(in);
+        return partitions.isEmpty() ? new Insert.WholeTable() : new Insert.Named(partitions);
+    }
+
+    private @Nullable String label() {
+        return !in.peek(2).is("AS") && in.accept("WITH", "LABEL") ? in.nameOrString() : null;
+    }
+
+    private boolean atColumnList() {
+        return in.at("(") && (in.peek(1).isName() || in.peek(1).is(")"));
+    }
+
+    private <T> List<T> assignments(List<String> columns, Supplier<T> value) {
+        return in.list(() -> {
+            columns.add(in.name());
+            in.expect("=");
+            return value.get();
+        });
+    }
+
+    private List<Expression> row() {
+        in.accept("ROW");
+        return in.possiblyEmptyList(() -> cell(in));
+    }
+
+    /** A value in VALUES or SET. */
+    static Expression cell(Tokens in) {
+        Lexeme first = in.next();
+        Lexeme second = in.peek();
+        if (endsCell(second)) {
+            Value value = Literals.of(first);
+            if (value != null) {
+                return new Expression.Literal(value);
+            } else if (first.is("DEFAULT")) {
+                return new Expression.Default();
+            }
+        } else if (first.is("-") && second.isNumber() && endsCell(in.peek(1))) {
+            return new Expression.Literal(Literals.number(in.next(), true));
+        }
+        Syntax syntax = in.actions().expressions().startingWith(first);
+        return syntax instanceof Syntax.Literal literal
+                        && literal.value().type().scale() == 0
+                ? new Expression.Literal(literal.value().value())
+                : new ParsedExpression(syntax);
+    }
+
+    static boolean endsCell(Lexeme token) {
+        return token.is(",") || token.is(")") || token.is(";") || token.type == Lexeme.Type.END;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.optimizer.parse.generated.Token;
+
+/** A token as MySQL sees it. {@code image} is its value: a name or a string has no quotes or escapes left. */
+final class Lexeme extends Token {
+    enum Type {
+        WORD,
+        RESERVED_WORD,
+        QUOTED_NAME,
+        STRING,
+        INTEGER,
+        DECIMAL,
+        REAL,
+        HEX,
+        BITS,
+        USER_VARIABLE,
+        SYSTEM_VARIABLE,
+        SYMBOL,
+        /** Text that is no token, such as a string that never closes. */
+        MALFORMED,
+        END
+    }
+
+    final Type type;
+
+    /** What a grammar matches: a word in upper case, or a symbol. Otherwise empty. */
+    final String keyword;
+
+    final int start;
+    final int end;
+
+    Lexeme(Type type, int grammarKind, String value, String keyword, int start, int end) {
+        this.type = type;
+        this.keyword = keyword;
+        this.start = start;
+        this.end = end;
+        kind = grammarKind;
+        image = value;
+        beginLine = 1;
+        endLine = 1;
+        beginColumn = start + 1;
+        endColumn = start + 1;
+    }
+
+    boolean is(String wanted) {
+        return keyword.equals(wanted);
+    }
+
+    boolean isName() {
+        return type == Type.WORD || type == Type.QUOTED_NAME;
+    }
+
+    boolean isNumber() {
+        return type == Type.INTEGER || type == Type.DECIMAL || type == Type.REAL;
+    }
+}

@@ -1,0 +1,114 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.optimizer.statement.SessionStatement;
+import dev.varve.optimizer.statement.Statement;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Set;
+
+/** The statements of one text. Each is read when it is asked for, and an error in one ends the iteration. */
+public final class Parser implements Iterator<Statement> {
+    /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
+    private static final Set<String> NOT_BUILT = Keywords.words("""
+            UPDATE DELETE REPLACE LOAD CALL DO GRANT REVOKE RENAME LOCK FLUSH PREPARE EXECUTE DEALLOCATE ANALYZE OPTIMIZE
+            CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
+            CANCEL REFRESH HELP TABLE""");
+
+    private final Tokens in;
+    private final boolean allowMany;
+    private boolean more = true;
+
+    public Parser(String text, boolean allowMany) {
+        in = new Tokens(text);
+        this.allowMany = allowMany;
+    }
+
+    /** A text that is one expression. */
+    public static Syntax expression(String text) {
+        Tokens in = new Tokens(text);
+        Syntax expression = in.actions().expressions().expression();
+        in.take(Lexeme.Type.END);
+        return expression;
+    }
+
+    @Override
+    public boolean hasNext() {
+        return more;
+    }
+
+    @Override
+    public Statement next() {
+        if (!more) {
+            throw new NoSuchElementException();
+        }
+        more = false;
+        in.actions().startStatement();
+        Statement statement = in.atStatementEnd() ? empty() : statement();
+        if (!in.atStatementEnd()) {
+            throw in.unexpected();
+        }
+        while (in.at(";")) {
+            in.next();
+        }
+        if (!in.atStatementEnd() && !allowMany) {
+            throw in.unexpected();
+        }
+        more = !in.atStatementEnd();
+        return statement;
+    }
+
+    private Statement empty() {
+        if (!in.sawComment()) {
+            throw ErrorCode.EMPTY_QUERY.error("Query was empty");
+        }
+        return new Statement.Nothing();
+    }
+
+    private Statement statement() {
+        if (atQuery()) {
+            return new Statement.Select(in.actions().wholeQuery());
+        }
+        Lexeme first = in.next();
+        return switch (first.keyword) {
+            case "INSERT" -> new InsertParser(in).insert();
+            case "CREATE" -> new DdlParser(in).create();
+            case "DROP" -> new DdlParser(in).drop();
+            case "ALTER" -> new DdlParser(in).alter();
+            case "TRUNCATE" -> new DdlParser(in).truncate();
+            case "RECOVER" -> new DdlParser(in).recover();
+            case "SHOW" -> new ShowParser(in).show();
+            case "EXPLAIN", "DESCRIBE", "DESC" -> explain();
+            case "ADMIN" -> admin();
+            case "SET" -> new SessionParser(in).set();
+            default -> {
+                if (NOT_BUILT.contains(first.keyword)) {
+                    throw VarveException.notSupported(first.keyword);
+                }
+                yield new SessionParser(in).control(first);
+            }
+        };
+    }
+
+    private boolean atQuery() {
+        return in.at("SELECT") || in.at("WITH") || in.at("(") || in.at("VALUES");
+    }
+
+    private Statement explain() {
+        in.refuseAny("EXPLAIN", "ANALYZE", "INSERT", "UPDATE", "DELETE", "REPLACE", "FOR");
+        if (in.accept("FORMAT", "=") && !in.acceptAny("TREE", "TRADITIONAL")) {
+            throw VarveException.notSupported("EXPLAIN FORMAT=" + in.nameOrString());
+        }
+        return atQuery() ? new Statement.Explain(in.actions().wholeQuery()) : new ShowParser(in).describe();
+    }
+
+    private Statement admin() {
+        if (in.accept("SHOW")) {
+            return new ShowParser(in).show();
+        } else if (in.accept("SET", "FRONTEND", "CONFIG") || in.accept("SET", "ALL", "FRONTENDS", "CONFIG")) {
+            return new SessionStatement.SetConfig(DdlParser.properties(in));
+        }
+        throw VarveException.notSupported("ADMIN " + in.word());
+    }
+}

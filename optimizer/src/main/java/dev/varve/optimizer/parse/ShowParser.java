@@ -1,0 +1,93 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.VarveException;
+import dev.varve.optimizer.statement.Show;
+import dev.varve.optimizer.statement.Show.Subject;
+import dev.varve.optimizer.statement.TableName;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Reads SHOW and DESCRIBE. */
+final class ShowParser {
+    private static final Map<String, Subject> SUBJECTS = new LinkedHashMap<>();
+
+    static {
+        spell(Subject.DATABASES, "DATABASES", "SCHEMAS");
+        spell(Subject.TABLES, "TABLES");
+        spell(Subject.TABLE_STATUS, "TABLE STATUS");
+        spell(Subject.COLUMNS, "COLUMNS", "FIELDS");
+        spell(Subject.KEYS, "KEYS", "INDEX", "INDEXES");
+        spell(Subject.PARTITIONS, "PARTITIONS");
+        spell(Subject.CREATE_TABLE, "CREATE TABLE");
+        spell(Subject.CREATE_DATABASE, "CREATE DATABASE", "CREATE SCHEMA");
+        spell(Subject.VARIABLES, "VARIABLES");
+        spell(Subject.STATUS, "STATUS");
+        spell(Subject.WARNINGS, "WARNINGS");
+        spell(Subject.ERRORS, "ERRORS");
+        spell(Subject.PROCESSLIST, "PROCESSLIST");
+        spell(Subject.FRONTEND_CONFIG, "FRONTEND CONFIG");
+        spell(Subject.BACKENDS, "BACKENDS");
+        spell(Subject.ENGINES, "ENGINES", "STORAGE ENGINES");
+        spell(Subject.CHARSET, "CHARSET", "CHARACTER SET");
+        spell(Subject.COLLATION, "COLLATION");
+        spell(Subject.PLUGINS, "PLUGINS");
+        spell(Subject.TRIGGERS, "TRIGGERS");
+        spell(Subject.EVENTS, "EVENTS");
+        spell(Subject.ROUTINE_STATUS, "FUNCTION STATUS", "PROCEDURE STATUS");
+        spell(Subject.GRANTS, "GRANTS");
+    }
+
+    private final Tokens in;
+
+    ShowParser(Tokens in) {
+        this.in = in;
+    }
+
+    private static void spell(Subject subject, String... spellings) {
+        Arrays.stream(spellings).forEach(spelling -> SUBJECTS.put(spelling, subject));
+    }
+
+    Show describe() {
+        TableName table = in.tableName();
+        return new Show(Subject.COLUMNS, null, table, false, in.atStatementEnd() ? null : in.nameOrString(), null);
+    }
+
+    Show show() {
+        in.acceptAny("EXTENDED", "SESSION", "LOCAL");
+        boolean full = in.acceptAny("FULL", "GLOBAL");
+        Subject subject = subject();
+        String database = null;
+        TableName table = null;
+        switch (subject) {
+            case CREATE_TABLE -> table = in.tableName();
+            case CREATE_DATABASE -> {
+                in.accept("IF", "NOT", "EXISTS");
+                database = in.name();
+            }
+            case COLUMNS, KEYS, PARTITIONS -> {
+                in.expect(in.at("IN") ? "IN" : "FROM");
+                table = in.tableName();
+                table = in.acceptAny("FROM", "IN") ? new TableName(in.name(), table.name()) : table;
+            }
+            case GRANTS -> {
+                if (in.accept("FOR", "CURRENT_USER")) {
+                    in.accept("(", ")");
+                }
+                in.refuseAny("SHOW GRANTS", "FOR");
+            }
+            default -> database = in.acceptAny("FROM", "IN") ? in.name() : null;
+        }
+        String like = in.accept("LIKE") ? in.string() : null;
+        return new Show(subject, database, table, full, like, in.actions().showTail());
+    }
+
+    private Subject subject() {
+        for (Map.Entry<String, Subject> spelling : SUBJECTS.entrySet()) {
+            if (in.accept(spelling.getKey().split(" ", -1))) {
+                return spelling.getValue();
+            }
+        }
+        throw VarveException.notSupported("SHOW " + (in.accept("CREATE") ? "CREATE " : "") + in.word());
+    }
+}

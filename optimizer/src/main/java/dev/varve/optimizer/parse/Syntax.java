@@ -1,0 +1,88 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.statement.TableName;
+import java.util.List;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlWindow;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a query that Calcite's tree has no node for, as written. {@link SyntaxNode} carries them in that tree. */
+public sealed interface Syntax {
+    /** {@code numeric} marks a hexadecimal or bit literal, which is a number wherever one is wanted. */
+    record Literal(TypedValue value, boolean numeric) implements Syntax {
+        static Literal of(Value value) {
+            return new Literal(TypedValue.of(value), false);
+        }
+    }
+
+    /** A column's name, last, after its table's and its database's where written. */
+    record Name(List<String> parts) implements Syntax {
+        public String column() {
+            return parts.get(parts.size() - 1);
+        }
+
+        public List<String> qualifier() {
+            return parts.subList(0, parts.size() - 1);
+        }
+
+        @Override
+        public String toString() {
+            return String.join(".", parts);
+        }
+    }
+
+    record UserVariable(String name) implements Syntax {}
+
+    record SystemVariable(String name, boolean global) implements Syntax {}
+
+    /**
+     * A function or an operator, by its name in upper case. A keyword among the arguments, such as a unit, is a text literal.
+     *
+     * @param window the window of an OVER clause
+     */
+    record Call(
+            String name,
+            List<Syntax> arguments,
+            boolean distinct,
+            List<SqlNode> orderBy,
+            @Nullable SqlWindow window) implements Syntax {
+        static Call of(String name, Syntax... arguments) {
+            return of(name, List.of(arguments));
+        }
+
+        static Call of(String name, List<Syntax> arguments) {
+            return new Call(name, arguments, false, List.of(), null);
+        }
+    }
+
+    record Cast(Syntax operand, DataType type) implements Syntax {}
+
+    record Interval(Syntax amount, String unit) implements Syntax {}
+
+    record Row(List<Syntax> items) implements Syntax {}
+
+    record InList(Syntax operand, List<Syntax> items) implements Syntax {}
+
+    record Subquery(SqlNode query) implements Syntax {}
+
+    record Exists(SqlNode query) implements Syntax {}
+
+    /** A comparison with ANY or ALL of a query's rows. IN is {@code = ANY}. */
+    record Quantified(Syntax operand, String comparison, boolean all, SqlNode query) implements Syntax {}
+
+    record SelectItem(Syntax expression, String label) implements Syntax {}
+
+    record Star(List<String> qualifier) implements Syntax {}
+
+    record TableReference(TableName table, List<String> partitions, String alias) implements Syntax {}
+
+    record DerivedTable(SqlNode query, String alias, List<String> columns, boolean lateral) implements Syntax {}
+
+    record Dual() implements Syntax {}
+
+    /** The rows of a SHOW statement. */
+    record ShownRows() implements Syntax {}
+}

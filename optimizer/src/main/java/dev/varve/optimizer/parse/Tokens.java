@@ -1,0 +1,249 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.optimizer.parse.generated.ParseException;
+import dev.varve.optimizer.parse.generated.QueryGrammar;
+import dev.varve.optimizer.parse.generated.QueryGrammarTokenManager;
+import dev.varve.optimizer.parse.generated.SimpleCharStream;
+import dev.varve.optimizer.parse.generated.Token;
+import dev.varve.optimizer.statement.TableName;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.apache.calcite.avatica.util.Casing;
+import org.apache.calcite.runtime.CalciteException;
+import org.apache.calcite.sql.validate.SqlConformanceEnum;
+
+/** The position in a text. It is the generated grammar's own, so either reader can carry on where the other stopped. */
+final class Tokens {
+    static final int MAX_NESTING = 100;
+    private static final int QUOTED_IN_ERROR = 80;
+
+    /** A production of the generated grammar. */
+    interface Production<T> {
+        T read(QueryGrammar grammar) throws ParseException;
+    }
+
+    private final String text;
+    private final Lexer lexer;
+    private final QueryGrammar grammar;
+    private final GrammarActions actions = new GrammarActions(this);
+    private int nesting;
+
+    Tokens(String text) {
+        this.text = text;
+        lexer = new Lexer(text);
+        grammar = new QueryGrammar(new TokenSource());
+        grammar.setUnquotedCasing(Casing.UNCHANGED);
+        grammar.setIdentifierMaxLength(Integer.MAX_VALUE);
+        grammar.setConformance(SqlConformanceEnum.MYSQL_5);
+    }
+
+    private final class TokenSource extends QueryGrammarTokenManager implements GrammarActions.Source {
+        TokenSource() {
+            super(new SimpleCharStream(Reader.nullReader(), 1, 1, 1));
+        }
+
+        @Override
+        public Token getNextToken() {
+            return lexer.next();
+        }
+
+        @Override
+        public GrammarActions actions() {
+            return actions;
+        }
+    }
+
+    <T> T read(Production<T> production) {
+        try {
+            return production.read(grammar);
+        } catch (ParseException | CalciteException mismatch) {
+            throw unexpected();
+        }
+    }
+
+    GrammarActions actions() {
+        return actions;
+    }
+
+    boolean sawComment() {
+        return lexer.sawComment();
+    }
+
+    Lexeme peek() {
+        return peek(0);
+    }
+
+    Lexeme peek(int ahead) {
+        return (Lexeme) grammar.getToken(ahead + 1);
+    }
+
+    /** The token after one that has been seen, without moving. */
+    Lexeme after(Lexeme token) {
+        if (token.next == null) {
+            token.next = lexer.next();
+        }
+        return (Lexeme) token.next;
+    }
+
+    Lexeme last() {
+        return (Lexeme) grammar.token;
+    }
+
+    Lexeme next() {
+        return (Lexeme) grammar.getNextToken();
+    }
+
+    boolean at(String keyword) {
+        return peek().is(keyword);
+    }
+
+    boolean atStatementEnd() {
+        return at(";") || peek().type == Lexeme.Type.END;
+    }
+
+    boolean accept(String keyword) {
+        boolean found = at(keyword);
+        if (found) {
+            next();
+        }
+        return found;
+    }
+
+    /** Takes all of the keywords, in order, or none. */
+    boolean accept(String... keywords) {
+        for (int i = 0; i < keywords.length; i++) {
+            if (!peek(i).is(keywords[i])) {
+                return false;
+            }
+        }
+        expect(keywords);
+        return true;
+    }
+
+    boolean acceptAny(String... keywords) {
+        return Arrays.stream(keywords).anyMatch(this::accept);
+    }
+
+    void expect(String... keywords) {
+        for (String keyword : keywords) {
+            if (!accept(keyword)) {
+                throw unexpected();
+            }
+        }
+    }
+
+    /** Refuses by name, as {@code context} and the keyword, if the next token is one of these. */
+    void refuseAny(String context, String... keywords) {
+        if (Arrays.asList(keywords).contains(peek().keyword)) {
+            throw VarveException.notSupported((context + " " + peek().keyword).strip());
+        }
+    }
+
+    Lexeme take(Lexeme.Type type) {
+        if (peek().type != type) {
+            throw unexpected();
+        }
+        return next();
+    }
+
+    String name() {
+        if (!peek().isName()) {
+            throw unexpected();
+        }
+        return next().image;
+    }
+
+    String nameOrString() {
+        return peek().type == Lexeme.Type.STRING ? string() : name();
+    }
+
+    /** Any word, reserved or not, in upper case. */
+    String word() {
+        return take(peek().type == Lexeme.Type.RESERVED_WORD ? Lexeme.Type.RESERVED_WORD : Lexeme.Type.WORD).keyword;
+    }
+
+    /** The name of a character set or collation, in lower case. */
+    String charset() {
+        return (at("BINARY") || at("DEFAULT") ? word() : nameOrString()).toLowerCase(Locale.ROOT);
+    }
+
+    String string() {
+        return take(Lexeme.Type.STRING).image;
+    }
+
+    long unsignedLong() {
+        Lexeme number = take(Lexeme.Type.INTEGER);
+        try {
+            return Long.parseLong(number.image);
+        } catch (NumberFormatException tooLarge) {
+            throw errorAt(number);
+        }
+    }
+
+    int unsignedInt() {
+        return (int) Math.min(unsignedLong(), Integer.MAX_VALUE);
+    }
+
+    TableName tableName() {
+        String first = name();
+        return accept(".") ? new TableName(first, name()) : new TableName(null, first);
+    }
+
+    <T> List<T> list(Supplier<T> item) {
+        List<T> items = new ArrayList<>();
+        do {
+            items.add(item.get());
+        } while (accept(","));
+        return items;
+    }
+
+    <T> T parenthesized(Supplier<T> inner) {
+        expect("(");
+        T value = inner.get();
+        expect(")");
+        return value;
+    }
+
+    <T> List<T> parenthesizedList(Supplier<T> item) {
+        return parenthesized(() -> list(item));
+    }
+
+    <T> List<T> possiblyEmptyList(Supplier<T> item) {
+        return parenthesized(() -> at(")") ? List.of() : list(item));
+    }
+
+    List<String> names() {
+        return parenthesizedList(this::name);
+    }
+
+    void enter() {
+        if (++nesting > MAX_NESTING) {
+            throw ErrorCode.TOO_DEEP.error("Too high level of nesting: the limit is " + MAX_NESTING);
+        }
+    }
+
+    void leave() {
+        nesting--;
+    }
+
+    /** The text from a token to the last one taken. */
+    String textFrom(Lexeme first) {
+        return text.substring(first.start, last().end);
+    }
+
+    VarveException unexpected() {
+        return errorAt(peek());
+    }
+
+    VarveException errorAt(Lexeme token) {
+        long line = 1 + text.chars().limit(token.start).filter(c -> c == '\n').count();
+        String near = text.substring(token.start, Math.min(text.length(), token.start + QUOTED_IN_ERROR));
+        return ErrorCode.SYNTAX.error("You have an error in your SQL syntax near '" + near + "' at line " + line);
+    }
+}

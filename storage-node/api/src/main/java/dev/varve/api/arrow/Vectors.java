@@ -31,6 +31,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Moves values in and out of Arrow vectors that follow {@link Layout}, and batches in and out of Arrow's IPC bytes. */
 public final class Vectors {
+    private static final int HEADER_BYTES_PER_COLUMN = 256;
+
     private Vectors() {}
 
     /** Columns named c0, c1 and so on. */
@@ -107,7 +109,9 @@ public final class Vectors {
     }
 
     public static ByteString serialize(VectorSchemaRoot batch) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(batch.getFieldVectors().stream()
+                .mapToInt(vector -> vector.getBufferSize() + HEADER_BYTES_PER_COLUMN)
+                .sum());
         try (ArrowStreamWriter writer = new ArrowStreamWriter(batch, null, bytes)) {
             writer.writeBatch();
         } catch (IOException impossible) {

@@ -9,6 +9,9 @@ import dev.varve.api.type.Value;
  * @param max no value is above it; NULL when every row is NULL. Exact, except that long strings are cut and rounded up
  */
 public record ColumnStats(Value min, Value max, long nullCount, DistinctSketch distinct) {
+    /** A min or max with fewer code points than this, or bytes in a binary string, has not been cut. */
+    public static final int CUT_LENGTH = 64;
+
     public static final ColumnStats EMPTY = new ColumnStats(Value.NULL, Value.NULL, 0, DistinctSketch.EMPTY);
 
     /** The statistics of rows that all hold one value. */

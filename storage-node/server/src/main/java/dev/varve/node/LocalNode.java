@@ -1,0 +1,161 @@
+package dev.varve.node;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
+import dev.varve.api.load.LoadReceiver;
+import dev.varve.api.load.PartitionService;
+import dev.varve.api.load.ReceiverReport;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.api.load.SinkReport;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import dev.varve.node.engine.Engine;
+import dev.varve.node.load.BatchSource;
+import dev.varve.node.load.Receiver;
+import dev.varve.node.load.Sinks;
+import dev.varve.node.scan.FragmentStream;
+import dev.varve.node.scan.RepeatedKeys;
+import dev.varve.node.source.QuerySource;
+import dev.varve.node.store.Disk;
+import dev.varve.node.store.FileStore;
+import dev.varve.node.write.Compactor;
+import dev.varve.node.write.LoadWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+
+/** A storage node in this process. It only wires the parts together. */
+public final class LocalNode implements StorageNode, AutoCloseable {
+    private final int id;
+    private final BufferAllocator allocator = new RootAllocator();
+    private final ThreadScheduler scheduler;
+    private final FileStore store;
+    private final Engine engine;
+    private final Compactor compactor;
+    private final Receiver receiver;
+    private final Sinks sinks;
+
+    private LocalNode(
+            int id,
+            FileStore store,
+            Path scratch,
+            IntFunction<LoadReceiver> peers,
+            PartitionService partitions,
+            NodeLimits limits) {
+        this.id = id;
+        this.store = store;
+        scheduler = new ThreadScheduler("varve-node-" + id);
+        engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
+        compactor = new Compactor(engine, store, limits);
+        receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits));
+        sinks = new Sinks(scheduler, allocator, peers, partitions);
+    }
+
+    /**
+     * Opens a node with the standard limits.
+     *
+     * @param store the folder of rowset files, which nodes may share
+     * @param scratch this node's own folder for spilled data; it is emptied
+     * @param peers finds any node by its id, this one too
+     */
+    public static LocalNode open(
+            int id, Path store, Path scratch, IntFunction<LoadReceiver> peers, PartitionService partitions) {
+        return open(id, store, scratch, peers, partitions, NodeLimits.standard());
+    }
+
+    public static LocalNode open(
+            int id,
+            Path store,
+            Path scratch,
+            IntFunction<LoadReceiver> peers,
+            PartitionService partitions,
+            NodeLimits limits) {
+        return new LocalNode(id, new FileStore(store), Disk.emptyFolder(scratch), peers, partitions, limits);
+    }
+
+    @Override
+    public int id() {
+        return id;
+    }
+
+    @Override
+    public ResultStream execute(Fragment fragment) {
+        return new FragmentStream(engine.session(), store, fragment);
+    }
+
+    @Override
+    public CompletableFuture<SinkReport> runSink(SinkPlan plan) {
+        return sinks.run(
+                plan,
+                () -> plan.source() instanceof SinkPlan.Query query
+                        ? new QuerySource(query, plan.load().schema(), execute(query.fragment()), scheduler, allocator)
+                        : new BatchSource((SinkPlan.Batches) plan.source(), allocator));
+    }
+
+    @Override
+    public CompletableFuture<Void> open(Open message) {
+        return receiver.open(message);
+    }
+
+    @Override
+    public CompletableFuture<Void> write(Batch message) {
+        return receiver.write(message);
+    }
+
+    @Override
+    public CompletableFuture<ReceiverReport> close(Close message) {
+        return receiver.close(message);
+    }
+
+    @Override
+    public CompletableFuture<Void> abort(String loadId) {
+        VarveException reason = ErrorCode.INTERRUPTED.error("Load " + loadId + " was aborted");
+        return CompletableFuture.allOf(sinks.abort(loadId, reason), receiver.abort(loadId, reason));
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> compact(
+            String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
+        return CompletableFuture.supplyAsync(
+                () -> compactor.compact(jobId, tableId, schema, run, startsAtOldest), scheduler);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
+        return CompletableFuture.supplyAsync(
+                () -> RepeatedKeys.between(engine, store, schema, stored, added), scheduler);
+    }
+
+    @Override
+    public CompletableFuture<List<StoredFile>> listFiles() {
+        return CompletableFuture.supplyAsync(store::list, scheduler);
+    }
+
+    @Override
+    public CompletableFuture<Void> deleteFiles(List<String> paths) {
+        return CompletableFuture.runAsync(() -> store.delete(paths), scheduler);
+    }
+
+    /** The bytes of Arrow batches that running work holds. Zero when the node is idle. */
+    public long batchBytes() {
+        return allocator.getAllocatedMemory();
+    }
+
+    /** Stops all work. Loads that have finished here keep their files, because they may have been committed. */
+    @Override
+    public void close() {
+        VarveException reason = ErrorCode.SHUTTING_DOWN.error("Storage node " + id + " is shutting down");
+        sinks.shutDown(reason);
+        receiver.shutDown(reason);
+        engine.close();
+        scheduler.close();
+    }
+}

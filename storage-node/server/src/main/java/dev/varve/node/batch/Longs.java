@@ -1,0 +1,54 @@
+package dev.varve.node.batch;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import java.math.BigDecimal;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.BaseFixedWidthVector;
+import org.apache.arrow.vector.FieldVector;
+
+/** Reads integers, dates, times and short decimals straight from a vector's buffer, as the numbers that store them. */
+public final class Longs {
+    private static final int LONG_DIGITS = 18;
+
+    private final ArrowBuf data;
+    private final int width;
+
+    public Longs(FieldVector vector) {
+        data = vector.getDataBuffer();
+        width = ((BaseFixedWidthVector) vector).getTypeWidth();
+    }
+
+    /** Whether every value of this type is stored as one signed 64-bit number, in the same order. */
+    public static boolean holds(DataType type) {
+        Layout layout = Layout.of(type);
+        return switch (layout.form()) {
+            case INT8, INT16, INT32, INT64, DATE, TIMESTAMP -> true;
+            case DECIMAL -> layout.precision() <= LONG_DIGITS;
+            case FLOAT, DOUBLE, TEXT, BYTES -> false;
+        };
+    }
+
+    /** The value that a number stores. */
+    public static Value value(long number, DataType type) {
+        return switch (type.kind()) {
+            case DATE -> new Value.Date((int) number);
+            case DATETIME, TIMESTAMP -> new Value.DateTime(number);
+            case TIME -> new Value.Time(number);
+            case DECIMAL -> new Value.Decimal(BigDecimal.valueOf(number, type.scale()));
+            default -> new Value.Int(number);
+        };
+    }
+
+    /** Meaningless for a NULL. */
+    public long get(int row) {
+        long offset = (long) row * width;
+        return switch (width) {
+            case Byte.BYTES -> data.getByte(offset);
+            case Short.BYTES -> data.getShort(offset);
+            case Integer.BYTES -> data.getInt(offset);
+            default -> data.getLong(offset);
+        };
+    }
+}

@@ -1,0 +1,132 @@
+package dev.varve.node.engine;
+
+import dev.varve.api.ErrorCode;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.memory.BufferAllocator;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The node's one DuckDB instance. It stores nothing, so after a fatal error it is simply replaced. */
+public final class Engine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
+    private final Interrupts interrupts = new Interrupts();
+    private final Path store;
+    private final Path scratch;
+    private final long memoryLimit;
+    private final BufferAllocator allocator;
+    private final Set<EngineSession> sessions = ConcurrentHashMap.newKeySet();
+
+    // Guarded by this.
+    private @Nullable DuckDBConnection instance;
+    private int generation;
+    private boolean closed;
+
+    public Engine(Path store, Path scratch, long memoryLimit, BufferAllocator allocator) {
+        this.store = store;
+        this.scratch = scratch;
+        this.memoryLimit = memoryLimit;
+        this.allocator = allocator;
+        try {
+            instance = start();
+        } catch (SQLException failure) {
+            throw EngineErrors.translate(failure);
+        }
+    }
+
+    public BufferAllocator allocator() {
+        return allocator;
+    }
+
+    /** A session of its own for one job. It costs nothing until its first statement. */
+    public EngineSession session() {
+        return new EngineSession(this);
+    }
+
+    /** A connection, and which instance it belongs to. */
+    record Lease(DuckDBConnection connection, int generation) {}
+
+    synchronized Lease connect(EngineSession session) throws SQLException {
+        if (closed) {
+            throw ErrorCode.SHUTTING_DOWN.error("The storage node is shutting down");
+        }
+        if (instance == null) {
+            instance = start();
+        }
+        Lease lease = new Lease(instance.duplicate(), generation);
+        sessions.add(session);
+        return lease;
+    }
+
+    Interrupts interrupts() {
+        return interrupts;
+    }
+
+    void forget(EngineSession session) {
+        sessions.remove(session);
+    }
+
+    /** Gives up the instance of this lease, unless that has been done. Its memory goes with its last connection. */
+    synchronized void invalidate(Lease lease) {
+        if (lease.generation() == generation) {
+            LOG.warn("Replacing the query engine after a fatal error");
+            generation++;
+            stop();
+        }
+    }
+
+    private DuckDBConnection start() throws SQLException {
+        Properties settings = new Properties();
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        settings.setProperty("allocator_background_threads", "true");
+        settings.setProperty("threads", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        settings.setProperty("memory_limit", memoryLimit + "B");
+        // An instance that was given up may still be spilling, so each has a folder of its own.
+        settings.setProperty(
+                "temp_directory", scratch.resolve("engine-" + generation).toString());
+        DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("SET GLOBAL parquet_metadata_cache = true");
+            statement.execute("SET GLOBAL TimeZone = 'UTC'");
+            statement.execute(
+                    "SET allowed_directories = [" + Sql.string(store.toString()) + ", " + Sql.pattern(store) + "]");
+            statement.execute("SET enable_external_access = false");
+            statement.execute("SET lock_configuration = true");
+        } catch (SQLException failure) {
+            connection.close();
+            throw failure;
+        }
+        return connection;
+    }
+
+    private void stop() {
+        try {
+            if (instance != null) {
+                instance.close();
+            }
+        } catch (SQLException failure) {
+            LOG.warn("Cannot close the query engine", failure);
+        }
+        instance = null;
+    }
+
+    /** Cancels every session. Their owners still close them. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            stop();
+        }
+        sessions.forEach(EngineSession::cancel);
+    }
+}

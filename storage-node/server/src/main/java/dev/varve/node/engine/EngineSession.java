@@ -1,0 +1,217 @@
+package dev.varve.node.engine;
+
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One job's connection to the engine, with its temporary tables. One thread at a time uses and closes it; any thread may
+ * cancel it. Cancelling is final: the running call and all later ones fail.
+ */
+public final class EngineSession implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EngineSession.class);
+    private static final int BATCH_ROWS = 8192;
+    private static final Executor SOON = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS, Runnable::run);
+
+    private final Engine engine;
+    private final List<BatchFeed> feeds = new ArrayList<>();
+    private final List<ArrowArrayStream> streams = new ArrayList<>();
+    private Engine.@Nullable Lease lease;
+    private int names;
+
+    // Guarded by this.
+    private boolean cancelled;
+    private @Nullable DuckDBConnection busy;
+
+    EngineSession(Engine engine) {
+        this.engine = engine;
+    }
+
+    public BufferAllocator allocator() {
+        return engine.allocator();
+    }
+
+    /** Runs a statement that writes rows, and returns how many it wrote. */
+    public long update(String sql) {
+        return call(connection -> {
+            try (Statement statement = connection.createStatement()) {
+                return statement.executeLargeUpdate(sql);
+            }
+        });
+    }
+
+    /** Keeps a query's rows, in its order, in a table that spills. Returns the table's name. */
+    public String materialize(String query) {
+        String table = "varve_table_" + names++;
+        update("CREATE TEMPORARY TABLE " + table + " AS " + query);
+        return table;
+    }
+
+    /** Names a relation of at least one batch, which can be read once. The batches are made on demand and closed. */
+    public String feed(Iterator<VectorSchemaRoot> batches) {
+        String view = "varve_feed_" + names++;
+        return call(connection -> {
+            BatchFeed feed = new BatchFeed(batches, allocator());
+            ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator());
+            Data.exportArrayStream(allocator(), feed, stream);
+            feeds.add(feed);
+            streams.add(stream);
+            connection.registerArrowStream(view, stream);
+            return view;
+        });
+    }
+
+    /** Starts a query. Close its cursor before the session's next statement. */
+    public Cursor query(String sql) {
+        return call(connection -> {
+            Statement statement = connection.createStatement();
+            DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(sql);
+            return new Cursor(statement, (ArrowReader) result.arrowExportStream(allocator(), BATCH_ROWS));
+        });
+    }
+
+    /** All the rows of a query with a small result. */
+    public List<List<Value>> rows(String sql, List<DataType> types) {
+        List<List<Value>> rows = new ArrayList<>();
+        try (Cursor cursor = query(sql)) {
+            for (VectorSchemaRoot batch = cursor.next(); batch != null; batch = cursor.next()) {
+                for (int row = 0; row < batch.getRowCount(); row++) {
+                    rows.add(Vectors.row(batch, types, row));
+                }
+            }
+        }
+        return rows;
+    }
+
+    /** The batches of a query, computed as they are read. */
+    public final class Cursor implements AutoCloseable {
+        private final Statement statement;
+        private final ArrowReader reader;
+
+        private Cursor(Statement statement, ArrowReader reader) {
+            this.statement = statement;
+            this.reader = reader;
+        }
+
+        /** The next batch, valid until the next call. Null at the end. */
+        public @Nullable VectorSchemaRoot next() {
+            return call(connection -> reader.loadNextBatch()
+                            ? Optional.of(reader.getVectorSchemaRoot())
+                            : Optional.<VectorSchemaRoot>empty())
+                    .orElse(null);
+        }
+
+        @Override
+        public void close() {
+            release(reader);
+            release(statement);
+        }
+    }
+
+    public synchronized void cancel() {
+        if (!cancelled) {
+            cancelled = true;
+            interruptUntilIdle();
+        }
+    }
+
+    /** DuckDB forgets an interrupt when a statement starts, so one that comes just too early must be repeated. */
+    private synchronized void interruptUntilIdle() {
+        if (busy != null) {
+            engine.interrupts().offer(busy);
+            SOON.execute(this::interruptUntilIdle);
+        }
+    }
+
+    private interface Call<T> {
+        T run(DuckDBConnection connection) throws SQLException, IOException;
+    }
+
+    private <T> T call(Call<T> work) {
+        try {
+            if (lease == null) {
+                lease = engine.connect(this);
+            }
+            enter(lease.connection());
+            T result = work.run(lease.connection());
+            // An interrupt can close a stream between two fetches, which then looks as if it had ended.
+            checkNotCancelled();
+            return result;
+        } catch (SQLException | IOException failure) {
+            if (lease != null && EngineErrors.isFatal(failure)) {
+                engine.invalidate(lease);
+            }
+            checkNotCancelled();
+            throw feeds.stream()
+                    .map(BatchFeed::failure)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseGet(() -> EngineErrors.translate(failure));
+        } finally {
+            leave();
+        }
+    }
+
+    private synchronized void enter(DuckDBConnection connection) {
+        checkNotCancelled();
+        busy = connection;
+    }
+
+    private synchronized void leave() {
+        busy = null;
+    }
+
+    private synchronized void checkNotCancelled() {
+        if (cancelled) {
+            throw EngineErrors.interrupted();
+        }
+    }
+
+    /** Drops the session's tables. */
+    @Override
+    public void close() {
+        if (lease != null) {
+            release(lease.connection());
+            lease = null;
+        }
+        for (ArrowArrayStream stream : streams) {
+            // DuckDB takes a stream over when it reads it. One that was never read is still ours.
+            if (stream.snapshot().release != 0) {
+                stream.release();
+            }
+            stream.close();
+        }
+        streams.clear();
+        feeds.clear();
+        engine.forget(this);
+    }
+
+    private static void release(AutoCloseable resource) {
+        try {
+            resource.close();
+        } catch (Exception failure) {
+            LOG.warn("Cannot release a resource of the query engine", failure);
+        }
+    }
+}

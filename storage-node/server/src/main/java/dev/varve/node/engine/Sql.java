@@ -1,0 +1,54 @@
+package dev.varve.node.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Spells values and paths in DuckDB's SQL, so that no text can end its literal. */
+public final class Sql {
+    private Sql() {}
+
+    public static String string(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** A path for functions that read patterns: it matches that path alone. */
+    public static String pattern(Path path) {
+        return string(path.toString().replaceAll("[*?\\[]", "[$0]"));
+    }
+
+    public static String cast(String expression, String type) {
+        return "CAST(" + expression + " AS " + type + ")";
+    }
+
+    /** A stored value, in the type that fragments compute with. */
+    public static String literal(Value value, DataType type) {
+        return cast(untyped(value), Layout.computedSql(type));
+    }
+
+    public static <T> String list(Collection<T> items, Function<T, String> spelling) {
+        return items.stream().map(spelling).collect(Collectors.joining(", "));
+    }
+
+    private static String untyped(Value value) {
+        if (value instanceof Value.Text text) {
+            return "decode("
+                    + untyped(new Value.Bytes(ByteString.wrap(text.value().getBytes(UTF_8)))) + ")";
+        } else if (value instanceof Value.Bytes bytes) {
+            return "from_hex('" + bytes.value() + "')";
+        } else if (value instanceof Value.Date || value instanceof Value.DateTime) {
+            return "make_timestamp(" + value.asDateTime().micros() + ")";
+        } else if (value instanceof Value.Time time) {
+            return Long.toString(time.micros());
+        }
+        return value.isNull() ? "NULL" : string(ValueText.of(value));
+    }
+}

@@ -1,0 +1,14 @@
+package dev.varve.node.load;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** The rows of one sink instance, already in the table's columns and types. */
+public interface RowSource {
+    /** The next batch, or empty at the end. It is valid until the next call; there is one call at a time. */
+    CompletableFuture<Optional<VectorSchemaRoot>> next();
+
+    /** Stops a running {@link #next}. Completes once everything is released. */
+    CompletableFuture<Void> close();
+}

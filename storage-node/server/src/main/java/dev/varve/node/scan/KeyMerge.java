@@ -1,0 +1,73 @@
+package dev.varve.node.scan;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.Sql;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The SQL that combines rows with an equal key, for queries, loads and compaction alike.
+ *
+ * <p>Its input has the columns to merge, those of {@link #inputs}, {@link Batches#PLACE}, and a flag named by
+ * {@link #weakFlag} for each weak column. It is one GROUP BY on the key, so DuckDB moves filters on key columns below it
+ * and leaves all others above it.
+ *
+ * @param weakColumns ids of the columns that some of the rows left out
+ */
+public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
+    /** The columns that merging {@code wanted} reads. */
+    List<Column> inputs(List<Column> wanted) {
+        Set<Column> columns = new LinkedHashSet<>(wanted);
+        columns.addAll(schema.columns(schema.keyColumns()));
+        if (schema.sequenceColumn() != null) {
+            columns.add(schema.column(schema.sequenceColumn()));
+        }
+        return List.copyOf(columns);
+    }
+
+    static String weakFlag(int columnId) {
+        return "w" + columnId;
+    }
+
+    /** One row for each key, with the {@code wanted} columns and then the {@code extra} aggregates. */
+    public String sql(String input, List<Column> wanted, String extra) {
+        List<String> outputs = new ArrayList<>();
+        for (Column column : wanted) {
+            outputs.add(merged(column) + " AS " + Batches.name(column));
+        }
+        outputs.add(extra);
+        return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") GROUP BY "
+                + Sql.list(schema.columns(schema.keyColumns()), Batches::name);
+    }
+
+    private String merged(Column column) {
+        String name = Batches.name(column);
+        if (schema.keyColumns().contains(column.id())) {
+            return name;
+        }
+        return switch (column.merge() == null ? Column.Merge.REPLACE : column.merge()) {
+            case SUM -> Sql.cast("sum(" + name + ")", Layout.computedSql(column.type()));
+            case MIN -> "min(" + name + ")";
+            case MAX -> "max(" + name + ")";
+            case REPLACE -> "arg_max_null(" + name + ", " + rank(column) + ")";
+            case REPLACE_IF_NOT_NULL -> "arg_max(" + name + ", " + rank(column) + ")";
+        };
+    }
+
+    /** The row with the greatest rank gives the column its value. */
+    private String rank(Column column) {
+        if (weakColumns.contains(column.id())) {
+            // The last value that was given wins. If none was, the default of the row that made the key does.
+            return "CASE WHEN " + weakFlag(column.id()) + " THEN -" + Batches.PLACE + " ELSE " + Batches.PLACE + " END";
+        } else if (schema.sequenceColumn() != null) {
+            return "create_sort_key(" + Batches.name(schema.column(schema.sequenceColumn())) + ", 'ASC NULLS FIRST', "
+                    + Batches.PLACE + ", 'ASC NULLS FIRST')";
+        }
+        return Batches.PLACE;
+    }
+}

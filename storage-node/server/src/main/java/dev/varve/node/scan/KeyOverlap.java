@@ -1,0 +1,65 @@
+package dev.varve.node.scan;
+
+import dev.varve.api.table.Column;
+import dev.varve.api.table.ColumnStats;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Value;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Tells from statistics which rowsets cannot share a key. */
+final class KeyOverlap {
+    private KeyOverlap() {}
+
+    /** Splits rowsets into groups such that no key is in two groups. Each group keeps the order of the given list. */
+    static List<List<Rowset>> groups(TableSchema schema, List<Rowset> rowsets) {
+        List<List<Integer>> groups =
+                List.of(IntStream.range(0, rowsets.size()).boxed().toList());
+        for (Column key : schema.columns(schema.keyColumns())) {
+            groups = groups.stream()
+                    .flatMap(group -> split(group, index -> Span.of(rowsets.get(index), key)).stream())
+                    .toList();
+        }
+        return groups.stream()
+                .map(group -> group.stream().sorted().map(rowsets::get).toList())
+                .toList();
+    }
+
+    /** Whether two rowsets may hold an equal key. */
+    static boolean possible(TableSchema schema, Rowset a, Rowset b) {
+        return schema.columns(schema.keyColumns()).stream()
+                .allMatch(key -> Span.of(a, key).meets(Span.of(b, key)));
+    }
+
+    private static List<List<Integer>> split(List<Integer> group, Function<Integer, Span> spans) {
+        List<List<Integer>> parts = new ArrayList<>();
+        Value reach = Value.NULL;
+        for (int index : group.stream()
+                .sorted(Comparator.comparing(spans.andThen(Span::low)))
+                .toList()) {
+            Span span = spans.apply(index);
+            if (parts.isEmpty() || span.low().compareTo(reach) > 0) {
+                parts.add(new ArrayList<>());
+            }
+            parts.get(parts.size() - 1).add(index);
+            reach = span.high().compareTo(reach) > 0 ? span.high() : reach;
+        }
+        return parts;
+    }
+
+    /** The values of one column. NULL is a key like any other, and the least. */
+    private record Span(Value low, Value high) {
+        static Span of(Rowset rowset, Column column) {
+            ColumnStats stats = rowset.stats(column);
+            return new Span(stats.nullCount() > 0 ? Value.NULL : stats.min(), stats.max());
+        }
+
+        boolean meets(Span other) {
+            return low.compareTo(other.high) <= 0 && other.low.compareTo(high) <= 0;
+        }
+    }
+}

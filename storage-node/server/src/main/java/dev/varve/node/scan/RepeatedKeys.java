@@ -1,0 +1,79 @@
+package dev.varve.node.scan;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import dev.varve.api.type.ValueText;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.Engine;
+import dev.varve.node.engine.EngineSession;
+import dev.varve.node.engine.Sql;
+import dev.varve.node.store.FileStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Finds keys that break MySQL's PRIMARY KEY. */
+public final class RepeatedKeys {
+    private RepeatedKeys() {}
+
+    /** A key that occurs twice in {@code added}, or in both lists. Reads only rowsets that statistics cannot rule out. */
+    public static Optional<Tuple> between(
+            Engine engine, FileStore store, TableSchema schema, List<Rowset> stored, List<Rowset> added) {
+        List<Column> keys = schema.columns(schema.keyColumns());
+        List<Rowset> near = stored.stream()
+                .filter(old -> added.stream().anyMatch(fresh -> KeyOverlap.possible(schema, old, fresh)))
+                .toList();
+        // The writer of a table with keys has made the keys of each rowset distinct.
+        boolean distinct = schema.keyModel() != KeyModel.DUPLICATE
+                && KeyOverlap.groups(schema, added).size() == added.size();
+        if (added.isEmpty() || (distinct && near.isEmpty())) {
+            return Optional.empty();
+        }
+        try (EngineSession session = engine.session()) {
+            Scans scans = new Scans(session, store, schema);
+            String fresh = "(" + scans.unmerged(keys, added) + ")";
+            Optional<Tuple> twice = distinct ? Optional.empty() : within(session, schema, fresh);
+            if (twice.isPresent() || near.isEmpty()) {
+                return twice;
+            }
+            String equal = keys.stream()
+                    .map(Batches::name)
+                    .map(key -> "a." + key + " IS NOT DISTINCT FROM b." + key)
+                    .collect(Collectors.joining(" AND "));
+            return least(session, keys, "(" + scans.unmerged(keys, near) + ") a SEMI JOIN " + fresh + " b ON " + equal);
+        }
+    }
+
+    /** A key that occurs twice in a relation. */
+    public static Optional<Tuple> within(EngineSession session, TableSchema schema, String relation) {
+        List<Column> keys = schema.columns(schema.keyColumns());
+        String names = Sql.list(keys, Batches::name);
+        return least(
+                session,
+                keys,
+                "(SELECT " + names + " FROM " + relation + " GROUP BY " + names + " HAVING count(*) > 1)");
+    }
+
+    /** MySQL's error for a repeated key. */
+    public static VarveException error(TableSchema schema, Tuple key) {
+        List<Column> keys = schema.columns(schema.keyColumns());
+        String entry = IntStream.range(0, key.size())
+                .mapToObj(i -> ValueText.of(key.get(i), keys.get(i).type()))
+                .collect(Collectors.joining("-"));
+        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + entry + "' for key 'PRIMARY'");
+    }
+
+    private static Optional<Tuple> least(EngineSession session, List<Column> keys, String from) {
+        String sql = "SELECT " + Sql.list(keys, Scans::stored) + " FROM " + from + " ORDER BY "
+                + Sql.list(keys, Batches::name) + " LIMIT 1";
+        return session.rows(sql, keys.stream().map(Column::type).toList()).stream()
+                .findFirst()
+                .map(Tuple::new);
+    }
+}

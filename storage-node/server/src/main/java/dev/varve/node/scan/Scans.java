@@ -1,0 +1,183 @@
+package dev.varve.node.scan;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Value;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.EngineSession;
+import dev.varve.node.engine.Sql;
+import dev.varve.node.store.FileStore;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Renders the SQL that reads a table's rowsets. Inline rowsets are copied into the session as it goes. */
+public final class Scans {
+    /**
+     * The last column of every scan, so that one with no table columns still has rows. In a merged scan it is text with a
+     * character for each of the table's columns: 1 if no row of the key has given that column a value, otherwise 0.
+     */
+    public static final String WEAK_MASK = "weak_mask";
+
+    private final EngineSession session;
+    private final FileStore store;
+    private final TableSchema schema;
+
+    public Scans(EngineSession session, FileStore store, TableSchema schema) {
+        this.session = session;
+        this.store = store;
+        this.schema = schema;
+    }
+
+    /** The rows of some partitions after the key merge, which only rowsets that may share a key go through. */
+    public String merged(List<Column> columns, List<List<Rowset>> partitions) {
+        List<Rowset> apart = new ArrayList<>();
+        List<Rowset> overlapping = new ArrayList<>();
+        for (List<Rowset> partition : partitions) {
+            if (schema.keyModel().merges() && partition.size() > 1) {
+                KeyOverlap.groups(schema, partition)
+                        .forEach(group -> (group.size() == 1 ? apart : overlapping).addAll(group));
+            } else {
+                apart.addAll(partition);
+            }
+        }
+        if (overlapping.isEmpty()) {
+            return unmerged(columns, apart);
+        }
+        Set<Integer> weak = new TreeSet<>();
+        overlapping.forEach(rowset -> weak.addAll(rowset.weakColumns()));
+        KeyMerge merge = new KeyMerge(schema, weak);
+        String input = read(merge.inputs(columns), overlapping, true, shape -> {
+            List<String> extra = new ArrayList<>(List.of(Batches.PLACE));
+            weak.forEach(id -> extra.add(shape.weakColumns().contains(id) + " AS " + KeyMerge.weakFlag(id)));
+            return String.join(", ", extra);
+        });
+        String flags = Sql.list(
+                schema.columns(),
+                column -> weak.contains(column.id())
+                        ? Sql.cast("bool_and(" + KeyMerge.weakFlag(column.id()) + ")", "INTEGER")
+                        : "0");
+        String mask = weak.isEmpty() ? Sql.string(mask(weak)) : "concat(" + flags + ")";
+        String sql = merge.sql(input, columns, mask + " AS " + WEAK_MASK);
+        return apart.isEmpty() ? sql : unmerged(columns, apart) + " UNION ALL " + sql;
+    }
+
+    /** Every stored row of some rowsets. */
+    String unmerged(List<Column> columns, List<Rowset> rowsets) {
+        if (rowsets.isEmpty()) {
+            return select(columns, column -> Sql.literal(Value.NULL, column.type()), "'' AS " + WEAK_MASK)
+                    + " WHERE false";
+        }
+        return read(columns, rowsets, false, shape -> Sql.string(mask(shape.weakColumns())) + " AS " + WEAK_MASK);
+    }
+
+    /** The ids of the columns that a {@link #WEAK_MASK} marks. */
+    public Set<Integer> weakColumns(String mask) {
+        return IntStream.range(0, mask.length())
+                .filter(i -> mask.charAt(i) == '1')
+                .mapToObj(i -> schema.columns().get(i).id())
+                .collect(Collectors.toSet());
+    }
+
+    private String mask(Set<Integer> weak) {
+        return schema.columns().stream()
+                .map(column -> weak.contains(column.id()) ? "1" : "0")
+                .collect(Collectors.joining());
+    }
+
+    /** What rowsets must share for one SELECT to read them all. */
+    private record Shape(boolean inline, int schemaVersion, Set<Integer> storedColumns, Set<Integer> weakColumns) {
+        static Shape of(Rowset rowset) {
+            return new Shape(
+                    rowset.data() instanceof Rowset.Inline,
+                    rowset.schemaVersion(),
+                    rowset.stats().keySet(),
+                    rowset.weakColumns());
+        }
+
+        boolean stores(Column column) {
+            return storedColumns.contains(column.id());
+        }
+    }
+
+    private record Placed(Rowset.Data data, long place) {}
+
+    private String read(List<Column> columns, List<Rowset> rowsets, boolean withPlaces, Function<Shape, String> extra) {
+        Map<Shape, List<Placed>> shapes = new LinkedHashMap<>();
+        long place = 1;
+        for (Rowset rowset : rowsets) {
+            shapes.computeIfAbsent(Shape.of(rowset), first -> new ArrayList<>())
+                    .add(new Placed(rowset.data(), place++));
+        }
+        StringJoiner union = new StringJoiner(" UNION ALL ");
+        shapes.forEach((shape, members) -> {
+            String from = shape.inline()
+                    ? inline(columns.stream().filter(shape::stores).toList(), members)
+                    : files(members, withPlaces);
+            union.add(select(
+                            columns,
+                            column ->
+                                    shape.stores(column) ? computed(column) : Sql.literal(column.fill(), column.type()),
+                            extra.apply(shape))
+                    + " FROM " + from);
+        });
+        return union.toString();
+    }
+
+    /** A stored column, in the type that fragments compute with. */
+    public static String computed(Column column) {
+        return Sql.cast(Batches.name(column), Layout.computedSql(column.type()));
+    }
+
+    /** A computed column, in the type that stores it. */
+    public static String stored(Column column) {
+        return Sql.cast(Batches.name(column), Layout.of(column.type()).sql());
+    }
+
+    /** A SELECT list of columns under their own names, and then {@code extra}. */
+    public static String select(List<Column> columns, Function<Column, String> expression, String extra) {
+        return columns.stream()
+                .map(column -> expression.apply(column) + " AS " + Batches.name(column) + ", ")
+                .collect(Collectors.joining("", "SELECT ", extra));
+    }
+
+    private String files(List<Placed> members, boolean withPlaces) {
+        String paths = Sql.list(members, member -> Sql.pattern(store.resolve(((Rowset.Parquet) member.data()).path())));
+        String files = "read_parquet([" + paths + "], hive_partitioning = false)";
+        if (!withPlaces) {
+            return files;
+        }
+        String places = Sql.list(members, member -> Long.toString(member.place()));
+        return "(SELECT *, CAST([" + places + "] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] AS " + Batches.PLACE
+                + " FROM " + files + ")";
+    }
+
+    /** A table and not the feed itself, because a query may read its input twice. */
+    private String inline(List<Column> columns, List<Placed> members) {
+        return session.materialize("FROM "
+                + session.feed(
+                        members.stream().map(member -> project(member, columns)).iterator()));
+    }
+
+    private VectorSchemaRoot project(Placed member, List<Column> columns) {
+        BufferAllocator allocator = session.allocator();
+        try (VectorSchemaRoot all = Batches.decode(((Rowset.Inline) member.data()).arrow(), allocator)) {
+            List<FieldVector> vectors = new ArrayList<>();
+            columns.forEach(column -> vectors.add(Batches.take(all.getVector(Batches.name(column)), allocator)));
+            vectors.add(Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator));
+            return new VectorSchemaRoot(vectors);
+        }
+    }
+}

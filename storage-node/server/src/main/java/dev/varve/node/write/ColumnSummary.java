@@ -1,0 +1,99 @@
+package dev.varve.node.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.ColumnStats;
+import dev.varve.api.table.DistinctSketch;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.node.batch.Longs;
+import java.util.Arrays;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.FieldVector;
+
+/** Collects one column's statistics from batches. */
+final class ColumnSummary {
+    private final DataType type;
+    private final DistinctSketch.Builder distinct = new DistinctSketch.Builder();
+    private Value min = Value.NULL;
+    private Value max = Value.NULL;
+    private long nulls;
+
+    ColumnSummary(DataType type) {
+        this.type = type;
+    }
+
+    /** Takes in the rows from {@code start} up to {@code end}. */
+    void add(FieldVector vector, int start, int end) {
+        if (Longs.holds(type)) {
+            addLongs(vector, start, end);
+        } else if (vector instanceof BaseVariableWidthVector strings && type.kind() != TypeKind.LARGEINT) {
+            addStrings(strings, start, end);
+        } else {
+            for (int row = start; row < end; row++) {
+                Value value = Vectors.read(vector, type, row);
+                if (value.isNull()) {
+                    nulls++;
+                } else {
+                    distinct.add(value);
+                    widen(value, value);
+                }
+            }
+        }
+    }
+
+    ColumnStats build() {
+        return new ColumnStats(StringBounds.atMost(min), StringBounds.atLeast(max), nulls, distinct.build());
+    }
+
+    private void addLongs(FieldVector vector, int start, int end) {
+        Longs numbers = new Longs(vector);
+        long low = Long.MAX_VALUE;
+        long high = Long.MIN_VALUE;
+        for (int row = start; row < end; row++) {
+            if (vector.isNull(row)) {
+                nulls++;
+            } else {
+                long number = numbers.get(row);
+                low = Math.min(low, number);
+                high = Math.max(high, number);
+                distinct.addHash(DistinctSketch.hash(number));
+            }
+        }
+        if (low <= high) {
+            widen(Longs.value(low, type), Longs.value(high, type));
+        }
+    }
+
+    private void addStrings(BaseVariableWidthVector vector, int start, int end) {
+        byte[] low = null;
+        byte[] high = null;
+        for (int row = start; row < end; row++) {
+            if (vector.isNull(row)) {
+                nulls++;
+            } else {
+                byte[] bytes = vector.get(row);
+                low = low == null || Arrays.compareUnsigned(bytes, low) < 0 ? bytes : low;
+                high = high == null || Arrays.compareUnsigned(bytes, high) > 0 ? bytes : high;
+                distinct.addHash(DistinctSketch.hash(bytes));
+            }
+        }
+        if (low != null && high != null) {
+            widen(string(low), string(high));
+        }
+    }
+
+    private Value string(byte[] bytes) {
+        return type.kind().isBinary()
+                ? new Value.Bytes(ByteString.wrap(bytes))
+                : new Value.Text(new String(bytes, UTF_8));
+    }
+
+    private void widen(Value low, Value high) {
+        min = min.isNull() || low.compareTo(min) < 0 ? low : min;
+        max = high.compareTo(max) > 0 ? high : max;
+    }
+}

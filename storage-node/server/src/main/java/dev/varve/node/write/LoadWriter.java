@@ -1,0 +1,112 @@
+package dev.varve.node.write;
+
+import dev.varve.api.load.LoadSpec;
+import dev.varve.api.load.ReceiverReport;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
+import dev.varve.node.NodeLimits;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.Engine;
+import dev.varve.node.engine.EngineSession;
+import dev.varve.node.load.RowsetWriter;
+import dev.varve.node.scan.KeyMerge;
+import dev.varve.node.scan.RepeatedKeys;
+import dev.varve.node.scan.Scans;
+import dev.varve.node.store.FileStore;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** Turns the rows that one node receives for a load into rowsets. Nothing reaches the store before {@link #finish}. */
+public final class LoadWriter implements RowsetWriter {
+    private final LoadSpec load;
+    private final NodeLimits limits;
+    private final EngineSession session;
+    private final Spool spool;
+    private final Output output;
+
+    public LoadWriter(LoadSpec load, Engine engine, FileStore store, Path scratch, NodeLimits limits) {
+        this.load = load;
+        this.limits = limits;
+        session = engine.session();
+        spool = new Spool(scratch.resolve(store.newName("load") + ".spool"), limits.loadBuffer());
+        output = new Output(store, load.tableId(), load.id(), load.schema(), load.inlineLimit());
+    }
+
+    @Override
+    public void append(ByteString rows) {
+        spool.add(rows);
+    }
+
+    @Override
+    public Result finish() {
+        try (spool;
+                session) {
+            if (spool.inMemory()) {
+                try (SmallLoad small = new SmallLoad(load, session.allocator())) {
+                    Optional<List<ReceiverReport.Written>> inline =
+                            small.write(spool.batches().iterator(), output);
+                    if (inline.isPresent()) {
+                        return new Result(storedRows(inline.get()), inline.get());
+                    }
+                }
+            }
+            return sortAndWrite();
+        }
+    }
+
+    private Result sortAndWrite() {
+        TableSchema schema = load.schema();
+        AtomicLong rowsFed = new AtomicLong();
+        String feed = session.feed(spool.batches()
+                .map(bytes -> {
+                    VectorSchemaRoot batch = Batches.decode(bytes, session.allocator());
+                    rowsFed.addAndGet(batch.getRowCount());
+                    return batch;
+                })
+                .iterator());
+        String rows =
+                Scans.select(schema.columns(), Scans::computed, Batches.ROUTE + ", " + Batches.PLACE) + " FROM " + feed;
+        boolean merges = schema.keyModel().merges();
+        if (merges) {
+            rows = new KeyMerge(schema, Set.of())
+                    .sql(rows, schema.columns(), "min(" + Batches.ROUTE + ") AS " + Batches.ROUTE);
+        }
+        List<String> ties = !merges && schema.sortColumns().isEmpty() ? List.of(Batches.PLACE) : List.of();
+        SortedRows sorted = new SortedRows(session, schema, rows, Batches.ROUTE, ties);
+        if (schema.keyModel() == KeyModel.CHECKED) {
+            RepeatedKeys.within(session, schema, sorted.table()).ifPresent(key -> {
+                throw RepeatedKeys.error(schema, key);
+            });
+        }
+        List<ReceiverReport.Written> written = new ArrayList<>();
+        for (SortedRows.Piece piece : sorted.cut(limits.fileTarget())) {
+            written.add(new ReceiverReport.Written(
+                    Long.parseLong(piece.group()), sorted.write(piece, output, load.weakColumns())));
+        }
+        output.seal();
+        return new Result(merges ? rowsFed.get() : storedRows(written), written);
+    }
+
+    private static long storedRows(List<ReceiverReport.Written> written) {
+        return written.stream().mapToLong(one -> one.rowset().rowCount()).sum();
+    }
+
+    @Override
+    public void interrupt() {
+        session.cancel();
+    }
+
+    @Override
+    public void discard() {
+        try (spool;
+                session) {
+            output.discard();
+        }
+    }
+}

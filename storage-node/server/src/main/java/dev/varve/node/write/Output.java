@@ -1,0 +1,92 @@
+package dev.varve.node.write;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.EngineSession;
+import dev.varve.node.engine.Sql;
+import dev.varve.node.store.FileStore;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** The rowsets of one load or compaction on one node. It knows every file that it began, so it can take them all back. */
+final class Output {
+    /** However many partitions a load touches, its report stays small enough to send and to commit. */
+    private static final long MOST_INLINE_BYTES = 16L << 20;
+
+    private final FileStore store;
+    private final long tableId;
+    private final String writerId;
+    private final TableSchema schema;
+    private final int inlineLimit;
+    private final List<String> paths = new ArrayList<>();
+    private long inlineBytes;
+
+    Output(FileStore store, long tableId, String writerId, TableSchema schema, int inlineLimit) {
+        this.store = store;
+        this.tableId = tableId;
+        this.writerId = writerId;
+        this.schema = schema;
+        this.inlineLimit = inlineLimit;
+    }
+
+    boolean fitsInline(long bytes) {
+        return bytes <= inlineLimit && inlineBytes + bytes <= MOST_INLINE_BYTES;
+    }
+
+    /** An inline rowset of a batch with the stored schema, if it is small enough. */
+    Optional<Rowset> inline(VectorSchemaRoot batch, RowsetSummary summary, Set<Integer> weakColumns) {
+        ByteString arrow = Vectors.serialize(batch);
+        if (!fitsInline(arrow.size())) {
+            return Optional.empty();
+        }
+        inlineBytes += arrow.size();
+        return Optional.of(
+                summary.describe(store.newName(writerId), new Rowset.Inline(arrow), arrow.size(), weakColumns));
+    }
+
+    /** Writes and syncs a Parquet file of a query's rows, in its order. */
+    Rowset file(EngineSession session, String query, RowsetSummary summary, Set<Integer> weakColumns) {
+        String path = store.newPath(tableId, writerId);
+        Path file = store.resolve(path);
+        paths.add(path);
+        String fieldIds = Sql.list(schema.columns(), column -> Batches.name(column) + ": " + column.id());
+        long rows = session.update("COPY (" + query + ") TO " + Sql.string(file.toString())
+                + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION " + codec() + ", FIELD_IDS {" + fieldIds
+                + "}, USE_TMP_FILE false)");
+        if (rows != summary.rows()) {
+            throw ErrorCode.INTERNAL.error("File " + path + " got " + rows + " rows in place of " + summary.rows());
+        }
+        String id = file.getFileName().toString().replace(".parquet", "");
+        return summary.describe(id, new Rowset.Parquet(path), store.syncFile(path), weakColumns);
+    }
+
+    /** Makes the files' names durable. Call it after the last file. */
+    void seal() {
+        if (!paths.isEmpty()) {
+            store.syncFolder(tableId);
+        }
+    }
+
+    void discard() {
+        store.delete(paths);
+        paths.clear();
+    }
+
+    private String codec() {
+        return switch (schema.compression()) {
+            case LZ4 -> "lz4_raw";
+            case ZSTD -> "zstd";
+            case SNAPPY -> "snappy";
+            case GZIP -> "gzip";
+            case NONE -> "uncompressed";
+        };
+    }
+}

@@ -1,7 +1,22 @@
 package dev.varve.optimizer;
 
-import dev.varve.api.VarveException;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.bind.Binding;
+import dev.varve.optimizer.bind.BoundQuery;
+import dev.varve.optimizer.bind.QueryBinder;
+import dev.varve.optimizer.parse.ParsedExpression;
+import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
+import dev.varve.optimizer.plan.Explanation;
+import dev.varve.optimizer.plan.PlanCache;
+import dev.varve.optimizer.plan.PreparedPlan;
+import dev.varve.optimizer.plan.Rewriter;
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.prune.RetentionCheck;
+import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.render.QueryRenderer;
+import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Expression;
@@ -9,10 +24,28 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Function;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
-/** The planner. */
+/**
+ * Plans a query in four steps: bind it to Calcite's operators, rewrite those by rule and cost, render them as SQL, and
+ * choose the rowsets to read. The plan cache saves the first three; the last is done on each execution's own snapshot.
+ */
 public final class CalcitePlanner implements Planner {
+    private final PlanCache cache = new PlanCache();
+
+    /** How many queries have been served a cached plan. */
+    public long cacheHits() {
+        return cache.hits();
+    }
+
     @Override
     public Iterator<Statement> parse(String sql, boolean allowMany) {
         return new Parser(sql, allowMany);
@@ -20,26 +53,99 @@ public final class CalcitePlanner implements Planner {
 
     @Override
     public QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit) {
-        throw VarveException.notSupported("SELECT");
+        ParsedQuery parsed = (ParsedQuery) query;
+        PlanCache.Key key = new PlanCache.Key(parsed.text(), context.database(), context.zone(), defaultLimit);
+        return cache.find(key, context.snapshot())
+                .map(plan -> plan.on(context, new Pruner(context)))
+                .orElseGet(() ->
+                        plan(context, null, binding -> QueryBinder.query(binding, parsed.tree(), defaultLimit), key));
     }
 
     @Override
     public List<String> explain(Query query, PlanContext context) {
-        throw VarveException.notSupported("EXPLAIN");
+        Pruner pruner = new Pruner(context);
+        BoundQuery bound =
+                QueryBinder.query(binding(context, pruner, null), ((ParsedQuery) query).tree(), OptionalLong.empty());
+        return Explanation.of(Rewriter.rewrite(bound.rel()), pruner);
     }
 
     @Override
     public QueryPlan planRow(List<Expression> expressions, PlanContext context) {
-        throw VarveException.notSupported("expressions");
+        return plan(
+                context,
+                null,
+                binding -> QueryBinder.row(
+                        binding,
+                        expressions.stream().map(ParsedExpression::syntaxOf).toList()),
+                null);
     }
 
     @Override
     public QueryPlan planOver(MemoryTable rows, Query tail, PlanContext context) {
-        throw VarveException.notSupported("SHOW ... WHERE");
+        return plan(
+                context,
+                rows,
+                binding -> QueryBinder.query(binding, ((ParsedQuery) tail).tree(), OptionalLong.empty()),
+                null);
     }
 
     @Override
     public List<Partition> partitionsFailing(String condition, Table table, PlanContext context) {
-        throw VarveException.notSupported("partition_retention_condition");
+        List<ResultColumn> columns = table.schema().columns(table.schema().partitionColumns()).stream()
+                .map(column -> ResultColumn.of(column.name(), column.type()))
+                .toList();
+        Binding binding = binding(context, new Pruner(context), null);
+        RexNode bound =
+                QueryBinder.condition(binding, Parser.expression(condition), "partition_retention_condition", columns);
+        if (binding.readSession() || !Rex.isMovable(bound)) {
+            throw ErrorCode.INVALID.error(
+                    "partition_retention_condition may use only partition columns, constants and clock functions");
+        }
+        return RetentionCheck.failing(bound, table, context);
+    }
+
+    private QueryPlan plan(
+            PlanContext context,
+            @Nullable MemoryTable shownRows,
+            Function<Binding, BoundQuery> binder,
+            PlanCache.@Nullable Key key) {
+        Pruner pruner = new Pruner(context);
+        Binding binding = binding(context, pruner, shownRows);
+        BoundQuery bound = binder.apply(binding);
+        List<List<Value>> known = constantRows(bound.rel());
+        if (known != null) {
+            return new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
+        }
+        PreparedPlan plan = new PreparedPlan(
+                bound.columns(),
+                QueryRenderer.render(Rewriter.rewrite(bound.rel())),
+                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList());
+        if (key != null && !binding.readSession()) {
+            cache.put(key, plan);
+        }
+        return plan.on(context, pruner);
+    }
+
+    private static Binding binding(PlanContext context, Pruner pruner, @Nullable MemoryTable shownRows) {
+        return new Binding(context, Rewriter.cluster(pruner), Rewriter::rewrite, shownRows);
+    }
+
+    /** The answer of a query that selects only constants and has no FROM; null for any other. */
+    private static @Nullable List<List<Value>> constantRows(RelNode query) {
+        RelNode selected = query instanceof Sort sort ? sort.getInput() : query;
+        if (!(selected instanceof Project project
+                && project.getInput() instanceof GivenRows given
+                && given.table().equals(GivenRows.ONE_EMPTY_ROW))) {
+            return null;
+        }
+        List<Value> row = project.getProjects().stream()
+                .map(Rex::valueOf)
+                .filter(Objects::nonNull)
+                .toList();
+        boolean cut = query instanceof Sort sort
+                && (sort.offset != null
+                        || (sort.fetch instanceof RexLiteral limit
+                                && Objects.equals(limit.getValueAs(Long.class), 0L)));
+        return row.size() < project.getProjects().size() ? null : cut ? List.of() : List.of(row);
     }
 }

@@ -17,8 +17,8 @@ public record TypedValue(Value value, DataType type) {
     public static TypedValue of(Value value) {
         if (value instanceof Value.Decimal number) {
             return ofDecimal(number.value());
-        } else if (value instanceof Value.Int number) {
-            return new TypedValue(value, number.value() == (int) number.value() ? DataType.INT : DataType.BIGINT);
+        } else if (value instanceof Value.Int) {
+            return new TypedValue(value, DataType.BIGINT);
         } else if (value instanceof Value.Text text) {
             return new TypedValue(value, DataType.varchar(text.value().length()));
         } else if (value instanceof Value.Bytes bytes) {

@@ -136,15 +136,15 @@ public final class GrammarActions {
         Lexeme first = in.peek();
         Syntax expression = expressions.expression();
         if (in.accept("AS") || in.peek().isName() || in.peek().type == Lexeme.Type.STRING) {
-            return new Syntax.SelectItem(expression, in.nameOrString());
+            return new Syntax.SelectItem(expression, in.nameOrString(), true);
         } else if (expression instanceof Syntax.Name name) {
-            return new Syntax.SelectItem(expression, name.column());
+            return new Syntax.SelectItem(expression, name.column(), false);
         }
         boolean bare = expression instanceof Syntax.Literal && first.type == Lexeme.Type.STRING;
         String label = bare
                 ? first.image.stripLeading()
                 : first.is("NULL") && first == in.last() ? "NULL" : in.textFrom(first);
-        return new Syntax.SelectItem(expression, label.substring(0, Math.min(label.length(), LONGEST_LABEL)));
+        return new Syntax.SelectItem(expression, label.substring(0, Math.min(label.length(), LONGEST_LABEL)), false);
     }
 
     /** The keys of GROUP BY. With ROLLUP, they are the operands of the list's only item. */
@@ -169,7 +169,7 @@ public final class GrammarActions {
             in.expect("ROW");
             List<Syntax> cells = in.parenthesizedList(expressions::expression);
             List<Syntax> items = IntStream.range(0, cells.size())
-                    .<Syntax>mapToObj(i -> new Syntax.SelectItem(cells.get(i), "column_" + i))
+                    .<Syntax>mapToObj(i -> new Syntax.SelectItem(cells.get(i), "column_" + i, true))
                     .toList();
             return select(items, new Syntax.Dual(), null);
         });

@@ -73,7 +73,7 @@ public sealed interface Syntax {
     /** A comparison with ANY or ALL of a query's rows. IN is {@code = ANY}. */
     record Quantified(Syntax operand, String comparison, boolean all, SqlNode query) implements Syntax {}
 
-    record SelectItem(Syntax expression, String label) implements Syntax {}
+    record SelectItem(Syntax expression, String label, boolean aliased) implements Syntax {}
 
     record Star(List<String> qualifier) implements Syntax {}
 

@@ -1,0 +1,86 @@
+package dev.varve.optimizer.bind;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.type.DataType;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Rex;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A query's operators, and a column for each field of their output. */
+public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
+    List<RexNode> fields() {
+        return List.copyOf(Rex.BUILDER.identityProjects(rel.getRowType()));
+    }
+
+    /** With the labels of a column list, if there is one. */
+    BoundQuery relabelled(List<String> labels) {
+        if (labels.isEmpty()) {
+            return this;
+        } else if (labels.size() != columns.size()) {
+            throw ErrorCode.COLUMN_LIST_MISMATCH.error(
+                    "In definition of view, derived table or common table expression, SELECT list and column names list have different column counts");
+        }
+        return new BoundQuery(
+                rel,
+                IntStream.range(0, labels.size())
+                        .mapToObj(i -> labelled(columns.get(i), labels.get(i)))
+                        .toList());
+    }
+
+    BoundQuery convertedTo(List<DataType> types) {
+        List<RexNode> fields = fields();
+        List<RexNode> values = IntStream.range(0, types.size())
+                .mapToObj(i -> Conversions.to(fields.get(i), types.get(i)))
+                .toList();
+        List<ResultColumn> converted = IntStream.range(0, types.size())
+                .mapToObj(i -> ResultColumn.of(columns.get(i).label(), types.get(i)))
+                .toList();
+        return new BoundQuery(
+                values.equals(fields)
+                        ? rel
+                        : project(rel, values, rel.getRowType().getFieldNames()),
+                converted);
+    }
+
+    static ResultColumn labelled(ResultColumn column, String label) {
+        return new ResultColumn(label, column.type(), column.nullable(), column.origin());
+    }
+
+    static RelNode project(RelNode input, List<RexNode> values, @Nullable List<String> names) {
+        List<String> shown = names != null
+                ? names
+                : values.stream()
+                        .map(value -> value instanceof RexInputRef field
+                                ? input.getRowType().getFieldNames().get(field.getIndex())
+                                : "value")
+                        .toList();
+        return LogicalProject.create(input, List.of(), values, shown, Set.of());
+    }
+
+    /** Conjuncts that may not move get a filter of their own, above the others, so as not to hold them back. */
+    static RelNode filter(RelNode input, RexNode condition) {
+        Map<Boolean, List<RexNode>> conjuncts =
+                RelOptUtil.conjunctions(RexUtil.pullFactors(Rex.BUILDER, condition)).stream()
+                        .collect(Collectors.partitioningBy(Rex::isMovable));
+        RelNode filtered = input;
+        for (boolean movable : new boolean[] {true, false}) {
+            RexNode part = Rex.and(conjuncts.getOrDefault(movable, List.of()));
+            filtered =
+                    part.isAlwaysTrue() ? filtered : LogicalFilter.create(filtered, RexUtil.flatten(Rex.BUILDER, part));
+        }
+        return filtered;
+    }
+}

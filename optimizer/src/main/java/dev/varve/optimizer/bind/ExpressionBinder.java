@@ -1,0 +1,174 @@
+package dev.varve.optimizer.bind;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.function.Aggregation;
+import dev.varve.optimizer.function.Arguments;
+import dev.varve.optimizer.function.Definition;
+import dev.varve.optimizer.function.Functions;
+import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.parse.SyntaxNode;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.OuterValue;
+import dev.varve.optimizer.rex.Rex;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlNode;
+
+/** Binds the expressions of one scope. */
+final class ExpressionBinder {
+    private final Scope scope;
+    private final Binding binding;
+
+    ExpressionBinder(Scope scope) {
+        this.scope = scope;
+        binding = scope.surroundings().binding();
+    }
+
+    RexNode condition(SqlNode expression) {
+        return Numbers.condition(value(SyntaxNode.unwrap(expression)));
+    }
+
+    RexNode value(Syntax expression) {
+        return binding.deeper(1, () -> Rex.value(bind(expression)));
+    }
+
+    List<RexNode> values(List<Syntax> expressions) {
+        return expressions.stream().map(this::value).toList();
+    }
+
+    /** The values of a row; any other expression is a row of one. */
+    List<RexNode> row(Syntax expression) {
+        return expression instanceof Syntax.Row row ? values(row.items()) : List.of(value(expression));
+    }
+
+    static VarveException wrongWidth(int wanted) {
+        return ErrorCode.OPERAND_WIDTH.error("Operand should contain " + wanted + " column(s)");
+    }
+
+    private RexNode bind(Syntax expression) {
+        if (expression instanceof Syntax.Literal literal) {
+            return Rex.constant(literal.value(), literal.numeric());
+        } else if (expression instanceof Syntax.Name name) {
+            return scope.find(name)
+                    .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error(
+                            "Unknown column '" + name + "' in '" + scope.clause() + "'"));
+        } else if (expression instanceof Syntax.Call call) {
+            return call(call);
+        } else if (expression instanceof Syntax.Cast cast) {
+            return Conversions.cast(value(cast.operand()), cast.type());
+        } else if (expression instanceof Syntax.InList in) {
+            return in(row(in.operand()), in.items());
+        } else if (expression instanceof Syntax.UserVariable variable) {
+            return variable(binding.session().userVariable(variable.name()));
+        } else if (expression instanceof Syntax.SystemVariable variable) {
+            return variable(binding.session().systemVariable(variable.name(), variable.global()));
+        } else if (expression instanceof Syntax.Subquery subquery) {
+            return new SubqueryBinder(scope, subquery.query()).value();
+        } else if (expression instanceof Syntax.Exists exists) {
+            return new SubqueryBinder(scope, exists.query()).exists();
+        } else if (expression instanceof Syntax.Quantified quantified) {
+            return new SubqueryBinder(scope, quantified.query())
+                    .compare(row(quantified.operand()), quantified.comparison(), quantified.all());
+        } else if (expression instanceof Syntax.Row) {
+            throw wrongWidth(1);
+        }
+        throw ErrorCode.SYNTAX.error(
+                "You have an error in your SQL syntax: INTERVAL must be added to or subtracted from a date");
+    }
+
+    private static RexNode variable(TypedValue held) {
+        return held.value().isNull() ? Rex.NULL : Rex.constant(held, false);
+    }
+
+    private RexNode in(List<RexNode> left, List<Syntax> items) {
+        return left.size() == 1
+                ? Comparisons.in(left.get(0), values(items))
+                : Rex.or(items.stream().map(item -> compare("=", left, item)).toList());
+    }
+
+    private RexNode compare(String operator, List<RexNode> left, Syntax right) {
+        if (left.size() > 1 && right instanceof Syntax.Subquery) {
+            throw VarveException.notSupported("comparing a row with a subquery, other than by IN");
+        }
+        List<RexNode> others = row(right);
+        if (others.size() != left.size()) {
+            throw wrongWidth(left.size());
+        }
+        return Comparisons.compare(operator, left, others);
+    }
+
+    private RexNode call(Syntax.Call call) {
+        String name = call.name();
+        List<Syntax> arguments = call.arguments();
+        if (Comparisons.isComparison(name)) {
+            return compare(name, row(arguments.get(0)), arguments.get(1));
+        }
+        Definition function = Functions.named(name, arguments.size());
+        if (call.window() != null || function.kind() == Definition.Kind.WINDOW) {
+            return new WindowBinder(scope, call).bind(function);
+        } else if (function.kind() == Definition.Kind.AGGREGATE) {
+            return aggregate(call, function);
+        } else if (call.distinct()) {
+            throw ErrorCode.SYNTAX.error("You have an error in your SQL syntax: " + name + " does not take DISTINCT");
+        }
+        int interval = IntStream.range(0, arguments.size())
+                .filter(i -> arguments.get(i) instanceof Syntax.Interval)
+                .findFirst()
+                .orElse(-1);
+        return interval < 0
+                ? function.bind(new Arguments(name, values(arguments), binding))
+                : withInterval(name, arguments, interval);
+    }
+
+    /** A call with an INTERVAL is a function of its own, whose last two arguments are the amount and the unit. */
+    private RexNode withInterval(String name, List<Syntax> arguments, int position) {
+        if (position != 1 && !name.equals("+")) {
+            return bind(arguments.get(position));
+        }
+        List<Syntax> others = new ArrayList<>(arguments);
+        Syntax.Interval interval = (Syntax.Interval) others.remove(position);
+        List<RexNode> values = new ArrayList<>(values(others));
+        values.addAll(List.of(value(interval.amount()), Rex.of(interval.unit())));
+        return Functions.named(name + "_INTERVAL", values.size()).bind(new Arguments(name, values, binding));
+    }
+
+    private RexNode aggregate(Syntax.Call call, Definition function) {
+        ExpressionBinder inside = new ExpressionBinder(scope.insideAggregate());
+        List<RexNode> arguments = inside.values(call.arguments());
+        List<Ordering.Key> order = call.orderBy().stream().map(Ordering.Key::of).toList();
+        List<RexNode> keys = order.stream()
+                .map(key -> key.expression() instanceof Syntax.Literal literal
+                                && literal.value().value() instanceof Value.Int position
+                                && position.value() > 0
+                                && position.value() < arguments.size()
+                        ? arguments.get((int) position.value() - 1)
+                        : inside.value(key.expression()))
+                .toList();
+        if (any(arguments, part -> Rex.operator(part) instanceof Aggregator)
+                || any(keys, part -> Rex.operator(part) instanceof Aggregator)) {
+            throw ErrorCode.MISPLACED_AGGREGATE.error("Invalid use of group function");
+        } else if (any(arguments, part -> Rex.operator(part) instanceof OuterValue)
+                && !any(arguments, RexInputRef.class::isInstance)) {
+            throw VarveException.notSupported("an aggregate of an outer query's columns inside a subquery");
+        }
+        List<Aggregation.SortKey> sortKeys = IntStream.range(0, keys.size())
+                .mapToObj(i -> new Aggregation.SortKey(keys.get(i), order.get(i).sql()))
+                .toList();
+        return function.bind(
+                new Arguments(call.name(), arguments, binding), new Aggregation(call.distinct(), sortKeys, null));
+    }
+
+    private static boolean any(List<RexNode> values, Predicate<RexNode> part) {
+        return values.stream().anyMatch(value -> Rex.contains(value, part));
+    }
+}

@@ -1,0 +1,264 @@
+package dev.varve.optimizer.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.bind.Relation.Dependency;
+import dev.varve.optimizer.bind.Relation.Field;
+import dev.varve.optimizer.bind.Relation.Reach;
+import dev.varve.optimizer.function.ControlFunctions;
+import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.parse.SyntaxNode;
+import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.JoinConditionType;
+import org.apache.calcite.sql.JoinType;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Binds one FROM clause. */
+final class FromBinder {
+    private static final int MAX_TABLES = 64;
+
+    private final Surroundings surroundings;
+    private final Binding binding;
+    private final Set<TableName> aliases = new HashSet<>();
+
+    FromBinder(Surroundings surroundings) {
+        this.surroundings = surroundings;
+        binding = surroundings.binding();
+    }
+
+    static boolean isSystem(@Nullable String database) {
+        return "information_schema".equalsIgnoreCase(database);
+    }
+
+    Relation bind(@Nullable SqlNode from) {
+        if (from instanceof SqlJoin join) {
+            return binding.deeper(1, () -> join(join, bind(join.getLeft()), bind(join.getRight())));
+        }
+        binding.countRelation();
+        Syntax table = from == null ? new Syntax.Dual() : SyntaxNode.unwrap(from);
+        if (table instanceof Syntax.TableReference reference) {
+            return named(reference);
+        } else if (table instanceof Syntax.DerivedTable derived) {
+            if (derived.lateral()) {
+                throw VarveException.notSupported("LATERAL");
+            }
+            return derived(
+                    new QueryBinder(surroundings).bind(derived.query()).relabelled(derived.columns()), derived.alias());
+        }
+        return given(table instanceof Syntax.Dual ? GivenRows.ONE_EMPTY_ROW : binding.shownRows(), null, "");
+    }
+
+    private Relation named(Syntax.TableReference reference) {
+        TableName name = reference.table();
+        Function<Surroundings, BoundQuery> common =
+                name.database() == null ? surroundings.commonTables().get(name.name()) : null;
+        if (common != null && reference.partitions().isEmpty()) {
+            return derived(common.apply(surroundings), reference.alias());
+        }
+        String database = binding.database(name);
+        claim(database, reference.alias());
+        if (!isSystem(database)) {
+            return stored(binding.table(database, name.name()), reference);
+        }
+        MemoryTable rows = binding.session()
+                .systemTable(name.name())
+                .orElseThrow(() -> ErrorCode.UNKNOWN_SYSTEM_TABLE.error(
+                        "Unknown table '" + name.name().toUpperCase(Locale.ROOT) + "' in information_schema"));
+        return given(rows, database, reference.alias());
+    }
+
+    private Relation given(MemoryTable rows, @Nullable String database, String alias) {
+        return Relation.of(new GivenRows(binding.cluster(), rows), database, alias, rows.columns());
+    }
+
+    private Relation stored(Table table, Syntax.TableReference reference) {
+        TableSchema schema = table.schema();
+        if (!reference.partitions().isEmpty()) {
+            table.named(reference.partitions());
+        }
+        Scan scan = new Scan(
+                binding.cluster(),
+                new TableAccess(table.database(), table.name(), schema, reference.partitions(), Rex.and(List.of())));
+        boolean keyed = schema.keyModel() != KeyModel.DUPLICATE;
+        List<Field> fields = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            RexNode stored = RexInputRef.of(fields.size(), scan.getRowType());
+            ResultColumn.Origin origin = new ResultColumn.Origin(
+                    table.database(),
+                    table.name(),
+                    reference.alias(),
+                    column.name(),
+                    keyed && schema.keyColumns().contains(column.id()));
+            fields.add(new Field(
+                    table.database(),
+                    reference.alias(),
+                    new ResultColumn(column.name(), column.type(), column.nullable(), origin),
+                    column.type().kind() == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored,
+                    Reach.ANY_NAME));
+        }
+        ImmutableBitSet key = ImmutableBitSet.of(
+                schema.keyColumns().stream().map(schema::position).toList());
+        return new Relation(
+                scan, fields, keyed ? List.of(new Dependency(key, ImmutableBitSet.range(fields.size()))) : List.of());
+    }
+
+    private Relation derived(BoundQuery query, String alias) {
+        claim(null, alias);
+        Set<String> labels = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (ResultColumn column : query.columns()) {
+            if (!labels.add(column.label())) {
+                throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.label() + "'");
+            }
+        }
+        return Relation.of(query.rel(), null, alias, query.columns());
+    }
+
+    private void claim(@Nullable String database, String alias) {
+        if (!aliases.add(new TableName(database, alias))) {
+            throw ErrorCode.ALIAS_REPEATED.error("Not unique table/alias: '" + alias + "'");
+        } else if (aliases.size() > MAX_TABLES) {
+            throw ErrorCode.TOO_MANY_TABLES.error(
+                    "Too many tables; Varve can only use " + MAX_TABLES + " tables in a join");
+        }
+    }
+
+    private Relation join(SqlJoin join, Relation left, Relation right) {
+        JoinRelType type =
+                switch (join.getJoinType()) {
+                    case LEFT -> JoinRelType.LEFT;
+                    case RIGHT -> JoinRelType.RIGHT;
+                    case FULL -> JoinRelType.FULL;
+                    default -> JoinRelType.INNER;
+                };
+        int width = left.rel().getRowType().getFieldCount();
+        Relation first = placed(left, 0, type.generatesNullsOnLeft());
+        Relation second = placed(right, width, type.generatesNullsOnRight());
+        List<Field> fields = new ArrayList<>(first.fields());
+        fields.addAll(second.fields());
+        RexNode condition;
+        if (join.getConditionType() == JoinConditionType.ON && !join.isNatural()) {
+            Scope scope = Scope.ofRows(surroundings, "on clause", new Relation(left.rel(), fields, List.of()));
+            condition = new ExpressionBinder(scope).condition(requireNonNull(join.getCondition()));
+        } else if (join.isNatural() == (join.getCondition() != null)
+                && (join.isNatural() || type != JoinRelType.INNER)) {
+            throw ErrorCode.SYNTAX.error(
+                    "You have an error in your SQL syntax: an outer join needs ON or USING, and a NATURAL join takes neither");
+        } else {
+            condition = type == JoinRelType.RIGHT
+                    ? mergeShared(join, second, first, fields)
+                    : mergeShared(join, first, second, fields);
+        }
+        List<Dependency> dependencies = new ArrayList<>(first.dependencies());
+        dependencies.addAll(second.dependencies());
+        if (type == JoinRelType.INNER) {
+            return new Relation(
+                            LogicalJoin.create(left.rel(), right.rel(), List.of(), Rex.and(List.of()), Set.of(), type),
+                            fields,
+                            dependencies)
+                    .where(condition);
+        }
+        ImmutableBitSet leftUsed = RelOptUtil.InputFinder.bits(condition).intersect(ImmutableBitSet.range(width));
+        Dependency.of(condition).stream()
+                .filter(dependency -> type == JoinRelType.LEFT
+                        && dependency.to().nth(0) >= width
+                        && leftUsed.contains(dependency.from()))
+                .forEach(dependency -> dependencies.add(new Dependency(leftUsed, dependency.to())));
+        return new Relation(
+                LogicalJoin.create(left.rel(), right.rel(), List.of(), condition, Set.of(), type),
+                fields,
+                dependencies);
+    }
+
+    /** A side of a join, as the join's output has it. What held for all its rows need not hold for the padding. */
+    private static Relation placed(Relation side, int offset, boolean padded) {
+        return new Relation(
+                side.rel(),
+                side.fields().stream()
+                        .map(field -> field.with(RexUtil.shift(field.value(), offset), field.reach(), padded))
+                        .toList(),
+                side.dependencies().stream()
+                        .filter(dependency -> !padded || !dependency.from().isEmpty())
+                        .map(dependency -> new Dependency(
+                                dependency.from().shift(offset), dependency.to().shift(offset)))
+                        .toList());
+    }
+
+    /** For USING and NATURAL: rewrites {@code fields} to start with one column for each shared name, and returns the condition. */
+    private static RexNode mergeShared(SqlJoin join, Relation kept, Relation other, List<Field> fields) {
+        List<String> shared = join.getCondition() instanceof SqlNodeList using
+                ? SqlIdentifier.simpleNames(using)
+                : !join.isNatural()
+                        ? List.of()
+                        : kept.star(List.of()).stream()
+                                .map(field -> field.column().label())
+                                .filter(label -> other.find(new Syntax.Name(List.of(label)), "from clause")
+                                        .isPresent())
+                                .toList();
+        if (shared.isEmpty()) {
+            return Rex.and(List.of());
+        }
+        Map<Field, Field> pairs = new HashMap<>();
+        shared.forEach(name -> pairs.put(sharedColumn(kept, name), sharedColumn(other, name)));
+        List<RexNode> equalities = new ArrayList<>();
+        fields.clear();
+        for (Field field : kept.fields()) {
+            Field twin = pairs.get(field);
+            if (twin != null) {
+                equalities.add(Comparisons.compare("=", field.value(), twin.value()));
+                RexNode value = join.getJoinType() == JoinType.FULL
+                        ? ControlFunctions.coalesce(List.of(field.value(), twin.value()))
+                        : field.value();
+                fields.add(field.with(value, Reach.BARE_NAME, false));
+            }
+        }
+        Stream.concat(kept.fields().stream(), other.fields().stream()).forEach(field -> {
+            if (!pairs.containsKey(field) && !pairs.containsValue(field)) {
+                fields.add(field);
+            } else if (field.reach() == Reach.ANY_NAME) {
+                fields.add(field.with(field.value(), Reach.QUALIFIED_NAME, false));
+            }
+        });
+        return Rex.and(equalities);
+    }
+
+    private static Field sharedColumn(Relation side, String name) {
+        return side.find(new Syntax.Name(List.of(name)), "from clause")
+                .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in 'from clause'"));
+    }
+}

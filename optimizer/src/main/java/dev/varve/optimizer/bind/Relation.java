@@ -1,0 +1,112 @@
+package dev.varve.optimizer.bind;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.rex.Rex;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a FROM clause offers: operators, and the columns that names can reach.
+ *
+ * @param dependencies fields that determine other fields, for deciding what a grouped query may select
+ */
+record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) {
+    /** Which names reach a field. USING and NATURAL hide the two columns that they join behind a third. */
+    enum Reach {
+        ANY_NAME,
+        QUALIFIED_NAME,
+        BARE_NAME
+    }
+
+    record Field(@Nullable String database, String table, ResultColumn column, RexNode value, Reach reach) {
+        boolean isIn(List<String> qualifier) {
+            if (qualifier.isEmpty()) {
+                return reach != Reach.QUALIFIED_NAME;
+            }
+            boolean anyCase = FromBinder.isSystem(database);
+            String alias = qualifier.get(qualifier.size() - 1);
+            return reach != Reach.BARE_NAME
+                    && (anyCase ? table.equalsIgnoreCase(alias) : table.equals(alias))
+                    && (qualifier.size() == 1
+                            || (anyCase
+                                    ? FromBinder.isSystem(qualifier.get(0))
+                                    : qualifier.get(0).equals(database)));
+        }
+
+        Field with(RexNode newValue, Reach newReach, boolean padded) {
+            ResultColumn result =
+                    new ResultColumn(column.label(), Rex.type(newValue), column.nullable() || padded, column.origin());
+            return new Field(database, table, result, newValue, newReach);
+        }
+    }
+
+    record Dependency(ImmutableBitSet from, ImmutableBitSet to) {
+        /** What the equalities among a condition's conjuncts imply. */
+        static List<Dependency> of(RexNode condition) {
+            List<Dependency> found = new ArrayList<>();
+            for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
+                for (int side = 0; side < 2 && conjunct.isA(SqlKind.EQUALS); side++) {
+                    RexNode other = Rex.operand(conjunct, 1 - side);
+                    if (Rex.operand(conjunct, side) instanceof RexInputRef field && Rex.isMovable(other)) {
+                        found.add(new Dependency(
+                                RelOptUtil.InputFinder.bits(other), ImmutableBitSet.of(field.getIndex())));
+                    }
+                }
+            }
+            return found;
+        }
+    }
+
+    static Relation of(RelNode rel, @Nullable String database, String table, List<ResultColumn> columns) {
+        List<Field> fields = IntStream.range(0, columns.size())
+                .mapToObj(i ->
+                        new Field(database, table, columns.get(i), RexInputRef.of(i, rel.getRowType()), Reach.ANY_NAME))
+                .toList();
+        return new Relation(rel, fields, List.of());
+    }
+
+    Relation where(RexNode condition) {
+        return new Relation(
+                BoundQuery.filter(rel, condition),
+                fields,
+                Stream.concat(dependencies.stream(), Dependency.of(condition).stream())
+                        .toList());
+    }
+
+    Optional<Field> find(Syntax.Name name, String clause) {
+        List<Field> found = fields.stream()
+                .filter(field -> field.column().label().equalsIgnoreCase(name.column()) && field.isIn(name.qualifier()))
+                .toList();
+        if (found.size() > 1) {
+            throw ErrorCode.AMBIGUOUS_COLUMN.error("Column '" + name + "' in " + clause + " is ambiguous");
+        }
+        return found.stream().findFirst();
+    }
+
+    /** The columns of {@code *} or {@code t.*}. */
+    List<Field> star(List<String> qualifier) {
+        List<Field> found = new ArrayList<>(
+                fields.stream().filter(field -> field.isIn(qualifier)).toList());
+        if (found.isEmpty()) {
+            throw qualifier.isEmpty()
+                    ? ErrorCode.NO_TABLES_USED.error("No tables used")
+                    : ErrorCode.CANNOT_DROP_TABLE.error("Unknown table '" + String.join(".", qualifier) + "'");
+        } else if (!qualifier.isEmpty()) {
+            found.sort(Comparator.comparing(field -> RelOptUtil.InputFinder.bits(field.value())));
+        }
+        return found;
+    }
+}

@@ -1,0 +1,260 @@
+package dev.varve.optimizer.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.bind.Scope.Names;
+import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.parse.SyntaxNode;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Rex;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWindow;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Binds one SELECT. Every clause is first bound over the rows of FROM, with aggregate functions as ordinary calls, so an
+ * alias simply stands for its expression. {@link Grouping} then moves the clauses above the aggregation.
+ */
+final class SelectBinder {
+    private static final int MAX_COLUMNS = 4096;
+
+    private record Item(RexNode value, ResultColumn column) {}
+
+    private final Surroundings surroundings;
+    private final @Nullable SqlSelect select;
+    private final List<SqlWindow> windows;
+    private final List<Item> items = new ArrayList<>();
+    private Relation from;
+
+    SelectBinder(Surroundings surroundings, SqlSelect select) {
+        this(surroundings, select, new FromBinder(surroundings).bind(select.getFrom()));
+    }
+
+    private SelectBinder(Surroundings surroundings, @Nullable SqlSelect select, Relation from) {
+        this.surroundings = surroundings;
+        this.select = select;
+        this.from = from;
+        windows = select == null
+                ? List.of()
+                : select.getWindowList().stream().map(SqlWindow.class::cast).toList();
+    }
+
+    /** Sorts and limits rows that have only their labels to be named by, as those of a UNION do. */
+    static BoundQuery sorted(Surroundings surroundings, BoundQuery rows, Ordering ordering) {
+        SelectBinder binder = new SelectBinder(surroundings, null, Relation.of(rows.rel(), null, "", rows.columns()));
+        binder.add(new Syntax.Star(List.of()));
+        Scope scope = new Scope(surroundings, "order clause", binder.aliases("order clause"), null, null);
+        return binder.output(rows.rel(), binder.values(), binder.sortKeys(ordering, scope), ordering);
+    }
+
+    BoundQuery bind(Ordering ordering) {
+        SqlSelect query = requireNonNull(select);
+        query.getSelectList().forEach(item -> add(SyntaxNode.unwrap(item)));
+        if (query.getWhere() != null) {
+            from = from.where(
+                    new ExpressionBinder(Scope.ofRows(surroundings, "where clause", from)).condition(query.getWhere()));
+        }
+        List<SqlNode> written = query.getGroup() == null ? List.of() : query.getGroup();
+        boolean rollup = written.size() == 1 && written.get(0).getKind() == SqlKind.ROLLUP;
+        List<RexNode> keys = (rollup ? ((SqlCall) written.get(0)).getOperandList() : written)
+                .stream().map(key -> groupKey(SyntaxNode.unwrap(key))).toList();
+        RexNode having = query.getHaving() == null
+                ? Rex.and(List.of())
+                : new ExpressionBinder(havingScope(keys)).condition(query.getHaving());
+        if (RexOver.containsOver(having)) {
+            throw ErrorCode.MISPLACED_WINDOW.error("You cannot use the alias of a window function in HAVING.");
+        }
+        Names sortNames = Names.of(from, "order clause").orElse(aliases("order clause"));
+        List<RexNode> sortKeys =
+                sortKeys(ordering, new Scope(surroundings, "order clause", sortNames, sortNames, windows));
+        List<RexNode> values = values();
+        if (keys.isEmpty()
+                && Stream.of(values, sortKeys, List.of(having))
+                        .flatMap(List::stream)
+                        .noneMatch(value -> Rex.contains(value, Rex::isAggregate))) {
+            return output(BoundQuery.filter(from.rel(), having), values, sortKeys, ordering);
+        }
+        Grouping grouping = new Grouping(surroundings.binding(), from, keys, rollup);
+        List<RexNode> groupedValues = grouping.lift(values, "SELECT list");
+        RexNode groupedHaving = grouping.lift(List.of(having), "HAVING clause").get(0);
+        // Without GROUP BY there is one row, and MySQL does not look at what it is sorted by.
+        List<RexNode> groupedKeys = grouping.lift(
+                keys.isEmpty()
+                        ? sortKeys.stream()
+                                .map(key -> Rex.contains(key, Rex::isAggregate) ? key : Rex.NULL)
+                                .toList()
+                        : sortKeys,
+                "ORDER BY clause");
+        if (rollup) {
+            items.replaceAll(item -> new Item(
+                    item.value(),
+                    ResultColumn.of(item.column().label(), item.column().type())));
+        }
+        return output(BoundQuery.filter(grouping.build(), groupedHaving), groupedValues, groupedKeys, ordering);
+    }
+
+    private void add(Syntax written) {
+        if (written instanceof Syntax.Star star) {
+            from.star(star.qualifier()).forEach(field -> items.add(new Item(field.value(), field.column())));
+        } else {
+            Syntax.SelectItem item = (Syntax.SelectItem) written;
+            Names columns = Names.of(from, "field list");
+            RexNode value = new ExpressionBinder(new Scope(surroundings, "field list", columns, columns, windows))
+                    .value(item.expression());
+            Optional<Relation.Field> field =
+                    item.expression() instanceof Syntax.Name name ? from.find(name, "field list") : Optional.empty();
+            items.add(new Item(
+                    value,
+                    field.map(found -> relabel(found, item)).orElse(ResultColumn.of(item.label(), Rex.type(value)))));
+        }
+        if (items.size() > MAX_COLUMNS) {
+            throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: the limit is " + MAX_COLUMNS);
+        }
+    }
+
+    /** A column of information_schema keeps its own spelling, however the query spells it. */
+    private static ResultColumn relabel(Relation.Field field, Syntax.SelectItem item) {
+        return FromBinder.isSystem(field.database()) && !item.aliased()
+                ? field.column()
+                : BoundQuery.labelled(field.column(), item.label());
+    }
+
+    private List<RexNode> values() {
+        return items.stream().map(Item::value).toList();
+    }
+
+    private Names aliases(String clause) {
+        return name -> {
+            List<RexNode> found = items.stream()
+                    .filter(item ->
+                            name.qualifier().isEmpty() && item.column().label().equalsIgnoreCase(name.column()))
+                    .map(Item::value)
+                    .distinct()
+                    .toList();
+            if (found.size() > 1) {
+                throw ErrorCode.AMBIGUOUS_COLUMN.error("Column '" + name + "' in " + clause + " is ambiguous");
+            }
+            return found.stream().findFirst();
+        };
+    }
+
+    /** The item that a bare integer in GROUP BY or ORDER BY counts to. */
+    private Optional<RexNode> byPosition(Syntax key, String clause) {
+        if (!(key instanceof Syntax.Literal literal
+                && literal.value().value() instanceof Value.Int position
+                && position.value() >= 0)) {
+            return Optional.empty();
+        } else if (position.value() == 0 || position.value() > items.size()) {
+            throw ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + position.value() + "' in '" + clause + "'");
+        }
+        return Optional.of(items.get((int) position.value() - 1).value());
+    }
+
+    /** A column wins over an alias, unless the alias settles which of two columns is meant. */
+    private RexNode groupKey(Syntax written) {
+        String clause = "group statement";
+        Names names =
+                selectedColumns(values(), clause).orElse(Names.of(from, clause)).orElse(aliases(clause));
+        RexNode key = byPosition(written, clause)
+                .orElseGet(
+                        () -> new ExpressionBinder(new Scope(surroundings, clause, names, names, null)).value(written));
+        if (Rex.contains(key, part -> Rex.operator(part) instanceof Aggregator)) {
+            int item = values().indexOf(key);
+            throw ErrorCode.CANNOT_GROUP_ON.error("Can't group on '"
+                    + (item < 0 ? "an aggregate" : items.get(item).column().label()) + "'");
+        }
+        return key;
+    }
+
+    /** The columns of FROM that are among some values. */
+    private Names selectedColumns(List<RexNode> values, String clause) {
+        Set<RexNode> wanted = new HashSet<>(values);
+        return Names.of(
+                new Relation(
+                        from.rel(),
+                        from.fields().stream()
+                                .filter(field -> wanted.contains(field.value()))
+                                .toList(),
+                        List.of()),
+                clause);
+    }
+
+    /** HAVING sees grouped columns first, then the select list; its aggregates see every column first. */
+    private Scope havingScope(List<RexNode> keys) {
+        String clause = "having clause";
+        Names names = selectedColumns(keys, clause).orElse(aliases(clause)).orElse(selectedColumns(values(), clause));
+        return new Scope(surroundings, clause, names, Names.of(from, clause).orElse(aliases(clause)), null);
+    }
+
+    private List<RexNode> sortKeys(Ordering ordering, Scope scope) {
+        return ordering.keys().stream()
+                .map(Ordering.Key::expression)
+                .map(key -> byPosition(key, scope.clause())
+                        .or(() -> key instanceof Syntax.Name name
+                                ? aliases(scope.clause()).find(name)
+                                : Optional.empty())
+                        .orElseGet(() -> new ExpressionBinder(scope).value(key)))
+                .map(Comparisons::sortKey)
+                .toList();
+    }
+
+    private BoundQuery output(RelNode input, List<RexNode> values, List<RexNode> sortKeys, Ordering ordering) {
+        boolean distinct = select != null && select.isDistinct();
+        List<RexNode> projected = new ArrayList<>(values);
+        List<String> names = new ArrayList<>(
+                items.stream().map(item -> item.column().label()).toList());
+        for (RexNode key : sortKeys) {
+            if (!projected.contains(key)) {
+                if (distinct && !isComputedFrom(key, values)) {
+                    throw ErrorCode.ORDER_NOT_IN_DISTINCT.error("Expression #" + (sortKeys.indexOf(key) + 1)
+                            + " of ORDER BY clause is not in SELECT list; this is incompatible with DISTINCT");
+                }
+                projected.add(key);
+                names.add("order");
+            }
+        }
+        RelNode rel = BoundQuery.project(input, projected, names);
+        rel = distinct
+                ? LogicalAggregate.create(rel, List.of(), ImmutableBitSet.range(projected.size()), null, List.of())
+                : rel;
+        rel = ordering.apply(rel, sortKeys.stream().map(projected::indexOf).toList());
+        if (projected.size() > values.size()) {
+            rel = BoundQuery.project(
+                    rel,
+                    List.copyOf(Rex.BUILDER.identityProjects(rel.getRowType()).subList(0, values.size())),
+                    null);
+        }
+        return new BoundQuery(rel, items.stream().map(Item::column).toList());
+    }
+
+    private static boolean isComputedFrom(RexNode key, List<RexNode> values) {
+        if (key instanceof RexCall call && !call.getOperator().isDeterministic()) {
+            throw VarveException.notSupported(
+                    "DISTINCT with ORDER BY " + call.getOperator().getName() + "()");
+        }
+        return values.contains(key)
+                || (key instanceof RexCall call
+                        && !(key instanceof RexOver)
+                        && call.getOperands().stream().allMatch(operand -> isComputedFrom(operand, values)));
+    }
+}

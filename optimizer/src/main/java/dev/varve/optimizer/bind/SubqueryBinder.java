@@ -1,0 +1,94 @@
+package dev.varve.optimizer.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Subquery;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlNode;
+
+/** Binds one subquery, as a call on the outer values that it reads. */
+final class SubqueryBinder {
+    private final Binding binding;
+    private final Correlation correlation;
+    private final BoundQuery query;
+
+    SubqueryBinder(Scope scope, SqlNode subquery) {
+        binding = scope.surroundings().binding();
+        correlation = new Correlation(scope);
+        query = new QueryBinder(scope.surroundings().inside(correlation)).bind(subquery);
+    }
+
+    RexNode value() {
+        checkWidth(1);
+        Subquery.Form form = hasOneRowAtMost(query.rel()) ? Subquery.Form.VALUE : Subquery.Form.CHECKED_VALUE;
+        return Rex.apply(
+                new Subquery(form, "", binding.rewrite(query.rel())),
+                query.columns().get(0).type(),
+                correlation.values());
+    }
+
+    RexNode exists() {
+        return exists(query.rel());
+    }
+
+    RexNode compare(List<RexNode> left, String comparison, boolean all) {
+        checkWidth(left.size());
+        if (left.size() > 1) {
+            if (!comparison.equals(all ? "<>" : "=")) {
+                throw ExpressionBinder.wrongWidth(1);
+            }
+            return all ? Rex.not(containsRow(left)) : containsRow(left);
+        }
+        List<RexNode> pair =
+                Comparisons.comparable(List.of(left.get(0), query.fields().get(0)));
+        RelNode candidates = binding.rewrite(BoundQuery.project(query.rel(), List.of(pair.get(1)), null));
+        List<RexNode> operands = new ArrayList<>(correlation.values());
+        operands.add(pair.get(0));
+        return Rex.predicate(
+                new Subquery(all ? Subquery.Form.ALL : Subquery.Form.ANY, comparison, candidates), operands);
+    }
+
+    /** True if some row equals it; otherwise unknown if some row might, but for a NULL. */
+    private RexNode containsRow(List<RexNode> row) {
+        RexNode equal =
+                Comparisons.compare("=", row.stream().map(correlation::pass).toList(), query.fields());
+        RexNode maybe = exists(BoundQuery.filter(query.rel(), Rex.isNull(equal)));
+        return Rex.or(List.of(
+                exists(BoundQuery.filter(query.rel(), equal)), Rex.and(List.of(maybe, Numbers.condition(Rex.NULL)))));
+    }
+
+    private RexNode exists(RelNode rows) {
+        return Rex.predicate(new Subquery(Subquery.Form.EXISTS, "", binding.rewrite(rows)), correlation.values());
+    }
+
+    private void checkWidth(int wanted) {
+        if (query.columns().size() != wanted) {
+            throw ExpressionBinder.wrongWidth(wanted);
+        }
+    }
+
+    private static boolean hasOneRowAtMost(RelNode rel) {
+        if (rel instanceof Aggregate aggregate && aggregate.getGroupCount() == 0) {
+            return true;
+        } else if (rel instanceof Sort sort
+                && sort.fetch instanceof RexLiteral limit
+                && requireNonNull(limit.getValueAs(Long.class)) <= 1) {
+            return true;
+        }
+        return rel instanceof GivenRows given
+                ? given.table().rows().size() <= 1
+                : (rel instanceof Project || rel instanceof Filter) && hasOneRowAtMost(rel.getInput(0));
+    }
+}

@@ -1,0 +1,226 @@
+package dev.varve.optimizer.function;
+
+import static dev.varve.optimizer.function.Functions.MANY;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.JsonValues;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.SqlText;
+import dev.varve.optimizer.rex.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+
+/** Aggregate and window functions. */
+public final class AggregateFunctions {
+    public static final String ANY_VALUE = "ANY_VALUE";
+    public static final String GROUPING = "GROUPING";
+
+    /** The digits that MySQL adds to a sum's type. */
+    private static final int SUM_DIGITS = 22;
+
+    private AggregateFunctions() {}
+
+    static void declare(Functions all) {
+        all.aggregate("COUNT", 0, MANY, AggregateFunctions::count);
+        all.aggregate("SUM", 1, 1, (call, rows) -> sum(Numbers.number(call.get(0)), rows));
+        all.aggregate("AVG", 1, 1, AggregateFunctions::average);
+        all.aggregate(
+                "MIN, MAX",
+                1,
+                1,
+                (call, rows) -> call.type(0).kind() == TypeKind.JSON
+                        ? rows.call(
+                                "ARG_" + call.name(),
+                                Types.JSON,
+                                "arg_" + call.name(),
+                                call.get(0),
+                                JsonValues.sortKey(call.get(0)))
+                        : rows.call(call.name(), call.type(0), call.name(), call.get(0)));
+        all.aggregate(
+                "MIN_BY, MAX_BY",
+                2,
+                2,
+                (call, rows) -> rows.call(
+                        call.name(),
+                        call.type(0),
+                        call.name().equals("MIN_BY") ? "arg_min_null" : "arg_max_null",
+                        call.get(0),
+                        Comparisons.sortKey(call.get(1))));
+        statistic(all, "STD, STDDEV, STDDEV_POP", "stddev_pop");
+        statistic(all, "STDDEV_SAMP", "stddev_samp");
+        statistic(all, "VARIANCE, VAR_POP", "var_pop");
+        statistic(all, "VAR_SAMP", "var_samp");
+        all.aggregate("PERCENTILE, PERCENTILE_APPROX", 2, 2, AggregateFunctions::percentile);
+        all.aggregate(
+                "APPROX_COUNT_DISTINCT, NDV",
+                1,
+                1,
+                (call, rows) -> rows.template(call.name(), DataType.BIGINT, "count(DISTINCT $0)", call.values()));
+        all.aggregate(
+                "BIT_AND, BIT_OR, BIT_XOR",
+                1,
+                1,
+                (call, rows) -> ControlFunctions.coalesce(List.of(
+                        rows.template(
+                                call.name(),
+                                Types.UNSIGNED,
+                                call.name() + "(CAST($0 AS UBIGINT))",
+                                List.of(Arithmetic.bits(call.get(0)))),
+                        Numbers.bits(Rex.of(call.name().equals("BIT_AND") ? -1 : 0), true))));
+        all.aggregate("GROUP_CONCAT", 2, MANY, AggregateFunctions::groupConcat);
+        all.aggregate(
+                "JSON_ARRAYAGG",
+                1,
+                1,
+                (call, rows) -> call.sql(
+                        Types.JSON,
+                        "'[' || $0 || ']'",
+                        rows.template(
+                                call.name(),
+                                DataType.TEXT,
+                                "string_agg($0, ', ')",
+                                List.of(JsonFunctions.member(call.get(0))))));
+        all.aggregate(
+                GROUPING,
+                1,
+                30,
+                (call, rows) -> rows.call(
+                        GROUPING, DataType.BIGINT, "grouping", call.values().toArray(RexNode[]::new)));
+        all.scalar(ANY_VALUE, 1, 1, call -> call.sql(call.type(0), "$0", call.get(0)));
+
+        all.window(
+                "ROW_NUMBER, RANK, DENSE_RANK",
+                0,
+                0,
+                (call, rows) -> rows.call(call.name(), DataType.BIGINT, call.name()));
+        all.window(
+                "PERCENT_RANK, CUME_DIST", 0, 0, (call, rows) -> rows.call(call.name(), DataType.DOUBLE, call.name()));
+        all.window("NTILE", 1, 1, (call, rows) -> rows.call("NTILE", DataType.BIGINT, "ntile", atLeast(1, call, 0)));
+        all.window(
+                "FIRST_VALUE, LAST_VALUE",
+                1,
+                1,
+                (call, rows) -> rows.call(call.name(), call.type(0), call.name(), call.get(0)));
+        all.window(
+                "NTH_VALUE",
+                2,
+                2,
+                (call, rows) -> rows.call("NTH_VALUE", call.type(0), "nth_value", call.get(0), atLeast(1, call, 1)));
+        all.window("LAG, LEAD", 1, 3, (call, rows) -> {
+            List<RexNode> values = Conversions.unify(List.of(call.get(0), call.size() > 2 ? call.get(2) : Rex.NULL));
+            return rows.call(
+                    call.name(),
+                    Rex.type(values.get(0)),
+                    call.name(),
+                    values.get(0),
+                    atLeast(0, call, 1),
+                    values.get(1));
+        });
+    }
+
+    private static void statistic(Functions all, String names, String function) {
+        all.aggregate(
+                names,
+                1,
+                1,
+                (call, rows) -> rows.call(call.name(), DataType.DOUBLE, function, Numbers.real(call.get(0))));
+    }
+
+    private static RexNode atLeast(long least, Arguments call, int index) {
+        long number = call.constantInteger(index, 1);
+        if (number < least) {
+            throw call.incorrect();
+        }
+        return Rex.of(Math.min(number, 1L << 60));
+    }
+
+    private static RexNode count(Arguments call, Aggregation rows) {
+        if (call.size() > 1) {
+            if (!rows.distinct()) {
+                throw Functions.wrongCount("COUNT");
+            }
+            String whole = Rex.placeholders(0, call.size(), " IS NOT NULL AND ") + " IS NOT NULL";
+            return rows.template(
+                    "COUNT_DISTINCT",
+                    DataType.BIGINT,
+                    "count(DISTINCT row(" + Rex.placeholders(0, call.size(), ", ") + ")) FILTER (WHERE " + whole + ")",
+                    call.values());
+        }
+        Value constant = call.size() == 0 ? null : Rex.valueOf(call.get(0));
+        boolean everyRow = call.size() == 0 || (constant != null && !constant.isNull() && !rows.distinct());
+        return everyRow
+                ? rows.call("COUNT", DataType.BIGINT, "count")
+                : rows.call("COUNT", DataType.BIGINT, "count", call.get(0));
+    }
+
+    private static RexNode sum(RexNode number, Aggregation rows) {
+        DataType type = Rex.type(number);
+        boolean widens = Types.isExact(type) && type.kind() != TypeKind.LARGEINT;
+        return rows.call(
+                "SUM",
+                widens ? Types.decimal(Types.wholeDigits(number) + SUM_DIGITS, type.scale()) : type,
+                "sum",
+                number);
+    }
+
+    private static RexNode average(Arguments call, Aggregation rows) {
+        RexNode number = Numbers.number(call.get(0));
+        return Types.isExact(Rex.type(number))
+                ? Arithmetic.quotient(
+                        sum(number, rows),
+                        rows.call("COUNT", DataType.BIGINT, "count", number),
+                        Types.wholeDigits(number))
+                : rows.call("AVG", DataType.DOUBLE, "avg", number);
+    }
+
+    private static RexNode percentile(Arguments call, Aggregation rows) {
+        if (!(Rex.valueOf(Numbers.real(call.get(1))) instanceof Value.Real share)
+                || share.value() < 0
+                || share.value() > 1
+                || rows.distinct()) {
+            throw call.incorrect();
+        }
+        return rows.template(
+                call.name(),
+                DataType.DOUBLE,
+                "quantile_cont($0, " + SqlText.typed(share, DataType.DOUBLE) + ")",
+                List.of(Numbers.real(call.get(0))));
+    }
+
+    /** The separator is the last argument. The engine wants it as a literal, so it is printed into the template. */
+    private static RexNode groupConcat(Arguments call, Aggregation rows) {
+        List<RexNode> parts = call.values().subList(0, call.size() - 1);
+        String separator = SqlText.string(call.constantText(call.size() - 1)).replace("$", "$$");
+        List<Aggregation.SortKey> order = new ArrayList<>(rows.order());
+        if (rows.distinct()) {
+            if (!order.stream().allMatch(key -> parts.contains(key.value()))) {
+                throw VarveException.notSupported(
+                        "GROUP_CONCAT(DISTINCT ...) ordered by other values than its arguments");
+            }
+            parts.forEach(part -> order.add(new Aggregation.SortKey(part, " ASC NULLS FIRST")));
+        }
+        List<RexNode> operands = new ArrayList<>(List.of(
+                StringFunctions.concat(parts.stream().map(Parameter.TEXT::read).toList())));
+        order.forEach(key -> operands.add(Comparisons.sortKey(key.value())));
+        String keys = IntStream.range(0, order.size())
+                .mapToObj(i -> "$" + (i + 1)
+                        + (rows.distinct()
+                                ? ", '" + order.get(i).direction().strip() + "'"
+                                : order.get(i).direction()))
+                .collect(Collectors.joining(", "));
+        String template = rows.distinct()
+                ? "list_aggregate(list_transform(list_sort(list(DISTINCT {'key': create_sort_key(" + keys
+                        + "), 'text': $0})), lambda item: item['text']), 'string_agg', " + separator + ")"
+                : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
+        return rows.template("GROUP_CONCAT", DataType.TEXT, template, operands);
+    }
+}

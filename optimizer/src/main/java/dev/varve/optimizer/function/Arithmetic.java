@@ -1,0 +1,223 @@
+package dev.varve.optimizer.function;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.SqlText;
+import dev.varve.optimizer.rex.Types;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * The arithmetic and bit operators. Integers work in 64 bits and fail on overflow, decimals are exact up to 38 digits, and
+ * anything else is a DOUBLE. Division by zero is NULL.
+ */
+final class Arithmetic {
+    /** The digits that a division adds after the point: MySQL's div_precision_increment. */
+    private static final int DIVISION_DIGITS = 4;
+
+    private static final int MAX_SCALE = 30;
+
+    /** The engine multiplies decimals of up to this many digits in 64 bits, and fails rather than widening. */
+    private static final int NARROW_DIGITS = 18;
+
+    private Arithmetic() {}
+
+    static void declare(Functions all) {
+        all.scalar(
+                "+, -, *", 2, 2, call -> apply(call.name(), Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+        all.scalar("/", 2, 2, call -> divide(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+        all.scalar("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+        all.scalar("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+        all.scalar("NEGATE", 1, 1, call -> signed(call, "-($0)"));
+        all.scalar("ABS", 1, 1, call -> signed(call, "abs($0)"));
+        bitwise(all, "&", "$0 & $1");
+        bitwise(all, "|", "$0 | $1");
+        bitwise(all, "^", "xor($0, $1)");
+        bitwise(
+                all,
+                "<<",
+                "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE (CAST($0 AS UHUGEINT) << CAST($1 AS UHUGEINT)) % CAST(18446744073709551616 AS UHUGEINT) END");
+        bitwise(all, ">>", "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE $0 >> $1 END");
+        all.scalar("~", 1, 1, call -> call.sql(Types.UNSIGNED, "18446744073709551615 - $0", bits(call.get(0))));
+        all.scalar(
+                "BIT_COUNT",
+                1,
+                1,
+                call -> call.sql(DataType.BIGINT, "bit_count(CAST($0 AS HUGEINT))", bits(call.get(0))));
+    }
+
+    static RexNode bits(RexNode value) {
+        RexNode number = Numbers.number(value);
+        if (Rex.kind(value).isBinary() && !Types.isExact(Rex.type(number))) {
+            throw VarveException.notSupported("bit operations on binary strings");
+        }
+        return Numbers.bits(Rex.kind(value).isBinary() ? number : value, true);
+    }
+
+    private static void bitwise(Functions all, String name, String template) {
+        all.scalar(
+                name,
+                2,
+                2,
+                call -> call.sql(
+                        Types.UNSIGNED, template, Numbers.whole(bits(call.get(0))), Numbers.whole(bits(call.get(1)))));
+    }
+
+    private static RexNode signed(Arguments call, String template) {
+        RexNode number = Numbers.number(call.get(0));
+        DataType type = Rex.type(number);
+        DataType result = !Types.isExact(type) || type.kind() == TypeKind.LARGEINT
+                ? type
+                : type.kind() == TypeKind.DECIMAL || type.equals(Types.UNSIGNED)
+                        ? Types.decimal(Types.wholeDigits(number), type.scale())
+                        : DataType.BIGINT;
+        return call.sql(result, template, Conversions.to(number, result));
+    }
+
+    private static boolean areExact(RexNode left, RexNode right) {
+        return Types.isExact(Rex.type(left)) && Types.isExact(Rex.type(right));
+    }
+
+    private static boolean areIntegers(RexNode left, RexNode right) {
+        return Rex.kind(left).isInteger() && Rex.kind(right).isInteger();
+    }
+
+    private static RexNode apply(String operator, RexNode left, RexNode right) {
+        String template = "$0 " + operator + " $1";
+        if (!areExact(left, right)) {
+            return Rex.call(operator, DataType.DOUBLE, template, Numbers.real(left), Numbers.real(right));
+        } else if (areIntegers(left, right)) {
+            return integers(
+                    operator,
+                    template,
+                    left,
+                    right,
+                    Rex.type(left).unsigned() || Rex.type(right).unsigned());
+        } else if (operator.equals("*")) {
+            return product(left, right);
+        }
+        DataType sum = Types.decimal(
+                Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1,
+                Math.max(Rex.type(left).scale(), Rex.type(right).scale()));
+        return Rex.call(operator, sum, template, Numbers.widen(left, sum), Numbers.widen(right, sum));
+    }
+
+    private static RexNode integers(String name, String template, RexNode left, RexNode right, boolean unsigned) {
+        boolean large = Rex.kind(left) == TypeKind.LARGEINT || Rex.kind(right) == TypeKind.LARGEINT;
+        boolean wide = large || unsigned || Rex.type(right).equals(Types.UNSIGNED);
+        DataType working = wide ? Types.LARGEINT : DataType.BIGINT;
+        RexNode result = Rex.call(name, working, template, Numbers.widen(left, working), Numbers.widen(right, working));
+        return large || !wide ? result : narrowed(result, unsigned);
+    }
+
+    /** A LARGEINT that must fit 64 bits. */
+    private static RexNode narrowed(RexNode number, boolean unsigned) {
+        String range = unsigned ? "0 AND 18446744073709551615" : Long.MIN_VALUE + " AND " + Long.MAX_VALUE;
+        String overflow = SqlText.error(
+                ErrorCode.VALUE_OUT_OF_RANGE, (unsigned ? "BIGINT UNSIGNED" : "BIGINT") + " value is out of range");
+        return Rex.call(
+                "CAST",
+                unsigned ? Types.UNSIGNED : DataType.BIGINT,
+                "CASE WHEN $0 NOT BETWEEN " + range + " THEN " + overflow + " ELSE $0 END",
+                number);
+    }
+
+    private static RexNode product(RexNode left, RexNode right) {
+        int scale = Rex.type(left).scale() + Rex.type(right).scale();
+        if (scale > DataType.MAX_PRECISION) {
+            throw VarveException.notSupported(
+                    "a product with more than " + DataType.MAX_PRECISION + " digits after the point");
+        }
+        int whole = Types.wholeDigits(left) + Types.wholeDigits(right);
+        int leftDigits = whole + scale > NARROW_DIGITS ? DataType.MAX_PRECISION : Types.wholeDigits(left);
+        return Rex.call(
+                "*",
+                Types.decimal(whole, Math.min(scale, MAX_SCALE)),
+                "$0 * $1",
+                Numbers.widen(left, Types.decimal(leftDigits, Rex.type(left).scale())),
+                Numbers.widen(
+                        right,
+                        Types.decimal(Types.wholeDigits(right), Rex.type(right).scale())));
+    }
+
+    private static RexNode divide(RexNode left, RexNode right) {
+        return areExact(left, right)
+                ? quotient(
+                        left, right, Types.wholeDigits(left) + Rex.type(right).scale())
+                : Rex.call("/", DataType.DOUBLE, "$0 / $1", Numbers.real(left), nonZero(Numbers.real(right)));
+    }
+
+    /** The engine divides decimals as doubles, so this divides whole numbers, to one digit more than it keeps, and rounds. */
+    static RexNode quotient(RexNode left, RexNode right, int wholeDigits) {
+        int scale = Math.min(Rex.type(left).scale() + DIVISION_DIGITS, MAX_SCALE);
+        int shift = Rex.type(right).scale();
+        RexNode digits = Rex.call(
+                "DIV",
+                Types.decimal(DataType.MAX_PRECISION, 0),
+                "$0 // $1",
+                shifted(left, scale + 1 + shift),
+                nonZero(shifted(right, shift)));
+        return Rex.call(
+                "/",
+                Types.decimal(wholeDigits, scale),
+                "$0 * $1",
+                digits,
+                Rex.constant(new Value.Decimal(BigDecimal.ONE.movePointLeft(scale + 1))));
+    }
+
+    /** An exact number times a power of ten that makes it whole, as a LARGEINT. */
+    private static RexNode shifted(RexNode number, int digits) {
+        int scale = Rex.type(number).scale();
+        if (Math.max(scale, digits - scale) >= DataType.MAX_PRECISION || digits < scale) {
+            throw VarveException.notSupported("a division with so many digits after the point");
+        }
+        String unscaled = scale == 0 ? "$0" : "replace(CAST($0 AS VARCHAR), '.', '')";
+        return Rex.call(
+                "SHIFT",
+                Types.LARGEINT,
+                "CAST(" + unscaled + " AS HUGEINT) * " + BigInteger.TEN.pow(digits - scale),
+                number);
+    }
+
+    private static RexNode nonZero(RexNode number) {
+        Value known = Rex.valueOf(number);
+        return known != null && !known.isNull() && known.asDecimal().signum() != 0
+                ? number
+                : Rex.call("NON_ZERO", Rex.type(number), "CASE WHEN $0 <> 0 THEN $0 END", number);
+    }
+
+    private static RexNode integerDivide(RexNode left, RexNode right) {
+        boolean unsigned = Rex.type(left).unsigned() || Rex.type(right).unsigned();
+        if (areIntegers(left, right)) {
+            return integers("DIV", "$0 // $1", left, nonZero(right), unsigned);
+        }
+        RexNode dividend = exact(left);
+        RexNode divisor = exact(right);
+        int scale = Math.max(Rex.type(dividend).scale(), Rex.type(divisor).scale());
+        return narrowed(
+                Rex.call("DIV", Types.LARGEINT, "$0 // $1", shifted(dividend, scale), nonZero(shifted(divisor, scale))),
+                unsigned);
+    }
+
+    private static RexNode exact(RexNode number) {
+        return Types.isExact(Rex.type(number))
+                ? number
+                : Numbers.decimal(number, DataType.decimal(DataType.MAX_PRECISION, 17));
+    }
+
+    private static RexNode remainder(RexNode left, RexNode right) {
+        if (areIntegers(left, right)) {
+            return integers("%", "$0 % $1", left, nonZero(right), Rex.type(left).unsigned());
+        }
+        List<RexNode> both = Conversions.unify(List.of(left, right));
+        return Rex.call("%", Rex.type(both.get(0)), "$0 % $1", both.get(0), nonZero(both.get(1)));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.varve.optimizer.function;
+
+import static dev.varve.optimizer.function.Functions.MANY;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+
+/** Logic, tests, and the functions that choose among their arguments. */
+public final class ControlFunctions {
+    private ControlFunctions() {}
+
+    static void declare(Functions all) {
+        all.scalar("AND", 2, MANY, call -> Rex.and(conditions(call)));
+        all.scalar("OR", 2, MANY, call -> Rex.or(conditions(call)));
+        all.scalar("XOR", 2, 2, call -> Rex.predicate("XOR", "$0 <> $1", conditions(call)));
+        all.scalar("NOT", 1, 1, call -> Rex.not(conditions(call).get(0)));
+        all.scalar("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(call.get(0)));
+        all.scalar(
+                "IS TRUE, IS FALSE", 1, 1, call -> Rex.predicate(call.name(), "$0 " + call.name(), conditions(call)));
+        all.scalar("BETWEEN", 3, 3, call -> Comparisons.between(call.get(0), call.get(1), call.get(2)));
+        all.scalar("CASE", 3, MANY, call -> choose(call.values(), Numbers::condition));
+        all.scalar(
+                "CASE OF",
+                4,
+                MANY,
+                call -> choose(call.from(1), candidate -> Comparisons.compare("=", call.get(0), candidate)));
+        all.scalar("IF", 3, 3, call -> choose(call.values(), Numbers::condition));
+        all.scalar(
+                "NULLIF",
+                2,
+                2,
+                call -> choose(
+                        List.of(call.get(1), Rex.NULL, call.get(0)),
+                        other -> Comparisons.compare("=", call.get(0), other)));
+        all.scalar("COALESCE", 1, MANY, call -> coalesce(call.values()));
+        all.scalar("IFNULL", 2, 2, call -> coalesce(call.values()));
+        all.scalar("GREATEST, LEAST", 2, MANY, ControlFunctions::extreme);
+        all.scalar(
+                "FIELD",
+                2,
+                MANY,
+                call -> firstPosition(call, item -> Comparisons.compare("=", call.get(0), item), 1, Rex.of(0)));
+        all.scalar(
+                "INTERVAL",
+                2,
+                MANY,
+                call -> coalesce(List.of(
+                        Rex.strict(
+                                "INTERVAL",
+                                DataType.BIGINT,
+                                "$1",
+                                List.of(
+                                        call.get(0),
+                                        firstPosition(
+                                                call,
+                                                limit -> Comparisons.compare(
+                                                        "<", Numbers.number(call.get(0)), Numbers.number(limit)),
+                                                0,
+                                                Rex.of(call.size() - 1)))),
+                        Rex.of(-1))));
+        all.scalar(
+                "ELT",
+                2,
+                MANY,
+                call -> call.sql(
+                        DataType.TEXT,
+                        "CASE WHEN $0 > 0 THEN [" + Rex.placeholders(1, call.size(), ", ") + "][$0] END",
+                        call.as(Parameter.COUNT, Parameter.TEXT).toArray(RexNode[]::new)));
+    }
+
+    public static RexNode coalesce(List<RexNode> values) {
+        List<RexNode> unified = Conversions.unify(values);
+        return Rex.call(
+                "COALESCE",
+                Rex.type(unified.get(0)),
+                "coalesce(" + Rex.placeholders(0, values.size(), ", ") + ")",
+                unified);
+    }
+
+    private static List<RexNode> conditions(Arguments call) {
+        return call.values().stream().map(Numbers::condition).toList();
+    }
+
+    /** {@code arms} are pairs of something to test and a result, and last the result when no test holds. */
+    private static RexNode choose(List<RexNode> arms, UnaryOperator<RexNode> test) {
+        int last = arms.size() - 1;
+        IntPredicate isResult = i -> i % 2 == 1 || i == last;
+        DataType type = Types.common(IntStream.rangeClosed(0, last)
+                .filter(isResult)
+                .mapToObj(arms::get)
+                .toList());
+        List<RexNode> operands = IntStream.rangeClosed(0, last)
+                .mapToObj(i -> isResult.test(i) ? Conversions.to(arms.get(i), type) : test.apply(arms.get(i)))
+                .toList();
+        String whens = IntStream.range(0, last / 2)
+                .mapToObj(i -> " WHEN $" + 2 * i + " THEN $" + (2 * i + 1))
+                .collect(Collectors.joining());
+        return Rex.call("CASE", type, "CASE" + whens + " ELSE $" + last + " END", operands);
+    }
+
+    /** Which of the arguments after the first passes a test, counting from {@code origin}. */
+    private static RexNode firstPosition(Arguments call, UnaryOperator<RexNode> test, int origin, RexNode otherwise) {
+        List<RexNode> arms = new ArrayList<>();
+        for (int i = 1; i < call.size(); i++) {
+            arms.addAll(List.of(call.get(i), Rex.of(i - 1 + origin)));
+        }
+        arms.add(otherwise);
+        return choose(arms, test);
+    }
+
+    /** With a date among them the arguments compare as dates, though text among them makes the result text. */
+    private static RexNode extreme(Arguments call) {
+        DataType type = Types.common(call.values());
+        if (type.kind() == TypeKind.JSON) {
+            throw VarveException.notSupported(call.name() + " of JSON");
+        }
+        boolean asDates =
+                call.values().stream().anyMatch(value -> Rex.kind(value).hasDate());
+        List<RexNode> values = Conversions.unify(
+                asDates ? call.values().stream().map(Temporals::temporal).toList() : call.values());
+        return Conversions.to(
+                Rex.strict(
+                        call.name(),
+                        Rex.type(values.get(0)),
+                        call.name() + "(" + Rex.placeholders(0, call.size(), ", ") + ")",
+                        values),
+                type);
+    }
+}

@@ -1,0 +1,214 @@
+package dev.varve.optimizer.function;
+
+import static dev.varve.optimizer.function.Parameter.DATE;
+import static dev.varve.optimizer.function.Parameter.DATETIME;
+import static dev.varve.optimizer.function.Parameter.TIME;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TemporalText;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rex.RexNode;
+
+/** Adding to, subtracting and truncating dates and times. A name that ends in _INTERVAL serves a call that has one. */
+final class DateArithmetic {
+    private DateArithmetic() {}
+
+    static void declare(Functions all) {
+        all.scalar(
+                "+_INTERVAL, DATE_ADD_INTERVAL, ADDDATE_INTERVAL",
+                3,
+                3,
+                call -> add(call.get(0), "+", call.get(1), call.constantText(2)));
+        all.scalar(
+                "-_INTERVAL, DATE_SUB_INTERVAL, SUBDATE_INTERVAL",
+                3,
+                3,
+                call -> add(call.get(0), "-", call.get(1), call.constantText(2)));
+        all.scalar("DATE_ADD, ADDDATE", 2, 2, call -> add(call.get(0), "+", call.get(1), "DAY"));
+        all.scalar("DATE_SUB, SUBDATE", 2, 2, call -> add(call.get(0), "-", call.get(1), "DAY"));
+        all.scalar("TIMESTAMPADD", 3, 3, call -> add(call.get(2), "+", call.get(1), simpleUnit(call)));
+        all.scalar("ADDTIME", 2, 2, call -> addTime(call, "+"));
+        all.scalar("SUBTIME", 2, 2, call -> addTime(call, "-"));
+        all.scalar(
+                "TIMESTAMP",
+                1,
+                2,
+                call -> call.size() == 1
+                        ? call.get(0, DATETIME)
+                        : shift(call.get(0, DATETIME), "+", call.get(1, TIME)));
+        all.plain("DATEDIFF", DataType.BIGINT, "$0 - $1", DATE, DATE);
+        all.scalar("TIMESTAMPDIFF", 3, 3, DateArithmetic::difference);
+        all.scalar("TIMEDIFF", 2, 2, DateArithmetic::timeDifference);
+        all.scalar("DATE_TRUNC", 2, 2, call -> {
+            int unit = Rex.valueOf(call.get(0)) instanceof Value.Text text
+                            && CalendarUnit.named(text.value()).isPresent()
+                    ? 0
+                    : 1;
+            return floor(
+                    call.name(), Temporals.temporal(call.get(1 - unit)), calendarUnit(call.constantText(unit)), 1, 0);
+        });
+        all.scalar("TIME_SLICE", 2, 3, call -> {
+            throw call.incorrect();
+        });
+        all.scalar("TIME_SLICE_INTERVAL", 3, 4, DateArithmetic::slice);
+    }
+
+    /** A count of microseconds as a TIME, capped as MySQL caps it. */
+    static RexNode duration(RexNode micros, int scale) {
+        return Rex.strict(
+                "TIME",
+                Types.time(scale),
+                "least(greatest($0, -" + Temporals.LONGEST_TIME + "), " + Temporals.LONGEST_TIME + ")",
+                List.of(micros));
+    }
+
+    private static String simpleUnit(Arguments call) {
+        if (call.constantText(0).contains("_")) {
+            throw call.incorrect();
+        }
+        return call.constantText(0);
+    }
+
+    private static RexNode add(RexNode value, String sign, RexNode amount, String unit) {
+        Intervals.Span span = Intervals.span(amount, unit);
+        if (Rex.kind(value) == TypeKind.TIME && !span.wholeDays()) {
+            return Rex.call(
+                    sign,
+                    Types.time(Math.max(Rex.type(value).scale(), span.scale())),
+                    "CASE WHEN abs($0 " + sign + " $1) <= " + Temporals.LONGEST_TIME + " THEN $0 " + sign + " $1 END",
+                    value,
+                    span.count());
+        }
+        RexNode start = Temporals.temporal(value);
+        DataType from = Rex.type(start);
+        DataType type = from.hidesZeroFraction() || (from.kind() == TypeKind.DATE && span.wholeDays())
+                ? from
+                : DataType.datetime(Math.max(from.scale(), span.scale()));
+        RexNode sum = Temporals.inCalendar(
+                Rex.call(sign, type, "$0 " + sign + " " + span.function() + "($1)", start, span.count()));
+        return Types.isTemporal(Rex.type(value)) ? sum : asText(sum, value, span.wholeDays());
+    }
+
+    /** Arithmetic on text gives text, with only as much of a time as it needs. */
+    private static RexNode asText(RexNode sum, RexNode original, boolean wholeDays) {
+        if (Rex.valueOf(original) != null) {
+            return sum;
+        }
+        RexNode text = Texts.text(
+                Temporals.dateTime(sum, new DataType(TypeKind.DATETIME, 0, Types.MAX_TIME_SCALE, false, true)));
+        return wholeDays
+                ? Rex.call(
+                        "AS_WRITTEN",
+                        DataType.TEXT,
+                        "CASE WHEN length(trim($1)) <= 10 THEN left($0, 10) ELSE $0 END",
+                        text,
+                        Texts.text(original))
+                : text;
+    }
+
+    /** Whether a value is a moment rather than a duration. Text that is only known at run time could be either. */
+    private static boolean isMoment(Arguments call, int index) {
+        Value known = Rex.valueOf(call.get(index));
+        if (known == null && !Types.isTemporal(call.type(index))) {
+            throw VarveException.notSupported(call.name() + " of text; CAST it to DATETIME or TIME");
+        }
+        return call.type(index).kind().hasDate()
+                || (known instanceof Value.Text text && TemporalText.time(text.value()) == null);
+    }
+
+    private static RexNode addTime(Arguments call, String sign) {
+        RexNode amount = call.get(1, TIME);
+        if (isMoment(call, 0)) {
+            return shift(call.get(0, DATETIME), sign, amount);
+        }
+        RexNode start = call.get(0, TIME);
+        return duration(call.sql(DataType.BIGINT, "$0 " + sign + " $1", start, amount), finest(start, amount));
+    }
+
+    private static RexNode shift(RexNode moment, String sign, RexNode duration) {
+        return Temporals.inCalendar(Rex.call(
+                sign,
+                DataType.datetime(finest(moment, duration)),
+                "$0 " + sign + " to_microseconds($1)",
+                moment,
+                duration));
+    }
+
+    private static RexNode timeDifference(Arguments call) {
+        boolean moments = isMoment(call, 0);
+        if (moments != isMoment(call, 1)) {
+            return Rex.constant(Value.NULL, Types.time(0));
+        }
+        List<RexNode> ends = call.as(moments ? DATETIME : TIME);
+        return duration(
+                Rex.call("TIMEDIFF", DataType.BIGINT, moments ? "epoch_us($0) - epoch_us($1)" : "$0 - $1", ends),
+                finest(ends.get(0), ends.get(1)));
+    }
+
+    private static int finest(RexNode first, RexNode second) {
+        return Math.max(Rex.type(first).scale(), Rex.type(second).scale());
+    }
+
+    /** Whole units: a month has passed when the same day and time of a later month is reached. */
+    private static RexNode difference(Arguments call) {
+        String unit = simpleUnit(call);
+        UnaryOperator<String> position = end -> !Intervals.countsMonths(unit)
+                ? "epoch_us(" + end + ")"
+                : "((year(" + end + ") * 12 + month(" + end + ")) * " + 32 * Value.MICROS_PER_DAY + " + epoch_us(" + end
+                        + ") - epoch_us(date_trunc('month', " + end + ")))";
+        long size = Intervals.size(unit) * (Intervals.countsMonths(unit) ? 32 * Value.MICROS_PER_DAY : 1);
+        return call.sql(
+                DataType.BIGINT,
+                "(" + position.apply("$1") + " - " + position.apply("$0") + ") // " + size,
+                call.get(1, DATETIME),
+                call.get(2, DATETIME));
+    }
+
+    private static RexNode slice(Arguments call) {
+        long count = call.constantInteger(call.size() - 2);
+        String edge = call.size() == 4 ? call.constantText(1).toUpperCase(Locale.ROOT) : "FLOOR";
+        CalendarUnit unit = calendarUnit(call.constantText(call.size() - 1));
+        if (count < 1
+                || count > Integer.MAX_VALUE / 1024
+                || !List.of("FLOOR", "CEIL").contains(edge)
+                || (edge.equals("CEIL") && !unit.isUnderADay() && count > 10_000)) {
+            throw call.incorrect();
+        }
+        return floor(call.name(), call.get(0, DATETIME), unit, (int) count, edge.equals("CEIL") ? count : 0);
+    }
+
+    private static CalendarUnit calendarUnit(String name) {
+        return CalendarUnit.named(name)
+                .orElseThrow(() -> ErrorCode.WRONG_ARGUMENTS.error("Unknown time unit '" + name + "'"));
+    }
+
+    /** The start of the period that holds a time, moved on by some units. The engine's origin here is CalendarUnit's. */
+    private static RexNode floor(String name, RexNode time, CalendarUnit unit, int count, long later) {
+        String start = count == 1
+                ? "date_trunc('" + unit + "', $0)"
+                : "time_bucket(INTERVAL " + count + " " + unit + ", $0, TIMESTAMP '0001-01-01')";
+        boolean date = Rex.kind(time) == TypeKind.DATE;
+        return Rex.rising(
+                name,
+                Rex.type(time),
+                later == 0 ? start : start + " + INTERVAL " + later + " " + unit,
+                value -> {
+                    LocalDateTime floor =
+                            unit.plus(unit.floor(value.asDateTime().toLocalDateTime(), count), later);
+                    return date ? Value.of(floor.toLocalDate()) : Value.of(floor);
+                },
+                time);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.varve.optimizer.function;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexNode;
+
+/** DATE_FORMAT and TIME_FORMAT. A format is translated when the query is planned, so it must be a constant. */
+final class DateFormats {
+    /** A specifier, or one other character. */
+    static final Pattern PIECE = Pattern.compile("%.|.", Pattern.DOTALL);
+
+    /** MySQL's specifiers that the engine's strftime has too, each followed by the engine's spelling. */
+    private static final Map<String, String> STRFTIME = Stream.of(
+                    "a%a",
+                    "b%b",
+                    "c%-m",
+                    "d%d",
+                    "e%-d",
+                    "f%f",
+                    "H%H",
+                    "h%I",
+                    "I%I",
+                    "i%M",
+                    "j%j",
+                    "k%-H",
+                    "l%-I",
+                    "M%B",
+                    "m%m",
+                    "p%p",
+                    "r%I:%M:%S %p",
+                    "S%S",
+                    "s%S",
+                    "T%H:%M:%S",
+                    "W%A",
+                    "w%w",
+                    "Y%Y",
+                    "y%y",
+                    "%%%")
+            .collect(Collectors.toMap(pair -> "%" + pair.charAt(0), pair -> pair.substring(1)));
+
+    private DateFormats() {}
+
+    static void declare(Functions all) {
+        all.scalar("DATE_FORMAT", 2, 2, call -> format(call.get(0, Parameter.DATETIME), call.get(1)));
+        all.scalar("TIME_FORMAT", 2, 2, DateFormats::formatTime);
+    }
+
+    static RexNode format(RexNode time, RexNode format) {
+        Value known = Rex.valueOf(Texts.text(format));
+        if (known == null) {
+            throw VarveException.notSupported("a date format that is not a constant");
+        }
+        return known.isNull() ? Rex.of(null) : format(time, ValueText.of(known), specifier -> byHand(specifier, time));
+    }
+
+    private static RexNode format(RexNode time, String format, Function<String, Optional<RexNode>> special) {
+        List<RexNode> parts = new ArrayList<>();
+        StringBuilder run = new StringBuilder();
+        Runnable endRun = () -> {
+            if (!run.isEmpty()) {
+                parts.add(Rex.call("DATE_FORMAT", DataType.TEXT, "strftime($0, $1)", time, Rex.of(run.toString())));
+                run.setLength(0);
+            }
+        };
+        PIECE.matcher(format).results().map(MatchResult::group).forEach(piece -> special.apply(piece)
+                .ifPresentOrElse(
+                        part -> {
+                            endRun.run();
+                            parts.add(part);
+                        },
+                        () -> run.append(
+                                STRFTIME.getOrDefault(piece, piece.equals("%") ? "%%" : piece.replace("%", "")))));
+        endRun.run();
+        return parts.isEmpty() ? Rex.of(null) : StringFunctions.concat(parts);
+    }
+
+    private static Optional<RexNode> byHand(String specifier, RexNode time) {
+        RexNode date = Temporals.date(time);
+        return Optional.ofNullable(
+                switch (specifier) {
+                    case "%D" ->
+                        Rex.call(
+                                "DAY",
+                                DataType.TEXT,
+                                "day($0) || CASE WHEN day($0) IN (1, 21, 31) THEN 'st' WHEN day($0) IN (2, 22) THEN 'nd' WHEN day($0) IN (3, 23) THEN 'rd' ELSE 'th' END",
+                                date);
+                    case "%U", "%u", "%V", "%v" ->
+                        Rex.call(
+                                "WEEK",
+                                DataType.TEXT,
+                                "printf('%02d', $0)",
+                                DateParts.week(date, "UuVv".indexOf(specifier.charAt(1))));
+                    case "%X", "%x" ->
+                        Rex.call(
+                                "YEAR",
+                                DataType.TEXT,
+                                "strftime($0, '%Y')",
+                                DateParts.decidingDay(date, specifier.equals("%X") ? 2 : 3));
+                    default -> null;
+                });
+    }
+
+    /** A duration has a sign, and may have more than 23 hours. */
+    private static RexNode formatTime(Arguments call) {
+        RexNode duration = call.get(0, Parameter.TIME);
+        String format = call.constantText(1);
+        if (PIECE.matcher(format).results().anyMatch(piece -> piece.group().matches("%[abcDdejMmUuVvWwXxYy]"))) {
+            throw VarveException.notSupported("TIME_FORMAT with parts of a date");
+        }
+        RexNode clock = call.sql(DataType.datetime(Types.MAX_TIME_SCALE), "make_timestamp(abs($0))", duration);
+        RexNode text = format(
+                clock,
+                format.replace("%T", "%H:%i:%s"),
+                specifier -> !specifier.matches("%[Hk]")
+                        ? Optional.empty()
+                        : Optional.of(call.sql(
+                                DataType.TEXT,
+                                "printf('" + (specifier.equals("%H") ? "%02d" : "%d") + "', abs($0) // 3600000000)",
+                                duration)));
+        return call.sql(DataType.TEXT, "CASE WHEN $0 < 0 THEN '-' ELSE '' END || $1", duration, text);
+    }
+}

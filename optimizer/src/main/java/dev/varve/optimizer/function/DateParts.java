@@ -1,0 +1,183 @@
+package dev.varve.optimizer.function;
+
+import static dev.varve.optimizer.function.Parameter.DATE;
+import static dev.varve.optimizer.function.Parameter.DATETIME;
+import static dev.varve.optimizer.function.Parameter.INTEGER;
+import static dev.varve.optimizer.function.Parameter.TIME;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Types;
+import java.util.Map;
+import org.apache.calcite.rex.RexNode;
+
+/** Functions that take a date or time apart, or put one together. */
+final class DateParts {
+    /** TO_DAYS of 1970-01-01. */
+    private static final int EPOCH_DAY = 719_528;
+
+    private static final DataType NUMBER = DataType.BIGINT;
+    private static final Map<String, String> OF_A_DURATION = Map.of(
+            "HOUR",
+            "abs($0) // 3600000000",
+            "MINUTE",
+            "abs($0) // 60000000 % 60",
+            "SECOND",
+            "abs($0) // 1000000 % 60",
+            "MICROSECOND",
+            "abs($0) % 1000000");
+
+    private DateParts() {}
+
+    static void declare(Functions all) {
+        all.scalar("DATE, TO_DATE", 1, 1, call -> call.get(0, DATE));
+        all.scalar("TIME", 1, 1, call -> call.get(0, TIME));
+        all.scalar(
+                "YEAR, QUARTER, MONTH, DAY, HOUR, MINUTE, SECOND, MICROSECOND",
+                1,
+                1,
+                call -> part(call.name(), call.get(0)));
+        all.scalar("DAYOFMONTH", 1, 1, call -> part("DAY", call.get(0)));
+        all.scalar("EXTRACT", 2, 2, call -> extract(call.constantText(0), call.get(1)));
+        all.plain("DAYOFWEEK", NUMBER, "dayofweek($0) + 1", DATE);
+        all.plain("WEEKDAY", NUMBER, "isodow($0) - 1", DATE);
+        all.plain("DAYOFYEAR", NUMBER, "dayofyear($0)", DATE);
+        all.plain("DAYNAME", DataType.TEXT, "dayname($0)", DATE);
+        all.plain("MONTHNAME", DataType.TEXT, "monthname($0)", DATE);
+        all.plain("WEEKOFYEAR", NUMBER, "weekofyear($0)", DATE);
+        all.scalar("WEEK", 1, 2, call -> week(call.get(0, DATE), call.constantInteger(1, 0)));
+        all.scalar(
+                "YEARWEEK",
+                1,
+                2,
+                call -> call.sql(
+                        NUMBER,
+                        "year($0) * 100 + (dayofyear($0) + 6) // 7",
+                        decidingDay(call.get(0, DATE), call.constantInteger(1, 0))));
+        all.plain("LAST_DAY", DataType.DATE, "last_day($0)", DATE);
+        all.scalar(
+                "TO_DAYS",
+                1,
+                1,
+                call -> Rex.rising(
+                        "TO_DAYS",
+                        NUMBER,
+                        "$0 - DATE '1970-01-01' + " + EPOCH_DAY,
+                        day -> Value.of(((Value.Date) day).epochDay() + (long) EPOCH_DAY),
+                        call.get(0, DATE)));
+        all.plain(
+                "FROM_DAYS",
+                DataType.DATE,
+                "CASE WHEN $0 BETWEEN 366 AND 3652424 THEN DATE '1970-01-01' + CAST($0 - " + EPOCH_DAY
+                        + " AS INTEGER) END",
+                INTEGER);
+        all.plain(
+                "TO_SECONDS", NUMBER, "(epoch_us($0) + " + EPOCH_DAY * Value.MICROS_PER_DAY + ") // 1000000", DATETIME);
+        all.scalar(
+                "MAKEDATE",
+                2,
+                2,
+                call -> Temporals.inCalendar(Rex.call(
+                        "MAKEDATE",
+                        DataType.DATE,
+                        "CASE WHEN $0 BETWEEN 0 AND 9999 AND $1 BETWEEN 1 AND 4000000 THEN make_date(" + fullYear("$0")
+                                + ", 1, 1) + CAST($1 - 1 AS INTEGER) END",
+                        call.as(INTEGER))));
+        all.scalar(
+                "MAKETIME",
+                3,
+                3,
+                call -> Rex.strict(
+                        "MAKETIME",
+                        Types.time(Temporals.scale(call.type(2))),
+                        "CASE WHEN $1 BETWEEN 0 AND 59 AND $2 >= 0 AND $2 < 60 THEN CASE WHEN $0 < 0 THEN -1 ELSE 1 END * least(round((abs($0) * 3600 + $1 * 60 + $2) * 1000000), "
+                                + Temporals.LONGEST_TIME + ") END",
+                        call.as(Parameter.COUNT, INTEGER, Parameter.REAL)));
+        all.plain("TIME_TO_SEC", NUMBER, "$0 // 1000000", TIME);
+        all.scalar(
+                "SEC_TO_TIME",
+                1,
+                1,
+                call -> DateArithmetic.duration(
+                        call.sql(DataType.DOUBLE, "round($0 * 1000000)", call.get(0, Parameter.REAL)),
+                        Temporals.scale(call.type(0))));
+        all.plain("PERIOD_DIFF", NUMBER, months("$0") + " - " + months("$1"), INTEGER, INTEGER);
+        all.plain(
+                "PERIOD_ADD",
+                NUMBER,
+                "(" + months("$0") + " + $1) // 12 * 100 + (" + months("$0") + " + $1) % 12 + 1",
+                INTEGER,
+                INTEGER);
+    }
+
+    static String fullYear(String year) {
+        return "(" + year + " + CASE WHEN " + year + " < 70 THEN 2000 WHEN " + year + " < 100 THEN 1900 ELSE 0 END)";
+    }
+
+    private static String months(String period) {
+        return "(" + fullYear(period + " // 100") + " * 12 + " + period + " % 100 - 1)";
+    }
+
+    private static RexNode part(String unit, RexNode value) {
+        String ofDuration = OF_A_DURATION.get(unit);
+        if (ofDuration != null) {
+            return Rex.kind(value).hasDate() && !unit.equals("MICROSECOND")
+                    ? Rex.call(unit, NUMBER, unit + "($0)", Temporals.dateTime(value))
+                    : Rex.call(unit, NUMBER, ofDuration, Temporals.time(value));
+        } else if (unit.equals("YEAR")) {
+            return Rex.rising(
+                    unit,
+                    NUMBER,
+                    "year($0)",
+                    time -> Value.of(time.asDateTime().toLocalDateTime().getYear()),
+                    Temporals.temporal(value));
+        }
+        return unit.equals("WEEK")
+                ? week(Temporals.date(value), 0)
+                : Rex.call(unit, NUMBER, unit + "($0)", Temporals.temporal(value));
+    }
+
+    /** A compound unit gives its parts' digits, run together. */
+    private static RexNode extract(String unit, RexNode value) {
+        RexNode digits = null;
+        for (String part : Intervals.parts(unit)) {
+            boolean noDay = part.equals("DAY") && unit.contains("_") && Rex.kind(value) == TypeKind.TIME;
+            RexNode next = noDay ? Rex.of(0) : part(part, value);
+            digits = digits == null
+                    ? next
+                    : Rex.call(
+                            "EXTRACT",
+                            NUMBER,
+                            part.equals("MICROSECOND") ? "$0 * 1000000 + $1" : "$0 * 100 + $1",
+                            digits,
+                            next);
+        }
+        RexNode magnitude = requireNonNull(digits);
+        return Rex.kind(value) == TypeKind.TIME
+                ? Rex.call("EXTRACT", NUMBER, "CASE WHEN $1 < 0 THEN -$0 ELSE $0 END", magnitude, value)
+                : magnitude;
+    }
+
+    /** In modes with the bit of value 2, the days before week 1 belong to the year before; in the others they are week 0. */
+    static RexNode week(RexNode date, long mode) {
+        return (mode & 2) != 0
+                ? Rex.call("WEEK", NUMBER, "(dayofyear($0) + 6) // 7", decidingDay(date, mode))
+                : Rex.call("WEEK", NUMBER, "($0 - make_date(year($1), 1, 1) + 7) // 7", decidingDay(date, mode), date);
+    }
+
+    /** The day whose year a date's week belongs to: the week's first, or its fourth in modes where most days decide. */
+    static RexNode decidingDay(RexNode date, long mode) {
+        boolean monday = (mode & 1) != 0;
+        boolean mostDays = monday != ((mode & 4) != 0);
+        return Rex.call(
+                "WEEK_DAY",
+                DataType.DATE,
+                "$0 - CAST(" + (monday ? "isodow($0) - 1" : "dayofweek($0)") + (mostDays ? " - 3" : "")
+                        + " AS INTEGER)",
+                date);
+    }
+}

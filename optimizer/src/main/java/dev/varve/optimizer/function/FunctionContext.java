@@ -1,0 +1,12 @@
+package dev.varve.optimizer.function;
+
+import dev.varve.optimizer.PlanContext;
+import java.time.ZoneId;
+
+/** What a function may know of the statement. */
+public interface FunctionContext {
+    ZoneId zone();
+
+    /** A plan that has looked at the session is not cached. */
+    PlanContext session();
+}

@@ -1,0 +1,60 @@
+package dev.varve.optimizer.function;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.JsonValues;
+import dev.varve.optimizer.rex.Numbers;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
+import org.apache.calcite.rex.RexNode;
+
+/** What a function reads an argument as. */
+enum Parameter {
+    /** Characters. A binary string counts its length and positions in bytes, which is not built. */
+    TEXT,
+    BYTES,
+    INTEGER,
+    /** An integer that is a position or a length, capped to 32 bits. */
+    COUNT,
+    REAL,
+    DATE,
+    DATETIME,
+    TIME,
+    JSON;
+
+    RexNode read(RexNode value) {
+        return switch (this) {
+            case TEXT -> text(value);
+            case BYTES -> Texts.bytes(value);
+            case INTEGER -> Numbers.integer(value);
+            case COUNT -> count(Numbers.integer(value));
+            case REAL -> Numbers.real(value);
+            case DATE -> Temporals.date(value);
+            case DATETIME -> Temporals.dateTime(value);
+            case TIME -> Temporals.time(value);
+            case JSON -> JsonValues.document(value);
+        };
+    }
+
+    private static RexNode text(RexNode value) {
+        RexNode text = Texts.text(value);
+        boolean ascii = Rex.valueOf(text) instanceof Value.Text known
+                && known.value().chars().allMatch(c -> c < 128);
+        if (Rex.kind(value).isBinary() && !ascii) {
+            throw VarveException.notSupported("character functions on binary strings");
+        }
+        return text;
+    }
+
+    private static RexNode count(RexNode integer) {
+        int most = Integer.MAX_VALUE;
+        return Rex.rising(
+                "CAST",
+                DataType.BIGINT,
+                "CASE WHEN $0 > " + most + " THEN " + most + " WHEN $0 < -" + most + " THEN -" + most + " ELSE $0 END",
+                value -> Value.of(Math.max(-most, Math.min(((Value.Int) value).value(), most))),
+                integer);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.varve.optimizer.function;
+
+import static dev.varve.optimizer.function.Functions.MANY;
+import static dev.varve.optimizer.function.Parameter.BYTES;
+import static dev.varve.optimizer.function.Parameter.COUNT;
+import static dev.varve.optimizer.function.Parameter.TEXT;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Types;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.calcite.rex.RexNode;
+
+/** Functions that measure, cut, join and search strings. Positions count characters from 1. */
+final class StringFunctions {
+    /** A longer result is NULL, as it is past MySQL's default max_allowed_packet. */
+    private static final int LONGEST_RESULT = 64 << 20;
+
+    private static final DataType STRING = DataType.TEXT;
+    private static final DataType NUMBER = DataType.BIGINT;
+
+    private StringFunctions() {}
+
+    static void declare(Functions all) {
+        all.scalar("LENGTH, OCTET_LENGTH", 1, 1, call -> length(call, "strlen($0)", ""));
+        all.scalar("BIT_LENGTH", 1, 1, call -> length(call, "strlen($0)", " * 8"));
+        all.scalar("CHAR_LENGTH, CHARACTER_LENGTH", 1, 1, call -> length(call, "length($0)", ""));
+        all.scalar("CONCAT", 1, MANY, call -> concat(call.values()));
+        all.scalar(
+                "CONCAT_WS",
+                2,
+                MANY,
+                call -> Rex.call(
+                        "CONCAT_WS",
+                        STRING,
+                        "concat_ws(" + Rex.placeholders(0, call.size(), ", ") + ")",
+                        call.as(TEXT)));
+        all.plain("UPPER, UCASE", STRING, "upper($0)", TEXT);
+        all.plain("LOWER, LCASE", STRING, "lower($0)", TEXT);
+        all.scalar("SUBSTRING", 2, 3, StringFunctions::substring);
+        all.plain("LEFT", STRING, "left($0, CASE WHEN $1 < 0 THEN 0 ELSE $1 END)", TEXT, COUNT);
+        all.plain("RIGHT", STRING, "right($0, CASE WHEN $1 < 0 THEN 0 ELSE $1 END)", TEXT, COUNT);
+        all.strict("SUBSTRING_INDEX", STRING, """
+                CASE WHEN $2 = 0 OR $1 = '' THEN '' ELSE list_reduce(CASE WHEN $2 > 0 THEN string_split($0, $1)[:$2] \
+                ELSE string_split($0, $1)[greatest($2, -len(string_split($0, $1))):] END, lambda joined, part: joined || $1 || part) END""", TEXT, TEXT, COUNT);
+        all.strict("SPLIT_PART", STRING, "string_split($0, $1)[$2]", TEXT, TEXT, COUNT);
+        all.plain("INSTR", NUMBER, "strpos($0, $1)", TEXT, TEXT);
+        all.scalar(
+                "LOCATE",
+                2,
+                3,
+                call -> call.size() == 2
+                        ? Rex.call("LOCATE", NUMBER, "strpos($1, $0)", call.as(TEXT))
+                        : Rex.strict(
+                                "LOCATE",
+                                NUMBER,
+                                "CASE WHEN $2 BETWEEN 1 AND length($1) + 1 AND contains(substring($1, $2), $0) THEN strpos(substring($1, $2), $0) + $2 - 1 ELSE 0 END",
+                                call.as(TEXT, TEXT, COUNT)));
+        all.plain("LTRIM", STRING, "ltrim($0, ' ')", TEXT);
+        all.plain("RTRIM", STRING, "rtrim($0, ' ')", TEXT);
+        all.scalar("TRIM", 3, 3, StringFunctions::trim);
+        for (String name : List.of("LPAD", "RPAD")) {
+            all.strict(
+                    name,
+                    STRING,
+                    "CASE WHEN $1 NOT BETWEEN 0 AND " + LONGEST_RESULT
+                            + " THEN NULL WHEN $1 <= length($0) THEN left($0, $1) WHEN $2 = '' THEN '' ELSE " + name
+                            + "($0, CAST($1 AS INTEGER), $2) END",
+                    TEXT,
+                    COUNT,
+                    TEXT);
+        }
+        all.plain("REPLACE", STRING, "replace($0, $1, $2)", TEXT, TEXT, TEXT);
+        all.plain("REVERSE", STRING, "array_to_string(list_reverse(string_split($0, '')), '')", TEXT);
+        all.plain(
+                "REPEAT",
+                STRING,
+                "CASE WHEN strlen($0) * $1 <= " + LONGEST_RESULT + " THEN repeat($0, $1) END",
+                TEXT,
+                COUNT);
+        all.plain("SPACE", STRING, "CASE WHEN $0 <= " + LONGEST_RESULT + " THEN repeat(' ', $0) END", COUNT);
+        all.strict(
+                "INSERT",
+                STRING,
+                "CASE WHEN $1 BETWEEN 1 AND length($0) THEN left($0, $1 - 1) || $3 || CASE WHEN $2 < 0 THEN '' ELSE substring($0, $1 + $2) END ELSE $0 END",
+                TEXT,
+                COUNT,
+                COUNT,
+                TEXT);
+        all.strict(
+                "FIND_IN_SET",
+                NUMBER,
+                "CASE WHEN $1 = '' THEN 0 ELSE coalesce(list_position(string_split($1, ','), $0), 0) END",
+                TEXT,
+                TEXT);
+        all.strict("STRCMP", NUMBER, "CASE WHEN $0 < $1 THEN -1 WHEN $0 > $1 THEN 1 ELSE 0 END", BYTES, BYTES);
+        all.plain("STARTS_WITH", NUMBER, "starts_with($0, $1)", TEXT, TEXT);
+        all.plain("ENDS_WITH", NUMBER, "ends_with($0, $1)", TEXT, TEXT);
+        all.scalar("QUOTE", 1, 1, call -> call.sql(STRING, """
+                coalesce('''' || replace(replace(regexp_replace($0, '([''\\\\])', '\\\\\\1', 'g'), chr(0), '\\0'), chr(26), '\\Z') || '''', 'NULL')""", call.get(0, TEXT)));
+    }
+
+    static RexNode concat(List<RexNode> values) {
+        boolean binary = values.stream().anyMatch(value -> Rex.kind(value).isBinary());
+        List<RexNode> parts =
+                values.stream().map(binary ? Texts::bytes : Texts::text).toList();
+        if (!binary && parts.stream().allMatch(part -> Rex.valueOf(part) instanceof Value.Text)) {
+            return Rex.of(parts.stream()
+                    .map(part -> ValueText.of(requireNonNull(Rex.valueOf(part))))
+                    .collect(Collectors.joining()));
+        }
+        return Rex.call("CONCAT", binary ? Types.BLOB : STRING, Rex.placeholders(0, parts.size(), " || "), parts);
+    }
+
+    private static RexNode length(Arguments call, String ofText, String factor) {
+        return call.type(0).kind().isBinary()
+                ? call.sql(NUMBER, "octet_length($0)" + factor, call.get(0))
+                : call.sql(NUMBER, ofText + factor, call.get(0, TEXT));
+    }
+
+    private static RexNode substring(Arguments call) {
+        List<RexNode> operands =
+                List.of(call.get(0, TEXT), call.get(1, COUNT), call.optional(2, COUNT, Rex.of(Integer.MAX_VALUE)));
+        boolean ordinary = operands.stream()
+                .skip(1)
+                .allMatch(number -> Rex.valueOf(number) instanceof Value.Int known && known.value() > 0);
+        return ordinary
+                ? Rex.call("SUBSTRING", STRING, "substring($0, $1, $2)", operands)
+                : Rex.strict(
+                        "SUBSTRING",
+                        STRING,
+                        "CASE WHEN $1 = 0 OR $2 <= 0 OR $1 < -length($0) THEN '' ELSE substring($0, $1, $2) END",
+                        operands);
+    }
+
+    /** MySQL removes whole repeats of a string, where the engine removes any of its characters. */
+    private static RexNode trim(Arguments call) {
+        String side = call.constantText(2);
+        RexNode removed = call.get(1, TEXT);
+        boolean oneCharacter =
+                Rex.valueOf(removed) instanceof Value.Text text && text.value().length() == 1;
+        String template = "$0";
+        if (!side.equals("TRAILING")) {
+            template = oneCharacter ? "ltrim($0, $1)" : "regexp_replace($0, '^(?:' || regexp_escape($1) || ')*', '')";
+        }
+        if (!side.equals("LEADING")) {
+            template = oneCharacter
+                    ? "rtrim(" + template + ", $1)"
+                    : "regexp_replace(" + template + ", '(?:' || regexp_escape($1) || ')*\\z', '')";
+        }
+        return call.sql(STRING, template, call.get(0, TEXT), removed);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.varve.optimizer.plan;
+
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.prune.Selection;
+import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.Summary;
+import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rex.Subquery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlBinaryOperator;
+
+/** A plan as text: one operator a line, with its inputs and subqueries indented below it. */
+public final class Explanation {
+    private final Pruner pruner;
+    private final List<String> lines = new ArrayList<>();
+
+    private Explanation(Pruner pruner) {
+        this.pruner = pruner;
+    }
+
+    public static List<String> of(RelNode plan, Pruner pruner) {
+        Explanation explanation = new Explanation(pruner);
+        explanation.add(plan, "");
+        return explanation.lines;
+    }
+
+    private void add(RelNode rel, String indent) {
+        if (rel instanceof Project project && project.getProjects().stream().allMatch(RexInputRef.class::isInstance)) {
+            add(project.getInput(), indent);
+            return;
+        }
+        List<RelNode> subqueries = new ArrayList<>();
+        List<String> names = (rel instanceof Scan ? Stream.of(rel) : rel.getInputs().stream())
+                .flatMap(input -> input.getRowType().getFieldNames().stream())
+                .toList();
+        String step = describe(rel, names, node -> text(node, names, subqueries));
+        lines.add(indent + step + "  (rows="
+                + Math.round(rel.getCluster().getMetadataQuery().getRowCount(rel)) + ")");
+        rel.getInputs().forEach(input -> add(input, indent + "  "));
+        for (RelNode subquery : subqueries) {
+            lines.add(indent + "  Subquery");
+            add(subquery, indent + "    ");
+        }
+    }
+
+    private String describe(RelNode rel, List<String> names, Function<RexNode, String> text) {
+        if (rel instanceof Scan scan) {
+            Selection selection = pruner.select(scan.access());
+            RexNode condition = scan.access().condition();
+            return "Scan " + table(scan.access()) + " rowsets="
+                    + selection.rowsets().stream().mapToInt(List::size).sum()
+                    + (condition.isAlwaysTrue() ? "" : " where " + text.apply(condition));
+        } else if (rel instanceof Summary summary) {
+            return "Totals " + table(summary.access());
+        } else if (rel instanceof Filter filter) {
+            return "Filter " + text.apply(filter.getCondition());
+        } else if (rel instanceof Project project) {
+            return "Project " + join(project.getProjects(), text);
+        } else if (rel instanceof Join join) {
+            return "Join " + join.getJoinType().lowerName + " on " + text.apply(join.getCondition());
+        } else if (rel instanceof Aggregate aggregate) {
+            String calls = join(
+                    aggregate.getAggCallList(),
+                    call -> call.getAggregation().getName() + "(" + join(call.getArgList(), names::get) + ")");
+            return ("Aggregate " + calls).strip()
+                    + (aggregate.getGroupCount() == 0
+                            ? ""
+                            : " by " + join(aggregate.getGroupSet().asList(), names::get));
+        } else if (rel instanceof Sort sort) {
+            String keys = join(
+                    sort.getCollation().getFieldCollations(),
+                    key -> names.get(key.getFieldIndex()) + (key.getDirection().isDescending() ? " desc" : ""));
+            return (keys.isEmpty() ? "Limit" : "Sort " + keys)
+                    + (sort.fetch instanceof RexLiteral limit ? " first " + limit.getValueAs(Long.class) : "");
+        }
+        return rel.getRelTypeName().replace("Logical", "")
+                + (rel instanceof SetOp operation && operation.all ? " all" : "");
+    }
+
+    private String table(TableAccess access) {
+        Selection selection = pruner.select(access);
+        return access.database() + "." + access.name() + " partitions="
+                + selection.partitions().size() + "/" + selection.allPartitions();
+    }
+
+    private static String text(RexNode node, List<String> names, List<RelNode> subqueries) {
+        if (!(node instanceof RexCall call)) {
+            return node instanceof RexInputRef field ? names.get(field.getIndex()) : node.toString();
+        } else if (call.getOperator() instanceof Subquery subquery) {
+            subqueries.add(subquery.query());
+        }
+        List<String> operands = call.getOperands().stream()
+                .map(operand -> text(operand, names, subqueries))
+                .toList();
+        String name = call.getOperator().getName();
+        if (name.equals("CAST")) {
+            return operands.get(0);
+        } else if (operands.size() > 1 && (call.getOperator() instanceof SqlBinaryOperator || name.length() == 1)) {
+            return "(" + String.join(" " + name + " ", operands) + ")";
+        }
+        return operands.isEmpty() ? name : name + "(" + String.join(", ", operands) + ")";
+    }
+
+    private static <T> String join(List<T> items, Function<T, String> text) {
+        return items.stream().map(text).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.varve.optimizer.plan;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Plans by their text and the settings that shaped them. A plan is served only while it {@link PreparedPlan#suits suits} the snapshot. */
+public final class PlanCache {
+    private static final long MOST_CHARACTERS = 8 << 20;
+    private static final int OVERHEAD = 1000;
+
+    public record Key(String text, @Nullable String database, ZoneId zone, OptionalLong defaultLimit) {}
+
+    private final Cache<Key, PreparedPlan> plans = Caffeine.newBuilder()
+            .maximumWeight(MOST_CHARACTERS)
+            .<Key, PreparedPlan>weigher((key, plan) ->
+                    OVERHEAD + key.text().length() + plan.query().sql().length())
+            .build();
+    private final LongAdder hits = new LongAdder();
+
+    public Optional<PreparedPlan> find(Key key, CatalogSnapshot snapshot) {
+        Optional<PreparedPlan> found =
+                Optional.ofNullable(plans.getIfPresent(key)).filter(plan -> plan.suits(snapshot));
+        found.ifPresent(plan -> hits.increment());
+        return found;
+    }
+
+    public void put(Key key, PreparedPlan plan) {
+        plans.put(key, plan);
+    }
+
+    public long hits() {
+        return hits.sum();
+    }
+}

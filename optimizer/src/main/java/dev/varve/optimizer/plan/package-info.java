@@ -1,0 +1,2 @@
+/** Statistics, rewrite rules, the plan cache and EXPLAIN. */
+package dev.varve.optimizer.plan;

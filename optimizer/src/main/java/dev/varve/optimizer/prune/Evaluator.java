@@ -1,0 +1,80 @@
+package dev.varve.optimizer.prune;
+
+import dev.varve.api.query.Fragment;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.render.QueryRenderer;
+import dev.varve.optimizer.render.RenderedQuery;
+import dev.varve.optimizer.render.Source;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Constant;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Scalar;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+
+/** Asks the engine for the values of expressions that read no table. */
+public final class Evaluator {
+    private final PlanContext context;
+
+    public Evaluator(PlanContext context) {
+        this.context = context;
+    }
+
+    /** The expression with this execution's value in place of each part, such as NOW() - INTERVAL 1 DAY, that has only one. */
+    RexNode fold(RexNode expression) {
+        Map<RexNode, RexNode> values = new LinkedHashMap<>();
+        collect(expression, values);
+        if (values.isEmpty()) {
+            return expression;
+        }
+        List<RexNode> parts = List.copyOf(values.keySet());
+        List<Value> row = evaluate(parts, GivenRows.ONE_EMPTY_ROW).get(0);
+        for (int i = 0; i < parts.size(); i++) {
+            values.put(parts.get(i), Rex.constant(row.get(i), Rex.type(parts.get(i))));
+        }
+        return expression.accept(new RexShuttle() {
+            @Override
+            public RexNode visitCall(RexCall call) {
+                RexNode value = values.get(call);
+                return value != null ? value : super.visitCall(call);
+            }
+        });
+    }
+
+    /** Only what {@link Condition} can use is worth the trip. */
+    private static void collect(RexNode node, Map<RexNode, RexNode> parts) {
+        if (!(node instanceof RexCall call) || call.getOperator() instanceof Constant) {
+            return;
+        } else if (!Rex.isPredicate(call)) {
+            if (Rex.isFixed(call)) {
+                parts.put(call, call);
+            }
+        } else if (!(call.getOperator() instanceof Scalar) || Rex.isCall(call, Comparisons.IN)) {
+            call.getOperands().forEach(operand -> collect(operand, parts));
+        }
+    }
+
+    /** The values of expressions over each of some rows, in no particular order. */
+    List<List<Value>> evaluate(List<RexNode> values, MemoryTable rows) {
+        RelOptCluster cluster =
+                RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), Rex.BUILDER);
+        RenderedQuery query = QueryRenderer.render(
+                LogicalProject.create(new GivenRows(cluster, rows), List.of(), values, (List<String>) null, Set.of()));
+        List<Fragment.Input> inputs = query.sources().stream()
+                .<Fragment.Input>map(source -> ((Source.Given) source).rows())
+                .toList();
+        return context.evaluate(query.fragment(context, inputs));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.varve.optimizer.prune;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * Prunes scans on one snapshot: partitions by their bounds, then rowsets by their least and greatest values.
+ *
+ * <p>In a table that merges, only key columns prune. A rowset whose other columns fail the condition may still hold the
+ * newest version of a key, and skipping it would bring an older one back.
+ */
+public final class Pruner {
+    private final PlanContext context;
+    private final IdentityHashMap<TableAccess, Selection> selections = new IdentityHashMap<>();
+
+    public Pruner(PlanContext context) {
+        this.context = context;
+    }
+
+    public Selection select(TableAccess access) {
+        return selections.computeIfAbsent(access, this::prune);
+    }
+
+    private Selection prune(TableAccess access) {
+        Table table = access.table(context.snapshot());
+        TableSchema schema = access.schema();
+        RexNode folded = fold(access.condition());
+        Condition condition = Condition.of(folded);
+        List<Partition> partitions = new ArrayList<>();
+        List<List<Rowset>> rowsets = new ArrayList<>();
+        for (Partition partition :
+                access.partitions().isEmpty() ? table.partitions().all() : table.named(access.partitions())) {
+            if (domains(partition.bounds(), schema)
+                    .anyMatch(columns -> condition.over(columns).mayBeTrue())) {
+                List<Rowset> kept = partition.rowsets().stream()
+                        .filter(rowset -> condition
+                                .over(position -> domain(rowset, schema, position))
+                                .mayBeTrue())
+                        .toList();
+                if (!kept.isEmpty() || partition.rowsets().isEmpty()) {
+                    partitions.add(partition);
+                    rowsets.add(kept);
+                }
+            }
+        }
+        return new Selection(folded, partitions, rowsets, table.partitions().size());
+    }
+
+    private RexNode fold(RexNode condition) {
+        try {
+            return new Evaluator(context).fold(condition);
+        } catch (VarveException failure) {
+            if (failure.code().kind() != ErrorCode.Kind.USER) {
+                throw failure;
+            }
+            // The failing part may be one that no row reaches. If one does, the query reports it.
+            return condition;
+        }
+    }
+
+    private static Domain domain(Rowset rowset, TableSchema schema, int position) {
+        Column column = schema.columns().get(position);
+        return schema.keyModel().merges() && !schema.keyColumns().contains(column.id())
+                ? Domain.ANY
+                : Domain.of(rowset.stats(column));
+    }
+
+    /** Domains of the table's columns that, between them, cover every row within some bounds. */
+    static Stream<IntFunction<Domain>> domains(Bounds bounds, TableSchema schema) {
+        Stream<IntFunction<Domain>> keys;
+        if (bounds instanceof Bounds.Listed listed) {
+            keys = listed.tuples().stream().map(tuple -> key -> Domain.of(tuple.get(key)));
+        } else {
+            keys = Stream.of(key -> bounds instanceof Bounds.Range range ? Domain.within(range, key) : Domain.ANY);
+        }
+        return keys.map(byKey -> position -> {
+            int key = schema.partitionColumns()
+                    .indexOf(schema.columns().get(position).id());
+            return key < 0 ? Domain.ANY : byKey.apply(key);
+        });
+    }
+}

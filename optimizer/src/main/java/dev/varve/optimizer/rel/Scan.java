@@ -1,0 +1,32 @@
+package dev.varve.optimizer.rel;
+
+import dev.varve.api.table.Column;
+import dev.varve.optimizer.rex.Rex;
+import java.util.List;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rex.RexNode;
+
+/** The rows of a table that meet a condition, with all its columns. */
+public final class Scan extends Leaf {
+    private final TableAccess access;
+
+    public Scan(RelOptCluster cluster, TableAccess access) {
+        super(
+                cluster,
+                Rex.rowType(
+                        access.schema().columns().stream().map(Column::name).toList(),
+                        access.schema().types()));
+        this.access = access;
+    }
+
+    public TableAccess access() {
+        return access;
+    }
+
+    public Scan where(RexNode condition) {
+        RexNode both = Rex.and(List.of(access.condition(), condition));
+        return new Scan(
+                getCluster(),
+                new TableAccess(access.database(), access.name(), access.schema(), access.partitions(), both));
+    }
+}

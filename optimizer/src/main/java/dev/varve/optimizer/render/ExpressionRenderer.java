@@ -1,0 +1,136 @@
+package dev.varve.optimizer.render;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Constant;
+import dev.varve.optimizer.rex.OuterValue;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Scalar;
+import dev.varve.optimizer.rex.SqlText;
+import dev.varve.optimizer.rex.Subquery;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+
+/**
+ * Prints the expressions of one operator. Every value is cast to its MySQL type's form, so the engine's own typing never
+ * decides an answer; the engine drops the casts that change nothing.
+ */
+final class ExpressionRenderer {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\d+|\\$)");
+
+    /** A longer operand is named rather than repeated, so nested templates grow by a sum and not by a product. */
+    private static final int LONGEST_REPEATED = 1000;
+
+    private final QueryRenderer queries;
+    private final IntFunction<String> fields;
+
+    ExpressionRenderer(QueryRenderer queries, IntFunction<String> fields) {
+        this.queries = queries;
+        this.fields = fields;
+    }
+
+    String render(RexNode node) {
+        if (node instanceof RexInputRef field) {
+            return fields.apply(field.getIndex());
+        } else if (node instanceof RexLiteral) {
+            return node.isAlwaysTrue() ? "TRUE" : node.isAlwaysFalse() ? "FALSE" : "NULL";
+        }
+        RexCall call = (RexCall) node;
+        SqlOperator operator = call.getOperator();
+        if (operator instanceof Constant constant) {
+            return SqlText.typed(constant.value(), Rex.type(call));
+        } else if (operator instanceof OuterValue outer) {
+            return queries.outerValue(outer.index());
+        } else if (Rex.isCall(call, Comparisons.CASELESS)) {
+            throw VarveException.notSupported("a collation that ignores case, other than in =, <>, IN and LIKE");
+        }
+        boolean compares = call.isA(SqlKind.BINARY_COMPARISON) || Rex.isCall(call, Comparisons.IN);
+        List<String> operands = call.getOperands().stream()
+                .map(operand -> compares ? compared(operand) : render(operand))
+                .toList();
+        String sql;
+        if (operator instanceof Scalar scalar) {
+            sql = scalar(scalar.template(), call, operands);
+        } else if (operator instanceof Aggregator aggregator) {
+            sql = fill(aggregator.template(), operands::get);
+        } else if (operator instanceof Subquery subquery) {
+            sql = subquery(subquery, operands);
+        } else if (operands.size() > 1) {
+            sql = String.join(" " + operator.getName() + " ", operands);
+        } else {
+            sql = call.isA(SqlKind.NOT) ? "NOT " + operands.get(0) : operands.get(0) + " " + operator.getName();
+        }
+        return Rex.isPredicate(call) ? "(" + sql + ")" : cast(sql, Rex.type(call));
+    }
+
+    static String cast(String sql, DataType type) {
+        return "CAST(" + sql + " AS " + Layout.computedSql(type) + ")";
+    }
+
+    static String fill(String template, IntFunction<String> operands) {
+        return PLACEHOLDER
+                .matcher(template)
+                .replaceAll(match -> Matcher.quoteReplacement(
+                        match.group(1).equals("$") ? "$" : operands.apply(Integer.parseInt(match.group(1)))));
+    }
+
+    /** A bare literal takes the type of the column that it meets, which keeps the comparison inside the scan. */
+    private String compared(RexNode operand) {
+        Value value = Rex.valueOf(operand);
+        return value instanceof Value.Int || value instanceof Value.Text ? SqlText.untyped(value) : render(operand);
+    }
+
+    private static String scalar(String template, RexCall call, List<String> operands) {
+        int[] uses = new int[operands.size()];
+        PLACEHOLDER
+                .matcher(template)
+                .results()
+                .filter(match -> !match.group(1).equals("$"))
+                .forEach(match -> uses[Integer.parseInt(match.group(1))]++);
+        IntPredicate once = i -> uses[i] > 1
+                && Rex.valueOf(call.getOperands().get(i)) == null
+                && (operands.get(i).length() > LONGEST_REPEATED
+                        || !Rex.isMovable(call.getOperands().get(i)));
+        if (IntStream.range(0, uses.length).noneMatch(once)) {
+            return fill(template, operands::get);
+        }
+        // A lambda's body may hold no subquery or window, so every operand that is not a constant is passed in.
+        IntPredicate passed = i -> Rex.valueOf(call.getOperands().get(i)) == null;
+        String struct = IntStream.range(0, uses.length)
+                .filter(passed)
+                .mapToObj(i -> "'a" + i + "': " + operands.get(i))
+                .collect(Collectors.joining(", "));
+        return "list_transform([{" + struct + "}], lambda v: "
+                + fill(template, i -> passed.test(i) ? "v['a" + i + "']" : operands.get(i)) + ")[1]";
+    }
+
+    private String subquery(Subquery subquery, List<String> operands) {
+        String query = "(" + queries.subquery(subquery, operands) + ")";
+        return switch (subquery.form()) {
+            case VALUE -> query;
+            case CHECKED_VALUE ->
+                "(SELECT CASE WHEN count(*) > 1 THEN "
+                        + SqlText.error(ErrorCode.SUBQUERY_ROWS, "Subquery returns more than 1 row")
+                        + " ELSE first(single.f0) END FROM " + query + " AS single)";
+            case EXISTS -> "EXISTS " + query;
+            case ANY, ALL ->
+                operands.get(operands.size() - 1) + " " + subquery.comparison() + " " + subquery.form() + " " + query;
+        };
+    }
+}

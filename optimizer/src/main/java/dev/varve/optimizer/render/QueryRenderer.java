@@ -1,0 +1,288 @@
+package dev.varve.optimizer.render;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.Summary;
+import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rel.WorkTable;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.SqlText;
+import dev.varve.optimizer.rex.Subquery;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RepeatUnion;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prints one plan. Each operator is asked only for the fields that those above it use, so a scan names only the columns
+ * that the query needs. Field n of any SELECT is called {@code f<n>}, and every relation has an alias of its own.
+ */
+public final class QueryRenderer {
+    private static final int MAX_RECURSION = 1000;
+    private static final int LONGEST_SQL = 64 << 20;
+
+    /** A SELECT that still lacks its list. Nothing but a choice of fields may be added once it has a {@code tail}. */
+    private record Block(String from, IntFunction<String> fields, List<String> where, String tail) {
+        String select(String list) {
+            String filter = where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where);
+            return "SELECT " + (list.isEmpty() ? "1" : list) + " FROM " + from + filter + tail;
+        }
+
+        String select(ImmutableBitSet needed) {
+            return select(list(needed, fields));
+        }
+    }
+
+    private final List<Source> sources = new ArrayList<>();
+    private final Deque<List<String>> outerValues = new ArrayDeque<>();
+    private final Deque<String> workTables = new ArrayDeque<>();
+    private int aliases;
+
+    private QueryRenderer() {}
+
+    public static RenderedQuery render(RelNode plan) {
+        QueryRenderer renderer = new QueryRenderer();
+        List<DataType> types = types(plan);
+        Block block = renderer.block(plan, all(plan));
+        String sql = block.select(list(all(plan), i -> output(block.fields().apply(i), types.get(i))));
+        return new RenderedQuery(sql, List.copyOf(renderer.sources), types);
+    }
+
+    /** The engine carries an overflow on as infinity, where MySQL fails. */
+    private static String output(String field, DataType type) {
+        String checked = type.kind() == TypeKind.DOUBLE
+                ? "CASE WHEN NOT isfinite(" + field + ") THEN "
+                        + SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range") + " ELSE " + field
+                        + " END"
+                : field;
+        return "CAST(" + checked + " AS " + Layout.of(type).sql() + ")";
+    }
+
+    String outerValue(int index) {
+        return outerValues.element().get(index);
+    }
+
+    String subquery(Subquery subquery, List<String> operands) {
+        outerValues.push(operands);
+        ImmutableBitSet needed = subquery.form() == Subquery.Form.EXISTS ? ImmutableBitSet.of() : all(subquery.query());
+        String sql = block(subquery.query(), needed).select(needed);
+        outerValues.pop();
+        return sql;
+    }
+
+    private Block block(RelNode rel, ImmutableBitSet needed) {
+        if (rel instanceof Scan scan) {
+            return scan(scan.access(), needed);
+        } else if (rel instanceof Filter filter) {
+            return where(open(filter.getInput(), needed.union(uses(filter.getCondition()))), filter.getCondition());
+        } else if (rel instanceof Project project) {
+            return project(project, needed);
+        } else if (rel instanceof Join join) {
+            return join(join, needed);
+        } else if (rel instanceof Aggregate aggregate) {
+            return aggregate(aggregate, needed);
+        } else if (rel instanceof Sort sort) {
+            return sort(sort, needed);
+        } else if (rel instanceof SetOp operation) {
+            ImmutableBitSet kept = operation.all && operation.kind == SqlKind.UNION ? needed : all(rel);
+            return nested(operation.getInputs().stream()
+                    .map(input -> "(" + block(input, kept).select(kept) + ")")
+                    .collect(Collectors.joining(" " + operation.kind + (operation.all ? " ALL " : " "))));
+        } else if (rel instanceof RepeatUnion recursion) {
+            return recursion(recursion);
+        } else if (rel instanceof WorkTable) {
+            return named(workTables.element(), i -> "f" + i);
+        } else if (all(rel).isEmpty()) {
+            return nested("SELECT 1");
+        }
+        String name = "t" + sources.size();
+        sources.add(
+                rel instanceof Summary summary
+                        ? new Source.FromTotals(name, summary.access(), summary.measures(), types(rel))
+                        : new Source.Given(new Fragment.ConstantRows(
+                                name, types(rel), ((GivenRows) rel).table().rows())));
+        return named(name, i -> "c" + i);
+    }
+
+    /** A block that more clauses can be added to. */
+    private Block open(RelNode rel, ImmutableBitSet needed) {
+        Block block = block(rel, needed);
+        return block.tail().isEmpty() ? block : nested(block.select(needed));
+    }
+
+    private Block nested(String select) {
+        if (select.length() > LONGEST_SQL) {
+            throw ErrorCode.TOO_DEEP.error("The query is too large to plan");
+        }
+        return named("(" + select + ")", i -> "f" + i);
+    }
+
+    private Block named(String relation, IntFunction<String> columns) {
+        String alias = "r" + aliases++;
+        return new Block(relation + " AS " + alias, i -> alias + "." + columns.apply(i), List.of(), "");
+    }
+
+    private Block scan(TableAccess access, ImmutableBitSet needed) {
+        List<Column> columns = access.schema().columns();
+        ImmutableBitSet read = needed.union(uses(access.condition()));
+        String name = "t" + sources.size();
+        sources.add(new Source.TableRead(
+                name,
+                access,
+                read.asList().stream().map(i -> columns.get(i).id()).toList()));
+        return where(named(name, i -> "c" + columns.get(i).id()), access.condition());
+    }
+
+    private Block where(Block block, RexNode condition) {
+        List<String> where = new ArrayList<>(block.where());
+        RelOptUtil.conjunctions(condition)
+                .forEach(conjunct -> where.add(expressions(block).render(conjunct)));
+        return new Block(block.from(), block.fields(), where, "");
+    }
+
+    private Block project(Project project, ImmutableBitSet needed) {
+        List<RexNode> all = project.getProjects();
+        List<RexNode> used = needed.asList().stream().map(all::get).toList();
+        ImmutableBitSet uses = RelOptUtil.InputFinder.bits(used, null);
+        if (used.stream().allMatch(RexInputRef.class::isInstance)) {
+            Block input = block(project.getInput(), uses);
+            return new Block(input.from(), i -> expressions(input).render(all.get(i)), input.where(), input.tail());
+        }
+        Block input = open(project.getInput(), uses);
+        return nested(input.select(list(needed, i -> expressions(input).render(all.get(i)))));
+    }
+
+    private Block join(Join join, ImmutableBitSet needed) {
+        int width = join.getLeft().getRowType().getFieldCount();
+        ImmutableBitSet uses = needed.union(uses(join.getCondition()));
+        ImmutableBitSet leftUses = uses.intersect(ImmutableBitSet.range(width));
+        Block left = side(join.getLeft(), leftUses, join.getJoinType().generatesNullsOnLeft());
+        Block right = side(
+                join.getRight(),
+                uses.except(leftUses).shift(-width),
+                join.getJoinType().generatesNullsOnRight());
+        IntFunction<String> fields =
+                i -> i < width ? left.fields().apply(i) : right.fields().apply(i - width);
+        String on = new ExpressionRenderer(this, fields).render(join.getCondition());
+        List<String> where =
+                Stream.concat(left.where().stream(), right.where().stream()).toList();
+        return new Block(
+                "(" + left.from() + " " + join.getJoinType() + " JOIN " + right.from() + " ON " + on + ")",
+                fields,
+                where,
+                "");
+    }
+
+    /** A filter may wait until after a join, except on a side that the join pads with NULLs. */
+    private Block side(RelNode input, ImmutableBitSet needed, boolean padded) {
+        Block block = open(input, needed);
+        return padded && !block.where().isEmpty() ? nested(block.select(needed)) : block;
+    }
+
+    private Block aggregate(Aggregate aggregate, ImmutableBitSet needed) {
+        List<Integer> keys = aggregate.getGroupSet().asList();
+        Block input = open(aggregate.getInput(), ImmutableBitSet.of(RelOptUtil.getAllFields(aggregate)));
+        Function<ImmutableBitSet, String> names =
+                set -> set.asList().stream().map(input.fields()::apply).collect(Collectors.joining(", "));
+        String groupBy = aggregate.getGroupType() == Aggregate.Group.SIMPLE
+                ? (keys.isEmpty() ? "()" : names.apply(aggregate.getGroupSet()))
+                : aggregate.getGroupSets().stream()
+                        .map(set -> "(" + names.apply(set) + ")")
+                        .collect(Collectors.joining(", ", "GROUPING SETS (", ")"));
+        String list = list(needed, i -> {
+            if (i < keys.size()) {
+                return input.fields().apply(keys.get(i));
+            }
+            AggregateCall call = aggregate.getAggCallList().get(i - keys.size());
+            String sql = ExpressionRenderer.fill(((Aggregator) call.getAggregation()).template(), n -> input.fields()
+                    .apply(call.getArgList().get(n)));
+            return ExpressionRenderer.cast(sql, Rex.type(call.getType()));
+        });
+        return nested(input.select(list.isEmpty() ? "count(*)" : list) + " GROUP BY " + groupBy);
+    }
+
+    private Block sort(Sort sort, ImmutableBitSet needed) {
+        Block input = open(
+                sort.getInput(),
+                needed.union(ImmutableBitSet.of(sort.getCollation().getKeys())));
+        String keys = sort.getCollation().getFieldCollations().stream()
+                .map(key -> input.fields().apply(key.getFieldIndex())
+                        + (key.getDirection().isDescending() ? " DESC" : "") + " NULLS " + key.nullDirection)
+                .collect(Collectors.joining(", "));
+        String tail = (keys.isEmpty() ? "" : " ORDER BY " + keys)
+                + count(" LIMIT ", sort.fetch)
+                + count(" OFFSET ", sort.offset);
+        return new Block(input.from(), input.fields(), input.where(), tail);
+    }
+
+    private static String count(String keyword, @Nullable RexNode count) {
+        return count == null ? "" : keyword + ((RexLiteral) count).getValueAs(Long.class);
+    }
+
+    /** Each row carries the number of the round that made it, so that a recursion with no end fails as in MySQL. */
+    private Block recursion(RepeatUnion recursion) {
+        ImmutableBitSet all = all(recursion);
+        String name = "w" + aliases++;
+        String seed = block(recursion.getSeedRel(), all).select(all);
+        workTables.push(name);
+        String step = block(recursion.getIterativeRel(), all).select(all);
+        workTables.pop();
+        String fresh = recursion.all ? step : "(" + step + ") EXCEPT SELECT * EXCLUDE (round) FROM recurring." + name;
+        String tooDeep = SqlText.error(
+                ErrorCode.RECURSION_LIMIT, "Recursive query aborted after " + (MAX_RECURSION + 1) + " iterations");
+        return nested("WITH RECURSIVE " + name + " AS (SELECT " + (recursion.all ? "" : "DISTINCT ")
+                + "*, 0 AS round FROM (" + seed
+                + ") UNION ALL SELECT fresh.*, CASE WHEN done.round >= " + MAX_RECURSION + " THEN " + tooDeep
+                + " ELSE done.round + 1 END FROM ("
+                + fresh + ") AS fresh, (SELECT max(round) AS round FROM " + name + ") AS done) SELECT * FROM " + name);
+    }
+
+    private ExpressionRenderer expressions(Block block) {
+        return new ExpressionRenderer(this, block.fields());
+    }
+
+    private static String list(ImmutableBitSet needed, IntFunction<String> fields) {
+        return needed.asList().stream().map(i -> fields.apply(i) + " AS f" + i).collect(Collectors.joining(", "));
+    }
+
+    private static ImmutableBitSet uses(RexNode node) {
+        return RelOptUtil.InputFinder.bits(node);
+    }
+
+    private static ImmutableBitSet all(RelNode rel) {
+        return ImmutableBitSet.range(rel.getRowType().getFieldCount());
+    }
+
+    private static List<DataType> types(RelNode rel) {
+        return rel.getRowType().getFieldList().stream()
+                .map(field -> Rex.type(field.getType()))
+                .toList();
+    }
+}

@@ -1,0 +1,179 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.calcite.rex.RexNode;
+
+/** Reads any value as a number, as MySQL does where one is wanted. */
+public final class Numbers {
+    private static final String PREFIX = "^\\s*([+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?)";
+    private static final Pattern PREFIX_PATTERN = Pattern.compile(PREFIX);
+    private static final String LEADING_NUMBER = "regexp_extract($0, '" + PREFIX + "', 1)";
+    private static final String TWO_TO_THE_64 = "18446744073709551616";
+
+    private Numbers() {}
+
+    /** A value as a predicate: whether it is other than zero. */
+    public static RexNode condition(RexNode node) {
+        RexNode inner = Rex.unwrapPredicate(node);
+        return Rex.isPredicate(inner) ? inner : Comparisons.compare("<>", number(inner), Rex.of(0));
+    }
+
+    /** An integer, DECIMAL or DOUBLE, whichever the value is read as in arithmetic. */
+    public static RexNode number(RexNode value) {
+        DataType type = Rex.type(value);
+        if (Types.isExact(type)) {
+            return value;
+        } else if (Rex.operator(value) instanceof Constant constant
+                && constant.numeric()
+                && type.length() <= Long.BYTES) {
+            return Rex.constant(
+                    new Value.Decimal(new BigDecimal(new BigInteger(
+                            1, ((Value.Bytes) constant.value()).value().toArray()))),
+                    Types.UNSIGNED);
+        } else if (Types.isTemporal(type)) {
+            DataType digits = type.scale() == 0 ? DataType.BIGINT : Types.decimal(14, type.scale());
+            return Rex.call("DIGITS", digits, "regexp_replace($0, '(\\d)[-: ]', '\\1', 'g')", Texts.text(value));
+        }
+        return real(value);
+    }
+
+    public static RexNode real(RexNode value) {
+        DataType type = Rex.type(value);
+        if (type.kind() == TypeKind.DOUBLE) {
+            return value;
+        } else if (type.kind() == TypeKind.NULL) {
+            return Rex.constant(Value.NULL, DataType.DOUBLE);
+        } else if (type.kind().isNumeric()) {
+            return Rex.rising(
+                    "CAST",
+                    DataType.DOUBLE,
+                    "$0",
+                    number -> new Value.Real(number.asDecimal().doubleValue()),
+                    value);
+        } else if (Types.isTemporal(type)
+                || (Rex.operator(value) instanceof Constant constant
+                        && constant.numeric()
+                        && type.length() <= Long.BYTES)) {
+            return real(number(value));
+        } else if (type.kind() != TypeKind.JSON && Rex.valueOf(value) instanceof Value.Text text) {
+            Matcher prefix = PREFIX_PATTERN.matcher(text.value());
+            double number = prefix.lookingAt() ? Double.parseDouble(prefix.group(1)) : 0;
+            return Rex.constant(new Value.Real(Math.max(-Double.MAX_VALUE, Math.min(number, Double.MAX_VALUE))));
+        }
+        return Rex.strict(
+                "TO_DOUBLE",
+                DataType.DOUBLE,
+                "coalesce(TRY_CAST(" + LEADING_NUMBER + " AS DOUBLE), 0)",
+                List.of(numberText(value)));
+    }
+
+    /** A BIGINT, as a function's argument: a fraction is rounded, text is cut at its point, and what is too large is capped. */
+    public static RexNode integer(RexNode value) {
+        DataType type = Rex.type(value);
+        if (type.kind().isInteger() && Layout.of(type).form().compareTo(Layout.Form.INT64) <= 0) {
+            return type.equals(DataType.BIGINT)
+                    ? value
+                    : Rex.rising("CAST", DataType.BIGINT, "$0", UnaryOperator.identity(), value);
+        } else if (type.kind().isText()
+                && Rex.valueOf(value) instanceof Value.Text text
+                && text.value().matches("-?\\d{1,18}")) {
+            return Rex.of(Long.parseLong(text.value()));
+        }
+        return Rex.strict(
+                "TO_INTEGER",
+                DataType.BIGINT,
+                "least(greatest($0, " + Long.MIN_VALUE + "), " + Long.MAX_VALUE + ")",
+                List.of(whole(value)));
+    }
+
+    /** The value's low 64 bits, as CAST AS SIGNED and CAST AS UNSIGNED read them. */
+    public static RexNode bits(RexNode value, boolean unsigned) {
+        DataType type = Rex.type(value);
+        boolean wraps = type.kind().isInteger() || !type.kind().isNumeric();
+        if (!unsigned
+                && (!wraps || (type.kind().isInteger() && !type.equals(Types.UNSIGNED) && type.bits() <= Long.SIZE))) {
+            return integer(value);
+        }
+        RexNode capped = Rex.strict(
+                "CAP",
+                Types.LARGEINT,
+                "least(greatest($0, " + Long.MIN_VALUE + "), " + TWO_TO_THE_64 + " - 1)",
+                List.of(whole(value)));
+        return unsigned
+                ? Rex.call("UNSIGNED", Types.UNSIGNED, "($0 + " + TWO_TO_THE_64 + ") % " + TWO_TO_THE_64, capped)
+                : Rex.call(
+                        "SIGNED",
+                        DataType.BIGINT,
+                        "CASE WHEN $0 > " + Long.MAX_VALUE + " THEN $0 - " + TWO_TO_THE_64 + " ELSE $0 END",
+                        capped);
+    }
+
+    /** A LARGEINT. */
+    public static RexNode whole(RexNode value) {
+        RexNode number = number(value);
+        if (Types.isExact(Rex.type(number))) {
+            return Rex.call("TO_INTEGER", Types.LARGEINT, "$0", number);
+        } else if (Rex.kind(value).isNumeric() || Rex.kind(value) == TypeKind.JSON) {
+            return Rex.strict(
+                    "TO_INTEGER", Types.LARGEINT, "round_even(least(greatest($0, -1e38), 1e38), 0)", List.of(number));
+        }
+        return Rex.strict(
+                "TO_INTEGER",
+                Types.LARGEINT,
+                "coalesce(TRY_CAST(regexp_extract($0, '^\\s*([+-]?\\d{1,38})', 1) AS HUGEINT), 0)",
+                List.of(numberText(value)));
+    }
+
+    /** A DECIMAL, rounded; what does not fit becomes the nearest value that does. */
+    public static RexNode decimal(RexNode value, DataType target) {
+        RexNode number = number(value);
+        if (Types.isExact(Rex.type(number))
+                && Types.wholeDigits(number) + (Rex.type(number).scale() > target.scale() ? 1 : 0)
+                        <= target.length() - target.scale()) {
+            return widen(number, target);
+        }
+        BigDecimal greatest =
+                new BigDecimal(BigInteger.TEN.pow(target.length()).subtract(BigInteger.ONE), target.scale());
+        boolean text = !Rex.kind(value).isNumeric() && !Types.isExact(Rex.type(number));
+        String digits = text ? "coalesce(nullif(" + LEADING_NUMBER + ", ''), '0')" : "CAST($0 AS VARCHAR)";
+        String template = "coalesce(TRY_CAST(" + digits + " AS " + Layout.computedSql(target)
+                + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END)";
+        return Rex.strict(
+                "TO_DECIMAL",
+                target,
+                template,
+                List.of(text ? numberText(value) : number, number, Rex.constant(new Value.Decimal(greatest), target)));
+    }
+
+    /** An exact number in another exact type that is taken to hold it. */
+    public static RexNode widen(RexNode number, DataType target) {
+        if (Rex.type(number).equals(target)) {
+            return number;
+        }
+        boolean small = Layout.of(target).form().compareTo(Layout.Form.INT64) <= 0;
+        return Rex.rising(
+                "CAST",
+                target,
+                "$0",
+                value -> small
+                        ? value
+                        : new Value.Decimal(value.asDecimal().setScale(target.scale(), RoundingMode.HALF_UP)),
+                number);
+    }
+
+    private static RexNode numberText(RexNode value) {
+        return Rex.kind(value) == TypeKind.JSON
+                ? Rex.call("JSON_NUMBER", DataType.TEXT, "CASE $0 WHEN 'true' THEN '1' ELSE ltrim($0, '\"') END", value)
+                : Texts.text(value);
+    }
+}

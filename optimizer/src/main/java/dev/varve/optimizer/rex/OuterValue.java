@@ -1,0 +1,25 @@
+package dev.varve.optimizer.rex;
+
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlSyntax;
+
+/** Inside a {@link Subquery}, one of that call's operands. */
+public final class OuterValue extends SqlFunction {
+    private final int index;
+
+    public OuterValue(int index) {
+        super("outer#" + index, SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
+        this.index = index;
+    }
+
+    public int index() {
+        return index;
+    }
+
+    @Override
+    public SqlSyntax getSyntax() {
+        return SqlSyntax.FUNCTION_ID;
+    }
+}

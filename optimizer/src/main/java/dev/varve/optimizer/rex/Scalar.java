@@ -1,0 +1,49 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.type.Value;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function of one row. Its template is DuckDB SQL in which {@code $n} stands for operand n and {@code $$} for a
+ * dollar sign. Whatever a user wrote is an operand, never part of a template.
+ */
+public final class Scalar extends SqlFunction {
+    private final String template;
+    private final boolean deterministic;
+    private final @Nullable UnaryOperator<Value> rising;
+
+    Scalar(String name, String template, boolean deterministic, @Nullable UnaryOperator<Value> rising) {
+        super(name, SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
+        this.template = template;
+        this.deterministic = deterministic;
+        this.rising = rising;
+    }
+
+    public String template() {
+        return template;
+    }
+
+    /** The function itself, if it has one operand, never falls as that rises, and is NULL only for NULL. */
+    public @Nullable UnaryOperator<Value> rising() {
+        return rising;
+    }
+
+    @Override
+    public boolean isDeterministic() {
+        return deterministic;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Scalar that && super.equals(that) && template.equals(that.template);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * super.hashCode() + template.hashCode();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.calcite.rex.RexNode;
+
+/**
+ * The time at which a statement began. Plans are cached, so their SQL holds only a mark for it, filled in at each
+ * execution. A mark starts with NUL, which {@link SqlText} never prints.
+ */
+public enum StatementClock {
+    LOCAL,
+    UTC;
+
+    public RexNode now() {
+        return Rex.call(this + "_NOW", DataType.datetime(6), mark());
+    }
+
+    public static String fill(String sql, Instant now, ZoneId zone) {
+        return sql.indexOf('\0') < 0 ? sql : UTC.replace(LOCAL.replace(sql, now, zone), now, ZoneOffset.UTC);
+    }
+
+    private String replace(String sql, Instant now, ZoneId zone) {
+        return sql.replace(mark(), SqlText.typed(Value.of(LocalDateTime.ofInstant(now, zone)), DataType.datetime(6)));
+    }
+
+    private String mark() {
+        return "\0" + name();
+    }
+}

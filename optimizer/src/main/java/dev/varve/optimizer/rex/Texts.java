@@ -1,0 +1,72 @@
+package dev.varve.optimizer.rex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import org.apache.calcite.rex.RexNode;
+
+/** Prints any value as text or bytes, in the engine, exactly as {@link ValueText} does here. */
+public final class Texts {
+    private static final int SECONDS_LENGTH = "0000-00-00 00:00:00".length();
+
+    /** $0 is the number and $1 the engine's own shortest text for it, which turns to an exponent at other sizes. */
+    private static final String REAL = """
+            CASE WHEN abs($0) >= 1e-15 AND abs($0) < 1e-4 \
+            THEN regexp_extract($1, '^-?') || '0.' || repeat('0', CAST(right($1, 2) AS INTEGER) - 1) || regexp_replace($1, '^-|\\.|e.*', '', 'g') \
+            WHEN abs($0) >= 1e15 AND abs($0) < 1e16 AND $0 = trunc($0) \
+            THEN rtrim(regexp_replace($1, '(\\d)(\\d*?)0*\\.0$', '\\1.\\2'), '.') || 'e15' \
+            ELSE regexp_replace(replace($1, '+', ''), '\\.0$', '') END""";
+
+    private Texts() {}
+
+    public static RexNode text(RexNode value) {
+        DataType type = Rex.type(value);
+        Value known = Rex.valueOf(value);
+        if (type.kind().isText()) {
+            return value;
+        } else if (known != null) {
+            return Rex.of(known.isNull() ? null : ValueText.of(known, type));
+        }
+        return switch (type.kind()) {
+            case DECIMAL -> print("regexp_replace(CAST($0 AS VARCHAR), '^(-?)\\.', '\\10.')", value);
+            case FLOAT -> text(Rex.call("SIX_DIGITS", DataType.DOUBLE, "printf('%.6g', $0)", value));
+            case DOUBLE -> Rex.call("TO_TEXT", DataType.TEXT, REAL, value, print("$0", value));
+            case DATETIME, TIMESTAMP -> print(dateTime(type), value);
+            case TIME -> print(time(type.scale()), value);
+            case VARBINARY, BLOB -> print("TRY(decode($0))", value);
+            default -> print("$0", value);
+        };
+    }
+
+    public static RexNode bytes(RexNode value) {
+        return Rex.kind(value).isBinary()
+                ? value
+                : Rex.rising(
+                        "TO_BYTES",
+                        Types.BLOB,
+                        "encode($0)",
+                        text -> new Value.Bytes(
+                                ByteString.wrap(ValueText.of(text).getBytes(UTF_8))),
+                        text(value));
+    }
+
+    private static RexNode print(String template, RexNode value) {
+        return Rex.call("TO_TEXT", DataType.TEXT, template, value);
+    }
+
+    private static String dateTime(DataType type) {
+        String full = "strftime($0, '%Y-%m-%d %H:%M:%S.%f')";
+        return type.hidesZeroFraction()
+                ? "replace(" + full + ", '.000000', '')"
+                : "left(" + full + ", " + (SECONDS_LENGTH + (type.scale() == 0 ? 0 : 1 + type.scale())) + ")";
+    }
+
+    private static String time(int scale) {
+        String whole =
+                "printf('%s%02d:%02d:%02d', CASE WHEN $0 < 0 THEN '-' ELSE '' END, abs($0) // 3600000000, abs($0) // 60000000 % 60, abs($0) // 1000000 % 60)";
+        return scale == 0 ? whole : whole + " || left(printf('.%06d', abs($0) % 1000000), " + (1 + scale) + ")";
+    }
+}

@@ -1,0 +1,89 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.calcite.rex.RexNode;
+
+/** MySQL's rules for the type of a result. */
+public final class Types {
+    public static final DataType UNSIGNED = DataType.BIGINT.asUnsigned();
+    public static final DataType LARGEINT = DataType.of(TypeKind.LARGEINT);
+    public static final DataType BLOB = DataType.of(TypeKind.BLOB);
+    public static final DataType JSON = DataType.of(TypeKind.JSON);
+    public static final int MAX_TIME_SCALE = 6;
+
+    private Types() {}
+
+    public static DataType time(int scale) {
+        return DataType.of(TypeKind.TIME, 0, scale);
+    }
+
+    /** A DECIMAL with room for so many digits before the point, as far as 38 in all allow. */
+    public static DataType decimal(int wholeDigits, int scale) {
+        return DataType.decimal(Math.max(1, Math.min(wholeDigits + scale, DataType.MAX_PRECISION)), scale);
+    }
+
+    public static boolean isExact(DataType type) {
+        return type.kind().isInteger() || type.kind() == TypeKind.DECIMAL;
+    }
+
+    public static boolean isTemporal(DataType type) {
+        return type.kind().hasDate() || type.kind() == TypeKind.TIME;
+    }
+
+    /** The most digits that an exact number can have before its point. */
+    public static int wholeDigits(RexNode number) {
+        DataType type = Rex.type(number);
+        if (Rex.valueOf(number) instanceof Value.Int known) {
+            return known.asDecimal().precision();
+        } else if (type.kind() == TypeKind.DECIMAL) {
+            return type.length() - type.scale();
+        }
+        return BigInteger.ONE
+                .shiftLeft(type.unsigned() ? type.bits() : type.bits() - 1)
+                .toString()
+                .length();
+    }
+
+    /** The one type for values that take turns in a result, as in CASE, COALESCE and UNION. */
+    public static DataType common(List<RexNode> values) {
+        List<RexNode> typed = values.stream()
+                .filter(value -> Rex.kind(value) != TypeKind.NULL)
+                .toList();
+        List<DataType> types = typed.stream().map(Rex::type).distinct().toList();
+        int scale = types.stream().mapToInt(DataType::scale).max().orElse(0);
+        if (types.size() <= 1) {
+            return types.isEmpty() ? DataType.NULL : types.get(0);
+        } else if (all(types, type -> type.kind().isInteger()) && types.contains(LARGEINT)) {
+            return LARGEINT;
+        } else if (all(types, type -> type.kind().isInteger() && !type.equals(UNSIGNED))) {
+            return DataType.BIGINT;
+        } else if (all(types, Types::isExact)) {
+            return decimal(typed.stream().mapToInt(Types::wholeDigits).max().orElseThrow(), scale);
+        } else if (all(types, type -> type.kind().isNumeric())) {
+            return DataType.DOUBLE;
+        } else if (all(types, type -> type.kind().hasDate())) {
+            return types.stream()
+                    .filter(DataType::hidesZeroFraction)
+                    .findFirst()
+                    .orElse(DataType.datetime(scale));
+        } else if (all(types, type -> type.kind() == TypeKind.TIME)) {
+            return time(scale);
+        } else if (all(types, Types::isTemporal)) {
+            throw VarveException.notSupported("mixing TIME with dates");
+        } else if (all(types, type -> type.kind() == TypeKind.CHAR || type.kind() == TypeKind.VARCHAR)) {
+            return DataType.varchar(
+                    types.stream().mapToInt(DataType::length).max().orElseThrow());
+        }
+        return all(types, type -> !type.kind().isBinary()) ? DataType.TEXT : BLOB;
+    }
+
+    private static boolean all(List<DataType> types, Predicate<DataType> test) {
+        return types.stream().allMatch(test);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.varve.frontend.protocol;
+
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.ResultColumn;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.PrimitiveIterator;
+import java.util.function.BooleanSupplier;
+
+/** Runs the commands of a client that has logged in. */
+final class Commands {
+    private final SessionFactory sessions;
+    private final ClientSession session;
+    private final Replies replies;
+    private final BooleanSupplier connected;
+    private boolean allowMany;
+
+    Commands(
+            SessionFactory sessions,
+            ClientSession session,
+            Capabilities capabilities,
+            PacketWriter out,
+            BooleanSupplier connected) {
+        this.sessions = sessions;
+        this.session = session;
+        this.connected = connected;
+        replies = new Replies(out, capabilities);
+        allowMany = capabilities.has(Capabilities.MULTI_STATEMENTS);
+    }
+
+    void run(Request request) {
+        if (request instanceof Request.Query query) {
+            query(query.sql());
+        } else if (request instanceof Request.UseDatabase use) {
+            session.useDatabase(use.name());
+            replies.ok(session.status());
+        } else if (request instanceof Request.ListFields list) {
+            replies.fields(
+                    session.fields(list.table()).stream()
+                            .filter(column -> matches(list.pattern(), column.label()))
+                            .toList(),
+                    session.status());
+        } else if (request instanceof Request.AllowManyStatements option) {
+            allowMany = option.allowed();
+            replies.end(session.status(), false);
+        } else if (request == Request.Plain.PING) {
+            replies.ok(session.status());
+        } else if (request == Request.Plain.STATISTICS) {
+            replies.text(sessions.statistics());
+        } else if (request == Request.Plain.RESET) {
+            session.reset();
+            replies.ok(session.status());
+        } else if (request != Request.Plain.UNANSWERED) {
+            throw new IllegalArgumentException(request + " is not a command");
+        }
+    }
+
+    /** An error ends the chain of results, as does the client's leaving. */
+    private void query(String sql) {
+        Iterator<ClientSession.Result> results = session.execute(sql, allowMany);
+        if (!results.hasNext()) {
+            replies.ok(session.status());
+        }
+        while (results.hasNext() && connected.getAsBoolean()) {
+            ClientSession.Result result = results.next();
+            if (result instanceof ClientSession.Done done) {
+                replies.done(done, session.status(), results.hasNext());
+            } else {
+                stream((ClientSession.Rows) result);
+                replies.end(session.status(), results.hasNext());
+            }
+        }
+    }
+
+    /** Most errors come before the first row. Waiting for it lets them be the whole answer. */
+    private void stream(ClientSession.Rows rows) {
+        try (rows) {
+            List<Value> row = rows.next();
+            List<ResultColumn> columns = rows.columns();
+            replies.columns(columns, session.status());
+            for (; row != null; row = rows.next()) {
+                replies.row(columns, row);
+            }
+        }
+    }
+
+    /** LIKE without case, in time proportional to the product of the lengths. An empty pattern matches every name. */
+    private static boolean matches(String pattern, String name) {
+        int[] letters = name.toLowerCase(Locale.ROOT).codePoints().toArray();
+        BitSet reached = new BitSet();
+        reached.set(0);
+        PrimitiveIterator.OfInt symbols =
+                pattern.toLowerCase(Locale.ROOT).codePoints().iterator();
+        while (symbols.hasNext() && !reached.isEmpty()) {
+            int symbol = symbols.nextInt();
+            if (symbol == '%') {
+                reached.set(reached.nextSetBit(0), letters.length + 1);
+                continue;
+            }
+            int literal = symbol == '\\' && symbols.hasNext() ? symbols.nextInt() : symbol;
+            for (int i = letters.length; i >= 0; i--) {
+                reached.set(i, i > 0 && reached.get(i - 1) && (symbol == '_' || letters[i - 1] == literal));
+            }
+        }
+        return pattern.isEmpty() || reached.get(letters.length);
+    }
+}

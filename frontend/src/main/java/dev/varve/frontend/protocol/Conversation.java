@@ -1,0 +1,113 @@
+package dev.varve.frontend.protocol;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import io.netty.channel.Channel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's progress from greeting through login to commands. Its methods run one at a time and may block, except
+ * {@link #cancel}. Before login, and in the middle of one, every error ends the connection.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
+final class Conversation {
+    private final Channel channel;
+    private final long id;
+    private final String host;
+    private final SessionFactory sessions;
+    private final Runnable onLogin;
+    private final PacketWriter out;
+    private final Authenticator authenticator;
+
+    private volatile @Nullable ClientSession session;
+    private @Nullable Commands commands;
+    private Request.@Nullable Login awaitingProof;
+    private boolean over;
+
+    Conversation(Channel channel, long id, String host, SessionFactory sessions, Runnable onLogin) {
+        this.channel = channel;
+        this.id = id;
+        this.host = host;
+        this.sessions = sessions;
+        this.onLogin = onLogin;
+        out = new PacketWriter(channel);
+        authenticator = new Authenticator(sessions, host, out);
+    }
+
+    void greet() {
+        authenticator.greet(id);
+        out.flush();
+    }
+
+    void handle(Request.Numbered message) {
+        if (over || !channel.isActive()) {
+            return;
+        }
+        out.awaitSent();
+        out.startAnswer(message.replySequence());
+        try {
+            dispatch(message.request());
+        } catch (RuntimeException | Error failure) {
+            over |= commands == null;
+            Replies.error(out, VarveException.from(failure));
+        } finally {
+            if (over) {
+                out.flushAndClose();
+            } else {
+                out.flush();
+            }
+        }
+    }
+
+    private void dispatch(Request request) {
+        if (request instanceof Request.Refused refused) {
+            over = refused.fatal();
+            throw refused.error();
+        } else if (request == Request.Plain.QUIT) {
+            over = true;
+        } else if (request instanceof Request.Login login && awaitingProof == null) {
+            close();
+            awaitingProof = login;
+            if (authenticator.begin(login)) {
+                open(login);
+            }
+        } else if (request instanceof Request.Continuation proof && awaitingProof != null) {
+            authenticator.verify(awaitingProof.user(), proof.payload());
+            open(awaitingProof);
+        } else if (request instanceof Request.Continuation || commands == null) {
+            over = true;
+            throw ErrorCode.PACKETS_OUT_OF_ORDER.error("Got packets out of order");
+        } else {
+            commands.run(request);
+        }
+    }
+
+    private void open(Request.Login login) {
+        awaitingProof = null;
+        ClientSession opened = sessions.open(id, login.user(), host, channel::close);
+        session = opened;
+        if (!login.database().isEmpty()) {
+            opened.useDatabase(login.database());
+        }
+        commands = new Commands(sessions, opened, login.capabilities(), out, channel::isActive);
+        onLogin.run();
+        new Replies(out, login.capabilities()).ok(opened.status());
+    }
+
+    void cancel() {
+        ClientSession current = session;
+        if (current != null) {
+            current.cancel();
+        }
+    }
+
+    /** Ends the session, if there is one. */
+    void close() {
+        ClientSession current = session;
+        session = null;
+        commands = null;
+        if (current != null) {
+            current.close();
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.varve.frontend.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.ErrorCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds and frames the server's packets, for one thread at a time. A long answer goes out in chunks, and each waits until
+ * the one before has left. So a slow client slows the statement down, and the server holds at most two chunks for it.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
+final class PacketWriter {
+    private static final int CHUNK_BYTES = 64 << 10;
+
+    /** A client that reads nothing for this long is dropped, since its statement keeps a snapshot pinned. */
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
+
+    private final Channel channel;
+    private ByteBuf payload = Unpooled.buffer();
+    private @Nullable ByteBuf chunk;
+    private ChannelFuture lastWrite;
+    private int sequence;
+
+    PacketWriter(Channel channel) {
+        this.channel = channel;
+        lastWrite = channel.newSucceededFuture();
+    }
+
+    void startAnswer(int firstSequence) {
+        sequence = firstSequence;
+    }
+
+    /** Starts a packet, and forgets one that was never ended. */
+    PacketWriter begin() {
+        payload.clear();
+        return this;
+    }
+
+    PacketWriter fixed(int width, long number) {
+        for (int i = 0; i < width; i++) {
+            payload.writeByte((int) (number >>> (Byte.SIZE * i)));
+        }
+        return this;
+    }
+
+    PacketWriter lengthEncoded(long number) {
+        if (number < 0 || number > 0xFFFFFF) {
+            return fixed(1, 0xFE).fixed(8, number);
+        } else if (number > 0xFFFF) {
+            return fixed(1, 0xFD).fixed(3, number);
+        }
+        return number > 250 ? fixed(1, 0xFC).fixed(2, number) : fixed(1, number);
+    }
+
+    PacketWriter lengthEncoded(byte[] bytes) {
+        return lengthEncoded(bytes.length).raw(bytes);
+    }
+
+    PacketWriter lengthEncoded(String text) {
+        return lengthEncoded(text.getBytes(UTF_8));
+    }
+
+    PacketWriter raw(byte[] bytes) {
+        payload.writeBytes(bytes);
+        return this;
+    }
+
+    PacketWriter raw(String text) {
+        return raw(text.getBytes(UTF_8));
+    }
+
+    PacketWriter terminated(String text) {
+        return raw(text).fixed(1, 0);
+    }
+
+    /** Ends the packet. Blocks while the client is behind, and fails if it has gone. */
+    void end() {
+        int length;
+        do {
+            length = Math.min(payload.readableBytes(), Packet.FULL_PIECE);
+            if (chunk == null) {
+                chunk = channel.alloc().ioBuffer();
+            }
+            chunk.writeMediumLE(length).writeByte(sequence++).writeBytes(payload, length);
+            if (chunk.readableBytes() >= CHUNK_BYTES) {
+                ChannelFuture previous = lastWrite;
+                flush();
+                await(previous);
+            }
+        } while (length == Packet.FULL_PIECE);
+        if (payload.capacity() > CHUNK_BYTES) {
+            payload = Unpooled.buffer();
+        }
+    }
+
+    /** Sends the packets that have been ended. Never blocks. */
+    void flush() {
+        if (chunk != null) {
+            lastWrite = channel.writeAndFlush(chunk);
+            chunk = null;
+        }
+    }
+
+    /** Blocks until all that was flushed has left, so that answers cannot pile up for a client that only writes. */
+    void awaitSent() {
+        await(lastWrite);
+    }
+
+    /** Closes the connection once all that was ended has left. */
+    void flushAndClose() {
+        flush();
+        lastWrite.addListener(ChannelFutureListener.CLOSE);
+    }
+
+    private void await(ChannelFuture write) {
+        if (!write.awaitUninterruptibly(LONGEST_STALL.toMillis()) || !write.isSuccess()) {
+            channel.close();
+            throw ErrorCode.INTERRUPTED.error("The client has gone or stopped reading");
+        }
+    }
+}

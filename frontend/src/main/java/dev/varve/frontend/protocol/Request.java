@@ -1,0 +1,37 @@
+package dev.varve.frontend.protocol;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.type.ByteString;
+
+/** What a client's packet asks for. */
+sealed interface Request {
+    /** A request, with the number of its answer's first packet and the length of its payload. */
+    record Numbered(Request request, int replySequence, int bytes) {}
+
+    /** The answer to the greeting, or COM_CHANGE_USER. {@code database} is empty when there is none. */
+    record Login(Capabilities capabilities, String user, ByteString proof, String database, String plugin)
+            implements Request {}
+
+    /** A packet in the middle of an exchange, such as the answer to an auth switch. */
+    record Continuation(ByteString payload) implements Request {}
+
+    record Query(String sql) implements Request {}
+
+    record UseDatabase(String name) implements Request {}
+
+    record ListFields(String table, String pattern) implements Request {}
+
+    record AllowManyStatements(boolean allowed) implements Request {}
+
+    /** Gets this error. A fatal one also ends the connection. */
+    record Refused(VarveException error, boolean fatal) implements Request {}
+
+    enum Plain implements Request {
+        PING,
+        STATISTICS,
+        RESET,
+        QUIT,
+        /** A command that the protocol never answers. */
+        UNANSWERED
+    }
+}

@@ -13,7 +13,7 @@ final class EngineErrors {
 
     /** How Arrow wraps the error of a fetch. */
     private static final Pattern STREAMED =
-            Pattern.compile("CDataJniException\\{errno=-?\\d+, message=(.*)}", Pattern.DOTALL);
+            Pattern.compile("\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}", Pattern.DOTALL);
 
     private static final Pattern TYPED = Pattern.compile("([A-Za-z ]+) Error: (.*)", Pattern.DOTALL);
     private static final Pattern RAISED = Pattern.compile("VARVE:([A-Z_]+):(.*)", Pattern.DOTALL);

@@ -1,0 +1,229 @@
+package dev.varve.frontend.catalog;
+
+import java.util.ArrayList;
+import dev.varve.api.table.Bounds;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.api.ErrorCode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.pcollections.PMap;
+import org.pcollections.PSortedMap;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.api.table.Rowset;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+
+/**
+ * Builds the successor of a catalog state, and the edits that store it. It lives for one commit, on one thread.
+ *
+ * <p>A {@link Table} or {@link Partition} passed in is only a handle: each method works on the current value with that
+ * id. Callers check the user's request; this class keeps the state, the edits and the list of retired files in step.
+ */
+public final class CatalogEditor {
+    private final Instant now;
+    private final List<Edit> edits = new ArrayList<>();
+    private final List<String> retiredFiles = new ArrayList<>();
+    private final String originalTimeZone;
+    private CatalogSnapshot snapshot;
+    private PSortedMap<Long, Dropped> bin;
+    private PMap<Label, Instant> labels;
+    private long nextId;
+    private String timeZone;
+
+    public CatalogEditor(CatalogState base, Instant now) {
+        this.now = now.truncatedTo(ChronoUnit.MILLIS);
+        this.snapshot = base.snapshot();
+        this.bin = base.bin();
+        this.labels = base.labels();
+        this.nextId = base.nextId();
+        this.timeZone = base.timeZone();
+        this.originalTimeZone = timeZone;
+    }
+
+    public Instant now() { return now; }
+
+    public CatalogSnapshot snapshot() { return snapshot; }
+
+    /** The state so far, still under its predecessor's commit number. */
+    public CatalogState state() { return new CatalogState(snapshot, bin, labels, nextId, timeZone); }
+
+    /** The table as it now is, unless it has been dropped. */
+    public Optional<Table> find(Table handle) {
+        return snapshot.findTable(handle.database(), handle.name()).filter(table -> table.id() == handle.id());
+    }
+
+    public Table current(Table handle) {
+        return find(handle).orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error("Table '" + handle.database() + "." + handle.name() + "' was dropped while the statement ran"));
+    }
+
+    public void setTimeZone(String zone) { timeZone = zone; }
+
+    public void createDatabase(String name) {
+        Database database = Database.empty(nextId++, name);
+        snapshot = snapshot.with(database);
+        edits.add(new Edit.PutDatabase(database.id(), name));
+    }
+
+    /** Drops a database for good, with its tables, its part of the recycle bin and its labels. */
+    public void dropDatabase(Database database) {
+        database.tables().values().forEach(this::destroy);
+        for (Dropped dropped : bin.values()) {
+            if (dropped instanceof Dropped.OfTable table && table.databaseId() == database.id()) {
+                purge(dropped);
+            }
+        }
+        labels.keySet().stream().filter(label -> label.databaseId() == database.id()).forEach(this::forget);
+        snapshot = snapshot.withoutDatabase(database.name());
+        edits.add(new Edit.DeleteDatabase(database.id()));
+    }
+
+    public Table createTable(String database, String name, TableDefinition definition) {
+        return put(new Table(nextId++, database, name, now, definition, Partitions.EMPTY));
+    }
+
+    public Table redefine(Table table, TableDefinition definition) { return put(current(table).with(definition)); }
+
+    public void dropTable(Table handle, boolean force) {
+        Table table = current(handle);
+        Database database = snapshot.database(table.database());
+        snapshot = snapshot.with(database.without(table.name()));
+        if (force) {
+            destroy(table);
+        } else {
+            Dropped dropped = new Dropped.OfTable(nextId++, now, database.id(), table);
+            bin = bin.plus(dropped.order(), dropped);
+            edits.add(new Edit.PutTable(database.id(), table, dropped));
+        }
+    }
+
+    public void recover(Dropped.OfTable dropped) {
+        bin = bin.minus(dropped.order());
+        put(dropped.table());
+    }
+
+    public Partition addPartition(Table table, String name, Bounds bounds, boolean madeByLoad) {
+        return put(table, Partition.empty(nextId++, name, bounds, madeByLoad, now));
+    }
+
+    public void dropPartition(Table handle, long partitionId, boolean force) {
+        Table table = current(handle);
+        Partition partition = table.partitions().get(partitionId);
+        snapshot = snapshot.with(table.with(table.partitions().without(partitionId)));
+        if (force) {
+            destroy(partition);
+        } else {
+            Dropped dropped = new Dropped.OfPartition(nextId++, now, table.id(), partition);
+            bin = bin.plus(dropped.order(), dropped);
+            edits.add(new Edit.PutPartition(table.id(), partition, dropped));
+        }
+    }
+
+    public void recover(Table table, Dropped.OfPartition dropped) {
+        bin = bin.minus(dropped.order());
+        put(table, dropped.partition());
+    }
+
+    /** Removes an entry of the recycle bin for good, unless it has already gone with its table. */
+    public void purge(Dropped dropped) {
+        if (!bin.containsKey(dropped.order())) {
+            return;
+        }
+        bin = bin.minus(dropped.order());
+        if (dropped instanceof Dropped.OfTable table) {
+            destroy(table.table());
+        } else {
+            dropped.partitions().forEach(this::destroy);
+        }
+    }
+
+    public void append(Table table, long partitionId, List<Rowset> rowsets) {
+        Partition partition = current(table).partitions().get(partitionId);
+        edits.add(new Edit.SpliceRowsets(partitionId, partition.rowsets().size(), 0, rowsets));
+        put(table, partition.append(rowsets, now));
+    }
+
+    public void truncate(Table table, long partitionId) {
+        Partition partition = current(table).partitions().get(partitionId);
+        if (!partition.rowsets().isEmpty()) {
+            retire(partition.rowsets());
+            edits.add(new Edit.SpliceRowsets(partitionId, 0, partition.rowsets().size(), List.of()));
+            put(table, partition.truncate(now));
+        }
+    }
+
+    /** Puts rowsets in the place of a run that holds the same rows. False if the partition no longer has that run. */
+    public boolean replaceRun(Table table, long partitionId, List<Rowset> run, List<Rowset> replacement) {
+        Partition partition = find(table).flatMap(found -> found.partitions().find(partitionId)).orElse(null);
+        int from = partition == null ? -1 : Collections.indexOfSubList(ids(partition.rowsets()), ids(run));
+        if (partition == null || from < 0) {
+            return false;
+        }
+        List<Rowset> all = new ArrayList<>(partition.rowsets());
+        all.subList(from, from + run.size()).clear();
+        all.addAll(from, replacement);
+        retire(run);
+        edits.add(new Edit.SpliceRowsets(partitionId, from, run.size(), replacement));
+        put(table, partition.withRowsets(all));
+        return true;
+    }
+
+    public void remember(Label label) {
+        labels = labels.plus(label, now);
+        edits.add(new Edit.PutLabel(label, now));
+    }
+
+    public void forget(Label label) {
+        labels = labels.minus(label);
+        edits.add(new Edit.DeleteLabel(label));
+    }
+
+    boolean hasChanges() { return !edits.isEmpty() || !timeZone.equals(originalTimeZone); }
+
+    List<Edit> edits() { return edits; }
+
+    /** Files that the predecessor holds and the successor does not. */
+    List<String> retiredFiles() { return retiredFiles; }
+
+    private Table put(Table table) {
+        snapshot = snapshot.with(table);
+        edits.add(new Edit.PutTable(snapshot.database(table.database()).id(), table, null));
+        return table;
+    }
+
+    private Partition put(Table handle, Partition partition) {
+        Table table = current(handle);
+        snapshot = snapshot.with(table.with(table.partitions().with(partition)));
+        edits.add(new Edit.PutPartition(table.id(), partition, null));
+        return partition;
+    }
+
+    private void destroy(Table table) {
+        table.partitions().all().forEach(this::destroy);
+        for (Dropped dropped : bin.values()) {
+            if (dropped instanceof Dropped.OfPartition partition && partition.tableId() == table.id()) {
+                purge(dropped);
+            }
+        }
+        edits.add(new Edit.DeleteTable(table.id()));
+    }
+
+    private void destroy(Partition partition) {
+        retire(partition.rowsets());
+        edits.add(new Edit.DeletePartition(partition.id()));
+    }
+
+    private void retire(List<Rowset> rowsets) {
+        for (Rowset rowset : rowsets) {
+            if (rowset.data() instanceof Rowset.Parquet file) {
+                retiredFiles.add(file.path());
+            }
+        }
+    }
+
+    private static List<String> ids(List<Rowset> rowsets) { return rowsets.stream().map(Rowset::id).toList(); }
+}

@@ -1,0 +1,34 @@
+package dev.varve.frontend.catalog;
+
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import org.pcollections.HashTreePMap;
+import java.time.Instant;
+import org.pcollections.PMap;
+import org.pcollections.PSortedMap;
+import dev.varve.optimizer.snapshot.Partition;
+import java.util.stream.Stream;
+import org.pcollections.TreePMap;
+import java.time.ZoneId;
+
+/**
+ * Everything that a commit stores: the snapshot that statements read, and what only the frontend needs.
+ *
+ * @param bin what can still be recovered, by a number that grows with each drop
+ * @param labels when each label's load committed
+ * @param nextId the next id for a database, table, partition or drop
+ * @param timeZone the server's global time zone, as it was written
+ */
+public record CatalogState(CatalogSnapshot snapshot, PSortedMap<Long, Dropped> bin, PMap<Label, Instant> labels, long nextId, String timeZone) {
+    public static CatalogState empty(String timeZone) {
+        return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone);
+    }
+
+    public long commit() { return snapshot.commit(); }
+
+    public ZoneId zone() { return ZoneId.of(timeZone); }
+
+    /** Every partition that holds files: live, or in the recycle bin. */
+    public Stream<Partition> partitions() {
+        return Stream.concat(snapshot.tables().flatMap(table -> table.partitions().all().stream()), bin.values().stream().flatMap(dropped -> dropped.partitions().stream()));
+    }
+}

@@ -1,0 +1,19 @@
+package dev.varve.frontend.catalog;
+
+import java.util.List;
+
+/** Where commits become durable. Only {@link Catalog} calls it, from one thread at a time. */
+public interface CatalogStore extends AutoCloseable {
+    CatalogState load();
+
+    /**
+     * Stores edits as one synced transaction, if the stored commit is still {@code previousCommit}.
+     *
+     * @throws VarveException with {@link ErrorCode#COMMIT_OUTCOME_UNKNOWN} if they may have been stored; with any other
+     *     code if they were not
+     */
+    void write(long previousCommit, CatalogState next, List<Edit> edits);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,25 @@
+package dev.varve.frontend.catalog;
+
+import java.time.Instant;
+import java.util.List;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+
+/** An entry of the recycle bin. */
+public sealed interface Dropped {
+    long order();
+
+    Instant at();
+
+    List<Partition> partitions();
+
+    record OfTable(long order, Instant at, long databaseId, Table table) implements Dropped {
+        @Override
+        public List<Partition> partitions() { return table.partitions().all(); }
+    }
+
+    record OfPartition(long order, Instant at, long tableId, Partition partition) implements Dropped {
+        @Override
+        public List<Partition> partitions() { return List.of(partition); }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.varve.frontend.catalog;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.api.table.Rowset;
+import dev.varve.optimizer.snapshot.Table;
+
+/** One change to the stored catalog. A commit is a list of these, so that it costs what it changes. */
+public sealed interface Edit {
+    record PutDatabase(long id, String name) implements Edit {}
+
+    record DeleteDatabase(long id) implements Edit {}
+
+    /** Stores a table without its partitions. */
+    record PutTable(long databaseId, Table table, @Nullable Dropped dropped) implements Edit {}
+
+    record DeleteTable(long id) implements Edit {}
+
+    /** Stores a partition without its rowsets. */
+    record PutPartition(long tableId, Partition partition, @Nullable Dropped dropped) implements Edit {}
+
+    /** Deletes a partition and its rowsets. */
+    record DeletePartition(long id) implements Edit {}
+
+    /** Replaces {@code removed} rowsets of a partition's list, starting at {@code from}. */
+    record SpliceRowsets(long partitionId, int from, int removed, List<Rowset> added) implements Edit {}
+
+    record PutLabel(Label label, Instant at) implements Edit {}
+
+    record DeleteLabel(Label label) implements Edit {}
+}

@@ -1,0 +1,183 @@
+package dev.varve.frontend.catalog.sql;
+
+import java.util.ArrayList;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.CatalogStore;
+import java.sql.Connection;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.Edit;
+import dev.varve.api.ErrorCode;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.io.IOException;
+import dev.varve.frontend.catalog.Label;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.snapshot.Partition;
+import java.nio.file.Path;
+import dev.varve.api.table.Rowset;
+import java.sql.SQLException;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.VarveException;
+
+import com.zaxxer.hikari.pool.HikariPool;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** The catalog as rows of a SQL database. docs/architecture.md describes the tables. */
+public final class SqlCatalogStore implements CatalogStore {
+    /** The newest format that this build reads, and the one it writes. */
+    public static final int FORMAT_VERSION = 1;
+
+    private static final List<String> TABLES = List.of(
+            "head (format_version INT NOT NULL, last_commit BIGINT NOT NULL, next_id BIGINT NOT NULL, time_zone TEXT NOT NULL)",
+            "dbs (id INTEGER PRIMARY KEY, name TEXT NOT NULL)",
+            "tbls (id INTEGER PRIMARY KEY, db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL,"
+                    + " drop_order BIGINT, dropped_at BIGINT)",
+            "parts (id INTEGER PRIMARY KEY, table_id BIGINT NOT NULL, name TEXT NOT NULL, bounds TEXT NOT NULL, made_by_load BOOLEAN NOT NULL,"
+                    + " version BIGINT NOT NULL, updated_at BIGINT NOT NULL, drop_order BIGINT, dropped_at BIGINT)",
+            "rowsets (partition_id BIGINT NOT NULL, place INT NOT NULL, id TEXT NOT NULL, commit_number BIGINT NOT NULL, schema_version INT NOT NULL,"
+                    + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, column_stats TEXT NOT NULL, inline_rows BLOB)",
+            "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))");
+
+    private final HikariDataSource pool;
+
+    private SqlCatalogStore(HikariDataSource pool) { this.pool = pool; }
+
+    /** Opens a SQLite file, making it if it is missing. {@code timeZone} is only for a new one. */
+    public static SqlCatalogStore openSqlite(Path file, String timeZone) {
+        SQLiteConfig sqlite = new SQLiteConfig();
+        sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        SQLiteDataSource source = new SQLiteDataSource(sqlite);
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("catalog");
+        config.setDataSource(source);
+        config.setMaximumPoolSize(1);
+        config.setAutoCommit(false);
+        SqlCatalogStore store;
+        try {
+            store = new SqlCatalogStore(new HikariDataSource(config));
+        } catch (HikariPool.PoolInitializationException unreadable) {
+            throw ErrorCode.STORAGE_FAILURE.error("Cannot open the catalog " + file + ": " + unreadable.getMessage(), unreadable);
+        }
+        try {
+            store.prepare(timeZone);
+        } catch (RuntimeException failure) {
+            store.close();
+            throw failure;
+        }
+        return store;
+    }
+
+    private void prepare(String timeZone) {
+        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+            sql.update("CREATE TABLE IF NOT EXISTS " + TABLES.get(0));
+            List<Integer> versions = new ArrayList<>();
+            sql.each("SELECT format_version FROM head", row -> versions.add(row.getInt(1)));
+            if (versions.isEmpty()) {
+                for (String table : TABLES.subList(1, TABLES.size())) {
+                    sql.update("CREATE TABLE " + table);
+                }
+                sql.update("CREATE INDEX rowsets_in_order ON rowsets (partition_id, place)");
+                sql.update("INSERT INTO head VALUES (?, 0, 1, ?)", FORMAT_VERSION, timeZone);
+            } else if (versions.get(0) > FORMAT_VERSION) {
+                throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0) + ", and this version of Varve reads up to format "
+                        + FORMAT_VERSION + ": use a newer Varve");
+            }
+            connection.commit();
+        } catch (SQLException failure) {
+            throw failed("open", failure);
+        }
+    }
+
+    @Override
+    public CatalogState load() {
+        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+            return new CatalogReader(sql).read();
+        } catch (SQLException | IOException failure) {
+            throw failed("read", failure);
+        }
+    }
+
+    @Override
+    public void write(long previousCommit, CatalogState next, List<Edit> edits) {
+        boolean committing = false;
+        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+            try {
+                if (sql.update("UPDATE head SET last_commit = ?, next_id = ?, time_zone = ? WHERE last_commit = ?",
+                        next.commit(), next.nextId(), next.timeZone(), previousCommit) != 1) {
+                    throw new SQLException("another process has changed it since commit " + previousCommit);
+                }
+                for (Edit edit : edits) {
+                    apply(sql, edit, next.commit());
+                }
+                committing = true;
+                connection.commit();
+            } catch (SQLException failure) {
+                // After an I/O error SQLite ends the transaction behind the driver's back, so the connection is not reused.
+                pool.evictConnection(connection);
+                throw failure;
+            }
+        } catch (SQLException failure) {
+            throw committing
+                    ? ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("Got error during COMMIT, so its outcome is unknown: " + failure.getMessage(), failure)
+                    : failed("write", failure);
+        }
+    }
+
+    private static void apply(Statements sql, Edit edit, long commit) throws SQLException {
+        if (edit instanceof Edit.SpliceRowsets splice) {
+            splice(sql, splice, commit);
+        } else if (edit instanceof Edit.PutPartition put) {
+            Partition partition = put.partition();
+            sql.update("REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", partition.id(), put.tableId(), partition.name(),
+                    ValueCodec.encode(partition.bounds()).toString(), partition.madeByLoad(), partition.version(), partition.updated().toEpochMilli(),
+                    order(put.dropped()), time(put.dropped()));
+        } else if (edit instanceof Edit.DeletePartition delete) {
+            sql.update("DELETE FROM rowsets WHERE partition_id = ?", delete.id());
+            sql.update("DELETE FROM parts WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutTable put) {
+            Table table = put.table();
+            sql.update("REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)", table.id(), put.databaseId(), table.name(), table.created().toEpochMilli(),
+                    DefinitionCodec.encode(table.definition()).toString(), order(put.dropped()), time(put.dropped()));
+        } else if (edit instanceof Edit.DeleteTable delete) {
+            sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutDatabase put) {
+            sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
+        } else if (edit instanceof Edit.DeleteDatabase delete) {
+            sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutLabel put) {
+            sql.update("REPLACE INTO labels VALUES (?, ?, ?)", put.label().databaseId(), put.label().name(), put.at().toEpochMilli());
+        } else {
+            Label label = ((Edit.DeleteLabel) edit).label();
+            sql.update("DELETE FROM labels WHERE db_id = ? AND name = ?", label.databaseId(), label.name());
+        }
+    }
+
+    private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
+        if (splice.removed() > 0) {
+            int end = splice.from() + splice.removed();
+            sql.update("DELETE FROM rowsets WHERE partition_id = ? AND place >= ? AND place < ?", splice.partitionId(), splice.from(), end);
+            sql.update("UPDATE rowsets SET place = place + ? WHERE partition_id = ? AND place >= ?", splice.added().size() - splice.removed(), splice.partitionId(), end);
+        }
+        int place = splice.from();
+        for (Rowset rowset : splice.added()) {
+            sql.update("INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", splice.partitionId(), place++, rowset.id(), commit, rowset.schemaVersion(),
+                    rowset.rowCount(), rowset.bytes(), rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
+                    ValueCodec.encodeColumns(rowset).toString(), rowset.data() instanceof Rowset.Inline inline ? inline.arrow().toArray() : null);
+        }
+    }
+
+    private static @Nullable Long order(@Nullable Dropped dropped) { return dropped == null ? null : dropped.order(); }
+
+    private static @Nullable Long time(@Nullable Dropped dropped) { return dropped == null ? null : dropped.at().toEpochMilli(); }
+
+    private static VarveException failed(String verb, Exception cause) {
+        return ErrorCode.STORAGE_FAILURE.error("Cannot " + verb + " the catalog: " + cause.getMessage(), cause);
+    }
+
+    @Override
+    public void close() { pool.close(); }
+}

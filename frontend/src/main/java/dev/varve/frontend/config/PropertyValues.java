@@ -1,0 +1,37 @@
+package dev.varve.frontend.config;
+
+import dev.varve.api.ErrorCode;
+import java.util.Locale;
+import dev.varve.api.VarveException;
+
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+
+/** Reads the values of {@code "name" = "value"} pairs, with errors that name the pair. */
+public final class PropertyValues {
+    private PropertyValues() {}
+
+    public static boolean asSwitch(Property property) {
+        return switch (property.value().strip().toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw invalid(property, "expected true or false");
+        };
+    }
+
+    public static int asInt(Property property, int minimum, int maximum) {
+        String wanted = "expected a whole number" + (minimum == Integer.MIN_VALUE ? "" : " from " + minimum) + (maximum == Integer.MAX_VALUE ? "" : " up to " + maximum);
+        try {
+            int number = Integer.parseInt(property.value().strip());
+            if (number < minimum || number > maximum) {
+                throw invalid(property, wanted);
+            }
+            return number;
+        } catch (NumberFormatException notANumber) {
+            throw invalid(property, wanted);
+        }
+    }
+
+    public static VarveException invalid(Property property, String reason) {
+        return ErrorCode.INVALID.error("Invalid value '" + property.value() + "' for '" + property.name() + "': " + reason);
+    }
+}

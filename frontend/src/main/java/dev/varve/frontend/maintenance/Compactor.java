@@ -1,0 +1,129 @@
+package dev.varve.frontend.maintenance;
+
+import dev.varve.frontend.catalog.Catalog;
+import java.time.Clock;
+import dev.varve.frontend.cluster.Cluster;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Duration;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.cluster.Futures;
+import java.time.Instant;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.api.table.Rowset;
+import java.util.Set;
+import dev.varve.api.StorageNode;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.VarveException;
+
+/**
+ * Merges rowsets in the background. It looks only at partitions that loads have touched, so its cost does not grow with
+ * the catalog.
+ *
+ * <p>It always yields: it reads a pinned snapshot, and its commit goes through only if the run is still there, in a live
+ * partition. Otherwise its files are thrown away. It can make a writer wait, briefly, but never fail.
+ */
+public final class Compactor {
+    /** A partition with no load for this long is quiet. */
+    public static final Duration QUIET_AFTER = Duration.ofSeconds(5);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+    private static final int BACKLOG_ROWSETS = 200;
+    private static final long LONGEST_PAUSE_MILLIS = 1000;
+    private static final Duration RETRY_AFTER = Duration.ofMinutes(1);
+
+    private record Place(String database, String table, long partitionId) {}
+
+    private final Catalog catalog;
+    private final Cluster cluster;
+    private final Clock clock;
+    private final Set<Place> touched = ConcurrentHashMap.newKeySet();
+    private final Map<Place, Instant> failedAt = new ConcurrentHashMap<>();
+
+    public Compactor(Catalog catalog, Cluster cluster, Clock clock) {
+        this.catalog = catalog;
+        this.cluster = cluster;
+        this.clock = clock;
+        catalog.current().snapshot().tables().forEach(table -> table.partitions().all().forEach(partition -> notice(table, partition)));
+    }
+
+    /** Notes a partition that has new rowsets. */
+    public void notice(Table table, Partition partition) {
+        if (CompactionPolicy.choose(partition.rowsets(), true).isPresent()) {
+            touched.add(new Place(table.database(), table.name(), partition.id()));
+        }
+    }
+
+    /** How long the writer of a partition should pause so that compaction can keep up: a millisecond for each rowset too many. */
+    public static Duration pauseFor(Partition partition) {
+        long large = partition.totals().bytes() / (CompactionPolicy.LARGEST_RUN_BYTES / 4);
+        return Duration.ofMillis(Math.max(0, Math.min(LONGEST_PAUSE_MILLIS, partition.rowsets().size() - large - BACKLOG_ROWSETS)));
+    }
+
+    /** Merges until no partition needs it now. */
+    public void compactAll() {
+        boolean progress = true;
+        while (progress && !Thread.currentThread().isInterrupted()) {
+            progress = false;
+            for (Place place : List.copyOf(touched)) {
+                Instant failed = failedAt.get(place);
+                if (failed == null || failed.plus(RETRY_AFTER).isBefore(clock.instant())) {
+                    failedAt.remove(place);
+                    progress |= visit(place);
+                }
+            }
+        }
+    }
+
+    private boolean visit(Place place) {
+        // Forgotten before the snapshot is taken, so that a load which commits later is noticed anew.
+        touched.remove(place);
+        try (Pins.Reader pin = catalog.pin()) {
+            Table table = pin.state().snapshot().findTable(place.database(), place.table()).orElse(null);
+            Partition partition = table == null ? null : table.partitions().find(place.partitionId()).orElse(null);
+            if (table == null || partition == null) {
+                return false;
+            }
+            boolean quiet = !partition.updated().plus(QUIET_AFTER).isAfter(clock.instant());
+            Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(partition.rowsets(), quiet);
+            boolean merged = run.isPresent() && compact(table, partition, run.get());
+            if (merged || !quiet) {
+                touched.add(place);
+            }
+            return merged;
+        } catch (VarveException failure) {
+            touched.add(place);
+            failedAt.put(place, clock.instant());
+            if (Thread.currentThread().isInterrupted()) {
+                throw failure;
+            }
+            LOG.warn("Compaction of {}.{} failed and will be tried again: {}", place.database(), place.table(), failure.getMessage());
+            return false;
+        }
+    }
+
+    /** True if the partition is now better off. */
+    private boolean compact(Table table, Partition partition, CompactionPolicy.Run chosen) {
+        List<Rowset> run = List.copyOf(partition.rowsets().subList(chosen.from(), chosen.to()));
+        StorageNode node = cluster.any();
+        try (Pins.Writer writer = catalog.pins().writer()) {
+            List<Rowset> merged = Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, chosen.from() == 0));
+            long before = run.stream().mapToLong(Rowset::rowCount).sum();
+            long after = merged.stream().mapToLong(Rowset::rowCount).sum();
+            if (table.schema().keyModel().merges() ? after > before || after == 0 : after != before) {
+                throw ErrorCode.INTERNAL.error("compaction of partition '" + partition.name() + "' read " + before + " rows and wrote " + after);
+            }
+            boolean better = merged.size() < run.size() || run.stream().anyMatch(rowset -> rowset.data() instanceof Rowset.Inline);
+            if (better && catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged))) {
+                return true;
+            }
+            Futures.get(node.deleteFiles(merged.stream().map(rowset -> ((Rowset.Parquet) rowset.data()).path()).toList()));
+            return false;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.varve.frontend.maintenance;
+
+import java.time.Duration;
+import dev.varve.api.ErrorCode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import dev.varve.api.VarveException;
+
+/** A background thread that runs a task, waits, and runs it again. A failure is logged, and the next run tries anew. */
+public final class RepeatingTask implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RepeatingTask.class);
+
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** Runs the task at once, and then after each interval. */
+    public RepeatingTask(String name, Supplier<Duration> interval, Runnable task) {
+        thread = new Thread(() -> repeat(name, interval, task), "varve-" + name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Cuts short the wait in progress, or the next one. */
+    public void wake() { wakeUps.release(); }
+
+    private void repeat(String name, Supplier<Duration> interval, Runnable task) {
+        while (!closed) {
+            try {
+                task.run();
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                VarveException error = VarveException.from(failure);
+                if (!closed) {
+                    LOG.warn("Background {} failed: {}", name, error.getMessage(), error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
+                }
+            }
+            try {
+                if (wakeUps.tryAcquire(interval.get().toMillis(), TimeUnit.MILLISECONDS)) {
+                    wakeUps.drainPermits();
+                }
+            } catch (InterruptedException stopped) {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+        try {
+            thread.join();
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.varve.frontend.retention;
+
+import java.util.ArrayList;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.CatalogState;
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.Planner;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.VarveException;
+
+/**
+ * One retention pass: each table's rules, then the expiry of the recycle bin and of labels.
+ *
+ * <p>Rules choose on a snapshot, outside the commit path, since a condition may need the planner and a node. The commit
+ * then drops the choice only if the table's definition is the one that it was made for, and drops all of it at once.
+ * Partitions added meanwhile can only make more expire. One dropped meanwhile can make fewer expire under a count rule,
+ * so those rules, which need no I/O, choose again inside the commit.
+ */
+public record Retention(Catalog catalog, Settings settings, Planner planner, Function<CatalogState, PlanContext> contexts) {
+    private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+
+    public void pass() {
+        for (Table table : catalog.current().snapshot().tables().toList()) {
+            try {
+                List<Rule> rules = Rules.of(table.definition()).stream()
+                        .filter(rule -> !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0).toList();
+                drop(table, rules);
+                create(table, rules);
+            } catch (VarveException failure) {
+                LOG.warn("Retention failed for table {}.{}: {}", table.database(), table.name(), failure.getMessage());
+            }
+        }
+        catalog.change(this::expire);
+    }
+
+    private void drop(Table table, List<Rule> rules) {
+        PlanContext context = contexts.apply(catalog.current());
+        Map<Rule, List<Partition>> chosen = new LinkedHashMap<>();
+        rules.forEach(rule -> chosen.put(rule, rule.expired(table, planner, context)));
+        if (chosen.values().stream().allMatch(List::isEmpty)) {
+            return;
+        }
+        List<String> dropped = catalog.commit(editor -> {
+            List<String> names = new ArrayList<>();
+            unchanged(editor, table).ifPresent(current -> chosen.forEach((rule, earlier) -> {
+                for (Partition partition : rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context)) {
+                    if (editor.current(table).partitions().find(partition.id()).isPresent()) {
+                        editor.dropPartition(table, partition.id(), false);
+                        names.add(partition.name());
+                    }
+                }
+            }));
+            return names;
+        });
+        if (!dropped.isEmpty()) {
+            LOG.info("Retention moved {} partition(s) of {}.{} to the recycle bin, from {} to {}", dropped.size(), table.database(), table.name(),
+                    dropped.get(0), dropped.get(dropped.size() - 1));
+        }
+    }
+
+    private void create(Table table, List<Rule> rules) {
+        for (Rule rule : rules) {
+            if (rule instanceof DynamicRule dynamic) {
+                catalog.change(editor -> unchanged(editor, table).ifPresent(current -> dynamic.createPartitions(editor, current, settings)));
+            }
+        }
+    }
+
+    private static Optional<Table> unchanged(CatalogEditor editor, Table table) {
+        return editor.find(table).filter(current -> current.definition().equals(table.definition()));
+    }
+
+    private void expire(CatalogEditor editor) {
+        CatalogState state = editor.state();
+        state.bin().values().stream().filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now())).forEach(editor::purge);
+        state.labels().forEach((label, at) -> {
+            if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, at, editor.now())) {
+                editor.forget(label);
+            }
+        });
+    }
+}

@@ -1,0 +1,77 @@
+package dev.varve.frontend.retention;
+
+import java.util.ArrayList;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import dev.varve.optimizer.snapshot.Partitioning;
+import java.util.regex.Pattern;
+import dev.varve.frontend.partition.Periods;
+import dev.varve.frontend.config.PropertyValues;
+import java.util.Set;
+import dev.varve.optimizer.snapshot.TableDefinition;
+
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+
+/** Reads and checks the retention properties of a table. */
+public final class Rules {
+    public static final String CONDITION = "partition_retention_condition";
+    private static final String TTL = "partition_ttl";
+    private static final String LIVE_NUMBER = "partition_live_number";
+    private static final String RETENTION_COUNT = "partition.retention_count";
+    private static final Pattern AGE = Pattern.compile("0*([1-9]\\d{0,8})\\s*(hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
+
+    private Rules() {}
+
+    /** Whether a name, in lower case, is a property that these rules read. */
+    public static boolean reads(String name) { return Set.of(CONDITION, TTL, LIVE_NUMBER, RETENTION_COUNT).contains(name) || DynamicRule.reads(name); }
+
+    /** The rules that apply. Every property is checked, also one that another overrides. */
+    public static List<Rule> of(TableDefinition definition) {
+        Optional<Rule> condition = set(definition, CONDITION).map(property -> condition(property, definition));
+        Optional<Rule> ttl = set(definition, TTL).map(property -> timeToLive(property, definition));
+        Optional<Rule> live = count(definition, LIVE_NUMBER).map(property -> liveNumber(property, definition));
+        List<Rule> rules = new ArrayList<>();
+        condition.or(() -> ttl).or(() -> live).ifPresent(rules::add);
+        DynamicRule.of(definition).ifPresent(rules::add);
+        count(definition, RETENTION_COUNT).ifPresent(property -> {
+            require(definition.partitioning() instanceof Partitioning.AutoRange, property, "it needs automatic range partitions");
+            require(rules.isEmpty(), property, "it cannot be combined with another retention or dynamic partition rule");
+            rules.add(new Rule.RetentionCount(PropertyValues.asInt(property, 1, Integer.MAX_VALUE)));
+        });
+        return rules;
+    }
+
+    private static Rule condition(Property property, TableDefinition definition) {
+        require(!(definition.partitioning() instanceof Partitioning.None), property, "it needs a partitioned table");
+        return new Rule.Condition(property.value());
+    }
+
+    private static Rule timeToLive(Property property, TableDefinition definition) {
+        require(Periods.apply(definition), property, "it needs range partitions on one DATE or DATETIME column");
+        Matcher age = AGE.matcher(property.value().strip());
+        require(age.matches(), property, "expected a positive number and one of HOUR, DAY, WEEK, MONTH, YEAR");
+        return new Rule.TimeToLive(Integer.parseInt(age.group(1)), CalendarUnit.named(age.group(2)).orElseThrow());
+    }
+
+    private static Rule liveNumber(Property property, TableDefinition definition) {
+        require(definition.partitioning().isRange() && definition.schema().partitionColumns().size() == 1, property, "it needs range partitions on one column");
+        return new Rule.LiveNumber(PropertyValues.asInt(property, 1, Integer.MAX_VALUE));
+    }
+
+    /** A property, unless it is missing or turned off with an empty value. */
+    static Optional<Property> set(TableDefinition definition, String name) {
+        return definition.property(name).filter(value -> !value.isBlank()).map(value -> new Property(name, value));
+    }
+
+    private static Optional<Property> count(TableDefinition definition, String name) {
+        return set(definition, name).filter(property -> !property.value().strip().equals("-1"));
+    }
+
+    static void require(boolean holds, Property property, String reason) {
+        if (!holds) {
+            throw PropertyValues.invalid(property, reason);
+        }
+    }
+}

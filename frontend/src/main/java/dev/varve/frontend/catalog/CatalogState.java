@@ -1,5 +1,8 @@
 package dev.varve.frontend.catalog;
 
+import java.util.Optional;
+import java.util.function.Predicate;
+
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import org.pcollections.HashTreePMap;
 import java.time.Instant;
@@ -26,6 +29,11 @@ public record CatalogState(CatalogSnapshot snapshot, PSortedMap<Long, Dropped> b
     public long commit() { return snapshot.commit(); }
 
     public ZoneId zone() { return ZoneId.of(timeZone); }
+
+    /** The entry of the recycle bin that was dropped last, among those that match. */
+    public <T extends Dropped> Optional<T> latestDropped(Class<T> kind, Predicate<T> test) {
+        return bin.descendingMap().values().stream().filter(kind::isInstance).map(kind::cast).filter(test).findFirst();
+    }
 
     /** Every partition that holds files: live, or in the recycle bin. */
     public Stream<Partition> partitions() {

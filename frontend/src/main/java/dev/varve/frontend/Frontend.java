@@ -1,0 +1,89 @@
+package dev.varve.frontend;
+
+import java.util.ArrayList;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogStore;
+import java.time.Clock;
+import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.maintenance.Compactor;
+import java.time.Duration;
+import dev.varve.frontend.maintenance.FileCollector;
+import java.util.List;
+import dev.varve.frontend.load.Loads;
+import dev.varve.optimizer.Planner;
+import dev.varve.frontend.maintenance.RepeatingTask;
+import dev.varve.frontend.retention.Retention;
+import org.apache.arrow.memory.RootAllocator;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.Sessions;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+
+/** Wires a frontend's parts together. It opens no port and starts no thread until asked, so tests can drive it step by step. */
+public final class Frontend implements AutoCloseable {
+    private static final Duration HOUSEKEEPING_INTERVAL = Duration.ofMillis(250);
+    private static final Duration SWEEP_INTERVAL = Duration.ofHours(1);
+
+    private final Services services;
+    private final Sessions sessions;
+    private final Retention retention;
+    private final Compactor compactor;
+    private final FileCollector collector;
+    private final List<RepeatingTask> tasks = new ArrayList<>();
+
+    /** Takes over the store. */
+    public Frontend(CatalogStore store, Planner planner, Clock clock, String rootPassword) {
+        Catalog catalog = new Catalog(store, clock);
+        Cluster cluster = new Cluster();
+        Settings settings = new Settings();
+        compactor = new Compactor(catalog, cluster, clock);
+        services = new Services(catalog, cluster, settings, planner, new Loads(catalog, cluster, settings, clock, compactor), clock, new RootAllocator());
+        sessions = new Sessions(services, rootPassword);
+        retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
+        collector = new FileCollector(catalog, cluster);
+    }
+
+    public Services services() { return services; }
+
+    public Sessions sessions() { return sessions; }
+
+    public Retention retention() { return retention; }
+
+    public Compactor compactor() { return compactor; }
+
+    public FileCollector collector() { return collector; }
+
+    /** Starts retention, compaction and file collection. */
+    public void startBackgroundWork() {
+        Settings settings = services.settings();
+        RepeatingTask passes = new RepeatingTask("retention", () -> Duration.ofSeconds(settings.get(Setting.PASS_INTERVAL_SECONDS)), retention::pass);
+        settings.onChange(passes::wake);
+        tasks.add(passes);
+        tasks.add(new RepeatingTask("compaction", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(compactor::compactAll)));
+        tasks.add(new RepeatingTask("collection", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(collector::deleteRetired)));
+        RepeatingTask sweeps = new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
+        services.cluster().onChange(sweeps::wake);
+        tasks.add(sweeps);
+    }
+
+    /** Stops that work. Call it before closing the nodes that it uses. */
+    public void stopBackgroundWork() {
+        tasks.forEach(RepeatingTask::close);
+        tasks.clear();
+    }
+
+    private Runnable whenANodeIsAlive(Runnable work) {
+        return () -> {
+            if (!services.cluster().members().isEmpty()) {
+                work.run();
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        stopBackgroundWork();
+        services.catalog().close();
+        services.allocator().close();
+    }
+}

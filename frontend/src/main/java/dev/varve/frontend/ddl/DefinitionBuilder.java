@@ -1,0 +1,201 @@
+package dev.varve.frontend.ddl;
+
+import dev.varve.api.type.Assignment;
+import dev.varve.frontend.config.Charsets;
+import dev.varve.api.table.Column;
+import java.util.function.Consumer;
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.api.type.DataType;
+import dev.varve.api.ErrorCode;
+import java.util.function.Function;
+import java.security.Key;
+import dev.varve.api.table.KeyModel;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import dev.varve.frontend.catalog.Names;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.snapshot.Partitioning;
+import dev.varve.frontend.partition.Periods;
+import dev.varve.frontend.retention.Rule;
+import java.util.Set;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.api.VarveException;
+import java.time.ZoneId;
+
+import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+
+/** Checks a CREATE TABLE statement on its own, and turns it into a definition. */
+final class DefinitionBuilder {
+    private static final int MOST_COLUMNS = 4096;
+
+    private final CreateTable statement;
+    private final ZoneId zone;
+    private final Consumer<String> warnings;
+    private final CreateTable.@Nullable Key key;
+    private final KeyModel model;
+    private final Partitioning partitioning;
+    private final Map<String, Column> columns = new LinkedHashMap<>();
+
+    DefinitionBuilder(CreateTable statement, ZoneId zone, Consumer<String> warnings) {
+        if (statement.keys().size() > 1) {
+            throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error("Multiple primary key defined for table '" + statement.table().name() + "'");
+        }
+        this.statement = statement;
+        this.zone = zone;
+        this.warnings = warnings;
+        this.key = statement.keys().isEmpty() ? null : statement.keys().get(0);
+        this.model = key == null ? KeyModel.DUPLICATE : key.model();
+        CreateTable.PartitionBy partitionBy = statement.partitionBy();
+        this.partitioning = partitionBy == null ? new Partitioning.None() : partitionBy.partitioning();
+    }
+
+    /** Whether a table uses syntax that only StarRocks has. */
+    static boolean isStarRocksSyntax(KeyModel model, Partitioning partitioning) {
+        return model == KeyModel.PRIMARY || (partitioning instanceof Partitioning.AutoRange range && range.spelling() == Spelling.STARROCKS)
+                || (partitioning instanceof Partitioning.AutoList list && list.spelling() == Spelling.STARROCKS);
+    }
+
+    TableDefinition build() {
+        checkTableOptions();
+        statement.columns().forEach(this::addColumn);
+        List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
+        CreateTable.PartitionBy partitionBy = statement.partitionBy();
+        List<Column> partitionColumns = resolve(partitionBy == null ? List.of() : partitionBy.columns(), name -> unknown(name, "PARTITION BY"));
+        CreateTable.DistributedBy distributedBy = statement.distributedBy();
+        List<Column> hashColumns = resolve(distributedBy == null ? List.of() : distributedBy.columns(), name -> unknown(name, "DISTRIBUTED BY"));
+        List<Column> orderBy = resolve(statement.orderBy(), name -> unknown(name, "ORDER BY"));
+        partitionColumns.forEach(this::checkPartitionColumn);
+        requireInKey(partitionColumns, keyColumns, "partition");
+        requireInKey(hashColumns, keyColumns, "distribution");
+        columns.values().forEach(column -> checkMerge(column, keyColumns.contains(column)));
+        for (TableDefinition.Index index : statement.indexes()) {
+            resolve(index.columns(), this::unknownKeyColumn);
+            warnings.accept("The index '" + index.name() + "' is kept, but has no effect in Varve");
+        }
+        Integer buckets = distributedBy == null ? null : distributedBy.buckets();
+        if (buckets != null && buckets <= 0) {
+            throw ErrorCode.INVALID.error("BUCKETS must be positive, or AUTO");
+        }
+        TableSchema schema = new TableSchema(1, List.copyOf(columns.values()), model, ids(keyColumns), null, ids(orderBy.isEmpty() ? keyColumns : orderBy),
+                ids(partitionColumns), ids(hashColumns), TableSchema.Compression.LZ4);
+        TableDefinition bare = new TableDefinition(schema, partitioning, key != null, distributedBy == null ? null : new TableDefinition.Distribution(buckets),
+                !orderBy.isEmpty(), statement.indexes(), List.of(), statement.comment());
+        return TableProperties.apply(bare, statement.properties(), warnings);
+    }
+
+    private void checkTableOptions() {
+        String engine = statement.engine();
+        if (engine != null && !engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) {
+            throw VarveException.notSupported("ENGINE=" + engine);
+        }
+        if (statement.query() != null) {
+            throw VarveException.notSupported("CREATE TABLE ... AS SELECT");
+        }
+        if (statement.columns().isEmpty()) {
+            throw ErrorCode.INVALID.error("A table must have at least 1 column");
+        }
+        if (statement.columns().size() > MOST_COLUMNS) {
+            throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: a table can have " + MOST_COLUMNS);
+        }
+        Charsets.check(statement.text().charset(), statement.text().collation(), warnings);
+    }
+
+    private void addColumn(CreateTable.ColumnSpec spec) {
+        Names.check(spec.name(), "column", ErrorCode.WRONG_COLUMN_NAME);
+        Charsets.check(spec.text().charset(), spec.text().collation(), warnings);
+        DataType type = ColumnTypes.resolve(spec.type(), spec.name(), isStarRocksSyntax(model, partitioning));
+        boolean inPrimaryKey = (model == KeyModel.PRIMARY || model == KeyModel.CHECKED) && key != null && key.columns().stream().anyMatch(spec.name()::equalsIgnoreCase);
+        boolean nullable = !inPrimaryKey && !Boolean.FALSE.equals(spec.nullable());
+        Column column = new Column(columns.size() + 1, spec.name(), type, nullable, defaultValue(spec, type, nullable), spec.merge(), Value.NULL, spec.comment());
+        if (columns.putIfAbsent(fold(spec.name()), column) != null) {
+            throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + spec.name() + "'");
+        }
+    }
+
+    private Column.Default defaultValue(CreateTable.ColumnSpec spec, DataType type, boolean nullable) {
+        String invalid = "Invalid default value for '" + spec.name() + "'";
+        if (spec.defaultValue() instanceof Column.Default.Constant constant) {
+            try {
+                Value value = new Assignment(spec.name(), type, nullable, zone).convert(constant.value(), 1);
+                return value.isNull() ? new Column.Default.None() : new Column.Default.Constant(value);
+            } catch (VarveException unfit) {
+                throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
+            }
+        }
+        if (spec.defaultValue() instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
+            throw ErrorCode.INVALID_DEFAULT.error(invalid);
+        }
+        return spec.defaultValue();
+    }
+
+    private void checkPartitionColumn(Column column) {
+        TypeKind kind = column.type().kind();
+        boolean calendar = kind == TypeKind.DATE || kind == TypeKind.DATETIME;
+        boolean allowed = partitioning instanceof Partitioning.AutoRange ? calendar
+                : calendar || (partitioning.isRange() ? kind.isInteger() && kind != TypeKind.BOOLEAN : kind.isInteger() || kind.isText());
+        if (!allowed) {
+            throw ErrorCode.PARTITION_COLUMN_TYPE.error("Field '" + column.name() + "' is of a not allowed type for this type of partitioning: " + column.type().sql());
+        }
+        if (partitioning instanceof Partitioning.AutoRange auto) {
+            if (kind == TypeKind.DATE && auto.unit().isUnderADay()) {
+                throw ErrorCode.INVALID.error("The DATE column '" + column.name() + "' cannot be partitioned by " + auto.unit());
+            }
+            if (auto.count() <= 0 || !Rule.shifted(Periods.FIRST, auto.unit(), auto.count()).isBefore(Periods.END)) {
+                throw ErrorCode.INVALID.error("The interval of time_slice on '" + column.name() + "' must be positive and under 10000 years");
+            }
+        }
+    }
+
+    private void requireInKey(List<Column> used, List<Column> keyColumns, String role) {
+        for (Column column : used) {
+            if (model != KeyModel.DUPLICATE && !keyColumns.contains(column)) {
+                throw ErrorCode.PARTITION_COLUMN_NOT_IN_KEY.error("The key must include the " + role + " column '" + column.name() + "'");
+            }
+        }
+    }
+
+    private void checkMerge(Column column, boolean inKey) {
+        boolean needed = model == KeyModel.AGGREGATE && !inKey;
+        if (needed && column.merge() == null) {
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' of an AGGREGATE KEY table needs SUM, MIN, MAX, REPLACE or REPLACE_IF_NOT_NULL");
+        }
+        if (!needed && column.merge() != null) {
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have " + column.merge() + ": only non-key columns of an AGGREGATE KEY table can");
+        }
+        TypeKind kind = column.type().kind();
+        if (column.merge() == Column.Merge.SUM && !kind.isNumeric()) {
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
+        }
+        if (inKey && kind == TypeKind.JSON) {
+            throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
+        }
+    }
+
+    private List<Column> resolve(List<String> names, Function<String, VarveException> ifUnknown) {
+        Set<Column> found = new LinkedHashSet<>();
+        for (String name : names) {
+            Column column = columns.get(fold(name));
+            if (column == null) {
+                throw ifUnknown.apply(name);
+            }
+            if (!found.add(column)) {
+                throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + name + "'");
+            }
+        }
+        return List.copyOf(found);
+    }
+
+    private VarveException unknownKeyColumn(String name) { return ErrorCode.UNKNOWN_KEY_COLUMN.error("Key column '" + name + "' doesn't exist in table"); }
+
+    private static VarveException unknown(String name, String clause) { return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'"); }
+
+    private static List<Integer> ids(List<Column> columns) { return columns.stream().map(Column::id).toList(); }
+
+    private static String fold(String name) { return name.toLowerCase(Locale.ROOT); }
+}

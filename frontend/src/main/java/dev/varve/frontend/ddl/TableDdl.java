@@ -1,0 +1,151 @@
+package dev.varve.frontend.ddl;
+
+import dev.varve.api.table.Bounds;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.config.Charsets;
+import java.util.function.Consumer;
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.retention.DynamicRule;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.catalog.Names;
+import java.util.Objects;
+import dev.varve.frontend.partition.PartitionAdder;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.Planner;
+import dev.varve.frontend.config.PropertyValues;
+import dev.varve.frontend.retention.Rule;
+import dev.varve.frontend.retention.Rules;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.statement.TableName;
+import dev.varve.api.VarveException;
+
+/** Creates, alters, drops and recovers databases and tables. Each statement is one commit. */
+public record TableDdl(Catalog catalog, Settings settings, Planner planner, StatementContext context) {
+    public void createDatabase(Ddl.CreateDatabase statement) {
+        String name = StatementContext.writable(statement.name());
+        Names.check(name, "database", ErrorCode.WRONG_DATABASE_NAME);
+        Charsets.check(statement.text().charset(), statement.text().collation(), context::warn);
+        catalog.change(editor -> {
+            if (!editor.snapshot().databases().containsKey(name)) {
+                editor.createDatabase(name);
+            } else {
+                context.failUnless(statement.ifNotExists(), ErrorCode.DATABASE_EXISTS.error("Can't create database '" + name + "'; database exists"));
+            }
+        });
+    }
+
+    /** Returns the number of tables dropped. */
+    public int dropDatabase(Ddl.DropDatabase statement) {
+        String name = StatementContext.writable(statement.name());
+        return catalog.commit(editor -> {
+            Database database = editor.snapshot().databases().get(name);
+            if (database == null) {
+                context.failUnless(statement.ifExists(), ErrorCode.CANNOT_DROP_DATABASE.error("Can't drop database '" + name + "'; database doesn't exist"));
+                return 0;
+            }
+            editor.dropDatabase(database);
+            return database.tables().size();
+        });
+    }
+
+    public void create(CreateTable statement) {
+        TableDefinition definition = new DefinitionBuilder(statement, context.zone(), context::warn).build();
+        checkRules(new Table(0, context.databaseOf(statement.table()), statement.table().name(), context.now(), definition, Partitions.EMPTY));
+        CreateTable.PartitionBy partitionBy = statement.partitionBy();
+        create(statement.table(), statement.ifNotExists(), definition, adder -> {
+            if (partitionBy != null) {
+                partitionBy.partitions().forEach(adder::add);
+            }
+        });
+    }
+
+    public void createLike(Ddl.CreateTableLike statement) {
+        Table source = context.table(statement.source());
+        create(statement.table(), statement.ifNotExists(), source.definition(), adder -> source.partitions().all().stream()
+                .filter(partition -> !partition.madeByLoad()).forEach(partition -> adder.add(partition.name(), partition.bounds(), false)));
+    }
+
+    private void create(TableName name, boolean ifNotExists, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {
+        String database = StatementContext.writable(context.databaseOf(name));
+        Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+        catalog.change(editor -> {
+            if (editor.snapshot().database(database).tables().containsKey(name.name())) {
+                context.failUnless(ifNotExists, exists(name.name()));
+                return;
+            }
+            Table table = editor.createTable(database, name.name(), definition);
+            if (!table.isPartitioned()) {
+                editor.addPartition(table, table.name(), new Bounds.Whole(), false);
+                return;
+            }
+            declarePartitions.accept(new PartitionAdder(editor, table, settings));
+            for (Rule rule : Rules.of(definition)) {
+                if (rule instanceof DynamicRule dynamic) {
+                    dynamic.createPartitions(editor, table, settings);
+                }
+            }
+        });
+    }
+
+    public void setProperties(Ddl.SetProperties statement) {
+        Table table = context.writableTable(statement.table());
+        TableDefinition changed = TableProperties.apply(table.definition(), statement.properties(), context::warn);
+        if (!Objects.equals(changed.schema().sequenceColumn(), table.schema().sequenceColumn())) {
+            throw VarveException.notSupported("changing function_column.sequence_col");
+        }
+        checkRules(table.with(changed).with(Partitions.EMPTY));
+        catalog.change(editor -> {
+            // Another ALTER may have come between, and rules can exclude each other.
+            TableDefinition merged = TableProperties.apply(editor.current(table).definition(), statement.properties(), warning -> {});
+            Rules.of(merged);
+            editor.redefine(table, merged);
+        });
+    }
+
+    private void checkRules(Table table) {
+        for (Rule rule : Rules.of(table.definition())) {
+            if (rule instanceof DynamicRule dynamic) {
+                dynamic.checkLimit(table, settings);
+            } else if (rule instanceof Rule.Condition condition) {
+                try {
+                    condition.expired(table, planner, context);
+                } catch (VarveException unfit) {
+                    throw PropertyValues.invalid(new TableDefinition.Property(Rules.CONDITION, condition.text()), unfit.getMessage());
+                }
+            }
+        }
+    }
+
+    public void drop(Ddl.DropTable statement) {
+        catalog.change(editor -> {
+            for (TableName name : statement.tables()) {
+                String database = StatementContext.writable(context.databaseOf(name));
+                editor.snapshot().findTable(database, name.name()).ifPresentOrElse(table -> editor.dropTable(table, statement.force()),
+                        () -> context.failUnless(statement.ifExists(), ErrorCode.CANNOT_DROP_TABLE.error("Unknown table '" + database + "." + name.name() + "'")));
+            }
+        });
+    }
+
+    public void recover(Ddl.RecoverTable statement) {
+        String name = statement.table().name();
+        catalog.change(editor -> {
+            Database database = editor.snapshot().database(context.databaseOf(statement.table()));
+            Dropped.OfTable dropped = editor.state().latestDropped(Dropped.OfTable.class, entry -> entry.databaseId() == database.id() && entry.table().name().equals(name))
+                    .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
+                    .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error("Table '" + database.name() + "." + name + "' is not in the recycle bin"));
+            if (database.tables().containsKey(name)) {
+                throw exists(name);
+            }
+            editor.recover(dropped);
+        });
+    }
+
+    private static VarveException exists(String table) { return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists"); }
+}

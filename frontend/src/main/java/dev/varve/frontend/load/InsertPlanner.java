@@ -1,0 +1,224 @@
+package dev.varve.frontend.load;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.varve.api.type.Assignment;
+import dev.varve.frontend.partition.AutoPartitions;
+import java.math.BigInteger;
+import dev.varve.api.table.Bounds;
+import org.apache.arrow.memory.BufferAllocator;
+import dev.varve.api.type.ByteString;
+import java.util.stream.Collectors;
+import dev.varve.api.table.Column;
+import dev.varve.api.type.DataType;
+import dev.varve.api.ErrorCode;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.api.query.Fragment;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import dev.varve.optimizer.statement.Insert;
+import java.util.stream.IntStream;
+import dev.varve.api.table.KeyModel;
+import dev.varve.frontend.catalog.Label;
+import java.util.List;
+import java.time.LocalDateTime;
+import java.util.Map;
+import dev.varve.optimizer.MemoryTable;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.OptionalLong;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.QueryPlan;
+import java.util.Set;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.type.Tuple;
+import dev.varve.optimizer.TypedValue;
+import dev.varve.api.type.Value;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import dev.varve.api.arrow.Vectors;
+
+/** Turns an INSERT into a load: which columns it feeds, which partitions it may reach, and what each sink instance reads. */
+public final class InsertPlanner {
+    private static final int BATCH_ROWS = 4096;
+    private static final int ROWS_PER_INSTANCE = 4 * BATCH_ROWS;
+    private static final int MOST_INSTANCES = 8;
+
+    /** Expression cells are planned this many at a time. */
+    private static final int CELLS_PER_PLAN = 200;
+
+    private final Insert insert;
+    private final StatementContext context;
+    private final Planner planner;
+    private final BufferAllocator allocator;
+    private final Table table;
+    private final List<Column> columns;
+
+    /** For each column of the table, its position among the given values, or -1. */
+    private final int[] givenAt;
+
+    private final int givenCount;
+
+    public InsertPlanner(Insert insert, StatementContext context, Planner planner, BufferAllocator allocator) {
+        this.insert = insert;
+        this.context = context;
+        this.planner = planner;
+        this.allocator = allocator;
+        this.table = context.writableTable(insert.table());
+        this.columns = table.schema().columns();
+        List<String> names = insert.columns();
+        boolean allDefaults = insert.source() instanceof Insert.Rows values && values.rows().get(0).isEmpty() && (names == null || names.isEmpty());
+        this.givenAt = IntStream.range(0, columns.size()).map(i -> (names == null || names.isEmpty()) && !allDefaults ? i : -1).toArray();
+        for (int i = 0; names != null && i < names.size(); i++) {
+            int position = table.schema().position(column(names.get(i), "field list").id());
+            if (givenAt[position] >= 0) {
+                throw ErrorCode.COLUMN_NAMED_TWICE.error("Column '" + names.get(i) + "' specified twice");
+            }
+            givenAt[position] = i;
+        }
+        this.givenCount = (int) Arrays.stream(givenAt).filter(at -> at >= 0).count();
+    }
+
+    public LoadRequest plan(boolean dynamicOverwrite) {
+        List<Bounds> confinedTo = confinedTo();
+        LoadRequest.Replaces replaces = LoadRequest.Replaces.NOTHING;
+        if (insert.overwrite()) {
+            boolean touchedOnly = insert.target() instanceof Insert.Touched || (confinedTo == null && dynamicOverwrite && table.isPartitioned());
+            replaces = touchedOnly ? LoadRequest.Replaces.WHERE_IT_WRITES : LoadRequest.Replaces.ALL_IN_REACH;
+        }
+        Set<Integer> weak = new HashSet<>();
+        for (int i = 0; i < columns.size(); i++) {
+            if (givenAt[i] < 0 && table.schema().keyModel() == KeyModel.PRIMARY && !table.schema().keyColumns().contains(columns.get(i).id())) {
+                weak.add(columns.get(i).id());
+            }
+        }
+        String label = insert.label();
+        List<SinkPlan.Source> sources = insert.source() instanceof Insert.Rows values ? fromValues(values.rows()) : fromQuery(((Insert.FromQuery) insert.source()).query());
+        return new LoadRequest(table, confinedTo, replaces, label == null ? null : new Label(context.snapshot().database(table.database()).id(), label),
+                weak, sources, sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query);
+    }
+
+    private @Nullable List<Bounds> confinedTo() {
+        if (insert.target() instanceof Insert.WholeTable) {
+            return null;
+        }
+        List<Partition> named = table.named(insert.target() instanceof Insert.Named list ? list.partitions() : List.of());
+        if (insert.target() instanceof Insert.Holding holding) {
+            Tuple values = partitionValues(holding);
+            Optional<Bounds> existing = table.partitions().holding(values).map(Partition::bounds);
+            if (existing.isEmpty() && !table.definition().partitioning().isAutomatic()) {
+                throw LoadRoutes.noPartition(values, table);
+            }
+            return List.of(existing.orElseGet(() -> AutoPartitions.boundsFor(values, table)));
+        }
+        return insert.target() instanceof Insert.Touched ? null : named.stream().map(Partition::bounds).toList();
+    }
+
+    private Tuple partitionValues(Insert.Holding holding) {
+        List<Integer> given = holding.columns().stream().map(name -> column(name, "PARTITION").id()).toList();
+        List<Column> wanted = table.schema().columns(table.schema().partitionColumns());
+        if (given.size() != wanted.size() || !given.containsAll(table.schema().partitionColumns())) {
+            throw ErrorCode.INVALID.error("PARTITION (col = value) must name each partition column once: " + wanted.stream().map(Column::name).collect(Collectors.joining(", ")));
+        }
+        return new Tuple(wanted.stream().map(column -> column.assignment(context.zone()).convert(holding.values().get(given.indexOf(column.id())), 1)).toList());
+    }
+
+    private List<SinkPlan.Source> fromQuery(Query query) {
+        QueryPlan plan = planner.plan(query, context, OptionalLong.empty());
+        checkCount(plan.columns().size(), 1);
+        Fragment fragment = plan instanceof QueryPlan.OnNode onNode ? onNode.fragment() : null;
+        if (fragment == null) {
+            MemoryTable result = ((QueryPlan.Constant) plan).result();
+            List<DataType> types = result.types();
+            return batches(result.rows().size(), (row, at, target) -> target.convert(result.rows().get(row).get(at), types.get(at), row + 1L));
+        }
+        List<SinkPlan.Feed> feeds = IntStream.range(0, columns.size())
+                .<SinkPlan.Feed>mapToObj(i -> givenAt[i] >= 0 ? new SinkPlan.Output(givenAt[i]) : new SinkPlan.Constant(defaultOf(columns.get(i)))).toList();
+        return List.of(new SinkPlan.Query(fragment, feeds, context.zone()));
+    }
+
+    private List<SinkPlan.Source> fromValues(List<List<Expression>> rows) {
+        List<Expression> computed = new ArrayList<>();
+        for (int row = 0; row < rows.size(); row++) {
+            checkCount(rows.get(row).size(), row + 1);
+            for (Expression cell : rows.get(row)) {
+                if (cell instanceof Expression.Computed) {
+                    computed.add(cell);
+                }
+            }
+        }
+        Map<Expression, TypedValue> results = new IdentityHashMap<>();
+        for (int from = 0; from < computed.size(); from += CELLS_PER_PLAN) {
+            List<Expression> cells = computed.subList(from, Math.min(computed.size(), from + CELLS_PER_PLAN));
+            List<TypedValue> values = context.valuesOf(cells);
+            IntStream.range(0, cells.size()).forEach(i -> results.put(cells.get(i), values.get(i)));
+        }
+        return batches(rows.size(), (row, at, target) -> {
+            Expression cell = rows.get(row).get(at);
+            if (cell instanceof Expression.Literal literal) {
+                return target.convert(literal.value(), row + 1L);
+            }
+            TypedValue result = results.get(cell);
+            return result == null ? null : target.convert(result.value(), result.type(), row + 1L);
+        });
+    }
+
+    private interface Cells {
+        /** The converted value at a position of a row; null for DEFAULT. */
+        @Nullable Value get(int row, int at, Assignment target);
+    }
+
+    /** Converts row by row, so that the first error is the one that MySQL reports, and deals the batches out in order. */
+    private List<SinkPlan.Source> batches(int rowCount, Cells cells) {
+        List<Assignment> targets = columns.stream().map(column -> column.assignment(context.zone())).toList();
+        List<DataType> types = table.schema().types();
+        Map<Integer, Value> defaults = new HashMap<>();
+        List<ByteString> batches = new ArrayList<>();
+        for (int from = 0; from < rowCount; from += BATCH_ROWS) {
+            context.cancellation().check();
+            List<List<Value>> rows = new ArrayList<>();
+            for (int row = from; row < Math.min(rowCount, from + BATCH_ROWS); row++) {
+                Value[] values = new Value[columns.size()];
+                for (int i = 0; i < values.length; i++) {
+                    Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
+                    values[i] = given != null ? given : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
+                }
+                rows.add(Arrays.asList(values));
+            }
+            try (VectorSchemaRoot batch = Vectors.batch(types, rows, allocator)) {
+                batches.add(Vectors.serialize(batch));
+            }
+        }
+        int instances = Math.max(1, Math.min(MOST_INSTANCES, Math.floorDiv(rowCount + ROWS_PER_INSTANCE - 1, ROWS_PER_INSTANCE)));
+        return IntStream.range(0, instances)
+                .<SinkPlan.Source>mapToObj(i -> new SinkPlan.Batches(batches.subList(i * batches.size() / instances, (i + 1) * batches.size() / instances))).toList();
+    }
+
+    private Value defaultOf(Column column) {
+        if (column.defaultValue() instanceof Column.Default.Constant constant) {
+            return constant.value();
+        } else if (column.defaultValue() instanceof Column.Default.CurrentTimestamp) {
+            // The clock is cut to the column's precision, where a given value would be rounded.
+            LocalDateTime now = LocalDateTime.ofInstant(context.now(), context.zone());
+            long step = BigInteger.TEN.pow(6 - (column.type().hidesZeroFraction() ? 0 : column.type().scale())).longValue();
+            return column.assignment(context.zone()).convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
+        } else if (!column.nullable()) {
+            throw ErrorCode.NO_DEFAULT.error("Field '" + column.name() + "' doesn't have a default value");
+        }
+        return Value.NULL;
+    }
+
+    private void checkCount(int count, int row) {
+        if (count != givenCount) {
+            throw ErrorCode.VALUE_COUNT_MISMATCH.error("Column count doesn't match value count at row " + row);
+        }
+    }
+
+    private Column column(String name, String clause) {
+        return table.schema().find(name).orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'"));
+    }
+}

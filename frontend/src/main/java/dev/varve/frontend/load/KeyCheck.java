@@ -1,0 +1,85 @@
+package dev.varve.frontend.load;
+
+import java.util.ArrayList;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.cluster.Cluster;
+import java.util.stream.Collectors;
+import dev.varve.api.table.Column;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.cluster.Futures;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.stream.IntStream;
+import dev.varve.api.table.KeyModel;
+import java.util.List;
+import java.util.Map;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.api.table.Rowset;
+import java.util.Set;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import dev.varve.api.type.ValueText;
+
+/**
+ * What loads add to tables with MySQL's kind of primary key, and what those partitions already hold.
+ *
+ * <p>Looking for a repeated key reads files, which a commit may not do. So it is done first, on a trial settlement, and
+ * the commit then only confirms that the same partitions are at the same versions. Compaction changes no version.
+ */
+final class KeyCheck {
+    private record Rowsets(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
+
+    private final Map<Long, Rowsets> byTable = new HashMap<>();
+    private final Map<Long, Long> versions = new HashMap<>();
+
+    /** Settles the loads in the editor, noting what they meet. Returns the ids of the partitions that got rows, by table. */
+    Map<Table, Set<Long>> settle(CatalogEditor editor, List<WrittenLoad> loads, Settings settings) {
+        Map<Long, Table> tables = new HashMap<>();
+        Map<Table, Set<Long>> touched = new IdentityHashMap<>();
+        Set<String> addedIds = new HashSet<>();
+        for (WrittenLoad load : loads) {
+            Table table = tables.computeIfAbsent(load.table().id(), id -> load.table());
+            touched.computeIfAbsent(table, key -> new HashSet<>()).addAll(new Settlement(editor, load, settings).apply());
+            load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+        }
+        touched.forEach((table, ids) -> {
+            if (table.schema().keyModel() == KeyModel.CHECKED) {
+                ids.forEach(id -> note(editor.current(table), id, addedIds));
+            }
+        });
+        return touched;
+    }
+
+    private void note(Table table, long partitionId, Set<String> addedIds) {
+        Rowsets rowsets = byTable.computeIfAbsent(table.id(), id -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
+        Partition partition = table.partitions().get(partitionId);
+        for (Rowset rowset : partition.rowsets()) {
+            if (addedIds.contains(rowset.id())) {
+                rowsets.added().add(rowset);
+            } else {
+                rowsets.stored().add(rowset);
+                versions.put(partitionId, partition.version());
+            }
+        }
+    }
+
+    /** Fails if a key repeats. The state that the editor began with must be pinned. */
+    void run(Cluster cluster) {
+        for (Rowsets rowsets : byTable.values()) {
+            if (rowsets.stored().size() + rowsets.added().size() < 2) {
+                continue;
+            }
+            Tuple key = Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added())).orElse(null);
+            if (key != null) {
+                List<Column> columns = rowsets.schema().columns(rowsets.schema().keyColumns());
+                String text = IntStream.range(0, key.size()).mapToObj(i -> ValueText.of(key.get(i), columns.get(i).type())).collect(Collectors.joining("-"));
+                throw ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + text + "' for key 'PRIMARY'");
+            }
+        }
+    }
+
+    boolean metTheSameRowsAs(KeyCheck other) { return versions.equals(other.versions); }
+}

@@ -1,0 +1,29 @@
+package dev.varve.frontend.load;
+
+import dev.varve.api.table.Bounds;
+import dev.varve.frontend.catalog.Label;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.optimizer.snapshot.Table;
+
+/**
+ * A load, ready to run.
+ *
+ * @param table as the statement saw it
+ * @param confinedTo the bounds of the only partitions that may get rows; null for any
+ * @param sources one for each sink instance, in row order
+ * @param spread whether the load is large enough to split each partition's rows over several nodes
+ */
+public record LoadRequest(Table table, @Nullable List<Bounds> confinedTo, Replaces replaces, @Nullable Label label, Set<Integer> weakColumns,
+        List<SinkPlan.Source> sources, boolean spread) {
+    /** Which stored rows the load takes the place of. */
+    public enum Replaces {
+        NOTHING,
+        /** Those of the partitions that it is confined to, or else of the whole table. */
+        ALL_IN_REACH,
+        /** Those of the partitions that get rows. */
+        WHERE_IT_WRITES
+    }
+}

@@ -1,0 +1,154 @@
+package dev.varve.frontend.load;
+
+import java.util.ArrayList;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.CatalogState;
+import java.time.Clock;
+import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.maintenance.Compactor;
+import java.util.Comparator;
+import java.util.concurrent.CompletionStage;
+import java.time.Duration;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.table.KeyModel;
+import dev.varve.frontend.catalog.Label;
+import java.util.List;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.api.load.PartitionService;
+import dev.varve.frontend.catalog.Pins;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.Set;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.VarveException;
+
+/**
+ * The life of a load: {@link #write}, then exactly one of {@link #commit} and {@link #discard}. These calls block.
+ *
+ * <p>A commit has three outcomes. Done: the catalog now holds the files. Failed: they are deleted. Unknown: they are
+ * left where they are, and the orphan sweep, which first resolves the doubt, deletes them only if the commit was lost.
+ */
+public final class Loads {
+    private static final int KEY_CHECK_ATTEMPTS = 5;
+
+    private final Catalog catalog;
+    private final Cluster cluster;
+    private final Settings settings;
+    private final Clock clock;
+    private final Compactor compactor;
+    private final LoadCoordinator coordinator;
+    private final RunningLabels labels;
+
+    /** Keeps key-checked loads of one table from undoing each other's checks. Correctness does not rest on it. */
+    private final LoadingCache<Long, ReentrantLock> keyLocks = Caffeine.newBuilder().weakValues().build(id -> new ReentrantLock(true));
+
+    public Loads(Catalog catalog, Cluster cluster, Settings settings, Clock clock, Compactor compactor) {
+        this.catalog = catalog;
+        this.cluster = cluster;
+        this.settings = settings;
+        this.clock = clock;
+        this.compactor = compactor;
+        this.coordinator = new LoadCoordinator(catalog, cluster, settings);
+        this.labels = new RunningLabels(catalog, settings);
+    }
+
+    public PartitionService partitionService() { return coordinator; }
+
+    public WrittenLoad write(LoadRequest request, CompletionStage<?> cancelled) {
+        Label label = request.label();
+        if (label != null) {
+            labels.reserve(label, clock.instant());
+        }
+        try {
+            // Not interruptible: a load that nobody waits for would never be discarded. Cancelling ends it promptly.
+            return coordinator.write(request, cancelled).join();
+        } catch (RuntimeException failure) {
+            labels.release(label);
+            throw VarveException.from(failure);
+        }
+    }
+
+    /** A pinned state with loads applied, as their transaction sees it. Nothing is stored. */
+    public CatalogState preview(CatalogState state, List<WrittenLoad> loads, boolean checkKeys) {
+        CatalogEditor trial = new CatalogEditor(state, clock.instant());
+        KeyCheck keys = new KeyCheck();
+        keys.settle(trial, loads, settings);
+        if (checkKeys) {
+            keys.run(cluster);
+        }
+        return trial.state();
+    }
+
+    /** Commits loads as one. */
+    public void commit(List<WrittenLoad> loads) {
+        List<ReentrantLock> locks = loads.stream().map(WrittenLoad::table).filter(table -> table.schema().keyModel() == KeyModel.CHECKED)
+                .map(Table::id).distinct().sorted().map(keyLocks::get).toList();
+        Duration pause;
+        locks.forEach(ReentrantLock::lock);
+        try {
+            pause = commitChecked(loads, !locks.isEmpty());
+        } catch (RuntimeException failure) {
+            // Only a refusal with a known cause proves that nothing was stored.
+            ErrorCode code = VarveException.from(failure).code();
+            if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) {
+                loads.forEach(this::discard);
+            }
+            throw failure;
+        } finally {
+            locks.forEach(ReentrantLock::unlock);
+            loads.forEach(this::release);
+        }
+        LockSupport.parkNanos(pause.toNanos());
+    }
+
+    public void discard(WrittenLoad load) {
+        coordinator.discard(load).join();
+        release(load);
+    }
+
+    private void release(WrittenLoad load) {
+        load.writer().close();
+        labels.release(load.request().label());
+    }
+
+    /** Returns how long the writer should pause for compaction. */
+    private Duration commitChecked(List<WrittenLoad> loads, boolean hasKeys) {
+        for (int attempt = 1; ; attempt++) {
+            KeyCheck before = new KeyCheck();
+            if (hasKeys) {
+                try (Pins.Reader pin = catalog.pin()) {
+                    before.settle(new CatalogEditor(pin.state(), clock.instant()), loads, settings);
+                    before.run(cluster);
+                }
+            }
+            try {
+                return noticeAll(catalog.commit(editor -> {
+                    KeyCheck now = new KeyCheck();
+                    Map<Table, Set<Long>> touched = now.settle(editor, loads, settings);
+                    if (!now.metTheSameRowsAs(before)) {
+                        throw ErrorCode.CONFLICT.error("The table changed while its primary key was checked; try restarting transaction");
+                    }
+                    List<Touched> partitions = new ArrayList<>();
+                    touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(table, editor.current(table).partitions().get(id)))));
+                    return partitions;
+                }));
+            } catch (VarveException failure) {
+                if (!hasKeys || failure.code() != ErrorCode.CONFLICT || attempt == KEY_CHECK_ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private record Touched(Table table, Partition partition) {}
+
+    private Duration noticeAll(List<Touched> partitions) {
+        partitions.forEach(touched -> compactor.notice(touched.table(), touched.partition()));
+        return partitions.stream().map(touched -> Compactor.pauseFor(touched.partition())).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
+    }
+}

@@ -1,0 +1,23 @@
+package dev.varve.frontend.session;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import dev.varve.frontend.cluster.Futures;
+import dev.varve.api.VarveException;
+
+/** Stops one statement, from any thread. The first reason wins. */
+public final class Cancellation {
+    private final CompletableFuture<Void> signal = new CompletableFuture<>();
+
+    public void cancel(VarveException reason) { signal.completeExceptionally(reason); }
+
+    /** Fails with the reason, if there is one. */
+    public void check() {
+        if (signal.isCompletedExceptionally()) {
+            Futures.get(signal);
+        }
+    }
+
+    /** Fails when the statement is cancelled, and otherwise never completes. */
+    public CompletionStage<Void> signal() { return signal; }
+}

@@ -1,0 +1,42 @@
+package dev.varve.frontend.session;
+
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.frontend.ddl.PartitionDdl;
+import dev.varve.frontend.ddl.TableDdl;
+
+/** Sends each DDL statement to its handler. */
+final class DdlStatements {
+    private DdlStatements() {}
+
+    /** Returns the number of rows that MySQL reports as affected. */
+    static long run(Ddl ddl, Services services, StatementContext context) {
+        TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
+        PartitionDdl partitions = new PartitionDdl(services.catalog(), services.settings(), context);
+        if (ddl instanceof Ddl.CreateDatabase statement) {
+            tables.createDatabase(statement);
+            return 1;
+        } else if (ddl instanceof Ddl.DropDatabase statement) {
+            return tables.dropDatabase(statement);
+        } else if (ddl instanceof CreateTable statement) {
+            tables.create(statement);
+        } else if (ddl instanceof Ddl.CreateTableLike statement) {
+            tables.createLike(statement);
+        } else if (ddl instanceof Ddl.DropTable statement) {
+            tables.drop(statement);
+        } else if (ddl instanceof Ddl.SetProperties statement) {
+            tables.setProperties(statement);
+        } else if (ddl instanceof Ddl.RecoverTable statement) {
+            tables.recover(statement);
+        } else if (ddl instanceof Ddl.AddPartitions statement) {
+            partitions.add(statement);
+        } else if (ddl instanceof Ddl.DropPartition statement) {
+            partitions.drop(statement);
+        } else if (ddl instanceof Ddl.Truncate statement) {
+            partitions.truncate(statement);
+        } else {
+            partitions.recover((Ddl.RecoverPartition) ddl);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.varve.frontend.session;
+
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.cluster.Cluster;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.api.type.Value;
+
+/** A query's result on its way to the client. Closing it ends the statement. */
+final class ResultRows implements ClientSession.Rows {
+    private final List<ResultColumn> columns;
+    private final Iterator<List<Value>> inMemory;
+    private final @Nullable FragmentRows onNode;
+    private final Runnable ended;
+    private boolean closed;
+
+    ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Runnable ended) {
+        this.columns = plan.columns();
+        this.inMemory = plan instanceof QueryPlan.Constant constant ? constant.result().rows().iterator() : Collections.emptyIterator();
+        this.onNode = plan instanceof QueryPlan.OnNode remote ? new FragmentRows(cluster, remote.fragment(), cancellation) : null;
+        this.ended = ended;
+    }
+
+    @Override
+    public List<ResultColumn> columns() { return columns; }
+
+    @Override
+    public @Nullable List<Value> next() {
+        if (onNode != null) {
+            return onNode.next();
+        }
+        return inMemory.hasNext() ? inMemory.next() : null;
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try {
+            if (onNode != null) {
+                onNode.close();
+            }
+        } finally {
+            ended.run();
+        }
+    }
+}

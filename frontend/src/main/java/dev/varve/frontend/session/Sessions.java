@@ -1,0 +1,112 @@
+package dev.varve.frontend.session;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import dev.varve.api.type.ByteString;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.protocol.ClientSession;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.time.Duration;
+import dev.varve.api.ErrorCode;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.Map;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.varve.optimizer.PlanContext;
+import dev.varve.frontend.protocol.SessionFactory;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.Version;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The open connections, and the global variables that new ones start from. There is one account, root. */
+public final class Sessions implements SessionFactory {
+    /** What a connection is doing; {@code sql} is null while it is idle. */
+    public record Activity(SessionState session, @Nullable String sql, Instant since) {}
+
+    private static final String ROOT = "root";
+
+    private final Services services;
+    private final ByteString rootPasswordHash;
+    private final Instant started;
+    private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
+    private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
+    private final LongAdder statements = new LongAdder();
+
+    public Sessions(Services services, String rootPassword) {
+        this.services = services;
+        this.rootPasswordHash = ByteString.wrap(rootPassword.isEmpty() ? new byte[0] : sha256(sha256(rootPassword.getBytes(UTF_8))));
+        this.started = services.clock().instant();
+    }
+
+    @Override
+    public String serverVersion() { return Version.SERVER; }
+
+    @Override
+    public Optional<ByteString> passwordHash(String user) { return user.equals(ROOT) ? Optional.of(rootPasswordHash) : Optional.empty(); }
+
+    @Override
+    public ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
+        Session session = new Session(services, this, SessionState.initial(connectionId, user, host, globals()), disconnect);
+        open.put(connectionId, session);
+        return session;
+    }
+
+    /** A session for the server's own statements. No client can see or kill it. */
+    public ClientSession internal() { return new Session(services, this, internalState(), () -> {}); }
+
+    /** A context for work that no connection asked for, in the server's time zone. */
+    public PlanContext backgroundContext(CatalogState state) {
+        return new StatementContext(services, state, internalState(), globals(), new Cancellation(), new ArrayList<>());
+    }
+
+    @Override
+    public String statistics() { return "Uptime: " + uptime().toSeconds() + "  Threads: " + open.size() + "  Questions: " + statementCount(); }
+
+    public Duration uptime() { return Duration.between(started, services.clock().instant()); }
+
+    public long statementCount() { return statements.sum(); }
+
+    public List<Activity> activities() { return open.values().stream().map(Session::activity).toList(); }
+
+    Variables globals() { return requireNonNull(globals.get()).with(SystemVariable.TIME_ZONE, Value.of(services.catalog().current().timeZone())); }
+
+    /** The time zone is stored, since retention depends on it. Other variables last until the server stops. */
+    void setGlobal(String name, Value value) {
+        if (name.equals(SystemVariable.TIME_ZONE)) {
+            services.catalog().change(editor -> editor.setTimeZone(ValueText.of(value)));
+        } else {
+            globals.updateAndGet(variables -> variables.with(name, value));
+        }
+    }
+
+    void kill(long connectionId, boolean queryOnly) {
+        Session victim = open.get(connectionId);
+        if (victim == null) {
+            throw ErrorCode.UNKNOWN_THREAD.error("Unknown thread id: " + connectionId);
+        } else if (queryOnly) {
+            victim.cancel();
+        } else {
+            victim.kill();
+        }
+    }
+
+    void countStatement() { statements.increment(); }
+
+    void remove(long connectionId, Session session) { open.remove(connectionId, session); }
+
+    private SessionState internalState() { return SessionState.initial(0, ROOT, "localhost", globals()); }
+
+    private static byte[] sha256(byte[] bytes) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(bytes);
+        } catch (NoSuchAlgorithmException missing) {
+            throw new IllegalStateException("every Java platform has SHA-256", missing);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.varve.frontend.session;
+
+import dev.varve.frontend.config.Charsets;
+import dev.varve.optimizer.statement.Expression;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.pcollections.PMap;
+import dev.varve.optimizer.statement.SessionStatement;
+import dev.varve.optimizer.TypedValue;
+import dev.varve.api.type.Value;
+
+/** Works out what a SET statement changes. Every value is computed from the state before it, as in MySQL. */
+final class SetStatement {
+    private final StatementContext context;
+    private final Map<String, Value> globalChanges = new LinkedHashMap<>();
+    private Variables variables;
+    private PMap<String, TypedValue> userVariables;
+
+    SetStatement(SessionStatement.SetVariables statement, SessionState before, StatementContext context) {
+        this.context = context;
+        this.variables = before.variables();
+        this.userVariables = before.userVariables();
+        for (SessionStatement.SetItem item : statement.items()) {
+            if (item instanceof SessionStatement.SystemVariable assignment) {
+                assign(assignment);
+            } else if (item instanceof SessionStatement.UserVariable assignment) {
+                userVariables = userVariables.plus(assignment.name().toLowerCase(Locale.ROOT), context.valuesOf(List.of(assignment.value())).get(0));
+            } else if (item instanceof SessionStatement.Names names) {
+                String charset = names.charset().equalsIgnoreCase("DEFAULT") ? Charsets.CHARSET : names.charset().toLowerCase(Locale.ROOT);
+                Charsets.check(charset, names.collation(), context::warn);
+                for (String part : List.of("client", "connection", "results")) {
+                    variables = variables.with("character_set_" + part, Value.of(charset));
+                }
+                variables = variables.with("collation_connection", Value.of(Objects.requireNonNullElse(names.collation(), Charsets.COLLATION)));
+            }
+        }
+    }
+
+    private void assign(SessionStatement.SystemVariable assignment) {
+        SystemVariable variable = SystemVariable.named(assignment.name());
+        Value given;
+        if (assignment.value() instanceof Expression.Literal literal) {
+            given = literal.value();
+        } else if (assignment.value() instanceof Expression.Default) {
+            given = assignment.global() ? variable.defaultValue() : context.variables(true).get(variable);
+        } else {
+            given = context.valuesOf(List.of(assignment.value())).get(0).value();
+        }
+        Value value = variable.accept(given, context::warn);
+        if (assignment.global()) {
+            globalChanges.put(variable.name(), value);
+        } else {
+            variables = variables.with(variable.name(), value);
+        }
+    }
+
+    SessionState applyTo(SessionState state) { return state.with(variables, userVariables); }
+
+    Map<String, Value> globalChanges() { return globalChanges; }
+}

@@ -1,0 +1,112 @@
+package dev.varve.frontend.session;
+
+import java.util.ArrayList;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.api.ErrorCode;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.varve.frontend.catalog.Pins;
+import java.io.Reader;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.load.WrittenLoad;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A connection's loads that are written but not yet committed. Its statements see them on top of a snapshot: a fresh one
+ * each, or under REPEATABLE READ the one that it first read. Until the commit, nothing of it is in the catalog, so a
+ * rollback or a crash has only files to remove.
+ */
+final class Transaction {
+    private record Savepoint(String name, int loads) {}
+
+    private final Services services;
+    private final boolean repeatable;
+    private final boolean readOnly;
+    private final List<WrittenLoad> loads = new ArrayList<>();
+    private final List<Savepoint> savepoints = new ArrayList<>();
+    private Pins.@Nullable Reader fixed;
+
+    /** The last state given to a statement: a committed one with every load applied. */
+    private @Nullable CatalogState view;
+
+    Transaction(Services services, boolean repeatable, boolean readOnly) {
+        this.services = services;
+        this.repeatable = repeatable;
+        this.readOnly = readOnly;
+    }
+
+    boolean isReadOnly() { return readOnly; }
+
+    /** What a statement sees, given the newest state, which the statement has pinned. */
+    CatalogState view(CatalogState newest) {
+        if (repeatable && fixed == null) {
+            fixed = services.catalog().pin();
+        }
+        CatalogState base = fixed == null ? newest : fixed.state();
+        if (view == null || view.commit() != base.commit()) {
+            try {
+                view = services.loads().preview(base, loads, false);
+            } catch (VarveException overtaken) {
+                throw ErrorCode.CONFLICT.error("The transaction was rolled back: " + overtaken.getMessage(), overtaken);
+            }
+        }
+        return view;
+    }
+
+    /** Takes over a load of the running statement, or discards it if it cannot follow those before it. */
+    void add(WrittenLoad load) {
+        try {
+            view = services.loads().preview(requireNonNull(view), List.of(load), true);
+        } catch (RuntimeException refused) {
+            services.loads().discard(load);
+            throw refused;
+        }
+        loads.add(load);
+    }
+
+    void savepoint(String name) {
+        savepoints.removeIf(savepoint -> savepoint.name().equalsIgnoreCase(name));
+        savepoints.add(new Savepoint(name, loads.size()));
+    }
+
+    void rollbackTo(String name) {
+        int index = find(name);
+        savepoints.subList(index + 1, savepoints.size()).clear();
+        discardFrom(savepoints.get(index).loads());
+    }
+
+    void release(String name) { savepoints.subList(find(name), savepoints.size()).clear(); }
+
+    void commit() {
+        unpin();
+        if (!loads.isEmpty()) {
+            services.loads().commit(loads);
+        }
+    }
+
+    void rollback() {
+        unpin();
+        discardFrom(0);
+    }
+
+    private int find(String name) {
+        return IntStream.range(0, savepoints.size()).filter(i -> savepoints.get(i).name().equalsIgnoreCase(name)).findFirst()
+                .orElseThrow(() -> noSavepoint(name));
+    }
+
+    static VarveException noSavepoint(String name) { return ErrorCode.UNKNOWN_SAVEPOINT.error("SAVEPOINT " + name + " does not exist"); }
+
+    private void discardFrom(int first) {
+        List<WrittenLoad> undone = loads.subList(first, loads.size());
+        undone.forEach(services.loads()::discard);
+        undone.clear();
+        view = null;
+    }
+
+    private void unpin() {
+        if (fixed != null) {
+            fixed.close();
+        }
+    }
+}

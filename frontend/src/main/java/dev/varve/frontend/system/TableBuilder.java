@@ -1,0 +1,57 @@
+package dev.varve.frontend.system;
+
+import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
+import dev.varve.api.type.DataType;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.List;
+import java.time.LocalDateTime;
+import dev.varve.optimizer.MemoryTable;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.ResultColumn;
+import java.util.stream.Stream;
+import dev.varve.api.type.Value;
+import java.time.ZoneId;
+
+/** Declares a system table: each column's name and type, beside how it is read from an item. */
+public final class TableBuilder<T> {
+    private final List<ResultColumn> columns = new ArrayList<>();
+    private final List<Function<T, Value>> readers = new ArrayList<>();
+
+    /** Reads a cell, where null is SQL's NULL. */
+    public interface Cell<T, V> {
+        @Nullable V of(T item);
+    }
+
+    public TableBuilder<T> text(String name, Cell<T, String> cell) { return add(name, DataType.varchar(4096), cell, Value::of); }
+
+    public TableBuilder<T> longText(String name, Cell<T, String> cell) { return add(name, DataType.TEXT, cell, Value::of); }
+
+    public TableBuilder<T> number(String name, Cell<T, Number> cell) { return add(name, DataType.BIGINT, cell, number -> Value.of(number.longValue())); }
+
+    public TableBuilder<T> time(String name, ZoneId zone, Cell<T, Instant> cell) {
+        return add(name, DataType.datetime(0), cell, instant -> Value.of(LocalDateTime.ofInstant(instant.truncatedTo(ChronoUnit.SECONDS), zone)));
+    }
+
+    /** Text columns with one value in every row. */
+    public TableBuilder<T> always(@Nullable String value, String... names) {
+        for (String name : names) {
+            text(name, item -> value);
+        }
+        return this;
+    }
+
+    public MemoryTable build(Stream<T> items) {
+        return new MemoryTable(List.copyOf(columns), items.map(item -> readers.stream().map(reader -> reader.apply(item)).toList()).toList());
+    }
+
+    private <V> TableBuilder<T> add(String name, DataType type, Cell<T, V> cell, Function<V, Value> convert) {
+        columns.add(ResultColumn.of(name, type));
+        readers.add(item -> {
+            V value = cell.of(item);
+            return value == null ? Value.NULL : convert.apply(value);
+        });
+        return this;
+    }
+}

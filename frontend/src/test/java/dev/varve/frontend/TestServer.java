@@ -1,0 +1,115 @@
+package dev.varve.frontend;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.varve.optimizer.CalcitePlanner;
+import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.cluster.Cluster;
+import java.util.stream.Collectors;
+import dev.varve.frontend.maintenance.Compactor;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.varve.optimizer.snapshot.Partition;
+import java.nio.file.Path;
+import dev.varve.optimizer.Planner;
+import dev.varve.frontend.catalog.sql.SqlCatalogStore;
+import dev.varve.api.StorageNode;
+import java.util.stream.Stream;
+import dev.varve.optimizer.snapshot.Table;
+import java.io.UncheckedIOException;
+
+/** A frontend and its nodes in this process, with no port and no background thread: a test runs each step itself. */
+public final class TestServer implements AutoCloseable {
+    public final TestClock clock = new TestClock();
+    public final Hooks nodeHooks = new Hooks();
+    public final Hooks plannerHooks = new Hooks();
+    public final Hooks storeHooks = new Hooks();
+
+    private final Path folder;
+    private final int nodeCount;
+    private final List<LocalNode> nodes = new ArrayList<>();
+    private final AtomicLong connections = new AtomicLong();
+    private Frontend frontend;
+    private Client client;
+
+    /** Starts with an empty database named db, which every client uses. */
+    public TestServer(Path folder, int nodeCount) {
+        this.folder = folder;
+        this.nodeCount = nodeCount;
+        start();
+    }
+
+    private void start() {
+        frontend = new Frontend(storeHooks.wrap(CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")),
+                plannerHooks.wrap(Planner.class, new CalcitePlanner()), clock, "");
+        Cluster cluster = frontend.services().cluster();
+        for (int id = 1; id <= nodeCount; id++) {
+            LocalNode node = LocalNode.open(id, store(), folder.resolve("scratch" + id), cluster::node, frontend.services().loads().partitionService());
+            nodes.add(node);
+            cluster.add(nodeHooks.wrap(StorageNode.class, node));
+        }
+        new Client(frontend.sessions().internal()).run("CREATE DATABASE IF NOT EXISTS db");
+        client = connect();
+    }
+
+    /** Forgets everything that is not stored, as a crash does: open transactions are not rolled back. */
+    public void restart() {
+        close();
+        start();
+    }
+
+    public Frontend frontend() { return frontend; }
+
+    public Path store() { return folder.resolve("store"); }
+
+    public Client connect() {
+        Client connected = new Client(frontend.sessions().open(connections.incrementAndGet(), "root", "localhost", () -> {}));
+        connected.run("USE db");
+        return connected;
+    }
+
+    public void run(String sql) { client.run(sql); }
+
+    public List<String> rows(String query) { return client.rows(query); }
+
+    public String assertFails(int number, String sql) { return client.assertFails(number, sql); }
+
+    public Table table(String name) { return frontend.services().catalog().current().snapshot().table("db", name); }
+
+    public List<String> partitions(String table) { return table(table).partitions().all().stream().map(Partition::name).toList(); }
+
+    /** Lets every partition go quiet and compacts it, which also turns inline rows into files. */
+    public void compact() {
+        clock.advance(Compactor.QUIET_AFTER);
+        frontend.compactor().compactAll();
+    }
+
+    /** Deletes every file that nothing pins. */
+    public void collect() {
+        frontend.collector().deleteRetired();
+        frontend.collector().sweepOrphans();
+    }
+
+    public List<Path> files() {
+        try (Stream<Path> all = Files.walk(store())) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** A multi-row INSERT of the rows that a function gives for 0 to count - 1. */
+    public static String insert(String table, int count, IntFunction<String> row) {
+        return IntStream.range(0, count).mapToObj(row).collect(Collectors.joining("),(", "INSERT INTO " + table + " VALUES (", ")"));
+    }
+
+    @Override
+    public void close() {
+        nodes.forEach(LocalNode::close);
+        nodes.clear();
+        frontend.close();
+    }
+}

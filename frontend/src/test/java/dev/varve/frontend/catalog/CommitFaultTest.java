@@ -1,0 +1,127 @@
+package dev.varve.frontend.catalog;
+
+import java.sql.Statement;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.ConcurrentHashMap;
+import java.sql.Connection;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.sql.DriverManager;
+import dev.varve.api.ErrorCode;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import dev.varve.frontend.ServerTest;
+import java.util.Set;
+import dev.varve.frontend.catalog.sql.SqlCatalogStore;
+import org.junit.jupiter.api.Test;
+import dev.varve.frontend.TestServer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+/** The catalog store fails at each point of a commit. */
+class CommitFaultTest extends ServerTest {
+    private static final String LOAD = TestServer.insert("t", 50_000, n -> day(0) + "," + n);
+    private static final String COUNT = "SELECT COUNT(*) FROM t WHERE n % 2 = 0";
+
+    @BeforeEach
+    void createTable() { server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY); }
+
+    @Test
+    void aRefusedWriteLeavesNothing() {
+        server.storeHooks.before("write", () -> {
+            throw ErrorCode.STORAGE_FAILURE.error("database or disk is full");
+        });
+        server.assertFails(1030, LOAD);
+        assertThat(server.files()).isEmpty();
+        assertThat(server.partitions("t")).isEmpty();
+        server.run(LOAD);
+        assertThat(server.rows(COUNT)).containsExactly("25000");
+    }
+
+    @ParameterizedTest(name = "stored: {0}, then a crash: {1}")
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void filesOfACommitInDoubtStayUntilTheStoreHasBeenAsked(boolean stored, boolean crash) {
+        server.storeHooks.once("write", call -> {
+            if (stored) {
+                call.proceed();
+            }
+            throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("the sync failed");
+        });
+        server.assertFails(1180, LOAD);
+        assertThat(server.files()).hasSize(1);
+        if (crash) {
+            server.restart();
+        }
+        server.collect();
+        assertThat(server.files()).hasSize(stored ? 1 : 0);
+        server.run(LOAD);
+        server.restart();
+        assertThat(server.rows(COUNT)).containsExactly(stored ? "50000" : "25000");
+    }
+
+    @Test
+    void aSweepSparesAnOpenTransactionAndCollectsACrashedOne() {
+        server.connect().run("BEGIN; " + LOAD);
+        server.collect();
+        assertThat(server.files()).hasSize(1);
+        server.restart();
+        server.collect();
+        assertThat(server.files()).isEmpty();
+        assertThat(server.partitions("t")).isEmpty();
+    }
+
+    @Test
+    void aCrashBeforeRetiredFilesAreDeletedLeavesThemToTheSweep() {
+        server.run(LOAD + "; TRUNCATE t");
+        server.restart();
+        assertThat(server.files()).hasSize(1);
+        server.collect();
+        assertThat(server.files()).isEmpty();
+    }
+
+    @Test
+    void commitsThatWaitTogetherShareAWriteAndFailAlone() {
+        AtomicInteger writes = new AtomicInteger();
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        server.storeHooks.around("write", call -> {
+            if (writes.getAndIncrement() == 0) {
+                Thread leader = Thread.currentThread();
+                await().until(() -> threads.size() == 6 && threads.stream().allMatch(thread -> thread.equals(leader) || thread.getState() == Thread.State.WAITING));
+            }
+            return call.proceed();
+        });
+        Catalog catalog = server.frontend().services().catalog();
+        long before = catalog.current().commit();
+        together(6, i -> {
+            threads.add(Thread.currentThread());
+            Runnable change = () -> catalog.change(editor -> {
+                editor.createDatabase("d" + i);
+                editor.snapshot().database(i == 3 ? "missing" : "db");
+            });
+            if (i == 3) {
+                await().until(() -> writes.get() > 0);
+                assertThatThrownBy(change::run).hasMessageContaining("missing");
+            } else {
+                change.run();
+            }
+            return i;
+        });
+        assertThat(writes.get()).isLessThan(5);
+        server.restart();
+        assertThat(server.rows("SHOW DATABASES LIKE 'd_'")).containsExactly("d0", "d1", "d2", "d4", "d5", "db");
+        assertThat(server.frontend().services().catalog().current().commit()).isEqualTo(before + 5);
+    }
+
+    @Test
+    void aNewerFormatIsRefused() throws SQLException {
+        Path file = folder.resolve("newer.db");
+        SqlCatalogStore.openSqlite(file, "UTC").close();
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file); Statement statement = connection.createStatement()) {
+            statement.executeUpdate("UPDATE head SET format_version = format_version + 1");
+        }
+        assertThatThrownBy(() -> SqlCatalogStore.openSqlite(file, "UTC")).hasMessageContaining("format " + (SqlCatalogStore.FORMAT_VERSION + 1));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.varve.it;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+
+/** The module rules of docs/architecture.md. */
+class ArchitectureIT {
+    private static final String API = "dev.varve.api..";
+    private static final String NODE = "dev.varve.node..";
+    private static final String OPTIMIZER = "dev.varve.optimizer..";
+    private static final String FRONTEND = "dev.varve.frontend..";
+    private static final String DRIVER = "dev.varve.jdbc..";
+    private static final String CALCITE = "org.apache.calcite..";
+    private static final String DUCKDB = "org.duckdb..";
+    private static final JavaClasses CLASSES = new ClassFileImporter().importPackages("dev.varve");
+
+    @Test
+    void theApiKnowsNoOtherModuleOrEngine() { forbid(API, NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, DUCKDB); }
+
+    @Test
+    void theOptimizerKnowsOnlyTheApi() { forbid(OPTIMIZER, NODE, FRONTEND, DRIVER, DUCKDB); }
+
+    @ParameterizedTest
+    @ValueSource(strings = {API, OPTIMIZER})
+    void valuesAndPlanningTouchNoFileSocketOrClock(String module) {
+        noClasses().that().resideInAPackage(module).should().dependOnClassesThat()
+                .haveNameMatching("java\\.(nio\\.(file|channels)\\..*|io\\.(RandomAccess)?File.*|net\\.(.*Socket.*|URL|http\\..*)|sql\\.(Connection|DriverManager)|time\\.Clock)").check(CLASSES);
+        noClasses().that().resideInAPackage(module).should().callMethodWhere(DescribedPredicate.describe("it reads the clock",
+                call -> call.getTargetOwner().getPackageName().startsWith("java.") && Set.of("now", "currentTimeMillis", "nanoTime").contains(call.getName()))).check(CLASSES);
+    }
+
+    @Test
+    void theNodeKnowsNeitherPlansNorTheCatalog() { forbid(NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, "org.sqlite..", "com.zaxxer.."); }
+
+    @Test
+    void theFrontendLeavesPlansAndFilesToTheirModules() { forbid(FRONTEND, CALCITE, DUCKDB, DRIVER); }
+
+    @Test
+    void onlyTheCommandLineKnowsHowNodesAreBuilt() {
+        noClasses().that().resideInAPackage(FRONTEND).and().resideOutsideOfPackage("dev.varve.frontend.cli..").should().dependOnClassesThat().resideInAPackage(NODE).check(CLASSES);
+    }
+
+    @Test
+    void theProtocolKnowsNothingOfSessionsOrTheCatalog() {
+        forbid("dev.varve.frontend.protocol..", "dev.varve.frontend.session..", "dev.varve.frontend.catalog..", "dev.varve.optimizer.snapshot..");
+    }
+
+    @Test
+    void theDriverHoldsNoServerCode() { forbid(DRIVER, API, NODE, OPTIMIZER, FRONTEND, "io.netty.."); }
+
+    @Test
+    void theseTestsSeeTheProductFromOutside() { forbid("dev.varve.it..", API, NODE, OPTIMIZER, FRONTEND); }
+
+    private static void forbid(String module, String... others) {
+        noClasses().that().resideInAPackage(module).should().dependOnClassesThat().resideInAnyPackage(others).check(CLASSES);
+    }
+}

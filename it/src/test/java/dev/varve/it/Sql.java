@@ -1,0 +1,42 @@
+package dev.varve.it;
+
+import java.util.ArrayList;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Objects;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A JDBC connection, with results as text. */
+record Sql(Connection connection) implements AutoCloseable {
+    void run(String... statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        }
+    }
+
+    List<List<String>> rows(String query) throws SQLException {
+        try (Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery(query)) {
+            List<List<String>> rows = new ArrayList<>();
+            while (result.next()) {
+                List<String> row = new ArrayList<>();
+                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+                    row.add(Objects.toString(result.getString(column), "NULL"));
+                }
+                rows.add(row);
+            }
+            return rows;
+        }
+    }
+
+    /** Each row as its cells joined by spaces. */
+    List<String> lines(String query) throws SQLException { return rows(query).stream().map(row -> String.join(" ", row)).toList(); }
+
+    long number(String query) throws SQLException { return Long.parseLong(rows(query).get(0).get(0)); }
+
+    @Override
+    public void close() throws SQLException { connection.close(); }
+}

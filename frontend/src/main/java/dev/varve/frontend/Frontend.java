@@ -1,23 +1,23 @@
 package dev.varve.frontend;
 
-import java.util.ArrayList;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogStore;
-import java.time.Clock;
 import dev.varve.frontend.cluster.Cluster;
-import dev.varve.frontend.maintenance.Compactor;
-import java.time.Duration;
-import dev.varve.frontend.maintenance.FileCollector;
-import java.util.List;
-import dev.varve.frontend.load.Loads;
-import dev.varve.optimizer.Planner;
-import dev.varve.frontend.maintenance.RepeatingTask;
-import dev.varve.frontend.retention.Retention;
-import org.apache.arrow.memory.RootAllocator;
-import dev.varve.frontend.session.Services;
-import dev.varve.frontend.session.Sessions;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.maintenance.Compactor;
+import dev.varve.frontend.maintenance.FileCollector;
+import dev.varve.frontend.maintenance.RepeatingTask;
+import dev.varve.frontend.retention.Retention;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.Sessions;
+import dev.varve.optimizer.Planner;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.RootAllocator;
 
 /** Wires a frontend's parts together. It opens no port and starts no thread until asked, so tests can drive it step by step. */
 public final class Frontend implements AutoCloseable {
@@ -37,31 +37,52 @@ public final class Frontend implements AutoCloseable {
         Cluster cluster = new Cluster();
         Settings settings = new Settings();
         compactor = new Compactor(catalog, cluster, clock);
-        services = new Services(catalog, cluster, settings, planner, new Loads(catalog, cluster, settings, clock, compactor), clock, new RootAllocator());
+        services = new Services(
+                catalog,
+                cluster,
+                settings,
+                planner,
+                new Loads(catalog, cluster, settings, clock, compactor),
+                clock,
+                new RootAllocator());
         sessions = new Sessions(services, rootPassword);
         retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
         collector = new FileCollector(catalog, cluster);
     }
 
-    public Services services() { return services; }
+    public Services services() {
+        return services;
+    }
 
-    public Sessions sessions() { return sessions; }
+    public Sessions sessions() {
+        return sessions;
+    }
 
-    public Retention retention() { return retention; }
+    public Retention retention() {
+        return retention;
+    }
 
-    public Compactor compactor() { return compactor; }
+    public Compactor compactor() {
+        return compactor;
+    }
 
-    public FileCollector collector() { return collector; }
+    public FileCollector collector() {
+        return collector;
+    }
 
     /** Starts retention, compaction and file collection. */
     public void startBackgroundWork() {
         Settings settings = services.settings();
-        RepeatingTask passes = new RepeatingTask("retention", () -> Duration.ofSeconds(settings.get(Setting.PASS_INTERVAL_SECONDS)), retention::pass);
+        RepeatingTask passes = new RepeatingTask(
+                "retention", () -> Duration.ofSeconds(settings.get(Setting.PASS_INTERVAL_SECONDS)), retention::pass);
         settings.onChange(passes::wake);
         tasks.add(passes);
-        tasks.add(new RepeatingTask("compaction", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(compactor::compactAll)));
-        tasks.add(new RepeatingTask("collection", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(collector::deleteRetired)));
-        RepeatingTask sweeps = new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
+        tasks.add(
+                new RepeatingTask("compaction", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(compactor::compactAll)));
+        tasks.add(new RepeatingTask(
+                "collection", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(collector::deleteRetired)));
+        RepeatingTask sweeps =
+                new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
         services.cluster().onChange(sweeps::wake);
         tasks.add(sweeps);
     }

@@ -1,15 +1,15 @@
 package dev.varve.frontend;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import java.util.ArrayList;
-import dev.varve.frontend.protocol.ClientSession;
-import java.util.stream.Collectors;
-import java.util.List;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
-import dev.varve.api.VarveException;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.varve.frontend.protocol.ClientSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** A session, with results as lines of cells joined by spaces. */
 public record Client(ClientSession session) {
@@ -21,9 +21,13 @@ public record Client(ClientSession session) {
         });
     }
 
-    public ClientSession.Rows open(String query) { return (ClientSession.Rows) session.execute(query, false).next(); }
+    public ClientSession.Rows open(String query) {
+        return (ClientSession.Rows) session.execute(query, false).next();
+    }
 
-    public List<String> rows(String query) { return drain(open(query)); }
+    public List<String> rows(String query) {
+        return drain(open(query));
+    }
 
     /** Returns the error's message. */
     public String assertFails(int number, String sql) {

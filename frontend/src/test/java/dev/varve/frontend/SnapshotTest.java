@@ -1,15 +1,16 @@
 package dev.varve.frontend;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.varve.frontend.protocol.ClientSession;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.varve.api.type.ValueText;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.protocol.ClientSession;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** No drop fails a query or changes its answer, and its files outlive it. */
 class SnapshotTest extends ServerTest {
@@ -48,7 +49,11 @@ class SnapshotTest extends ServerTest {
         ClientSession.Rows rows = server.connect().open("SELECT n FROM t");
         String first = ValueText.of(rows.next().get(0));
         expireAllButOnePartition();
-        assertThat(Stream.concat(Stream.of(first), Client.drain(rows).stream()).mapToInt(Integer::parseInt).sorted().toArray()).isEqualTo(IntStream.range(0, ROWS).toArray());
+        assertThat(Stream.concat(Stream.of(first), Client.drain(rows).stream())
+                        .mapToInt(Integer::parseInt)
+                        .sorted()
+                        .toArray())
+                .isEqualTo(IntStream.range(0, ROWS).toArray());
         assertFilesGoNow();
     }
 

@@ -1,25 +1,26 @@
 package dev.varve.frontend;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.varve.optimizer.CalcitePlanner;
-import dev.varve.frontend.catalog.CatalogStore;
-import dev.varve.frontend.cluster.Cluster;
-import java.util.stream.Collectors;
-import dev.varve.frontend.maintenance.Compactor;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.varve.optimizer.snapshot.Partition;
-import java.nio.file.Path;
-import dev.varve.optimizer.Planner;
-import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.api.StorageNode;
-import java.util.stream.Stream;
+import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.catalog.sql.SqlCatalogStore;
+import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.maintenance.Compactor;
+import dev.varve.node.LocalNode;
+import dev.varve.optimizer.CalcitePlanner;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A frontend and its nodes in this process, with no port and no background thread: a test runs each step itself. */
 public final class TestServer implements AutoCloseable {
@@ -43,11 +44,19 @@ public final class TestServer implements AutoCloseable {
     }
 
     private void start() {
-        frontend = new Frontend(storeHooks.wrap(CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")),
-                plannerHooks.wrap(Planner.class, new CalcitePlanner()), clock, "");
+        frontend = new Frontend(
+                storeHooks.wrap(CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")),
+                plannerHooks.wrap(Planner.class, new CalcitePlanner()),
+                clock,
+                "");
         Cluster cluster = frontend.services().cluster();
         for (int id = 1; id <= nodeCount; id++) {
-            LocalNode node = LocalNode.open(id, store(), folder.resolve("scratch" + id), cluster::node, frontend.services().loads().partitionService());
+            LocalNode node = LocalNode.open(
+                    id,
+                    store(),
+                    folder.resolve("scratch" + id),
+                    cluster::node,
+                    frontend.services().loads().partitionService());
             nodes.add(node);
             cluster.add(nodeHooks.wrap(StorageNode.class, node));
         }
@@ -61,25 +70,40 @@ public final class TestServer implements AutoCloseable {
         start();
     }
 
-    public Frontend frontend() { return frontend; }
+    public Frontend frontend() {
+        return frontend;
+    }
 
-    public Path store() { return folder.resolve("store"); }
+    public Path store() {
+        return folder.resolve("store");
+    }
 
     public Client connect() {
-        Client connected = new Client(frontend.sessions().open(connections.incrementAndGet(), "root", "localhost", () -> {}));
+        Client connected =
+                new Client(frontend.sessions().open(connections.incrementAndGet(), "root", "localhost", () -> {}));
         connected.run("USE db");
         return connected;
     }
 
-    public void run(String sql) { client.run(sql); }
+    public void run(String sql) {
+        client.run(sql);
+    }
 
-    public List<String> rows(String query) { return client.rows(query); }
+    public List<String> rows(String query) {
+        return client.rows(query);
+    }
 
-    public String assertFails(int number, String sql) { return client.assertFails(number, sql); }
+    public String assertFails(int number, String sql) {
+        return client.assertFails(number, sql);
+    }
 
-    public Table table(String name) { return frontend.services().catalog().current().snapshot().table("db", name); }
+    public Table table(String name) {
+        return frontend.services().catalog().current().snapshot().table("db", name);
+    }
 
-    public List<String> partitions(String table) { return table(table).partitions().all().stream().map(Partition::name).toList(); }
+    public List<String> partitions(String table) {
+        return table(table).partitions().all().stream().map(Partition::name).toList();
+    }
 
     /** Lets every partition go quiet and compacts it, which also turns inline rows into files. */
     public void compact() {
@@ -103,7 +127,9 @@ public final class TestServer implements AutoCloseable {
 
     /** A multi-row INSERT of the rows that a function gives for 0 to count - 1. */
     public static String insert(String table, int count, IntFunction<String> row) {
-        return IntStream.range(0, count).mapToObj(row).collect(Collectors.joining("),(", "INSERT INTO " + table + " VALUES (", ")"));
+        return IntStream.range(0, count)
+                .mapToObj(row)
+                .collect(Collectors.joining("),(", "INSERT INTO " + table + " VALUES (", ")"));
     }
 
     @Override

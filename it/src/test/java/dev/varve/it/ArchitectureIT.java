@@ -1,15 +1,14 @@
 package dev.varve.it;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The module rules of docs/architecture.md. */
 class ArchitectureIT {
@@ -23,43 +22,87 @@ class ArchitectureIT {
     private static final JavaClasses CLASSES = new ClassFileImporter().importPackages("dev.varve");
 
     @Test
-    void theApiKnowsNoOtherModuleOrEngine() { forbid(API, NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, DUCKDB); }
+    void theApiKnowsNoOtherModuleOrEngine() {
+        forbid(API, NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, DUCKDB);
+    }
 
     @Test
-    void theOptimizerKnowsOnlyTheApi() { forbid(OPTIMIZER, NODE, FRONTEND, DRIVER, DUCKDB); }
+    void theOptimizerKnowsOnlyTheApi() {
+        forbid(OPTIMIZER, NODE, FRONTEND, DRIVER, DUCKDB);
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {API, OPTIMIZER})
     void valuesAndPlanningTouchNoFileSocketOrClock(String module) {
-        noClasses().that().resideInAPackage(module).should().dependOnClassesThat()
-                .haveNameMatching("java\\.(nio\\.(file|channels)\\..*|io\\.(RandomAccess)?File.*|net\\.(.*Socket.*|URL|http\\..*)|sql\\.(Connection|DriverManager)|time\\.Clock)").check(CLASSES);
-        noClasses().that().resideInAPackage(module).should().callMethodWhere(DescribedPredicate.describe("it reads the clock",
-                call -> call.getTargetOwner().getPackageName().startsWith("java.") && Set.of("now", "currentTimeMillis", "nanoTime").contains(call.getName()))).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(module)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(nio\\.(file|channels)\\..*|io\\.(RandomAccess)?File.*|net\\.(.*Socket.*|URL|http\\..*)|sql\\.(Connection|DriverManager)|time\\.Clock)")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(module)
+                .should()
+                .callMethodWhere(DescribedPredicate.describe(
+                        "it reads the clock",
+                        call -> call.getTargetOwner().getPackageName().startsWith("java.")
+                                && Set.of("now", "currentTimeMillis", "nanoTime")
+                                        .contains(call.getName())))
+                .check(CLASSES);
     }
 
     @Test
-    void theNodeKnowsNeitherPlansNorTheCatalog() { forbid(NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, "org.sqlite..", "com.zaxxer.."); }
+    void theNodeKnowsNeitherPlansNorTheCatalog() {
+        forbid(NODE, OPTIMIZER, FRONTEND, DRIVER, CALCITE, "org.sqlite..", "com.zaxxer..");
+    }
 
     @Test
-    void theFrontendLeavesPlansAndFilesToTheirModules() { forbid(FRONTEND, CALCITE, DUCKDB, DRIVER); }
+    void theFrontendLeavesPlansAndFilesToTheirModules() {
+        forbid(FRONTEND, CALCITE, DUCKDB, DRIVER);
+    }
 
     @Test
     void onlyTheCommandLineKnowsHowNodesAreBuilt() {
-        noClasses().that().resideInAPackage(FRONTEND).and().resideOutsideOfPackage("dev.varve.frontend.cli..").should().dependOnClassesThat().resideInAPackage(NODE).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(FRONTEND)
+                .and()
+                .resideOutsideOfPackage("dev.varve.frontend.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(NODE)
+                .check(CLASSES);
     }
 
     @Test
     void theProtocolKnowsNothingOfSessionsOrTheCatalog() {
-        forbid("dev.varve.frontend.protocol..", "dev.varve.frontend.session..", "dev.varve.frontend.catalog..", "dev.varve.optimizer.snapshot..");
+        forbid(
+                "dev.varve.frontend.protocol..",
+                "dev.varve.frontend.session..",
+                "dev.varve.frontend.catalog..",
+                "dev.varve.optimizer.snapshot..");
     }
 
     @Test
-    void theDriverHoldsNoServerCode() { forbid(DRIVER, API, NODE, OPTIMIZER, FRONTEND, "io.netty.."); }
+    void theDriverHoldsNoServerCode() {
+        forbid(DRIVER, API, NODE, OPTIMIZER, FRONTEND, "io.netty..");
+    }
 
     @Test
-    void theseTestsSeeTheProductFromOutside() { forbid("dev.varve.it..", API, NODE, OPTIMIZER, FRONTEND); }
+    void theseTestsSeeTheProductFromOutside() {
+        forbid("dev.varve.it..", API, NODE, OPTIMIZER, FRONTEND);
+    }
 
     private static void forbid(String module, String... others) {
-        noClasses().that().resideInAPackage(module).should().dependOnClassesThat().resideInAnyPackage(others).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(module)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(others)
+                .check(CLASSES);
     }
 }

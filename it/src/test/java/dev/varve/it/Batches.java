@@ -1,8 +1,8 @@
 package dev.varve.it;
 
+import java.time.LocalDate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.time.LocalDate;
 
 /**
  * Numbered INSERT statements, each spread over the same number of days, so that a reader can tell whether it sees a whole
@@ -15,7 +15,8 @@ record Batches(int days) {
     String insert(String table, int batch, int firstDay) {
         String pad = "x".repeat(batch % 3 == 0 ? 400 : 1);
         return IntStream.range(0, days * ROWS_PER_DAY)
-                .mapToObj(n -> "(" + batch + ",'" + LocalDate.of(2001, 1, 1).plusDays(firstDay + n % days) + "'," + n / days + ",'" + pad + "')")
+                .mapToObj(n -> "(" + batch + ",'" + LocalDate.of(2001, 1, 1).plusDays(firstDay + n % days) + "',"
+                        + n / days + ",'" + pad + "')")
                 .collect(Collectors.joining(",", "INSERT INTO " + table + " VALUES ", ""));
     }
 }

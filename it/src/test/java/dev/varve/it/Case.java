@@ -1,25 +1,26 @@
 package dev.varve.it;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.sql.Connection;
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.Set;
 import java.sql.Statement;
 import java.sql.Types;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * One case of a .test file. The format is in cases/README.md.
@@ -41,7 +42,11 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
                 }
                 List<String> body = lines.subList(start + 1, end);
                 int cut = body.contains("----") ? body.indexOf("----") : body.size();
-                cases.add(new Case(start + 1, List.of(lines.get(start).split(" +")), String.join("\n", body.subList(0, cut)), body.subList(Math.min(cut + 1, body.size()), body.size())));
+                cases.add(new Case(
+                        start + 1,
+                        List.of(lines.get(start).split(" +")),
+                        String.join("\n", body.subList(0, cut)),
+                        body.subList(Math.min(cut + 1, body.size()), body.size())));
             }
             start = end;
         }
@@ -52,12 +57,15 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
     Optional<String> run(Connection connection) {
         if (isQuery() && words.contains("eventually")) {
             long deadline = System.nanoTime() + EVENTUALLY.toNanos();
-            return await().atMost(EVENTUALLY.multipliedBy(4)).until(() -> runOnce(connection), problem -> problem.isEmpty() || System.nanoTime() > deadline);
+            return await().atMost(EVENTUALLY.multipliedBy(4))
+                    .until(() -> runOnce(connection), problem -> problem.isEmpty() || System.nanoTime() > deadline);
         }
         return runOnce(connection);
     }
 
-    private boolean isQuery() { return words.get(0).equals("query"); }
+    private boolean isQuery() {
+        return words.get(0).equals("query");
+    }
 
     private Optional<String> runOnce(Connection connection) {
         boolean wantsError = !isQuery() && words.get(1).equals("error");
@@ -71,11 +79,19 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
             if (wantsError) {
                 return Optional.of("expected an error, got none");
             }
-            return words.get(1).equals("count") && count != Long.parseLong(words.get(2)) ? Optional.of("expected " + words.get(2) + " rows, got " + count) : Optional.empty();
+            return words.get(1).equals("count") && count != Long.parseLong(words.get(2))
+                    ? Optional.of("expected " + words.get(2) + " rows, got " + count)
+                    : Optional.empty();
         } catch (SQLException error) {
-            boolean matches = wantsError && error.getErrorCode() > 0 && (words.get(2).equals("any") || words.get(2).equals("" + error.getErrorCode()))
-                    && Pattern.compile(String.join(" ", words.subList(3, words.size())), Pattern.CASE_INSENSITIVE).matcher(error.getMessage()).find();
-            return matches ? Optional.empty() : Optional.of("error " + error.getErrorCode() + ": " + error.getMessage());
+            boolean matches = wantsError
+                    && error.getErrorCode() > 0
+                    && (words.get(2).equals("any") || words.get(2).equals("" + error.getErrorCode()))
+                    && Pattern.compile(String.join(" ", words.subList(3, words.size())), Pattern.CASE_INSENSITIVE)
+                            .matcher(error.getMessage())
+                            .find();
+            return matches
+                    ? Optional.empty()
+                    : Optional.of("error " + error.getErrorCode() + ": " + error.getMessage());
         }
     }
 
@@ -94,11 +110,17 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
         if (words.contains("header")) {
             rows.add(0, labels);
         }
-        boolean same = rows.size() == expected.size() && IntStream.range(0, rows.size()).allMatch(row -> {
-            List<String> wanted = List.of(expected.get(row).split("\t", -1));
-            return wanted.size() == labels.size() && IntStream.range(0, wanted.size()).allMatch(i -> sameCell(rows.get(row).get(i), wanted.get(i), approximate.get(i)));
-        });
-        return same ? Optional.empty() : Optional.of("expected " + expected + ", got " + rows.stream().map(row -> String.join("\t", row)).toList());
+        boolean same = rows.size() == expected.size()
+                && IntStream.range(0, rows.size()).allMatch(row -> {
+                    List<String> wanted = List.of(expected.get(row).split("\t", -1));
+                    return wanted.size() == labels.size()
+                            && IntStream.range(0, wanted.size())
+                                    .allMatch(i -> sameCell(rows.get(row).get(i), wanted.get(i), approximate.get(i)));
+                });
+        return same
+                ? Optional.empty()
+                : Optional.of("expected " + expected + ", got "
+                        + rows.stream().map(row -> String.join("\t", row)).toList());
     }
 
     /** The cells as the text protocol sent them. */
@@ -116,7 +138,13 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
     }
 
     private static String escape(String text) {
-        return text.isEmpty() ? "(empty)" : text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r").replace("\0", "\\0");
+        return text.isEmpty()
+                ? "(empty)"
+                : text.replace("\\", "\\\\")
+                        .replace("\t", "\\t")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r")
+                        .replace("\0", "\\0");
     }
 
     private static boolean sameCell(String actual, String wanted, boolean approximate) {
@@ -124,7 +152,8 @@ record Case(int line, List<String> words, String sql, List<String> expected) {
             return actual.equals(wanted);
         }
         try {
-            return Math.abs(Double.parseDouble(actual) - Double.parseDouble(wanted)) <= 1e-9 * Math.abs(Double.parseDouble(wanted));
+            return Math.abs(Double.parseDouble(actual) - Double.parseDouble(wanted))
+                    <= 1e-9 * Math.abs(Double.parseDouble(wanted));
         } catch (NumberFormatException notNumbers) {
             return false;
         }

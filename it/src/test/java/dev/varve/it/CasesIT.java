@@ -1,39 +1,49 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.sql.DriverManager;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs every .test file over the wire, each on its own connection and in a new database. */
 class CasesIT {
     private static final Path CASES = Path.of("src/test/resources/cases");
 
-    @TempDir static Path folder;
+    @TempDir
+    static Path folder;
+
     private static VarveProcess server;
 
     @BeforeAll
-    static void start() throws IOException { server = VarveProcess.serve(folder); }
+    static void start() throws IOException {
+        server = VarveProcess.serve(folder);
+    }
 
     @AfterAll
-    static void stop() { server.close(); }
+    static void stop() {
+        server.close();
+    }
 
     static List<String> files() throws IOException {
         try (Stream<Path> all = Files.walk(CASES)) {
-            return all.map(path -> CASES.relativize(path).toString()).filter(name -> name.endsWith(".test")).sorted().toList();
+            return all.map(path -> CASES.relativize(path).toString())
+                    .filter(name -> name.endsWith(".test"))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -44,19 +54,34 @@ class CasesIT {
         SortedMap<Integer, String> problems = new TreeMap<>();
         String url = "jdbc:mysql://127.0.0.1:" + server.port() + "/?useAffectedRows=true&jdbcCompliantTruncation=false";
         try (Sql sql = new Sql(DriverManager.getConnection(url, "root", ""))) {
-            sql.run("DROP DATABASE IF EXISTS cases", "CREATE DATABASE cases", "USE cases", "SET NAMES utf8mb4 COLLATE utf8mb4_0900_bin", "SET time_zone = '+00:00'");
+            sql.run(
+                    "DROP DATABASE IF EXISTS cases",
+                    "CREATE DATABASE cases",
+                    "USE cases",
+                    "SET NAMES utf8mb4 COLLATE utf8mb4_0900_bin",
+                    "SET time_zone = '+00:00'");
             cases.forEach(each -> each.run(sql.connection()).ifPresent(problem -> problems.put(each.line(), problem)));
         }
         Set<Integer> pending = pending(file);
-        String report = problems.entrySet().stream().filter(problem -> !pending.contains(problem.getKey()))
-                .map(problem -> file + ":" + problem.getKey() + ": " + problem.getValue() + "\n").collect(Collectors.joining());
+        String report = problems.entrySet().stream()
+                .filter(problem -> !pending.contains(problem.getKey()))
+                .map(problem -> file + ":" + problem.getKey() + ": " + problem.getValue() + "\n")
+                .collect(Collectors.joining());
         assertThat(cases).isNotEmpty();
-        assertThat(problems.keySet()).withFailMessage("%sThe failing cases differ from pending.txt, which may only shrink. They are:\n%s%s\n", report, file,
-                problems.keySet().stream().map(line -> " " + line).collect(Collectors.joining())).isEqualTo(pending);
+        assertThat(problems.keySet())
+                .withFailMessage(
+                        "%sThe failing cases differ from pending.txt, which may only shrink. They are:\n%s%s\n",
+                        report,
+                        file,
+                        problems.keySet().stream().map(line -> " " + line).collect(Collectors.joining()))
+                .isEqualTo(pending);
     }
 
     private static Set<Integer> pending(String file) throws IOException {
-        return Files.readAllLines(CASES.resolve("pending.txt")).stream().filter(line -> line.startsWith(file + " "))
-                .flatMap(line -> Arrays.stream(line.split(" ")).skip(1)).map(Integer::valueOf).collect(Collectors.toSet());
+        return Files.readAllLines(CASES.resolve("pending.txt")).stream()
+                .filter(line -> line.startsWith(file + " "))
+                .flatMap(line -> Arrays.stream(line.split(" ")).skip(1))
+                .map(Integer::valueOf)
+                .collect(Collectors.toSet());
     }
 }

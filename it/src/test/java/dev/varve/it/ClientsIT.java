@@ -1,35 +1,39 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDateTime;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Real clients connect, load and query. */
 class ClientsIT {
-    private static final String TABLE = " (ts DATETIME NOT NULL, note VARCHAR(20), price DECIMAL(6, 2)) PARTITION BY date_trunc('day', ts)";
+    private static final String TABLE =
+            " (ts DATETIME NOT NULL, note VARCHAR(20), price DECIMAL(6, 2)) PARTITION BY date_trunc('day', ts)";
 
-    @TempDir static Path folder;
+    @TempDir
+    static Path folder;
+
     private static VarveProcess server;
 
     @BeforeAll
@@ -41,7 +45,9 @@ class ClientsIT {
     }
 
     @AfterAll
-    static void stop() { server.close(); }
+    static void stop() {
+        server.close();
+    }
 
     @ParameterizedTest
     @ValueSource(strings = {"mysql", "varve"})
@@ -51,9 +57,11 @@ class ClientsIT {
         config.setUsername("root");
         config.setAutoCommit(false);
         LocalDateTime time = LocalDateTime.of(2031, 3, 4, 5, 6, 7);
-        try (HikariDataSource pool = new HikariDataSource(config); Sql sql = new Sql(pool.getConnection())) {
+        try (HikariDataSource pool = new HikariDataSource(config);
+                Sql sql = new Sql(pool.getConnection())) {
             sql.run("CREATE TABLE pooled_" + driver + TABLE);
-            try (PreparedStatement insert = sql.connection().prepareStatement("INSERT INTO pooled_" + driver + " VALUES (?, ?, ?)")) {
+            try (PreparedStatement insert =
+                    sql.connection().prepareStatement("INSERT INTO pooled_" + driver + " VALUES (?, ?, ?)")) {
                 insert.setObject(1, time);
                 insert.setString(2, "it's \\ \"杭州\"\n");
                 insert.setBigDecimal(3, new BigDecimal("12.5"));
@@ -62,10 +70,12 @@ class ClientsIT {
                 assertThat(insert.executeUpdate()).isOne();
                 sql.connection().commit();
             }
-            try (Connection second = pool.getConnection(); Statement statement = second.createStatement();
+            try (Connection second = pool.getConnection();
+                    Statement statement = second.createStatement();
                     ResultSet row = statement.executeQuery("SELECT * FROM pooled_" + driver)) {
                 assertThat(row.next()).isTrue();
-                assertThat(List.of(row.getObject(1), row.getObject(2), row.getObject(3))).containsExactly(time, "it's \\ \"杭州\"\n", new BigDecimal("12.50"));
+                assertThat(List.of(row.getObject(1), row.getObject(2), row.getObject(3)))
+                        .containsExactly(time, "it's \\ \"杭州\"\n", new BigDecimal("12.50"));
                 assertThat(row.next()).isFalse();
             }
         }
@@ -73,13 +83,21 @@ class ClientsIT {
 
     @Test
     void aQueryTimeoutStopsTheQueryAndLeavesTheConnectionUsable() throws Exception {
-        try (Sql sql = server.connect(); Statement statement = sql.connection().createStatement()) {
-            sql.run("CREATE TABLE shop.wide (n INT)", IntStream.range(0, 2000).mapToObj(n -> "(" + n + ")").collect(Collectors.joining(",", "INSERT INTO shop.wide VALUES ", "")));
-            String endless = "SELECT MAX(a.n * b.n - c.n * d.n) FROM shop.wide a, shop.wide b, shop.wide c, shop.wide d";
+        try (Sql sql = server.connect();
+                Statement statement = sql.connection().createStatement()) {
+            sql.run(
+                    "CREATE TABLE shop.wide (n INT)",
+                    IntStream.range(0, 2000)
+                            .mapToObj(n -> "(" + n + ")")
+                            .collect(Collectors.joining(",", "INSERT INTO shop.wide VALUES ", "")));
+            String endless =
+                    "SELECT MAX(a.n * b.n - c.n * d.n) FROM shop.wide a, shop.wide b, shop.wide c, shop.wide d";
             statement.setQueryTimeout(1);
             assertThatThrownBy(() -> statement.execute(endless)).isInstanceOf(SQLTimeoutException.class);
             sql.run("SET max_execution_time = 200");
-            assertThatThrownBy(() -> sql.run(endless)).isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode()).isEqualTo(3024));
+            assertThatThrownBy(() -> sql.run(endless))
+                    .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode())
+                            .isEqualTo(3024));
             assertThat(sql.number("SELECT 1")).isOne();
         }
     }
@@ -97,15 +115,27 @@ class ClientsIT {
                 SELECT PARTITION_NAME FROM information_schema.partitions WHERE TABLE_NAME = '%1$s_t' ORDER BY 1;
                 SELECT * FROM nowhere;
                 """.formatted(shell, TABLE));
-        Program run = Program.run(new ProcessBuilder(shell, "--no-defaults", "-h", "127.0.0.1", "-P", "" + server.port(), "-u", "root", "--unbuffered").redirectInput(script.toFile()));
-        assertThat(run.output()).startsWith("""
+        Program run = Program.run(new ProcessBuilder(
+                        shell,
+                        "--no-defaults",
+                        "-h",
+                        "127.0.0.1",
+                        "-P",
+                        "" + server.port(),
+                        "-u",
+                        "root",
+                        "--unbuffered")
+                .redirectInput(script.toFile()));
+        assertThat(run.output())
+                .startsWith("""
                 ts\tnote\tprice
                 2031-01-01 10:00:00\tnaïve\t1.50
                 2031-01-02 00:00:00\tNULL\t2.00
                 PARTITION_NAME
                 p20310101
                 p20310102
-                """).contains("ERROR 1146 (42S02) at line 7: Table 'shop.nowhere' doesn't exist");
+                """)
+                .contains("ERROR 1146 (42S02) at line 7: Table 'shop.nowhere' doesn't exist");
     }
 
     @Tag("programs")
@@ -122,7 +152,8 @@ class ClientsIT {
                     cursor.execute("SELECT MAX(ts), MAX(note), SUM(price), COUNT(*) FROM python")
                     print(cursor.fetchone())
                 """;
-        assertThat(Program.run("/usr/bin/python3", "-c", script, "" + server.port(), TABLE).succeeded())
+        assertThat(Program.run("/usr/bin/python3", "-c", script, "" + server.port(), TABLE)
+                        .succeeded())
                 .isEqualTo("(datetime.datetime(2031, 1, 2, 0, 0), \"a'b\", Decimal('3.50'), 4)\n");
     }
 }

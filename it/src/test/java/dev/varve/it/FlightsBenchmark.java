@@ -1,21 +1,22 @@
 package dev.varve.it;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.time.Duration;
-import java.nio.file.Files;
-import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.net.ServerSocket;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNull;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Loads real flights through the mysql shell into Varve and into MySQL, and reports the times, the start-up time and the
@@ -23,26 +24,31 @@ import static org.awaitility.Awaitility.await;
  */
 class FlightsBenchmark {
     private static final int ROUNDS = 3;
-    private static final String COLUMNS = "CREATE TABLE flights (`date` DATETIME NOT NULL, delay INT, distance INT, origin VARCHAR(3), destination VARCHAR(3))";
+    private static final String COLUMNS =
+            "CREATE TABLE flights (`date` DATETIME NOT NULL, delay INT, distance INT, origin VARCHAR(3), destination VARCHAR(3))";
     private static final List<String> QUERIES = List.of(
             "SELECT COUNT(*), SUM(delay), SUM(distance), COUNT(DISTINCT origin), COUNT(DISTINCT date) FROM flights",
             "SELECT CAST(date AS DATE) AS d, COUNT(*), MAX(delay), AVG(distance) FROM flights GROUP BY d ORDER BY d",
             "SELECT origin, destination, COUNT(*) AS n, AVG(delay) FROM flights WHERE date >= '2001-03-01' GROUP BY 1, 2 ORDER BY n DESC, 1, 2 LIMIT 100",
             "SELECT origin, RANK() OVER (ORDER BY SUM(delay) DESC) FROM flights WHERE distance > (SELECT AVG(distance) FROM flights) GROUP BY origin ORDER BY 2, 1");
 
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
 
     @Test
     void run() throws Exception {
         try (Sql duckdb = new Sql(DriverManager.getConnection("jdbc:duckdb:"))) {
-            duckdb.run("CREATE VIEW flights AS FROM '" + requireNonNull(System.getProperty("flights"), "-Dflights=FILE").replace("'", "''") + "'");
+            duckdb.run("CREATE VIEW flights AS FROM '"
+                    + requireNonNull(System.getProperty("flights"), "-Dflights=FILE")
+                            .replace("'", "''") + "'");
             for (int rowsPerInsert : List.of(1000, 20_000)) {
                 Path script = script(duckdb, rowsPerInsert);
                 List<Double> varve = new ArrayList<>();
                 List<Double> mysql = new ArrayList<>();
                 for (int round = 0; round < ROUNDS; round++) {
                     mysql.add(loadMySql(script));
-                    try (VarveProcess server = VarveProcess.serve(folder.resolve(rowsPerInsert + "-" + round)); Sql sql = server.connect()) {
+                    try (VarveProcess server = VarveProcess.serve(folder.resolve(rowsPerInsert + "-" + round));
+                            Sql sql = server.connect()) {
                         sql.run("CREATE DATABASE air", "USE air", COLUMNS + " PARTITION BY date_trunc('day', `date`)");
                         varve.add(secondsToLoad(script, server.port()));
                         assertThat(sql.rows("SHOW PARTITIONS FROM flights")).hasSize(182);
@@ -51,8 +57,15 @@ class FlightsBenchmark {
                         }
                     }
                 }
-                System.out.printf(Locale.ROOT, "%d rows per INSERT: Varve %.1f s, MySQL %.1f s, ratio %.2f (runs: %s, %s)%n", rowsPerInsert, median(varve), median(mysql),
-                        median(varve) / median(mysql), varve, mysql);
+                System.out.printf(
+                        Locale.ROOT,
+                        "%d rows per INSERT: Varve %.1f s, MySQL %.1f s, ratio %.2f (runs: %s, %s)%n",
+                        rowsPerInsert,
+                        median(varve),
+                        median(mysql),
+                        median(varve) / median(mysql),
+                        varve,
+                        mysql);
             }
             restartAndTrim(folder.resolve("1000-0"), duckdb);
         }
@@ -61,14 +74,23 @@ class FlightsBenchmark {
     private void restartAndTrim(Path loaded, Sql duckdb) throws Exception {
         String query = "SELECT COUNT(*), SUM(delay) FROM air.flights WHERE origin <> ''";
         long start = System.nanoTime();
-        try (VarveProcess server = VarveProcess.serve(loaded); Sql sql = server.connect()) {
+        try (VarveProcess server = VarveProcess.serve(loaded);
+                Sql sql = server.connect()) {
             List<String> whole = sql.lines(query);
-            System.out.printf(Locale.ROOT, "First table query answered %.1f s after the start%n", (System.nanoTime() - start) / 1e9);
+            System.out.printf(
+                    Locale.ROOT,
+                    "First table query answered %.1f s after the start%n",
+                    (System.nanoTime() - start) / 1e9);
             Thread.sleep(Duration.ofSeconds(10).toMillis());
-            System.out.println("Resident kB after 10 idle seconds: " + Program.run("ps", "-o", "rss=", "-p", "" + server.pid()).succeeded().strip());
+            System.out.println("Resident kB after 10 idle seconds: "
+                    + Program.run("ps", "-o", "rss=", "-p", "" + server.pid())
+                            .succeeded()
+                            .strip());
 
-            List<String> trimmed = duckdb.lines("SELECT COUNT(*), SUM(delay) FROM flights WHERE date >= (SELECT MAX(date)::DATE - 29 FROM flights)");
-            sql.run("ADMIN SET FRONTEND CONFIG ('dynamic_partition_check_interval_seconds' = '1', 'catalog_trash_expire_second' = '0')",
+            List<String> trimmed = duckdb.lines(
+                    "SELECT COUNT(*), SUM(delay) FROM flights WHERE date >= (SELECT MAX(date)::DATE - 29 FROM flights)");
+            sql.run(
+                    "ADMIN SET FRONTEND CONFIG ('dynamic_partition_check_interval_seconds' = '1', 'catalog_trash_expire_second' = '0')",
                     "ALTER TABLE air.flights SET ('partition_live_number' = '30')");
             int answers = 0;
             for (List<String> answer = whole; !answer.equals(trimmed); answer = sql.lines(query), answers++) {
@@ -81,8 +103,12 @@ class FlightsBenchmark {
 
     private Path script(Sql duckdb, int rowsPerInsert) throws Exception {
         Path script = folder.resolve("flights-" + rowsPerInsert + ".sql");
-        Files.write(script, duckdb.lines("SELECT 'INSERT INTO flights VALUES ' || string_agg(format('(''{}'',{},{},''{}'',''{}'')', date, delay, distance, origin, destination), ',' ORDER BY n)"
-                + " || ';' FROM (SELECT row_number() OVER () - 1 AS n, * FROM flights) GROUP BY n // " + rowsPerInsert + " ORDER BY MIN(n)"));
+        Files.write(
+                script,
+                duckdb.lines(
+                        "SELECT 'INSERT INTO flights VALUES ' || string_agg(format('(''{}'',{},{},''{}'',''{}'')', date, delay, distance, origin, destination), ',' ORDER BY n)"
+                                + " || ';' FROM (SELECT row_number() OVER () - 1 AS n, * FROM flights) GROUP BY n // "
+                                + rowsPerInsert + " ORDER BY MIN(n)"));
         return script;
     }
 
@@ -93,12 +119,29 @@ class FlightsBenchmark {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        List<String> mysqld = List.of("mysqld", "--no-defaults", "--user=" + System.getProperty("user.name"), "--datadir=" + data, "--socket=" + data.resolve("socket"),
-                "--bind-address=127.0.0.1", "--port=" + port, "--mysqlx=OFF", "--skip-log-bin", "--collation-server=utf8mb4_0900_bin");
-        Program.run(Stream.concat(mysqld.stream(), Stream.of("--initialize-insecure")).toArray(String[]::new)).succeeded();
-        Process server = new ProcessBuilder(mysqld).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
-        try (Sql sql = new Sql(await().atMost(Duration.ofMinutes(1)).ignoreExceptions()
-                .until(() -> DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port, "root", ""), Objects::nonNull))) {
+        List<String> mysqld = List.of(
+                "mysqld",
+                "--no-defaults",
+                "--user=" + System.getProperty("user.name"),
+                "--datadir=" + data,
+                "--socket=" + data.resolve("socket"),
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--mysqlx=OFF",
+                "--skip-log-bin",
+                "--collation-server=utf8mb4_0900_bin");
+        Program.run(Stream.concat(mysqld.stream(), Stream.of("--initialize-insecure"))
+                        .toArray(String[]::new))
+                .succeeded();
+        Process server = new ProcessBuilder(mysqld)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try (Sql sql = new Sql(await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .until(
+                        () -> DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port, "root", ""),
+                        Objects::nonNull))) {
             sql.run("CREATE DATABASE air", "USE air", COLUMNS);
             return secondsToLoad(script, port);
         } finally {
@@ -108,9 +151,23 @@ class FlightsBenchmark {
 
     private static double secondsToLoad(Path script, int port) throws Exception {
         long start = System.nanoTime();
-        Program.run(new ProcessBuilder("mysql", "--no-defaults", "--ssl-mode=DISABLED", "-h", "127.0.0.1", "-P", "" + port, "-u", "root", "air").redirectInput(script.toFile())).succeeded();
+        Program.run(new ProcessBuilder(
+                                "mysql",
+                                "--no-defaults",
+                                "--ssl-mode=DISABLED",
+                                "-h",
+                                "127.0.0.1",
+                                "-P",
+                                "" + port,
+                                "-u",
+                                "root",
+                                "air")
+                        .redirectInput(script.toFile()))
+                .succeeded();
         return Math.round((System.nanoTime() - start) / 1e7) / 100.0;
     }
 
-    private static double median(List<Double> values) { return values.stream().sorted().toList().get(values.size() / 2); }
+    private static double median(List<Double> values) {
+        return values.stream().sorted().toList().get(values.size() / 2);
+    }
 }

@@ -1,12 +1,15 @@
 package dev.varve.it;
 
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 
 /** The exit code and the output, with errors, of a program that ran to its end. */
 record Program(int exitCode, String output) {
-    static Program run(String... command) throws IOException, InterruptedException { return run(new ProcessBuilder(command)); }
+    static Program run(String... command) throws IOException, InterruptedException {
+        return run(new ProcessBuilder(command));
+    }
 
     static Program run(ProcessBuilder builder) throws IOException, InterruptedException {
         builder.environment().put("LC_ALL", "C.UTF-8");

@@ -1,12 +1,12 @@
 package dev.varve.it;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.List;
-import java.util.Objects;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 
 /** A JDBC connection, with results as text. */
 record Sql(Connection connection) implements AutoCloseable {
@@ -19,7 +19,8 @@ record Sql(Connection connection) implements AutoCloseable {
     }
 
     List<List<String>> rows(String query) throws SQLException {
-        try (Statement statement = connection.createStatement(); ResultSet result = statement.executeQuery(query)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
             List<List<String>> rows = new ArrayList<>();
             while (result.next()) {
                 List<String> row = new ArrayList<>();
@@ -33,10 +34,16 @@ record Sql(Connection connection) implements AutoCloseable {
     }
 
     /** Each row as its cells joined by spaces. */
-    List<String> lines(String query) throws SQLException { return rows(query).stream().map(row -> String.join(" ", row)).toList(); }
+    List<String> lines(String query) throws SQLException {
+        return rows(query).stream().map(row -> String.join(" ", row)).toList();
+    }
 
-    long number(String query) throws SQLException { return Long.parseLong(rows(query).get(0).get(0)); }
+    long number(String query) throws SQLException {
+        return Long.parseLong(rows(query).get(0).get(0));
+    }
 
     @Override
-    public void close() throws SQLException { connection.close(); }
+    public void close() throws SQLException {
+        connection.close();
+    }
 }

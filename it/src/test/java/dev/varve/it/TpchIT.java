@@ -1,28 +1,28 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import java.sql.DriverManager;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.StringJoiner;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** All 22 TPC-H queries give the answers of DuckDB, run directly on the same rows. */
 class TpchIT {
@@ -32,7 +32,9 @@ class TpchIT {
             "orders", " AUTO PARTITION BY RANGE (date_trunc(o_orderdate, 'quarter')) ()",
             "customer", " PRIMARY KEY (c_custkey) DISTRIBUTED BY HASH (c_custkey)");
 
-    @TempDir static Path folder;
+    @TempDir
+    static Path folder;
+
     private static VarveProcess server;
     private static Sql varve;
     private static Sql duckdb;
@@ -55,7 +57,9 @@ class TpchIT {
         server.close();
     }
 
-    static IntStream queries() { return IntStream.rangeClosed(1, 22); }
+    static IntStream queries() {
+        return IntStream.rangeClosed(1, 22);
+    }
 
     @ParameterizedTest(name = "Q{0}")
     @MethodSource("queries")
@@ -63,7 +67,9 @@ class TpchIT {
         String query;
         try (InputStream text = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
             // Q15 names a subquery with a view, and Q17's constants select no row at this scale.
-            query = new String(text.readAllBytes(), UTF_8).replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)").replace("'MED BOX'", "'JUMBO PKG'");
+            query = new String(text.readAllBytes(), UTF_8)
+                    .replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)")
+                    .replace("'MED BOX'", "'JUMBO PKG'");
         }
         List<List<String>> expected = duckdb.rows(query);
         List<List<String>> actual = varve.rows(query);
@@ -82,7 +88,9 @@ class TpchIT {
                 String wanted = expected.get(row).get(column);
                 if (cell.matches("-?\\d+\\.\\d+")) {
                     BigDecimal number = new BigDecimal(cell);
-                    assertThat(number.subtract(new BigDecimal(wanted)).abs()).as("row %d: %s against %s", row, cell, wanted).isLessThan(number.ulp());
+                    assertThat(number.subtract(new BigDecimal(wanted)).abs())
+                            .as("row %d: %s against %s", row, cell, wanted)
+                            .isLessThan(number.ulp());
                 } else {
                     assertThat(cell).as("row %d", row).isEqualTo(wanted);
                 }
@@ -91,7 +99,8 @@ class TpchIT {
     }
 
     private static <E extends TpchEntity> void load(TpchTable<E> table) throws SQLException {
-        String create = table.getColumns().stream().map(column -> column.getColumnName() + " " + type(column))
+        String create = table.getColumns().stream()
+                .map(column -> column.getColumnName() + " " + type(column))
                 .collect(Collectors.joining(", ", "CREATE TABLE " + table.getTableName() + " (", ")"));
         varve.run(create + OPTIONS.getOrDefault(table.getTableName(), ""));
         duckdb.run(create);
@@ -100,7 +109,9 @@ class TpchIT {
             StringJoiner insert = new StringJoiner(",", "INSERT INTO " + table.getTableName() + " VALUES ", "");
             while (rows.hasNext() && insert.length() < 1_000_000) {
                 E row = rows.next();
-                insert.add(table.getColumns().stream().map(column -> literal(column, row)).collect(Collectors.joining(",", "(", ")")));
+                insert.add(table.getColumns().stream()
+                        .map(column -> literal(column, row))
+                        .collect(Collectors.joining(",", "(", ")")));
             }
             varve.run(insert.toString());
             duckdb.run(insert.toString());

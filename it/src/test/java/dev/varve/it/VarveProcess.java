@@ -1,19 +1,20 @@
 package dev.varve.it;
 
-import java.util.ArrayList;
-import java.sql.DriverManager;
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** The packaged server, started through its launcher on free loopback ports. */
 final class VarveProcess implements AutoCloseable {
@@ -37,13 +38,17 @@ final class VarveProcess implements AutoCloseable {
     }
 
     /** Keeps its data in a folder named data inside {@code folder}, and its output beside that. */
-    static VarveProcess serve(Path folder, String... options) throws IOException { return serve(folder, Map.of(), options); }
+    static VarveProcess serve(Path folder, String... options) throws IOException {
+        return serve(folder, Map.of(), options);
+    }
 
     static VarveProcess serve(Path folder, Map<String, String> environment, String... options) throws IOException {
-        List<String> command = new ArrayList<>(List.of(LAUNCHER, "serve", "--data", folder.resolve("data").toString(), "--port", "0", "--http-port", "0"));
+        List<String> command = new ArrayList<>(List.of(
+                LAUNCHER, "serve", "--data", folder.resolve("data").toString(), "--port", "0", "--http-port", "0"));
         command.addAll(List.of(options));
         Path log = Files.createTempFile(Files.createDirectories(folder), "server", ".log");
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().put("TZ", "UTC");
         builder.environment().putAll(environment);
         Process process = builder.start();
@@ -56,20 +61,32 @@ final class VarveProcess implements AutoCloseable {
     }
 
     String awaitOutput(Pattern wanted) {
-        await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive() || wanted.matcher(output()).find());
+        await().atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> !process.isAlive() || wanted.matcher(output()).find());
         assertThat(output()).containsPattern(wanted);
         return output();
     }
 
-    int port() { return port; }
+    int port() {
+        return port;
+    }
 
-    int httpPort() { return httpPort; }
+    int httpPort() {
+        return httpPort;
+    }
 
-    long pid() { return process.pid(); }
+    long pid() {
+        return process.pid();
+    }
 
-    String url() { return "jdbc:varve://127.0.0.1:" + port + "/"; }
+    String url() {
+        return "jdbc:varve://127.0.0.1:" + port + "/";
+    }
 
-    Sql connect() throws SQLException { return new Sql(DriverManager.getConnection(url(), "root", "")); }
+    Sql connect() throws SQLException {
+        return new Sql(DriverManager.getConnection(url(), "root", ""));
+    }
 
     String output() {
         try {
@@ -80,14 +97,18 @@ final class VarveProcess implements AutoCloseable {
     }
 
     /** SIGKILL. */
-    void kill() { process.destroyForcibly().onExit().join(); }
+    void kill() {
+        process.destroyForcibly().onExit().join();
+    }
 
     /** SIGTERM, and waits for the process to end. */
     @Override
     public void close() {
         process.destroy();
         try {
-            await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive());
+            await().atMost(Duration.ofSeconds(60))
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> !process.isAlive());
         } finally {
             kill();
         }

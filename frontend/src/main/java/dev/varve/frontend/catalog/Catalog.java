@@ -1,18 +1,18 @@
 package dev.varve.frontend.catalog;
 
-import java.util.ArrayList;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import dev.varve.api.ErrorCode;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.Set;
-import dev.varve.api.VarveException;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The one path by which anything changes: DDL, loads, compaction and retention all {@link #commit}.
@@ -48,12 +48,18 @@ public final class Catalog implements AutoCloseable {
     }
 
     /** The newest state. Its files may go at any time: to read them, {@link #pin} it. */
-    public CatalogState current() { return current; }
+    public CatalogState current() {
+        return current;
+    }
 
-    public Pins pins() { return pins; }
+    public Pins pins() {
+        return pins;
+    }
 
     /** The newest state, whose files stay until the pin is closed. */
-    public Pins.Reader pin() { return pins.reader(this::current); }
+    public Pins.Reader pin() {
+        return pins.reader(this::current);
+    }
 
     /** Applies a change to the newest state, and returns its result once that is durable and visible. */
     public <T> T commit(Function<CatalogEditor, T> change) {
@@ -144,7 +150,8 @@ public final class Catalog implements AutoCloseable {
     }
 
     private static CatalogState numbered(CatalogState state) {
-        return new CatalogState(state.snapshot().at(state.commit() + 1), state.bin(), state.labels(), state.nextId(), state.timeZone());
+        return new CatalogState(
+                state.snapshot().at(state.commit() + 1), state.bin(), state.labels(), state.nextId(), state.timeZone());
     }
 
     @Override
@@ -161,7 +168,9 @@ public final class Catalog implements AutoCloseable {
         final Function<CatalogEditor, T> change;
         final CompletableFuture<T> outcome = new CompletableFuture<>();
 
-        Request(Function<CatalogEditor, T> change) { this.change = change; }
+        Request(Function<CatalogEditor, T> change) {
+            this.change = change;
+        }
 
         /** Runs the change, and returns what hands over its result. */
         Runnable apply(CatalogEditor editor) {

@@ -1,22 +1,22 @@
 package dev.varve.frontend.catalog;
 
-import java.util.ArrayList;
-import dev.varve.api.table.Bounds;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import java.time.temporal.ChronoUnit;
-import java.util.Collections;
-import dev.varve.optimizer.snapshot.Database;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Rowset;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.snapshot.Partitions;
-import dev.varve.api.table.Rowset;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
 
 /**
  * Builds the successor of a catalog state, and the edits that store it. It lives for one commit, on one thread.
@@ -45,12 +45,18 @@ public final class CatalogEditor {
         this.originalTimeZone = timeZone;
     }
 
-    public Instant now() { return now; }
+    public Instant now() {
+        return now;
+    }
 
-    public CatalogSnapshot snapshot() { return snapshot; }
+    public CatalogSnapshot snapshot() {
+        return snapshot;
+    }
 
     /** The state so far, still under its predecessor's commit number. */
-    public CatalogState state() { return new CatalogState(snapshot, bin, labels, nextId, timeZone); }
+    public CatalogState state() {
+        return new CatalogState(snapshot, bin, labels, nextId, timeZone);
+    }
 
     /** The table as it now is, unless it has been dropped. */
     public Optional<Table> find(Table handle) {
@@ -58,10 +64,14 @@ public final class CatalogEditor {
     }
 
     public Table current(Table handle) {
-        return find(handle).orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error("Table '" + handle.database() + "." + handle.name() + "' was dropped while the statement ran"));
+        return find(handle)
+                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error(
+                        "Table '" + handle.database() + "." + handle.name() + "' was dropped while the statement ran"));
     }
 
-    public void setTimeZone(String zone) { timeZone = zone; }
+    public void setTimeZone(String zone) {
+        timeZone = zone;
+    }
 
     public void createDatabase(String name) {
         Database database = Database.empty(nextId++, name);
@@ -77,7 +87,9 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
-        labels.keySet().stream().filter(label -> label.databaseId() == database.id()).forEach(this::forget);
+        labels.keySet().stream()
+                .filter(label -> label.databaseId() == database.id())
+                .forEach(this::forget);
         snapshot = snapshot.withoutDatabase(database.name());
         edits.add(new Edit.DeleteDatabase(database.id()));
     }
@@ -86,7 +98,9 @@ public final class CatalogEditor {
         return put(new Table(nextId++, database, name, now, definition, Partitions.EMPTY));
     }
 
-    public Table redefine(Table table, TableDefinition definition) { return put(current(table).with(definition)); }
+    public Table redefine(Table table, TableDefinition definition) {
+        return put(current(table).with(definition));
+    }
 
     public void dropTable(Table handle, boolean force) {
         Table table = current(handle);
@@ -158,7 +172,9 @@ public final class CatalogEditor {
 
     /** Puts rowsets in the place of a run that holds the same rows. False if the partition no longer has that run. */
     public boolean replaceRun(Table table, long partitionId, List<Rowset> run, List<Rowset> replacement) {
-        Partition partition = find(table).flatMap(found -> found.partitions().find(partitionId)).orElse(null);
+        Partition partition = find(table)
+                .flatMap(found -> found.partitions().find(partitionId))
+                .orElse(null);
         int from = partition == null ? -1 : Collections.indexOfSubList(ids(partition.rowsets()), ids(run));
         if (partition == null || from < 0) {
             return false;
@@ -182,12 +198,18 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteLabel(label));
     }
 
-    boolean hasChanges() { return !edits.isEmpty() || !timeZone.equals(originalTimeZone); }
+    boolean hasChanges() {
+        return !edits.isEmpty() || !timeZone.equals(originalTimeZone);
+    }
 
-    List<Edit> edits() { return edits; }
+    List<Edit> edits() {
+        return edits;
+    }
 
     /** Files that the predecessor holds and the successor does not. */
-    List<String> retiredFiles() { return retiredFiles; }
+    List<String> retiredFiles() {
+        return retiredFiles;
+    }
 
     private Table put(Table table) {
         snapshot = snapshot.with(table);
@@ -225,5 +247,7 @@ public final class CatalogEditor {
         }
     }
 
-    private static List<String> ids(List<Rowset> rowsets) { return rowsets.stream().map(Rowset::id).toList(); }
+    private static List<String> ids(List<Rowset> rowsets) {
+        return rowsets.stream().map(Rowset::id).toList();
+    }
 }

@@ -1,17 +1,16 @@
 package dev.varve.frontend.catalog;
 
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Partition;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Predicate;
-
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
-import java.time.Instant;
 import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
-import dev.varve.optimizer.snapshot.Partition;
-import java.util.stream.Stream;
 import org.pcollections.TreePMap;
-import java.time.ZoneId;
 
 /**
  * Everything that a commit stores: the snapshot that statements read, and what only the frontend needs.
@@ -21,22 +20,37 @@ import java.time.ZoneId;
  * @param nextId the next id for a database, table, partition or drop
  * @param timeZone the server's global time zone, as it was written
  */
-public record CatalogState(CatalogSnapshot snapshot, PSortedMap<Long, Dropped> bin, PMap<Label, Instant> labels, long nextId, String timeZone) {
+public record CatalogState(
+        CatalogSnapshot snapshot,
+        PSortedMap<Long, Dropped> bin,
+        PMap<Label, Instant> labels,
+        long nextId,
+        String timeZone) {
     public static CatalogState empty(String timeZone) {
         return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone);
     }
 
-    public long commit() { return snapshot.commit(); }
+    public long commit() {
+        return snapshot.commit();
+    }
 
-    public ZoneId zone() { return ZoneId.of(timeZone); }
+    public ZoneId zone() {
+        return ZoneId.of(timeZone);
+    }
 
     /** The entry of the recycle bin that was dropped last, among those that match. */
     public <T extends Dropped> Optional<T> latestDropped(Class<T> kind, Predicate<T> test) {
-        return bin.descendingMap().values().stream().filter(kind::isInstance).map(kind::cast).filter(test).findFirst();
+        return bin.descendingMap().values().stream()
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .filter(test)
+                .findFirst();
     }
 
     /** Every partition that holds files: live, or in the recycle bin. */
     public Stream<Partition> partitions() {
-        return Stream.concat(snapshot.tables().flatMap(table -> table.partitions().all().stream()), bin.values().stream().flatMap(dropped -> dropped.partitions().stream()));
+        return Stream.concat(
+                snapshot.tables().flatMap(table -> table.partitions().all().stream()),
+                bin.values().stream().flatMap(dropped -> dropped.partitions().stream()));
     }
 }

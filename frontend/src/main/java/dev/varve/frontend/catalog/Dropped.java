@@ -1,9 +1,9 @@
 package dev.varve.frontend.catalog;
 
-import java.time.Instant;
-import java.util.List;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import java.time.Instant;
+import java.util.List;
 
 /** An entry of the recycle bin. */
 public sealed interface Dropped {
@@ -15,11 +15,15 @@ public sealed interface Dropped {
 
     record OfTable(long order, Instant at, long databaseId, Table table) implements Dropped {
         @Override
-        public List<Partition> partitions() { return table.partitions().all(); }
+        public List<Partition> partitions() {
+            return table.partitions().all();
+        }
     }
 
     record OfPartition(long order, Instant at, long tableId, Partition partition) implements Dropped {
         @Override
-        public List<Partition> partitions() { return List.of(partition); }
+        public List<Partition> partitions() {
+            return List.of(partition);
+        }
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.frontend.catalog;
 
+import dev.varve.api.table.Rowset;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.api.table.Rowset;
-import dev.varve.optimizer.snapshot.Table;
 
 /** One change to the stored catalog. A commit is a list of these, so that it costs what it changes. */
 public sealed interface Edit {
@@ -19,7 +19,8 @@ public sealed interface Edit {
     record DeleteTable(long id) implements Edit {}
 
     /** Stores a partition without its rowsets. */
-    record PutPartition(long tableId, Partition partition, @Nullable Dropped dropped) implements Edit {}
+    record PutPartition(
+            long tableId, Partition partition, @Nullable Dropped dropped) implements Edit {}
 
     /** Deletes a partition and its rowsets. */
     record DeletePartition(long id) implements Edit {}

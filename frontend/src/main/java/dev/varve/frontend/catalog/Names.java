@@ -12,12 +12,15 @@ public final class Names {
 
     public static void check(String name, String what, ErrorCode ifWrong) {
         if (name.codePointCount(0, name.length()) > LONGEST) {
-            throw ErrorCode.NAME_TOO_LONG.error("Identifier name '" + name.substring(0, LONGEST) + "...' is too long: the limit is " + LONGEST + " characters");
+            throw ErrorCode.NAME_TOO_LONG.error("Identifier name '" + name.substring(0, LONGEST)
+                    + "...' is too long: the limit is " + LONGEST + " characters");
         }
         if (name.isEmpty() || name.endsWith(" ") || name.indexOf('\0') >= 0) {
             throw ifWrong.error("Incorrect " + what + " name '" + name + "'");
         }
     }
 
-    public static boolean isInformationSchema(String database) { return database.equalsIgnoreCase(INFORMATION_SCHEMA); }
+    public static boolean isInformationSchema(String database) {
+        return database.equalsIgnoreCase(INFORMATION_SCHEMA);
+    }
 }

@@ -1,14 +1,14 @@
 package dev.varve.frontend.catalog;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import dev.varve.api.table.Rowset;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
-import dev.varve.api.table.Rowset;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 
 /**
  * The one registry of what keeps a file from deletion, beyond the newest catalog state and its recycle bin.
@@ -41,10 +41,14 @@ public final class Pins {
             this.state = state;
         }
 
-        public CatalogState state() { return state; }
+        public CatalogState state() {
+            return state;
+        }
 
         @Override
-        public void close() { readers.remove(this); }
+        public void close() {
+            readers.remove(this);
+        }
     }
 
     /** The right to make files that no catalog state holds yet. */
@@ -53,10 +57,14 @@ public final class Pins {
 
         private Writer() {}
 
-        public String id() { return id; }
+        public String id() {
+            return id;
+        }
 
         @Override
-        public void close() { writers.remove(id); }
+        public void close() {
+            writers.remove(id);
+        }
     }
 
     Reader reader(Supplier<CatalogState> newest) {
@@ -72,7 +80,9 @@ public final class Pins {
         return writer;
     }
 
-    public Set<String> writerIds() { return Set.copyOf(writers); }
+    public Set<String> writerIds() {
+        return Set.copyOf(writers);
+    }
 
     void retire(long commit, List<String> paths) {
         if (!paths.isEmpty()) {
@@ -81,7 +91,9 @@ public final class Pins {
     }
 
     /** Every retired file that is not yet deleted, oldest first. */
-    public List<Retired> retired() { return List.copyOf(retired); }
+    public List<Retired> retired() {
+        return List.copyOf(retired);
+    }
 
     /** The retired files that no reader can reach. {@code publishedCommit} must have been read before this call. */
     public List<Retired> unreachable(long publishedCommit) {
@@ -89,7 +101,9 @@ public final class Pins {
         return retired.stream().takeWhile(files -> files.commit() <= oldest).toList();
     }
 
-    public void deleted(Retired files) { retired.remove(files); }
+    public void deleted(Retired files) {
+        retired.remove(files);
+    }
 
     /** The paths of the files that a state holds. */
     public static Set<String> filesOf(CatalogState state) {

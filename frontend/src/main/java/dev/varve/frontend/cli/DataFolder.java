@@ -1,9 +1,9 @@
 package dev.varve.frontend.cli;
 
 import dev.varve.api.ErrorCode;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
@@ -22,10 +22,12 @@ final class DataFolder implements AutoCloseable {
         Path root = path.toAbsolutePath().normalize();
         try {
             Files.createDirectories(root);
-            FileChannel lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            FileChannel lock =
+                    FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
                 lock.close();
-                throw ErrorCode.INVALID.error("The data folder " + root + " is in use by another Varve process; stop it, or choose another with --data");
+                throw ErrorCode.INVALID.error("The data folder " + root
+                        + " is in use by another Varve process; stop it, or choose another with --data");
             }
             return new DataFolder(root, lock);
         } catch (IOException failure) {
@@ -33,13 +35,21 @@ final class DataFolder implements AutoCloseable {
         }
     }
 
-    Path root() { return root; }
+    Path root() {
+        return root;
+    }
 
-    Path catalog() { return root.resolve("catalog.db"); }
+    Path catalog() {
+        return root.resolve("catalog.db");
+    }
 
-    Path store() { return root.resolve("store"); }
+    Path store() {
+        return root.resolve("store");
+    }
 
-    Path scratch() { return root.resolve("scratch"); }
+    Path scratch() {
+        return root.resolve("scratch");
+    }
 
     /**
      * Refuses a store that has files when the catalog is missing. A new catalog would hold none of them, and they would be
@@ -51,11 +61,14 @@ final class DataFolder implements AutoCloseable {
         }
         try (Stream<Path> entries = Files.list(store)) {
             if (entries.findAny().isPresent()) {
-                throw ErrorCode.INVALID.error("The store " + store + " is not empty, but its catalog " + catalog() + " is missing; restore it, or use an empty folder");
+                throw ErrorCode.INVALID.error("The store " + store + " is not empty, but its catalog " + catalog()
+                        + " is missing; restore it, or use an empty folder");
             }
         }
     }
 
     @Override
-    public void close() throws IOException { lock.close(); }
+    public void close() throws IOException {
+        lock.close();
+    }
 }

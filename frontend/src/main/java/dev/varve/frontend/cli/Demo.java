@@ -1,16 +1,16 @@
 package dev.varve.frontend.cli;
 
-import java.math.BigDecimal;
-import dev.varve.frontend.catalog.CatalogState;
-import java.time.temporal.ChronoUnit;
-import dev.varve.frontend.protocol.ClientSession;
-import dev.varve.frontend.Frontend;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.SplittableRandom;
-import java.util.StringJoiner;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.Frontend;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.protocol.ClientSession;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
 
 /** Fills the demo database with a month of generated shop events, through ordinary SQL. */
 final class Demo {
@@ -28,7 +28,8 @@ final class Demo {
               ts DATETIME(0) NOT NULL, user_id INT NOT NULL, kind VARCHAR(10) NOT NULL, country CHAR(2), url VARCHAR(100), amount DECIMAL(10, 2))
             DUPLICATE KEY (ts) PARTITION BY date_trunc('day', ts) PROPERTIES ("partition_live_number" = "60")""";
 
-    private static final List<String> KINDS = List.of("view", "view", "view", "view", "click", "click", "search", "cart", "buy", "error");
+    private static final List<String> KINDS =
+            List.of("view", "view", "view", "view", "click", "click", "search", "cart", "buy", "error");
     private static final List<String> COUNTRIES = List.of("US", "CN", "IN", "DE", "BR", "JP", "GB", "FR", "NG", "SE");
     private static final int DAYS = 30;
     private static final int EVENTS_PER_DAY = 8640;
@@ -44,7 +45,10 @@ final class Demo {
                 return;
             }
             SplittableRandom random = new SplittableRandom(1);
-            LocalDateTime start = LocalDateTime.ofInstant(frontend.services().clock().instant(), state.zone()).truncatedTo(ChronoUnit.SECONDS).minusDays(DAYS);
+            LocalDateTime start = LocalDateTime.ofInstant(
+                            frontend.services().clock().instant(), state.zone())
+                    .truncatedTo(ChronoUnit.SECONDS)
+                    .minusDays(DAYS);
             run(session, "BEGIN");
             for (int day = 0; day < DAYS; day++) {
                 StringJoiner insert = new StringJoiner(",", "INSERT INTO demo.events VALUES ", "");
@@ -59,11 +63,14 @@ final class Demo {
 
     private static String row(LocalDateTime time, SplittableRandom random) {
         String kind = KINDS.get(random.nextInt(KINDS.size()));
-        return "('" + ValueText.of(Value.of(time)) + "'," + random.nextInt(20_000) + ",'" + kind + "','" + COUNTRIES.get(skewed(random, COUNTRIES.size()))
-                + "','/item/" + skewed(random, 5000) + "'," + (kind.equals("buy") ? BigDecimal.valueOf(100 + skewed(random, 30_000), 2) : "NULL") + ")";
+        return "('" + ValueText.of(Value.of(time)) + "'," + random.nextInt(20_000) + ",'" + kind + "','"
+                + COUNTRIES.get(skewed(random, COUNTRIES.size())) + "','/item/" + skewed(random, 5000) + "',"
+                + (kind.equals("buy") ? BigDecimal.valueOf(100 + skewed(random, 30_000), 2) : "NULL") + ")";
     }
 
-    private static int skewed(SplittableRandom random, int bound) { return (int) (Math.pow(random.nextDouble(), 3) * bound); }
+    private static int skewed(SplittableRandom random, int bound) {
+        return (int) (Math.pow(random.nextDouble(), 3) * bound);
+    }
 
     /** Runs statements for their effect. */
     static void run(ClientSession session, String sql) {

@@ -1,8 +1,8 @@
 package dev.varve.frontend.cli;
 
 import java.util.ArrayDeque;
-import java.util.concurrent.CountDownLatch;
 import java.util.Deque;
+import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,14 +13,18 @@ final class Lifetime implements AutoCloseable {
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    Lifetime() { Runtime.getRuntime().addShutdownHook(new Thread(this::close, "varve-shutdown")); }
+    Lifetime() {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "varve-shutdown"));
+    }
 
     synchronized <T extends AutoCloseable> T own(T part) {
         started.push(part);
         return part;
     }
 
-    void awaitStop() throws InterruptedException { stopped.await(); }
+    void awaitStop() throws InterruptedException {
+        stopped.await();
+    }
 
     @Override
     public synchronized void close() {

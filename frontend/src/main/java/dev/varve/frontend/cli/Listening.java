@@ -29,7 +29,10 @@ final class Listening {
         try {
             return server.start(new InetSocketAddress(address, port));
         } catch (IOException failure) {
-            throw ErrorCode.INVALID.error("Cannot listen on " + address.getHostAddress() + " port " + port + " (" + failure.getMessage() + "); choose another with " + option, failure);
+            throw ErrorCode.INVALID.error(
+                    "Cannot listen on " + address.getHostAddress() + " port " + port + " (" + failure.getMessage()
+                            + "); choose another with " + option,
+                    failure);
         }
     }
 }

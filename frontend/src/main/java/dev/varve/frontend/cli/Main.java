@@ -3,13 +3,18 @@ package dev.varve.frontend.cli;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.Version;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The {@code varve} command. */
-@Command(name = "varve", description = "A MySQL-compatible analytical database for data that arrives by time.", subcommands = ServeCommand.class,
-        mixinStandardHelpOptions = true, versionProvider = Main.class, showDefaultValues = true, scope = CommandLine.ScopeType.INHERIT)
+@Command(
+        name = "varve",
+        description = "A MySQL-compatible analytical database for data that arrives by time.",
+        subcommands = ServeCommand.class,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.class,
+        showDefaultValues = true,
+        scope = CommandLine.ScopeType.INHERIT)
 public final class Main implements CommandLine.IVersionProvider {
     public static void main(String[] arguments) {
         CommandLine command = new CommandLine(new Main()).setExecutionExceptionHandler((failure, line, parsed) -> {
@@ -23,5 +28,7 @@ public final class Main implements CommandLine.IVersionProvider {
     }
 
     @Override
-    public String[] getVersion() { return new String[] {"Varve " + Version.NUMBER}; }
+    public String[] getVersion() {
+        return new String[] {"Varve " + Version.NUMBER};
+    }
 }

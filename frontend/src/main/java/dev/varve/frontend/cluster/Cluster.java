@@ -1,14 +1,14 @@
 package dev.varve.frontend.cluster;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.api.ErrorCode;
-import java.util.List;
-import dev.varve.api.StorageNode;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The live storage nodes that this frontend can give work to. They share one store, so any of them can read any file. */
 public final class Cluster {
@@ -26,7 +26,9 @@ public final class Cluster {
         listeners.forEach(Runnable::run);
     }
 
-    public void onChange(Runnable listener) { listeners.add(listener); }
+    public void onChange(Runnable listener) {
+        listeners.add(listener);
+    }
 
     public StorageNode node(int id) {
         StorageNode node = nodes.get(id);
@@ -37,7 +39,9 @@ public final class Cluster {
     }
 
     /** The nodes by id; possibly none. */
-    public List<StorageNode> members() { return List.copyOf(nodes.values()); }
+    public List<StorageNode> members() {
+        return List.copyOf(nodes.values());
+    }
 
     /** The nodes, with each taking its turn to be first. Fails if there is none. */
     public List<StorageNode> rotated() {
@@ -49,5 +53,7 @@ public final class Cluster {
         return live;
     }
 
-    public StorageNode any() { return rotated().get(0); }
+    public StorageNode any() {
+        return rotated().get(0);
+    }
 }

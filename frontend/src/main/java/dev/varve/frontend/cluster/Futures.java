@@ -1,9 +1,9 @@
 package dev.varve.frontend.cluster;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import dev.varve.api.VarveException;
 
 /** Waits for a node's answer. */
 public final class Futures {

@@ -1,10 +1,10 @@
 package dev.varve.frontend.config;
 
-import java.util.function.Consumer;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.varve.api.VarveException;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Varve has one character set, UTF-8, and compares strings as bytes. */
 public final class Charsets {

@@ -1,10 +1,9 @@
 package dev.varve.frontend.config;
 
 import dev.varve.api.ErrorCode;
-import java.util.Locale;
 import dev.varve.api.VarveException;
-
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.Locale;
 
 /** Reads the values of {@code "name" = "value"} pairs, with errors that name the pair. */
 public final class PropertyValues {
@@ -19,7 +18,8 @@ public final class PropertyValues {
     }
 
     public static int asInt(Property property, int minimum, int maximum) {
-        String wanted = "expected a whole number" + (minimum == Integer.MIN_VALUE ? "" : " from " + minimum) + (maximum == Integer.MAX_VALUE ? "" : " up to " + maximum);
+        String wanted = "expected a whole number" + (minimum == Integer.MIN_VALUE ? "" : " from " + minimum)
+                + (maximum == Integer.MAX_VALUE ? "" : " up to " + maximum);
         try {
             int number = Integer.parseInt(property.value().strip());
             if (number < minimum || number > maximum) {
@@ -32,6 +32,7 @@ public final class PropertyValues {
     }
 
     public static VarveException invalid(Property property, String reason) {
-        return ErrorCode.INVALID.error("Invalid value '" + property.value() + "' for '" + property.name() + "': " + reason);
+        return ErrorCode.INVALID.error(
+                "Invalid value '" + property.value() + "' for '" + property.name() + "': " + reason);
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.frontend.config;
 
-import java.util.Arrays;
 import dev.varve.api.ErrorCode;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
 
 /** The settings of ADMIN SET FRONTEND CONFIG. Each is a number in a range, or a switch. */
 public enum Setting {
@@ -24,7 +24,9 @@ public enum Setting {
     private final String key;
     private final @Nullable String alias;
 
-    Setting(int defaultValue, int minimum, String key) { this(defaultValue, minimum, key, null); }
+    Setting(int defaultValue, int minimum, String key) {
+        this(defaultValue, minimum, key, null);
+    }
 
     Setting(int defaultValue, int minimum, String key, @Nullable String alias) {
         this.defaultValue = defaultValue;
@@ -33,20 +35,32 @@ public enum Setting {
         this.alias = alias;
     }
 
-    public List<String> keys() { return alias == null ? List.of(key) : List.of(key, alias); }
+    public List<String> keys() {
+        return alias == null ? List.of(key) : List.of(key, alias);
+    }
 
-    int defaultValue() { return defaultValue; }
+    int defaultValue() {
+        return defaultValue;
+    }
 
     static Setting named(String name) {
-        return Arrays.stream(values()).filter(setting -> setting.keys().contains(name.toLowerCase(Locale.ROOT))).findFirst()
+        return Arrays.stream(values())
+                .filter(setting -> setting.keys().contains(name.toLowerCase(Locale.ROOT)))
+                .findFirst()
                 .orElseThrow(() -> ErrorCode.INVALID.error("Unknown frontend config '" + name + "'"));
     }
 
     int parse(Property given) {
-        return isSwitch() ? (PropertyValues.asSwitch(given) ? 1 : 0) : PropertyValues.asInt(given, minimum, Integer.MAX_VALUE);
+        return isSwitch()
+                ? (PropertyValues.asSwitch(given) ? 1 : 0)
+                : PropertyValues.asInt(given, minimum, Integer.MAX_VALUE);
     }
 
-    String print(int value) { return isSwitch() ? Boolean.toString(value != 0) : Integer.toString(value); }
+    String print(int value) {
+        return isSwitch() ? Boolean.toString(value != 0) : Integer.toString(value);
+    }
 
-    private boolean isSwitch() { return this == DYNAMIC_PARTITIONS_ENABLED; }
+    private boolean isSwitch() {
+        return this == DYNAMIC_PARTITIONS_ENABLED;
+    }
 }

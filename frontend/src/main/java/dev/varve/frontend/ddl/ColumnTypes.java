@@ -1,11 +1,11 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.optimizer.statement.CreateTable;
-import dev.varve.api.type.DataType;
 import dev.varve.api.ErrorCode;
-import java.util.List;
-import dev.varve.api.type.TypeKind;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.statement.CreateTable;
+import java.util.List;
 
 /** Resolves type names, with the aliases of Doris, StarRocks and MySQL. */
 final class ColumnTypes {
@@ -20,26 +20,36 @@ final class ColumnTypes {
     /** In a table that uses StarRocks' own syntax, a bare DATETIME keeps microseconds. */
     static DataType resolve(CreateTable.TypeSpec spec, String column, boolean starRocksSyntax) {
         List<Integer> sizes = spec.sizes();
-        DataType type = switch (spec.name()) {
-            case "BOOLEAN", "BOOL" -> DataType.BOOLEAN;
-            case "TINYINT" -> sizes.equals(List.of(1)) && !spec.unsigned() ? DataType.BOOLEAN : DataType.of(TypeKind.TINYINT);
-            case "SMALLINT", "MEDIUMINT", "BIGINT", "LARGEINT", "JSON" -> DataType.of(TypeKind.valueOf(spec.name()));
-            case "INT", "INTEGER" -> DataType.INT;
-            case "DECIMAL", "DEC", "NUMERIC", "FIXED", "DECIMALV2", "DECIMAL32", "DECIMAL64", "DECIMAL128" -> decimal(sizes, column);
-            case "DECIMALV3" -> sizes.isEmpty() ? DataType.decimal(DataType.MAX_PRECISION, 9) : decimal(sizes, column);
-            case "FLOAT", "DOUBLE", "REAL" -> real(spec);
-            case "CHAR", "CHARACTER", "NCHAR" -> string(TypeKind.CHAR, size(sizes, 0, 1), LONGEST_CHAR, column);
-            case "VARCHAR", "NVARCHAR" -> string(TypeKind.VARCHAR, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
-            case "VARBINARY" -> string(TypeKind.VARBINARY, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
-            case "STRING", "TEXT", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT" -> DataType.TEXT;
-            case "BLOB", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB" -> DataType.of(TypeKind.BLOB);
-            case "DATE", "DATEV2" -> DataType.DATE;
-            case "DATETIME", "DATETIMEV2" -> starRocksSyntax && sizes.isEmpty()
-                    ? new DataType(TypeKind.DATETIME, 0, FINEST_TIME, false, true) : time(TypeKind.DATETIME, sizes, column);
-            case "TIMESTAMP", "TIME" -> time(TypeKind.valueOf(spec.name()), sizes, column);
-            default -> throw VarveException.notSupported("the type " + spec.name() + " of column " + column);
-        };
-        if (spec.unsigned() && (!type.kind().isNumeric() || type.kind() == TypeKind.LARGEINT || type.kind() == TypeKind.BOOLEAN)) {
+        DataType type =
+                switch (spec.name()) {
+                    case "BOOLEAN", "BOOL" -> DataType.BOOLEAN;
+                    case "TINYINT" ->
+                        sizes.equals(List.of(1)) && !spec.unsigned() ? DataType.BOOLEAN : DataType.of(TypeKind.TINYINT);
+                    case "SMALLINT", "MEDIUMINT", "BIGINT", "LARGEINT", "JSON" ->
+                        DataType.of(TypeKind.valueOf(spec.name()));
+                    case "INT", "INTEGER" -> DataType.INT;
+                    case "DECIMAL", "DEC", "NUMERIC", "FIXED", "DECIMALV2", "DECIMAL32", "DECIMAL64", "DECIMAL128" ->
+                        decimal(sizes, column);
+                    case "DECIMALV3" ->
+                        sizes.isEmpty() ? DataType.decimal(DataType.MAX_PRECISION, 9) : decimal(sizes, column);
+                    case "FLOAT", "DOUBLE", "REAL" -> real(spec);
+                    case "CHAR", "CHARACTER", "NCHAR" -> string(TypeKind.CHAR, size(sizes, 0, 1), LONGEST_CHAR, column);
+                    case "VARCHAR", "NVARCHAR" ->
+                        string(TypeKind.VARCHAR, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
+                    case "VARBINARY" ->
+                        string(TypeKind.VARBINARY, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
+                    case "STRING", "TEXT", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT" -> DataType.TEXT;
+                    case "BLOB", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB" -> DataType.of(TypeKind.BLOB);
+                    case "DATE", "DATEV2" -> DataType.DATE;
+                    case "DATETIME", "DATETIMEV2" ->
+                        starRocksSyntax && sizes.isEmpty()
+                                ? new DataType(TypeKind.DATETIME, 0, FINEST_TIME, false, true)
+                                : time(TypeKind.DATETIME, sizes, column);
+                    case "TIMESTAMP", "TIME" -> time(TypeKind.valueOf(spec.name()), sizes, column);
+                    default -> throw VarveException.notSupported("the type " + spec.name() + " of column " + column);
+                };
+        if (spec.unsigned()
+                && (!type.kind().isNumeric() || type.kind() == TypeKind.LARGEINT || type.kind() == TypeKind.BOOLEAN)) {
             throw ErrorCode.SYNTAX.error("The type " + spec.name() + " of column '" + column + "' cannot be UNSIGNED");
         }
         return spec.unsigned() ? type.asUnsigned() : type;
@@ -61,12 +71,15 @@ final class ColumnTypes {
         if (spec.sizes().size() > 1) {
             throw VarveException.notSupported(spec.name() + "(M,D)");
         }
-        return spec.name().equals("FLOAT") && size(spec.sizes(), 0, FLOAT_BITS) <= FLOAT_BITS ? DataType.of(TypeKind.FLOAT) : DataType.DOUBLE;
+        return spec.name().equals("FLOAT") && size(spec.sizes(), 0, FLOAT_BITS) <= FLOAT_BITS
+                ? DataType.of(TypeKind.FLOAT)
+                : DataType.DOUBLE;
     }
 
     private static DataType string(TypeKind kind, int length, int longest, String column) {
         if (length > longest) {
-            throw ErrorCode.COLUMN_TOO_LONG.error("Column length too big for column '" + column + "' (max = " + longest + "); use BLOB or TEXT instead");
+            throw ErrorCode.COLUMN_TOO_LONG.error("Column length too big for column '" + column + "' (max = " + longest
+                    + "); use BLOB or TEXT instead");
         }
         return DataType.of(kind, length, 0);
     }
@@ -80,8 +93,11 @@ final class ColumnTypes {
     }
 
     private static VarveException tooPrecise(int given, int most, String column) {
-        return ErrorCode.PRECISION_TOO_BIG.error("Too-big precision " + given + " specified for '" + column + "'. Maximum is " + most + ".");
+        return ErrorCode.PRECISION_TOO_BIG.error(
+                "Too-big precision " + given + " specified for '" + column + "'. Maximum is " + most + ".");
     }
 
-    private static int size(List<Integer> sizes, int position, int ifAbsent) { return position < sizes.size() ? sizes.get(position) : ifAbsent; }
+    private static int size(List<Integer> sizes, int position, int ifAbsent) {
+        return position < sizes.size() ? sizes.get(position) : ifAbsent;
+    }
 }

@@ -1,35 +1,34 @@
 package dev.varve.frontend.ddl;
 
-import java.util.ArrayList;
 import dev.varve.api.table.Bounds;
-import dev.varve.frontend.partition.BoundsText;
-import dev.varve.frontend.config.Charsets;
-import java.util.stream.Collectors;
 import dev.varve.api.table.Column;
-import dev.varve.api.type.DataType;
-import java.util.stream.IntStream;
 import dev.varve.api.table.KeyModel;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.frontend.partition.Periods;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.partition.BoundsText;
+import dev.varve.frontend.partition.Periods;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitioning;
+import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-
-import dev.varve.optimizer.snapshot.Partitioning.Spelling;
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the CREATE TABLE that makes an equal, empty table. Tools parse this text line by line, so the layout is MySQL's:
@@ -38,10 +37,18 @@ import dev.varve.optimizer.snapshot.TableDefinition.Property;
  * @param zone in which TIMESTAMP defaults are written
  */
 public record DdlPrinter(Table table, ZoneId zone) {
-    public static String name(String name) { return "`" + name.replace("`", "``") + "`"; }
+    public static String name(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
 
     private static String quote(String text, char quote) {
-        return quote + text.replace("\\", "\\\\").replace("" + quote, "\\" + quote).replace("\n", "\\n").replace("\r", "\\r").replace("\0", "\\0") + quote;
+        return quote
+                + text.replace("\\", "\\\\")
+                        .replace("" + quote, "\\" + quote)
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r")
+                        .replace("\0", "\\0")
+                + quote;
     }
 
     /** A column's default as information_schema shows it; null for none. */
@@ -49,18 +56,22 @@ public record DdlPrinter(Table table, ZoneId zone) {
         if (column.defaultValue() instanceof Column.Default.Constant constant) {
             Value value = constant.value();
             if (column.type().kind() == TypeKind.TIMESTAMP) {
-                value = Value.of(LocalDateTime.ofInstant(value.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), zone));
+                value = Value.of(LocalDateTime.ofInstant(
+                        value.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), zone));
             }
             return ValueText.of(value, column.type());
         }
         int scale = column.type().hidesZeroFraction() ? 0 : column.type().scale();
-        return column.defaultValue() instanceof Column.Default.None ? null : "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
+        return column.defaultValue() instanceof Column.Default.None
+                ? null
+                : "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
     }
 
     public String print() {
         TableDefinition definition = table.definition();
         TableSchema schema = table.schema();
-        List<String> items = new ArrayList<>(schema.columns().stream().map(this::column).toList());
+        List<String> items =
+                new ArrayList<>(schema.columns().stream().map(this::column).toList());
         if (schema.keyModel() == KeyModel.CHECKED) {
             items.add("PRIMARY KEY " + columns(schema.keyColumns()));
         }
@@ -76,8 +87,9 @@ public record DdlPrinter(Table table, ZoneId zone) {
         }
         TableDefinition.Distribution distribution = definition.distribution();
         if (distribution != null) {
-            clauses.add("DISTRIBUTED BY " + (schema.hashColumns().isEmpty() ? "RANDOM" : "HASH" + columns(schema.hashColumns()))
-                    + " BUCKETS " + Objects.toString(distribution.buckets(), "AUTO"));
+            clauses.add("DISTRIBUTED BY "
+                    + (schema.hashColumns().isEmpty() ? "RANDOM" : "HASH" + columns(schema.hashColumns())) + " BUCKETS "
+                    + Objects.toString(distribution.buckets(), "AUTO"));
         }
         if (definition.orderBy()) {
             clauses.add("ORDER BY " + columns(schema.sortColumns()));
@@ -85,7 +97,9 @@ public record DdlPrinter(Table table, ZoneId zone) {
         if (!definition.properties().isEmpty()) {
             clauses.add("PROPERTIES " + block(definition.properties().stream().map(DdlPrinter::property), ""));
         }
-        String engine = clauses.isEmpty() ? "ENGINE=InnoDB DEFAULT CHARSET=" + Charsets.CHARSET + " COLLATE=" + Charsets.COLLATION : "ENGINE=OLAP";
+        String engine = clauses.isEmpty()
+                ? "ENGINE=InnoDB DEFAULT CHARSET=" + Charsets.CHARSET + " COLLATE=" + Charsets.COLLATION
+                : "ENGINE=OLAP";
         if (!definition.comment().isEmpty() && clauses.isEmpty()) {
             engine += " COMMENT=" + quote(definition.comment(), '\'');
         } else if (!definition.comment().isEmpty()) {
@@ -97,17 +111,25 @@ public record DdlPrinter(Table table, ZoneId zone) {
 
     private String column(Column column) {
         DataType type = column.type();
-        boolean wouldKeepMicroseconds = type.equals(DataType.datetime(0)) && DefinitionBuilder.isStarRocksSyntax(table.schema().keyModel(), table.definition().partitioning());
-        StringBuilder text = new StringBuilder(name(column.name()) + " " + (wouldKeepMicroseconds ? "datetime(0)" : typeText(type)));
+        boolean wouldKeepMicroseconds = type.equals(DataType.datetime(0))
+                && DefinitionBuilder.isStarRocksSyntax(
+                        table.schema().keyModel(), table.definition().partitioning());
+        StringBuilder text =
+                new StringBuilder(name(column.name()) + " " + (wouldKeepMicroseconds ? "datetime(0)" : typeText(type)));
         if (column.merge() != null) {
             text.append(' ').append(column.merge());
         }
         text.append(column.nullable() ? "" : " NOT NULL");
         String defaultText = defaultText(column, zone);
-        if (column.defaultValue() instanceof Column.Default.Constant constant && constant.value() instanceof Value.Bytes bytes) {
+        if (column.defaultValue() instanceof Column.Default.Constant constant
+                && constant.value() instanceof Value.Bytes bytes) {
             text.append(" DEFAULT x'").append(bytes.value()).append('\'');
         } else if (defaultText != null) {
-            text.append(" DEFAULT ").append(column.defaultValue() instanceof Column.Default.Constant ? quote(defaultText, '\'') : defaultText);
+            text.append(" DEFAULT ")
+                    .append(
+                            column.defaultValue() instanceof Column.Default.Constant
+                                    ? quote(defaultText, '\'')
+                                    : defaultText);
         } else if (column.nullable()) {
             text.append(" DEFAULT NULL");
         }
@@ -115,17 +137,26 @@ public record DdlPrinter(Table table, ZoneId zone) {
     }
 
     /** A type as MySQL's tools know it. */
-    public static String typeText(DataType type) { return type.kind() == TypeKind.BOOLEAN ? "tinyint(1)" : type.sql(); }
+    public static String typeText(DataType type) {
+        return type.kind() == TypeKind.BOOLEAN ? "tinyint(1)" : type.sql();
+    }
 
     private static String index(TableDefinition.Index index) {
-        return "KEY " + name(index.name()) + " " + list(index.columns().stream().map(DdlPrinter::name)) + (index.using() == null ? "" : " USING " + index.using())
-                + (index.properties().isEmpty() ? "" : " PROPERTIES " + list(index.properties().stream().map(DdlPrinter::property))) + comment(index.comment());
+        return "KEY " + name(index.name()) + " " + list(index.columns().stream().map(DdlPrinter::name))
+                + (index.using() == null ? "" : " USING " + index.using())
+                + (index.properties().isEmpty()
+                        ? ""
+                        : " PROPERTIES " + list(index.properties().stream().map(DdlPrinter::property)))
+                + comment(index.comment());
     }
 
     private String partitioning() {
         Partitioning partitioning = table.definition().partitioning();
         String columns = columns(table.schema().partitionColumns());
-        List<String> declared = table.partitions().all().stream().filter(partition -> !partition.madeByLoad()).map(this::partition).toList();
+        List<String> declared = table.partitions().all().stream()
+                .filter(partition -> !partition.madeByLoad())
+                .map(this::partition)
+                .toList();
         String list = declared.isEmpty() ? " ()" : " " + block(declared.stream(), "");
         String optionalList = declared.isEmpty() ? "" : list;
         if (partitioning instanceof Partitioning.AutoRange auto) {
@@ -134,9 +165,15 @@ public record DdlPrinter(Table table, ZoneId zone) {
             if (auto.spelling() == Spelling.DORIS) {
                 return "AUTO PARTITION BY RANGE (date_trunc(" + column + ", '" + unit + "'))" + list;
             }
-            return "PARTITION BY " + (auto.sliced() ? "time_slice(" + column + ", INTERVAL " + auto.count() + " " + unit + ")" : "date_trunc('" + unit + "', " + column + ")") + optionalList;
+            return "PARTITION BY "
+                    + (auto.sliced()
+                            ? "time_slice(" + column + ", INTERVAL " + auto.count() + " " + unit + ")"
+                            : "date_trunc('" + unit + "', " + column + ")")
+                    + optionalList;
         } else if (partitioning instanceof Partitioning.AutoList auto) {
-            return auto.spelling() == Spelling.DORIS ? "AUTO PARTITION BY LIST " + columns + list : "PARTITION BY " + columns + optionalList;
+            return auto.spelling() == Spelling.DORIS
+                    ? "AUTO PARTITION BY LIST " + columns + list
+                    : "PARTITION BY " + columns + optionalList;
         }
         return "PARTITION BY " + (partitioning.isRange() ? "RANGE " : "LIST ") + columns + list;
     }
@@ -145,23 +182,40 @@ public record DdlPrinter(Table table, ZoneId zone) {
         String start = "PARTITION " + name(partition.name()) + " VALUES ";
         if (partition.bounds() instanceof Bounds.Range range) {
             Tuple upper = range.upper();
-            return start + "[" + list(values(range.lower(), "MINVALUE")) + ", " + (upper == null ? "(MAXVALUE)" : list(values(upper, "MINVALUE"))) + ")";
+            return start + "[" + list(values(range.lower(), "MINVALUE")) + ", "
+                    + (upper == null ? "(MAXVALUE)" : list(values(upper, "MINVALUE"))) + ")";
         }
-        return start + "IN " + list(((Bounds.Listed) partition.bounds()).tuples().stream()
-                .map(tuple -> tuple.size() == 1 ? values(tuple, "NULL").findFirst().orElseThrow() : list(values(tuple, "NULL"))));
+        return start + "IN "
+                + list(((Bounds.Listed) partition.bounds())
+                        .tuples().stream()
+                                .map(tuple -> tuple.size() == 1
+                                        ? values(tuple, "NULL").findFirst().orElseThrow()
+                                        : list(values(tuple, "NULL"))));
     }
 
     private Stream<String> values(Tuple tuple, String nullText) {
-        return IntStream.range(0, tuple.size()).mapToObj(i -> tuple.get(i).isNull() ? nullText : quote(BoundsText.value(tuple, i, table.schema()), '\''));
+        return IntStream.range(0, tuple.size())
+                .mapToObj(i ->
+                        tuple.get(i).isNull() ? nullText : quote(BoundsText.value(tuple, i, table.schema()), '\''));
     }
 
-    private String columns(List<Integer> ids) { return list(table.schema().columns(ids).stream().map(column -> name(column.name()))); }
+    private String columns(List<Integer> ids) {
+        return list(table.schema().columns(ids).stream().map(column -> name(column.name())));
+    }
 
-    private static String property(Property property) { return quote(property.name(), '"') + " = " + quote(property.value(), '"'); }
+    private static String property(Property property) {
+        return quote(property.name(), '"') + " = " + quote(property.value(), '"');
+    }
 
-    private static String comment(String comment) { return comment.isEmpty() ? "" : " COMMENT " + quote(comment, '\''); }
+    private static String comment(String comment) {
+        return comment.isEmpty() ? "" : " COMMENT " + quote(comment, '\'');
+    }
 
-    private static String list(Stream<String> items) { return items.collect(Collectors.joining(", ", "(", ")")); }
+    private static String list(Stream<String> items) {
+        return items.collect(Collectors.joining(", ", "(", ")"));
+    }
 
-    private static String block(Stream<String> lines, String indent) { return lines.collect(Collectors.joining(",\n" + indent, "(\n" + indent, "\n)")); }
+    private static String block(Stream<String> lines, String indent) {
+        return lines.collect(Collectors.joining(",\n" + indent, "(\n" + indent, "\n)"));
+    }
 }

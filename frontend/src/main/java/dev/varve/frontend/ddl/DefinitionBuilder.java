@@ -1,34 +1,32 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.api.type.Assignment;
-import dev.varve.frontend.config.Charsets;
-import dev.varve.api.table.Column;
-import java.util.function.Consumer;
-import dev.varve.optimizer.statement.CreateTable;
-import dev.varve.api.type.DataType;
 import dev.varve.api.ErrorCode;
-import java.util.function.Function;
-import java.security.Key;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Assignment;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.partition.Periods;
+import dev.varve.frontend.retention.Rule;
+import dev.varve.optimizer.snapshot.Partitioning;
+import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.statement.CreateTable;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.varve.frontend.catalog.Names;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.frontend.partition.Periods;
-import dev.varve.frontend.retention.Rule;
 import java.util.Set;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.TypeKind;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
-import java.time.ZoneId;
-
-import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a CREATE TABLE statement on its own, and turns it into a definition. */
 final class DefinitionBuilder {
@@ -44,7 +42,8 @@ final class DefinitionBuilder {
 
     DefinitionBuilder(CreateTable statement, ZoneId zone, Consumer<String> warnings) {
         if (statement.keys().size() > 1) {
-            throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error("Multiple primary key defined for table '" + statement.table().name() + "'");
+            throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error("Multiple primary key defined for table '"
+                    + statement.table().name() + "'");
         }
         this.statement = statement;
         this.zone = zone;
@@ -57,7 +56,8 @@ final class DefinitionBuilder {
 
     /** Whether a table uses syntax that only StarRocks has. */
     static boolean isStarRocksSyntax(KeyModel model, Partitioning partitioning) {
-        return model == KeyModel.PRIMARY || (partitioning instanceof Partitioning.AutoRange range && range.spelling() == Spelling.STARROCKS)
+        return model == KeyModel.PRIMARY
+                || (partitioning instanceof Partitioning.AutoRange range && range.spelling() == Spelling.STARROCKS)
                 || (partitioning instanceof Partitioning.AutoList list && list.spelling() == Spelling.STARROCKS);
     }
 
@@ -66,9 +66,11 @@ final class DefinitionBuilder {
         statement.columns().forEach(this::addColumn);
         List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
-        List<Column> partitionColumns = resolve(partitionBy == null ? List.of() : partitionBy.columns(), name -> unknown(name, "PARTITION BY"));
+        List<Column> partitionColumns =
+                resolve(partitionBy == null ? List.of() : partitionBy.columns(), name -> unknown(name, "PARTITION BY"));
         CreateTable.DistributedBy distributedBy = statement.distributedBy();
-        List<Column> hashColumns = resolve(distributedBy == null ? List.of() : distributedBy.columns(), name -> unknown(name, "DISTRIBUTED BY"));
+        List<Column> hashColumns = resolve(
+                distributedBy == null ? List.of() : distributedBy.columns(), name -> unknown(name, "DISTRIBUTED BY"));
         List<Column> orderBy = resolve(statement.orderBy(), name -> unknown(name, "ORDER BY"));
         partitionColumns.forEach(this::checkPartitionColumn);
         requireInKey(partitionColumns, keyColumns, "partition");
@@ -82,10 +84,25 @@ final class DefinitionBuilder {
         if (buckets != null && buckets <= 0) {
             throw ErrorCode.INVALID.error("BUCKETS must be positive, or AUTO");
         }
-        TableSchema schema = new TableSchema(1, List.copyOf(columns.values()), model, ids(keyColumns), null, ids(orderBy.isEmpty() ? keyColumns : orderBy),
-                ids(partitionColumns), ids(hashColumns), TableSchema.Compression.LZ4);
-        TableDefinition bare = new TableDefinition(schema, partitioning, key != null, distributedBy == null ? null : new TableDefinition.Distribution(buckets),
-                !orderBy.isEmpty(), statement.indexes(), List.of(), statement.comment());
+        TableSchema schema = new TableSchema(
+                1,
+                List.copyOf(columns.values()),
+                model,
+                ids(keyColumns),
+                null,
+                ids(orderBy.isEmpty() ? keyColumns : orderBy),
+                ids(partitionColumns),
+                ids(hashColumns),
+                TableSchema.Compression.LZ4);
+        TableDefinition bare = new TableDefinition(
+                schema,
+                partitioning,
+                key != null,
+                distributedBy == null ? null : new TableDefinition.Distribution(buckets),
+                !orderBy.isEmpty(),
+                statement.indexes(),
+                List.of(),
+                statement.comment());
         return TableProperties.apply(bare, statement.properties(), warnings);
     }
 
@@ -110,9 +127,19 @@ final class DefinitionBuilder {
         Names.check(spec.name(), "column", ErrorCode.WRONG_COLUMN_NAME);
         Charsets.check(spec.text().charset(), spec.text().collation(), warnings);
         DataType type = ColumnTypes.resolve(spec.type(), spec.name(), isStarRocksSyntax(model, partitioning));
-        boolean inPrimaryKey = (model == KeyModel.PRIMARY || model == KeyModel.CHECKED) && key != null && key.columns().stream().anyMatch(spec.name()::equalsIgnoreCase);
+        boolean inPrimaryKey = (model == KeyModel.PRIMARY || model == KeyModel.CHECKED)
+                && key != null
+                && key.columns().stream().anyMatch(spec.name()::equalsIgnoreCase);
         boolean nullable = !inPrimaryKey && !Boolean.FALSE.equals(spec.nullable());
-        Column column = new Column(columns.size() + 1, spec.name(), type, nullable, defaultValue(spec, type, nullable), spec.merge(), Value.NULL, spec.comment());
+        Column column = new Column(
+                columns.size() + 1,
+                spec.name(),
+                type,
+                nullable,
+                defaultValue(spec, type, nullable),
+                spec.merge(),
+                Value.NULL,
+                spec.comment());
         if (columns.putIfAbsent(fold(spec.name()), column) != null) {
             throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + spec.name() + "'");
         }
@@ -128,7 +155,8 @@ final class DefinitionBuilder {
                 throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
             }
         }
-        if (spec.defaultValue() instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
+        if (spec.defaultValue() instanceof Column.Default.CurrentTimestamp
+                && !type.kind().hasDate()) {
             throw ErrorCode.INVALID_DEFAULT.error(invalid);
         }
         return spec.defaultValue();
@@ -137,17 +165,26 @@ final class DefinitionBuilder {
     private void checkPartitionColumn(Column column) {
         TypeKind kind = column.type().kind();
         boolean calendar = kind == TypeKind.DATE || kind == TypeKind.DATETIME;
-        boolean allowed = partitioning instanceof Partitioning.AutoRange ? calendar
-                : calendar || (partitioning.isRange() ? kind.isInteger() && kind != TypeKind.BOOLEAN : kind.isInteger() || kind.isText());
+        boolean allowed = partitioning instanceof Partitioning.AutoRange
+                ? calendar
+                : calendar
+                        || (partitioning.isRange()
+                                ? kind.isInteger() && kind != TypeKind.BOOLEAN
+                                : kind.isInteger() || kind.isText());
         if (!allowed) {
-            throw ErrorCode.PARTITION_COLUMN_TYPE.error("Field '" + column.name() + "' is of a not allowed type for this type of partitioning: " + column.type().sql());
+            throw ErrorCode.PARTITION_COLUMN_TYPE.error(
+                    "Field '" + column.name() + "' is of a not allowed type for this type of partitioning: "
+                            + column.type().sql());
         }
         if (partitioning instanceof Partitioning.AutoRange auto) {
             if (kind == TypeKind.DATE && auto.unit().isUnderADay()) {
-                throw ErrorCode.INVALID.error("The DATE column '" + column.name() + "' cannot be partitioned by " + auto.unit());
+                throw ErrorCode.INVALID.error(
+                        "The DATE column '" + column.name() + "' cannot be partitioned by " + auto.unit());
             }
-            if (auto.count() <= 0 || !Rule.shifted(Periods.FIRST, auto.unit(), auto.count()).isBefore(Periods.END)) {
-                throw ErrorCode.INVALID.error("The interval of time_slice on '" + column.name() + "' must be positive and under 10000 years");
+            if (auto.count() <= 0
+                    || !Rule.shifted(Periods.FIRST, auto.unit(), auto.count()).isBefore(Periods.END)) {
+                throw ErrorCode.INVALID.error(
+                        "The interval of time_slice on '" + column.name() + "' must be positive and under 10000 years");
             }
         }
     }
@@ -155,7 +192,8 @@ final class DefinitionBuilder {
     private void requireInKey(List<Column> used, List<Column> keyColumns, String role) {
         for (Column column : used) {
             if (model != KeyModel.DUPLICATE && !keyColumns.contains(column)) {
-                throw ErrorCode.PARTITION_COLUMN_NOT_IN_KEY.error("The key must include the " + role + " column '" + column.name() + "'");
+                throw ErrorCode.PARTITION_COLUMN_NOT_IN_KEY.error(
+                        "The key must include the " + role + " column '" + column.name() + "'");
             }
         }
     }
@@ -163,10 +201,12 @@ final class DefinitionBuilder {
     private void checkMerge(Column column, boolean inKey) {
         boolean needed = model == KeyModel.AGGREGATE && !inKey;
         if (needed && column.merge() == null) {
-            throw ErrorCode.INVALID.error("Column '" + column.name() + "' of an AGGREGATE KEY table needs SUM, MIN, MAX, REPLACE or REPLACE_IF_NOT_NULL");
+            throw ErrorCode.INVALID.error("Column '" + column.name()
+                    + "' of an AGGREGATE KEY table needs SUM, MIN, MAX, REPLACE or REPLACE_IF_NOT_NULL");
         }
         if (!needed && column.merge() != null) {
-            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have " + column.merge() + ": only non-key columns of an AGGREGATE KEY table can");
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have " + column.merge()
+                    + ": only non-key columns of an AGGREGATE KEY table can");
         }
         TypeKind kind = column.type().kind();
         if (column.merge() == Column.Merge.SUM && !kind.isNumeric()) {
@@ -191,11 +231,19 @@ final class DefinitionBuilder {
         return List.copyOf(found);
     }
 
-    private VarveException unknownKeyColumn(String name) { return ErrorCode.UNKNOWN_KEY_COLUMN.error("Key column '" + name + "' doesn't exist in table"); }
+    private VarveException unknownKeyColumn(String name) {
+        return ErrorCode.UNKNOWN_KEY_COLUMN.error("Key column '" + name + "' doesn't exist in table");
+    }
 
-    private static VarveException unknown(String name, String clause) { return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'"); }
+    private static VarveException unknown(String name, String clause) {
+        return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'");
+    }
 
-    private static List<Integer> ids(List<Column> columns) { return columns.stream().map(Column::id).toList(); }
+    private static List<Integer> ids(List<Column> columns) {
+        return columns.stream().map(Column::id).toList();
+    }
 
-    private static String fold(String name) { return name.toLowerCase(Locale.ROOT); }
+    private static String fold(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
 }

@@ -1,25 +1,27 @@
 package dev.varve.frontend.ddl;
 
-import java.util.function.BiConsumer;
+import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
-import dev.varve.optimizer.statement.Ddl;
 import dev.varve.frontend.catalog.Dropped;
-import dev.varve.api.ErrorCode;
-import java.util.LinkedHashSet;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.frontend.partition.PartitionAdder;
-import java.util.Set;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.partition.PartitionAdder;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Adds, drops, empties and recovers partitions. Each statement is one commit. */
 public record PartitionDdl(Catalog catalog, Settings settings, StatementContext context) {
     public void add(Ddl.AddPartitions statement) {
-        change(statement.table(), (editor, table) -> statement.partitions().forEach(new PartitionAdder(editor, table, settings)::add));
+        change(
+                statement.table(),
+                (editor, table) -> statement.partitions().forEach(new PartitionAdder(editor, table, settings)::add));
     }
 
     public void drop(Ddl.DropPartition statement) {
@@ -29,8 +31,15 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
             }
             Set<Long> ids = new LinkedHashSet<>();
             for (String name : statement.partitions()) {
-                table.partitions().named(name).ifPresentOrElse(partition -> ids.add(partition.id()), () -> context.failUnless(statement.ifExists(),
-                        ErrorCode.CANNOT_DROP_PARTITION.error("Error in list of partitions to DROP: table '" + table.name() + "' has no partition '" + name + "'")));
+                table.partitions()
+                        .named(name)
+                        .ifPresentOrElse(
+                                partition -> ids.add(partition.id()),
+                                () -> context.failUnless(
+                                        statement.ifExists(),
+                                        ErrorCode.CANNOT_DROP_PARTITION.error(
+                                                "Error in list of partitions to DROP: table '" + table.name()
+                                                        + "' has no partition '" + name + "'")));
             }
             ids.forEach(id -> editor.dropPartition(table, id, statement.force()));
         });
@@ -38,7 +47,8 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
 
     public void truncate(Ddl.Truncate statement) {
         change(statement.table(), (editor, table) -> {
-            for (Partition partition : statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
+            for (Partition partition :
+                    statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
                 editor.truncate(table, partition.id());
             }
         });
@@ -46,11 +56,17 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
 
     public void recover(Ddl.RecoverPartition statement) {
         change(statement.table(), (editor, table) -> {
-            Dropped.OfPartition dropped = editor.state().latestDropped(Dropped.OfPartition.class,
-                            entry -> entry.tableId() == table.id() && entry.partition().name().equalsIgnoreCase(statement.partition()))
+            Dropped.OfPartition dropped = editor.state()
+                    .latestDropped(
+                            Dropped.OfPartition.class,
+                            entry -> entry.tableId() == table.id()
+                                    && entry.partition().name().equalsIgnoreCase(statement.partition()))
                     .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
-                    .orElseThrow(() -> ErrorCode.UNKNOWN_PARTITION.error("Partition '" + statement.partition() + "' of table '" + table.name() + "' is not in the recycle bin"));
-            new PartitionAdder(editor, table, settings).checkRoomFor(dropped.partition().name(), dropped.partition().bounds());
+                    .orElseThrow(() -> ErrorCode.UNKNOWN_PARTITION.error("Partition '" + statement.partition()
+                            + "' of table '" + table.name() + "' is not in the recycle bin"));
+            new PartitionAdder(editor, table, settings)
+                    .checkRoomFor(
+                            dropped.partition().name(), dropped.partition().bounds());
             editor.recover(table, dropped);
         });
     }

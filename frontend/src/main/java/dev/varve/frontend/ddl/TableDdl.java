@@ -1,30 +1,30 @@
 package dev.varve.frontend.ddl;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
 import dev.varve.frontend.catalog.Catalog;
-import dev.varve.frontend.config.Charsets;
-import java.util.function.Consumer;
-import dev.varve.optimizer.statement.CreateTable;
-import dev.varve.optimizer.snapshot.Database;
-import dev.varve.optimizer.statement.Ddl;
 import dev.varve.frontend.catalog.Dropped;
-import dev.varve.frontend.retention.DynamicRule;
-import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Names;
-import java.util.Objects;
-import dev.varve.frontend.partition.PartitionAdder;
-import dev.varve.optimizer.snapshot.Partitions;
-import dev.varve.optimizer.Planner;
+import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.config.PropertyValues;
-import dev.varve.frontend.retention.Rule;
-import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.partition.PartitionAdder;
+import dev.varve.frontend.retention.DynamicRule;
+import dev.varve.frontend.retention.Rule;
+import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
-import dev.varve.api.VarveException;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Creates, alters, drops and recovers databases and tables. Each statement is one commit. */
 public record TableDdl(Catalog catalog, Settings settings, Planner planner, StatementContext context) {
@@ -36,7 +36,9 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
             if (!editor.snapshot().databases().containsKey(name)) {
                 editor.createDatabase(name);
             } else {
-                context.failUnless(statement.ifNotExists(), ErrorCode.DATABASE_EXISTS.error("Can't create database '" + name + "'; database exists"));
+                context.failUnless(
+                        statement.ifNotExists(),
+                        ErrorCode.DATABASE_EXISTS.error("Can't create database '" + name + "'; database exists"));
             }
         });
     }
@@ -47,7 +49,10 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         return catalog.commit(editor -> {
             Database database = editor.snapshot().databases().get(name);
             if (database == null) {
-                context.failUnless(statement.ifExists(), ErrorCode.CANNOT_DROP_DATABASE.error("Can't drop database '" + name + "'; database doesn't exist"));
+                context.failUnless(
+                        statement.ifExists(),
+                        ErrorCode.CANNOT_DROP_DATABASE.error(
+                                "Can't drop database '" + name + "'; database doesn't exist"));
                 return 0;
             }
             editor.dropDatabase(database);
@@ -57,7 +62,13 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
 
     public void create(CreateTable statement) {
         TableDefinition definition = new DefinitionBuilder(statement, context.zone(), context::warn).build();
-        checkRules(new Table(0, context.databaseOf(statement.table()), statement.table().name(), context.now(), definition, Partitions.EMPTY));
+        checkRules(new Table(
+                0,
+                context.databaseOf(statement.table()),
+                statement.table().name(),
+                context.now(),
+                definition,
+                Partitions.EMPTY));
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
         create(statement.table(), statement.ifNotExists(), definition, adder -> {
             if (partitionBy != null) {
@@ -68,11 +79,20 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
 
     public void createLike(Ddl.CreateTableLike statement) {
         Table source = context.table(statement.source());
-        create(statement.table(), statement.ifNotExists(), source.definition(), adder -> source.partitions().all().stream()
-                .filter(partition -> !partition.madeByLoad()).forEach(partition -> adder.add(partition.name(), partition.bounds(), false)));
+        create(
+                statement.table(),
+                statement.ifNotExists(),
+                source.definition(),
+                adder -> source.partitions().all().stream()
+                        .filter(partition -> !partition.madeByLoad())
+                        .forEach(partition -> adder.add(partition.name(), partition.bounds(), false)));
     }
 
-    private void create(TableName name, boolean ifNotExists, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {
+    private void create(
+            TableName name,
+            boolean ifNotExists,
+            TableDefinition definition,
+            Consumer<PartitionAdder> declarePartitions) {
         String database = StatementContext.writable(context.databaseOf(name));
         Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
         catalog.change(editor -> {
@@ -103,7 +123,8 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         checkRules(table.with(changed).with(Partitions.EMPTY));
         catalog.change(editor -> {
             // Another ALTER may have come between, and rules can exclude each other.
-            TableDefinition merged = TableProperties.apply(editor.current(table).definition(), statement.properties(), warning -> {});
+            TableDefinition merged =
+                    TableProperties.apply(editor.current(table).definition(), statement.properties(), warning -> {});
             Rules.of(merged);
             editor.redefine(table, merged);
         });
@@ -117,7 +138,8 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
                 try {
                     condition.expired(table, planner, context);
                 } catch (VarveException unfit) {
-                    throw PropertyValues.invalid(new TableDefinition.Property(Rules.CONDITION, condition.text()), unfit.getMessage());
+                    throw PropertyValues.invalid(
+                            new TableDefinition.Property(Rules.CONDITION, condition.text()), unfit.getMessage());
                 }
             }
         }
@@ -127,8 +149,14 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         catalog.change(editor -> {
             for (TableName name : statement.tables()) {
                 String database = StatementContext.writable(context.databaseOf(name));
-                editor.snapshot().findTable(database, name.name()).ifPresentOrElse(table -> editor.dropTable(table, statement.force()),
-                        () -> context.failUnless(statement.ifExists(), ErrorCode.CANNOT_DROP_TABLE.error("Unknown table '" + database + "." + name.name() + "'")));
+                editor.snapshot()
+                        .findTable(database, name.name())
+                        .ifPresentOrElse(
+                                table -> editor.dropTable(table, statement.force()),
+                                () -> context.failUnless(
+                                        statement.ifExists(),
+                                        ErrorCode.CANNOT_DROP_TABLE.error(
+                                                "Unknown table '" + database + "." + name.name() + "'")));
             }
         });
     }
@@ -137,9 +165,14 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         String name = statement.table().name();
         catalog.change(editor -> {
             Database database = editor.snapshot().database(context.databaseOf(statement.table()));
-            Dropped.OfTable dropped = editor.state().latestDropped(Dropped.OfTable.class, entry -> entry.databaseId() == database.id() && entry.table().name().equals(name))
+            Dropped.OfTable dropped = editor.state()
+                    .latestDropped(
+                            Dropped.OfTable.class,
+                            entry -> entry.databaseId() == database.id()
+                                    && entry.table().name().equals(name))
                     .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
-                    .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error("Table '" + database.name() + "." + name + "' is not in the recycle bin"));
+                    .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error(
+                            "Table '" + database.name() + "." + name + "' is not in the recycle bin"));
             if (database.tables().containsKey(name)) {
                 throw exists(name);
             }
@@ -147,5 +180,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         });
     }
 
-    private static VarveException exists(String table) { return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists"); }
+    private static VarveException exists(String table) {
+        return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists");
+    }
 }

@@ -1,21 +1,20 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.api.table.Column;
-import java.util.function.Consumer;
 import dev.varve.api.ErrorCode;
-import java.util.HashSet;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.frontend.config.PropertyValues;
+import dev.varve.frontend.retention.Rules;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.varve.frontend.config.PropertyValues;
-import dev.varve.frontend.retention.Rules;
 import java.util.Set;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.function.Consumer;
 
 /** Checks a table's PROPERTIES and applies those that shape its schema. Retention properties are {@link Rules}'. */
 final class TableProperties {
@@ -23,13 +22,15 @@ final class TableProperties {
     private static final String SEQUENCE_COLUMN = "function_column.sequence_col";
 
     /** About replicas, media and engine internals that Varve does not have. */
-    private static final Set<String> WITHOUT_EFFECT = Set.of(("replication_num replication_allocation min_load_replica_num replicated_storage write_quorum "
-            + "in_memory enable_persistent_index persistent_index_type storage_type storage_medium storage_cooldown_time storage_format "
-            + "storage_volume storage_policy colocate_with bloom_filter_columns bucket_size estimate_partition_size light_schema_change "
-            + "fast_schema_evolution enable_unique_key_merge_on_write enable_mow_light_delete store_row_column is_being_synced "
-            + "inverted_index_storage_format disable_auto_compaction enable_single_replica_compaction compaction_policy "
-            + "dynamic_partition.buckets dynamic_partition.replication_num dynamic_partition.replication_allocation "
-            + "dynamic_partition.hot_partition_num dynamic_partition.storage_medium dynamic_partition.storage_policy").split(" "));
+    private static final Set<String> WITHOUT_EFFECT =
+            Set.of(("replication_num replication_allocation min_load_replica_num replicated_storage write_quorum "
+                            + "in_memory enable_persistent_index persistent_index_type storage_type storage_medium storage_cooldown_time storage_format "
+                            + "storage_volume storage_policy colocate_with bloom_filter_columns bucket_size estimate_partition_size light_schema_change "
+                            + "fast_schema_evolution enable_unique_key_merge_on_write enable_mow_light_delete store_row_column is_being_synced "
+                            + "inverted_index_storage_format disable_auto_compaction enable_single_replica_compaction compaction_policy "
+                            + "dynamic_partition.buckets dynamic_partition.replication_num dynamic_partition.replication_allocation "
+                            + "dynamic_partition.hot_partition_num dynamic_partition.storage_medium dynamic_partition.storage_policy")
+                    .split(" "));
 
     private static final List<String> FAMILIES_WITHOUT_EFFECT = List.of("datacache.", "group_commit_", "binlog.");
 
@@ -51,16 +52,32 @@ final class TableProperties {
                 compression = compression(property);
             } else if (name.equals(SEQUENCE_COLUMN)) {
                 sequence = sequenceColumn(property, schema);
-            } else if (WITHOUT_EFFECT.contains(name) || FAMILIES_WITHOUT_EFFECT.stream().anyMatch(name::startsWith)) {
+            } else if (WITHOUT_EFFECT.contains(name)
+                    || FAMILIES_WITHOUT_EFFECT.stream().anyMatch(name::startsWith)) {
                 warnings.accept("The property '" + property.name() + "' is kept, but has no effect in Varve");
             } else if (!Rules.reads(name)) {
                 throw ErrorCode.INVALID.error("Unknown table property '" + property.name() + "'");
             }
             all.put(name, property);
         }
-        return new TableDefinition(new TableSchema(schema.version(), schema.columns(), schema.keyModel(), schema.keyColumns(), sequence, schema.sortColumns(),
-                schema.partitionColumns(), schema.hashColumns(), compression), definition.partitioning(), definition.keyClause(), definition.distribution(),
-                definition.orderBy(), definition.indexes(), List.copyOf(all.values()), definition.comment());
+        return new TableDefinition(
+                new TableSchema(
+                        schema.version(),
+                        schema.columns(),
+                        schema.keyModel(),
+                        schema.keyColumns(),
+                        sequence,
+                        schema.sortColumns(),
+                        schema.partitionColumns(),
+                        schema.hashColumns(),
+                        compression),
+                definition.partitioning(),
+                definition.keyClause(),
+                definition.distribution(),
+                definition.orderBy(),
+                definition.indexes(),
+                List.copyOf(all.values()),
+                definition.comment());
     }
 
     private static TableSchema.Compression compression(Property property) {
@@ -70,7 +87,9 @@ final class TableProperties {
             case "SNAPPY" -> TableSchema.Compression.SNAPPY;
             case "ZLIB" -> TableSchema.Compression.GZIP;
             case "NO_COMPRESSION" -> TableSchema.Compression.NONE;
-            default -> throw PropertyValues.invalid(property, "expected LZ4, LZ4F, LZ4_FRAME, ZSTD, SNAPPY, ZLIB or NO_COMPRESSION");
+            default ->
+                throw PropertyValues.invalid(
+                        property, "expected LZ4, LZ4F, LZ4_FRAME, ZSTD, SNAPPY, ZLIB or NO_COMPRESSION");
         };
     }
 
@@ -78,12 +97,16 @@ final class TableProperties {
         if (schema.keyModel() != KeyModel.UNIQUE) {
             throw PropertyValues.invalid(property, "it needs a UNIQUE KEY table");
         }
-        Column column = schema.find(property.value().strip()).orElseThrow(() -> PropertyValues.invalid(property, "the table has no such column"));
-        if (schema.keyColumns().contains(column.id()) || !(column.type().kind().isInteger() || column.type().kind().hasDate())) {
+        Column column = schema.find(property.value().strip())
+                .orElseThrow(() -> PropertyValues.invalid(property, "the table has no such column"));
+        if (schema.keyColumns().contains(column.id())
+                || !(column.type().kind().isInteger() || column.type().kind().hasDate())) {
             throw PropertyValues.invalid(property, "expected an integer, DATE or DATETIME column outside the key");
         }
         return column.id();
     }
 
-    private static String key(Property property) { return property.name().toLowerCase(Locale.ROOT); }
+    private static String key(Property property) {
+        return property.name().toLowerCase(Locale.ROOT);
+    }
 }

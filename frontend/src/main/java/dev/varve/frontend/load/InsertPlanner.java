@@ -1,46 +1,46 @@
 package dev.varve.frontend.load;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.type.Assignment;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Tuple;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.partition.AutoPartitions;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.statement.Query;
+import java.math.BigInteger;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.varve.api.type.Assignment;
-import dev.varve.frontend.partition.AutoPartitions;
-import java.math.BigInteger;
-import dev.varve.api.table.Bounds;
-import org.apache.arrow.memory.BufferAllocator;
-import dev.varve.api.type.ByteString;
-import java.util.stream.Collectors;
-import dev.varve.api.table.Column;
-import dev.varve.api.type.DataType;
-import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Expression;
-import dev.varve.api.query.Fragment;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import dev.varve.optimizer.statement.Insert;
-import java.util.stream.IntStream;
-import dev.varve.api.table.KeyModel;
-import dev.varve.frontend.catalog.Label;
 import java.util.List;
-import java.time.LocalDateTime;
 import java.util.Map;
-import dev.varve.optimizer.MemoryTable;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.Planner;
-import dev.varve.optimizer.statement.Query;
-import dev.varve.optimizer.QueryPlan;
 import java.util.Set;
-import dev.varve.api.load.SinkPlan;
-import dev.varve.frontend.session.StatementContext;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.type.Tuple;
-import dev.varve.optimizer.TypedValue;
-import dev.varve.api.type.Value;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.arrow.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an INSERT into a load: which columns it feeds, which partitions it may reach, and what each sink instance reads. */
 public final class InsertPlanner {
@@ -71,10 +71,15 @@ public final class InsertPlanner {
         this.table = context.writableTable(insert.table());
         this.columns = table.schema().columns();
         List<String> names = insert.columns();
-        boolean allDefaults = insert.source() instanceof Insert.Rows values && values.rows().get(0).isEmpty() && (names == null || names.isEmpty());
-        this.givenAt = IntStream.range(0, columns.size()).map(i -> (names == null || names.isEmpty()) && !allDefaults ? i : -1).toArray();
+        boolean allDefaults = insert.source() instanceof Insert.Rows values
+                && values.rows().get(0).isEmpty()
+                && (names == null || names.isEmpty());
+        this.givenAt = IntStream.range(0, columns.size())
+                .map(i -> (names == null || names.isEmpty()) && !allDefaults ? i : -1)
+                .toArray();
         for (int i = 0; names != null && i < names.size(); i++) {
-            int position = table.schema().position(column(names.get(i), "field list").id());
+            int position =
+                    table.schema().position(column(names.get(i), "field list").id());
             if (givenAt[position] >= 0) {
                 throw ErrorCode.COLUMN_NAMED_TWICE.error("Column '" + names.get(i) + "' specified twice");
             }
@@ -87,26 +92,41 @@ public final class InsertPlanner {
         List<Bounds> confinedTo = confinedTo();
         LoadRequest.Replaces replaces = LoadRequest.Replaces.NOTHING;
         if (insert.overwrite()) {
-            boolean touchedOnly = insert.target() instanceof Insert.Touched || (confinedTo == null && dynamicOverwrite && table.isPartitioned());
+            boolean touchedOnly = insert.target() instanceof Insert.Touched
+                    || (confinedTo == null && dynamicOverwrite && table.isPartitioned());
             replaces = touchedOnly ? LoadRequest.Replaces.WHERE_IT_WRITES : LoadRequest.Replaces.ALL_IN_REACH;
         }
         Set<Integer> weak = new HashSet<>();
         for (int i = 0; i < columns.size(); i++) {
-            if (givenAt[i] < 0 && table.schema().keyModel() == KeyModel.PRIMARY && !table.schema().keyColumns().contains(columns.get(i).id())) {
+            if (givenAt[i] < 0
+                    && table.schema().keyModel() == KeyModel.PRIMARY
+                    && !table.schema().keyColumns().contains(columns.get(i).id())) {
                 weak.add(columns.get(i).id());
             }
         }
         String label = insert.label();
-        List<SinkPlan.Source> sources = insert.source() instanceof Insert.Rows values ? fromValues(values.rows()) : fromQuery(((Insert.FromQuery) insert.source()).query());
-        return new LoadRequest(table, confinedTo, replaces, label == null ? null : new Label(context.snapshot().database(table.database()).id(), label),
-                weak, sources, sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query);
+        List<SinkPlan.Source> sources = insert.source() instanceof Insert.Rows values
+                ? fromValues(values.rows())
+                : fromQuery(((Insert.FromQuery) insert.source()).query());
+        return new LoadRequest(
+                table,
+                confinedTo,
+                replaces,
+                label == null
+                        ? null
+                        : new Label(
+                                context.snapshot().database(table.database()).id(), label),
+                weak,
+                sources,
+                sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query);
     }
 
     private @Nullable List<Bounds> confinedTo() {
         if (insert.target() instanceof Insert.WholeTable) {
             return null;
         }
-        List<Partition> named = table.named(insert.target() instanceof Insert.Named list ? list.partitions() : List.of());
+        List<Partition> named =
+                table.named(insert.target() instanceof Insert.Named list ? list.partitions() : List.of());
         if (insert.target() instanceof Insert.Holding holding) {
             Tuple values = partitionValues(holding);
             Optional<Bounds> existing = table.partitions().holding(values).map(Partition::bounds);
@@ -115,16 +135,24 @@ public final class InsertPlanner {
             }
             return List.of(existing.orElseGet(() -> AutoPartitions.boundsFor(values, table)));
         }
-        return insert.target() instanceof Insert.Touched ? null : named.stream().map(Partition::bounds).toList();
+        return insert.target() instanceof Insert.Touched
+                ? null
+                : named.stream().map(Partition::bounds).toList();
     }
 
     private Tuple partitionValues(Insert.Holding holding) {
-        List<Integer> given = holding.columns().stream().map(name -> column(name, "PARTITION").id()).toList();
+        List<Integer> given = holding.columns().stream()
+                .map(name -> column(name, "PARTITION").id())
+                .toList();
         List<Column> wanted = table.schema().columns(table.schema().partitionColumns());
         if (given.size() != wanted.size() || !given.containsAll(table.schema().partitionColumns())) {
-            throw ErrorCode.INVALID.error("PARTITION (col = value) must name each partition column once: " + wanted.stream().map(Column::name).collect(Collectors.joining(", ")));
+            throw ErrorCode.INVALID.error("PARTITION (col = value) must name each partition column once: "
+                    + wanted.stream().map(Column::name).collect(Collectors.joining(", ")));
         }
-        return new Tuple(wanted.stream().map(column -> column.assignment(context.zone()).convert(holding.values().get(given.indexOf(column.id())), 1)).toList());
+        return new Tuple(wanted.stream()
+                .map(column -> column.assignment(context.zone())
+                        .convert(holding.values().get(given.indexOf(column.id())), 1))
+                .toList());
     }
 
     private List<SinkPlan.Source> fromQuery(Query query) {
@@ -134,10 +162,15 @@ public final class InsertPlanner {
         if (fragment == null) {
             MemoryTable result = ((QueryPlan.Constant) plan).result();
             List<DataType> types = result.types();
-            return batches(result.rows().size(), (row, at, target) -> target.convert(result.rows().get(row).get(at), types.get(at), row + 1L));
+            return batches(
+                    result.rows().size(),
+                    (row, at, target) -> target.convert(result.rows().get(row).get(at), types.get(at), row + 1L));
         }
         List<SinkPlan.Feed> feeds = IntStream.range(0, columns.size())
-                .<SinkPlan.Feed>mapToObj(i -> givenAt[i] >= 0 ? new SinkPlan.Output(givenAt[i]) : new SinkPlan.Constant(defaultOf(columns.get(i)))).toList();
+                .<SinkPlan.Feed>mapToObj(i -> givenAt[i] >= 0
+                        ? new SinkPlan.Output(givenAt[i])
+                        : new SinkPlan.Constant(defaultOf(columns.get(i))))
+                .toList();
         return List.of(new SinkPlan.Query(fragment, feeds, context.zone()));
     }
 
@@ -169,12 +202,15 @@ public final class InsertPlanner {
 
     private interface Cells {
         /** The converted value at a position of a row; null for DEFAULT. */
-        @Nullable Value get(int row, int at, Assignment target);
+        @Nullable
+        Value get(int row, int at, Assignment target);
     }
 
     /** Converts row by row, so that the first error is the one that MySQL reports, and deals the batches out in order. */
     private List<SinkPlan.Source> batches(int rowCount, Cells cells) {
-        List<Assignment> targets = columns.stream().map(column -> column.assignment(context.zone())).toList();
+        List<Assignment> targets = columns.stream()
+                .map(column -> column.assignment(context.zone()))
+                .toList();
         List<DataType> types = table.schema().types();
         Map<Integer, Value> defaults = new HashMap<>();
         List<ByteString> batches = new ArrayList<>();
@@ -185,7 +221,9 @@ public final class InsertPlanner {
                 Value[] values = new Value[columns.size()];
                 for (int i = 0; i < values.length; i++) {
                     Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
-                    values[i] = given != null ? given : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
+                    values[i] = given != null
+                            ? given
+                            : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
                 }
                 rows.add(Arrays.asList(values));
             }
@@ -193,9 +231,12 @@ public final class InsertPlanner {
                 batches.add(Vectors.serialize(batch));
             }
         }
-        int instances = Math.max(1, Math.min(MOST_INSTANCES, Math.floorDiv(rowCount + ROWS_PER_INSTANCE - 1, ROWS_PER_INSTANCE)));
+        int instances = Math.max(
+                1, Math.min(MOST_INSTANCES, Math.floorDiv(rowCount + ROWS_PER_INSTANCE - 1, ROWS_PER_INSTANCE)));
         return IntStream.range(0, instances)
-                .<SinkPlan.Source>mapToObj(i -> new SinkPlan.Batches(batches.subList(i * batches.size() / instances, (i + 1) * batches.size() / instances))).toList();
+                .<SinkPlan.Source>mapToObj(i -> new SinkPlan.Batches(
+                        batches.subList(i * batches.size() / instances, (i + 1) * batches.size() / instances)))
+                .toList();
     }
 
     private Value defaultOf(Column column) {
@@ -204,8 +245,14 @@ public final class InsertPlanner {
         } else if (column.defaultValue() instanceof Column.Default.CurrentTimestamp) {
             // The clock is cut to the column's precision, where a given value would be rounded.
             LocalDateTime now = LocalDateTime.ofInstant(context.now(), context.zone());
-            long step = BigInteger.TEN.pow(6 - (column.type().hidesZeroFraction() ? 0 : column.type().scale())).longValue();
-            return column.assignment(context.zone()).convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
+            long step = BigInteger.TEN
+                    .pow(6
+                            - (column.type().hidesZeroFraction()
+                                    ? 0
+                                    : column.type().scale()))
+                    .longValue();
+            return column.assignment(context.zone())
+                    .convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
         } else if (!column.nullable()) {
             throw ErrorCode.NO_DEFAULT.error("Field '" + column.name() + "' doesn't have a default value");
         }
@@ -219,6 +266,8 @@ public final class InsertPlanner {
     }
 
     private Column column(String name, String clause) {
-        return table.schema().find(name).orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'"));
+        return table.schema()
+                .find(name)
+                .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + clause + "'"));
     }
 }

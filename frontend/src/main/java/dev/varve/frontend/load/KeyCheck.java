@@ -1,27 +1,27 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
-import dev.varve.frontend.catalog.CatalogEditor;
-import dev.varve.frontend.cluster.Cluster;
-import java.util.stream.Collectors;
-import dev.varve.api.table.Column;
 import dev.varve.api.ErrorCode;
-import dev.varve.frontend.cluster.Futures;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.stream.IntStream;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
-import java.util.List;
-import java.util.Map;
-import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.api.table.Rowset;
-import java.util.Set;
-import dev.varve.frontend.config.Settings;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.cluster.Futures;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * What loads add to tables with MySQL's kind of primary key, and what those partitions already hold.
@@ -42,7 +42,8 @@ final class KeyCheck {
         Set<String> addedIds = new HashSet<>();
         for (WrittenLoad load : loads) {
             Table table = tables.computeIfAbsent(load.table().id(), id -> load.table());
-            touched.computeIfAbsent(table, key -> new HashSet<>()).addAll(new Settlement(editor, load, settings).apply());
+            touched.computeIfAbsent(table, key -> new HashSet<>())
+                    .addAll(new Settlement(editor, load, settings).apply());
             load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
         }
         touched.forEach((table, ids) -> {
@@ -54,7 +55,8 @@ final class KeyCheck {
     }
 
     private void note(Table table, long partitionId, Set<String> addedIds) {
-        Rowsets rowsets = byTable.computeIfAbsent(table.id(), id -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
+        Rowsets rowsets = byTable.computeIfAbsent(
+                table.id(), id -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
         Partition partition = table.partitions().get(partitionId);
         for (Rowset rowset : partition.rowsets()) {
             if (addedIds.contains(rowset.id())) {
@@ -72,14 +74,19 @@ final class KeyCheck {
             if (rowsets.stored().size() + rowsets.added().size() < 2) {
                 continue;
             }
-            Tuple key = Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added())).orElse(null);
+            Tuple key = Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))
+                    .orElse(null);
             if (key != null) {
                 List<Column> columns = rowsets.schema().columns(rowsets.schema().keyColumns());
-                String text = IntStream.range(0, key.size()).mapToObj(i -> ValueText.of(key.get(i), columns.get(i).type())).collect(Collectors.joining("-"));
+                String text = IntStream.range(0, key.size())
+                        .mapToObj(i -> ValueText.of(key.get(i), columns.get(i).type()))
+                        .collect(Collectors.joining("-"));
                 throw ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + text + "' for key 'PRIMARY'");
             }
         }
     }
 
-    boolean metTheSameRowsAs(KeyCheck other) { return versions.equals(other.versions); }
+    boolean metTheSameRowsAs(KeyCheck other) {
+        return versions.equals(other.versions);
+    }
 }

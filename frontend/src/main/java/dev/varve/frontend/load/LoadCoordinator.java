@@ -1,28 +1,28 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.load.LoadSpec;
+import dev.varve.api.load.PartitionService;
+import dev.varve.api.load.ReceiverReport;
+import dev.varve.api.load.Route;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.api.load.SinkReport;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Tuple;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import java.util.List;
-import dev.varve.api.load.LoadSpec;
-import java.util.Map;
-import dev.varve.api.load.PartitionService;
-import dev.varve.frontend.catalog.Pins;
-import dev.varve.api.load.ReceiverReport;
-import dev.varve.api.load.Route;
-import dev.varve.api.table.Rowset;
-import dev.varve.frontend.config.Settings;
-import dev.varve.api.load.SinkPlan;
-import dev.varve.api.load.SinkReport;
-import dev.varve.api.StorageNode;
-import dev.varve.optimizer.snapshot.Table;
-import java.util.TreeMap;
-import dev.varve.api.type.Tuple;
 
 /**
  * Runs the sink instances of loads, serves their partition requests, and checks the result. Nothing here blocks.
@@ -56,32 +56,47 @@ public final class LoadCoordinator implements PartitionService {
     public CompletableFuture<WrittenLoad> write(LoadRequest request, CompletionStage<?> cancelled) {
         List<StorageNode> nodes = cluster.rotated();
         Table table = request.table();
-        LoadRoutes routes = new LoadRoutes(request, nodes.stream().map(StorageNode::id).toList(), settings);
+        LoadRoutes routes =
+                new LoadRoutes(request, nodes.stream().map(StorageNode::id).toList(), settings);
         List<Route> initial = routes.initial();
         Pins.Writer writer = catalog.pins().writer();
         running.put(writer.id(), new Running(table, routes));
         int inlineLimit = table.partitions().inlineBytes() < MOST_INLINE_BYTES_PER_TABLE ? LARGEST_INLINE_ROWSET : 0;
-        LoadSpec spec = new LoadSpec(writer.id(), table.id(), table.schema(), request.sources().size(), request.weakColumns(), inlineLimit, TIMEOUT);
+        LoadSpec spec = new LoadSpec(
+                writer.id(),
+                table.id(),
+                table.schema(),
+                request.sources().size(),
+                request.weakColumns(),
+                inlineLimit,
+                TIMEOUT);
 
         CompletableFuture<List<SinkReport>> reports = new CompletableFuture<>();
         failOnFailure(cancelled, reports);
         List<CompletableFuture<SinkReport>> instances = new ArrayList<>();
         for (int i = 0; i < spec.instances(); i++) {
             SinkPlan plan = new SinkPlan(spec, i, initial, request.sources().get(i));
-            CompletableFuture<SinkReport> instance = CompletableFuture.completedFuture(nodes.get(i % nodes.size())).thenCompose(node -> node.runSink(plan));
+            CompletableFuture<SinkReport> instance = CompletableFuture.completedFuture(nodes.get(i % nodes.size()))
+                    .thenCompose(node -> node.runSink(plan));
             failOnFailure(instance, reports);
             instances.add(instance);
         }
         CompletableFuture<Void> all = CompletableFuture.allOf(instances.toArray(CompletableFuture<?>[]::new));
-        failOnFailure(all.thenRun(() -> reports.complete(instances.stream().map(CompletableFuture::join).toList())), reports);
+        failOnFailure(
+                all.thenRun(() -> reports.complete(
+                        instances.stream().map(CompletableFuture::join).toList())),
+                reports);
 
         return reports.thenApply(done -> checked(request, writer, routes, done))
                 .whenComplete((written, failure) -> running.remove(writer.id()))
-                .exceptionallyCompose(failure -> abort(writer, nodes).thenCompose(aborted -> CompletableFuture.failedFuture(failure)));
+                .exceptionallyCompose(failure ->
+                        abort(writer, nodes).thenCompose(aborted -> CompletableFuture.failedFuture(failure)));
     }
 
     /** Deletes the files of a load that will not commit. Those that no node can delete now are left to the orphan sweep. */
-    public CompletableFuture<Void> discard(WrittenLoad load) { return abort(load.writer(), cluster.members()); }
+    public CompletableFuture<Void> discard(WrittenLoad load) {
+        return abort(load.writer(), cluster.members());
+    }
 
     @Override
     public CompletableFuture<List<Route>> routes(String loadId, List<Tuple> values) {
@@ -90,14 +105,19 @@ public final class LoadCoordinator implements PartitionService {
             if (load == null) {
                 throw ErrorCode.INTERRUPTED.error("The load has ended");
             }
-            Table newest = catalog.current().snapshot().findTable(load.table().database(), load.table().name())
-                    .filter(table -> table.id() == load.table().id()).orElse(load.table());
+            Table newest = catalog.current()
+                    .snapshot()
+                    .findTable(load.table().database(), load.table().name())
+                    .filter(table -> table.id() == load.table().id())
+                    .orElse(load.table());
             return load.routes().routes(values, newest);
         });
     }
 
     private static CompletableFuture<Void> abort(Pins.Writer writer, List<StorageNode> nodes) {
-        return CompletableFuture.allOf(nodes.stream().map(node -> node.abort(writer.id()).exceptionally(unreachable -> null)).toArray(CompletableFuture<?>[]::new))
+        return CompletableFuture.allOf(nodes.stream()
+                        .map(node -> node.abort(writer.id()).exceptionally(unreachable -> null))
+                        .toArray(CompletableFuture<?>[]::new))
                 .thenRun(writer::close);
     }
 
@@ -109,21 +129,41 @@ public final class LoadCoordinator implements PartitionService {
         });
     }
 
-    private static WrittenLoad checked(LoadRequest request, Pins.Writer writer, LoadRoutes routes, List<SinkReport> reports) {
+    private static WrittenLoad checked(
+            LoadRequest request, Pins.Writer writer, LoadRoutes routes, List<SinkReport> reports) {
         Map<Integer, ReceiverReport> receivers = new TreeMap<>();
-        reports.forEach(report -> report.receivers().forEach(receiver -> receivers.putIfAbsent(receiver.node(), receiver)));
+        reports.forEach(
+                report -> report.receivers().forEach(receiver -> receivers.putIfAbsent(receiver.node(), receiver)));
         long accepted = reports.stream().mapToLong(SinkReport::rowsAccepted).sum();
         long routed = reports.stream().mapToLong(SinkReport::rowsRouted).sum();
-        long written = receivers.values().stream().mapToLong(ReceiverReport::rowsWritten).sum();
+        long written = receivers.values().stream()
+                .mapToLong(ReceiverReport::rowsWritten)
+                .sum();
         Map<Long, List<Rowset>> byRoute = new TreeMap<>();
-        receivers.values().forEach(receiver -> receiver.rowsets().forEach(item -> byRoute.computeIfAbsent(item.routeId(), id -> new ArrayList<>()).add(item.rowset())));
-        long stored = byRoute.values().stream().flatMap(List::stream).mapToLong(Rowset::rowCount).sum();
-        if (accepted != routed || routed != written || (request.table().schema().keyModel().merges() ? stored > written : stored != written)) {
-            throw ErrorCode.INTERNAL.error("The load was refused because its row counts differ: " + accepted + " accepted, " + routed + " routed, "
-                    + written + " written, " + stored + " stored");
+        receivers.values().forEach(receiver -> receiver.rowsets()
+                .forEach(item -> byRoute.computeIfAbsent(item.routeId(), id -> new ArrayList<>())
+                        .add(item.rowset())));
+        long stored = byRoute.values().stream()
+                .flatMap(List::stream)
+                .mapToLong(Rowset::rowCount)
+                .sum();
+        if (accepted != routed
+                || routed != written
+                || (request.table().schema().keyModel().merges() ? stored > written : stored != written)) {
+            throw ErrorCode.INTERNAL.error("The load was refused because its row counts differ: " + accepted
+                    + " accepted, " + routed + " routed, " + written + " written, " + stored + " stored");
         }
-        List<WrittenLoad.Piece> pieces = byRoute.entrySet().stream().map(route -> new WrittenLoad.Piece(routes.bounds(route.getKey()), List.copyOf(route.getValue()))).toList();
-        LoadRequest withoutRows = new LoadRequest(request.table(), request.confinedTo(), request.replaces(), request.label(), request.weakColumns(), List.of(), request.spread());
+        List<WrittenLoad.Piece> pieces = byRoute.entrySet().stream()
+                .map(route -> new WrittenLoad.Piece(routes.bounds(route.getKey()), List.copyOf(route.getValue())))
+                .toList();
+        LoadRequest withoutRows = new LoadRequest(
+                request.table(),
+                request.confinedTo(),
+                request.replaces(),
+                request.label(),
+                request.weakColumns(),
+                List.of(),
+                request.spread());
         return new WrittenLoad(withoutRows, writer, accepted, pieces);
     }
 }

@@ -1,12 +1,12 @@
 package dev.varve.frontend.load;
 
+import dev.varve.api.load.SinkPlan;
 import dev.varve.api.table.Bounds;
 import dev.varve.frontend.catalog.Label;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.varve.api.load.SinkPlan;
 import dev.varve.optimizer.snapshot.Table;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A load, ready to run.
@@ -16,8 +16,14 @@ import dev.varve.optimizer.snapshot.Table;
  * @param sources one for each sink instance, in row order
  * @param spread whether the load is large enough to split each partition's rows over several nodes
  */
-public record LoadRequest(Table table, @Nullable List<Bounds> confinedTo, Replaces replaces, @Nullable Label label, Set<Integer> weakColumns,
-        List<SinkPlan.Source> sources, boolean spread) {
+public record LoadRequest(
+        Table table,
+        @Nullable List<Bounds> confinedTo,
+        Replaces replaces,
+        @Nullable Label label,
+        Set<Integer> weakColumns,
+        List<SinkPlan.Source> sources,
+        boolean spread) {
     /** Which stored rows the load takes the place of. */
     public enum Replaces {
         NOTHING,

@@ -1,29 +1,30 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
-import dev.varve.frontend.partition.AutoPartitions;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.load.Route;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
-import dev.varve.frontend.partition.BoundsText;
-import dev.varve.api.ErrorCode;
-import java.util.HashMap;
-import java.util.stream.IntStream;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.partition.AutoPartitions;
+import dev.varve.frontend.partition.BoundsText;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.snapshot.Partitions;
-import dev.varve.api.load.Route;
-import dev.varve.frontend.config.Setting;
-import dev.varve.frontend.config.Settings;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Tuple;
-import dev.varve.api.VarveException;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.IntStream;
 
 /**
  * The routes of one load: its side of the partition service.
@@ -62,7 +63,8 @@ final class LoadRoutes {
         Partitions partitions = request.table().partitions();
         List<Route> routes = new ArrayList<>();
         if (request.confinedTo() == null) {
-            for (long id : partitions.index().descending().limit(MOST_INITIAL_ROUTES).toList()) {
+            for (long id :
+                    partitions.index().descending().limit(MOST_INITIAL_ROUTES).toList()) {
                 routes.add(give(id, partitions.get(id).bounds()));
             }
         }
@@ -80,14 +82,18 @@ final class LoadRoutes {
         return List.copyOf(routes.values());
     }
 
-    synchronized Bounds bounds(long routeId) { return requireNonNull(byId.get(routeId), "a receiver reported a route that was never given").bounds(); }
+    synchronized Bounds bounds(long routeId) {
+        return requireNonNull(byId.get(routeId), "a receiver reported a route that was never given")
+                .bounds();
+    }
 
     private Route newRoute(Tuple value, Table table) {
         long freshId = -1L - byId.size();
         if (request.confinedTo() != null) {
             BoundsIndex.Entry<Bounds> named = allowed.find(value);
             if (named == null) {
-                throw ErrorCode.ROW_OUTSIDE_NAMED_PARTITIONS.error("Found a row not matching the given partition set: " + BoundsText.values(value, table.schema()));
+                throw ErrorCode.ROW_OUTSIDE_NAMED_PARTITIONS.error("Found a row not matching the given partition set: "
+                        + BoundsText.values(value, table.schema()));
             }
             return give(freshId, named.bounds());
         }
@@ -106,7 +112,8 @@ final class LoadRoutes {
     }
 
     static VarveException noPartition(Tuple value, Table table) {
-        return ErrorCode.NO_PARTITION_FOR_VALUE.error("Table '" + table.name() + "' has no partition for value " + BoundsText.values(value, table.schema()));
+        return ErrorCode.NO_PARTITION_FOR_VALUE.error(
+                "Table '" + table.name() + "' has no partition for value " + BoundsText.values(value, table.schema()));
     }
 
     private Route give(long id, Bounds bounds) {
@@ -114,9 +121,13 @@ final class LoadRoutes {
         TableSchema schema = request.table().schema();
         TableDefinition.Distribution distribution = request.table().definition().distribution();
         int declared = Objects.requireNonNullElse(distribution == null ? null : distribution.buckets(), nodes.size());
-        boolean splits = request.spread() && (schema.keyModel() == KeyModel.DUPLICATE || !schema.hashColumns().isEmpty());
+        boolean splits = request.spread()
+                && (schema.keyModel() == KeyModel.DUPLICATE
+                        || !schema.hashColumns().isEmpty());
         int first = byId.size();
-        List<Integer> owners = IntStream.range(first, first + (splits ? Math.min(declared, nodes.size()) : 1)).mapToObj(i -> nodes.get(i % nodes.size())).toList();
+        List<Integer> owners = IntStream.range(first, first + (splits ? Math.min(declared, nodes.size()) : 1))
+                .mapToObj(i -> nodes.get(i % nodes.size()))
+                .toList();
         Route route = new Route(id, bounds, owners);
         byId.put(id, route);
         given = given.plus(bounds, route);

@@ -1,31 +1,31 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.load.PartitionService;
+import dev.varve.api.table.KeyModel;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
-import java.time.Clock;
-import dev.varve.frontend.cluster.Cluster;
-import dev.varve.frontend.maintenance.Compactor;
-import java.util.Comparator;
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import dev.varve.api.table.KeyModel;
 import dev.varve.frontend.catalog.Label;
-import java.util.List;
-import com.github.benmanes.caffeine.cache.LoadingCache;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.api.load.PartitionService;
 import dev.varve.frontend.catalog.Pins;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.Set;
+import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.maintenance.Compactor;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.VarveException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The life of a load: {@link #write}, then exactly one of {@link #commit} and {@link #discard}. These calls block.
@@ -45,7 +45,8 @@ public final class Loads {
     private final RunningLabels labels;
 
     /** Keeps key-checked loads of one table from undoing each other's checks. Correctness does not rest on it. */
-    private final LoadingCache<Long, ReentrantLock> keyLocks = Caffeine.newBuilder().weakValues().build(id -> new ReentrantLock(true));
+    private final LoadingCache<Long, ReentrantLock> keyLocks =
+            Caffeine.newBuilder().weakValues().build(id -> new ReentrantLock(true));
 
     public Loads(Catalog catalog, Cluster cluster, Settings settings, Clock clock, Compactor compactor) {
         this.catalog = catalog;
@@ -57,7 +58,9 @@ public final class Loads {
         this.labels = new RunningLabels(catalog, settings);
     }
 
-    public PartitionService partitionService() { return coordinator; }
+    public PartitionService partitionService() {
+        return coordinator;
+    }
 
     public WrittenLoad write(LoadRequest request, CompletionStage<?> cancelled) {
         Label label = request.label();
@@ -86,8 +89,14 @@ public final class Loads {
 
     /** Commits loads as one. */
     public void commit(List<WrittenLoad> loads) {
-        List<ReentrantLock> locks = loads.stream().map(WrittenLoad::table).filter(table -> table.schema().keyModel() == KeyModel.CHECKED)
-                .map(Table::id).distinct().sorted().map(keyLocks::get).toList();
+        List<ReentrantLock> locks = loads.stream()
+                .map(WrittenLoad::table)
+                .filter(table -> table.schema().keyModel() == KeyModel.CHECKED)
+                .map(Table::id)
+                .distinct()
+                .sorted()
+                .map(keyLocks::get)
+                .toList();
         Duration pause;
         locks.forEach(ReentrantLock::lock);
         try {
@@ -131,10 +140,12 @@ public final class Loads {
                     KeyCheck now = new KeyCheck();
                     Map<Table, Set<Long>> touched = now.settle(editor, loads, settings);
                     if (!now.metTheSameRowsAs(before)) {
-                        throw ErrorCode.CONFLICT.error("The table changed while its primary key was checked; try restarting transaction");
+                        throw ErrorCode.CONFLICT.error(
+                                "The table changed while its primary key was checked; try restarting transaction");
                     }
                     List<Touched> partitions = new ArrayList<>();
-                    touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(table, editor.current(table).partitions().get(id)))));
+                    touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(
+                            table, editor.current(table).partitions().get(id)))));
                     return partitions;
                 }));
             } catch (VarveException failure) {
@@ -149,6 +160,9 @@ public final class Loads {
 
     private Duration noticeAll(List<Touched> partitions) {
         partitions.forEach(touched -> compactor.notice(touched.table(), touched.partition()));
-        return partitions.stream().map(touched -> Compactor.pauseFor(touched.partition())).max(Comparator.naturalOrder()).orElse(Duration.ZERO);
+        return partitions.stream()
+                .map(touched -> Compactor.pauseFor(touched.partition()))
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
     }
 }

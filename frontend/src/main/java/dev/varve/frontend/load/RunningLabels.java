@@ -1,16 +1,16 @@
 package dev.varve.frontend.load;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.varve.api.ErrorCode;
-import java.time.Instant;
 import dev.varve.frontend.catalog.Label;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
-import dev.varve.api.VarveException;
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The labels of loads that have begun and not yet ended. Those of committed loads are in the catalog. */
 public final class RunningLabels {
@@ -30,7 +30,8 @@ public final class RunningLabels {
             throw ErrorCode.INVALID.error("A label must have from 1 to " + LONGEST + " characters");
         }
         if (!running.add(label)) {
-            throw ErrorCode.INVALID.error("Label [" + label.name() + "] has already been used, by a load that is still running");
+            throw ErrorCode.INVALID.error(
+                    "Label [" + label.name() + "] has already been used, by a load that is still running");
         }
         try {
             checkNotCommitted(label, catalog.current(), settings, now);
@@ -49,7 +50,8 @@ public final class RunningLabels {
     static void checkNotCommitted(Label label, CatalogState state, Settings settings, Instant now) {
         Instant committed = state.labels().get(label);
         if (committed != null && !settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, committed, now)) {
-            throw ErrorCode.INVALID.error("Label [" + label.name() + "] has already been used, by a load that committed at " + committed);
+            throw ErrorCode.INVALID.error(
+                    "Label [" + label.name() + "] has already been used, by a load that committed at " + committed);
         }
     }
 }

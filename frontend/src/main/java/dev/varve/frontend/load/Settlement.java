@@ -1,28 +1,29 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
-import dev.varve.frontend.partition.AutoPartitions;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
-import dev.varve.frontend.partition.BoundsText;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Tuple;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.partition.AutoPartitions;
+import dev.varve.frontend.partition.BoundsText;
+import dev.varve.frontend.partition.PartitionAdder;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import dev.varve.api.ErrorCode;
-import dev.varve.frontend.catalog.Label;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.frontend.partition.PartitionAdder;
-import dev.varve.api.table.Rowset;
 import java.util.Set;
-import dev.varve.frontend.config.Setting;
-import dev.varve.frontend.config.Settings;
 import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.type.Tuple;
-import dev.varve.api.VarveException;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Puts a written load into the catalog, whatever happened to its table while it ran.
@@ -46,20 +47,32 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         }
         List<Bounds> confinedTo = request.confinedTo();
         boolean replacesNamed = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo != null;
-        Stream<Bounds> needed = Stream.concat(load.pieces().stream().map(WrittenLoad.Piece::bounds), replacesNamed ? requireNonNull(confinedTo).stream() : Stream.of());
+        Stream<Bounds> needed = Stream.concat(
+                load.pieces().stream().map(WrittenLoad.Piece::bounds),
+                replacesNamed ? requireNonNull(confinedTo).stream() : Stream.of());
         Map<Bounds, Partition> homes = new LinkedHashMap<>();
-        needed.distinct().sorted(Comparator.comparing(Settlement::least)).forEachOrdered(bounds -> homes.put(bounds, home(bounds)));
-        settings.checkLimit(Setting.MAX_NEW_PARTITIONS_PER_LOAD, editor.current(table).partitions().size() - table.partitions().size(), table.name());
+        needed.distinct()
+                .sorted(Comparator.comparing(Settlement::least))
+                .forEachOrdered(bounds -> homes.put(bounds, home(bounds)));
+        settings.checkLimit(
+                Setting.MAX_NEW_PARTITIONS_PER_LOAD,
+                editor.current(table).partitions().size() - table.partitions().size(),
+                table.name());
 
-        if (replacesNamed && homes.entrySet().stream().anyMatch(home -> !home.getKey().equals(home.getValue().bounds()))) {
+        if (replacesNamed
+                && homes.entrySet().stream()
+                        .anyMatch(home -> !home.getKey().equals(home.getValue().bounds()))) {
             throw conflict("a partition to overwrite was replaced by a larger one");
         }
         if (request.replaces() != LoadRequest.Replaces.NOTHING) {
             boolean wholeTable = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo == null;
-            (wholeTable ? table.partitions().all() : homes.values()).forEach(partition -> editor.truncate(table, partition.id()));
+            (wholeTable ? table.partitions().all() : homes.values())
+                    .forEach(partition -> editor.truncate(table, partition.id()));
         }
         Map<Long, List<Rowset>> added = new LinkedHashMap<>();
-        load.pieces().forEach(piece -> added.computeIfAbsent(requireNonNull(homes.get(piece.bounds())).id(), id -> new ArrayList<>()).addAll(piece.rowsets()));
+        load.pieces().forEach(piece -> added.computeIfAbsent(
+                        requireNonNull(homes.get(piece.bounds())).id(), id -> new ArrayList<>())
+                .addAll(piece.rowsets()));
         added.forEach((id, rowsets) -> editor.append(table, id, rowsets));
         return added.keySet();
     }
@@ -69,13 +82,14 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         Partition other = table.partitions().overlapping(bounds).orElse(null);
         if (other != null) {
             if (!encloses(other.bounds(), bounds)) {
-                throw conflict("partition '" + other.name() + "' now holds part of " + BoundsText.describe(bounds, table.schema()));
+                throw conflict("partition '" + other.name() + "' now holds part of "
+                        + BoundsText.describe(bounds, table.schema()));
             }
             return other;
         }
         if (!table.definition().partitioning().isAutomatic()) {
-            throw ErrorCode.NO_PARTITION_FOR_VALUE.error("Table '" + table.name() + "' has no partition for values " + BoundsText.describe(bounds, table.schema())
-                    + ": it was dropped while the load ran");
+            throw ErrorCode.NO_PARTITION_FOR_VALUE.error("Table '" + table.name() + "' has no partition for values "
+                    + BoundsText.describe(bounds, table.schema()) + ": it was dropped while the load ran");
         }
         if (bounds instanceof Bounds.Listed listed && listed.tuples().size() > 1) {
             throw conflict("the partition for " + BoundsText.describe(bounds, table.schema()) + " was dropped");
@@ -87,7 +101,8 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         if (outer instanceof Bounds.Range range) {
             return range.encloses((Bounds.Range) inner);
         }
-        return !(outer instanceof Bounds.Listed listed) || Set.copyOf(listed.tuples()).containsAll(((Bounds.Listed) inner).tuples());
+        return !(outer instanceof Bounds.Listed listed)
+                || Set.copyOf(listed.tuples()).containsAll(((Bounds.Listed) inner).tuples());
     }
 
     private static Tuple least(Bounds bounds) {
@@ -98,6 +113,7 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
     }
 
     private VarveException conflict(String reason) {
-        return ErrorCode.CONFLICT.error("Table '" + load.table().name() + "' changed while the load ran: " + reason + "; try restarting transaction");
+        return ErrorCode.CONFLICT.error("Table '" + load.table().name() + "' changed while the load ran: " + reason
+                + "; try restarting transaction");
     }
 }

@@ -1,10 +1,10 @@
 package dev.varve.frontend.load;
 
 import dev.varve.api.table.Bounds;
-import java.util.List;
-import dev.varve.frontend.catalog.Pins;
 import dev.varve.api.table.Rowset;
+import dev.varve.frontend.catalog.Pins;
 import dev.varve.optimizer.snapshot.Table;
+import java.util.List;
 
 /**
  * A load whose rows are durable on the nodes but not yet committed. It names partitions by their bounds alone, since
@@ -17,5 +17,7 @@ import dev.varve.optimizer.snapshot.Table;
 public record WrittenLoad(LoadRequest request, Pins.Writer writer, long rows, List<Piece> pieces) {
     public record Piece(Bounds bounds, List<Rowset> rowsets) {}
 
-    public Table table() { return request.table(); }
+    public Table table() {
+        return request.table();
+    }
 }

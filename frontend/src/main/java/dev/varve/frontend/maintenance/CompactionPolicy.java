@@ -1,8 +1,8 @@
 package dev.varve.frontend.maintenance;
 
+import dev.varve.api.table.Rowset;
 import java.util.List;
 import java.util.Optional;
-import dev.varve.api.table.Rowset;
 
 /**
  * Chooses which rowsets of a partition to merge: always a contiguous run, so that the result can take its place.
@@ -33,7 +33,8 @@ final class CompactionPolicy {
         int to = rowsets.size();
         while (to > 0) {
             int from = start(rowsets, to, quiet ? QUIET_RATIO : BUSY_RATIO);
-            if (to - from >= (quiet ? 2 : SHORTEST_BUSY_RUN) || (quiet && rowsets.get(from).data() instanceof Rowset.Inline)) {
+            if (to - from >= (quiet ? 2 : SHORTEST_BUSY_RUN)
+                    || (quiet && rowsets.get(from).data() instanceof Rowset.Inline)) {
                 return Optional.of(new Run(from, to));
             }
             to = from;

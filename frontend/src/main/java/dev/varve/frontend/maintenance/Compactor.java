@@ -1,25 +1,25 @@
 package dev.varve.frontend.maintenance;
 
-import dev.varve.frontend.catalog.Catalog;
-import java.time.Clock;
-import dev.varve.frontend.cluster.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Rowset;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.frontend.catalog.Pins;
-import dev.varve.api.table.Rowset;
 import java.util.Set;
-import dev.varve.api.StorageNode;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.VarveException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Merges rowsets in the background. It looks only at partitions that loads have touched, so its cost does not grow with
@@ -49,7 +49,9 @@ public final class Compactor {
         this.catalog = catalog;
         this.cluster = cluster;
         this.clock = clock;
-        catalog.current().snapshot().tables().forEach(table -> table.partitions().all().forEach(partition -> notice(table, partition)));
+        catalog.current().snapshot().tables().forEach(table -> table.partitions()
+                .all()
+                .forEach(partition -> notice(table, partition)));
     }
 
     /** Notes a partition that has new rowsets. */
@@ -62,7 +64,8 @@ public final class Compactor {
     /** How long the writer of a partition should pause so that compaction can keep up: a millisecond for each rowset too many. */
     public static Duration pauseFor(Partition partition) {
         long large = partition.totals().bytes() / (CompactionPolicy.LARGEST_RUN_BYTES / 4);
-        return Duration.ofMillis(Math.max(0, Math.min(LONGEST_PAUSE_MILLIS, partition.rowsets().size() - large - BACKLOG_ROWSETS)));
+        return Duration.ofMillis(
+                Math.max(0, Math.min(LONGEST_PAUSE_MILLIS, partition.rowsets().size() - large - BACKLOG_ROWSETS)));
     }
 
     /** Merges until no partition needs it now. */
@@ -84,8 +87,13 @@ public final class Compactor {
         // Forgotten before the snapshot is taken, so that a load which commits later is noticed anew.
         touched.remove(place);
         try (Pins.Reader pin = catalog.pin()) {
-            Table table = pin.state().snapshot().findTable(place.database(), place.table()).orElse(null);
-            Partition partition = table == null ? null : table.partitions().find(place.partitionId()).orElse(null);
+            Table table = pin.state()
+                    .snapshot()
+                    .findTable(place.database(), place.table())
+                    .orElse(null);
+            Partition partition = table == null
+                    ? null
+                    : table.partitions().find(place.partitionId()).orElse(null);
             if (table == null || partition == null) {
                 return false;
             }
@@ -102,7 +110,11 @@ public final class Compactor {
             if (Thread.currentThread().isInterrupted()) {
                 throw failure;
             }
-            LOG.warn("Compaction of {}.{} failed and will be tried again: {}", place.database(), place.table(), failure.getMessage());
+            LOG.warn(
+                    "Compaction of {}.{} failed and will be tried again: {}",
+                    place.database(),
+                    place.table(),
+                    failure.getMessage());
             return false;
         }
     }
@@ -112,17 +124,22 @@ public final class Compactor {
         List<Rowset> run = List.copyOf(partition.rowsets().subList(chosen.from(), chosen.to()));
         StorageNode node = cluster.any();
         try (Pins.Writer writer = catalog.pins().writer()) {
-            List<Rowset> merged = Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, chosen.from() == 0));
+            List<Rowset> merged =
+                    Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, chosen.from() == 0));
             long before = run.stream().mapToLong(Rowset::rowCount).sum();
             long after = merged.stream().mapToLong(Rowset::rowCount).sum();
             if (table.schema().keyModel().merges() ? after > before || after == 0 : after != before) {
-                throw ErrorCode.INTERNAL.error("compaction of partition '" + partition.name() + "' read " + before + " rows and wrote " + after);
+                throw ErrorCode.INTERNAL.error("compaction of partition '" + partition.name() + "' read " + before
+                        + " rows and wrote " + after);
             }
-            boolean better = merged.size() < run.size() || run.stream().anyMatch(rowset -> rowset.data() instanceof Rowset.Inline);
+            boolean better = merged.size() < run.size()
+                    || run.stream().anyMatch(rowset -> rowset.data() instanceof Rowset.Inline);
             if (better && catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged))) {
                 return true;
             }
-            Futures.get(node.deleteFiles(merged.stream().map(rowset -> ((Rowset.Parquet) rowset.data()).path()).toList()));
+            Futures.get(node.deleteFiles(merged.stream()
+                    .map(rowset -> ((Rowset.Parquet) rowset.data()).path())
+                    .toList()));
             return false;
         }
     }

@@ -1,14 +1,14 @@
 package dev.varve.frontend.maintenance;
 
+import dev.varve.api.StorageNode;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.varve.frontend.catalog.Pins;
-import java.util.Set;
-import dev.varve.api.StorageNode;
 
 /**
  * Deletes the files that nothing pins. It is the only code that deletes a file which was ever committed.
@@ -35,7 +35,10 @@ public record FileCollector(Catalog catalog, Cluster cluster) {
         Set<String> writers = catalog.pins().writerIds();
         Set<String> held = Pins.filesOf(catalog.settled());
         catalog.pins().retired().forEach(retired -> held.addAll(retired.paths()));
-        List<String> orphans = files.stream().filter(file -> !writers.contains(file.writerId()) && !held.contains(file.path())).map(StorageNode.StoredFile::path).toList();
+        List<String> orphans = files.stream()
+                .filter(file -> !writers.contains(file.writerId()) && !held.contains(file.path()))
+                .map(StorageNode.StoredFile::path)
+                .toList();
         if (!orphans.isEmpty()) {
             Futures.get(node.deleteFiles(orphans));
             LOG.info("Deleted {} file(s) that no commit holds", orphans.size());

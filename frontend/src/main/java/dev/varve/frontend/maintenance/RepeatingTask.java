@@ -1,13 +1,13 @@
 package dev.varve.frontend.maintenance;
 
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import dev.varve.api.VarveException;
 
 /** A background thread that runs a task, waits, and runs it again. A failure is logged, and the next run tries anew. */
 public final class RepeatingTask implements AutoCloseable {
@@ -25,7 +25,9 @@ public final class RepeatingTask implements AutoCloseable {
     }
 
     /** Cuts short the wait in progress, or the next one. */
-    public void wake() { wakeUps.release(); }
+    public void wake() {
+        wakeUps.release();
+    }
 
     private void repeat(String name, Supplier<Duration> interval, Runnable task) {
         while (!closed) {
@@ -34,7 +36,11 @@ public final class RepeatingTask implements AutoCloseable {
             } catch (RuntimeException | OutOfMemoryError failure) {
                 VarveException error = VarveException.from(failure);
                 if (!closed) {
-                    LOG.warn("Background {} failed: {}", name, error.getMessage(), error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
+                    LOG.warn(
+                            "Background {} failed: {}",
+                            name,
+                            error.getMessage(),
+                            error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
                 }
             }
             try {

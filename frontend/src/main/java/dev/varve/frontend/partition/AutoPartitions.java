@@ -1,19 +1,19 @@
 package dev.varve.frontend.partition;
 
-import dev.varve.api.table.Bounds;
-import dev.varve.api.table.BoundsIndex;
-import dev.varve.optimizer.snapshot.CalendarUnit;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDateTime;
-import dev.varve.optimizer.snapshot.Partitioning;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.type.Tuple;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.BoundsIndex;
+import dev.varve.api.type.Tuple;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The bounds and names of the partitions that loads make. */
 public final class AutoPartitions {
@@ -78,22 +78,33 @@ public final class AutoPartitions {
     private static String nameText(Bounds bounds, Table table) {
         Partitioning partitioning = table.definition().partitioning();
         if (partitioning instanceof Partitioning.AutoRange auto) {
-            return Periods.digits(Periods.time(((Bounds.Range) bounds).lower()), auto.spelling() == Spelling.DORIS ? CalendarUnit.SECOND : auto.unit());
+            return Periods.digits(
+                    Periods.time(((Bounds.Range) bounds).lower()),
+                    auto.spelling() == Spelling.DORIS ? CalendarUnit.SECOND : auto.unit());
         }
         Tuple values = ((Bounds.Listed) bounds).tuples().get(0);
         Stream<Integer> positions = IntStream.range(0, values.size()).boxed();
         if (((Partitioning.AutoList) partitioning).spelling() == Spelling.STARROCKS) {
-            return positions.map(i -> escape(BoundsText.value(values, i, table.schema()), "-: ")).collect(Collectors.joining("_"));
+            return positions
+                    .map(i -> escape(BoundsText.value(values, i, table.schema()), "-: "))
+                    .collect(Collectors.joining("_"));
         }
-        return escape(positions.map(i -> {
-            String text = BoundsText.value(values, i, table.schema());
-            return values.get(i).isNull() ? "X" : text + text.codePointCount(0, text.length());
-        }).collect(Collectors.joining()), "");
+        return escape(
+                positions
+                        .map(i -> {
+                            String text = BoundsText.value(values, i, table.schema());
+                            return values.get(i).isNull() ? "X" : text + text.codePointCount(0, text.length());
+                        })
+                        .collect(Collectors.joining()),
+                "");
     }
 
     private static String escape(String text, String omitted) {
         StringBuilder escaped = new StringBuilder(text.startsWith("-") ? "_" : "");
-        text.codePoints().filter(c -> omitted.indexOf(c) < 0).forEach(c -> escaped.append(c < 128 && Character.isLetterOrDigit(c) ? Character.toString(c) : Integer.toHexString(c)));
+        text.codePoints()
+                .filter(c -> omitted.indexOf(c) < 0)
+                .forEach(c -> escaped.append(
+                        c < 128 && Character.isLetterOrDigit(c) ? Character.toString(c) : Integer.toHexString(c)));
         return escaped.toString();
     }
 }

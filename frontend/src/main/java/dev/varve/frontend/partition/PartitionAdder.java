@@ -1,29 +1,28 @@
 package dev.varve.frontend.partition;
 
-import dev.varve.api.type.Assignment;
-import dev.varve.api.table.Bounds;
-import dev.varve.frontend.catalog.CatalogEditor;
-import dev.varve.api.table.Column;
 import dev.varve.api.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.varve.frontend.catalog.Names;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.statement.PartitionSpec;
-import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.optimizer.snapshot.Partitions;
-import java.util.Set;
-import dev.varve.frontend.config.Setting;
-import dev.varve.frontend.config.Settings;
-import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
-import java.time.ZoneOffset;
-
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.PartitionSpec;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds partitions to one table within a commit, keeping names and values distinct and counts within their limits. */
 public record PartitionAdder(CatalogEditor editor, Table table, Settings settings) {
@@ -32,17 +31,30 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
         if (!table.isPartitioned()) {
             throw unpartitioned(table);
         }
-        if (spec instanceof PartitionSpec.In == table.definition().partitioning().isRange()) {
+        if (spec instanceof PartitionSpec.In
+                == table.definition().partitioning().isRange()) {
             throw ErrorCode.INVALID.error("Table '" + table.name() + "' is partitioned by "
-                    + (spec instanceof PartitionSpec.In ? "RANGE, so its partitions cannot use VALUES IN" : "LIST, so its partitions must use VALUES IN"));
+                    + (spec instanceof PartitionSpec.In
+                            ? "RANGE, so its partitions cannot use VALUES IN"
+                            : "LIST, so its partitions must use VALUES IN"));
         }
         if (spec instanceof PartitionSpec.Batch batch) {
             new PartitionBatch(batch, table, settings).expand().forEach((name, range) -> add(name, range, false));
         } else if (spec instanceof PartitionSpec.In in) {
-            declare(in.name(), in.ifNotExists(), new Bounds.Listed(in.tuples().stream().map(values -> listed(values, in.name())).toList()));
+            declare(
+                    in.name(),
+                    in.ifNotExists(),
+                    new Bounds.Listed(in.tuples().stream()
+                            .map(values -> listed(values, in.name()))
+                            .toList()));
         } else if (spec instanceof PartitionSpec.Between between) {
             List<Value> upper = between.upper();
-            declare(between.name(), between.ifNotExists(), new Bounds.Range(bound(between.lower(), between.name()), upper == null ? null : bound(upper, between.name())));
+            declare(
+                    between.name(),
+                    between.ifNotExists(),
+                    new Bounds.Range(
+                            bound(between.lower(), between.name()),
+                            upper == null ? null : bound(upper, between.name())));
         } else if (spec instanceof PartitionSpec.LessThan less) {
             List<Value> given = less.upper();
             Tuple upper = given == null ? null : bound(given, less.name());
@@ -65,13 +77,17 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
         if (bounds instanceof Bounds.Range range && !range.endsAfter(range.lower())) {
             throw ErrorCode.PARTITION_RANGE_OVERLAP.error("The range of " + subject + " is empty");
         }
-        if (bounds instanceof Bounds.Listed listed && Set.copyOf(listed.tuples()).size() < listed.tuples().size()) {
+        if (bounds instanceof Bounds.Listed listed
+                && Set.copyOf(listed.tuples()).size() < listed.tuples().size()) {
             throw ErrorCode.PARTITION_VALUE_REPEATED.error("Multiple definition of same constant in list " + subject);
         }
         Partition other = partitions.overlapping(bounds).orElse(null);
         if (other != null) {
-            ErrorCode code = bounds instanceof Bounds.Range ? ErrorCode.PARTITION_RANGE_OVERLAP : ErrorCode.PARTITION_VALUE_REPEATED;
-            throw code.error("The values of " + subject + " overlap those of partition '" + other.name() + "' " + BoundsText.describe(other.bounds(), table.schema()));
+            ErrorCode code = bounds instanceof Bounds.Range
+                    ? ErrorCode.PARTITION_RANGE_OVERLAP
+                    : ErrorCode.PARTITION_VALUE_REPEATED;
+            throw code.error("The values of " + subject + " overlap those of partition '" + other.name() + "' "
+                    + BoundsText.describe(other.bounds(), table.schema()));
         }
         checkCount(table, partitions.size() + 1L, settings);
     }
@@ -87,7 +103,8 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
     }
 
     public static VarveException unpartitioned(Table table) {
-        return ErrorCode.PARTITION_CHANGE_ON_UNPARTITIONED.error("Partition management on a not partitioned table is not possible: '" + table.name() + "'");
+        return ErrorCode.PARTITION_CHANGE_ON_UNPARTITIONED.error(
+                "Partition management on a not partitioned table is not possible: '" + table.name() + "'");
     }
 
     /** A literal as a value of the partition column at a position. */
@@ -105,9 +122,13 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
 
     private Tuple greatestUpperBelow(@Nullable Tuple upper) {
         Partitions partitions = editor.current(table).partitions();
-        return partitions.index().descending().map(id -> ((Bounds.Range) partitions.get(id).bounds()).upper())
+        return partitions
+                .index()
+                .descending()
+                .map(id -> ((Bounds.Range) partitions.get(id).bounds()).upper())
                 .filter(other -> other != null && (upper == null || other.compareTo(upper) < 0))
-                .findFirst().orElse(Tuple.least(table.schema().partitionColumns().size()));
+                .findFirst()
+                .orElse(Tuple.least(table.schema().partitionColumns().size()));
     }
 
     private Tuple listed(List<Value> literals, String partition) {
@@ -124,13 +145,16 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
             throw wrongCount(partition);
         }
         try {
-            return new Tuple(IntStream.range(0, size).mapToObj(i -> i < literals.size() ? convert(literals.get(i), i, table.schema()) : Value.NULL).toList());
+            return new Tuple(IntStream.range(0, size)
+                    .mapToObj(i -> i < literals.size() ? convert(literals.get(i), i, table.schema()) : Value.NULL)
+                    .toList());
         } catch (VarveException bad) {
             throw bad.code().error("In partition '" + partition + "': " + bad.getMessage(), bad);
         }
     }
 
     private VarveException wrongCount(String partition) {
-        return ErrorCode.INVALID.error("Partition '" + partition + "' must give one value for each of the " + table.schema().partitionColumns().size() + " partition column(s)");
+        return ErrorCode.INVALID.error("Partition '" + partition + "' must give one value for each of the "
+                + table.schema().partitionColumns().size() + " partition column(s)");
     }
 }

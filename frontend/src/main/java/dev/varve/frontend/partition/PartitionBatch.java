@@ -1,34 +1,35 @@
 package dev.varve.frontend.partition;
 
-import java.math.BigDecimal;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
-import dev.varve.optimizer.snapshot.CalendarUnit;
 import dev.varve.api.table.Column;
 import dev.varve.api.type.DataType;
-import java.time.DayOfWeek;
-import java.util.EnumSet;
-import dev.varve.api.ErrorCode;
-import java.util.LinkedHashMap;
-import java.time.LocalDateTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.statement.PartitionSpec;
-import java.util.Set;
-import dev.varve.frontend.config.Setting;
-import dev.varve.frontend.config.Settings;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
-import dev.varve.api.VarveException;
-import static java.util.Objects.requireNonNull;
-
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.snapshot.CalendarUnit;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.PartitionSpec;
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.LocalDateTime;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Expands Doris' FROM ... TO ... INTERVAL and StarRocks' START ... END ... EVERY into named ranges. */
 record PartitionBatch(PartitionSpec.Batch batch, Table table, Settings settings) {
-    private static final Set<CalendarUnit> UNITS = EnumSet.of(CalendarUnit.HOUR, CalendarUnit.DAY, CalendarUnit.WEEK, CalendarUnit.MONTH, CalendarUnit.YEAR);
+    private static final Set<CalendarUnit> UNITS =
+            EnumSet.of(CalendarUnit.HOUR, CalendarUnit.DAY, CalendarUnit.WEEK, CalendarUnit.MONTH, CalendarUnit.YEAR);
 
     /** More hours than ten thousand years hold: any longer step ends at MAXVALUE just the same. */
     private static final long LONGEST_STEP = 100_000_000;
@@ -51,7 +52,11 @@ record PartitionBatch(PartitionSpec.Batch batch, Table table, Settings settings)
         Column column = Periods.column(table.schema());
         if (column.type().kind().hasDate()) {
             // Doris reads a step with no unit as days.
-            periods(from.asDateTime().toLocalDateTime(), to.asDateTime().toLocalDateTime(), unit == null ? CalendarUnit.DAY : unit, ranges);
+            periods(
+                    from.asDateTime().toLocalDateTime(),
+                    to.asDateTime().toLocalDateTime(),
+                    unit == null ? CalendarUnit.DAY : unit,
+                    ranges);
         } else if (unit == null) {
             integers(from.asDecimal(), to.asDecimal(), ranges);
         } else {
@@ -65,7 +70,10 @@ record PartitionBatch(PartitionSpec.Batch batch, Table table, Settings settings)
         BigDecimal step = BigDecimal.valueOf(batch.step());
         for (BigDecimal lower = from; lower.compareTo(to) < 0; lower = lower.add(step)) {
             BigDecimal upper = doris ? lower.add(step).min(to) : lower.add(step);
-            put(ranges, doris ? "p_" + lower + "_" + upper : "p" + lower, new Bounds.Range(requireNonNull(integer(lower)), integer(upper)));
+            put(
+                    ranges,
+                    doris ? "p_" + lower + "_" + upper : "p" + lower,
+                    new Bounds.Range(requireNonNull(integer(lower)), integer(upper)));
         }
     }
 
@@ -89,7 +97,10 @@ record PartitionBatch(PartitionSpec.Batch batch, Table table, Settings settings)
             if (unit != CalendarUnit.DAY && upper.isAfter(to)) {
                 upper = to;
             }
-            put(ranges, prefix + Periods.label(lower, unit, DayOfWeek.MONDAY), Periods.range(lower, upper, table.schema()));
+            put(
+                    ranges,
+                    prefix + Periods.label(lower, unit, DayOfWeek.MONDAY),
+                    Periods.range(lower, upper, table.schema()));
             lower = upper;
         }
     }

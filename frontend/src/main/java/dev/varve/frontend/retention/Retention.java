@@ -1,23 +1,23 @@
 package dev.varve.frontend.retention;
 
-import java.util.ArrayList;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.PlanContext;
-import dev.varve.optimizer.Planner;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.VarveException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One retention pass: each table's rules, then the expiry of the recycle bin and of labels.
@@ -27,14 +27,17 @@ import dev.varve.api.VarveException;
  * Partitions added meanwhile can only make more expire. One dropped meanwhile can make fewer expire under a count rule,
  * so those rules, which need no I/O, choose again inside the commit.
  */
-public record Retention(Catalog catalog, Settings settings, Planner planner, Function<CatalogState, PlanContext> contexts) {
+public record Retention(
+        Catalog catalog, Settings settings, Planner planner, Function<CatalogState, PlanContext> contexts) {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
     public void pass() {
         for (Table table : catalog.current().snapshot().tables().toList()) {
             try {
                 List<Rule> rules = Rules.of(table.definition()).stream()
-                        .filter(rule -> !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0).toList();
+                        .filter(rule ->
+                                !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0)
+                        .toList();
                 drop(table, rules);
                 create(table, rules);
             } catch (VarveException failure) {
@@ -53,26 +56,37 @@ public record Retention(Catalog catalog, Settings settings, Planner planner, Fun
         }
         List<String> dropped = catalog.commit(editor -> {
             List<String> names = new ArrayList<>();
-            unchanged(editor, table).ifPresent(current -> chosen.forEach((rule, earlier) -> {
-                for (Partition partition : rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context)) {
-                    if (editor.current(table).partitions().find(partition.id()).isPresent()) {
-                        editor.dropPartition(table, partition.id(), false);
-                        names.add(partition.name());
-                    }
-                }
-            }));
+            unchanged(editor, table)
+                    .ifPresent(current -> chosen.forEach((rule, earlier) -> {
+                        for (Partition partition :
+                                rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context)) {
+                            if (editor.current(table)
+                                    .partitions()
+                                    .find(partition.id())
+                                    .isPresent()) {
+                                editor.dropPartition(table, partition.id(), false);
+                                names.add(partition.name());
+                            }
+                        }
+                    }));
             return names;
         });
         if (!dropped.isEmpty()) {
-            LOG.info("Retention moved {} partition(s) of {}.{} to the recycle bin, from {} to {}", dropped.size(), table.database(), table.name(),
-                    dropped.get(0), dropped.get(dropped.size() - 1));
+            LOG.info(
+                    "Retention moved {} partition(s) of {}.{} to the recycle bin, from {} to {}",
+                    dropped.size(),
+                    table.database(),
+                    table.name(),
+                    dropped.get(0),
+                    dropped.get(dropped.size() - 1));
         }
     }
 
     private void create(Table table, List<Rule> rules) {
         for (Rule rule : rules) {
             if (rule instanceof DynamicRule dynamic) {
-                catalog.change(editor -> unchanged(editor, table).ifPresent(current -> dynamic.createPartitions(editor, current, settings)));
+                catalog.change(editor -> unchanged(editor, table)
+                        .ifPresent(current -> dynamic.createPartitions(editor, current, settings)));
             }
         }
     }
@@ -83,7 +97,9 @@ public record Retention(Catalog catalog, Settings settings, Planner planner, Fun
 
     private void expire(CatalogEditor editor) {
         CatalogState state = editor.state();
-        state.bin().values().stream().filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now())).forEach(editor::purge);
+        state.bin().values().stream()
+                .filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now()))
+                .forEach(editor::purge);
         state.labels().forEach((label, at) -> {
             if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, at, editor.now())) {
                 editor.forget(label);

@@ -1,18 +1,17 @@
 package dev.varve.frontend.retention;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CalendarUnit;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import dev.varve.optimizer.snapshot.Partitioning;
-import java.util.regex.Pattern;
-import dev.varve.frontend.partition.Periods;
 import dev.varve.frontend.config.PropertyValues;
-import java.util.Set;
+import dev.varve.frontend.partition.Periods;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.TableDefinition;
-
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads and checks the retention properties of a table. */
 public final class Rules {
@@ -20,12 +19,15 @@ public final class Rules {
     private static final String TTL = "partition_ttl";
     private static final String LIVE_NUMBER = "partition_live_number";
     private static final String RETENTION_COUNT = "partition.retention_count";
-    private static final Pattern AGE = Pattern.compile("0*([1-9]\\d{0,8})\\s*(hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern AGE =
+            Pattern.compile("0*([1-9]\\d{0,8})\\s*(hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
 
     private Rules() {}
 
     /** Whether a name, in lower case, is a property that these rules read. */
-    public static boolean reads(String name) { return Set.of(CONDITION, TTL, LIVE_NUMBER, RETENTION_COUNT).contains(name) || DynamicRule.reads(name); }
+    public static boolean reads(String name) {
+        return Set.of(CONDITION, TTL, LIVE_NUMBER, RETENTION_COUNT).contains(name) || DynamicRule.reads(name);
+    }
 
     /** The rules that apply. Every property is checked, also one that another overrides. */
     public static List<Rule> of(TableDefinition definition) {
@@ -36,8 +38,14 @@ public final class Rules {
         condition.or(() -> ttl).or(() -> live).ifPresent(rules::add);
         DynamicRule.of(definition).ifPresent(rules::add);
         count(definition, RETENTION_COUNT).ifPresent(property -> {
-            require(definition.partitioning() instanceof Partitioning.AutoRange, property, "it needs automatic range partitions");
-            require(rules.isEmpty(), property, "it cannot be combined with another retention or dynamic partition rule");
+            require(
+                    definition.partitioning() instanceof Partitioning.AutoRange,
+                    property,
+                    "it needs automatic range partitions");
+            require(
+                    rules.isEmpty(),
+                    property,
+                    "it cannot be combined with another retention or dynamic partition rule");
             rules.add(new Rule.RetentionCount(PropertyValues.asInt(property, 1, Integer.MAX_VALUE)));
         });
         return rules;
@@ -52,11 +60,16 @@ public final class Rules {
         require(Periods.apply(definition), property, "it needs range partitions on one DATE or DATETIME column");
         Matcher age = AGE.matcher(property.value().strip());
         require(age.matches(), property, "expected a positive number and one of HOUR, DAY, WEEK, MONTH, YEAR");
-        return new Rule.TimeToLive(Integer.parseInt(age.group(1)), CalendarUnit.named(age.group(2)).orElseThrow());
+        return new Rule.TimeToLive(
+                Integer.parseInt(age.group(1)), CalendarUnit.named(age.group(2)).orElseThrow());
     }
 
     private static Rule liveNumber(Property property, TableDefinition definition) {
-        require(definition.partitioning().isRange() && definition.schema().partitionColumns().size() == 1, property, "it needs range partitions on one column");
+        require(
+                definition.partitioning().isRange()
+                        && definition.schema().partitionColumns().size() == 1,
+                property,
+                "it needs range partitions on one column");
         return new Rule.LiveNumber(PropertyValues.asInt(property, 1, Integer.MAX_VALUE));
     }
 
@@ -66,7 +79,8 @@ public final class Rules {
     }
 
     private static Optional<Property> count(TableDefinition definition, String name) {
-        return set(definition, name).filter(property -> !property.value().strip().equals("-1"));
+        return set(definition, name)
+                .filter(property -> !property.value().strip().equals("-1"));
     }
 
     static void require(boolean holds, Property property, String reason) {

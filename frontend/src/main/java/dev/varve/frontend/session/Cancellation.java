@@ -1,15 +1,17 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.VarveException;
+import dev.varve.frontend.cluster.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import dev.varve.frontend.cluster.Futures;
-import dev.varve.api.VarveException;
 
 /** Stops one statement, from any thread. The first reason wins. */
 public final class Cancellation {
     private final CompletableFuture<Void> signal = new CompletableFuture<>();
 
-    public void cancel(VarveException reason) { signal.completeExceptionally(reason); }
+    public void cancel(VarveException reason) {
+        signal.completeExceptionally(reason);
+    }
 
     /** Fails with the reason, if there is one. */
     public void check() {
@@ -19,5 +21,7 @@ public final class Cancellation {
     }
 
     /** Fails when the statement is cancelled, and otherwise never completes. */
-    public CompletionStage<Void> signal() { return signal; }
+    public CompletionStage<Void> signal() {
+        return signal;
+    }
 }

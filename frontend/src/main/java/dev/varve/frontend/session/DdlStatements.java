@@ -1,9 +1,9 @@
 package dev.varve.frontend.session;
 
-import dev.varve.optimizer.statement.CreateTable;
-import dev.varve.optimizer.statement.Ddl;
 import dev.varve.frontend.ddl.PartitionDdl;
 import dev.varve.frontend.ddl.TableDdl;
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.statement.Ddl;
 
 /** Sends each DDL statement to its handler. */
 final class DdlStatements {

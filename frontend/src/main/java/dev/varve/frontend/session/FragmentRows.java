@@ -1,14 +1,14 @@
 package dev.varve.frontend.session;
 
-import dev.varve.frontend.cluster.Cluster;
-import dev.varve.api.type.DataType;
-import dev.varve.api.query.Fragment;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.varve.api.query.ResultStream;
-import dev.varve.api.type.Value;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import dev.varve.api.arrow.Vectors;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.cluster.Cluster;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a fragment, read from a node one batch at a time. */
 final class FragmentRows implements AutoCloseable {
@@ -33,7 +33,8 @@ final class FragmentRows implements AutoCloseable {
         }
     }
 
-    @Nullable List<Value> next() {
+    @Nullable
+    List<Value> next() {
         while (batch != null && position == batch.getRowCount()) {
             fetch();
         }
@@ -51,5 +52,7 @@ final class FragmentRows implements AutoCloseable {
     }
 
     @Override
-    public void close() { stream.close(); }
+    public void close() {
+        stream.close();
+    }
 }

@@ -1,14 +1,14 @@
 package dev.varve.frontend.session;
 
-import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.api.type.Value;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.ResultColumn;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.QueryPlan;
-import dev.varve.optimizer.ResultColumn;
-import dev.varve.api.type.Value;
 
 /** A query's result on its way to the client. Closing it ends the statement. */
 final class ResultRows implements ClientSession.Rows {
@@ -20,13 +20,19 @@ final class ResultRows implements ClientSession.Rows {
 
     ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Runnable ended) {
         this.columns = plan.columns();
-        this.inMemory = plan instanceof QueryPlan.Constant constant ? constant.result().rows().iterator() : Collections.emptyIterator();
-        this.onNode = plan instanceof QueryPlan.OnNode remote ? new FragmentRows(cluster, remote.fragment(), cancellation) : null;
+        this.inMemory = plan instanceof QueryPlan.Constant constant
+                ? constant.result().rows().iterator()
+                : Collections.emptyIterator();
+        this.onNode = plan instanceof QueryPlan.OnNode remote
+                ? new FragmentRows(cluster, remote.fragment(), cancellation)
+                : null;
         this.ended = ended;
     }
 
     @Override
-    public List<ResultColumn> columns() { return columns; }
+    public List<ResultColumn> columns() {
+        return columns;
+    }
 
     @Override
     public @Nullable List<Value> next() {

@@ -1,12 +1,19 @@
 package dev.varve.frontend.session;
 
-import org.apache.arrow.memory.BufferAllocator;
 import dev.varve.frontend.catalog.Catalog;
-import java.time.Clock;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.load.Loads;
 import dev.varve.optimizer.Planner;
-import dev.varve.frontend.config.Settings;
+import java.time.Clock;
+import org.apache.arrow.memory.BufferAllocator;
 
 /** The parts of a frontend that statements use. */
-public record Services(Catalog catalog, Cluster cluster, Settings settings, Planner planner, Loads loads, Clock clock, BufferAllocator allocator) {}
+public record Services(
+        Catalog catalog,
+        Cluster cluster,
+        Settings settings,
+        Planner planner,
+        Loads loads,
+        Clock clock,
+        BufferAllocator allocator) {}

@@ -1,34 +1,34 @@
 package dev.varve.frontend.session;
 
-import java.util.ArrayList;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.frontend.protocol.ClientSession;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Consumer;
-import dev.varve.optimizer.statement.Ddl;
 import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Insert;
-import dev.varve.frontend.load.InsertPlanner;
-import java.time.Instant;
-import java.util.Iterator;
-import java.util.List;
-import dev.varve.frontend.load.LoadRequest;
-import dev.varve.optimizer.MemoryTable;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.load.InsertPlanner;
+import dev.varve.frontend.load.LoadRequest;
+import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.system.ShowStatement;
+import dev.varve.frontend.system.TableBuilder;
+import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
-import dev.varve.frontend.system.ShowStatement;
 import dev.varve.optimizer.statement.Statement;
-import dev.varve.frontend.system.TableBuilder;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import dev.varve.api.VarveException;
-import dev.varve.frontend.load.WrittenLoad;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection. It gives each statement a pinned snapshot and a way to be cancelled, keeps the transaction, and hands
@@ -62,10 +62,14 @@ final class Session implements ClientSession {
         Iterator<Statement> statements = services.planner().parse(sql, allowMany);
         return new Iterator<>() {
             @Override
-            public boolean hasNext() { return statements.hasNext(); }
+            public boolean hasNext() {
+                return statements.hasNext();
+            }
 
             @Override
-            public Result next() { return runNext(statements, sql); }
+            public Result next() {
+                return runNext(statements, sql);
+            }
         };
     }
 
@@ -78,7 +82,8 @@ final class Session implements ClientSession {
         Execution execution = new Execution(cancellation);
         try {
             Statement statement = statements.next();
-            if (statement instanceof Show show && (show.subject() == Show.Subject.WARNINGS || show.subject() == Show.Subject.ERRORS)) {
+            if (statement instanceof Show show
+                    && (show.subject() == Show.Subject.WARNINGS || show.subject() == Show.Subject.ERRORS)) {
                 warnings = new ArrayList<>(earlier);
             }
             Result result = execution.run(statement);
@@ -105,17 +110,22 @@ final class Session implements ClientSession {
         private final CompletableFuture<Void> ended = new CompletableFuture<>();
         private Pins.Reader pin = services.catalog().pin();
 
-        Execution(Cancellation cancellation) { this.cancellation = cancellation; }
+        Execution(Cancellation cancellation) {
+            this.cancellation = cancellation;
+        }
 
         Result run(Statement statement) {
             if (statement instanceof Statement.Select select) {
                 limitTime();
-                return rows(services.planner().plan(select.query(), context(), state.variables().limit(SystemVariable.SELECT_LIMIT)));
+                return rows(services.planner()
+                        .plan(select.query(), context(), state.variables().limit(SystemVariable.SELECT_LIMIT)));
             } else if (statement instanceof Insert insert) {
                 return insert(insert);
             } else if (statement instanceof Statement.Explain explain) {
                 List<String> lines = services.planner().explain(explain.query(), context());
-                return rows(new QueryPlan.Constant(new TableBuilder<String>().text("Explain String", line -> line).build(lines.stream())));
+                return rows(new QueryPlan.Constant(new TableBuilder<String>()
+                        .text("Explain String", line -> line)
+                        .build(lines.stream())));
             } else if (statement instanceof Show show) {
                 ShowStatement shown = new ShowStatement(show, context(), services, sessions, List.copyOf(warnings));
                 return rows(shown.plan(state.variables().limit(SystemVariable.SELECT_LIMIT)));
@@ -127,15 +137,19 @@ final class Session implements ClientSession {
             return DONE;
         }
 
-        private Result rows(QueryPlan plan) { return new ResultRows(plan, services.cluster(), cancellation, this::end); }
+        private Result rows(QueryPlan plan) {
+            return new ResultRows(plan, services.cluster(), cancellation, this::end);
+        }
 
         private void limitTime() {
-            long millis = state.variables().limit(SystemVariable.MAX_EXECUTION_TIME).orElse(0);
+            long millis =
+                    state.variables().limit(SystemVariable.MAX_EXECUTION_TIME).orElse(0);
             if (millis > 0) {
                 CompletionStage<Void> timed = ended.orTimeout(millis, TimeUnit.MILLISECONDS);
                 timed.whenComplete((done, late) -> {
                     if (late != null) {
-                        cancellation.cancel(ErrorCode.TIME_LIMIT.error("Query execution was interrupted, maximum statement execution time exceeded"));
+                        cancellation.cancel(ErrorCode.TIME_LIMIT.error(
+                                "Query execution was interrupted, maximum statement execution time exceeded"));
                     }
                 });
             }
@@ -145,9 +159,14 @@ final class Session implements ClientSession {
             for (int attempt = 1; ; attempt++) {
                 StatementContext context = context();
                 checkWritable();
-                LoadRequest request = new InsertPlanner(insert, context, services.planner(), services.allocator()).plan(state.variables().isOn(SystemVariable.DYNAMIC_OVERWRITE));
+                LoadRequest request = new InsertPlanner(insert, context, services.planner(), services.allocator())
+                        .plan(state.variables().isOn(SystemVariable.DYNAMIC_OVERWRITE));
                 WrittenLoad load = services.loads().write(request, cancellation.signal());
-                Done done = new Done(load.rows(), load.rows() == 1 && insert.source() instanceof Insert.Rows ? "" : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
+                Done done = new Done(
+                        load.rows(),
+                        load.rows() == 1 && insert.source() instanceof Insert.Rows
+                                ? ""
+                                : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
                 Transaction open = transaction;
                 if (open != null) {
                     open.add(load);
@@ -179,9 +198,11 @@ final class Session implements ClientSession {
         private void control(SessionStatement statement) {
             if (statement instanceof SessionStatement.SetVariables set) {
                 Transaction open = transaction;
-                SetStatement changes = new SetStatement(set, state, contextOf(open == null ? pin.state() : open.view(pin.state())));
+                SetStatement changes =
+                        new SetStatement(set, state, contextOf(open == null ? pin.state() : open.view(pin.state())));
                 SessionState next = changes.applyTo(state);
-                if (next.variables().isOn(SystemVariable.AUTOCOMMIT) && !state.variables().isOn(SystemVariable.AUTOCOMMIT)) {
+                if (next.variables().isOn(SystemVariable.AUTOCOMMIT)
+                        && !state.variables().isOn(SystemVariable.AUTOCOMMIT)) {
                     endTransaction(Transaction::commit);
                 }
                 changes.globalChanges().forEach(sessions::setGlobal);
@@ -204,7 +225,9 @@ final class Session implements ClientSession {
             return contextOf(open == null ? pin.state() : open.view(pin.state()));
         }
 
-        private StatementContext contextOf(CatalogState seen) { return new StatementContext(services, seen, state, sessions.globals(), cancellation, warnings); }
+        private StatementContext contextOf(CatalogState seen) {
+            return new StatementContext(services, seen, state, sessions.globals(), cancellation, warnings);
+        }
 
         private void repin() {
             pin.close();
@@ -233,20 +256,28 @@ final class Session implements ClientSession {
         } else if (statement instanceof SessionStatement.Savepoint savepoint) {
             Optional.ofNullable(currentTransaction()).ifPresent(open -> open.savepoint(savepoint.name()));
         } else if (statement instanceof SessionStatement.RollbackTo to) {
-            Optional.ofNullable(transaction).orElseThrow(() -> Transaction.noSavepoint(to.savepoint())).rollbackTo(to.savepoint());
+            Optional.ofNullable(transaction)
+                    .orElseThrow(() -> Transaction.noSavepoint(to.savepoint()))
+                    .rollbackTo(to.savepoint());
         } else {
             String name = ((SessionStatement.ReleaseSavepoint) statement).name();
-            Optional.ofNullable(transaction).orElseThrow(() -> Transaction.noSavepoint(name)).release(name);
+            Optional.ofNullable(transaction)
+                    .orElseThrow(() -> Transaction.noSavepoint(name))
+                    .release(name);
         }
     }
 
     private @Nullable Transaction currentTransaction() {
-        return transaction == null && !state.variables().isOn(SystemVariable.AUTOCOMMIT) ? begin(false, false) : transaction;
+        return transaction == null && !state.variables().isOn(SystemVariable.AUTOCOMMIT)
+                ? begin(false, false)
+                : transaction;
     }
 
     private Transaction begin(boolean oneSnapshot, boolean readOnly) {
         Variables variables = state.variables();
-        Transaction begun = new Transaction(services, oneSnapshot || variables.text(SystemVariable.ISOLATION).equals("REPEATABLE-READ"),
+        Transaction begun = new Transaction(
+                services,
+                oneSnapshot || variables.text(SystemVariable.ISOLATION).equals("REPEATABLE-READ"),
                 readOnly || variables.isOn(SystemVariable.READ_ONLY));
         transaction = begun;
         return begun;
@@ -269,30 +300,48 @@ final class Session implements ClientSession {
 
     @Override
     public void useDatabase(String name) {
-        state = state.withDatabase(Names.isInformationSchema(name) ? Names.INFORMATION_SCHEMA : services.catalog().current().snapshot().database(name).name());
+        state = state.withDatabase(
+                Names.isInformationSchema(name)
+                        ? Names.INFORMATION_SCHEMA
+                        : services.catalog().current().snapshot().database(name).name());
     }
 
     @Override
     public List<ResultColumn> fields(String table) {
-        StatementContext context = new StatementContext(services, services.catalog().current(), state, sessions.globals(), new Cancellation(), new ArrayList<>());
+        StatementContext context = new StatementContext(
+                services,
+                services.catalog().current(),
+                state,
+                sessions.globals(),
+                new Cancellation(),
+                new ArrayList<>());
         String database = context.databaseOr(null);
-        Optional<MemoryTable> system = Names.isInformationSchema(database) ? context.systemTable(table) : Optional.empty();
+        Optional<MemoryTable> system =
+                Names.isInformationSchema(database) ? context.systemTable(table) : Optional.empty();
         if (system.isPresent()) {
             return system.get().columns();
         }
         return context.snapshot().table(database, table).schema().columns().stream()
-                .map(column -> new ResultColumn(column.name(), column.type(), column.nullable(), new ResultColumn.Origin(database, table, table, column.name(), false))).toList();
+                .map(column -> new ResultColumn(
+                        column.name(),
+                        column.type(),
+                        column.nullable(),
+                        new ResultColumn.Origin(database, table, table, column.name(), false)))
+                .toList();
     }
 
     @Override
     public void reset() {
         endTransaction(Transaction::rollback);
         warnings = List.of();
-        state = SessionState.initial(state.connectionId(), state.user(), state.host(), sessions.globals()).withDatabase(state.database());
+        state = SessionState.initial(state.connectionId(), state.user(), state.host(), sessions.globals())
+                .withDatabase(state.database());
     }
 
     @Override
-    public Status status() { return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transaction != null, warnings.size()); }
+    public Status status() {
+        return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transaction != null, warnings.size());
+    }
 
     @Override
     public void cancel() {

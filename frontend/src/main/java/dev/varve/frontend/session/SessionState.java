@@ -1,23 +1,36 @@
 package dev.varve.frontend.session;
 
-import org.pcollections.HashTreePMap;
-import org.jspecify.annotations.Nullable;
-import org.pcollections.PMap;
 import dev.varve.optimizer.TypedValue;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 
 /**
  * What a connection remembers between statements. Immutable: a statement works with the one that it began with.
  *
  * @param userVariables by name in lower case
  */
-public record SessionState(long connectionId, String user, String host, @Nullable String database, Variables variables, PMap<String, TypedValue> userVariables, long lastRowCount) {
+public record SessionState(
+        long connectionId,
+        String user,
+        String host,
+        @Nullable String database,
+        Variables variables,
+        PMap<String, TypedValue> userVariables,
+        long lastRowCount) {
     static SessionState initial(long connectionId, String user, String host, Variables globals) {
         return new SessionState(connectionId, user, host, null, globals, HashTreePMap.empty(), -1);
     }
 
-    SessionState withDatabase(@Nullable String name) { return new SessionState(connectionId, user, host, name, variables, userVariables, lastRowCount); }
+    SessionState withDatabase(@Nullable String name) {
+        return new SessionState(connectionId, user, host, name, variables, userVariables, lastRowCount);
+    }
 
-    SessionState with(Variables system, PMap<String, TypedValue> own) { return new SessionState(connectionId, user, host, database, system, own, lastRowCount); }
+    SessionState with(Variables system, PMap<String, TypedValue> own) {
+        return new SessionState(connectionId, user, host, database, system, own, lastRowCount);
+    }
 
-    SessionState withRowCount(long rows) { return new SessionState(connectionId, user, host, database, variables, userVariables, rows); }
+    SessionState withRowCount(long rows) {
+        return new SessionState(connectionId, user, host, database, variables, userVariables, rows);
+    }
 }

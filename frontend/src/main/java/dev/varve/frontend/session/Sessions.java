@@ -1,28 +1,29 @@
 package dev.varve.frontend.session;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.varve.api.type.ByteString;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.frontend.protocol.ClientSession;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.varve.optimizer.PlanContext;
-import dev.varve.frontend.protocol.SessionFactory;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.protocol.SessionFactory;
+import dev.varve.optimizer.PlanContext;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** The open connections, and the global variables that new ones start from. There is one account, root. */
 public final class Sessions implements SessionFactory {
@@ -40,25 +41,33 @@ public final class Sessions implements SessionFactory {
 
     public Sessions(Services services, String rootPassword) {
         this.services = services;
-        this.rootPasswordHash = ByteString.wrap(rootPassword.isEmpty() ? new byte[0] : sha256(sha256(rootPassword.getBytes(UTF_8))));
+        this.rootPasswordHash =
+                ByteString.wrap(rootPassword.isEmpty() ? new byte[0] : sha256(sha256(rootPassword.getBytes(UTF_8))));
         this.started = services.clock().instant();
     }
 
     @Override
-    public String serverVersion() { return Version.SERVER; }
+    public String serverVersion() {
+        return Version.SERVER;
+    }
 
     @Override
-    public Optional<ByteString> passwordHash(String user) { return user.equals(ROOT) ? Optional.of(rootPasswordHash) : Optional.empty(); }
+    public Optional<ByteString> passwordHash(String user) {
+        return user.equals(ROOT) ? Optional.of(rootPasswordHash) : Optional.empty();
+    }
 
     @Override
     public ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
-        Session session = new Session(services, this, SessionState.initial(connectionId, user, host, globals()), disconnect);
+        Session session =
+                new Session(services, this, SessionState.initial(connectionId, user, host, globals()), disconnect);
         open.put(connectionId, session);
         return session;
     }
 
     /** A session for the server's own statements. No client can see or kill it. */
-    public ClientSession internal() { return new Session(services, this, internalState(), () -> {}); }
+    public ClientSession internal() {
+        return new Session(services, this, internalState(), () -> {});
+    }
 
     /** A context for work that no connection asked for, in the server's time zone. */
     public PlanContext backgroundContext(CatalogState state) {
@@ -66,15 +75,28 @@ public final class Sessions implements SessionFactory {
     }
 
     @Override
-    public String statistics() { return "Uptime: " + uptime().toSeconds() + "  Threads: " + open.size() + "  Questions: " + statementCount(); }
+    public String statistics() {
+        return "Uptime: " + uptime().toSeconds() + "  Threads: " + open.size() + "  Questions: " + statementCount();
+    }
 
-    public Duration uptime() { return Duration.between(started, services.clock().instant()); }
+    public Duration uptime() {
+        return Duration.between(started, services.clock().instant());
+    }
 
-    public long statementCount() { return statements.sum(); }
+    public long statementCount() {
+        return statements.sum();
+    }
 
-    public List<Activity> activities() { return open.values().stream().map(Session::activity).toList(); }
+    public List<Activity> activities() {
+        return open.values().stream().map(Session::activity).toList();
+    }
 
-    Variables globals() { return requireNonNull(globals.get()).with(SystemVariable.TIME_ZONE, Value.of(services.catalog().current().timeZone())); }
+    Variables globals() {
+        return requireNonNull(globals.get())
+                .with(
+                        SystemVariable.TIME_ZONE,
+                        Value.of(services.catalog().current().timeZone()));
+    }
 
     /** The time zone is stored, since retention depends on it. Other variables last until the server stops. */
     void setGlobal(String name, Value value) {
@@ -96,11 +118,17 @@ public final class Sessions implements SessionFactory {
         }
     }
 
-    void countStatement() { statements.increment(); }
+    void countStatement() {
+        statements.increment();
+    }
 
-    void remove(long connectionId, Session session) { open.remove(connectionId, session); }
+    void remove(long connectionId, Session session) {
+        open.remove(connectionId, session);
+    }
 
-    private SessionState internalState() { return SessionState.initial(0, ROOT, "localhost", globals()); }
+    private SessionState internalState() {
+        return SessionState.initial(0, ROOT, "localhost", globals());
+    }
 
     private static byte[] sha256(byte[] bytes) {
         try {

@@ -1,16 +1,16 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.type.Value;
 import dev.varve.frontend.config.Charsets;
+import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.SessionStatement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.pcollections.PMap;
-import dev.varve.optimizer.statement.SessionStatement;
-import dev.varve.optimizer.TypedValue;
-import dev.varve.api.type.Value;
 
 /** Works out what a SET statement changes. Every value is computed from the state before it, as in MySQL. */
 final class SetStatement {
@@ -27,14 +27,20 @@ final class SetStatement {
             if (item instanceof SessionStatement.SystemVariable assignment) {
                 assign(assignment);
             } else if (item instanceof SessionStatement.UserVariable assignment) {
-                userVariables = userVariables.plus(assignment.name().toLowerCase(Locale.ROOT), context.valuesOf(List.of(assignment.value())).get(0));
+                userVariables = userVariables.plus(
+                        assignment.name().toLowerCase(Locale.ROOT),
+                        context.valuesOf(List.of(assignment.value())).get(0));
             } else if (item instanceof SessionStatement.Names names) {
-                String charset = names.charset().equalsIgnoreCase("DEFAULT") ? Charsets.CHARSET : names.charset().toLowerCase(Locale.ROOT);
+                String charset = names.charset().equalsIgnoreCase("DEFAULT")
+                        ? Charsets.CHARSET
+                        : names.charset().toLowerCase(Locale.ROOT);
                 Charsets.check(charset, names.collation(), context::warn);
                 for (String part : List.of("client", "connection", "results")) {
                     variables = variables.with("character_set_" + part, Value.of(charset));
                 }
-                variables = variables.with("collation_connection", Value.of(Objects.requireNonNullElse(names.collation(), Charsets.COLLATION)));
+                variables = variables.with(
+                        "collation_connection",
+                        Value.of(Objects.requireNonNullElse(names.collation(), Charsets.COLLATION)));
             }
         }
     }
@@ -45,7 +51,9 @@ final class SetStatement {
         if (assignment.value() instanceof Expression.Literal literal) {
             given = literal.value();
         } else if (assignment.value() instanceof Expression.Default) {
-            given = assignment.global() ? variable.defaultValue() : context.variables(true).get(variable);
+            given = assignment.global()
+                    ? variable.defaultValue()
+                    : context.variables(true).get(variable);
         } else {
             given = context.valuesOf(List.of(assignment.value())).get(0).value();
         }
@@ -57,7 +65,11 @@ final class SetStatement {
         }
     }
 
-    SessionState applyTo(SessionState state) { return state.with(variables, userVariables); }
+    SessionState applyTo(SessionState state) {
+        return state.with(variables, userVariables);
+    }
 
-    Map<String, Value> globalChanges() { return globalChanges; }
+    Map<String, Value> globalChanges() {
+        return globalChanges;
+    }
 }

@@ -1,29 +1,29 @@
 package dev.varve.frontend.session;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.api.type.DataType;
 import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Expression;
+import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
-import dev.varve.frontend.system.InformationSchema;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
-import dev.varve.optimizer.MemoryTable;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.varve.frontend.system.InformationSchema;
+import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.QueryPlan;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.TypedValue;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.TableName;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What one statement sees: a catalog state, a moment and a session's state, none of which change while it runs. */
 public final class StatementContext implements PlanContext {
@@ -38,7 +38,13 @@ public final class StatementContext implements PlanContext {
     private final Instant now;
     private final ZoneId zone;
 
-    StatementContext(Services services, CatalogState state, SessionState session, Variables globals, Cancellation cancellation, List<Warning> warnings) {
+    StatementContext(
+            Services services,
+            CatalogState state,
+            SessionState session,
+            Variables globals,
+            Cancellation cancellation,
+            List<Warning> warnings) {
         this.services = services;
         this.state = state;
         this.session = session;
@@ -50,16 +56,24 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
-    public CatalogSnapshot snapshot() { return state.snapshot(); }
+    public CatalogSnapshot snapshot() {
+        return state.snapshot();
+    }
 
     @Override
-    public @Nullable String database() { return session.database(); }
+    public @Nullable String database() {
+        return session.database();
+    }
 
     @Override
-    public Instant now() { return now; }
+    public Instant now() {
+        return now;
+    }
 
     @Override
-    public ZoneId zone() { return zone; }
+    public ZoneId zone() {
+        return zone;
+    }
 
     @Override
     public TypedValue systemVariable(String name, boolean global) {
@@ -69,20 +83,29 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public TypedValue userVariable(String name) {
-        return session.userVariables().getOrDefault(name.toLowerCase(Locale.ROOT), new TypedValue(Value.NULL, DataType.NULL));
+        return session.userVariables()
+                .getOrDefault(name.toLowerCase(Locale.ROOT), new TypedValue(Value.NULL, DataType.NULL));
     }
 
     @Override
-    public long connectionId() { return session.connectionId(); }
+    public long connectionId() {
+        return session.connectionId();
+    }
 
     @Override
-    public String user() { return session.user() + "@" + session.host(); }
+    public String user() {
+        return session.user() + "@" + session.host();
+    }
 
     @Override
-    public long lastRowCount() { return session.lastRowCount(); }
+    public long lastRowCount() {
+        return session.lastRowCount();
+    }
 
     @Override
-    public Optional<MemoryTable> systemTable(String name) { return new InformationSchema(snapshot(), zone).table(name); }
+    public Optional<MemoryTable> systemTable(String name) {
+        return new InformationSchema(snapshot(), zone).table(name);
+    }
 
     @Override
     public List<List<Value>> evaluate(Fragment fragment) {
@@ -98,13 +121,22 @@ public final class StatementContext implements PlanContext {
     /** Computes scalar expressions, which may hold subqueries. */
     public List<TypedValue> valuesOf(List<Expression> expressions) {
         QueryPlan plan = services.planner().planRow(expressions, this);
-        List<Value> row = (plan instanceof QueryPlan.OnNode onNode ? evaluate(onNode.fragment()) : ((QueryPlan.Constant) plan).result().rows()).get(0);
-        return IntStream.range(0, row.size()).mapToObj(i -> new TypedValue(row.get(i), plan.columns().get(i).type())).toList();
+        List<Value> row = (plan instanceof QueryPlan.OnNode onNode
+                        ? evaluate(onNode.fragment())
+                        : ((QueryPlan.Constant) plan).result().rows())
+                .get(0);
+        return IntStream.range(0, row.size())
+                .mapToObj(i -> new TypedValue(row.get(i), plan.columns().get(i).type()))
+                .toList();
     }
 
-    public Variables variables(boolean global) { return global ? globals : session.variables(); }
+    public Variables variables(boolean global) {
+        return global ? globals : session.variables();
+    }
 
-    public Cancellation cancellation() { return cancellation; }
+    public Cancellation cancellation() {
+        return cancellation;
+    }
 
     /** A database's name as given, or else the session's. */
     public String databaseOr(@Nullable String given) {
@@ -115,21 +147,30 @@ public final class StatementContext implements PlanContext {
         return database;
     }
 
-    public String databaseOf(TableName name) { return databaseOr(name.database()); }
+    public String databaseOf(TableName name) {
+        return databaseOr(name.database());
+    }
 
-    public Table table(TableName name) { return snapshot().table(databaseOf(name), name.name()); }
+    public Table table(TableName name) {
+        return snapshot().table(databaseOf(name), name.name());
+    }
 
-    public Table writableTable(TableName name) { return snapshot().table(writable(databaseOf(name)), name.name()); }
+    public Table writableTable(TableName name) {
+        return snapshot().table(writable(databaseOf(name)), name.name());
+    }
 
     public static String writable(String database) {
         if (Names.isInformationSchema(database)) {
-            throw ErrorCode.DATABASE_ACCESS_DENIED.error("Access denied to database '" + database + "': it is read-only");
+            throw ErrorCode.DATABASE_ACCESS_DENIED.error(
+                    "Access denied to database '" + database + "': it is read-only");
         }
         return database;
     }
 
     /** Reports something that was accepted and has no effect. */
-    public void warn(String message) { add(Warning.ignored(message)); }
+    public void warn(String message) {
+        add(Warning.ignored(message));
+    }
 
     /** Throws an error, unless IF EXISTS or IF NOT EXISTS turns it into a note. */
     public void failUnless(boolean excused, VarveException error) {

@@ -1,16 +1,16 @@
 package dev.varve.frontend.session;
 
-import java.util.ArrayList;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.api.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.varve.frontend.catalog.Pins;
-import java.io.Reader;
-import dev.varve.api.VarveException;
-import dev.varve.frontend.load.WrittenLoad;
 import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.load.WrittenLoad;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's loads that are written but not yet committed. Its statements see them on top of a snapshot: a fresh one
@@ -36,7 +36,9 @@ final class Transaction {
         this.readOnly = readOnly;
     }
 
-    boolean isReadOnly() { return readOnly; }
+    boolean isReadOnly() {
+        return readOnly;
+    }
 
     /** What a statement sees, given the newest state, which the statement has pinned. */
     CatalogState view(CatalogState newest) {
@@ -76,7 +78,9 @@ final class Transaction {
         discardFrom(savepoints.get(index).loads());
     }
 
-    void release(String name) { savepoints.subList(find(name), savepoints.size()).clear(); }
+    void release(String name) {
+        savepoints.subList(find(name), savepoints.size()).clear();
+    }
 
     void commit() {
         unpin();
@@ -91,11 +95,15 @@ final class Transaction {
     }
 
     private int find(String name) {
-        return IntStream.range(0, savepoints.size()).filter(i -> savepoints.get(i).name().equalsIgnoreCase(name)).findFirst()
+        return IntStream.range(0, savepoints.size())
+                .filter(i -> savepoints.get(i).name().equalsIgnoreCase(name))
+                .findFirst()
                 .orElseThrow(() -> noSavepoint(name));
     }
 
-    static VarveException noSavepoint(String name) { return ErrorCode.UNKNOWN_SAVEPOINT.error("SAVEPOINT " + name + " does not exist"); }
+    static VarveException noSavepoint(String name) {
+        return ErrorCode.UNKNOWN_SAVEPOINT.error("SAVEPOINT " + name + " does not exist");
+    }
 
     private void discardFrom(int first) {
         List<WrittenLoad> undone = loads.subList(first, loads.size());

@@ -1,15 +1,15 @@
 package dev.varve.frontend.system;
 
 import dev.varve.api.table.Column;
-import dev.varve.frontend.ddl.DdlPrinter;
-import java.util.stream.IntStream;
 import dev.varve.api.table.KeyModel;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.type.TypeKind;
+import dev.varve.frontend.ddl.DdlPrinter;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A column as MySQL's metadata describes it. */
 record ColumnInfo(Table table, Column column, int position) {
@@ -20,34 +20,63 @@ record ColumnInfo(Table table, Column column, int position) {
 
     /** The columns of the key, numbered within it, if no two rows share it. */
     static Stream<ColumnInfo> ofPrimaryKey(Table table) {
-        List<Column> key = table.schema().keyModel() == KeyModel.DUPLICATE ? List.of() : table.schema().columns(table.schema().keyColumns());
+        List<Column> key = table.schema().keyModel() == KeyModel.DUPLICATE
+                ? List.of()
+                : table.schema().columns(table.schema().keyColumns());
         return IntStream.range(0, key.size()).mapToObj(i -> new ColumnInfo(table, key.get(i), i + 1));
     }
 
-    String name() { return column.name(); }
+    String name() {
+        return column.name();
+    }
 
-    String type() { return DdlPrinter.typeText(column.type()); }
+    String type() {
+        return DdlPrinter.typeText(column.type());
+    }
 
-    String typeName() { return type().replaceFirst("[( ].*", ""); }
+    String typeName() {
+        return type().replaceFirst("[( ].*", "");
+    }
 
-    String nullable() { return column.nullable() ? "YES" : "NO"; }
+    String nullable() {
+        return column.nullable() ? "YES" : "NO";
+    }
 
-    String key() { return table.schema().keyModel() != KeyModel.DUPLICATE && table.schema().keyColumns().contains(column.id()) ? "PRI" : ""; }
+    String key() {
+        return table.schema().keyModel() != KeyModel.DUPLICATE
+                        && table.schema().keyColumns().contains(column.id())
+                ? "PRI"
+                : "";
+    }
 
-    String extra() { return column.defaultValue() instanceof Column.Default.CurrentTimestamp ? "DEFAULT_GENERATED" : Objects.toString(column.merge(), ""); }
+    String extra() {
+        return column.defaultValue() instanceof Column.Default.CurrentTimestamp
+                ? "DEFAULT_GENERATED"
+                : Objects.toString(column.merge(), "");
+    }
 
-    @Nullable String ifText(String value) { return kind().isText() ? value : null; }
+    @Nullable
+    String ifText(String value) {
+        return kind().isText() ? value : null;
+    }
 
-    @Nullable Integer length() {
+    @Nullable
+    Integer length() {
         if (kind() == TypeKind.TEXT || kind() == TypeKind.BLOB) {
             return 65_535;
         }
         return kind().isText() || kind().isBinary() ? column.type().length() : null;
     }
 
-    @Nullable Integer octets() { return kind() == TypeKind.CHAR || kind() == TypeKind.VARCHAR ? Integer.valueOf(4 * column.type().length()) : length(); }
+    @Nullable
+    Integer octets() {
+        return kind() == TypeKind.CHAR || kind() == TypeKind.VARCHAR
+                ? Integer.valueOf(4 * column.type().length())
+                : length();
+    }
 
-    @Nullable Integer precision() {
+    @Nullable
+    Integer precision() {
         return switch (kind()) {
             case BOOLEAN, TINYINT -> 3;
             case SMALLINT -> 5;
@@ -62,9 +91,19 @@ record ColumnInfo(Table table, Column column, int position) {
         };
     }
 
-    @Nullable Integer scale() { return kind().isInteger() || kind() == TypeKind.DECIMAL ? column.type().scale() : null; }
+    @Nullable
+    Integer scale() {
+        return kind().isInteger() || kind() == TypeKind.DECIMAL ? column.type().scale() : null;
+    }
 
-    @Nullable Integer timePrecision() { return kind() == TypeKind.DATETIME || kind() == TypeKind.TIMESTAMP || kind() == TypeKind.TIME ? column.type().scale() : null; }
+    @Nullable
+    Integer timePrecision() {
+        return kind() == TypeKind.DATETIME || kind() == TypeKind.TIMESTAMP || kind() == TypeKind.TIME
+                ? column.type().scale()
+                : null;
+    }
 
-    private TypeKind kind() { return column.type().kind(); }
+    private TypeKind kind() {
+        return column.type().kind();
+    }
 }

@@ -1,123 +1,247 @@
 package dev.varve.frontend.system;
 
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
-import java.util.Comparator;
 import dev.varve.frontend.ddl.DdlPrinter;
-import java.util.function.Function;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.varve.optimizer.MemoryTable;
-import dev.varve.frontend.catalog.Names;
 import java.util.Optional;
-import dev.varve.optimizer.snapshot.Partition;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.TreeMap;
-import java.time.ZoneId;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The tables of information_schema, with MySQL's columns, computed from one snapshot when they are asked for. */
 public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
     private static final String CATALOG = "def";
 
     private static final SortedMap<String, Function<InformationSchema, MemoryTable>> TABLES = new TreeMap<>(Map.of(
-            "SCHEMATA", InformationSchema::schemata, "TABLES", InformationSchema::tables, "COLUMNS", InformationSchema::columns,
-            "PARTITIONS", InformationSchema::partitions, "TABLE_PROPERTIES", InformationSchema::properties, "STATISTICS", InformationSchema::statistics,
-            "KEY_COLUMN_USAGE", InformationSchema::keyColumnUsage, "TABLE_CONSTRAINTS", InformationSchema::constraints));
+            "SCHEMATA",
+            InformationSchema::schemata,
+            "TABLES",
+            InformationSchema::tables,
+            "COLUMNS",
+            InformationSchema::columns,
+            "PARTITIONS",
+            InformationSchema::partitions,
+            "TABLE_PROPERTIES",
+            InformationSchema::properties,
+            "STATISTICS",
+            InformationSchema::statistics,
+            "KEY_COLUMN_USAGE",
+            InformationSchema::keyColumnUsage,
+            "TABLE_CONSTRAINTS",
+            InformationSchema::constraints));
 
-    static Stream<String> tableNames() { return Stream.concat(TABLES.keySet().stream(), EmptyTables.names()).sorted(); }
+    static Stream<String> tableNames() {
+        return Stream.concat(TABLES.keySet().stream(), EmptyTables.names()).sorted();
+    }
 
     public Optional<MemoryTable> table(String name) {
         String key = name.toUpperCase(Locale.ROOT);
-        return Optional.ofNullable(TABLES.get(key)).map(table -> table.apply(this)).or(() -> EmptyTables.table(key));
+        return Optional.ofNullable(TABLES.get(key))
+                .map(table -> table.apply(this))
+                .or(() -> EmptyTables.table(key));
     }
 
-    Stream<String> databaseNames() { return Stream.concat(Stream.of(Names.INFORMATION_SCHEMA), snapshot.databases().keySet().stream()).sorted(); }
+    Stream<String> databaseNames() {
+        return Stream.concat(Stream.of(Names.INFORMATION_SCHEMA), snapshot.databases().keySet().stream())
+                .sorted();
+    }
 
     private static <T> TableBuilder<T> about(Function<T, Table> table) {
-        return new TableBuilder<T>().always(CATALOG, "TABLE_CATALOG").text("TABLE_SCHEMA", item -> table.apply(item).database()).text("TABLE_NAME", item -> table.apply(item).name());
+        return new TableBuilder<T>()
+                .always(CATALOG, "TABLE_CATALOG")
+                .text("TABLE_SCHEMA", item -> table.apply(item).database())
+                .text("TABLE_NAME", item -> table.apply(item).name());
     }
 
     private MemoryTable schemata() {
-        return new TableBuilder<String>().always(CATALOG, "CATALOG_NAME").text("SCHEMA_NAME", name -> name).always(Charsets.CHARSET, "DEFAULT_CHARACTER_SET_NAME")
-                .always(Charsets.COLLATION, "DEFAULT_COLLATION_NAME").always(null, "SQL_PATH").always("NO", "DEFAULT_ENCRYPTION").build(databaseNames());
+        return new TableBuilder<String>()
+                .always(CATALOG, "CATALOG_NAME")
+                .text("SCHEMA_NAME", name -> name)
+                .always(Charsets.CHARSET, "DEFAULT_CHARACTER_SET_NAME")
+                .always(Charsets.COLLATION, "DEFAULT_COLLATION_NAME")
+                .always(null, "SQL_PATH")
+                .always("NO", "DEFAULT_ENCRYPTION")
+                .build(databaseNames());
     }
 
     private MemoryTable tables() {
-        return status(InformationSchema.<Table>about(table -> table).always("BASE TABLE", "TABLE_TYPE"), List.of("ENGINE", "VERSION", "ROW_FORMAT", "TABLE_ROWS", "AVG_ROW_LENGTH",
-                "DATA_LENGTH", "MAX_DATA_LENGTH", "INDEX_LENGTH", "DATA_FREE", "AUTO_INCREMENT", "CREATE_TIME", "UPDATE_TIME", "CHECK_TIME", "TABLE_COLLATION",
-                "CHECKSUM", "CREATE_OPTIONS", "TABLE_COMMENT")).build(snapshot.tables());
+        return status(
+                        InformationSchema.<Table>about(table -> table).always("BASE TABLE", "TABLE_TYPE"),
+                        List.of(
+                                "ENGINE",
+                                "VERSION",
+                                "ROW_FORMAT",
+                                "TABLE_ROWS",
+                                "AVG_ROW_LENGTH",
+                                "DATA_LENGTH",
+                                "MAX_DATA_LENGTH",
+                                "INDEX_LENGTH",
+                                "DATA_FREE",
+                                "AUTO_INCREMENT",
+                                "CREATE_TIME",
+                                "UPDATE_TIME",
+                                "CHECK_TIME",
+                                "TABLE_COLLATION",
+                                "CHECKSUM",
+                                "CREATE_OPTIONS",
+                                "TABLE_COMMENT"))
+                .build(snapshot.tables());
     }
 
     /** The columns that TABLES shares with SHOW TABLE STATUS, under the names that each gives them. */
     TableBuilder<Table> status(TableBuilder<Table> first, List<String> labels) {
         Iterator<String> label = labels.iterator();
-        return first.always("InnoDB", label.next()).number(label.next(), table -> 10).always("Compressed", label.next())
+        return first.always("InnoDB", label.next())
+                .number(label.next(), table -> 10)
+                .always("Compressed", label.next())
                 .number(label.next(), table -> table.partitions().rows())
-                .number(label.next(), table -> table.partitions().bytes() / Math.max(1, table.partitions().rows()))
+                .number(
+                        label.next(),
+                        table -> table.partitions().bytes()
+                                / Math.max(1, table.partitions().rows()))
                 .number(label.next(), table -> table.partitions().bytes())
-                .number(label.next(), table -> 0).number(label.next(), table -> 0).number(label.next(), table -> 0).number(label.next(), table -> null)
+                .number(label.next(), table -> 0)
+                .number(label.next(), table -> 0)
+                .number(label.next(), table -> 0)
+                .number(label.next(), table -> null)
                 .time(label.next(), zone, Table::created)
-                .time(label.next(), zone, table -> table.partitions().all().stream().map(Partition::updated).max(Comparator.naturalOrder()).orElse(null))
-                .time(label.next(), zone, table -> null).always(Charsets.COLLATION, label.next()).number(label.next(), table -> null)
-                .text(label.next(), table -> table.isPartitioned() ? "partitioned" : "").text(label.next(), table -> table.definition().comment());
+                .time(label.next(), zone, table -> table.partitions().all().stream()
+                        .map(Partition::updated)
+                        .max(Comparator.naturalOrder())
+                        .orElse(null))
+                .time(label.next(), zone, table -> null)
+                .always(Charsets.COLLATION, label.next())
+                .number(label.next(), table -> null)
+                .text(label.next(), table -> table.isPartitioned() ? "partitioned" : "")
+                .text(label.next(), table -> table.definition().comment());
     }
 
     private MemoryTable columns() {
-        return about(ColumnInfo::table).text("COLUMN_NAME", ColumnInfo::name).number("ORDINAL_POSITION", ColumnInfo::position)
-                .text("COLUMN_DEFAULT", info -> DdlPrinter.defaultText(info.column(), zone)).text("IS_NULLABLE", ColumnInfo::nullable).text("DATA_TYPE", ColumnInfo::typeName)
-                .number("CHARACTER_MAXIMUM_LENGTH", ColumnInfo::length).number("CHARACTER_OCTET_LENGTH", ColumnInfo::octets)
-                .number("NUMERIC_PRECISION", ColumnInfo::precision).number("NUMERIC_SCALE", ColumnInfo::scale).number("DATETIME_PRECISION", ColumnInfo::timePrecision)
-                .text("CHARACTER_SET_NAME", info -> info.ifText(Charsets.CHARSET)).text("COLLATION_NAME", info -> info.ifText(Charsets.COLLATION))
-                .text("COLUMN_TYPE", ColumnInfo::type).text("COLUMN_KEY", ColumnInfo::key).text("EXTRA", ColumnInfo::extra).always("select,insert", "PRIVILEGES")
-                .text("COLUMN_COMMENT", info -> info.column().comment()).always("", "GENERATION_EXPRESSION").number("SRS_ID", info -> null)
+        return about(ColumnInfo::table)
+                .text("COLUMN_NAME", ColumnInfo::name)
+                .number("ORDINAL_POSITION", ColumnInfo::position)
+                .text("COLUMN_DEFAULT", info -> DdlPrinter.defaultText(info.column(), zone))
+                .text("IS_NULLABLE", ColumnInfo::nullable)
+                .text("DATA_TYPE", ColumnInfo::typeName)
+                .number("CHARACTER_MAXIMUM_LENGTH", ColumnInfo::length)
+                .number("CHARACTER_OCTET_LENGTH", ColumnInfo::octets)
+                .number("NUMERIC_PRECISION", ColumnInfo::precision)
+                .number("NUMERIC_SCALE", ColumnInfo::scale)
+                .number("DATETIME_PRECISION", ColumnInfo::timePrecision)
+                .text("CHARACTER_SET_NAME", info -> info.ifText(Charsets.CHARSET))
+                .text("COLLATION_NAME", info -> info.ifText(Charsets.COLLATION))
+                .text("COLUMN_TYPE", ColumnInfo::type)
+                .text("COLUMN_KEY", ColumnInfo::key)
+                .text("EXTRA", ColumnInfo::extra)
+                .always("select,insert", "PRIVILEGES")
+                .text("COLUMN_COMMENT", info -> info.column().comment())
+                .always("", "GENERATION_EXPRESSION")
+                .number("SRS_ID", info -> null)
                 .build(snapshot.tables().flatMap(ColumnInfo::of));
     }
 
     private MemoryTable partitions() {
-        return about(PartitionInfo::table).text("PARTITION_NAME", info -> info.ifPartitioned(info.partition().name())).always(null, "SUBPARTITION_NAME")
-                .number("PARTITION_ORDINAL_POSITION", info -> info.ifPartitioned(info.position())).number("SUBPARTITION_ORDINAL_POSITION", info -> null)
-                .text("PARTITION_METHOD", info -> info.ifPartitioned(info.table().definition().partitioning().isRange() ? "RANGE" : "LIST")).always(null, "SUBPARTITION_METHOD")
-                .text("PARTITION_EXPRESSION", info -> info.ifPartitioned(info.columns(info.table().schema().partitionColumns()))).always(null, "SUBPARTITION_EXPRESSION")
-                .text("PARTITION_DESCRIPTION", info -> info.ifPartitioned(info.description())).number("TABLE_ROWS", PartitionInfo::rows)
-                .number("AVG_ROW_LENGTH", info -> info.bytes() / Math.max(1, info.rows())).number("DATA_LENGTH", PartitionInfo::bytes)
-                .number("MAX_DATA_LENGTH", info -> 0).number("INDEX_LENGTH", info -> 0).number("DATA_FREE", info -> 0)
-                .time("CREATE_TIME", zone, info -> info.table().created()).time("UPDATE_TIME", zone, info -> info.partition().updated()).time("CHECK_TIME", zone, info -> null)
-                .number("CHECKSUM", info -> null).always("", "PARTITION_COMMENT", "NODEGROUP").always(null, "TABLESPACE_NAME")
+        return about(PartitionInfo::table)
+                .text(
+                        "PARTITION_NAME",
+                        info -> info.ifPartitioned(info.partition().name()))
+                .always(null, "SUBPARTITION_NAME")
+                .number("PARTITION_ORDINAL_POSITION", info -> info.ifPartitioned(info.position()))
+                .number("SUBPARTITION_ORDINAL_POSITION", info -> null)
+                .text(
+                        "PARTITION_METHOD",
+                        info -> info.ifPartitioned(
+                                info.table().definition().partitioning().isRange() ? "RANGE" : "LIST"))
+                .always(null, "SUBPARTITION_METHOD")
+                .text(
+                        "PARTITION_EXPRESSION",
+                        info -> info.ifPartitioned(
+                                info.columns(info.table().schema().partitionColumns())))
+                .always(null, "SUBPARTITION_EXPRESSION")
+                .text("PARTITION_DESCRIPTION", info -> info.ifPartitioned(info.description()))
+                .number("TABLE_ROWS", PartitionInfo::rows)
+                .number("AVG_ROW_LENGTH", info -> info.bytes() / Math.max(1, info.rows()))
+                .number("DATA_LENGTH", PartitionInfo::bytes)
+                .number("MAX_DATA_LENGTH", info -> 0)
+                .number("INDEX_LENGTH", info -> 0)
+                .number("DATA_FREE", info -> 0)
+                .time("CREATE_TIME", zone, info -> info.table().created())
+                .time("UPDATE_TIME", zone, info -> info.partition().updated())
+                .time("CHECK_TIME", zone, info -> null)
+                .number("CHECKSUM", info -> null)
+                .always("", "PARTITION_COMMENT", "NODEGROUP")
+                .always(null, "TABLESPACE_NAME")
                 .build(snapshot.tables().flatMap(PartitionInfo::of));
     }
 
     private MemoryTable properties() {
         record Item(Table table, TableDefinition.Property property) {}
-        return new TableBuilder<Item>().text("TABLE_SCHEMA", item -> item.table().database()).text("TABLE_NAME", item -> item.table().name())
-                .text("PROPERTY_NAME", item -> item.property().name()).text("PROPERTY_VALUE", item -> item.property().value())
-                .build(snapshot.tables().flatMap(table -> table.definition().properties().stream().map(property -> new Item(table, property))));
+        return new TableBuilder<Item>()
+                .text("TABLE_SCHEMA", item -> item.table().database())
+                .text("TABLE_NAME", item -> item.table().name())
+                .text("PROPERTY_NAME", item -> item.property().name())
+                .text("PROPERTY_VALUE", item -> item.property().value())
+                .build(snapshot.tables().flatMap(table -> table.definition().properties().stream()
+                        .map(property -> new Item(table, property))));
     }
 
     private MemoryTable statistics() {
-        return about(ColumnInfo::table).number("NON_UNIQUE", info -> 0).text("INDEX_SCHEMA", info -> info.table().database()).always("PRIMARY", "INDEX_NAME")
-                .number("SEQ_IN_INDEX", ColumnInfo::position).text("COLUMN_NAME", ColumnInfo::name).always("A", "COLLATION")
-                .number("CARDINALITY", info -> info.table().partitions().rows()).number("SUB_PART", info -> null).always(null, "PACKED")
-                .text("NULLABLE", info -> info.column().nullable() ? "YES" : "").always("BTREE", "INDEX_TYPE").always("", "COMMENT", "INDEX_COMMENT")
-                .always("YES", "IS_VISIBLE").always(null, "EXPRESSION").build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
+        return about(ColumnInfo::table)
+                .number("NON_UNIQUE", info -> 0)
+                .text("INDEX_SCHEMA", info -> info.table().database())
+                .always("PRIMARY", "INDEX_NAME")
+                .number("SEQ_IN_INDEX", ColumnInfo::position)
+                .text("COLUMN_NAME", ColumnInfo::name)
+                .always("A", "COLLATION")
+                .number("CARDINALITY", info -> info.table().partitions().rows())
+                .number("SUB_PART", info -> null)
+                .always(null, "PACKED")
+                .text("NULLABLE", info -> info.column().nullable() ? "YES" : "")
+                .always("BTREE", "INDEX_TYPE")
+                .always("", "COMMENT", "INDEX_COMMENT")
+                .always("YES", "IS_VISIBLE")
+                .always(null, "EXPRESSION")
+                .build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
     }
 
     private static TableBuilder<ColumnInfo> constraint() {
-        return new TableBuilder<ColumnInfo>().always(CATALOG, "CONSTRAINT_CATALOG").text("CONSTRAINT_SCHEMA", info -> info.table().database()).always("PRIMARY", "CONSTRAINT_NAME");
+        return new TableBuilder<ColumnInfo>()
+                .always(CATALOG, "CONSTRAINT_CATALOG")
+                .text("CONSTRAINT_SCHEMA", info -> info.table().database())
+                .always("PRIMARY", "CONSTRAINT_NAME");
     }
 
     private MemoryTable keyColumnUsage() {
-        return constraint().always(CATALOG, "TABLE_CATALOG").text("TABLE_SCHEMA", info -> info.table().database()).text("TABLE_NAME", info -> info.table().name())
-                .text("COLUMN_NAME", ColumnInfo::name).number("ORDINAL_POSITION", ColumnInfo::position).number("POSITION_IN_UNIQUE_CONSTRAINT", info -> null)
-                .always(null, "REFERENCED_TABLE_SCHEMA", "REFERENCED_TABLE_NAME", "REFERENCED_COLUMN_NAME").build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
+        return constraint()
+                .always(CATALOG, "TABLE_CATALOG")
+                .text("TABLE_SCHEMA", info -> info.table().database())
+                .text("TABLE_NAME", info -> info.table().name())
+                .text("COLUMN_NAME", ColumnInfo::name)
+                .number("ORDINAL_POSITION", ColumnInfo::position)
+                .number("POSITION_IN_UNIQUE_CONSTRAINT", info -> null)
+                .always(null, "REFERENCED_TABLE_SCHEMA", "REFERENCED_TABLE_NAME", "REFERENCED_COLUMN_NAME")
+                .build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
     }
 
     private MemoryTable constraints() {
-        return constraint().text("TABLE_SCHEMA", info -> info.table().database()).text("TABLE_NAME", info -> info.table().name()).always("PRIMARY KEY", "CONSTRAINT_TYPE")
-                .always("YES", "ENFORCED").build(snapshot.tables().flatMap(table -> ColumnInfo.ofPrimaryKey(table).limit(1)));
+        return constraint()
+                .text("TABLE_SCHEMA", info -> info.table().database())
+                .text("TABLE_NAME", info -> info.table().name())
+                .always("PRIMARY KEY", "CONSTRAINT_TYPE")
+                .always("YES", "ENFORCED")
+                .build(snapshot.tables()
+                        .flatMap(table -> ColumnInfo.ofPrimaryKey(table).limit(1)));
     }
 }

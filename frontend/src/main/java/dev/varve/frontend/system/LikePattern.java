@@ -17,7 +17,8 @@ record LikePattern(String pattern, boolean ignoreCase) {
             if (p < wanted.length && wanted[p] == '%') {
                 afterPercent = ++p;
                 resumeAt = t;
-            } else if (p < wanted.length && (escaped ? wanted[p + 1] == text[t] : wanted[p] == '_' || wanted[p] == text[t])) {
+            } else if (p < wanted.length
+                    && (escaped ? wanted[p + 1] == text[t] : wanted[p] == '_' || wanted[p] == text[t])) {
                 p += escaped ? 2 : 1;
                 t++;
             } else if (afterPercent >= 0) {
@@ -30,5 +31,7 @@ record LikePattern(String pattern, boolean ignoreCase) {
         return Arrays.stream(wanted, p, wanted.length).allMatch(c -> c == '%');
     }
 
-    private int[] fold(String text) { return (ignoreCase ? text.toLowerCase(Locale.ROOT) : text).codePoints().toArray(); }
+    private int[] fold(String text) {
+        return (ignoreCase ? text.toLowerCase(Locale.ROOT) : text).codePoints().toArray();
+    }
 }

@@ -1,17 +1,17 @@
 package dev.varve.frontend.system;
 
-import java.util.ArrayList;
-import dev.varve.frontend.partition.BoundsText;
-import java.util.stream.Collectors;
 import dev.varve.api.table.Column;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Partition;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.partition.BoundsText;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A partition with its place in its table: by bound, or for lists by name. */
 record PartitionInfo(Table table, Partition partition, int position) {
@@ -23,13 +23,23 @@ record PartitionInfo(Table table, Partition partition, int position) {
         return IntStream.range(0, ordered.size()).mapToObj(i -> new PartitionInfo(table, ordered.get(i), i + 1));
     }
 
-    String description() { return BoundsText.describe(partition.bounds(), table.schema()); }
+    String description() {
+        return BoundsText.describe(partition.bounds(), table.schema());
+    }
 
-    String columns(List<Integer> ids) { return table.schema().columns(ids).stream().map(Column::name).collect(Collectors.joining(", ")); }
+    String columns(List<Integer> ids) {
+        return table.schema().columns(ids).stream().map(Column::name).collect(Collectors.joining(", "));
+    }
 
-    <V> @Nullable V ifPartitioned(V value) { return table.isPartitioned() ? value : null; }
+    <V> @Nullable V ifPartitioned(V value) {
+        return table.isPartitioned() ? value : null;
+    }
 
-    long rows() { return partition.totals().rows(); }
+    long rows() {
+        return partition.totals().rows();
+    }
 
-    long bytes() { return partition.totals().bytes(); }
+    long bytes() {
+        return partition.totals().bytes();
+    }
 }

@@ -1,30 +1,31 @@
 package dev.varve.frontend.system;
 
-import java.util.Arrays;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import dev.varve.optimizer.MemoryTable;
-import java.util.Optional;
-import java.util.OptionalLong;
-import dev.varve.optimizer.statement.Query;
-import dev.varve.optimizer.QueryPlan;
-import dev.varve.frontend.session.Services;
-import dev.varve.frontend.session.Sessions;
-import java.util.Set;
-import dev.varve.frontend.config.Setting;
-import dev.varve.optimizer.statement.Show;
-import dev.varve.frontend.session.StatementContext;
 import dev.varve.api.StorageNode;
-import java.util.stream.Stream;
-import dev.varve.frontend.session.SystemVariable;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
-import dev.varve.api.VarveException;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.Sessions;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.frontend.session.SystemVariable;
 import dev.varve.frontend.session.Warning;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Show;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Answers a SHOW statement: lists its subject, then applies its LIKE, WHERE, ORDER BY and LIMIT. */
-public record ShowStatement(Show show, StatementContext context, Services services, Sessions sessions, List<Warning> warnings) {
+public record ShowStatement(
+        Show show, StatementContext context, Services services, Sessions sessions, List<Warning> warnings) {
     private static final int SHORT_STATEMENT = 100;
     private static final int FULL_STATEMENT = 4096;
 
@@ -33,14 +34,16 @@ public record ShowStatement(Show show, StatementContext context, Services servic
         Stream<List<Value>> rows = all.rows().stream();
         String like = show.like();
         if (like != null) {
-            boolean ofNames = Set.of(Show.Subject.DATABASES, Show.Subject.TABLES, Show.Subject.TABLE_STATUS).contains(show.subject());
+            boolean ofNames = Set.of(Show.Subject.DATABASES, Show.Subject.TABLES, Show.Subject.TABLE_STATUS)
+                    .contains(show.subject());
             rows = rows.filter(row -> new LikePattern(like, !ofNames).matches(ValueText.of(row.get(0))));
         }
         Query tail = show.tail();
         if (tail != null) {
             return services.planner().planOver(new MemoryTable(all.columns(), rows.toList()), tail, context);
         }
-        return new QueryPlan.Constant(new MemoryTable(all.columns(), rows.limit(defaultLimit.orElse(Long.MAX_VALUE)).toList()));
+        return new QueryPlan.Constant(new MemoryTable(
+                all.columns(), rows.limit(defaultLimit.orElse(Long.MAX_VALUE)).toList()));
     }
 
     private MemoryTable list() {
@@ -54,42 +57,106 @@ public record ShowStatement(Show show, StatementContext context, Services servic
             case PARTITIONS -> catalog.partitions();
             case CREATE_TABLE -> catalog.createTable();
             case CREATE_DATABASE -> catalog.createDatabase();
-            case VARIABLES -> pairs("Variable_name", SystemVariable.all().stream()
-                    .map(variable -> Map.entry(variable.name(), variable.show(context.variables(show.full()).get(variable)))));
-            case STATUS -> pairs("Variable_name", Stream.of(Map.entry("Questions", "" + sessions.statementCount()),
-                    Map.entry("Threads_connected", "" + sessions.activities().size()), Map.entry("Uptime", "" + sessions.uptime().toSeconds())));
-            case FRONTEND_CONFIG -> pairs("Key", Arrays.stream(Setting.values())
-                    .flatMap(setting -> setting.keys().stream().map(key -> Map.entry(key, services.settings().text(setting)))).sorted(Map.Entry.comparingByKey()));
+            case VARIABLES ->
+                pairs(
+                        "Variable_name",
+                        SystemVariable.all().stream()
+                                .map(variable -> Map.entry(
+                                        variable.name(),
+                                        variable.show(
+                                                context.variables(show.full()).get(variable)))));
+            case STATUS ->
+                pairs(
+                        "Variable_name",
+                        Stream.of(
+                                Map.entry("Questions", "" + sessions.statementCount()),
+                                Map.entry(
+                                        "Threads_connected",
+                                        "" + sessions.activities().size()),
+                                Map.entry("Uptime", "" + sessions.uptime().toSeconds())));
+            case FRONTEND_CONFIG ->
+                pairs(
+                        "Key",
+                        Arrays.stream(Setting.values())
+                                .flatMap(setting -> setting.keys().stream()
+                                        .map(key -> Map.entry(
+                                                key, services.settings().text(setting))))
+                                .sorted(Map.Entry.comparingByKey()));
             case WARNINGS -> warnings(warnings.stream());
             case ERRORS -> warnings(warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
             case PROCESSLIST -> processes();
-            case BACKENDS -> new TableBuilder<StorageNode>().number("BackendId", StorageNode::id).always("true", "Alive").build(services.cluster().members().stream());
-            case TRIGGERS -> EmptyTables.withColumns("Trigger", "Event", "Table", "Statement", "Timing", "Created", "sql_mode", "Definer",
-                    "character_set_client", "collation_connection", "Database Collation");
-            case ROUTINE_STATUS -> EmptyTables.withColumns("Db", "Name", "Type", "Language", "Definer", "Modified", "Created", "Security_type", "Comment",
-                    "character_set_client", "collation_connection", "Database Collation");
-            case ENGINES, CHARSET, COLLATION, PLUGINS, EVENTS, GRANTS -> throw VarveException.notSupported("SHOW " + show.subject());
+            case BACKENDS ->
+                new TableBuilder<StorageNode>()
+                        .number("BackendId", StorageNode::id)
+                        .always("true", "Alive")
+                        .build(services.cluster().members().stream());
+            case TRIGGERS ->
+                EmptyTables.withColumns(
+                        "Trigger",
+                        "Event",
+                        "Table",
+                        "Statement",
+                        "Timing",
+                        "Created",
+                        "sql_mode",
+                        "Definer",
+                        "character_set_client",
+                        "collation_connection",
+                        "Database Collation");
+            case ROUTINE_STATUS ->
+                EmptyTables.withColumns(
+                        "Db",
+                        "Name",
+                        "Type",
+                        "Language",
+                        "Definer",
+                        "Modified",
+                        "Created",
+                        "Security_type",
+                        "Comment",
+                        "character_set_client",
+                        "collation_connection",
+                        "Database Collation");
+            case ENGINES, CHARSET, COLLATION, PLUGINS, EVENTS, GRANTS ->
+                throw VarveException.notSupported("SHOW " + show.subject());
         };
     }
 
     private static MemoryTable pairs(String keyLabel, Stream<Map.Entry<String, String>> pairs) {
-        return new TableBuilder<Map.Entry<String, String>>().text(keyLabel, Map.Entry::getKey).text("Value", Map.Entry::getValue).build(pairs);
+        return new TableBuilder<Map.Entry<String, String>>()
+                .text(keyLabel, Map.Entry::getKey)
+                .text("Value", Map.Entry::getValue)
+                .build(pairs);
     }
 
     private static MemoryTable warnings(Stream<Warning> warnings) {
-        return new TableBuilder<Warning>().text("Level", warning -> switch (warning.level()) {
-            case NOTE -> "Note";
-            case WARNING -> "Warning";
-            case ERROR -> "Error";
-        }).number("Code", Warning::code).text("Message", Warning::message).build(warnings);
+        return new TableBuilder<Warning>()
+                .text("Level", warning -> switch (warning.level()) {
+                    case NOTE -> "Note";
+                    case WARNING -> "Warning";
+                    case ERROR -> "Error";
+                })
+                .number("Code", Warning::code)
+                .text("Message", Warning::message)
+                .build(warnings);
     }
 
     private MemoryTable processes() {
         int longest = show.full() ? FULL_STATEMENT : SHORT_STATEMENT;
-        return new TableBuilder<Sessions.Activity>().number("Id", item -> item.session().connectionId()).text("User", item -> item.session().user())
-                .text("Host", item -> item.session().host()).text("db", item -> item.session().database()).text("Command", item -> item.sql() == null ? "Sleep" : "Query")
-                .number("Time", item -> Math.max(0, Duration.between(item.since(), context.now()).toSeconds())).text("State", item -> item.sql() == null ? "" : "executing")
-                .text("Info", item -> Optional.ofNullable(item.sql()).map(sql -> sql.substring(0, Math.min(sql.length(), longest))).orElse(null))
+        return new TableBuilder<Sessions.Activity>()
+                .number("Id", item -> item.session().connectionId())
+                .text("User", item -> item.session().user())
+                .text("Host", item -> item.session().host())
+                .text("db", item -> item.session().database())
+                .text("Command", item -> item.sql() == null ? "Sleep" : "Query")
+                .number(
+                        "Time",
+                        item -> Math.max(
+                                0, Duration.between(item.since(), context.now()).toSeconds()))
+                .text("State", item -> item.sql() == null ? "" : "executing")
+                .text("Info", item -> Optional.ofNullable(item.sql())
+                        .map(sql -> sql.substring(0, Math.min(sql.length(), longest)))
+                        .orElse(null))
                 .build(sessions.activities().stream());
     }
 }

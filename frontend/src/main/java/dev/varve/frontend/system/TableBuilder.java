@@ -1,18 +1,18 @@
 package dev.varve.frontend.system;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
 import dev.varve.api.type.DataType;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDateTime;
-import dev.varve.optimizer.MemoryTable;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.ResultColumn;
-import java.util.stream.Stream;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.ResultColumn;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Declares a system table: each column's name and type, beside how it is read from an item. */
 public final class TableBuilder<T> {
@@ -21,17 +21,28 @@ public final class TableBuilder<T> {
 
     /** Reads a cell, where null is SQL's NULL. */
     public interface Cell<T, V> {
-        @Nullable V of(T item);
+        @Nullable
+        V of(T item);
     }
 
-    public TableBuilder<T> text(String name, Cell<T, String> cell) { return add(name, DataType.varchar(4096), cell, Value::of); }
+    public TableBuilder<T> text(String name, Cell<T, String> cell) {
+        return add(name, DataType.varchar(4096), cell, Value::of);
+    }
 
-    public TableBuilder<T> longText(String name, Cell<T, String> cell) { return add(name, DataType.TEXT, cell, Value::of); }
+    public TableBuilder<T> longText(String name, Cell<T, String> cell) {
+        return add(name, DataType.TEXT, cell, Value::of);
+    }
 
-    public TableBuilder<T> number(String name, Cell<T, Number> cell) { return add(name, DataType.BIGINT, cell, number -> Value.of(number.longValue())); }
+    public TableBuilder<T> number(String name, Cell<T, Number> cell) {
+        return add(name, DataType.BIGINT, cell, number -> Value.of(number.longValue()));
+    }
 
     public TableBuilder<T> time(String name, ZoneId zone, Cell<T, Instant> cell) {
-        return add(name, DataType.datetime(0), cell, instant -> Value.of(LocalDateTime.ofInstant(instant.truncatedTo(ChronoUnit.SECONDS), zone)));
+        return add(
+                name,
+                DataType.datetime(0),
+                cell,
+                instant -> Value.of(LocalDateTime.ofInstant(instant.truncatedTo(ChronoUnit.SECONDS), zone)));
     }
 
     /** Text columns with one value in every row. */
@@ -43,7 +54,12 @@ public final class TableBuilder<T> {
     }
 
     public MemoryTable build(Stream<T> items) {
-        return new MemoryTable(List.copyOf(columns), items.map(item -> readers.stream().map(reader -> reader.apply(item)).toList()).toList());
+        return new MemoryTable(
+                List.copyOf(columns),
+                items.map(item -> readers.stream()
+                                .map(reader -> reader.apply(item))
+                                .toList())
+                        .toList());
     }
 
     private <V> TableBuilder<T> add(String name, DataType type, Cell<T, V> cell, Function<V, Value> convert) {

@@ -1,25 +1,25 @@
 package dev.varve.frontend.catalog;
 
-import java.sql.Statement;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.sql.DriverManager;
-import dev.varve.api.ErrorCode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import dev.varve.frontend.ServerTest;
-import java.util.Set;
-import dev.varve.frontend.catalog.sql.SqlCatalogStore;
-import org.junit.jupiter.api.Test;
-import dev.varve.frontend.TestServer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.TestServer;
+import dev.varve.frontend.catalog.sql.SqlCatalogStore;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The catalog store fails at each point of a commit. */
 class CommitFaultTest extends ServerTest {
@@ -27,7 +27,9 @@ class CommitFaultTest extends ServerTest {
     private static final String COUNT = "SELECT COUNT(*) FROM t WHERE n % 2 = 0";
 
     @BeforeEach
-    void createTable() { server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY); }
+    void createTable() {
+        server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY);
+    }
 
     @Test
     void aRefusedWriteLeavesNothing() {
@@ -89,7 +91,10 @@ class CommitFaultTest extends ServerTest {
         server.storeHooks.around("write", call -> {
             if (writes.getAndIncrement() == 0) {
                 Thread leader = Thread.currentThread();
-                await().until(() -> threads.size() == 6 && threads.stream().allMatch(thread -> thread.equals(leader) || thread.getState() == Thread.State.WAITING));
+                await().until(() -> threads.size() == 6
+                        && threads.stream()
+                                .allMatch(
+                                        thread -> thread.equals(leader) || thread.getState() == Thread.State.WAITING));
             }
             return call.proceed();
         });
@@ -119,9 +124,11 @@ class CommitFaultTest extends ServerTest {
     void aNewerFormatIsRefused() throws SQLException {
         Path file = folder.resolve("newer.db");
         SqlCatalogStore.openSqlite(file, "UTC").close();
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file); Statement statement = connection.createStatement()) {
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
+                Statement statement = connection.createStatement()) {
             statement.executeUpdate("UPDATE head SET format_version = format_version + 1");
         }
-        assertThatThrownBy(() -> SqlCatalogStore.openSqlite(file, "UTC")).hasMessageContaining("format " + (SqlCatalogStore.FORMAT_VERSION + 1));
+        assertThatThrownBy(() -> SqlCatalogStore.openSqlite(file, "UTC"))
+                .hasMessageContaining("format " + (SqlCatalogStore.FORMAT_VERSION + 1));
     }
 }

@@ -1,35 +1,41 @@
 package dev.varve.frontend.load;
 
-import dev.varve.frontend.Client;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import java.util.List;
-import dev.varve.frontend.ServerTest;
-import org.junit.jupiter.api.Test;
-import dev.varve.frontend.TestServer;
-import dev.varve.api.VarveException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.Client;
+import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.TestServer;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** Something else commits between a load's write and its commit. */
 class LoadRaceTest extends ServerTest {
     private static final String AUTO = "CREATE TABLE t (d DATE NOT NULL, n INT) PARTITION BY date_trunc('month', d)";
     private static final String BOTH_HALVES = "INSERT INTO t VALUES ('2031-01-05', 1), ('2031-01-25', 2)";
 
-    private void beforeTheNextCommit(String sql) { server.nodeHooks.after("runSink", () -> server.connect().run(sql)); }
+    private void beforeTheNextCommit(String sql) {
+        server.nodeHooks.after("runSink", () -> server.connect().run(sql));
+    }
 
     @Test
     void anAutomaticTableRemakesADroppedPartition() {
         server.run(AUTO + "; INSERT INTO t VALUES ('2031-01-01', 0)");
         beforeTheNextCommit("ALTER TABLE t DROP PARTITION p203101");
         server.run(BOTH_HALVES);
-        assertThat(server.rows("SELECT n FROM t PARTITION (p203101) ORDER BY n")).containsExactly("1", "2");
+        assertThat(server.rows("SELECT n FROM t PARTITION (p203101) ORDER BY n"))
+                .containsExactly("1", "2");
     }
 
     @Test
     void aManualTableFailsTheWholeLoad() {
-        server.run("CREATE TABLE t (n INT) PARTITION BY RANGE (n) (PARTITION a VALUES LESS THAN (50000), PARTITION b VALUES LESS THAN MAXVALUE)");
+        server.run(
+                "CREATE TABLE t (n INT) PARTITION BY RANGE (n) (PARTITION a VALUES LESS THAN (50000), PARTITION b VALUES LESS THAN MAXVALUE)");
         beforeTheNextCommit("ALTER TABLE t DROP PARTITION b");
-        assertThat(server.assertFails(1526, TestServer.insert("t", 100_000, n -> "" + n))).contains("[50000, MAXVALUE)");
+        assertThat(server.assertFails(1526, TestServer.insert("t", 100_000, n -> "" + n)))
+                .contains("[50000, MAXVALUE)");
         assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("0");
         assertThat(server.files()).isEmpty();
     }
@@ -56,7 +62,9 @@ class LoadRaceTest extends ServerTest {
         server.run(AUTO);
         beforeTheNextCommit("ALTER TABLE t ADD PARTITION late VALUES [('2031-01-20'), ('2031-03-01'))");
         server.run(BOTH_HALVES);
-        assertThat(server.rows("SELECT PARTITION_NAME, PARTITION_DESCRIPTION, TABLE_ROWS FROM information_schema.partitions ORDER BY PARTITION_ORDINAL_POSITION"))
+        assertThat(
+                        server.rows(
+                                "SELECT PARTITION_NAME, PARTITION_DESCRIPTION, TABLE_ROWS FROM information_schema.partitions ORDER BY PARTITION_ORDINAL_POSITION"))
                 .containsExactly("p203101 [2031-01-01, 2031-01-20) 1", "late [2031-01-20, 2031-03-01) 1");
     }
 
@@ -72,10 +80,12 @@ class LoadRaceTest extends ServerTest {
 
     @Test
     void overlappingOverwritesWithADropAndAReader() {
-        server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY + "; " + TestServer.insert("t", 4, n -> day(n) + ", 0"));
+        server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY + "; "
+                + TestServer.insert("t", 4, n -> day(n) + ", 0"));
         Client reader = server.connect();
         reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-        beforeTheNextCommit("INSERT OVERWRITE t PARTITION (*) VALUES (" + day(1) + ", 2), (" + day(2) + ", 2); ALTER TABLE t DROP PARTITION p20310101 FORCE");
+        beforeTheNextCommit("INSERT OVERWRITE t PARTITION (*) VALUES (" + day(1) + ", 2), (" + day(2)
+                + ", 2); ALTER TABLE t DROP PARTITION p20310101 FORCE");
         server.run("INSERT OVERWRITE t PARTITION (*) VALUES (" + day(0) + ", 1), (" + day(1) + ", 1)");
         server.collect();
         assertThat(server.rows("SELECT n FROM t ORDER BY d")).containsExactly("1", "1", "2", "0");
@@ -86,7 +96,8 @@ class LoadRaceTest extends ServerTest {
     void ofTwoInsertsOfOnePrimaryKeyTheLaterCommitFails() {
         server.run("CREATE TABLE t (id INT, n INT, PRIMARY KEY (id))");
         beforeTheNextCommit("INSERT INTO t VALUES (1, 20)");
-        assertThat(server.assertFails(1062, "INSERT INTO t VALUES (2, 10), (1, 10)")).contains("'1'");
+        assertThat(server.assertFails(1062, "INSERT INTO t VALUES (2, 10), (1, 10)"))
+                .contains("'1'");
         assertThat(server.rows("SELECT * FROM t")).containsExactly("1 20");
 
         List<Boolean> won = together(8, n -> {
@@ -104,7 +115,8 @@ class LoadRaceTest extends ServerTest {
 
     @Test
     void aKeyThatARecoveredPartitionBringsBackIsStillFound() {
-        server.run("CREATE TABLE t (id INT, n INT, PRIMARY KEY (id, n)) PARTITION BY (id); INSERT INTO t VALUES (1, 1), (2, 1); ALTER TABLE t DROP PARTITION p1");
+        server.run(
+                "CREATE TABLE t (id INT, n INT, PRIMARY KEY (id, n)) PARTITION BY (id); INSERT INTO t VALUES (1, 1), (2, 1); ALTER TABLE t DROP PARTITION p1");
         server.nodeHooks.after("repeatedKey", () -> server.connect().run("RECOVER PARTITION p1 FROM t"));
         server.assertFails(1062, "INSERT INTO t VALUES (1, 1), (2, 2)");
         assertThat(server.rows("SELECT * FROM t ORDER BY id")).containsExactly("1 1", "2 1");
@@ -114,7 +126,8 @@ class LoadRaceTest extends ServerTest {
     void aLabelIsHeldWhileItsLoadRunsAndUntilItExpires() {
         server.run(AUTO);
         String labelled = "INSERT INTO t WITH LABEL batch VALUES ('2031-01-01', 1)";
-        server.nodeHooks.after("runSink", () -> assertThat(server.connect().assertFails(1105, labelled)).contains("still running"));
+        server.nodeHooks.after("runSink", () -> assertThat(server.connect().assertFails(1105, labelled))
+                .contains("still running"));
         server.run(labelled);
         server.restart();
         assertThat(server.assertFails(1105, labelled)).contains("[batch]");

@@ -1,22 +1,23 @@
 package dev.varve.frontend.load;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.load.LoadReceiver;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.TestServer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.api.ErrorCode;
-import java.util.List;
-import dev.varve.api.load.LoadReceiver;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.varve.frontend.ServerTest;
-import java.util.Set;
-import dev.varve.api.load.SinkPlan;
-import dev.varve.api.StorageNode;
 import org.junit.jupiter.api.Test;
-import dev.varve.frontend.TestServer;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Loads over three nodes: each stores every row once, or nothing. */
 class LoadTest extends ServerTest {
@@ -24,7 +25,9 @@ class LoadTest extends ServerTest {
     private static final int ROWS = 45_000;
 
     @Override
-    protected int nodes() { return 3; }
+    protected int nodes() {
+        return 3;
+    }
 
     @ParameterizedTest(name = "empty table: {0}")
     @ValueSource(booleans = {false, true})
@@ -35,7 +38,8 @@ class LoadTest extends ServerTest {
         }
         Map<Integer, List<LoadReceiver.Open>> opens = new ConcurrentHashMap<>();
         server.nodeHooks.around("open", call -> {
-            opens.computeIfAbsent(((StorageNode) call.target()).id(), id -> new CopyOnWriteArrayList<>()).add((LoadReceiver.Open) call.arguments().get(0));
+            opens.computeIfAbsent(((StorageNode) call.target()).id(), id -> new CopyOnWriteArrayList<>())
+                    .add((LoadReceiver.Open) call.arguments().get(0));
             return call.proceed();
         });
         Set<Integer> closing = ConcurrentHashMap.newKeySet();
@@ -47,13 +51,17 @@ class LoadTest extends ServerTest {
             }
             return call.proceed();
         });
-        server.nodeHooks.around("runSink", call -> ((SinkPlan) call.arguments().get(0)).instance() < 2 ? call.proceed()
-                : othersClosing.thenCompose(closed -> (CompletableFuture<?>) call.proceed()));
+        server.nodeHooks.around(
+                "runSink",
+                call -> ((SinkPlan) call.arguments().get(0)).instance() < 2
+                        ? call.proceed()
+                        : othersClosing.thenCompose(closed -> (CompletableFuture<?>) call.proceed()));
 
         server.run(TestServer.insert("t", ROWS, n -> day(n >= ROWS * 0.9 ? 2 : n % 2) + "," + n));
 
         assertThat(opens).hasSize(3);
-        assertThat(opens.values()).anySatisfy(ofNode -> assertThat(ofNode).allMatch(open -> open.instance() == 2 && !open.init()));
+        assertThat(opens.values())
+                .anySatisfy(ofNode -> assertThat(ofNode).allMatch(open -> open.instance() == 2 && !open.init()));
         assertThat(server.partitions("t")).containsExactly("p20310101", "p20310102", "p20310103");
         assertThat(server.rows("SELECT COUNT(n), COUNT(DISTINCT n) FROM t")).containsExactly(ROWS + " " + ROWS);
     }
@@ -73,12 +81,15 @@ class LoadTest extends ServerTest {
     void theLastRowOfAKeyWinsAcrossInstancesAndNodes() {
         server.run("CREATE TABLE t (k INT, n INT) PRIMARY KEY (k) DISTRIBUTED BY HASH (k) BUCKETS 6");
         server.run(TestServer.insert("t", ROWS, n -> n % 100 + "," + n));
-        assertThat(server.rows("SELECT COUNT(*), MIN(n), MAX(n) FROM t")).containsExactly("100 " + (ROWS - 100) + " " + (ROWS - 1));
+        assertThat(server.rows("SELECT COUNT(*), MIN(n), MAX(n) FROM t"))
+                .containsExactly("100 " + (ROWS - 100) + " " + (ROWS - 1));
     }
 
     @Test
     void aLoadThatFailsLateLeavesNoRowPartitionFileOrLabel() {
-        server.run("CREATE TABLE source (d DATE NOT NULL, n INT); CREATE TABLE t (d DATE NOT NULL, n SMALLINT, pad TEXT)" + BY_DAY);
+        server.run(
+                "CREATE TABLE source (d DATE NOT NULL, n INT); CREATE TABLE t (d DATE NOT NULL, n SMALLINT, pad TEXT)"
+                        + BY_DAY);
         server.run(TestServer.insert("source", ROWS, n -> day(n % 3) + "," + n));
         List<Path> before = server.files();
         String copy = "INSERT INTO t WITH LABEL once SELECT d, n, REPEAT('x', 100) FROM source";
@@ -100,7 +111,8 @@ class LoadTest extends ServerTest {
     void rowCountsThatDifferFailTheLoad() {
         server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY);
         server.nodeHooks.once("write", call -> CompletableFuture.completedFuture(null));
-        assertThat(server.assertFails(1105, "INSERT INTO t VALUES (" + day(0) + ", 1)")).contains("1 accepted, 1 routed, 0 written");
+        assertThat(server.assertFails(1105, "INSERT INTO t VALUES (" + day(0) + ", 1)"))
+                .contains("1 accepted, 1 routed, 0 written");
         assertNothingLeft(List.of());
     }
 

@@ -1,19 +1,22 @@
 package dev.varve.frontend.maintenance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.table.Rowset;
 import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
-import dev.varve.api.table.Rowset;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CompactionPolicyTest {
-    private static Rowset file(long rows) { return new Rowset("r", new Rowset.Parquet("r"), 1, rows, rows * 20, Map.of(), Set.of()); }
+    private static Rowset file(long rows) {
+        return new Rowset("r", new Rowset.Parquet("r"), 1, rows, rows * 20, Map.of(), Set.of());
+    }
 
     @ParameterizedTest(name = "quiet between loads: {0}")
     @CsvSource({"false, 8", "true, 30"})
@@ -26,8 +29,11 @@ class CompactionPolicyTest {
             Rowset added = file(1 + random.nextInt(1000));
             rowsets.add(added);
             loaded += added.rowCount();
-            for (Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(rowsets, quiet); run.isPresent(); run = CompactionPolicy.choose(rowsets, quiet)) {
-                List<Rowset> inputs = rowsets.subList(run.get().from(), run.get().to());
+            for (Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(rowsets, quiet);
+                    run.isPresent();
+                    run = CompactionPolicy.choose(rowsets, quiet)) {
+                List<Rowset> inputs =
+                        rowsets.subList(run.get().from(), run.get().to());
                 long rows = inputs.stream().mapToLong(Rowset::rowCount).sum();
                 inputs.clear();
                 inputs.add(file(rows));
@@ -40,7 +46,9 @@ class CompactionPolicyTest {
 
     @Test
     void aLargeRowsetIsNotRewrittenForASmallOne() {
-        assertThat(CompactionPolicy.choose(List.of(file(1_000_000), file(10)), true)).isEmpty();
-        assertThat(CompactionPolicy.choose(List.of(file(1_000_000), file(10), file(10)), true)).contains(new CompactionPolicy.Run(1, 3));
+        assertThat(CompactionPolicy.choose(List.of(file(1_000_000), file(10)), true))
+                .isEmpty();
+        assertThat(CompactionPolicy.choose(List.of(file(1_000_000), file(10), file(10)), true))
+                .contains(new CompactionPolicy.Run(1, 3));
     }
 }

@@ -1,24 +1,29 @@
 package dev.varve.frontend.maintenance;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.frontend.ServerTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.ServerTest;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CompactionTest extends ServerTest {
     @BeforeEach
     void fill() {
-        server.run("CREATE TABLE t (d DATE NOT NULL, k INT, a INT DEFAULT '0', b INT DEFAULT '0') PRIMARY KEY (d, k)" + BY_DAY);
-        server.run("INSERT INTO t VALUES (" + day(0) + ", 1, 1, 1), (" + day(0) + ", 2, 1, 1); INSERT INTO t (d, k, a) VALUES (" + day(0) + ", 1, 2), (" + day(0) + ", 3, 2)");
+        server.run("CREATE TABLE t (d DATE NOT NULL, k INT, a INT DEFAULT '0', b INT DEFAULT '0') PRIMARY KEY (d, k)"
+                + BY_DAY);
+        server.run("INSERT INTO t VALUES (" + day(0) + ", 1, 1, 1), (" + day(0)
+                + ", 2, 1, 1); INSERT INTO t (d, k, a) VALUES (" + day(0) + ", 1, 2), (" + day(0) + ", 3, 2)");
     }
 
-    private void beforeItCommits(Runnable action) { server.nodeHooks.after("compact", action); }
+    private void beforeItCommits(Runnable action) {
+        server.nodeHooks.after("compact", action);
+    }
 
     @Test
     void itsOutputTakesTheRunsPlaceBeforeALaterUpsert() {
@@ -36,7 +41,12 @@ class CompactionTest extends ServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"TRUNCATE t", "ALTER TABLE t DROP PARTITION p20310101", "ALTER TABLE t SET ('partition_ttl' = '1 DAY')"})
+    @ValueSource(
+            strings = {
+                "TRUNCATE t",
+                "ALTER TABLE t DROP PARTITION p20310101",
+                "ALTER TABLE t SET ('partition_ttl' = '1 DAY')"
+            })
     void itYieldsToWhateverRemovesItsRun(String removal) {
         beforeItCommits(() -> {
             server.connect().run(removal);
@@ -49,7 +59,9 @@ class CompactionTest extends ServerTest {
 
     @Test
     void aFailureChangesNothingAndIsTriedAgain() {
-        server.nodeHooks.once("compact", call -> CompletableFuture.failedFuture(ErrorCode.STORAGE_FAILURE.error("No space left on device")));
+        server.nodeHooks.once(
+                "compact",
+                call -> CompletableFuture.failedFuture(ErrorCode.STORAGE_FAILURE.error("No space left on device")));
         server.compact();
         assertThat(server.table("t").partitions().rows()).isEqualTo(4);
         server.clock.advance(Duration.ofMinutes(1));

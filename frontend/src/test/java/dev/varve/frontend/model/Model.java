@@ -10,7 +10,13 @@ import java.util.TreeMap;
  * counted from the clock's start.
  */
 final class Model {
-    enum Keys { DUPLICATE, UNIQUE, PRIMARY, AGGREGATE, CHECKED }
+    enum Keys {
+        DUPLICATE,
+        UNIQUE,
+        PRIMARY,
+        AGGREGATE,
+        CHECKED
+    }
 
     /** A null {@code v} is a column left out of the INSERT. */
     record Row(int day, int k, Integer v) {}
@@ -25,7 +31,9 @@ final class Model {
     int today;
     int liveNumber = -1;
 
-    Model(Keys keys) { this.keys = keys; }
+    Model(Keys keys) {
+        this.keys = keys;
+    }
 
     /** False if the load must fail. */
     boolean load(List<Row> rows, boolean replaceAll, boolean replaceTouched) {
@@ -36,7 +44,12 @@ final class Model {
         });
         for (Row row : rows) {
             List<Row> stored = next.computeIfAbsent(row.day(), day -> new ArrayList<>());
-            Row old = keys == Keys.DUPLICATE ? null : stored.stream().filter(other -> other.k() == row.k()).findFirst().orElse(null);
+            Row old = keys == Keys.DUPLICATE
+                    ? null
+                    : stored.stream()
+                            .filter(other -> other.k() == row.k())
+                            .findFirst()
+                            .orElse(null);
             int v = row.v() == null ? DEFAULT_V : row.v();
             if (old != null) {
                 if (keys == Keys.CHECKED) {
@@ -59,11 +72,16 @@ final class Model {
         return rows != null;
     }
 
-    boolean truncate(int day) { return partitions.replace(day, List.of()) != null; }
+    boolean truncate(int day) {
+        return partitions.replace(day, List.of()) != null;
+    }
 
     /** The bin keeps things for a day. */
     boolean recover(int day) {
-        Binned latest = bin.stream().filter(entry -> entry.day() == day && entry.droppedOn() == today).findFirst().orElse(null);
+        Binned latest = bin.stream()
+                .filter(entry -> entry.day() == day && entry.droppedOn() == today)
+                .findFirst()
+                .orElse(null);
         if (latest == null || partitions.containsKey(day)) {
             return false;
         }

@@ -1,19 +1,23 @@
 package dev.varve.frontend.retention;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.frontend.ServerTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.ServerTest;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The clock stands at noon on Sunday 2031-06-15. */
 class RetentionTest extends ServerTest {
-    private static final String FIVE_DAYS = "INSERT INTO t VALUES ('2031-06-12'), ('2031-06-13'), ('2031-06-14'), ('2031-06-15'), ('2031-06-16')";
+    private static final String FIVE_DAYS =
+            "INSERT INTO t VALUES ('2031-06-12'), ('2031-06-13'), ('2031-06-14'), ('2031-06-15'), ('2031-06-16')";
 
-    private void pass() { server.frontend().retention().pass(); }
+    private void pass() {
+        server.frontend().retention().pass();
+    }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -35,14 +39,19 @@ class RetentionTest extends ServerTest {
         pass();
         assertThat(server.frontend().services().catalog().current().commit()).isEqualTo(before + 1);
         server.restart();
-        assertThat(server.partitions("t")).isEqualTo(IntStream.rangeClosed(firstKept, 16).mapToObj(day -> "p203106" + day).toList());
+        assertThat(server.partitions("t"))
+                .isEqualTo(IntStream.rangeClosed(firstKept, 16)
+                        .mapToObj(day -> "p203106" + day)
+                        .toList());
         server.run("RECOVER PARTITION p20310612 FROM t");
         assertThat(server.rows("SELECT MIN(d) FROM t")).containsExactly("2031-06-12");
     }
 
     @Test
     void nowIsInTheStoredGlobalZone() {
-        server.run("CREATE TABLE t (d DATE)" + BY_DAY + " PROPERTIES ('partition_live_number' = '1'); SET GLOBAL time_zone = 'Pacific/Kiritimati'; " + FIVE_DAYS);
+        server.run("CREATE TABLE t (d DATE)" + BY_DAY
+                + " PROPERTIES ('partition_live_number' = '1'); SET GLOBAL time_zone = 'Pacific/Kiritimati'; "
+                + FIVE_DAYS);
         server.restart();
         pass();
         assertThat(server.partitions("t")).containsExactly("p20310616");
@@ -50,16 +59,19 @@ class RetentionTest extends ServerTest {
 
     @Test
     void aRuleTurnedOffWhileAPassChoosesDropsNothing() {
-        server.run("CREATE TABLE t (d DATE)" + BY_DAY + " PROPERTIES ('partition_retention_condition' = 'd > CURDATE()'); " + FIVE_DAYS);
-        server.plannerHooks.before("partitionsFailing", () -> server.run("ALTER TABLE t SET ('partition_retention_condition' = '')"));
+        server.run("CREATE TABLE t (d DATE)" + BY_DAY
+                + " PROPERTIES ('partition_retention_condition' = 'd > CURDATE()'); " + FIVE_DAYS);
+        server.plannerHooks.before(
+                "partitionsFailing", () -> server.run("ALTER TABLE t SET ('partition_retention_condition' = '')"));
         pass();
         assertThat(server.partitions("t")).hasSize(5);
     }
 
     @Test
     void dynamicPartitionsFollowTheClockUnlessPaused() {
-        server.run("CREATE TABLE t (d DATE) PARTITION BY RANGE (d) () PROPERTIES ('dynamic_partition.time_unit' = 'MONTH', 'dynamic_partition.start' = '-1',"
-                + " 'dynamic_partition.end' = '1', 'dynamic_partition.start_day_of_month' = '20', 'dynamic_partition.history_partition_num' = '5')");
+        server.run(
+                "CREATE TABLE t (d DATE) PARTITION BY RANGE (d) () PROPERTIES ('dynamic_partition.time_unit' = 'MONTH', 'dynamic_partition.start' = '-1',"
+                        + " 'dynamic_partition.end' = '1', 'dynamic_partition.start_day_of_month' = '20', 'dynamic_partition.history_partition_num' = '5')");
         assertThat(server.partitions("t")).containsExactly("p203104", "p203105", "p203106");
         server.run("ADMIN SET FRONTEND CONFIG ('dynamic_partition_enable' = 'false')");
         server.clock.advance(Duration.ofDays(5));
@@ -73,7 +85,8 @@ class RetentionTest extends ServerTest {
 
     @Test
     void nullIsOldestAndHugeAgesDropNothing() {
-        server.run("CREATE TABLE t (d DATE)" + BY_DAY + " PROPERTIES ('partition_ttl' = '999999999 YEAR'); INSERT INTO t VALUES (NULL), ('2031-06-15')");
+        server.run("CREATE TABLE t (d DATE)" + BY_DAY
+                + " PROPERTIES ('partition_ttl' = '999999999 YEAR'); INSERT INTO t VALUES (NULL), ('2031-06-15')");
         pass();
         assertThat(server.partitions("t")).hasSize(2);
         server.run("ALTER TABLE t SET ('partition_ttl' = '100 YEAR')");

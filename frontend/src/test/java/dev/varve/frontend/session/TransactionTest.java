@@ -1,11 +1,12 @@
 package dev.varve.frontend.session;
 
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.frontend.Client;
 import dev.varve.frontend.ServerTest;
-import org.junit.jupiter.api.Test;
 import dev.varve.frontend.TestServer;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class TransactionTest extends ServerTest {
     private static final String ALL = "SELECT n FROM t ORDER BY n";
@@ -34,7 +35,8 @@ class TransactionTest extends ServerTest {
     void aFailedStatementUndoesOnlyItself() {
         client.run("BEGIN; INSERT INTO t VALUES (1)");
         client.assertFails(1062, "INSERT INTO t VALUES (2), (1)");
-        client.run("SAVEPOINT a; INSERT INTO t VALUES (3); ROLLBACK TO a; INSERT INTO t VALUES (4); RELEASE SAVEPOINT a");
+        client.run(
+                "SAVEPOINT a; INSERT INTO t VALUES (3); ROLLBACK TO a; INSERT INTO t VALUES (4); RELEASE SAVEPOINT a");
         client.assertFails(1305, "ROLLBACK TO a");
         client.run("COMMIT");
         assertThat(server.rows(ALL)).containsExactly("1", "4");
@@ -72,6 +74,7 @@ class TransactionTest extends ServerTest {
         client.assertFails(1298, "SET sql_select_limit = 1, time_zone = 'Nowhere'");
         assertThat(client.assertFails(1235, "SET sql_mode = 'ANSI_QUOTES'")).contains("ANSI_QUOTES");
         client.assertFails(1238, "SET version = '1'");
-        assertThat(client.rows("SHOW VARIABLES LIKE 'SQL\\_s%limi_'")).containsExactly("sql_select_limit 18446744073709551615");
+        assertThat(client.rows("SHOW VARIABLES LIKE 'SQL\\_s%limi_'"))
+                .containsExactly("sql_select_limit 18446744073709551615");
     }
 }

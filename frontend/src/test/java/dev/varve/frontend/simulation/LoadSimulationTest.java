@@ -1,11 +1,12 @@
 package dev.varve.frontend.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.EnumMap;
-import java.util.stream.LongStream;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The load protocol under ten thousand schedules. Run one alone with {@code -Dseed=N}. */
 class LoadSimulationTest {
@@ -27,14 +28,18 @@ class LoadSimulationTest {
             schedule.features.forEach(feature -> runs.merge(feature, 1, Integer::sum));
         }
         if (only == null) {
-            assertThat(runs).containsOnlyKeys(Schedule.Feature.values()).allSatisfy((feature, count) -> assertThat(count).as("%s", feature).isGreaterThan(LEAST_RUNS_OF_A_FEATURE));
+            assertThat(runs)
+                    .containsOnlyKeys(Schedule.Feature.values())
+                    .allSatisfy((feature, count) ->
+                            assertThat(count).as("%s", feature).isGreaterThan(LEAST_RUNS_OF_A_FEATURE));
         }
     }
 
     @Test
     void aSeedAlwaysGivesTheSameRun() {
         for (long seed = 0; seed < 50; seed++) {
-            assertThat(new Schedule(seed, new RootAllocator()).run()).isEqualTo(new Schedule(seed, new RootAllocator()).run());
+            assertThat(new Schedule(seed, new RootAllocator()).run())
+                    .isEqualTo(new Schedule(seed, new RootAllocator()).run());
         }
     }
 }

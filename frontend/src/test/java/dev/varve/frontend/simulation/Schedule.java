@@ -1,52 +1,63 @@
 package dev.varve.frontend.simulation;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.load.SinkPlan;
 import dev.varve.api.table.Bounds;
-import org.apache.arrow.memory.BufferAllocator;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Tuple;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.TestClock;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.CatalogStore;
-import dev.varve.frontend.cluster.Cluster;
-import dev.varve.api.table.Column;
-import java.util.concurrent.CompletableFuture;
-import dev.varve.api.type.DataType;
-import java.time.Duration;
 import dev.varve.frontend.catalog.Edit;
-import java.util.EnumSet;
-import dev.varve.api.ErrorCode;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import dev.varve.api.table.KeyModel;
-import java.util.List;
+import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.load.LoadCoordinator;
 import dev.varve.frontend.load.LoadRequest;
+import dev.varve.frontend.load.Settlement;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitioning;
-import java.util.Random;
-import dev.varve.api.table.Rowset;
-import java.util.Set;
-import dev.varve.frontend.config.Settings;
-import dev.varve.frontend.load.Settlement;
-import dev.varve.api.load.SinkPlan;
-import java.util.stream.Stream;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.frontend.TestClock;
-import dev.varve.api.type.Tuple;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.arrow.Vectors;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * One seeded run: up to two loads into a table with a partition for each value, over up to four nodes, perhaps with a
  * node's death or a drop in the middle. The sinks, receivers, partition service, coordinator and commit are the product's.
  */
 final class Schedule {
-    enum Feature { EMPTY_TABLE, NODE_WITH_ONLY_NEW_PARTITIONS, LATE_INSTANCE, INSTANCE_WITHOUT_ROWS, MORE_INSTANCES_THAN_NODES, TWO_LOADS, DROP, COMMITTED_DESPITE_A_DEATH, FAILED }
+    enum Feature {
+        EMPTY_TABLE,
+        NODE_WITH_ONLY_NEW_PARTITIONS,
+        LATE_INSTANCE,
+        INSTANCE_WITHOUT_ROWS,
+        MORE_INSTANCES_THAN_NODES,
+        TWO_LOADS,
+        DROP,
+        COMMITTED_DESPITE_A_DEATH,
+        FAILED
+    }
 
     private static final int VALUES = 5;
     private static final List<DataType> TYPES = List.of(DataType.BIGINT, DataType.BIGINT);
@@ -102,29 +113,51 @@ final class Schedule {
     }
 
     private void createTable(int partitions) {
-        TableSchema schema = new TableSchema(1, List.of(Column.of(1, "value", DataType.BIGINT, false), Column.of(2, "id", DataType.BIGINT, false)),
-                KeyModel.DUPLICATE, List.of(), null, List.of(), List.of(1), List.of(2), TableSchema.Compression.NONE);
-        TableDefinition definition = new TableDefinition(schema, new Partitioning.AutoList(Partitioning.Spelling.STARROCKS), false,
-                new TableDefinition.Distribution(1 + world.random.nextInt(2)), false, List.of(), List.of(), "");
+        TableSchema schema = new TableSchema(
+                1,
+                List.of(Column.of(1, "value", DataType.BIGINT, false), Column.of(2, "id", DataType.BIGINT, false)),
+                KeyModel.DUPLICATE,
+                List.of(),
+                null,
+                List.of(),
+                List.of(1),
+                List.of(2),
+                TableSchema.Compression.NONE);
+        TableDefinition definition = new TableDefinition(
+                schema,
+                new Partitioning.AutoList(Partitioning.Spelling.STARROCKS),
+                false,
+                new TableDefinition.Distribution(1 + world.random.nextInt(2)),
+                false,
+                List.of(),
+                List.of(),
+                "");
         catalog.change(editor -> {
             editor.createDatabase("db");
             Table table = editor.createTable("db", "t", definition);
-            IntStream.range(0, partitions).forEach(value -> editor.addPartition(table, "p" + value, new Bounds.Listed(List.of(Tuple.of(Value.of(value)))), true));
+            IntStream.range(0, partitions)
+                    .forEach(value -> editor.addPartition(
+                            table, "p" + value, new Bounds.Listed(List.of(Tuple.of(Value.of(value)))), true));
         });
         if (partitions == 0) {
             features.add(Feature.EMPTY_TABLE);
         }
     }
 
-    private Table table() { return catalog.current().snapshot().table("db", "t"); }
+    private Table table() {
+        return catalog.current().snapshot().table("db", "t");
+    }
 
     private void startLoad() {
         List<MemoryFiles.Row> rows = new ArrayList<>();
-        List<SinkPlan.Source> sources = Stream.generate(() -> source(rows)).limit(1 + world.random.nextInt(4)).toList();
+        List<SinkPlan.Source> sources = Stream.generate(() -> source(rows))
+                .limit(1 + world.random.nextInt(4))
+                .toList();
         if (sources.size() > nodes.size()) {
             features.add(Feature.MORE_INSTANCES_THAN_NODES);
         }
-        LoadRequest request = new LoadRequest(table(), null, LoadRequest.Replaces.NOTHING, null, Set.of(), sources, true);
+        LoadRequest request =
+                new LoadRequest(table(), null, LoadRequest.Replaces.NOTHING, null, Set.of(), sources, true);
         loads.add(coordinator.write(request, new CompletableFuture<>()).thenAccept(written -> {
             catalog.commit(editor -> new Settlement(editor, written, settings).apply());
             written.writer().close();
@@ -139,9 +172,17 @@ final class Schedule {
     private SinkPlan.Source source(List<MemoryFiles.Row> all) {
         List<ByteString> batches = new ArrayList<>();
         for (int left = world.random.nextInt(4); left > 0; left--) {
-            List<MemoryFiles.Row> rows = Stream.generate(() -> new MemoryFiles.Row(world.random.nextInt(VALUES), nextRowId++)).limit(1 + world.random.nextInt(2)).toList();
+            List<MemoryFiles.Row> rows = Stream.generate(
+                            () -> new MemoryFiles.Row(world.random.nextInt(VALUES), nextRowId++))
+                    .limit(1 + world.random.nextInt(2))
+                    .toList();
             all.addAll(rows);
-            try (VectorSchemaRoot batch = Vectors.batch(TYPES, rows.stream().map(row -> List.of(Value.of(row.value()), Value.of(row.id()))).toList(), allocator)) {
+            try (VectorSchemaRoot batch = Vectors.batch(
+                    TYPES,
+                    rows.stream()
+                            .map(row -> List.of(Value.of(row.value()), Value.of(row.id())))
+                            .toList(),
+                    allocator)) {
                 batches.add(Vectors.serialize(batch));
             }
         }
@@ -165,7 +206,9 @@ final class Schedule {
             Throwable failure = load.handle((done, thrown) -> thrown).join();
             if (failure != null) {
                 features.add(Feature.FAILED);
-                assertThat(nodeDied && VarveException.from(failure).code() == ErrorCode.STORAGE_FAILURE).as("only a death fails a load, not %s", failure).isTrue();
+                assertThat(nodeDied && VarveException.from(failure).code() == ErrorCode.STORAGE_FAILURE)
+                        .as("only a death fails a load, not %s", failure)
+                        .isTrue();
             }
         }
         assertThat(world.elapsed()).as("nothing waits for a timeout").isLessThan(Duration.ofHours(1));
@@ -178,14 +221,18 @@ final class Schedule {
             }
         }
         assertThat(stored).containsExactlyInAnyOrderElementsOf(committed);
-        assertThat(store.files.values()).as("only a dead node leaves orphans").allMatch(file -> committedLoads.contains(file.loadId()) || world.isDead(file.node()));
+        assertThat(store.files.values())
+                .as("only a dead node leaves orphans")
+                .allMatch(file -> committedLoads.contains(file.loadId()) || world.isDead(file.node()));
         assertThat(catalog.pins().writerIds()).isEmpty();
     }
 
     /** Durability is the subject of other tests. */
     private static final class NoStore implements CatalogStore {
         @Override
-        public CatalogState load() { return CatalogState.empty("UTC"); }
+        public CatalogState load() {
+            return CatalogState.empty("UTC");
+        }
 
         @Override
         public void write(long previousCommit, CatalogState next, List<Edit> edits) {}

@@ -1,30 +1,30 @@
 package dev.varve.frontend.simulation;
 
-import dev.varve.node.load.BatchSource;
-import org.apache.arrow.memory.BufferAllocator;
-import java.util.concurrent.CompletableFuture;
-import java.util.EnumSet;
 import dev.varve.api.ErrorCode;
-import dev.varve.api.query.Fragment;
-import java.util.HashSet;
-import java.util.function.IntFunction;
-import java.util.List;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
 import dev.varve.api.load.LoadReceiver;
-import java.util.Optional;
 import dev.varve.api.load.PartitionService;
-import dev.varve.node.load.Receiver;
 import dev.varve.api.load.ReceiverReport;
-import dev.varve.api.query.ResultStream;
-import dev.varve.node.load.RowSource;
-import dev.varve.api.table.Rowset;
-import java.util.Set;
 import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
-import dev.varve.node.load.Sinks;
-import dev.varve.api.StorageNode;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
-import dev.varve.api.VarveException;
+import dev.varve.node.load.BatchSource;
+import dev.varve.node.load.Receiver;
+import dev.varve.node.load.RowSource;
+import dev.varve.node.load.Sinks;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** The product's sinks and receiver, as the frontend sees them across the world's network. It can only load. */
@@ -41,30 +41,47 @@ final class SimulatedNode implements StorageNode {
     private final Sinks sinks;
     private final Set<String> anchorOf = new HashSet<>();
 
-    SimulatedNode(int id, World world, MemoryFiles files, IntFunction<SimulatedNode> nodes, PartitionService partitions, BufferAllocator allocator) {
+    SimulatedNode(
+            int id,
+            World world,
+            MemoryFiles files,
+            IntFunction<SimulatedNode> nodes,
+            PartitionService partitions,
+            BufferAllocator allocator) {
         this.id = id;
         this.world = world;
         this.allocator = allocator;
         receiver = new Receiver(id, world.scheduler(id), load -> files.writer(id, load));
-        sinks = new Sinks(world.scheduler(id), allocator, peer -> channelTo(nodes.apply(peer)),
+        sinks = new Sinks(
+                world.scheduler(id),
+                allocator,
+                peer -> channelTo(nodes.apply(peer)),
                 (loadId, values) -> world.send(id, World.FRONTEND, () -> partitions.routes(loadId, values)));
     }
 
     private LoadReceiver channelTo(SimulatedNode peer) {
         return new LoadReceiver() {
             @Override
-            public CompletableFuture<Void> open(Open message) { return world.send(id, peer.id, () -> peer.open(message)); }
+            public CompletableFuture<Void> open(Open message) {
+                return world.send(id, peer.id, () -> peer.open(message));
+            }
 
             @Override
-            public CompletableFuture<Void> write(Batch message) { return world.send(id, peer.id, () -> peer.write(message)); }
+            public CompletableFuture<Void> write(Batch message) {
+                return world.send(id, peer.id, () -> peer.write(message));
+            }
 
             @Override
-            public CompletableFuture<ReceiverReport> close(Close message) { return world.send(id, peer.id, () -> peer.close(message)); }
+            public CompletableFuture<ReceiverReport> close(Close message) {
+                return world.send(id, peer.id, () -> peer.close(message));
+            }
         };
     }
 
     @Override
-    public int id() { return id; }
+    public int id() {
+        return id;
+    }
 
     @Override
     public CompletableFuture<SinkReport> runSink(SinkPlan plan) {
@@ -72,7 +89,11 @@ final class SimulatedNode implements StorageNode {
         if (late) {
             features.add(Schedule.Feature.LATE_INSTANCE);
         }
-        return world.call(World.FRONTEND, id, late ? LATE_MICROS : world.anyDelay(), () -> sinks.run(plan, () -> slowly(new BatchSource((SinkPlan.Batches) plan.source(), allocator))));
+        return world.call(
+                World.FRONTEND,
+                id,
+                late ? LATE_MICROS : world.anyDelay(),
+                () -> sinks.run(plan, () -> slowly(new BatchSource((SinkPlan.Batches) plan.source(), allocator))));
     }
 
     /** A source that takes its time over each batch, as a query does. */
@@ -87,14 +108,20 @@ final class SimulatedNode implements StorageNode {
             }
 
             @Override
-            public CompletableFuture<Void> close() { return source.close(); }
+            public CompletableFuture<Void> close() {
+                return source.close();
+            }
         };
     }
 
     @Override
     public CompletableFuture<Void> abort(String loadId) {
         VarveException reason = ErrorCode.INTERRUPTED.error("aborted");
-        return world.call(World.FRONTEND, id, world.anyDelay(), () -> CompletableFuture.allOf(sinks.abort(loadId, reason), receiver.abort(loadId, reason)));
+        return world.call(
+                World.FRONTEND,
+                id,
+                world.anyDelay(),
+                () -> CompletableFuture.allOf(sinks.abort(loadId, reason), receiver.abort(loadId, reason)));
     }
 
     @Override
@@ -108,23 +135,38 @@ final class SimulatedNode implements StorageNode {
     }
 
     @Override
-    public CompletableFuture<Void> write(Batch message) { return receiver.write(message); }
+    public CompletableFuture<Void> write(Batch message) {
+        return receiver.write(message);
+    }
 
     @Override
-    public CompletableFuture<ReceiverReport> close(Close message) { return receiver.close(message); }
+    public CompletableFuture<ReceiverReport> close(Close message) {
+        return receiver.close(message);
+    }
 
     @Override
-    public ResultStream execute(Fragment fragment) { throw new UnsupportedOperationException(); }
+    public ResultStream execute(Fragment fragment) {
+        throw new UnsupportedOperationException();
+    }
 
     @Override
-    public CompletableFuture<List<Rowset>> compact(String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) { throw new UnsupportedOperationException(); }
+    public CompletableFuture<List<Rowset>> compact(
+            String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
+        throw new UnsupportedOperationException();
+    }
 
     @Override
-    public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) { throw new UnsupportedOperationException(); }
+    public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
+        throw new UnsupportedOperationException();
+    }
 
     @Override
-    public CompletableFuture<List<StoredFile>> listFiles() { throw new UnsupportedOperationException(); }
+    public CompletableFuture<List<StoredFile>> listFiles() {
+        throw new UnsupportedOperationException();
+    }
 
     @Override
-    public CompletableFuture<Void> deleteFiles(List<String> paths) { throw new UnsupportedOperationException(); }
+    public CompletableFuture<Void> deleteFiles(List<String> paths) {
+        throw new UnsupportedOperationException();
+    }
 }

@@ -1,22 +1,22 @@
 package dev.varve.frontend.simulation;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
+import dev.varve.node.load.Scheduler;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Random;
-import dev.varve.node.load.Scheduler;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.function.Supplier;
 import java.util.Timer;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /**
  * One thread, simulated time and an unreliable network, all driven by one seed. Place 0 is the frontend, which never dies;
@@ -30,7 +30,8 @@ final class World {
     private record OpenCall(int to, Runnable fail) {}
 
     final Random random;
-    private final NavigableSet<Event> events = new TreeSet<>(Comparator.comparingLong(Event::micros).thenComparingLong(Event::order));
+    private final NavigableSet<Event> events =
+            new TreeSet<>(Comparator.comparingLong(Event::micros).thenComparingLong(Event::order));
     private final Set<Integer> dead = new HashSet<>();
     private final List<OpenCall> calls = new ArrayList<>();
     private final double lossRate;
@@ -58,10 +59,14 @@ final class World {
         return digest;
     }
 
-    Duration elapsed() { return Duration.of(now, ChronoUnit.MICROS); }
+    Duration elapsed() {
+        return Duration.of(now, ChronoUnit.MICROS);
+    }
 
     /** From a microsecond to two seconds, spread evenly over the orders of magnitude. */
-    long anyDelay() { return 1L + random.nextInt(1 << random.nextInt(22)); }
+    long anyDelay() {
+        return 1L + random.nextInt(1 << random.nextInt(22));
+    }
 
     Scheduler.Timer after(long micros, int place, Runnable task) {
         Event event = new Event(now + micros, created++, place, task);
@@ -72,19 +77,26 @@ final class World {
     Scheduler scheduler(int node) {
         return new Scheduler() {
             @Override
-            public void execute(Runnable task) { after(random.nextInt(200), node, task); }
+            public void execute(Runnable task) {
+                after(random.nextInt(200), node, task);
+            }
 
             @Override
-            public Timer schedule(Duration delay, Runnable task) { return after(delay.toMillis() * 1000, node, task); }
+            public Timer schedule(Duration delay, Runnable task) {
+                return after(delay.toMillis() * 1000, node, task);
+            }
         };
     }
 
-    boolean isDead(int node) { return dead.contains(node); }
+    boolean isDead(int node) {
+        return dead.contains(node);
+    }
 
     /** Calls to the node fail once their callers notice. */
     void kill(int node) {
         dead.add(node);
-        calls.stream().filter(call -> call.to() == node).forEach(call -> call.fail().run());
+        calls.stream().filter(call -> call.to() == node).forEach(call -> call.fail()
+                .run());
     }
 
     /** A call on a connection: it is delayed, but arrives once, and is answered unless the callee dies. */
@@ -107,7 +119,13 @@ final class World {
 
     private <T> CompletableFuture<T> expectReply(int from, int to) {
         CompletableFuture<T> reply = new CompletableFuture<>();
-        OpenCall call = new OpenCall(to, () -> after(anyDelay(), from, () -> reply.completeExceptionally(ErrorCode.STORAGE_FAILURE.error("Storage node " + to + " is gone"))));
+        OpenCall call = new OpenCall(
+                to,
+                () -> after(
+                        anyDelay(),
+                        from,
+                        () -> reply.completeExceptionally(
+                                ErrorCode.STORAGE_FAILURE.error("Storage node " + to + " is gone"))));
         calls.add(call);
         if (dead.contains(to)) {
             call.fail().run();
@@ -115,11 +133,15 @@ final class World {
         return reply;
     }
 
-    private <T> void answer(Supplier<CompletableFuture<T>> handler, int caller, CompletableFuture<T> reply, double replyLossRate) {
+    private <T> void answer(
+            Supplier<CompletableFuture<T>> handler, int caller, CompletableFuture<T> reply, double replyLossRate) {
         CompletionStage<T> handled = handler.get();
         handled.whenComplete((value, failure) -> {
             if (random.nextDouble() >= replyLossRate) {
-                after(anyDelay(), caller, failure == null ? () -> reply.complete(value) : () -> reply.completeExceptionally(failure));
+                after(
+                        anyDelay(),
+                        caller,
+                        failure == null ? () -> reply.complete(value) : () -> reply.completeExceptionally(failure));
             }
         });
     }

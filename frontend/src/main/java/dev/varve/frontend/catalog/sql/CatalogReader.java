@@ -1,32 +1,33 @@
 package dev.varve.frontend.catalog.sql;
 
-import java.util.ArrayList;
-import dev.varve.api.type.ByteString;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.frontend.catalog.CatalogState;
-import java.util.stream.Collectors;
-import dev.varve.optimizer.snapshot.Database;
-import dev.varve.frontend.catalog.Dropped;
-import java.util.HashMap;
-import org.pcollections.HashTreePMap;
-import java.io.IOException;
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.frontend.catalog.Label;
-import java.util.List;
-import java.util.Map;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import org.pcollections.PSortedMap;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.type.ByteString;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
-import java.sql.ResultSet;
-import dev.varve.api.table.Rowset;
-import java.sql.SQLException;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.Totals;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePVector;
-import static java.util.Objects.requireNonNull;
 
 /** Builds a catalog state from the stored rows, leaves first. */
 final class CatalogReader {
@@ -39,37 +40,69 @@ final class CatalogReader {
     private final Map<Long, Dropped> bin = new HashMap<>();
     private final Map<Label, Instant> labels = new HashMap<>();
 
-    CatalogReader(Statements sql) { this.sql = sql; }
+    CatalogReader(Statements sql) {
+        this.sql = sql;
+    }
 
     CatalogState read() throws SQLException, IOException {
         sql.each("SELECT * FROM rowsets ORDER BY partition_id, place", this::readRowset);
         sql.each("SELECT * FROM parts", this::readPartition);
-        sql.each("SELECT * FROM dbs", row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
+        sql.each(
+                "SELECT * FROM dbs",
+                row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
         sql.each("SELECT * FROM tbls", this::readTable);
-        sql.each("SELECT * FROM labels", row -> labels.put(new Label(row.getLong("db_id"), row.getString("name")), instant(row, "committed_at")));
-        PSortedMap<String, Database> byName = TreePMap.from(databases.values().stream().collect(Collectors.toMap(Database::name, database -> database)));
+        sql.each(
+                "SELECT * FROM labels",
+                row -> labels.put(
+                        new Label(row.getLong("db_id"), row.getString("name")), instant(row, "committed_at")));
+        PSortedMap<String, Database> byName = TreePMap.from(
+                databases.values().stream().collect(Collectors.toMap(Database::name, database -> database)));
         List<CatalogState> head = new ArrayList<>();
-        sql.each("SELECT * FROM head", row -> head.add(new CatalogState(new CatalogSnapshot(row.getLong("last_commit"), byName), TreePMap.from(bin),
-                HashTreePMap.from(labels), row.getLong("next_id"), row.getString("time_zone"))));
+        sql.each(
+                "SELECT * FROM head",
+                row -> head.add(new CatalogState(
+                        new CatalogSnapshot(row.getLong("last_commit"), byName),
+                        TreePMap.from(bin),
+                        HashTreePMap.from(labels),
+                        row.getLong("next_id"),
+                        row.getString("time_zone"))));
         return head.get(0);
     }
 
     private void readRowset(ResultSet row) throws SQLException, IOException {
         String path = row.getString("path");
         JsonNode columns = MAPPER.readTree(row.getString("column_stats"));
-        rowsetsByPartition.computeIfAbsent(row.getLong("partition_id"), id -> new ArrayList<>()).add(new Rowset(row.getString("id"),
-                path != null ? new Rowset.Parquet(path) : new Rowset.Inline(ByteString.wrap(row.getBytes("inline_rows"))),
-                row.getInt("schema_version"), row.getLong("row_count"), row.getLong("bytes"), ValueCodec.stats(columns), ValueCodec.weakColumns(columns)));
+        rowsetsByPartition
+                .computeIfAbsent(row.getLong("partition_id"), id -> new ArrayList<>())
+                .add(new Rowset(
+                        row.getString("id"),
+                        path != null
+                                ? new Rowset.Parquet(path)
+                                : new Rowset.Inline(ByteString.wrap(row.getBytes("inline_rows"))),
+                        row.getInt("schema_version"),
+                        row.getLong("row_count"),
+                        row.getLong("bytes"),
+                        ValueCodec.stats(columns),
+                        ValueCodec.weakColumns(columns)));
     }
 
     private void readPartition(ResultSet row) throws SQLException, IOException {
         List<Rowset> rowsets = rowsetsByPartition.getOrDefault(row.getLong("id"), List.of());
-        Partition partition = new Partition(row.getLong("id"), row.getString("name"), ValueCodec.bounds(MAPPER.readTree(row.getString("bounds"))),
-                row.getBoolean("made_by_load"), row.getLong("version"), instant(row, "updated_at"), TreePVector.from(rowsets), Totals.EMPTY.plus(rowsets));
+        Partition partition = new Partition(
+                row.getLong("id"),
+                row.getString("name"),
+                ValueCodec.bounds(MAPPER.readTree(row.getString("bounds"))),
+                row.getBoolean("made_by_load"),
+                row.getLong("version"),
+                instant(row, "updated_at"),
+                TreePVector.from(rowsets),
+                Totals.EMPTY.plus(rowsets));
         long tableId = row.getLong("table_id");
         long dropOrder = row.getLong("drop_order");
         if (row.wasNull()) {
-            partitionsByTable.put(tableId, partitionsByTable.getOrDefault(tableId, Partitions.EMPTY).with(partition));
+            partitionsByTable.put(
+                    tableId,
+                    partitionsByTable.getOrDefault(tableId, Partitions.EMPTY).with(partition));
         } else {
             bin.put(dropOrder, new Dropped.OfPartition(dropOrder, instant(row, "dropped_at"), tableId, partition));
         }
@@ -77,8 +110,13 @@ final class CatalogReader {
 
     private void readTable(ResultSet row) throws SQLException, IOException {
         Database database = requireNonNull(databases.get(row.getLong("db_id")));
-        Table table = new Table(row.getLong("id"), database.name(), row.getString("name"), instant(row, "created_at"),
-                DefinitionCodec.definition(MAPPER.readTree(row.getString("definition"))), partitionsByTable.getOrDefault(row.getLong("id"), Partitions.EMPTY));
+        Table table = new Table(
+                row.getLong("id"),
+                database.name(),
+                row.getString("name"),
+                instant(row, "created_at"),
+                DefinitionCodec.definition(MAPPER.readTree(row.getString("definition"))),
+                partitionsByTable.getOrDefault(row.getLong("id"), Partitions.EMPTY));
         long dropOrder = row.getLong("drop_order");
         if (row.wasNull()) {
             databases.put(database.id(), database.with(table));
@@ -87,5 +125,7 @@ final class CatalogReader {
         }
     }
 
-    private static Instant instant(ResultSet row, String column) throws SQLException { return Instant.ofEpochMilli(row.getLong(column)); }
+    private static Instant instant(ResultSet row, String column) throws SQLException {
+        return Instant.ofEpochMilli(row.getLong(column));
+    }
 }

@@ -1,32 +1,34 @@
 package dev.varve.frontend.catalog.sql;
 
-import dev.varve.optimizer.snapshot.CalendarUnit;
-import dev.varve.api.table.Column;
-import dev.varve.api.type.DataType;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.api.table.KeyModel;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.TypeKind;
-
 import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
 import static dev.varve.frontend.catalog.sql.ValueCodec.array;
 import static dev.varve.frontend.catalog.sql.ValueCodec.list;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableDefinition.Distribution;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import org.jspecify.annotations.Nullable;
 
 /** The stored JSON form of a table's definition. Enum constants are stored by name, so their names are part of the format. */
 final class DefinitionCodec {
     private DefinitionCodec() {}
 
     static JsonNode encode(TableDefinition definition) {
-        ObjectNode json = JSON.objectNode().put("keyClause", definition.keyClause()).put("orderBy", definition.orderBy()).put("comment", definition.comment());
+        ObjectNode json = JSON.objectNode()
+                .put("keyClause", definition.keyClause())
+                .put("orderBy", definition.orderBy())
+                .put("comment", definition.comment());
         json.set("schema", encode(definition.schema()));
         json.set("partitioning", encode(definition.partitioning()));
         json.set("indexes", array(definition.indexes(), DefinitionCodec::encode));
@@ -39,15 +41,25 @@ final class DefinitionCodec {
     }
 
     static TableDefinition definition(JsonNode json) {
-        return new TableDefinition(schema(json.get("schema")), partitioning(json.get("partitioning")), json.get("keyClause").booleanValue(),
-                json.has("distribution") ? new Distribution(optionalInt(json.get("distribution").get("buckets"))) : null,
-                json.get("orderBy").booleanValue(), list(json.get("indexes"), DefinitionCodec::index),
-                list(json.get("properties"), DefinitionCodec::property), json.get("comment").textValue());
+        return new TableDefinition(
+                schema(json.get("schema")),
+                partitioning(json.get("partitioning")),
+                json.get("keyClause").booleanValue(),
+                json.has("distribution")
+                        ? new Distribution(optionalInt(json.get("distribution").get("buckets")))
+                        : null,
+                json.get("orderBy").booleanValue(),
+                list(json.get("indexes"), DefinitionCodec::index),
+                list(json.get("properties"), DefinitionCodec::property),
+                json.get("comment").textValue());
     }
 
     private static JsonNode encode(TableSchema schema) {
-        ObjectNode json = JSON.objectNode().put("version", schema.version()).put("keyModel", schema.keyModel().name())
-                .put("sequence", schema.sequenceColumn()).put("compression", schema.compression().name());
+        ObjectNode json = JSON.objectNode()
+                .put("version", schema.version())
+                .put("keyModel", schema.keyModel().name())
+                .put("sequence", schema.sequenceColumn())
+                .put("compression", schema.compression().name());
         json.set("columns", array(schema.columns(), DefinitionCodec::encode));
         json.set("key", array(schema.keyColumns(), JSON::numberNode));
         json.set("sort", array(schema.sortColumns(), JSON::numberNode));
@@ -57,17 +69,30 @@ final class DefinitionCodec {
     }
 
     private static TableSchema schema(JsonNode json) {
-        return new TableSchema(json.get("version").intValue(), list(json.get("columns"), DefinitionCodec::column),
-                KeyModel.valueOf(json.get("keyModel").textValue()), list(json.get("key"), JsonNode::intValue), optionalInt(json.get("sequence")),
-                list(json.get("sort"), JsonNode::intValue), list(json.get("partition"), JsonNode::intValue), list(json.get("hash"), JsonNode::intValue),
+        return new TableSchema(
+                json.get("version").intValue(),
+                list(json.get("columns"), DefinitionCodec::column),
+                KeyModel.valueOf(json.get("keyModel").textValue()),
+                list(json.get("key"), JsonNode::intValue),
+                optionalInt(json.get("sequence")),
+                list(json.get("sort"), JsonNode::intValue),
+                list(json.get("partition"), JsonNode::intValue),
+                list(json.get("hash"), JsonNode::intValue),
                 TableSchema.Compression.valueOf(json.get("compression").textValue()));
     }
 
     private static JsonNode encode(Column column) {
         DataType type = column.type();
-        ObjectNode json = JSON.objectNode().put("id", column.id()).put("name", column.name()).put("type", type.kind().name())
-                .put("length", type.length()).put("scale", type.scale()).put("unsigned", type.unsigned()).put("hidesZeroFraction", type.hidesZeroFraction())
-                .put("nullable", column.nullable()).put("comment", column.comment());
+        ObjectNode json = JSON.objectNode()
+                .put("id", column.id())
+                .put("name", column.name())
+                .put("type", type.kind().name())
+                .put("length", type.length())
+                .put("scale", type.scale())
+                .put("unsigned", type.unsigned())
+                .put("hidesZeroFraction", type.hidesZeroFraction())
+                .put("nullable", column.nullable())
+                .put("comment", column.comment());
         json.set("fill", ValueCodec.encode(column.fill()));
         Column.Merge merge = column.merge();
         if (merge != null) {
@@ -82,20 +107,36 @@ final class DefinitionCodec {
     }
 
     private static Column column(JsonNode json) {
-        DataType type = new DataType(TypeKind.valueOf(json.get("type").textValue()), json.get("length").intValue(), json.get("scale").intValue(),
-                json.get("unsigned").booleanValue(), json.get("hidesZeroFraction").booleanValue());
-        Column.Default defaultValue = json.has("defaultNow") ? new Column.Default.CurrentTimestamp() : new Column.Default.None();
+        DataType type = new DataType(
+                TypeKind.valueOf(json.get("type").textValue()),
+                json.get("length").intValue(),
+                json.get("scale").intValue(),
+                json.get("unsigned").booleanValue(),
+                json.get("hidesZeroFraction").booleanValue());
+        Column.Default defaultValue =
+                json.has("defaultNow") ? new Column.Default.CurrentTimestamp() : new Column.Default.None();
         if (json.has("default")) {
             defaultValue = new Column.Default.Constant(ValueCodec.value(json.get("default")));
         }
-        return new Column(json.get("id").intValue(), json.get("name").textValue(), type, json.get("nullable").booleanValue(), defaultValue,
-                json.has("merge") ? Column.Merge.valueOf(json.get("merge").textValue()) : null, ValueCodec.value(json.get("fill")), json.get("comment").textValue());
+        return new Column(
+                json.get("id").intValue(),
+                json.get("name").textValue(),
+                type,
+                json.get("nullable").booleanValue(),
+                defaultValue,
+                json.has("merge") ? Column.Merge.valueOf(json.get("merge").textValue()) : null,
+                ValueCodec.value(json.get("fill")),
+                json.get("comment").textValue());
     }
 
     private static JsonNode encode(Partitioning partitioning) {
         ObjectNode json = JSON.objectNode();
         if (partitioning instanceof Partitioning.AutoRange auto) {
-            return json.put("kind", "autoRange").put("spelling", auto.spelling().name()).put("unit", auto.unit().name()).put("count", auto.count()).put("sliced", auto.sliced());
+            return json.put("kind", "autoRange")
+                    .put("spelling", auto.spelling().name())
+                    .put("unit", auto.unit().name())
+                    .put("count", auto.count())
+                    .put("sliced", auto.sliced());
         } else if (partitioning instanceof Partitioning.AutoList auto) {
             return json.put("kind", "autoList").put("spelling", auto.spelling().name());
         } else if (partitioning instanceof Partitioning.None) {
@@ -109,28 +150,46 @@ final class DefinitionCodec {
             case "none" -> new Partitioning.None();
             case "range" -> new Partitioning.ManualRange();
             case "list" -> new Partitioning.ManualList();
-            case "autoList" -> new Partitioning.AutoList(Spelling.valueOf(json.get("spelling").textValue()));
-            case "autoRange" -> new Partitioning.AutoRange(Spelling.valueOf(json.get("spelling").textValue()),
-                    CalendarUnit.valueOf(json.get("unit").textValue()), json.get("count").intValue(), json.get("sliced").booleanValue());
+            case "autoList" ->
+                new Partitioning.AutoList(Spelling.valueOf(json.get("spelling").textValue()));
+            case "autoRange" ->
+                new Partitioning.AutoRange(
+                        Spelling.valueOf(json.get("spelling").textValue()),
+                        CalendarUnit.valueOf(json.get("unit").textValue()),
+                        json.get("count").intValue(),
+                        json.get("sliced").booleanValue());
             default -> throw new IllegalArgumentException("unknown partitioning: " + json);
         };
     }
 
     private static JsonNode encode(Index index) {
-        ObjectNode json = JSON.objectNode().put("name", index.name()).put("using", index.using()).put("comment", index.comment());
+        ObjectNode json = JSON.objectNode()
+                .put("name", index.name())
+                .put("using", index.using())
+                .put("comment", index.comment());
         json.set("columns", array(index.columns(), JSON::textNode));
         json.set("properties", array(index.properties(), DefinitionCodec::encode));
         return json;
     }
 
     private static Index index(JsonNode json) {
-        return new Index(json.get("name").textValue(), list(json.get("columns"), JsonNode::textValue), json.get("using").textValue(),
-                list(json.get("properties"), DefinitionCodec::property), json.get("comment").textValue());
+        return new Index(
+                json.get("name").textValue(),
+                list(json.get("columns"), JsonNode::textValue),
+                json.get("using").textValue(),
+                list(json.get("properties"), DefinitionCodec::property),
+                json.get("comment").textValue());
     }
 
-    private static JsonNode encode(Property property) { return JSON.arrayNode().add(property.name()).add(property.value()); }
+    private static JsonNode encode(Property property) {
+        return JSON.arrayNode().add(property.name()).add(property.value());
+    }
 
-    private static Property property(JsonNode json) { return new Property(json.get(0).textValue(), json.get(1).textValue()); }
+    private static Property property(JsonNode json) {
+        return new Property(json.get(0).textValue(), json.get(1).textValue());
+    }
 
-    private static @Nullable Integer optionalInt(JsonNode json) { return json.isNull() ? null : json.intValue(); }
+    private static @Nullable Integer optionalInt(JsonNode json) {
+        return json.isNull() ? null : json.intValue();
+    }
 }

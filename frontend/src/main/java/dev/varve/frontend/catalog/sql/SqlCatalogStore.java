@@ -1,26 +1,25 @@
 package dev.varve.frontend.catalog.sql;
 
-import java.util.ArrayList;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.frontend.catalog.CatalogStore;
-import java.sql.Connection;
-import dev.varve.frontend.catalog.Dropped;
-import dev.varve.frontend.catalog.Edit;
-import dev.varve.api.ErrorCode;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import java.io.IOException;
+import com.zaxxer.hikari.pool.HikariPool;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Rowset;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.catalog.Label;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Partition;
-import java.nio.file.Path;
-import dev.varve.api.table.Rowset;
-import java.sql.SQLException;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.VarveException;
-
-import com.zaxxer.hikari.pool.HikariPool;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -42,7 +41,9 @@ public final class SqlCatalogStore implements CatalogStore {
 
     private final HikariDataSource pool;
 
-    private SqlCatalogStore(HikariDataSource pool) { this.pool = pool; }
+    private SqlCatalogStore(HikariDataSource pool) {
+        this.pool = pool;
+    }
 
     /** Opens a SQLite file, making it if it is missing. {@code timeZone} is only for a new one. */
     public static SqlCatalogStore openSqlite(Path file, String timeZone) {
@@ -60,7 +61,8 @@ public final class SqlCatalogStore implements CatalogStore {
         try {
             store = new SqlCatalogStore(new HikariDataSource(config));
         } catch (HikariPool.PoolInitializationException unreadable) {
-            throw ErrorCode.STORAGE_FAILURE.error("Cannot open the catalog " + file + ": " + unreadable.getMessage(), unreadable);
+            throw ErrorCode.STORAGE_FAILURE.error(
+                    "Cannot open the catalog " + file + ": " + unreadable.getMessage(), unreadable);
         }
         try {
             store.prepare(timeZone);
@@ -72,7 +74,8 @@ public final class SqlCatalogStore implements CatalogStore {
     }
 
     private void prepare(String timeZone) {
-        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+        try (Connection connection = pool.getConnection();
+                Statements sql = new Statements(connection)) {
             sql.update("CREATE TABLE IF NOT EXISTS " + TABLES.get(0));
             List<Integer> versions = new ArrayList<>();
             sql.each("SELECT format_version FROM head", row -> versions.add(row.getInt(1)));
@@ -83,8 +86,8 @@ public final class SqlCatalogStore implements CatalogStore {
                 sql.update("CREATE INDEX rowsets_in_order ON rowsets (partition_id, place)");
                 sql.update("INSERT INTO head VALUES (?, 0, 1, ?)", FORMAT_VERSION, timeZone);
             } else if (versions.get(0) > FORMAT_VERSION) {
-                throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0) + ", and this version of Varve reads up to format "
-                        + FORMAT_VERSION + ": use a newer Varve");
+                throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0)
+                        + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
             }
             connection.commit();
         } catch (SQLException failure) {
@@ -94,7 +97,8 @@ public final class SqlCatalogStore implements CatalogStore {
 
     @Override
     public CatalogState load() {
-        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+        try (Connection connection = pool.getConnection();
+                Statements sql = new Statements(connection)) {
             return new CatalogReader(sql).read();
         } catch (SQLException | IOException failure) {
             throw failed("read", failure);
@@ -104,10 +108,16 @@ public final class SqlCatalogStore implements CatalogStore {
     @Override
     public void write(long previousCommit, CatalogState next, List<Edit> edits) {
         boolean committing = false;
-        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+        try (Connection connection = pool.getConnection();
+                Statements sql = new Statements(connection)) {
             try {
-                if (sql.update("UPDATE head SET last_commit = ?, next_id = ?, time_zone = ? WHERE last_commit = ?",
-                        next.commit(), next.nextId(), next.timeZone(), previousCommit) != 1) {
+                if (sql.update(
+                                "UPDATE head SET last_commit = ?, next_id = ?, time_zone = ? WHERE last_commit = ?",
+                                next.commit(),
+                                next.nextId(),
+                                next.timeZone(),
+                                previousCommit)
+                        != 1) {
                     throw new SQLException("another process has changed it since commit " + previousCommit);
                 }
                 for (Edit edit : edits) {
@@ -116,13 +126,15 @@ public final class SqlCatalogStore implements CatalogStore {
                 committing = true;
                 connection.commit();
             } catch (SQLException failure) {
-                // After an I/O error SQLite ends the transaction behind the driver's back, so the connection is not reused.
+                // After an I/O error SQLite ends the transaction behind the driver's back, so the connection is not
+                // reused.
                 pool.evictConnection(connection);
                 throw failure;
             }
         } catch (SQLException failure) {
             throw committing
-                    ? ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("Got error during COMMIT, so its outcome is unknown: " + failure.getMessage(), failure)
+                    ? ErrorCode.COMMIT_OUTCOME_UNKNOWN.error(
+                            "Got error during COMMIT, so its outcome is unknown: " + failure.getMessage(), failure)
                     : failed("write", failure);
         }
     }
@@ -132,16 +144,31 @@ public final class SqlCatalogStore implements CatalogStore {
             splice(sql, splice, commit);
         } else if (edit instanceof Edit.PutPartition put) {
             Partition partition = put.partition();
-            sql.update("REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", partition.id(), put.tableId(), partition.name(),
-                    ValueCodec.encode(partition.bounds()).toString(), partition.madeByLoad(), partition.version(), partition.updated().toEpochMilli(),
-                    order(put.dropped()), time(put.dropped()));
+            sql.update(
+                    "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    partition.id(),
+                    put.tableId(),
+                    partition.name(),
+                    ValueCodec.encode(partition.bounds()).toString(),
+                    partition.madeByLoad(),
+                    partition.version(),
+                    partition.updated().toEpochMilli(),
+                    order(put.dropped()),
+                    time(put.dropped()));
         } else if (edit instanceof Edit.DeletePartition delete) {
             sql.update("DELETE FROM rowsets WHERE partition_id = ?", delete.id());
             sql.update("DELETE FROM parts WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutTable put) {
             Table table = put.table();
-            sql.update("REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)", table.id(), put.databaseId(), table.name(), table.created().toEpochMilli(),
-                    DefinitionCodec.encode(table.definition()).toString(), order(put.dropped()), time(put.dropped()));
+            sql.update(
+                    "REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    table.id(),
+                    put.databaseId(),
+                    table.name(),
+                    table.created().toEpochMilli(),
+                    DefinitionCodec.encode(table.definition()).toString(),
+                    order(put.dropped()),
+                    time(put.dropped()));
         } else if (edit instanceof Edit.DeleteTable delete) {
             sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutDatabase put) {
@@ -149,7 +176,11 @@ public final class SqlCatalogStore implements CatalogStore {
         } else if (edit instanceof Edit.DeleteDatabase delete) {
             sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutLabel put) {
-            sql.update("REPLACE INTO labels VALUES (?, ?, ?)", put.label().databaseId(), put.label().name(), put.at().toEpochMilli());
+            sql.update(
+                    "REPLACE INTO labels VALUES (?, ?, ?)",
+                    put.label().databaseId(),
+                    put.label().name(),
+                    put.at().toEpochMilli());
         } else {
             Label label = ((Edit.DeleteLabel) edit).label();
             sql.update("DELETE FROM labels WHERE db_id = ? AND name = ?", label.databaseId(), label.name());
@@ -159,25 +190,50 @@ public final class SqlCatalogStore implements CatalogStore {
     private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
         if (splice.removed() > 0) {
             int end = splice.from() + splice.removed();
-            sql.update("DELETE FROM rowsets WHERE partition_id = ? AND place >= ? AND place < ?", splice.partitionId(), splice.from(), end);
-            sql.update("UPDATE rowsets SET place = place + ? WHERE partition_id = ? AND place >= ?", splice.added().size() - splice.removed(), splice.partitionId(), end);
+            sql.update(
+                    "DELETE FROM rowsets WHERE partition_id = ? AND place >= ? AND place < ?",
+                    splice.partitionId(),
+                    splice.from(),
+                    end);
+            sql.update(
+                    "UPDATE rowsets SET place = place + ? WHERE partition_id = ? AND place >= ?",
+                    splice.added().size() - splice.removed(),
+                    splice.partitionId(),
+                    end);
         }
         int place = splice.from();
         for (Rowset rowset : splice.added()) {
-            sql.update("INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", splice.partitionId(), place++, rowset.id(), commit, rowset.schemaVersion(),
-                    rowset.rowCount(), rowset.bytes(), rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
-                    ValueCodec.encodeColumns(rowset).toString(), rowset.data() instanceof Rowset.Inline inline ? inline.arrow().toArray() : null);
+            sql.update(
+                    "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    splice.partitionId(),
+                    place++,
+                    rowset.id(),
+                    commit,
+                    rowset.schemaVersion(),
+                    rowset.rowCount(),
+                    rowset.bytes(),
+                    rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
+                    ValueCodec.encodeColumns(rowset).toString(),
+                    rowset.data() instanceof Rowset.Inline inline
+                            ? inline.arrow().toArray()
+                            : null);
         }
     }
 
-    private static @Nullable Long order(@Nullable Dropped dropped) { return dropped == null ? null : dropped.order(); }
+    private static @Nullable Long order(@Nullable Dropped dropped) {
+        return dropped == null ? null : dropped.order();
+    }
 
-    private static @Nullable Long time(@Nullable Dropped dropped) { return dropped == null ? null : dropped.at().toEpochMilli(); }
+    private static @Nullable Long time(@Nullable Dropped dropped) {
+        return dropped == null ? null : dropped.at().toEpochMilli();
+    }
 
     private static VarveException failed(String verb, Exception cause) {
         return ErrorCode.STORAGE_FAILURE.error("Cannot " + verb + " the catalog: " + cause.getMessage(), cause);
     }
 
     @Override
-    public void close() { pool.close(); }
+    public void close() {
+        pool.close();
+    }
 }

@@ -1,12 +1,12 @@
 package dev.varve.frontend.catalog.sql;
 
 import java.sql.Connection;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs SQL on one connection, preparing each text once. */
 final class Statements implements AutoCloseable {
@@ -17,7 +17,9 @@ final class Statements implements AutoCloseable {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
-    Statements(Connection connection) { this.connection = connection; }
+    Statements(Connection connection) {
+        this.connection = connection;
+    }
 
     int update(String sql, @Nullable Object... parameters) throws SQLException {
         PreparedStatement statement = prepare(sql);

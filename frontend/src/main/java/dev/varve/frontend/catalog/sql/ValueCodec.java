@@ -1,25 +1,25 @@
 package dev.varve.frontend.catalog.sql;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Base64;
-import java.math.BigDecimal;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.table.Bounds;
-import dev.varve.api.type.ByteString;
-import java.util.Collection;
-import java.util.stream.Collectors;
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.table.DistinctSketch;
-import java.util.function.Function;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.table.Rowset;
-import java.util.Set;
-import java.util.TreeMap;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * The stored JSON form of values, bounds and statistics. It is written by hand so that renaming a field in memory
@@ -34,7 +34,9 @@ final class ValueCodec {
         return JSON.arrayNode().addAll(items.stream().map(encode).toList());
     }
 
-    static <T> List<T> list(JsonNode array, Function<JsonNode, T> decode) { return array.valueStream().map(decode).toList(); }
+    static <T> List<T> list(JsonNode array, Function<JsonNode, T> decode) {
+        return array.valueStream().map(decode).toList();
+    }
 
     static JsonNode encode(Value value) {
         if (value instanceof Value.Int number) {
@@ -101,7 +103,10 @@ final class ValueCodec {
     static JsonNode encodeColumns(Rowset rowset) {
         return array(new TreeMap<>(rowset.stats()).entrySet(), column -> {
             ColumnStats stats = column.getValue();
-            ObjectNode json = JSON.objectNode().put("id", column.getKey()).put("nulls", stats.nullCount()).put("distinct", base64(stats.distinct().state()));
+            ObjectNode json = JSON.objectNode()
+                    .put("id", column.getKey())
+                    .put("nulls", stats.nullCount())
+                    .put("distinct", base64(stats.distinct().state()));
             json.set("min", encode(stats.min()));
             json.set("max", encode(stats.max()));
             return rowset.weakColumns().contains(column.getKey()) ? json.put("weak", true) : json;
@@ -109,19 +114,36 @@ final class ValueCodec {
     }
 
     static Map<Integer, ColumnStats> stats(JsonNode columns) {
-        return columns.valueStream().collect(Collectors.toMap(column -> column.get("id").intValue(),
-                column -> new ColumnStats(value(column.get("min")), value(column.get("max")), column.get("nulls").longValue(), new DistinctSketch(bytes(column.get("distinct"))))));
+        return columns.valueStream()
+                .collect(Collectors.toMap(
+                        column -> column.get("id").intValue(),
+                        column -> new ColumnStats(
+                                value(column.get("min")),
+                                value(column.get("max")),
+                                column.get("nulls").longValue(),
+                                new DistinctSketch(bytes(column.get("distinct"))))));
     }
 
     static Set<Integer> weakColumns(JsonNode columns) {
-        return columns.valueStream().filter(column -> column.has("weak")).map(column -> column.get("id").intValue()).collect(Collectors.toSet());
+        return columns.valueStream()
+                .filter(column -> column.has("weak"))
+                .map(column -> column.get("id").intValue())
+                .collect(Collectors.toSet());
     }
 
-    private static JsonNode encode(Tuple tuple) { return array(tuple.values(), ValueCodec::encode); }
+    private static JsonNode encode(Tuple tuple) {
+        return array(tuple.values(), ValueCodec::encode);
+    }
 
-    private static Tuple tuple(JsonNode json) { return new Tuple(list(json, ValueCodec::value)); }
+    private static Tuple tuple(JsonNode json) {
+        return new Tuple(list(json, ValueCodec::value));
+    }
 
-    private static String base64(ByteString bytes) { return Base64.getEncoder().encodeToString(bytes.toArray()); }
+    private static String base64(ByteString bytes) {
+        return Base64.getEncoder().encodeToString(bytes.toArray());
+    }
 
-    private static ByteString bytes(JsonNode json) { return ByteString.wrap(Base64.getDecoder().decode(json.textValue())); }
+    private static ByteString bytes(JsonNode json) {
+        return ByteString.wrap(Base64.getDecoder().decode(json.textValue()));
+    }
 }

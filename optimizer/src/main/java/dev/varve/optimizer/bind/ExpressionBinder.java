@@ -13,6 +13,7 @@ import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
@@ -57,7 +58,7 @@ final class ExpressionBinder {
 
     private RexNode bind(Syntax expression) {
         if (expression instanceof Syntax.Literal literal) {
-            return Rex.constant(literal.value(), literal.numeric());
+            return Rex.constant(literal.value(), literal.notation());
         } else if (expression instanceof Syntax.Name name) {
             return scope.find(name)
                     .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error(
@@ -87,7 +88,7 @@ final class ExpressionBinder {
     }
 
     private static RexNode variable(TypedValue held) {
-        return held.value().isNull() ? Rex.NULL : Rex.constant(held, false);
+        return held.value().isNull() ? Rex.NULL : Rex.constant(held, Notation.PLAIN);
     }
 
     private RexNode in(List<RexNode> left, List<Syntax> items) {

@@ -17,9 +17,11 @@ import dev.varve.optimizer.function.ControlFunctions;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
@@ -35,10 +37,13 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
@@ -68,18 +73,14 @@ final class FromBinder {
 
     Relation bind(@Nullable SqlNode from) {
         if (from instanceof SqlJoin join) {
-            return binding.deeper(1, () -> join(join, bind(join.getLeft()), bind(join.getRight())));
+            return binding.deeper(1, () -> join(join, bind(join.getLeft())));
         }
         binding.countRelation();
         Syntax table = from == null ? new Syntax.Dual() : SyntaxNode.unwrap(from);
         if (table instanceof Syntax.TableReference reference) {
             return named(reference);
         } else if (table instanceof Syntax.DerivedTable derived) {
-            if (derived.lateral()) {
-                throw VarveException.notSupported("LATERAL");
-            }
-            return derived(
-                    new QueryBinder(surroundings).bind(derived.query()).relabelled(derived.columns()), derived.alias());
+            return derived(derived, surroundings);
         }
         return given(table instanceof Syntax.Dual ? GivenRows.ONE_EMPTY_ROW : binding.shownRows(), null, "");
     }
@@ -138,6 +139,10 @@ final class FromBinder {
                 scan, fields, keyed ? List.of(new Dependency(key, ImmutableBitSet.range(fields.size()))) : List.of());
     }
 
+    private Relation derived(Syntax.DerivedTable table, Surroundings visible) {
+        return derived(new QueryBinder(visible).bind(table.query()).relabelled(table.columns()), table.alias());
+    }
+
     private Relation derived(BoundQuery query, String alias) {
         claim(null, alias);
         Set<String> labels = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -158,7 +163,17 @@ final class FromBinder {
         }
     }
 
-    private Relation join(SqlJoin join, Relation left, Relation right) {
+    private Relation join(SqlJoin join, Relation left) {
+        Correlation lateral = null;
+        Relation right;
+        if (join.getRight() instanceof SyntaxNode node
+                && SyntaxNode.unwrap(node) instanceof Syntax.DerivedTable table
+                && table.lateral()) {
+            lateral = new Correlation(Scope.ofRows(surroundings, "from clause", left));
+            right = derived(table, surroundings.inside(lateral));
+        } else {
+            right = bind(join.getRight());
+        }
         JoinRelType type =
                 switch (join.getJoinType()) {
                     case LEFT -> JoinRelType.LEFT;
@@ -186,7 +201,9 @@ final class FromBinder {
         }
         List<Dependency> dependencies = new ArrayList<>(first.dependencies());
         dependencies.addAll(second.dependencies());
-        if (type == JoinRelType.INNER) {
+        if (lateral != null) {
+            return new Relation(lateral(left.rel(), right.rel(), type, condition, lateral), fields, dependencies);
+        } else if (type == JoinRelType.INNER) {
             return new Relation(
                             LogicalJoin.create(left.rel(), right.rel(), List.of(), Rex.and(List.of()), Set.of(), type),
                             fields,
@@ -203,6 +220,26 @@ final class FromBinder {
                 LogicalJoin.create(left.rel(), right.rel(), List.of(), condition, Set.of(), type),
                 fields,
                 dependencies);
+    }
+
+    /** The condition moves into the right side, which can see the left's values too. */
+    private RelNode lateral(RelNode left, RelNode right, JoinRelType type, RexNode condition, Correlation correlation) {
+        if (type.generatesNullsOnLeft()) {
+            throw VarveException.notSupported(type + " JOIN LATERAL");
+        }
+        int width = left.getRowType().getFieldCount();
+        RexNode inside = condition.accept(new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef field) {
+                return field.getIndex() < width ? correlation.pass(field) : RexUtil.shift(field, -width);
+            }
+
+            @Override
+            public RexNode visitCall(RexCall call) {
+                return call.getOperator() instanceof OuterValue ? correlation.pass(call) : super.visitCall(call);
+            }
+        });
+        return new LateralJoin(left, binding.rewrite(BoundQuery.filter(right, inside)), type, correlation.values());
     }
 
     /** A side of a join, as the join's output has it. What held for all its rows need not hold for the padding. */

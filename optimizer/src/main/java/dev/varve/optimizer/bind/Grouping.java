@@ -2,11 +2,9 @@ package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import dev.varve.api.type.DataType;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.function.AggregateFunctions;
 import dev.varve.optimizer.rex.Aggregator;
-import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -126,9 +124,7 @@ final class Grouping {
     }
 
     RelNode build() {
-        RexNode rows = rollup
-                ? aggregate(Rex.apply(new Aggregator("COUNT", DataType.BIGINT, "count(*)"), DataType.BIGINT, List.of()))
-                : null;
+
         List<RexNode> inputs = Stream.concat(
                         keys.stream(), aggregates.stream().flatMap(call -> ((RexCall) call).getOperands().stream()))
                 .distinct()
@@ -153,8 +149,6 @@ final class Grouping {
                 .mapToObj(dropped -> ImmutableBitSet.range(keys.size() - dropped))
                 .toList();
         RelNode input = inputs.isEmpty() ? from.rel() : BoundQuery.project(from.rel(), inputs, null);
-        RelNode grouped = LogicalAggregate.create(input, List.of(), sets.get(0), sets, calls);
-        // With no rows at all, MySQL's ROLLUP has no grand total either.
-        return rows == null ? grouped : BoundQuery.filter(grouped, Comparisons.compare(">", rows, Rex.of(0)));
+        return LogicalAggregate.create(input, List.of(), sets.get(0), sets, calls);
     }
 }

@@ -11,6 +11,7 @@ import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,6 +24,7 @@ import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -92,6 +94,9 @@ final class SelectBinder {
                 && Stream.of(values, sortKeys, List.of(having))
                         .flatMap(List::stream)
                         .noneMatch(value -> Rex.contains(value, Rex::isAggregate))) {
+            if (!RexUtil.isDeterministic(having)) {
+                throw VarveException.notSupported("a random value in HAVING, without GROUP BY");
+            }
             return output(BoundQuery.filter(from.rel(), having), values, sortKeys, ordering);
         }
         Grouping grouping = new Grouping(surroundings.binding(), from, keys, rollup);
@@ -161,6 +166,7 @@ final class SelectBinder {
     /** The item that a bare integer in GROUP BY or ORDER BY counts to. */
     private Optional<RexNode> byPosition(Syntax key, String clause) {
         if (!(key instanceof Syntax.Literal literal
+                && literal.notation() == Notation.PLAIN
                 && literal.value().value() instanceof Value.Int position
                 && position.value() >= 0)) {
             return Optional.empty();

@@ -2,6 +2,7 @@ package dev.varve.optimizer.function;
 
 import static dev.varve.optimizer.function.Functions.MANY;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
@@ -89,6 +90,7 @@ public final class AggregateFunctions {
                                 DataType.TEXT,
                                 "string_agg($0, ', ')",
                                 List.of(JsonFunctions.member(call.get(0))))));
+        all.aggregate("JSON_OBJECTAGG", 2, 2, AggregateFunctions::jsonObject);
         all.aggregate(
                 GROUPING,
                 1,
@@ -194,6 +196,24 @@ public final class AggregateFunctions {
                 DataType.DOUBLE,
                 "quantile_cont($0, " + SqlText.typed(share, DataType.DOUBLE) + ")",
                 List.of(Numbers.real(call.get(0))));
+    }
+
+    /** Sorts the members as MySQL's normal form does, and keeps one for each key. */
+    private static RexNode jsonObject(Arguments call, Aggregation rows) {
+        if (rows.over() != null) {
+            throw VarveException.notSupported("JSON_OBJECTAGG as a window function");
+        }
+        String key = "coalesce($0, "
+                + SqlText.error(ErrorCode.INVALID, "JSON documents may not contain NULL member names.") + ")";
+        String sorted = "list(to_json(" + key + ") || ': ' || $1 ORDER BY strlen($0), $0)";
+        String keys = "list($0 ORDER BY strlen($0), $0)";
+        String kept =
+                "list_filter(" + sorted + ", lambda item, i: " + keys + "[i] IS DISTINCT FROM " + keys + "[i + 1])";
+        return rows.template(
+                call.name(),
+                Types.JSON,
+                "'{' || array_to_string(" + kept + ", ', ') || '}'",
+                List.of(call.get(0, Parameter.TEXT), JsonFunctions.member(call.get(1))));
     }
 
     /** The separator is the last argument. The engine wants it as a literal, so it is printed into the template. */

@@ -41,10 +41,7 @@ final class Arithmetic {
         bitwise(all, "&", "$0 & $1");
         bitwise(all, "|", "$0 | $1");
         bitwise(all, "^", "xor($0, $1)");
-        bitwise(
-                all,
-                "<<",
-                "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE (CAST($0 AS UHUGEINT) << CAST($1 AS UHUGEINT)) % CAST(18446744073709551616 AS UHUGEINT) END");
+        bitwise(all, "<<", "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE $0 % (CAST(1 AS HUGEINT) << (64 - $1)) << $1 END");
         bitwise(all, ">>", "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE $0 >> $1 END");
         all.scalar("~", 1, 1, call -> call.sql(Types.UNSIGNED, "18446744073709551615 - $0", bits(call.get(0))));
         all.scalar(

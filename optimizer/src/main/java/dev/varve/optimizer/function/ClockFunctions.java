@@ -18,6 +18,9 @@ final class ClockFunctions {
     /** MySQL's Unix time ends on 3001-01-18. */
     private static final long END_OF_UNIX_TIME = 32_536_771_200L;
 
+    private static final String IN_UNIX_TIME =
+            "(epoch_us($0) BETWEEN 1000000 AND " + (END_OF_UNIX_TIME * Value.MICROS_PER_SECOND - 1) + ")";
+
     private ClockFunctions() {}
 
     static void declare(Functions all) {
@@ -51,8 +54,7 @@ final class ClockFunctions {
                 : Temporals.toUtc(
                         call.get(0, Parameter.DATETIME), call.context().zone());
         int scale = Rex.type(utc).scale();
-        String micros = "CASE WHEN epoch_us($0) NOT BETWEEN 1000000 AND " + END_OF_UNIX_TIME
-                + "000000 - 1 THEN 0 ELSE epoch_us($0) END";
+        String micros = "CASE WHEN NOT " + IN_UNIX_TIME + " THEN 0 ELSE epoch_us($0) END";
         return scale == 0
                 ? call.sql(DataType.BIGINT, micros + " // 1000000", utc)
                 : call.sql(Types.decimal(12, scale), "CAST(" + micros + " AS DECIMAL(19,0)) * 0.000001", utc);
@@ -72,7 +74,13 @@ final class ClockFunctions {
     private static RexNode convert(Arguments call) {
         RexNode time = call.get(0, Parameter.DATETIME);
         try {
-            return Temporals.fromUtc(Temporals.toUtc(time, zone(call, 1)), zone(call, 2));
+            RexNode utc = Temporals.toUtc(time, zone(call, 1));
+            return call.sql(
+                    Rex.type(time),
+                    "CASE WHEN " + IN_UNIX_TIME + " THEN $1 ELSE $2 END",
+                    utc,
+                    Temporals.fromUtc(utc, zone(call, 2)),
+                    time);
         } catch (DateTimeException unknownZone) {
             return Rex.constant(Value.NULL, Rex.type(time));
         }

@@ -17,6 +17,7 @@ import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 
 /** Logic, tests, and the functions that choose among their arguments. */
@@ -91,6 +92,18 @@ public final class ControlFunctions {
                 unified);
     }
 
+    /** Applies a function to a value or, if the value is a choice, to each thing that it may choose. */
+    static RexNode onEachChoice(RexNode value, UnaryOperator<RexNode> function) {
+        if (!Rex.isCall(value, "CASE")) {
+            return function.apply(value);
+        }
+        List<RexNode> arms = ((RexCall) value)
+                .getOperands().stream()
+                        .map(arm -> Rex.isPredicate(arm) ? arm : onEachChoice(arm, function))
+                        .toList();
+        return choose(arms, UnaryOperator.identity());
+    }
+
     private static List<RexNode> conditions(Arguments call) {
         return call.values().stream().map(Numbers::condition).toList();
     }
@@ -125,11 +138,14 @@ public final class ControlFunctions {
     /** With a date among them the arguments compare as dates, though text among them makes the result text. */
     private static RexNode extreme(Arguments call) {
         DataType type = Types.common(call.values());
-        if (type.kind() == TypeKind.JSON) {
-            throw VarveException.notSupported(call.name() + " of JSON");
-        }
         boolean asDates =
                 call.values().stream().anyMatch(value -> Rex.kind(value).hasDate());
+        if (type.kind() == TypeKind.JSON
+                || (asDates
+                        && call.values().stream()
+                                .anyMatch(value -> Rex.kind(value).isNumeric()))) {
+            throw VarveException.notSupported(call.name() + " of JSON, or of dates with numbers");
+        }
         List<RexNode> values = Conversions.unify(
                 asDates ? call.values().stream().map(Temporals::temporal).toList() : call.values());
         return Conversions.to(

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 
-/** DATE_FORMAT and TIME_FORMAT. A format is translated when the query is planned, so it must be a constant. */
+/** DATE_FORMAT and TIME_FORMAT. A format is translated when the query is planned, so it must be a constant or a choice of them. */
 final class DateFormats {
     /** A specifier, or one other character. */
     static final Pattern PIECE = Pattern.compile("%.|.", Pattern.DOTALL);
@@ -61,6 +61,10 @@ final class DateFormats {
     }
 
     static RexNode format(RexNode time, RexNode format) {
+        return ControlFunctions.onEachChoice(format, choice -> formatByConstant(time, choice));
+    }
+
+    private static RexNode formatByConstant(RexNode time, RexNode format) {
         Value known = Rex.valueOf(Texts.text(format));
         if (known == null) {
             throw VarveException.notSupported("a date format that is not a constant");

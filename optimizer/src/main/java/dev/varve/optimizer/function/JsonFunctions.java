@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -92,6 +93,13 @@ final class JsonFunctions {
                 call -> enclosed(
                         "[", call.values().stream().map(JsonFunctions::member).toList(), "]"));
         all.scalar("JSON_OBJECT", 0, MANY, JsonFunctions::object);
+        all.scalar(
+                "MEMBER OF",
+                2,
+                2,
+                call -> overlap(
+                        enclosed("[", List.of(JsonValues.scalar(call.get(0))), "]"), call.get(1, JSON), call.get(0)));
+        all.scalar("JSON_OVERLAPS", 2, 2, call -> overlap(call.get(0, JSON), call.get(1, JSON), call.get(0)));
     }
 
     /** A value inside an array or object, where SQL's NULL is JSON's. */
@@ -175,6 +183,22 @@ final class JsonFunctions {
                 "CASE WHEN $0 IS NOT NULL THEN $1 END",
                 call.get(0),
                 mode.equals("one") ? Rex.or(found) : Rex.and(found));
+    }
+
+    /** Whether two documents share an item: an array's element, an object's member, or else the whole. 1.0 equals 1. */
+    private static RexNode overlap(RexNode left, RexNode right, RexNode first) {
+        UnaryOperator<String> items = side ->
+                "list_transform(CAST(CASE WHEN $0 LIKE '{%' AND $1 LIKE '{%' THEN list_transform(list_zip(json_keys("
+                        + side + "), json_extract(" + side
+                        + ", '$.*')), lambda pair: to_json(pair[1]) || pair[2]) WHEN " + side
+                        + " LIKE '[%' THEN CAST(json_extract(" + side + ", '$[*]') AS VARCHAR[]) ELSE [CAST(json("
+                        + side
+                        + ") AS VARCHAR)] END AS VARCHAR[]), lambda item: regexp_replace(item, '\\.0+$', ''))";
+        return Rex.strict(
+                "JSON_OVERLAPS",
+                DataType.BIGINT,
+                "list_has_any(" + items.apply("$0") + ", " + items.apply("$1") + ")",
+                List.of(left, right, first));
     }
 
     private static RexNode object(Arguments call) {

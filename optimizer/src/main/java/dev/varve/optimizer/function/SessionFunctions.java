@@ -1,6 +1,7 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import java.util.function.Function;
 import org.apache.calcite.rex.RexNode;
@@ -12,7 +13,7 @@ final class SessionFunctions {
     static void declare(Functions all) {
         declare(all, "DATABASE, SCHEMA", session -> Rex.of(session.database()));
         declare(all, "USER, SESSION_USER, SYSTEM_USER, CURRENT_USER", session -> Rex.of(session.user()));
-        declare(all, "VERSION", session -> Rex.constant(session.systemVariable("version", true), false));
+        declare(all, "VERSION", session -> Rex.constant(session.systemVariable("version", true), Notation.PLAIN));
         declare(all, "CONNECTION_ID", session -> Rex.of(session.connectionId()));
         declare(all, "ROW_COUNT", session -> Rex.of(session.lastRowCount()));
         // No column can be AUTO_INCREMENT, so no id has ever been generated.

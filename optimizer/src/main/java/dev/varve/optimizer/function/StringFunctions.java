@@ -69,7 +69,7 @@ final class StringFunctions {
                     name,
                     STRING,
                     "CASE WHEN $1 NOT BETWEEN 0 AND " + LONGEST_RESULT
-                            + " THEN NULL WHEN $1 <= length($0) THEN left($0, $1) WHEN $2 = '' THEN '' ELSE " + name
+                            + " THEN NULL WHEN $1 <= length($0) THEN left($0, $1) WHEN $2 = '' THEN $0 ELSE " + name
                             + "($0, CAST($1 AS INTEGER), $2) END",
                     TEXT,
                     COUNT,

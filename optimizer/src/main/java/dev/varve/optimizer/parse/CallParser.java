@@ -86,7 +86,7 @@ final class CallParser {
         boolean distinct = in.accept("DISTINCT");
         in.accept("ALL");
         boolean count = name.equals("COUNT");
-        boolean none = count ? !distinct && in.accept("*") : in.at(")");
+        boolean none = count ? !distinct && in.accept("*") : in.at(")") && !name.equals("GROUP_CONCAT");
         List<Syntax> arguments = none ? new ArrayList<>() : in.list(expressions::expression);
         List<SqlNode> orderBy = List.of();
         if (name.equals("GROUP_CONCAT")) {
@@ -97,7 +97,9 @@ final class CallParser {
         } else if (name.equals("TIME_SLICE") && arguments.size() == 3 && arguments.get(2) instanceof Syntax.Name edge) {
             arguments.set(2, text(edge.toString()));
         }
-        in.refuseAny(name, "RETURNING");
+        if (name.equals("JSON_VALUE") && in.accept("RETURNING")) {
+            return cast(Call.of(name, arguments));
+        }
         return new Call(name, arguments, distinct, orderBy, null);
     }
 

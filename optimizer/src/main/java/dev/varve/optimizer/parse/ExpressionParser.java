@@ -22,7 +22,7 @@ final class ExpressionParser {
         AND("AND &&"),
         NOT(""),
         COMPARISON("= <=> <> != < <= > >= IS"),
-        PREDICATE("NOT IN BETWEEN LIKE REGEXP RLIKE"),
+        PREDICATE("NOT IN BETWEEN LIKE REGEXP RLIKE MEMBER"),
         BIT_OR("|"),
         BIT_AND("&"),
         SHIFT("<< >>"),
@@ -88,13 +88,18 @@ final class ExpressionParser {
                 default -> Call.of(in.next().keyword, left, read(in.next(), level.tighter()));
             };
         }
-        in.refuseAny("", ":=", "MEMBER", "SOUNDS");
+        in.refuseAny("", ":=");
+        if (in.peek().is("SOUNDS") && in.peek(1).is("LIKE")) {
+            throw VarveException.notSupported("SOUNDS LIKE");
+        }
         in.leave();
         return left;
     }
 
     private @Nullable Level nextLevel() {
-        return in.at("NOT") && !NEGATABLE.contains(in.peek(1).keyword) ? null : LEVELS.get(in.peek().keyword);
+        boolean onlyAWord = (in.at("NOT") && !NEGATABLE.contains(in.peek(1).keyword))
+                || (in.at("MEMBER") && !in.peek(1).is("OF"));
+        return onlyAWord ? null : LEVELS.get(in.peek().keyword);
     }
 
     private Syntax chain(Syntax first, Level level) {
@@ -130,6 +135,8 @@ final class ExpressionParser {
             Syntax low = arithmetic();
             in.expect("AND");
             return Call.of("BETWEEN", left, low, read(in.next(), Level.PREDICATE));
+        } else if (in.accept("MEMBER", "OF")) {
+            return Call.of("MEMBER OF", left, in.parenthesized(this::expression));
         } else if (in.accept("LIKE")) {
             Syntax pattern = arithmetic();
             return in.accept("ESCAPE") ? Call.of("LIKE", left, pattern, arithmetic()) : Call.of("LIKE", left, pattern);

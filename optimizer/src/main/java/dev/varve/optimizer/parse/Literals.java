@@ -11,6 +11,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.parse.Lexeme.Type;
+import dev.varve.optimizer.rex.Notation;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
@@ -77,7 +78,10 @@ final class Literals {
             return temporal(first.keyword, in.string());
         }
         Value value = of(first);
-        return value == null ? null : new Syntax.Literal(TypedValue.of(value), value instanceof Value.Bytes);
+        Notation notation = value instanceof Value.Bytes
+                ? Notation.HEXADECIMAL
+                : first.is("TRUE") || first.is("FALSE") ? Notation.BOOLEAN : Notation.PLAIN;
+        return value == null ? null : new Syntax.Literal(TypedValue.of(value), notation);
     }
 
     /** A literal with an optional sign, as DDL takes them. */
@@ -105,7 +109,7 @@ final class Literals {
         }
         DataType type = DataType.of(
                 kind.equals("TIME") ? TypeKind.TIME : TypeKind.DATETIME, 0, TypedValue.fractionDigits(text));
-        return new Syntax.Literal(new TypedValue(value, type), false);
+        return new Syntax.Literal(new TypedValue(value, type), Notation.PLAIN);
     }
 
     private static Value bits(String digits) {

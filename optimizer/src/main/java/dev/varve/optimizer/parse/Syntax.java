@@ -3,6 +3,7 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.statement.TableName;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
@@ -11,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of a query that Calcite's tree has no node for, as written. {@link SyntaxNode} carries them in that tree. */
 public sealed interface Syntax {
-    /** {@code numeric} marks a hexadecimal or bit literal, which is a number wherever one is wanted. */
-    record Literal(TypedValue value, boolean numeric) implements Syntax {
+
+    record Literal(TypedValue value, Notation notation) implements Syntax {
         static Literal of(Value value) {
-            return new Literal(TypedValue.of(value), false);
+            return new Literal(TypedValue.of(value), Notation.PLAIN);
         }
     }
 

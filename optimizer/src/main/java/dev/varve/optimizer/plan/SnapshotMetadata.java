@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.Selection;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Rex;
@@ -107,7 +108,7 @@ public final class SnapshotMetadata extends RelMetadataQuery {
                     .sum();
         } else if (rel instanceof Sort sort && sort.fetch instanceof RexLiteral limit) {
             return Math.min(getRowCount(sort.getInput()), requireNonNull(limit.getValueAs(Double.class)));
-        } else if (rel instanceof Minus || rel instanceof Intersect) {
+        } else if (rel instanceof LateralJoin || rel instanceof Minus || rel instanceof Intersect) {
             return getRowCount(rel.getInput(0));
         }
         return rel.getInputs().stream().mapToDouble(this::getRowCount).sum();

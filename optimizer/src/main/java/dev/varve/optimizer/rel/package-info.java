@@ -1,2 +1,2 @@
-/** The leaves of a plan. Everything above them is one of Calcite's logical operators. */
+/** The relational operators that Calcite has none for. All others in a plan are Calcite's logical ones. */
 package dev.varve.optimizer.rel;

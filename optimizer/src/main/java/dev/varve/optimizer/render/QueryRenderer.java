@@ -7,6 +7,7 @@ import dev.varve.api.table.Column;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
@@ -106,6 +107,8 @@ public final class QueryRenderer {
             return project(project, needed);
         } else if (rel instanceof Join join) {
             return join(join, needed);
+        } else if (rel instanceof LateralJoin join) {
+            return lateral(join);
         } else if (rel instanceof Aggregate aggregate) {
             return aggregate(aggregate, needed);
         } else if (rel instanceof Sort sort) {
@@ -188,16 +191,26 @@ public final class QueryRenderer {
                 join.getRight(),
                 uses.except(leftUses).shift(-width),
                 join.getJoinType().generatesNullsOnRight());
+        return joined(left, join.getJoinType() + " JOIN", right, join.getLeft(), join.getCondition());
+    }
+
+    private Block lateral(LateralJoin join) {
+        Block left = open(join.getLeft(), all(join.getLeft()));
+        outerValues.push(
+                join.outerValues().stream().map(expressions(left)::render).toList());
+        Block right = nested(block(join.getRight(), all(join.getRight())).select(all(join.getRight())));
+        outerValues.pop();
+        return joined(left, join.type() + " JOIN LATERAL", right, join.getLeft(), Rex.and(List.of()));
+    }
+
+    private Block joined(Block left, String how, Block right, RelNode leftInput, RexNode condition) {
+        int width = leftInput.getRowType().getFieldCount();
         IntFunction<String> fields =
                 i -> i < width ? left.fields().apply(i) : right.fields().apply(i - width);
-        String on = new ExpressionRenderer(this, fields).render(join.getCondition());
+        String on = new ExpressionRenderer(this, fields).render(condition);
         List<String> where =
                 Stream.concat(left.where().stream(), right.where().stream()).toList();
-        return new Block(
-                "(" + left.from() + " " + join.getJoinType() + " JOIN " + right.from() + " ON " + on + ")",
-                fields,
-                where,
-                "");
+        return new Block("(" + left.from() + " " + how + " " + right.from() + " ON " + on + ")", fields, where, "");
     }
 
     /** A filter may wait until after a join, except on a side that the join pads with NULLs. */
@@ -259,7 +272,7 @@ public final class QueryRenderer {
                 ErrorCode.RECURSION_LIMIT, "Recursive query aborted after " + (MAX_RECURSION + 1) + " iterations");
         return nested("WITH RECURSIVE " + name + " AS (SELECT " + (recursion.all ? "" : "DISTINCT ")
                 + "*, 0 AS round FROM (" + seed
-                + ") UNION ALL SELECT fresh.*, CASE WHEN done.round >= " + MAX_RECURSION + " THEN " + tooDeep
+                + ") UNION ALL SELECT fresh.*, CASE WHEN done.round + 1 >= " + MAX_RECURSION + " THEN " + tooDeep
                 + " ELSE done.round + 1 END FROM ("
                 + fresh + ") AS fresh, (SELECT max(round) AS round FROM " + name + ") AS done) SELECT * FROM " + name);
     }

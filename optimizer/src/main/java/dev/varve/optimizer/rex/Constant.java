@@ -10,12 +10,18 @@ import org.apache.calcite.sql.SqlSyntax;
 /** A constant. Calcite's literals cannot hold every MySQL value, so it is an operator with no operands. */
 public final class Constant extends SqlFunction {
     private final Value value;
-    private final boolean numeric;
+    private final Notation notation;
 
-    Constant(Value value, boolean numeric) {
-        super(describe(value), SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
+    Constant(Value value, Notation notation) {
+        super(
+                notation == Notation.PLAIN ? describe(value) : notation + " " + describe(value),
+                SqlKind.OTHER_FUNCTION,
+                null,
+                null,
+                null,
+                SqlFunctionCategory.SYSTEM);
         this.value = value;
-        this.numeric = numeric;
+        this.notation = notation;
     }
 
     private static String describe(Value value) {
@@ -33,9 +39,8 @@ public final class Constant extends SqlFunction {
         return value;
     }
 
-    /** Whether it was written in hexadecimal or bits, and so is a number wherever one is wanted. */
-    public boolean numeric() {
-        return numeric;
+    Notation notation() {
+        return notation;
     }
 
     @Override

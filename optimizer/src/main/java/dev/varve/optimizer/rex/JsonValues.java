@@ -56,6 +56,8 @@ public final class JsonValues {
             throw VarveException.notSupported("binary strings in JSON");
         } else if (Rex.isPredicate(Rex.unwrapPredicate(value))) {
             return Rex.call("TO_JSON", Types.JSON, "$0", Rex.unwrapPredicate(value));
+        } else if (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.BOOLEAN) {
+            return Rex.constant(Value.of(constant.value().equals(Value.of(1)) ? "true" : "false"), Types.JSON);
         } else if (type.kind().isNumeric()) {
             String template = Types.isExact(type) ? "$0" : "regexp_replace($0, '^(-?\\d+)$', '\\1.0')";
             return Rex.call("TO_JSON", Types.JSON, template, Texts.text(value));

@@ -33,12 +33,10 @@ public final class Numbers {
         DataType type = Rex.type(value);
         if (Types.isExact(type)) {
             return value;
-        } else if (Rex.operator(value) instanceof Constant constant
-                && constant.numeric()
-                && type.length() <= Long.BYTES) {
+        } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
             return Rex.constant(
-                    new Value.Decimal(new BigDecimal(new BigInteger(
-                            1, ((Value.Bytes) constant.value()).value().toArray()))),
+                    new Value.Decimal(
+                            new BigDecimal(new BigInteger(1, bytes.value().toArray()))),
                     Types.UNSIGNED);
         } else if (Types.isTemporal(type)) {
             DataType digits = type.scale() == 0 ? DataType.BIGINT : Types.decimal(14, type.scale());
@@ -60,10 +58,7 @@ public final class Numbers {
                     "$0",
                     number -> new Value.Real(number.asDecimal().doubleValue()),
                     value);
-        } else if (Types.isTemporal(type)
-                || (Rex.operator(value) instanceof Constant constant
-                        && constant.numeric()
-                        && type.length() <= Long.BYTES)) {
+        } else if (Types.isTemporal(type) || isHexadecimal(value)) {
             return real(number(value));
         } else if (type.kind() != TypeKind.JSON && Rex.valueOf(value) instanceof Value.Text text) {
             Matcher prefix = PREFIX_PATTERN.matcher(text.value());
@@ -120,6 +115,10 @@ public final class Numbers {
 
     /** A LARGEINT. */
     public static RexNode whole(RexNode value) {
+        DataType type = Rex.type(value);
+        if (Types.isTemporal(type) && type.scale() > 0) {
+            return whole(Conversions.cast(value, DataType.of(type.kind())));
+        }
         RexNode number = number(value);
         if (Types.isExact(Rex.type(number))) {
             return Rex.call("TO_INTEGER", Types.LARGEINT, "$0", number);
@@ -169,6 +168,12 @@ public final class Numbers {
                         ? value
                         : new Value.Decimal(value.asDecimal().setScale(target.scale(), RoundingMode.HALF_UP)),
                 number);
+    }
+
+    private static boolean isHexadecimal(RexNode value) {
+        return Rex.operator(value) instanceof Constant constant
+                && constant.notation() == Notation.HEXADECIMAL
+                && Rex.type(value).length() <= Long.BYTES;
     }
 
     private static RexNode numberText(RexNode value) {

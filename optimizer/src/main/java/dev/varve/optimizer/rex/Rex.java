@@ -74,15 +74,15 @@ public final class Rex {
     }
 
     public static RexNode constant(Value value, DataType type) {
-        return apply(new Constant(value, false), type, List.of());
+        return apply(new Constant(value, Notation.PLAIN), type, List.of());
     }
 
-    public static RexNode constant(TypedValue value, boolean numeric) {
-        return apply(new Constant(value.value(), numeric), value.type(), List.of());
+    public static RexNode constant(TypedValue value, Notation notation) {
+        return apply(new Constant(value.value(), notation), value.type(), List.of());
     }
 
     public static RexNode constant(Value value) {
-        return constant(TypedValue.of(value), false);
+        return constant(TypedValue.of(value), Notation.PLAIN);
     }
 
     public static RexNode of(long number) {

@@ -50,10 +50,10 @@ final class World {
         long digest = 0;
         while (!events.isEmpty()) {
             Event event = events.pollFirst();
+            if (!dead.contains(event.place())) {
             now = event.micros();
             digest = digest * 31 + now + event.place();
-            if (!dead.contains(event.place())) {
-                event.task().run();
+event.task().run();
             }
         }
         return digest;

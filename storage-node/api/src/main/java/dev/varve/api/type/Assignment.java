@@ -22,8 +22,12 @@ import java.util.regex.Pattern;
  * @param zone the session's zone, in which values for a TIMESTAMP column are written
  */
 public record Assignment(String column, DataType type, boolean nullable, ZoneId zone) {
-    private static final Pattern NUMBER = Pattern.compile("[+-]?(?:\\d++(?:\\.\\d*+)?|\\.\\d++)(?:[eE][+-]?\\d{1,4})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("([+-]?(?:\\d++(?:\\.\\d*+)?|\\.\\d++))(?:[eE]([+-]?\\d++))?");
     private static final int LONGEST_NUMBER = 1024;
+    /** Past this exponent a number is out of every range, or rounds to zero. */
+    private static final int LARGEST_EXPONENT = 2 * LONGEST_NUMBER;
+
     private static final int LONGEST_QUOTE = 128;
     private static final long FIRST_MICROS =
             Value.of(LocalDateTime.of(0, 1, 1, 0, 0)).micros();
@@ -74,16 +78,22 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
             throw outOfRange(row);
         }
         RoundingMode rounding = value instanceof Value.Real ? RoundingMode.HALF_EVEN : RoundingMode.HALF_UP;
-        BigInteger whole = number(value, "integer", row).setScale(0, rounding).toBigInteger();
-        if (whole.bitLength() > magnitudeBits || (type.unsigned() && whole.signum() < 0)) {
+        BigDecimal given = value instanceof Value.Real real && Double.isFinite(real.value())
+                ? new BigDecimal(real.value())
+                : number(value, "integer", row);
+        BigInteger whole = given.setScale(0, rounding).toBigInteger();
+        boolean negative = whole.signum() < 0
+                || (value instanceof Value.Decimal exact && exact.value().signum() < 0);
+        if (whole.bitLength() > magnitudeBits || (type.unsigned() && negative)) {
             throw outOfRange(row);
         }
         return magnitudeBits < Long.SIZE ? new Value.Int(whole.longValue()) : new Value.Decimal(new BigDecimal(whole));
     }
 
     private Value decimal(Value value, long row) {
-        BigDecimal number = number(value, "decimal", row).setScale(type.scale(), RoundingMode.HALF_UP);
-        if (number.precision() > type.length() || (type.unsigned() && number.signum() < 0)) {
+        BigDecimal given = number(value, "decimal", row);
+        BigDecimal number = given.setScale(type.scale(), RoundingMode.HALF_UP);
+        if (number.precision() > type.length() || (type.unsigned() && given.signum() < 0)) {
             throw outOfRange(row);
         }
         return new Value.Decimal(number);
@@ -101,7 +111,10 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     }
 
     private BigDecimal number(Value value, String wanted, long row) {
-        if (value instanceof Value.Int || value instanceof Value.Decimal || value instanceof Value.Real) {
+        if ((value instanceof Value.Real real && !Double.isFinite(real.value()))
+                || (value instanceof Value.Bytes binary && binary.value().size() > Long.BYTES)) {
+            throw outOfRange(row);
+        } else if (isNumber(value)) {
             return value.asDecimal();
         } else if (value instanceof Value.Bytes bytes) {
             return new BigDecimal(new BigInteger(1, bytes.value().toArray()));
@@ -111,13 +124,15 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         String text = ValueText.of(value).strip();
         Matcher number = NUMBER.matcher(text);
         if (!number.lookingAt()) {
-            throw wanted.equals("double") ? truncated(row) : incorrect(ErrorCode.BAD_VALUE, wanted, value, row);
+            throw incorrect(ErrorCode.BAD_VALUE, wanted, value, row);
         } else if (number.end() < text.length()) {
             throw wanted.equals("decimal") ? incorrect(ErrorCode.BAD_VALUE, wanted, value, row) : truncated(row);
         } else if (text.length() > LONGEST_NUMBER) {
             throw outOfRange(row);
         }
-        return new BigDecimal(text);
+        double exponent = number.group(2) == null ? 0 : Double.parseDouble(number.group(2));
+        return new BigDecimal(number.group(1))
+                .scaleByPowerOfTen((int) Math.max(-LARGEST_EXPONENT, Math.min(exponent, LARGEST_EXPONENT)));
     }
 
     private Value text(Value value, long row) {
@@ -162,13 +177,25 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     private long dateTime(Value value, int scale, long row) {
         Value.DateTime time = value instanceof Value.Date || value instanceof Value.DateTime
                 ? value.asDateTime()
-                : TemporalText.dateTime(ValueText.of(value), zone);
+                : TemporalText.dateTime(
+                        isNumber(value) ? withLeadingZeros(ValueText.of(value)) : ValueText.of(value), zone);
         long micros = time == null ? END_MICROS : round(time.micros(), scale);
         if (micros < FIRST_MICROS || micros >= END_MICROS) {
             throw incorrect(
                     ErrorCode.BAD_TEMPORAL_VALUE, type.kind() == TypeKind.DATE ? "date" : "datetime", value, row);
         }
         return micros;
+    }
+
+    /** The number 10102 is the date 01-01-02. */
+    private static String withLeadingZeros(String number) {
+        int digits = number.contains(".") ? number.indexOf('.') : number.length();
+        int wanted = digits <= 6 ? 6 : digits <= 8 ? 8 : 12;
+        return "0".repeat(Math.max(0, wanted - digits)) + number;
+    }
+
+    private static boolean isNumber(Value value) {
+        return value instanceof Value.Int || value instanceof Value.Decimal || value instanceof Value.Real;
     }
 
     private Value timestamp(Value value, long row) {

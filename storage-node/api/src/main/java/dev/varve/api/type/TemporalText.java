@@ -1,6 +1,7 @@
 package dev.varve.api.type;
 
 import java.time.DateTimeException;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -20,21 +21,33 @@ public final class TemporalText {
             Pattern.compile("(-)?(?:(\\d{1,2}) +)?(\\d{1,4}):(\\d{1,2})(?::(\\d{1,2})(?:\\.(\\d*))?)?");
     private static final Pattern PACKED_TIME = Pattern.compile("(-)?(\\d{1,7})(?:\\.(\\d*))?");
 
+    private static final Pattern DAYS_AND_HOURS = Pattern.compile("-?\\d{1,2} +\\d{1,2}");
+    private static final Pattern PACKED_WITHOUT_SECONDS = Pattern.compile("\\d{10}");
+    private static final Pattern OFFSET = Pattern.compile("Z|\\+14:00|(?!-00:00)[+-](?:0\\d|1[0-3]):\\d\\d");
+    private static final int SHORTEST_DATE_TIME = "yymmddhhmmss".length();
+
+    /** In MySQL's calendar the year 0 is not a leap year. */
+    private static final long LEAP_DAY_OF_YEAR_ZERO = LocalDate.of(0, 2, 29).toEpochDay();
+
     private TemporalText() {}
 
     /** A date or date-time. One written with an offset is moved to {@code zone}. */
     public static Value.@Nullable DateTime dateTime(String text, ZoneId zone) {
         try {
             Value.DateTime usual = usualSpelling(text);
-            return usual != null ? usual : anySpelling(text.strip(), zone);
+            Value.DateTime time = usual != null ? usual : anySpelling(text.strip(), zone);
+            return time != null && Math.floorDiv(time.micros(), Value.MICROS_PER_DAY) == LEAP_DAY_OF_YEAR_ZERO
+                    ? null
+                    : time;
         } catch (DateTimeException notInCalendar) {
             return null;
         }
     }
 
-    /** A duration such as {@code -12:30:00.5}, {@code 1 02:00} or {@code 123000}. */
+    /** A duration such as {@code -12:30:00.5}, {@code 1 02:00} or {@code 123000}, or the time of a date-time. */
     public static Value.@Nullable Time time(String text) {
-        Matcher parts = TIME.matcher(text.strip());
+        Matcher parts =
+                TIME.matcher(DAYS_AND_HOURS.matcher(text.strip()).matches() ? text.strip() + ":00" : text.strip());
         if (parts.matches()) {
             return time(
                     parts.group(1) != null,
@@ -45,7 +58,8 @@ public final class TemporalText {
         }
         parts = PACKED_TIME.matcher(text.strip());
         if (!parts.matches()) {
-            return null;
+            Value.DateTime whole = text.strip().length() < SHORTEST_DATE_TIME ? null : dateTime(text, ZoneOffset.UTC);
+            return whole == null ? null : new Value.Time(Math.floorMod(whole.micros(), Value.MICROS_PER_DAY));
         }
         int packed = number(parts, 2);
         return time(parts.group(1) != null, packed / 10_000, packed / 100 % 100, packed % 100, parts.group(3));
@@ -84,7 +98,7 @@ public final class TemporalText {
     private static Value.@Nullable DateTime anySpelling(String text, ZoneId zone) {
         Matcher parts = DELIMITED.matcher(text);
         if (!parts.matches()) {
-            parts = PACKED.matcher(text);
+            parts = PACKED.matcher(PACKED_WITHOUT_SECONDS.matcher(text).matches() ? text + "00" : text);
             if (!parts.matches()) {
                 return null;
             }
@@ -98,6 +112,9 @@ public final class TemporalText {
                 .plus(micros(parts.group(7)), ChronoUnit.MICROS);
         String offset = parts.group(8);
         if (offset != null && !offset.isEmpty()) {
+            if (!OFFSET.matcher(offset).matches()) {
+                return null;
+            }
             time = time.atOffset(ZoneOffset.of(offset)).atZoneSameInstant(zone).toLocalDateTime();
         }
         return Value.of(time);

@@ -3,6 +3,7 @@ package dev.varve.api.type;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.varve.api.ErrorCode;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -17,7 +18,7 @@ public final class ValueText {
     /** The text of a value of a known type. NULL prints as the word. */
     public static String of(Value value, DataType type) {
         if (value instanceof Value.Real real && type.kind() == TypeKind.FLOAT) {
-            return real(new BigDecimal(real.value()).round(FLOAT_DIGITS));
+            return real(new BigDecimal(finite(real)).round(FLOAT_DIGITS));
         } else if (value instanceof Value.DateTime time && !type.hidesZeroFraction()) {
             return dateTime(time, type.scale());
         } else if (value instanceof Value.Time time) {
@@ -35,7 +36,7 @@ public final class ValueText {
         } else if (value instanceof Value.Decimal number) {
             return number.value().toPlainString();
         } else if (value instanceof Value.Real number) {
-            return real(new BigDecimal(NumberOutput.toString(number.value(), true)));
+            return real(new BigDecimal(NumberOutput.toString(finite(number), true)));
         } else if (value instanceof Value.Date date) {
             return date.toLocalDate().toString();
         } else if (value instanceof Value.DateTime time) {
@@ -46,6 +47,14 @@ public final class ValueText {
             return new String(bytes.value().toArray(), UTF_8);
         }
         return "NULL";
+    }
+
+    /** MySQL has no infinity and no NaN. */
+    private static double finite(Value.Real real) {
+        if (!Double.isFinite(real.value())) {
+            throw ErrorCode.VALUE_OUT_OF_RANGE.error("DOUBLE value is out of range");
+        }
+        return real.value();
     }
 
     private static String real(BigDecimal shortest) {

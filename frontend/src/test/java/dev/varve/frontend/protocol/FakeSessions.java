@@ -1,0 +1,192 @@
+package dev.varve.frontend.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.ResultColumn;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Sessions that answer a few statements from a script. Users: root has no password, ann has "secret". */
+final class FakeSessions implements SessionFactory {
+    final Map<String, Supplier<ClientSession.Result>> script = new ConcurrentHashMap<>();
+    final List<Session> opened = new CopyOnWriteArrayList<>();
+    final AtomicInteger openResults = new AtomicInteger();
+
+    FakeSessions() {
+        script.put("fail", () -> {
+            throw ErrorCode.SYNTAX.error("no good");
+        });
+        script.put("insert", () -> new ClientSession.Done(300, "Records: 300"));
+        script.put(
+                "select one",
+                () -> rows(
+                        List.of(ResultColumn.of("1", DataType.INT)),
+                        List.of(List.of(Value.of(1))).iterator()));
+    }
+
+    ClientSession.Rows rows(List<ResultColumn> columns, Iterator<List<Value>> rows) {
+        openResults.incrementAndGet();
+        return new ClientSession.Rows() {
+            @Override
+            public List<ResultColumn> columns() {
+                return columns;
+            }
+
+            @Override
+            public List<Value> next() {
+                return rows.hasNext() ? rows.next() : null;
+            }
+
+            @Override
+            public void close() {
+                openResults.decrementAndGet();
+            }
+        };
+    }
+
+    @Override
+    public String serverVersion() {
+        return "8.4.0-Varve-test";
+    }
+
+    @Override
+    public Optional<ByteString> passwordHash(String user) {
+        MessageDigest sha256 = Authenticator.sha256();
+        return Optional.ofNullable(
+                        Map.of("root", new byte[0], "ann", sha256.digest(sha256.digest("secret".getBytes(UTF_8))))
+                                .get(user))
+                .map(ByteString::wrap);
+    }
+
+    @Override
+    public ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
+        Session session = new Session(user, disconnect);
+        opened.add(session);
+        return session;
+    }
+
+    @Override
+    public String statistics() {
+        return "Uptime: 1";
+    }
+
+    final class Session implements ClientSession {
+        final String user;
+        final Runnable disconnect;
+        final CompletableFuture<Void> blocked = new CompletableFuture<>();
+        final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+        volatile String database = "";
+        volatile boolean autocommit = true;
+        volatile boolean closed;
+
+        Session(String user, Runnable disconnect) {
+            this.user = user;
+            this.disconnect = disconnect;
+        }
+
+        @Override
+        public Iterator<Result> execute(String sql, boolean allowMany) {
+            List<String> statements = allowMany ? Arrays.asList(sql.split(";", -1)) : List.of(sql);
+            Iterator<String> waiting = statements.stream()
+                    .filter(statement -> !statement.startsWith("--"))
+                    .iterator();
+            return new Iterator<>() {
+                @Override
+                public boolean hasNext() {
+                    return waiting.hasNext();
+                }
+
+                @Override
+                public Result next() {
+                    return run(waiting.next());
+                }
+            };
+        }
+
+        private Result run(String sql) {
+            if (sql.contains("@@session.auto_increment_increment")) {
+                Map<String, String> variables = Map.of(
+                        "auto_increment_increment",
+                        "1",
+                        "max_allowed_packet",
+                        "1000000000",
+                        "transaction_isolation",
+                        "READ-COMMITTED",
+                        "character_set_server",
+                        "utf8mb4",
+                        "time_zone",
+                        "UTC");
+                return rows(
+                        variables.keySet().stream()
+                                .map(name -> ResultColumn.of(name, DataType.TEXT))
+                                .toList(),
+                        List.of(variables.values().stream().map(Value::of).toList())
+                                .iterator());
+            } else if (sql.contains("@@session.transaction_read_only")) {
+                return run("select echo 0");
+            } else if (sql.startsWith("SET ")) {
+                autocommit &= !sql.equals("SET autocommit=0");
+                return new Done(0, "");
+            } else if (sql.startsWith("select echo ")) {
+                return rows(
+                        List.of(ResultColumn.of("echo", DataType.TEXT)),
+                        List.of(List.of(Value.of(sql.substring("select echo ".length()))))
+                                .iterator());
+            } else if (sql.equals("block")) {
+                blocked.complete(null);
+                cancelled.join();
+                throw ErrorCode.INTERRUPTED.error("Query execution was interrupted");
+            }
+            return script.getOrDefault(sql, script.get("fail")).get();
+        }
+
+        @Override
+        public void useDatabase(String name) {
+            if (name.equals("missing")) {
+                throw ErrorCode.UNKNOWN_DATABASE.error("Unknown database 'missing'");
+            }
+            database = name;
+        }
+
+        @Override
+        public List<ResultColumn> fields(String table) {
+            return Stream.of("id", "user_id", "userXid")
+                    .map(name -> ResultColumn.of(name, DataType.INT))
+                    .toList();
+        }
+
+        @Override
+        public void reset() {
+            autocommit = true;
+        }
+
+        @Override
+        public Status status() {
+            return new Status(autocommit, !autocommit, 0);
+        }
+
+        @Override
+        public void cancel() {
+            cancelled.complete(null);
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+}

@@ -1,0 +1,295 @@
+package dev.varve.frontend.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import java.security.MessageDigest;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The protocol on bytes, with no socket. A string here holds one byte in each character. */
+class WireTest {
+    private static final int BASIC =
+            Capabilities.PROTOCOL_41 | Capabilities.SECURE_CONNECTION | Capabilities.PLUGIN_AUTH;
+    private static final String OK = "\0\0\0\2\0\0\0";
+    private static final String OLD_EOF = "\376\0\0\2\0";
+    private static final String PING = "\16";
+
+    private final FakeSessions sessions = new FakeSessions();
+    private final EmbeddedChannel channel = new EmbeddedChannel();
+    private final Queue<Runnable> workers = new ArrayDeque<>();
+    private String greeting;
+
+    private record Reply(int sequence, String payload) {}
+
+    @BeforeEach
+    void connect() {
+        assertThat(ConnectionHandler.install(channel, 0x01020304, "127.0.0.1", sessions, workers::add))
+                .isNotDone();
+        greeting = replies().get(0).payload();
+    }
+
+    @AfterEach
+    void disconnect() {
+        channel.finishAndReleaseAll();
+        work();
+        assertThat(sessions.opened).allMatch(session -> session.closed);
+        assertThat(sessions.openResults).hasValue(0);
+    }
+
+    @Test
+    void greetsWithItsVersionIdAndPlugin() {
+        assertThat(greeting).startsWith("\n8.4.0-Varve-test\0\4\3\2\1").endsWith("\0caching_sha2_password\0");
+        assertThat(Capabilities.OFFERED.has(Capabilities.SSL)).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\0"})
+    void acceptsAnEmptyPasswordAtOnce(String proof) {
+        assertThat(send(1, login(BASIC, "root", proof, "mysql_native_password")))
+                .containsExactly(new Reply(2, OK));
+    }
+
+    @Test
+    void switchesAnotherPluginToTheFastPath() {
+        Reply request = send(1, login(BASIC, "ann", "x".repeat(20), "mysql_native_password"))
+                .get(0);
+        assertThat(request.payload()).startsWith("\376caching_sha2_password\0").hasSize(44);
+        MessageDigest sha256 = Authenticator.sha256();
+        byte[] proof = sha256.digest("secret".getBytes(UTF_8));
+        sha256.update(sha256.digest(proof));
+        byte[] mask = sha256.digest(request.payload().substring(23, 43).getBytes(UTF_8));
+        IntStream.range(0, proof.length).forEach(i -> proof[i] ^= mask[i]);
+
+        assertThat(send(3, new String(proof, ISO_8859_1))).containsExactly(new Reply(4, "\1\3"), new Reply(5, OK));
+    }
+
+    @Test
+    void runsNoCommandInTheMiddleOfALogin() {
+        send(1, login(BASIC, "ann", "", "mysql_native_password"));
+        assertFatal(1156, send(0, "\3insert"));
+        assertThat(sessions.opened).isEmpty();
+    }
+
+    @Test
+    void refusesATruncatedLogin() {
+        assertFatal(1043, send(1, login(BASIC, "root", "", "").substring(0, 20)));
+    }
+
+    @Test
+    void refusesTlsByName() {
+        assertFatal(1235, send(1, login(BASIC | Capabilities.SSL, "", "", "").substring(0, 32)));
+    }
+
+    @Test
+    void refusesALongPacketBeforeLoginByItsHeader() {
+        channel.writeInbound(Unpooled.buffer()
+                .writeMediumLE(PacketDecoder.LONGEST_BEFORE_LOGIN + 1)
+                .writeByte(1));
+        assertFatal(1153, replies());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void dropsOnlyAClientThatDoesNotLogIn(boolean logsIn) {
+        if (logsIn) {
+            logIn(0);
+        }
+        channel.advanceTimeBy(ConnectionHandler.LOGIN_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        channel.runPendingTasks();
+        assertThat(channel.isOpen()).isEqualTo(logsIn);
+    }
+
+    @Test
+    void endsColumnsAndRowsWithEofPackets() {
+        logIn(0);
+        assertThat(send(0, "\3select one"))
+                .containsExactly(
+                        new Reply(1, "\1"),
+                        new Reply(2, "\3def\0\0\0\0011\0\14\77\0\13\0\0\0\3\0\0\0\0\0"),
+                        new Reply(3, OLD_EOF),
+                        new Reply(4, "\0011"),
+                        new Reply(5, OLD_EOF));
+    }
+
+    @Test
+    void endsOnlyRowsWhenEofIsDeprecated() {
+        logIn(Capabilities.DEPRECATE_EOF);
+        assertThat(send(0, "\3select one"))
+                .hasSize(4)
+                .endsWith(new Reply(3, "\0011"), new Reply(4, "\376\0\0\2\0\0\0"));
+    }
+
+    @Test
+    void answersPipelinedCommandsInOrderHoweverTheyAreSplit() {
+        logIn(0);
+        ByteBuf bytes =
+                Unpooled.wrappedBuffer(frame(0, "\3insert"), frame(0, "\31\1\0\0\0"), frame(0, "\11"), frame(0, PING));
+        while (bytes.isReadable()) {
+            channel.writeInbound(bytes.readBytes(Math.min(3, bytes.readableBytes())));
+        }
+        bytes.release();
+        assertThat(replies())
+                .containsExactly(
+                        new Reply(1, "\0\374\54\1\0\2\0\0\0\14Records: 300"),
+                        new Reply(1, "Uptime: 1"),
+                        new Reply(1, OK));
+    }
+
+    @Test
+    void pausesReadingWhileTooMuchWaits() {
+        logIn(0);
+        channel.writeInbound(frame(0, "\3--" + "x".repeat(2 << 20)));
+        assertThat(channel.config().isAutoRead()).isFalse();
+        assertThat(replies()).containsExactly(new Reply(1, OK));
+        assertThat(channel.config().isAutoRead()).isTrue();
+    }
+
+    @Test
+    void setOptionTurnsManyStatementsOnAndOff() {
+        logIn(0);
+        assertThat(send(0, "\33\0\0")).containsExactly(new Reply(1, OLD_EOF));
+        List<Reply> chain = send(0, "\3SET a;fail;insert");
+        assertThat(chain).containsExactly(new Reply(1, "\0\0\0\12\0\0\0"), new Reply(2, "\377\50\4#42000no good"));
+        send(0, "\33\1\0");
+        assertThat(errorNumber(send(0, "\3insert;insert"))).isEqualTo(1064);
+    }
+
+    @Test
+    void skipsQueryAttributes() {
+        logIn(Capabilities.QUERY_ATTRIBUTES);
+        assertThat(send(0, "\3\0\1SET a")).containsExactly(new Reply(1, OK));
+        assertThat(send(0, "\3\3\1\2\1" + "\10\0\1a" + "\3\0\1b" + "\375\0\1c" + "12345678" + "\2hi" + "SET a"))
+                .containsExactly(new Reply(1, OK));
+    }
+
+    @Test
+    void listsTheFieldsThatMatch() {
+        logIn(0);
+        assertThat(send(0, "\4t\0")).hasSize(4);
+        assertThat(send(0, "\4t\0%R_id")).hasSize(3);
+        List<Reply> fields = send(0, "\4t\0user\\_%");
+        assertThat(fields).hasSize(2).endsWith(new Reply(2, OLD_EOF));
+        assertThat(fields.get(0).payload()).contains("user_id").endsWith("\373");
+    }
+
+    @Test
+    void reportsTheSessionsStatusAndResetsIt() {
+        logIn(0);
+        assertThat(send(0, "\3SET autocommit=0")).containsExactly(new Reply(1, "\0\0\0\1\0\0\0"));
+        assertThat(send(0, "\37")).containsExactly(new Reply(1, OK));
+        assertThat(send(0, "\2sales")).containsExactly(new Reply(1, OK));
+        assertThat(sessions.opened.get(0).database).isEqualTo("sales");
+        assertThat(send(0, "\1")).isEmpty();
+        assertThat(channel.isOpen()).isFalse();
+    }
+
+    static Stream<Arguments> badCommands() {
+        return Stream.of(
+                Arguments.of("\3\0\1select '\377'", 1300),
+                Arguments.of("\26select 1", 1235),
+                Arguments.of("\14\1\0\0\0", 1047),
+                Arguments.of("", 1835),
+                Arguments.of("\3\5\1", 1835),
+                Arguments.of("\2missing", 1049));
+    }
+
+    @ParameterizedTest(name = "error {1}")
+    @MethodSource("badCommands")
+    void survivesABadCommand(String payload, int error) {
+        logIn(Capabilities.QUERY_ATTRIBUTES);
+        assertThat(errorNumber(send(0, payload))).isEqualTo(error);
+        assertThat(send(0, PING)).containsExactly(new Reply(1, OK));
+    }
+
+    @Test
+    void anExactMultipleOfAPieceIsFollowedByAnEmptyOne() {
+        logIn(Capabilities.DEPRECATE_EOF);
+        assertThat(send(0, "\3--" + "x".repeat(Packet.FULL_PIECE - 3))).containsExactly(new Reply(2, OK));
+        List<Reply> replies = send(0, "\3select echo " + "x".repeat(Packet.FULL_PIECE - 4));
+        assertThat(replies).extracting(reply -> reply.payload().length()).endsWith(Packet.FULL_PIECE, 0, 7);
+        assertThat(replies).extracting(Reply::sequence).containsExactly(2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void takesACommandUpToTheLimitAndNoMore() {
+        logIn(0);
+        String longest = "\3--" + "x".repeat(MySqlServer.MAX_ALLOWED_PACKET - 3);
+        assertThat(send(0, longest)).containsExactly(new Reply(5, OK));
+        assertFatal(1153, send(0, longest + "x"));
+    }
+
+    private void logIn(int flags) {
+        assertThat(send(1, login(BASIC | flags, "root", "", Authenticator.PLUGIN)))
+                .containsExactly(new Reply(2, OK));
+    }
+
+    private static String login(int flags, String user, String proof, String plugin) {
+        return Unpooled.buffer().writeIntLE(flags).writeZero(28).toString(ISO_8859_1) + user + "\0"
+                + (char) proof.length() + proof + plugin + "\0";
+    }
+
+    private static ByteBuf frame(int firstSequence, String payload) {
+        ByteBuf bytes = Unpooled.buffer();
+        for (int start = 0, sequence = firstSequence; start <= payload.length(); start += Packet.FULL_PIECE) {
+            String piece = payload.substring(start, Math.min(payload.length(), start + Packet.FULL_PIECE));
+            bytes.writeMediumLE(piece.length()).writeByte(sequence++).writeBytes(piece.getBytes(ISO_8859_1));
+        }
+        return bytes;
+    }
+
+    private List<Reply> send(int sequence, String payload) {
+        channel.writeInbound(frame(sequence, payload));
+        return replies();
+    }
+
+    private void work() {
+        while (!workers.isEmpty()) {
+            workers.remove().run();
+            channel.runPendingTasks();
+        }
+    }
+
+    private List<Reply> replies() {
+        work();
+        List<Reply> replies = new ArrayList<>();
+        for (ByteBuf chunk = channel.readOutbound(); chunk != null; chunk = channel.readOutbound()) {
+            while (chunk.isReadable()) {
+                int length = chunk.readUnsignedMediumLE();
+                replies.add(new Reply(
+                        chunk.readUnsignedByte(),
+                        chunk.readCharSequence(length, ISO_8859_1).toString()));
+            }
+            chunk.release();
+        }
+        return replies;
+    }
+
+    private static int errorNumber(List<Reply> replies) {
+        assertThat(replies).hasSize(1);
+        String payload = replies.get(0).payload();
+        assertThat(payload).startsWith("\377");
+        return payload.charAt(1) | payload.charAt(2) << 8;
+    }
+
+    private void assertFatal(int error, List<Reply> replies) {
+        assertThat(errorNumber(replies)).isEqualTo(error);
+        assertThat(channel.isOpen()).isFalse();
+    }
+}

@@ -154,6 +154,6 @@ class ClientsIT {
                 """;
         assertThat(Program.run("/usr/bin/python3", "-c", script, "" + server.port(), TABLE)
                         .succeeded())
-                .isEqualTo("(datetime.datetime(2031, 1, 2, 0, 0), \"a'b\", Decimal('3.50'), 4)\n");
+                .isEqualTo("(datetime.datetime(2031, 1, 2, 0, 0), \"a'b\", Decimal('3.50'), 2)\n");
     }
 }

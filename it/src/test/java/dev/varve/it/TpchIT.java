@@ -66,10 +66,10 @@ class TpchIT {
     void agreesWithDuckDb(int number) throws Exception {
         String query;
         try (InputStream text = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
-            // Q15 names a subquery with a view, and Q17's constants select no row at this scale.
+            // Q6 spells decimals as only Trino does, Q15 names a subquery with a view, and Q17's constants select no row at this scale.
             query = new String(text.readAllBytes(), UTF_8)
                     .replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)")
-                    .replace("'MED BOX'", "'JUMBO PKG'");
+                    .replaceAll("decimal '(.*?)'", "$1").replace("'MED BOX'", "'JUMBO PKG'");
         }
         List<List<String>> expected = duckdb.rows(query);
         List<List<String>> actual = varve.rows(query);
@@ -86,7 +86,7 @@ class TpchIT {
             for (int column = 0; column < expected.get(row).size(); column++) {
                 String cell = actual.get(row).get(column);
                 String wanted = expected.get(row).get(column);
-                if (cell.matches("-?\\d+\\.\\d+")) {
+                if (cell.matches("-?\\d+(\\.\\d+|E-\\d+)")) {
                     BigDecimal number = new BigDecimal(cell);
                     assertThat(number.subtract(new BigDecimal(wanted)).abs())
                             .as("row %d: %s against %s", row, cell, wanted)

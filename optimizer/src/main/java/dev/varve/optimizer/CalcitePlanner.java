@@ -5,6 +5,7 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
 import dev.varve.optimizer.bind.QueryBinder;
+import dev.varve.optimizer.bind.Use;
 import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
@@ -54,26 +55,32 @@ public final class CalcitePlanner implements Planner {
     @Override
     public QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit) {
         ParsedQuery parsed = (ParsedQuery) query;
-        PlanCache.Key key = new PlanCache.Key(parsed.text(), context.database(), context.zone(), defaultLimit);
+        PlanCache.Key key =
+                new PlanCache.Key(parsed.text(), parsed.stored(), context.database(), context.zone(), defaultLimit);
         return cache.find(key, context.snapshot())
                 .map(plan -> plan.on(context, new Pruner(context)))
-                .orElseGet(() ->
-                        plan(context, null, binding -> QueryBinder.query(binding, parsed.tree(), defaultLimit), key));
+                .orElseGet(() -> plan(
+                        context,
+                        Use.of(parsed.stored()),
+                        binding -> QueryBinder.query(binding, parsed.tree(), defaultLimit),
+                        key));
     }
 
     @Override
     public List<String> explain(Query query, PlanContext context) {
         Pruner pruner = new Pruner(context);
-        BoundQuery bound =
-                QueryBinder.query(binding(context, pruner, null), ((ParsedQuery) query).tree(), OptionalLong.empty());
+        BoundQuery bound = QueryBinder.query(
+                binding(context, pruner, new Use.Shown()), ((ParsedQuery) query).tree(), OptionalLong.empty());
         return Explanation.of(Rewriter.rewrite(bound.rel()), pruner);
     }
 
     @Override
     public QueryPlan planRow(List<Expression> expressions, PlanContext context) {
+        boolean stored =
+                expressions.stream().anyMatch(cell -> cell instanceof ParsedExpression parsed && parsed.stored());
         return plan(
                 context,
-                null,
+                Use.of(stored),
                 binding -> QueryBinder.row(
                         binding,
                         expressions.stream().map(ParsedExpression::syntaxOf).toList()),
@@ -84,7 +91,7 @@ public final class CalcitePlanner implements Planner {
     public QueryPlan planOver(MemoryTable rows, Query tail, PlanContext context) {
         return plan(
                 context,
-                rows,
+                new Use.OverRows(rows),
                 binding -> QueryBinder.query(binding, ((ParsedQuery) tail).tree(), OptionalLong.empty()),
                 null);
     }
@@ -94,7 +101,7 @@ public final class CalcitePlanner implements Planner {
         List<ResultColumn> columns = table.schema().columns(table.schema().partitionColumns()).stream()
                 .map(column -> ResultColumn.of(column.name(), column.type()))
                 .toList();
-        Binding binding = binding(context, new Pruner(context), null);
+        Binding binding = binding(context, new Pruner(context), new Use.Shown());
         RexNode bound =
                 QueryBinder.condition(binding, Parser.expression(condition), "partition_retention_condition", columns);
         if (binding.readSession() || !Rex.isMovable(bound)) {
@@ -105,12 +112,9 @@ public final class CalcitePlanner implements Planner {
     }
 
     private QueryPlan plan(
-            PlanContext context,
-            @Nullable MemoryTable shownRows,
-            Function<Binding, BoundQuery> binder,
-            PlanCache.@Nullable Key key) {
+            PlanContext context, Use use, Function<Binding, BoundQuery> binder, PlanCache.@Nullable Key key) {
         Pruner pruner = new Pruner(context);
-        Binding binding = binding(context, pruner, shownRows);
+        Binding binding = binding(context, pruner, use);
         BoundQuery bound = binder.apply(binding);
         List<List<Value>> known = constantRows(bound.rel());
         if (known != null) {
@@ -126,8 +130,8 @@ public final class CalcitePlanner implements Planner {
         return plan.on(context, pruner);
     }
 
-    private static Binding binding(PlanContext context, Pruner pruner, @Nullable MemoryTable shownRows) {
-        return new Binding(context, Rewriter.cluster(pruner), Rewriter::rewrite, shownRows);
+    private static Binding binding(PlanContext context, Pruner pruner, Use use) {
+        return new Binding(context, Rewriter.cluster(pruner), Rewriter::rewrite, use);
     }
 
     /** The answer of a query that selects only constants and has no FROM; null for any other. */

@@ -1,7 +1,5 @@
 package dev.varve.optimizer.bind;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
@@ -16,7 +14,6 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.RelNode;
-import org.jspecify.annotations.Nullable;
 
 /** What binding one statement has seen, and so whether its plan could serve another. */
 public final class Binding implements FunctionContext {
@@ -26,22 +23,18 @@ public final class Binding implements FunctionContext {
     private final PlanContext context;
     private final RelOptCluster cluster;
     private final UnaryOperator<RelNode> rewriter;
-    private final @Nullable MemoryTable shownRows;
+    private final Use use;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
     private boolean readSession;
     private int relations;
     private int depth;
 
-    /** {@code rewriter} is applied to each subquery; {@code shownRows} are those of a SHOW statement. */
-    public Binding(
-            PlanContext context,
-            RelOptCluster cluster,
-            UnaryOperator<RelNode> rewriter,
-            @Nullable MemoryTable shownRows) {
+    /** {@code rewriter} is applied to each subquery. */
+    public Binding(PlanContext context, RelOptCluster cluster, UnaryOperator<RelNode> rewriter, Use use) {
         this.context = context;
         this.cluster = cluster;
         this.rewriter = rewriter;
-        this.shownRows = shownRows;
+        this.use = use;
     }
 
     public List<Table> tables() {
@@ -64,6 +57,11 @@ public final class Binding implements FunctionContext {
         return context.zone();
     }
 
+    @Override
+    public boolean isStored() {
+        return use instanceof Use.Stored;
+    }
+
     RelOptCluster cluster() {
         return cluster;
     }
@@ -73,7 +71,7 @@ public final class Binding implements FunctionContext {
     }
 
     MemoryTable shownRows() {
-        return requireNonNull(shownRows);
+        return ((Use.OverRows) use).rows();
     }
 
     String database(TableName name) {

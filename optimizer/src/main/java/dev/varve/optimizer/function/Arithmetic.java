@@ -17,7 +17,7 @@ import org.apache.calcite.rex.RexNode;
 
 /**
  * The arithmetic and bit operators. Integers work in 64 bits and fail on overflow, decimals are exact up to 38 digits, and
- * anything else is a DOUBLE. Division by zero is NULL.
+ * anything else is a DOUBLE. Division by zero is NULL, unless the result is to be stored.
  */
 final class Arithmetic {
     /** The digits that a division adds after the point: MySQL's div_precision_increment. */
@@ -33,9 +33,9 @@ final class Arithmetic {
     static void declare(Functions all) {
         all.scalar(
                 "+, -, *", 2, 2, call -> apply(call.name(), Numbers.number(call.get(0)), Numbers.number(call.get(1))));
-        all.scalar("/", 2, 2, call -> divide(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
-        all.scalar("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
-        all.scalar("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+        all.scalar("/", 2, 2, call -> divide(Numbers.number(call.get(0)), divisor(call)));
+        all.scalar("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), divisor(call)));
+        all.scalar("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), divisor(call)));
         all.scalar("NEGATE", 1, 1, call -> signed(call, "-($0)"));
         all.scalar("ABS", 1, 1, call -> signed(call, "abs($0)"));
         bitwise(all, "&", "$0 & $1");
@@ -184,9 +184,22 @@ final class Arithmetic {
                 number);
     }
 
-    private static RexNode nonZero(RexNode number) {
+    private static RexNode divisor(Arguments call) {
+        RexNode number = Numbers.number(call.get(1));
+        String template = "CASE WHEN $0 = 0 AND $1 IS NOT NULL THEN "
+                + SqlText.error(ErrorCode.DIVISION_BY_ZERO, "Division by 0") + " ELSE $0 END";
+        return !call.context().isStored() || isNeverZero(number)
+                ? number
+                : Rex.call("NON_ZERO", Rex.type(number), template, number, call.get(0));
+    }
+
+    private static boolean isNeverZero(RexNode number) {
         Value known = Rex.valueOf(number);
-        return known != null && !known.isNull() && known.asDecimal().signum() != 0
+        return known != null && !known.isNull() && known.asDecimal().signum() != 0;
+    }
+
+    private static RexNode nonZero(RexNode number) {
+        return isNeverZero(number)
                 ? number
                 : Rex.call("NON_ZERO", Rex.type(number), "CASE WHEN $0 <> 0 THEN $0 END", number);
     }

@@ -7,6 +7,9 @@ import java.time.ZoneId;
 public interface FunctionContext {
     ZoneId zone();
 
+    /** Whether the result goes into a table, where MySQL's strict mode makes division by zero an error. */
+    boolean isStored();
+
     /** A plan that has looked at the session is not cached. */
     PlanContext session();
 }

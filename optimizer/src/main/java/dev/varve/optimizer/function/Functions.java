@@ -10,11 +10,18 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
 /** Every function, by name. */
 public final class Functions {
     static final int MANY = Integer.MAX_VALUE;
+
+    /** Functions that MySQL has, and forms with an INTERVAL that it lacks. */
+    private static final Pattern NOT_BUILT = Pattern.compile("""
+            (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|\\w+_INTERVAL|BENCHMARK|BIN_TO_UUID|CHARSET|\
+            COERCIBILITY|COLLATION|COMPRESS|CURRENT_ROLE|EXPORT_SET|EXTRACTVALUE|FORMAT_BYTES|FORMAT_PICO_TIME|FOUND_ROWS|GET_LOCK|\
+            LOAD_FILE|MAKE_SET|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|SOUNDEX|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
 
     private static final Functions ALL = new Functions();
 
@@ -42,7 +49,9 @@ public final class Functions {
     public static Definition named(String name, int arguments) {
         Definition definition = ALL.byName.get(name);
         if (definition == null) {
-            throw VarveException.notSupported("function " + name);
+            throw NOT_BUILT.matcher(name).matches()
+                    ? VarveException.notSupported("function " + name)
+                    : ErrorCode.UNKNOWN_FUNCTION.error("FUNCTION " + name + " does not exist");
         } else if (arguments < definition.fewest() || arguments > definition.most()) {
             throw wrongCount(name);
         }

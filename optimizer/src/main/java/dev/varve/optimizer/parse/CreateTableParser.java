@@ -54,7 +54,7 @@ final class CreateTableParser {
         }
         Query query = in.atStatementEnd() && !columns.isEmpty() && !in.last().is("AS")
                 ? null
-                : in.actions().wholeQuery();
+                : in.actions().wholeQuery(true);
         return new CreateTable(
                 table,
                 ifNotExists,

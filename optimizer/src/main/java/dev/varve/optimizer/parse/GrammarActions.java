@@ -49,10 +49,10 @@ public final class GrammarActions {
         return query;
     }
 
-    ParsedQuery wholeQuery() {
+    ParsedQuery wholeQuery(boolean stored) {
         Lexeme first = in.peek();
         SqlNode tree = query();
-        return new ParsedQuery(tree, in.textFrom(first));
+        return new ParsedQuery(tree, in.textFrom(first), stored);
     }
 
     /** WHERE, ORDER BY and LIMIT after SHOW, as a query over its rows. */
@@ -68,7 +68,7 @@ public final class GrammarActions {
         if (in.peek() == first) {
             throw in.unexpected();
         }
-        return new ParsedQuery(tree, in.textFrom(first));
+        return new ParsedQuery(tree, in.textFrom(first), false);
     }
 
     public void enter() {

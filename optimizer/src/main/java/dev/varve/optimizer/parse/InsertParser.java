@@ -2,6 +2,7 @@ package dev.varve.optimizer.parse;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.TableName;
@@ -33,9 +34,9 @@ final class InsertParser {
             source = new Insert.Rows(in.list(this::row));
         } else if (columns == null && in.accept("SET")) {
             columns = new ArrayList<>();
-            source = new Insert.Rows(List.of(assignments(columns, () -> cell(in))));
+            source = new Insert.Rows(List.of(assignments(columns, () -> cell(in, true))));
         } else {
-            source = new Insert.FromQuery(in.actions().wholeQuery());
+            source = new Insert.FromQuery(in.actions().wholeQuery(true));
         }
         if (in.at("AS") || in.accept("ON", "DUPLICATE")) {
             throw VarveException.notSupported("ON DUPLICATE KEY UPDATE");
@@ -74,11 +75,11 @@ final class InsertParser {
 
     private List<Expression> row() {
         in.accept("ROW");
-        return in.possiblyEmptyList(() -> cell(in));
+        return in.possiblyEmptyList(() -> cell(in, true));
     }
 
     /** A value in VALUES or SET. */
-    static Expression cell(Tokens in) {
+    static Expression cell(Tokens in, boolean stored) {
         Lexeme first = in.next();
         Lexeme second = in.peek();
         if (endsCell(second)) {
@@ -93,9 +94,9 @@ final class InsertParser {
         }
         Syntax syntax = in.actions().expressions().startingWith(first);
         return syntax instanceof Syntax.Literal literal
-                        && literal.value().type().scale() == 0
+                        && literal.value().equals(TypedValue.of(literal.value().value()))
                 ? new Expression.Literal(literal.value().value())
-                : new ParsedExpression(syntax);
+                : new ParsedExpression(syntax, stored);
     }
 
     static boolean endsCell(Lexeme token) {

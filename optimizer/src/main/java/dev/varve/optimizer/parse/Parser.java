@@ -68,7 +68,7 @@ public final class Parser implements Iterator<Statement> {
 
     private Statement statement() {
         if (atQuery()) {
-            return new Statement.Select(in.actions().wholeQuery());
+            return new Statement.Select(in.actions().wholeQuery(false));
         }
         Lexeme first = in.next();
         return switch (first.keyword) {
@@ -100,7 +100,7 @@ public final class Parser implements Iterator<Statement> {
         if (in.accept("FORMAT", "=") && !in.acceptAny("TREE", "TRADITIONAL")) {
             throw VarveException.notSupported("EXPLAIN FORMAT=" + in.nameOrString());
         }
-        return atQuery() ? new Statement.Explain(in.actions().wholeQuery()) : new ShowParser(in).describe();
+        return atQuery() ? new Statement.Explain(in.actions().wholeQuery(false)) : new ShowParser(in).describe();
     }
 
     private Statement admin() {

@@ -124,7 +124,7 @@ final class SessionParser {
             if (in.at("DEFAULT")) {
                 throw in.unexpected();
             }
-            return new SessionStatement.UserVariable(name, InsertParser.cell(in));
+            return new SessionStatement.UserVariable(name, InsertParser.cell(in, false));
         }
         scope();
         Syntax.SystemVariable variable = in.peek().type == Lexeme.Type.SYSTEM_VARIABLE
@@ -133,7 +133,7 @@ final class SessionParser {
         assignment();
         boolean word = (in.peek().isName() || in.at("ON") || in.at("BINARY") || in.at("ALL") || in.at("SYSTEM"))
                 && InsertParser.endsCell(in.peek(1));
-        Expression value = word ? new Expression.Literal(Value.of(in.next().image)) : InsertParser.cell(in);
+        Expression value = word ? new Expression.Literal(Value.of(in.next().image)) : InsertParser.cell(in, false);
         return new SessionStatement.SystemVariable(variable.name(), variable.global(), value);
     }
 

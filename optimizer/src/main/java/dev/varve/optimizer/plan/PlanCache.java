@@ -14,7 +14,7 @@ public final class PlanCache {
     private static final long MOST_CHARACTERS = 8 << 20;
     private static final int OVERHEAD = 1000;
 
-    public record Key(String text, @Nullable String database, ZoneId zone, OptionalLong defaultLimit) {}
+    public record Key(String text, boolean stored, @Nullable String database, ZoneId zone, OptionalLong defaultLimit) {}
 
     private final Cache<Key, PreparedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)

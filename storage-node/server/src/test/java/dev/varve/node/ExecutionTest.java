@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -111,7 +112,9 @@ class ExecutionTest {
         String sql = "SELECT range FROM range(9000000000000000) WHERE range < 1000000 OR hash(range) = 1";
         try (ResultStream stream = cluster.node().execute(new Fragment(sql, List.of(), List.of(DataType.BIGINT)))) {
             CountDownLatch streaming = new CountDownLatch(1);
+            AtomicReference<Thread> thread = new AtomicReference<>();
             CompletableFuture<Void> reader = CompletableFuture.runAsync(() -> {
+                thread.set(Thread.currentThread());
                 for (long rows = 0; ; rows += stream.next().getRowCount()) {
                     if (rows > 700_000) {
                         streaming.countDown();
@@ -119,7 +122,7 @@ class ExecutionTest {
                 }
             });
             assertThat(streaming.await(1, TimeUnit.MINUTES)).isTrue();
-            await().until(() -> !reader.isDone());
+            await().until(() -> thread.get().getStackTrace()[0].isNativeMethod());
             stream.cancel();
             assertFails(ErrorCode.INTERRUPTED, "interrupted", () -> join(reader));
         }

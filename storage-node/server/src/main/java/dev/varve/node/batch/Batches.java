@@ -69,7 +69,7 @@ public final class Batches {
     }
 
     /** Moves a vector's buffers into a new vector, without copying. */
-    public static FieldVector take(FieldVector vector, BufferAllocator allocator) {
+    private static FieldVector take(FieldVector vector, BufferAllocator allocator) {
         TransferPair move = vector.getTransferPair(vector.getField(), allocator);
         move.transfer();
         return (FieldVector) move.getTo();

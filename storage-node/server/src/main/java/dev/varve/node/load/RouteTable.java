@@ -11,7 +11,6 @@ import dev.varve.api.type.Value;
 import dev.varve.node.batch.Longs;
 import dev.varve.node.batch.TupleReader;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -63,10 +62,11 @@ final class RouteTable {
             long last = range.upper() == null
                     ? Long.MAX_VALUE
                     : number(range.upper().get(0)) - 1;
-            if (range.upper() == null || first <= last && last != Long.MAX_VALUE) {
+            // A range that ends at the least number holds only NULL.
+            if (range.upper() == null || last != Long.MAX_VALUE) {
                 ranges.put(first, new NumberRange(first, last, route));
             }
-        } else if (!route.bounds().equals(new Bounds.Listed(List.of()))) {
+        } else if (!route.bounds().equals(Route.dummy(0).bounds())) {
             allAreNumberRanges = false;
         }
         return true;

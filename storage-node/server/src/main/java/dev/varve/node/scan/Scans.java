@@ -4,12 +4,14 @@ import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Batches;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Renders the SQL that reads a table's rowsets. Inline rowsets are copied into the session as it goes. */
 public final class Scans {
@@ -30,6 +35,9 @@ public final class Scans {
      * character for each of the table's columns: 1 if no row of the key has given that column a value, otherwise 0.
      */
     public static final String WEAK_MASK = "weak_mask";
+
+    /** Handing a batch to the engine costs more than copying a small rowset. */
+    private static final int ROWSETS_PER_BATCH = 256;
 
     private final EngineSession session;
     private final FileStore store;
@@ -166,18 +174,38 @@ public final class Scans {
 
     /** A table and not the feed itself, because a query may read its input twice. */
     private String inline(List<Column> columns, List<Placed> members) {
-        return session.materialize("FROM "
-                + session.feed(
-                        members.stream().map(member -> project(member, columns)).iterator()));
+        Iterator<VectorSchemaRoot> batches = IntStream.iterate(
+                        0, start -> start < members.size(), start -> start + ROWSETS_PER_BATCH)
+                .mapToObj(start ->
+                        gather(members.subList(start, Math.min(start + ROWSETS_PER_BATCH, members.size())), columns))
+                .iterator();
+        return session.materialize("FROM " + session.feed(batches));
     }
 
-    private VectorSchemaRoot project(Placed member, List<Column> columns) {
+    private VectorSchemaRoot gather(List<Placed> members, List<Column> columns) {
+        List<Field> fields = new ArrayList<>();
+        columns.forEach(column -> fields.add(Batches.field(Batches.name(column), column.type())));
+        fields.add(Batches.field(Batches.PLACE, DataType.BIGINT));
         BufferAllocator allocator = session.allocator();
-        try (VectorSchemaRoot all = Batches.decode(((Rowset.Inline) member.data()).arrow(), allocator)) {
-            List<FieldVector> vectors = new ArrayList<>();
-            columns.forEach(column -> vectors.add(Batches.take(all.getVector(Batches.name(column)), allocator)));
-            vectors.add(Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator));
-            return new VectorSchemaRoot(vectors);
+        VectorSchemaRoot gathered = Batches.allocate(new Schema(fields), members.size(), allocator);
+        try {
+            for (Placed member : members) {
+                try (VectorSchemaRoot all = Batches.decode(((Rowset.Inline) member.data()).arrow(), allocator);
+                        BigIntVector places =
+                                Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator)) {
+                    List<FieldVector> vectors = new ArrayList<>();
+                    columns.forEach(column -> vectors.add(all.getVector(Batches.name(column))));
+                    vectors.add(places);
+                    Batches.append(
+                            gathered,
+                            new VectorSchemaRoot(vectors),
+                            IntStream.range(0, all.getRowCount()).toArray());
+                }
+            }
+            return gathered;
+        } catch (RuntimeException failure) {
+            gathered.close();
+            throw failure;
         }
     }
 }

@@ -13,6 +13,7 @@ import dev.varve.node.batch.Longs;
 import java.util.Arrays;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.FloatingPointVector;
 
 /** Collects one column's statistics from batches. */
 final class ColumnSummary {
@@ -30,6 +31,8 @@ final class ColumnSummary {
     void add(FieldVector vector, int start, int end) {
         if (Longs.holds(type)) {
             addLongs(vector, start, end);
+        } else if (vector instanceof FloatingPointVector reals) {
+            addReals(reals, start, end);
         } else if (vector instanceof BaseVariableWidthVector strings && type.kind() != TypeKind.LARGEINT) {
             addStrings(strings, start, end);
         } else {
@@ -65,6 +68,24 @@ final class ColumnSummary {
         }
         if (low <= high) {
             widen(Longs.value(low, type), Longs.value(high, type));
+        }
+    }
+
+    private void addReals(FloatingPointVector vector, int start, int end) {
+        double low = Double.POSITIVE_INFINITY;
+        double high = Double.NEGATIVE_INFINITY;
+        for (int row = start; row < end; row++) {
+            if (vector.isNull(row)) {
+                nulls++;
+            } else {
+                double number = vector.getValueAsDouble(row);
+                low = Math.min(low, number);
+                high = Math.max(high, number);
+                distinct.addHash(DistinctSketch.hash(Double.doubleToLongBits(number)));
+            }
+        }
+        if (low <= high) {
+            widen(new Value.Real(low), new Value.Real(high));
         }
     }
 

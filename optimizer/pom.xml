@@ -106,6 +106,20 @@
               </target>
             </configuration>
           </execution>
+          <execution>
+            <!-- JavaCC writes this tag without the annotation, which the compiler warns of. -->
+            <id>tidy-parser</id>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <replace dir="${project.build.directory}/generated-sources/javacc" includes="**/SimpleCharStream.java"
+                         token="@deprecated" value=""/>
+              </target>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

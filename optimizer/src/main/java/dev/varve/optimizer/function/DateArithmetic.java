@@ -7,7 +7,6 @@ import static dev.varve.optimizer.function.Parameter.TIME;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.TemporalText;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Rex;
@@ -19,10 +18,13 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
 /** Adding to, subtracting and truncating dates and times. A name that ends in _INTERVAL serves a call that has one. */
 final class DateArithmetic {
+    private static final Pattern STARTS_WITH_DATE = Pattern.compile("\\s*(?:\\d++[-/.]\\d++[-/.]\\d|\\d{12})");
+
     private DateArithmetic() {}
 
     static void declare(Functions all) {
@@ -125,7 +127,8 @@ final class DateArithmetic {
             throw VarveException.notSupported(call.name() + " of text; CAST it to DATETIME or TIME");
         }
         return call.type(index).kind().hasDate()
-                || (known instanceof Value.Text text && TemporalText.time(text.value()) == null);
+                || (known instanceof Value.Text text
+                        && STARTS_WITH_DATE.matcher(text.value()).lookingAt());
     }
 
     private static RexNode addTime(Arguments call, String sign) {

@@ -6,6 +6,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.parse.Syntax.Call;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +40,10 @@ final class ExpressionParser {
         }
 
         Level tighter() {
-            return values()[ordinal() + 1];
+            return Arrays.stream(values())
+                    .filter(level -> level.compareTo(this) > 0)
+                    .findFirst()
+                    .orElseThrow();
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.parse;
 
-import dev.varve.optimizer.parse.Lexeme.Type;
 import dev.varve.optimizer.parse.generated.QueryGrammarConstants;
 import java.util.List;
 import java.util.Locale;
@@ -41,13 +40,13 @@ final class Lexer {
         if (start == text.length()) {
             return inCodeComment
                     ? malformed(start)
-                    : new Lexeme(Type.END, QueryGrammarConstants.EOF, "", "", start, start);
+                    : new Lexeme(Lexeme.Type.END, QueryGrammarConstants.EOF, "", "", start, start);
         }
         char first = text.charAt(start);
         if (first == '\'' || first == '"') {
-            return quoted(Type.STRING, start);
+            return quoted(Lexeme.Type.STRING, start);
         } else if (first == '`') {
-            return quoted(Type.QUOTED_NAME, start);
+            return quoted(Lexeme.Type.QUOTED_NAME, start);
         } else if (start != qualifierEnd
                 && (isDigit(first) || (first == '.' && start != nameEnd && isDigit(at(start + 1))))) {
             return number(start);
@@ -99,11 +98,11 @@ final class Lexer {
         return end >= 0;
     }
 
-    private Lexeme quoted(Type type, int start) {
+    private Lexeme quoted(Lexeme.Type type, int start) {
         String value = unquote();
         if (value == null) {
             return malformed(start);
-        } else if (type == Type.QUOTED_NAME) {
+        } else if (type == Lexeme.Type.QUOTED_NAME) {
             nameEnd = position;
             return new Lexeme(type, QueryGrammarConstants.IDENTIFIER, value, "", start, position);
         }
@@ -143,23 +142,23 @@ final class Lexer {
 
     private Lexeme number(int start) {
         int end = skipDigits(start);
-        Type type = Type.INTEGER;
+        Lexeme.Type type = Lexeme.Type.INTEGER;
         if (at(end) == '.') {
-            type = Type.DECIMAL;
+            type = Lexeme.Type.DECIMAL;
             end = skipDigits(end + 1);
         }
         if (at(end) == 'e' || at(end) == 'E') {
             int exponent = at(end + 1) == '+' || at(end + 1) == '-' ? end + 2 : end + 1;
             if (isDigit(at(exponent))) {
-                type = Type.REAL;
+                type = Lexeme.Type.REAL;
                 end = skipDigits(exponent);
             }
         }
-        if (type == Type.INTEGER && isNamePart(at(end))) {
+        if (type == Lexeme.Type.INTEGER && isNamePart(at(end))) {
             return word(start);
         }
         position = end;
-        int kind = type == Type.INTEGER
+        int kind = type == Lexeme.Type.INTEGER
                 ? QueryGrammarConstants.UNSIGNED_INTEGER_LITERAL
                 : QueryGrammarConstants.MYSQL_TOKEN;
         return new Lexeme(type, kind, text.substring(start, end), "", start, end);
@@ -174,19 +173,19 @@ final class Lexer {
         if (at(position) == '\'' && (upper.equals("X") || upper.equals("B") || upper.equals("N"))) {
             return prefixedString(upper, start);
         } else if (word.length() > 2 && word.startsWith("0x") && areDigits(word.substring(2), 16)) {
-            return token(Type.HEX, word.substring(2), start);
+            return token(Lexeme.Type.HEX, word.substring(2), start);
         } else if (word.length() > 2 && word.startsWith("0b") && areDigits(word.substring(2), 2)) {
-            return token(Type.BITS, word.substring(2), start);
+            return token(Lexeme.Type.BITS, word.substring(2), start);
         } else if (word.startsWith("$") && word.indexOf('$', 1) > 0) {
             return malformed(start);
         } else if (start == qualifierEnd || (at(position) == '.' && isNamePart(at(position + 1)))) {
             nameEnd = position;
-            return new Lexeme(Type.QUOTED_NAME, QueryGrammarConstants.IDENTIFIER, word, "", start, position);
+            return new Lexeme(Lexeme.Type.QUOTED_NAME, QueryGrammarConstants.IDENTIFIER, word, "", start, position);
         }
         boolean reserved = Keywords.RESERVED.contains(upper);
         int kind = Keywords.grammarKind(
                 upper, reserved ? QueryGrammarConstants.MYSQL_TOKEN : QueryGrammarConstants.IDENTIFIER);
-        return new Lexeme(reserved ? Type.RESERVED_WORD : Type.WORD, kind, word, upper, start, position);
+        return new Lexeme(reserved ? Lexeme.Type.RESERVED_WORD : Lexeme.Type.WORD, kind, word, upper, start, position);
     }
 
     private Lexeme prefixedString(String prefix, int start) {
@@ -194,16 +193,18 @@ final class Lexer {
         if (value == null) {
             return malformed(start);
         } else if (prefix.equals("N")) {
-            return token(Type.STRING, value, start);
+            return token(Lexeme.Type.STRING, value, start);
         } else if (prefix.equals("B")) {
-            return areDigits(value, 2) ? token(Type.BITS, value, start) : malformed(start);
+            return areDigits(value, 2) ? token(Lexeme.Type.BITS, value, start) : malformed(start);
         }
-        return areDigits(value, 16) && value.length() % 2 == 0 ? token(Type.HEX, value, start) : malformed(start);
+        return areDigits(value, 16) && value.length() % 2 == 0
+                ? token(Lexeme.Type.HEX, value, start)
+                : malformed(start);
     }
 
     private Lexeme variable(int start) {
         boolean system = at(start + 1) == '@';
-        Type type = system ? Type.SYSTEM_VARIABLE : Type.USER_VARIABLE;
+        Lexeme.Type type = system ? Lexeme.Type.SYSTEM_VARIABLE : Lexeme.Type.USER_VARIABLE;
         position += system ? 2 : 1;
         int name = position;
         if ("'\"`".indexOf(at(name)) >= 0) {
@@ -223,7 +224,7 @@ final class Lexer {
                     qualifierEnd = position;
                 }
                 int kind = Keywords.grammarKind(symbol, QueryGrammarConstants.MYSQL_TOKEN);
-                return new Lexeme(Type.SYMBOL, kind, symbol, symbol, start, position);
+                return new Lexeme(Lexeme.Type.SYMBOL, kind, symbol, symbol, start, position);
             }
         }
         return malformed(start);
@@ -232,10 +233,10 @@ final class Lexer {
     private Lexeme malformed(int start) {
         position = text.length();
         inCodeComment = false;
-        return token(Type.MALFORMED, "", start);
+        return token(Lexeme.Type.MALFORMED, "", start);
     }
 
-    private Lexeme token(Type type, String value, int start) {
+    private Lexeme token(Lexeme.Type type, String value, int start) {
         return new Lexeme(type, QueryGrammarConstants.MYSQL_TOKEN, value, "", start, position);
     }
 

@@ -10,7 +10,6 @@ import dev.varve.api.type.TemporalText;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
-import dev.varve.optimizer.parse.Lexeme.Type;
 import dev.varve.optimizer.rex.Notation;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
@@ -40,10 +39,10 @@ final class Literals {
 
     static Value number(Lexeme token, boolean negative) {
         String digits = token.image;
-        if (token.type == Type.INTEGER && digits.length() <= DIGITS_THAT_FIT_A_LONG) {
+        if (token.type == Lexeme.Type.INTEGER && digits.length() <= DIGITS_THAT_FIT_A_LONG) {
             long value = Long.parseLong(digits);
             return new Value.Int(negative ? -value : value);
-        } else if (token.type == Type.REAL || digits.length() > LONGEST_DECIMAL) {
+        } else if (token.type == Lexeme.Type.REAL || digits.length() > LONGEST_DECIMAL) {
             double value = Double.parseDouble(digits);
             if (Double.isInfinite(value)) {
                 throw ErrorCode.ILLEGAL_VALUE.error(
@@ -53,20 +52,22 @@ final class Literals {
             return new Value.Real(negative ? -value : value);
         }
         BigDecimal value = negative ? new BigDecimal(digits).negate() : new BigDecimal(digits);
-        boolean fits = token.type == Type.INTEGER && value.unscaledValue().bitLength() < Long.SIZE;
+        boolean fits =
+                token.type == Lexeme.Type.INTEGER && value.unscaledValue().bitLength() < Long.SIZE;
         return fits ? new Value.Int(value.longValue()) : new Value.Decimal(value);
     }
 
     /** Reads the literal that starts with a token already taken, or answers null if none does. */
     static Syntax.@Nullable Literal read(Lexeme first, Tokens in) {
-        Type following = in.peek().type;
-        if (first.type == Type.STRING) {
+        Lexeme.Type following = in.peek().type;
+        if (first.type == Lexeme.Type.STRING) {
             StringBuilder joined = new StringBuilder(first.image);
-            while (in.peek().type == Type.STRING) {
+            while (in.peek().type == Lexeme.Type.STRING) {
                 joined.append(in.next().image);
             }
             return Syntax.Literal.of(Value.of(joined.toString()));
-        } else if (INTRODUCERS.contains(first.keyword) && (following == Type.STRING || following == Type.HEX)) {
+        } else if (INTRODUCERS.contains(first.keyword)
+                && (following == Lexeme.Type.STRING || following == Lexeme.Type.HEX)) {
             Value value = requireNonNull(read(in.next(), in)).value().value();
             Assignment conversion = new Assignment(
                     first.image,
@@ -74,7 +75,7 @@ final class Literals {
                     false,
                     ZoneOffset.UTC);
             return Syntax.Literal.of(conversion.convert(value, 1));
-        } else if (following == Type.STRING && (first.is("DATE") || first.is("TIME") || first.is("TIMESTAMP"))) {
+        } else if (following == Lexeme.Type.STRING && (first.is("DATE") || first.is("TIME") || first.is("TIMESTAMP"))) {
             return temporal(first.keyword, in.string());
         }
         Value value = of(first);

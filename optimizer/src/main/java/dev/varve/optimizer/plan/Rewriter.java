@@ -37,7 +37,6 @@ public final class Rewriter {
     private static final int MOST_JOINS_ORDERED = 20;
 
     private static final RelBuilderFactory BUILDER = RelBuilder.proto(RelBuilder.Config.DEFAULT.withSimplify(false));
-    private static final Predicate<Filter> MOVABLE = filter -> Rex.isMovable(filter.getCondition());
 
     private static final HepProgram PUSH_FILTERS = HepProgram.builder()
             .addRuleCollection(List.of(
@@ -50,7 +49,7 @@ public final class Rewriter {
                             Aggregate.class,
                             aggregate -> aggregate.getGroupCount() > 0 && Aggregate.isSimple(aggregate)),
                     onFilter(CoreRules.FILTER_SET_OP_TRANSPOSE, SetOp.class, operation -> true),
-                    onFilter(CoreRules.FILTER_MERGE, Filter.class, MOVABLE),
+                    onFilter(CoreRules.FILTER_MERGE, Filter.class, Rewriter::isMovable),
                     CoreRules.JOIN_CONDITION_PUSH
                             .config
                             .withRelBuilderFactory(BUILDER)
@@ -93,6 +92,10 @@ public final class Rewriter {
         return joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
     }
 
+    private static boolean isMovable(Filter filter) {
+        return Rex.isMovable(filter.getCondition());
+    }
+
     private static int joins(RelNode rel) {
         return (rel instanceof Join ? 1 : 0)
                 + rel.getInputs().stream().mapToInt(Rewriter::joins).sum();
@@ -108,7 +111,7 @@ public final class Rewriter {
         return rule.config
                 .withRelBuilderFactory(BUILDER)
                 .withOperandSupplier(top -> top.operand(Filter.class)
-                        .predicate(MOVABLE)
+                        .predicate(Rewriter::isMovable)
                         .oneInput(below -> below.operand(input).predicate(fits).anyInputs()))
                 .toRule();
     }

@@ -6,7 +6,7 @@ record Outcomes(boolean mayBeTrue, boolean mayBeFalse, boolean mayBeUnknown) {
     static final Outcomes TRUE = new Outcomes(true, false, false);
 
     Outcomes not() {
-        return new Outcomes(mayBeFalse, mayBeTrue, mayBeUnknown);
+        return new Outcomes(/* mayBeTrue= */ mayBeFalse, /* mayBeFalse= */ mayBeTrue, mayBeUnknown);
     }
 
     Outcomes and(Outcomes other) {

@@ -157,7 +157,7 @@ public final class Temporals {
         if (!(zone.normalized() instanceof ZoneOffset offset)) {
             return Rex.call("CONVERT_TZ", Rex.type(time), byRules, time, Rex.of(zone.getId()));
         }
-        long micros = direction * offset.getTotalSeconds() * Value.MICROS_PER_SECOND;
+        long micros = Value.MICROS_PER_SECOND * offset.getTotalSeconds() * direction;
         return micros == 0
                 ? time
                 : Rex.rising(

@@ -60,7 +60,7 @@ class AnswersTest {
 
         assertThat(words)
                 .containsAll(Functions.names().stream()
-                        .filter(name -> name.matches("\\w+") && !name.endsWith("_INTERVAL") && !name.equals("NEGATE"))
+                        .filter(name -> name.matches("\\w+"))
                         .toList());
     }
 

@@ -133,14 +133,14 @@ final class ExpressionBinder {
 
     /** A call with an INTERVAL is a function of its own, whose last two arguments are the amount and the unit. */
     private RexNode withInterval(String name, List<Syntax> arguments, int position) {
-        if (position != 1 && !name.equals("+")) {
+        if ((position != 1 && !name.equals("+")) || !Functions.names().contains(name + " INTERVAL")) {
             return bind(arguments.get(position));
         }
         List<Syntax> others = new ArrayList<>(arguments);
         Syntax.Interval interval = (Syntax.Interval) others.remove(position);
         List<RexNode> values = new ArrayList<>(values(others));
         values.addAll(List.of(value(interval.amount()), Rex.of(interval.unit())));
-        return Functions.named(name + "_INTERVAL", values.size()).bind(new Arguments(name, values, binding));
+        return Functions.named(name + " INTERVAL", values.size()).bind(new Arguments(name, values, binding));
     }
 
     private RexNode aggregate(Syntax.Call call, Definition function) {

@@ -3,7 +3,6 @@ package dev.varve.optimizer.bind;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
@@ -17,11 +16,9 @@ import dev.varve.optimizer.function.ControlFunctions;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rel.GivenRows;
-import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Comparisons;
-import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
@@ -37,13 +34,10 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
@@ -202,7 +196,10 @@ final class FromBinder {
         List<Dependency> dependencies = new ArrayList<>(first.dependencies());
         dependencies.addAll(second.dependencies());
         if (lateral != null) {
-            return new Relation(lateral(left.rel(), right.rel(), type, condition, lateral), fields, dependencies);
+            return new Relation(
+                    new Joins(surroundings).lateral(left.rel(), right.rel(), type, condition, lateral),
+                    fields,
+                    dependencies);
         } else if (type == JoinRelType.INNER) {
             return new Relation(
                             LogicalJoin.create(left.rel(), right.rel(), List.of(), Rex.and(List.of()), Set.of(), type),
@@ -217,29 +214,7 @@ final class FromBinder {
                         && leftUsed.contains(dependency.from()))
                 .forEach(dependency -> dependencies.add(new Dependency(leftUsed, dependency.to())));
         return new Relation(
-                LogicalJoin.create(left.rel(), right.rel(), List.of(), condition, Set.of(), type),
-                fields,
-                dependencies);
-    }
-
-    /** The condition moves into the right side, which can see the left's values too. */
-    private RelNode lateral(RelNode left, RelNode right, JoinRelType type, RexNode condition, Correlation correlation) {
-        if (type.generatesNullsOnLeft()) {
-            throw VarveException.notSupported(type + " JOIN LATERAL");
-        }
-        int width = left.getRowType().getFieldCount();
-        RexNode inside = condition.accept(new RexShuttle() {
-            @Override
-            public RexNode visitInputRef(RexInputRef field) {
-                return field.getIndex() < width ? correlation.pass(field) : RexUtil.shift(field, -width);
-            }
-
-            @Override
-            public RexNode visitCall(RexCall call) {
-                return call.getOperator() instanceof OuterValue ? correlation.pass(call) : super.visitCall(call);
-            }
-        });
-        return new LateralJoin(left, binding.rewrite(BoundQuery.filter(right, inside)), type, correlation.values());
+                new Joins(surroundings).outer(left.rel(), right.rel(), type, condition), fields, dependencies);
     }
 
     /** A side of a join, as the join's output has it. What held for all its rows need not hold for the padding. */

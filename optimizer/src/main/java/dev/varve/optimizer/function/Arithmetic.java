@@ -36,7 +36,7 @@ final class Arithmetic {
         all.scalar("/", 2, 2, call -> divide(Numbers.number(call.get(0)), divisor(call)));
         all.scalar("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), divisor(call)));
         all.scalar("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), divisor(call)));
-        all.scalar("NEGATE", 1, 1, call -> signed(call, "-($0)"));
+        all.scalar("UNARY -", 1, 1, call -> signed(call, "-($0)"));
         all.scalar("ABS", 1, 1, call -> signed(call, "abs($0)"));
         bitwise(all, "&", "$0 & $1");
         bitwise(all, "|", "$0 | $1");

@@ -9,6 +9,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
@@ -21,7 +22,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
-/** Adding to, subtracting and truncating dates and times. A name that ends in _INTERVAL serves a call that has one. */
+/** Adding to, subtracting and truncating dates and times. A name that ends in " INTERVAL" serves a call that has one. */
 final class DateArithmetic {
     private static final Pattern STARTS_WITH_DATE = Pattern.compile("\\s*(?:\\d++[-/.]\\d++[-/.]\\d|\\d{12})");
 
@@ -29,20 +30,20 @@ final class DateArithmetic {
 
     static void declare(Functions all) {
         all.scalar(
-                "+_INTERVAL, DATE_ADD_INTERVAL, ADDDATE_INTERVAL",
+                "+ INTERVAL, DATE_ADD INTERVAL, ADDDATE INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "+", call.get(1), call.constantText(2)));
         all.scalar(
-                "-_INTERVAL, DATE_SUB_INTERVAL, SUBDATE_INTERVAL",
+                "- INTERVAL, DATE_SUB INTERVAL, SUBDATE INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "-", call.get(1), call.constantText(2)));
         all.scalar("DATE_ADD, ADDDATE", 2, 2, call -> add(call.get(0), "+", call.get(1), "DAY"));
         all.scalar("DATE_SUB, SUBDATE", 2, 2, call -> add(call.get(0), "-", call.get(1), "DAY"));
         all.scalar("TIMESTAMPADD", 3, 3, call -> add(call.get(2), "+", call.get(1), simpleUnit(call)));
-        all.scalar("ADDTIME", 2, 2, call -> addTime(call, "+"));
-        all.scalar("SUBTIME", 2, 2, call -> addTime(call, "-"));
+        all.scalar("ADDTIME", 2, 2, call -> likeFirst(call, addTime(call, "+")));
+        all.scalar("SUBTIME", 2, 2, call -> likeFirst(call, addTime(call, "-")));
         all.scalar(
                 "TIMESTAMP",
                 1,
@@ -64,7 +65,7 @@ final class DateArithmetic {
         all.scalar("TIME_SLICE", 2, 3, call -> {
             throw call.incorrect();
         });
-        all.scalar("TIME_SLICE_INTERVAL", 3, 4, DateArithmetic::slice);
+        all.scalar("TIME_SLICE INTERVAL", 3, 4, DateArithmetic::slice);
     }
 
     /** A count of microseconds as a TIME, capped as MySQL caps it. */
@@ -106,10 +107,9 @@ final class DateArithmetic {
     /** Arithmetic on text gives text, with only as much of a time as it needs. */
     private static RexNode asText(RexNode sum, RexNode original, boolean wholeDays) {
         if (Rex.valueOf(original) != null) {
-            return sum;
+            return Rex.type(sum).scale() == 0 ? sum : shortest(sum);
         }
-        RexNode text = Texts.text(
-                Temporals.dateTime(sum, new DataType(TypeKind.DATETIME, 0, Types.MAX_TIME_SCALE, false, true)));
+        RexNode text = shortest(sum);
         return wholeDays
                 ? Rex.call(
                         "AS_WRITTEN",
@@ -118,6 +118,16 @@ final class DateArithmetic {
                         text,
                         Texts.text(original))
                 : text;
+    }
+
+    private static RexNode likeFirst(Arguments call, RexNode result) {
+        return Types.isTemporal(call.type(0)) ? result : shortest(result);
+    }
+
+    /** A time as text: with six digits after the point, or none if they are all zero. */
+    private static RexNode shortest(RexNode time) {
+        RexNode full = Conversions.to(time, DataType.of(Rex.kind(time), 0, Types.MAX_TIME_SCALE));
+        return Rex.call("TO_TEXT", DataType.TEXT, "replace($0, '.000000', '')", Texts.text(full));
     }
 
     /** Whether a value is a moment rather than a duration. Text that is only known at run time could be either. */

@@ -17,9 +17,9 @@ import org.apache.calcite.rex.RexNode;
 public final class Functions {
     static final int MANY = Integer.MAX_VALUE;
 
-    /** Functions that MySQL has, and forms with an INTERVAL that it lacks. */
+    /** Functions that MySQL has and Varve does not. */
     private static final Pattern NOT_BUILT = Pattern.compile("""
-            (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|\\w+_INTERVAL|BENCHMARK|BIN_TO_UUID|CHARSET|\
+            (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|BIN_TO_UUID|CHARSET|\
             COERCIBILITY|COLLATION|COMPRESS|CURRENT_ROLE|EXPORT_SET|EXTRACTVALUE|FORMAT_BYTES|FORMAT_PICO_TIME|FOUND_ROWS|GET_LOCK|\
             LOAD_FILE|MAKE_SET|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|SOUNDEX|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
 

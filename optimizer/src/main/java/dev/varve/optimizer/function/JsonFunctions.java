@@ -85,6 +85,7 @@ final class JsonFunctions {
                 2,
                 call -> JsonValues.spaced(call.sql(
                         DataType.TEXT, "CASE WHEN $0 LIKE '{%' THEN to_json(json_keys($0)) END", part(call, 1))));
+        all.scalar("JSON_CONTAINS", 2, 3, call -> JsonContainment.test(part(call, 2), call.constantText(1)));
         all.scalar("JSON_CONTAINS_PATH", 3, MANY, JsonFunctions::containsPath);
         all.scalar(
                 "JSON_ARRAY",

@@ -174,7 +174,7 @@ final class ExpressionParser {
             case "-" ->
                 in.peek().isNumber()
                         ? Syntax.Literal.of(Literals.number(in.next(), true))
-                        : Call.of("NEGATE", read(in.next(), Level.PREFIX));
+                        : Call.of("UNARY -", read(in.next(), Level.PREFIX));
             case "~" -> Call.of("~", read(in.next(), Level.PREFIX));
             case "!" -> Call.of("NOT", read(in.next(), Level.PREFIX));
             case "NOT" -> Call.of("NOT", read(in.next(), Level.NOT));

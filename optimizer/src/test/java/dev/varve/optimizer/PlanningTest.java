@@ -200,6 +200,7 @@ class PlanningTest {
                 .collect(Collectors.joining());
         return Stream.of(
                 "SELECT 1" + " + 1".repeat(100_000),
+                "SELECT " + "(SELECT ".repeat(13) + "1" + ")".repeat(13),
                 "SELECT 1" + " UNION SELECT 1".repeat(100_000),
                 "SELECT 1" + " UNION SELECT 1 EXCEPT SELECT 2".repeat(900),
                 "SELECT 1 FROM (SELECT 1) t" + " JOIN (SELECT 1) t".repeat(600),
@@ -220,6 +221,10 @@ class PlanningTest {
         String list = IntStream.range(0, 20_000).mapToObj(Integer::toString).collect(Collectors.joining(", "));
 
         assertThat(database.query("SELECT 19999 IN (" + list + ")")).isEqualTo("1");
+        assertThat(database.query("SELECT " + "(SELECT ".repeat(12) + "1" + ")".repeat(12)))
+                .isEqualTo("1");
+        assertThat(database.query("SELECT " + "CONCAT(".repeat(20) + "RAND() * 0" + ") + 1".repeat(20)))
+                .isEqualTo("20");
         assertThat(database.query("SELECT 1" + " + 1".repeat(200))).isEqualTo("201");
         assertThat(database.query("SELECT " + "SUBSTRING(".repeat(30) + "'abc'" + ", -2)".repeat(30)))
                 .isEqualTo("bc");

@@ -147,7 +147,8 @@ public final class QueryBinder {
             defined = defined.with(item.name.getSimple(), use -> {
                 // Outer values are numbered by the subquery that passes them, so another subquery cannot take them
                 // over.
-                Correlation outer = Objects.equals(use.outer(), earlier.outer()) ? earlier.outer() : null;
+                Correlation outer =
+                        Objects.equals(use.outer(), earlier.outer()) ? earlier.outer() : Correlation.sealed(use);
                 return new QueryBinder(earlier.inside(outer)).commonTable(item);
             });
         }

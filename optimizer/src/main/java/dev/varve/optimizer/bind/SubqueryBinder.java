@@ -1,8 +1,5 @@
 package dev.varve.optimizer.bind;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -10,11 +7,6 @@ import dev.varve.optimizer.rex.Subquery;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.Filter;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
 
@@ -32,9 +24,9 @@ final class SubqueryBinder {
 
     RexNode value() {
         checkWidth(1);
-        Subquery.Form form = hasOneRowAtMost(query.rel()) ? Subquery.Form.VALUE : Subquery.Form.CHECKED_VALUE;
+
         return Rex.apply(
-                new Subquery(form, "", binding.rewrite(query.rel())),
+                new Subquery(Subquery.Form.VALUE, "", binding.rewrite(query.rel())),
                 query.columns().get(0).type(),
                 correlation.values());
     }
@@ -77,18 +69,5 @@ final class SubqueryBinder {
         if (query.columns().size() != wanted) {
             throw ExpressionBinder.wrongWidth(wanted);
         }
-    }
-
-    private static boolean hasOneRowAtMost(RelNode rel) {
-        if (rel instanceof Aggregate aggregate && aggregate.getGroupCount() == 0) {
-            return true;
-        } else if (rel instanceof Sort sort
-                && sort.fetch instanceof RexLiteral limit
-                && requireNonNull(limit.getValueAs(Long.class)) <= 1) {
-            return true;
-        }
-        return rel instanceof GivenRows given
-                ? given.table().rows().size() <= 1
-                : (rel instanceof Project || rel instanceof Filter) && hasOneRowAtMost(rel.getInput(0));
     }
 }

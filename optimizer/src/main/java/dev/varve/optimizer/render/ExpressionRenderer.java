@@ -1,6 +1,5 @@
 package dev.varve.optimizer.render;
 
-import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
@@ -76,7 +75,7 @@ final class ExpressionRenderer {
         } else {
             sql = call.isA(SqlKind.NOT) ? "NOT " + operands.get(0) : operands.get(0) + " " + operator.getName();
         }
-        return Rex.isPredicate(call) ? "(" + sql + ")" : cast(sql, Rex.type(call));
+        return QueryRenderer.limited(Rex.isPredicate(call) ? "(" + sql + ")" : cast(sql, Rex.type(call)));
     }
 
     static String cast(String sql, DataType type) {
@@ -124,10 +123,7 @@ final class ExpressionRenderer {
         String query = "(" + queries.subquery(subquery, operands) + ")";
         return switch (subquery.form()) {
             case VALUE -> query;
-            case CHECKED_VALUE ->
-                "(SELECT CASE WHEN count(*) > 1 THEN "
-                        + SqlText.error(ErrorCode.SUBQUERY_ROWS, "Subquery returns more than 1 row")
-                        + " ELSE first(single.f0) END FROM " + query + " AS single)";
+
             case EXISTS -> "EXISTS " + query;
             case ANY, ALL ->
                 operands.get(operands.size() - 1) + " " + subquery.comparison() + " " + subquery.form() + " " + query;

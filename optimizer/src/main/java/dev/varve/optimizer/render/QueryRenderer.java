@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueryRenderer {
     private static final int MAX_RECURSION = 1000;
-    private static final int LONGEST_SQL = 64 << 20;
+    private static final int LONGEST_SQL = 16 << 20;
 
     /** A SELECT that still lacks its list. Nothing but a choice of fields may be added once it has a {@code tail}. */
     private record Block(String from, IntFunction<String> fields, List<String> where, String tail) {
@@ -140,11 +140,16 @@ public final class QueryRenderer {
         return block.tail().isEmpty() ? block : nested(block.select(needed));
     }
 
-    private Block nested(String select) {
-        if (select.length() > LONGEST_SQL) {
-            throw ErrorCode.TOO_DEEP.error("The query is too large to plan");
+    static String limited(String sql) {
+        if (sql.length() > LONGEST_SQL) {
+            throw ErrorCode.TOO_DEEP.error(
+                    "The query is too large: the limit is " + LONGEST_SQL + " characters of engine SQL");
         }
-        return named("(" + select + ")", i -> "f" + i);
+        return sql;
+    }
+
+    private Block nested(String select) {
+        return named("(" + limited(select) + ")", i -> "f" + i);
     }
 
     private Block named(String relation, IntFunction<String> columns) {

@@ -12,10 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Subquery extends SqlFunction {
     public enum Form {
-        /** A query known to have at most one row. */
+        /** The engine fails it if it has a second row. */
         VALUE,
-        /** A query that is an error if it has a second row. */
-        CHECKED_VALUE,
         EXISTS,
         ANY,
         ALL

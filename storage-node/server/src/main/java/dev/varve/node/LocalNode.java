@@ -54,8 +54,8 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         this.store = store;
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
-        compactor = new Compactor(engine, store, limits);
-        receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits));
+        compactor = new Compactor(engine, store, limits, scheduler);
+        receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits, scheduler));
         sinks = new Sinks(scheduler, allocator, peers, partitions);
     }
 

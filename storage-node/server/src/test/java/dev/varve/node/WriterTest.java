@@ -142,6 +142,8 @@ class WriterTest {
                     .containsExactly(row(first, first + 9));
         }
         assertThat(cluster.scratch.resolve("n0")).isDirectoryNotContaining("glob:**.spool");
+        assertThat(cluster.rows("SELECT count(*) FROM duckdb_tables()", DataType.BIGINT))
+                .containsExactly(row(0));
     }
 
     @Test

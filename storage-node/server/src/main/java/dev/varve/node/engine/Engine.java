@@ -7,6 +7,7 @@ import java.sql.Statement;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -19,6 +20,7 @@ public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
     private final Interrupts interrupts = new Interrupts();
+    private final AtomicLong names = new AtomicLong();
     private final Path store;
     private final Path scratch;
     private final long memoryLimit;
@@ -64,6 +66,11 @@ public final class Engine implements AutoCloseable {
         Lease lease = new Lease(instance.duplicate(), generation);
         sessions.add(session);
         return lease;
+    }
+
+    /** A name that no relation has. */
+    String newName() {
+        return "varve_relation_" + names.incrementAndGet();
     }
 
     Interrupts interrupts() {

@@ -38,9 +38,10 @@ public final class EngineSession implements AutoCloseable {
     private final List<BatchFeed> feeds = new ArrayList<>();
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private Engine.@Nullable Lease lease;
-    private int names;
+    private final List<String> sharedTables = new ArrayList<>();
 
     // Guarded by this.
+    private final List<EngineSession> forks = new ArrayList<>();
     private boolean cancelled;
     private @Nullable DuckDBConnection busy;
 
@@ -63,14 +64,30 @@ public final class EngineSession implements AutoCloseable {
 
     /** Keeps a query's rows, in its order, in a table that spills. Returns the table's name. */
     public String materialize(String query) {
-        String table = "varve_table_" + names++;
+        String table = engine.newName();
         update("CREATE TEMPORARY TABLE " + table + " AS " + query);
         return table;
     }
 
+    /** As {@link #materialize}, in a table that forks can read too. */
+    public String share(String query) {
+        String table = engine.newName();
+        sharedTables.add(table);
+        update("CREATE TABLE " + table + " AS " + query);
+        return table;
+    }
+
+    /** A session for another thread, which is cancelled with this one. Close it first. */
+    public synchronized EngineSession fork() {
+        checkNotCancelled();
+        EngineSession fork = engine.session();
+        forks.add(fork);
+        return fork;
+    }
+
     /** Names a relation of at least one batch, which can be read once. The batches are made on demand and closed. */
     public String feed(Iterator<VectorSchemaRoot> batches) {
-        String view = "varve_feed_" + names++;
+        String view = engine.newName();
         return call(connection -> {
             BatchFeed feed = new BatchFeed(batches, allocator());
             ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator());
@@ -132,6 +149,7 @@ public final class EngineSession implements AutoCloseable {
     public synchronized void cancel() {
         if (!cancelled) {
             cancelled = true;
+            forks.forEach(EngineSession::cancel);
             interruptUntilIdle();
         }
     }
@@ -192,7 +210,15 @@ public final class EngineSession implements AutoCloseable {
     @Override
     public void close() {
         if (lease != null) {
-            release(lease.connection());
+            DuckDBConnection connection = lease.connection();
+            for (String table : sharedTables) {
+                release(() -> {
+                    try (Statement statement = connection.createStatement()) {
+                        statement.execute("DROP TABLE IF EXISTS " + table);
+                    }
+                });
+            }
+            release(connection);
             lease = null;
         }
         for (ArrowArrayStream stream : streams) {

@@ -8,6 +8,7 @@ import dev.varve.node.engine.EngineSession;
 import dev.varve.node.scan.Scans;
 import dev.varve.node.store.FileStore;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /**
  * Rewrites a run of rowsets as sorted files.
@@ -19,8 +20,10 @@ public final class Compactor {
     private final Engine engine;
     private final FileStore store;
     private final NodeLimits limits;
+    private final Executor threads;
 
-    public Compactor(Engine engine, FileStore store, NodeLimits limits) {
+    public Compactor(Engine engine, FileStore store, NodeLimits limits, Executor threads) {
+        this.threads = threads;
         this.engine = engine;
         this.store = store;
         this.limits = limits;
@@ -36,11 +39,7 @@ public final class Compactor {
                 rows = "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")";
             }
             SortedRows sorted = new SortedRows(session, schema, rows, Scans.WEAK_MASK, List.of());
-            List<Rowset> rowsets = sorted.cut(limits.fileTarget()).stream()
-                    .map(piece -> sorted.write(piece, output, scans.weakColumns(piece.group())))
-                    .toList();
-            output.seal();
-            return rowsets;
+            return sorted.write(sorted.cut(limits.fileTarget()), output, scans::weakColumns, threads);
         } catch (RuntimeException failure) {
             output.discard();
             throw failure;

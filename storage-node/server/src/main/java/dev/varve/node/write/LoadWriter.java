@@ -3,6 +3,7 @@ package dev.varve.node.write;
 import dev.varve.api.load.LoadSpec;
 import dev.varve.api.load.ReceiverReport;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.node.NodeLimits;
@@ -15,11 +16,12 @@ import dev.varve.node.scan.RepeatedKeys;
 import dev.varve.node.scan.Scans;
 import dev.varve.node.store.FileStore;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Turns the rows that one node receives for a load into rowsets. Nothing reaches the store before {@link #finish}. */
@@ -27,10 +29,13 @@ public final class LoadWriter implements RowsetWriter {
     private final LoadSpec load;
     private final NodeLimits limits;
     private final EngineSession session;
+    private final Executor threads;
     private final Spool spool;
     private final Output output;
 
-    public LoadWriter(LoadSpec load, Engine engine, FileStore store, Path scratch, NodeLimits limits) {
+    public LoadWriter(
+            LoadSpec load, Engine engine, FileStore store, Path scratch, NodeLimits limits, Executor threads) {
+        this.threads = threads;
         this.load = load;
         this.limits = limits;
         session = engine.session();
@@ -84,12 +89,12 @@ public final class LoadWriter implements RowsetWriter {
                 throw RepeatedKeys.error(schema, key);
             });
         }
-        List<ReceiverReport.Written> written = new ArrayList<>();
-        for (SortedRows.Piece piece : sorted.cut(limits.fileTarget())) {
-            written.add(new ReceiverReport.Written(
-                    Long.parseLong(piece.group()), sorted.write(piece, output, load.weakColumns())));
-        }
-        output.seal();
+        List<SortedRows.Piece> pieces = sorted.cut(limits.fileTarget());
+        List<Rowset> rowsets = sorted.write(pieces, output, route -> load.weakColumns(), threads);
+        List<ReceiverReport.Written> written = IntStream.range(0, pieces.size())
+                .mapToObj(i ->
+                        new ReceiverReport.Written(Long.parseLong(pieces.get(i).group()), rowsets.get(i)))
+                .toList();
         return new Result(merges ? rowsFed.get() : storedRows(written), written);
     }
 

@@ -10,10 +10,11 @@ import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** The rowsets of one load or compaction on one node. It knows every file that it began, so it can take them all back. */
@@ -26,7 +27,9 @@ final class Output {
     private final String writerId;
     private final TableSchema schema;
     private final int inlineLimit;
-    private final List<String> paths = new ArrayList<>();
+    private final Queue<String> paths = new ConcurrentLinkedQueue<>();
+
+    // Guarded by this.
     private long inlineBytes;
 
     Output(FileStore store, long tableId, String writerId, TableSchema schema, int inlineLimit) {
@@ -37,12 +40,12 @@ final class Output {
         this.inlineLimit = inlineLimit;
     }
 
-    boolean fitsInline(long bytes) {
+    synchronized boolean fitsInline(long bytes) {
         return bytes <= inlineLimit && inlineBytes + bytes <= MOST_INLINE_BYTES;
     }
 
     /** An inline rowset of a batch with the stored schema, if it is small enough. */
-    Optional<Rowset> inline(VectorSchemaRoot batch, RowsetSummary summary, Set<Integer> weakColumns) {
+    synchronized Optional<Rowset> inline(VectorSchemaRoot batch, RowsetSummary summary, Set<Integer> weakColumns) {
         ByteString arrow = Vectors.serialize(batch);
         if (!fitsInline(arrow.size())) {
             return Optional.empty();
@@ -76,7 +79,7 @@ final class Output {
     }
 
     void discard() {
-        store.delete(paths);
+        store.delete(List.copyOf(paths));
         paths.clear();
     }
 

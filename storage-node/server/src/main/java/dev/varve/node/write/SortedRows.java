@@ -1,5 +1,6 @@
 package dev.varve.node.write;
 
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
@@ -14,7 +15,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
@@ -43,7 +50,7 @@ final class SortedRows {
         List<String> order = new ArrayList<>(List.of(groupColumn));
         schema.columns(schema.sortColumns()).forEach(column -> order.add(Batches.name(column)));
         order.addAll(ties);
-        table = session.materialize(Scans.select(schema.columns(), Batches::name, groupColumn) + " FROM (" + query
+        table = session.share(Scans.select(schema.columns(), Batches::name, groupColumn) + " FROM (" + query
                 + ") ORDER BY " + Sql.list(order, name -> name + " NULLS FIRST"));
     }
 
@@ -89,19 +96,57 @@ final class SortedRows {
         return pieces;
     }
 
-    Rowset write(Piece piece, Output output, Set<Integer> weakColumns) {
+    /**
+     * Writes the pieces, and returns their rowsets in the same order. The engine gives a small file one thread, so several
+     * are written at once. Even after a failure, all writing has stopped when this returns.
+     *
+     * @param weakColumns those of each group
+     */
+    List<Rowset> write(
+            List<Piece> pieces, Output output, Function<String, Set<Integer>> weakColumns, Executor threads) {
+        Rowset[] rowsets = new Rowset[pieces.size()];
+        AtomicInteger next = new AtomicInteger();
+        Runnable worker = () -> {
+            try (EngineSession own = session.fork()) {
+                for (int i = next.getAndIncrement(); i < rowsets.length; i = next.getAndIncrement()) {
+                    rowsets[i] = write(
+                            own,
+                            pieces.get(i),
+                            output,
+                            weakColumns.apply(pieces.get(i).group()));
+                }
+            } finally {
+                next.set(rowsets.length);
+            }
+        };
+        int workers = Math.min(pieces.size(), Runtime.getRuntime().availableProcessors());
+        try {
+            CompletableFuture.allOf(Stream.generate(() -> CompletableFuture.runAsync(worker, threads))
+                            .limit(workers)
+                            .toArray(CompletableFuture<?>[]::new))
+                    .join();
+        } catch (CompletionException failure) {
+            throw VarveException.from(failure);
+        }
+        output.seal();
+        return List.of(rowsets);
+    }
+
+    private Rowset write(EngineSession own, Piece piece, Output output, Set<Integer> weakColumns) {
         RowsetSummary summary = piece.summary();
         String query = selectAll() + " WHERE rowid >= " + piece.firstRow() + " AND rowid < "
                 + (piece.firstRow() + summary.rows());
-        Optional<Rowset> inline =
-                output.fitsInline(summary.bytes()) ? inline(query, summary, output, weakColumns) : Optional.empty();
-        return inline.orElseGet(() -> output.file(session, query, summary, weakColumns));
+        Optional<Rowset> inline = output.fitsInline(summary.bytes())
+                ? inline(own, query, summary, output, weakColumns)
+                : Optional.empty();
+        return inline.orElseGet(() -> output.file(own, query, summary, weakColumns));
     }
 
-    private Optional<Rowset> inline(String query, RowsetSummary summary, Output output, Set<Integer> weakColumns) {
+    private Optional<Rowset> inline(
+            EngineSession own, String query, RowsetSummary summary, Output output, Set<Integer> weakColumns) {
         try (VectorSchemaRoot rows =
                         Batches.allocate(Batches.storedSchema(schema), (int) summary.rows(), session.allocator());
-                EngineSession.Cursor cursor = session.query(query)) {
+                EngineSession.Cursor cursor = own.query(query)) {
             for (VectorSchemaRoot batch = cursor.next(); batch != null; batch = cursor.next()) {
                 Batches.append(
                         rows, batch, IntStream.range(0, batch.getRowCount()).toArray());

@@ -5,7 +5,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -28,7 +28,7 @@ public final class MySqlServer implements AutoCloseable {
 
     private final ExecutorService workers =
             Executors.newCachedThreadPool(new DefaultThreadFactory("varve-session", true));
-    private final Set<CompletableFuture<Void>> connections = ConcurrentHashMap.newKeySet();
+    private final Map<Long, CompletableFuture<Void>> connections = new ConcurrentHashMap<>();
     private final AtomicInteger connectionIds = new AtomicInteger();
     private final Listener listener;
 
@@ -50,20 +50,20 @@ public final class MySqlServer implements AutoCloseable {
         return listener.port();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Removing from a set cannot fail.
+    @SuppressWarnings("FutureReturnValueIgnored") // Removing from a map cannot fail.
     private void accept(Channel channel, SessionFactory sessions) {
         long id = Integer.toUnsignedLong(connectionIds.incrementAndGet());
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
         CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, workers);
-        connections.add(ended);
-        ended.thenRun(() -> connections.remove(ended));
+        connections.put(id, ended);
+        ended.thenRun(() -> connections.remove(id));
     }
 
     /** Closes all connections, cancels their statements and waits for their sessions to close. */
     @Override
     public void close() {
         listener.close();
-        CompletableFuture.allOf(connections.toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(connections.values().toArray(CompletableFuture<?>[]::new))
                 .orTimeout(PATIENCE_AT_CLOSE.toSeconds(), TimeUnit.SECONDS)
                 .exceptionally(late -> {
                     LOG.warn(

@@ -22,7 +22,7 @@ import org.apache.arrow.memory.RootAllocator;
 /** Wires a frontend's parts together. It opens no port and starts no thread until asked, so tests can drive it step by step. */
 public final class Frontend implements AutoCloseable {
     private static final Duration HOUSEKEEPING_INTERVAL = Duration.ofMillis(250);
-    private static final Duration SWEEP_INTERVAL = Duration.ofHours(1);
+    private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(10);
 
     private final Services services;
     private final Sessions sessions;
@@ -34,7 +34,7 @@ public final class Frontend implements AutoCloseable {
     /** Takes over the store. */
     public Frontend(CatalogStore store, Planner planner, Clock clock, String rootPassword) {
         Catalog catalog = new Catalog(store, clock);
-        Cluster cluster = new Cluster();
+        Cluster cluster = new Cluster(clock);
         Settings settings = new Settings();
         compactor = new Compactor(catalog, cluster, clock);
         services = new Services(

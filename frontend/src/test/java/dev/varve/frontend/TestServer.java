@@ -58,7 +58,7 @@ public final class TestServer implements AutoCloseable {
                     cluster::node,
                     frontend.services().loads().partitionService());
             nodes.add(node);
-            cluster.add(nodeHooks.wrap(StorageNode.class, node));
+            cluster.add(nodeHooks.wrap(StorageNode.class, node), "node " + id);
         }
         new Client(frontend.sessions().internal()).run("CREATE DATABASE IF NOT EXISTS db");
         client = connect();

@@ -88,7 +88,7 @@ class CommandLineIT {
     void aStoreWithoutItsCatalogIsLeftAlone() throws Exception {
         Path file = Files.createFile(
                 Files.createDirectories(folder.resolve("store/t1")).resolve("a-1.parquet"));
-        assertRefused("catalog.db is missing", "--data", folder.toString(), "--port", "0", "--http-port", "0");
+        assertRefused("does not belong", "--data", folder.toString(), "--port", "0", "--http-port", "0");
         assertThat(file).exists();
     }
 

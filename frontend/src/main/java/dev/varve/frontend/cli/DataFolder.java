@@ -51,22 +51,6 @@ final class DataFolder implements AutoCloseable {
         return root.resolve("scratch");
     }
 
-    /**
-     * Refuses a store that has files when the catalog is missing. A new catalog would hold none of them, and they would be
-     * collected as orphans.
-     */
-    void checkCatalogBelongsTo(Path store) throws IOException {
-        if (Files.exists(catalog()) || !Files.isDirectory(store)) {
-            return;
-        }
-        try (Stream<Path> entries = Files.list(store)) {
-            if (entries.findAny().isPresent()) {
-                throw ErrorCode.INVALID.error("The store " + store + " is not empty, but its catalog " + catalog()
-                        + " is missing; restore it, or use an empty folder");
-            }
-        }
-    }
-
     @Override
     public void close() throws IOException {
         lock.close();

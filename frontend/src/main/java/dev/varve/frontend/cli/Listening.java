@@ -18,7 +18,7 @@ final class Listening {
         try {
             return InetAddress.getAllByName(name)[0];
         } catch (UnknownHostException unknown) {
-            throw ErrorCode.INVALID.error("Cannot listen on '" + name + "': it is not a known address", unknown);
+            throw ErrorCode.INVALID.error("'" + name + "' is not a known host or address", unknown);
         }
     }
 

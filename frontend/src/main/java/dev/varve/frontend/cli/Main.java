@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "varve",
         description = "A MySQL-compatible analytical database for data that arrives by time.",
-        subcommands = ServeCommand.class,
+        subcommands = {ServeCommand.class, NodeCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.class,
         showDefaultValues = true,

@@ -1,5 +1,17 @@
 package dev.varve.frontend.cli;
 
+import dev.varve.node.rpc.ClusterIdentity;
+import dev.varve.node.rpc.Endpoint;
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalInt;
+import dev.varve.api.load.PartitionService;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.node.rpc.Roster;
+import dev.varve.node.rpc.RpcServer;
+import dev.varve.api.StorageNode;
+import dev.varve.node.store.StoreMark;
+import dev.varve.node.rpc.Token;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.Frontend;
@@ -48,6 +60,15 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--demo", description = "Fill a database named demo with generated events.")
     private boolean demo;
 
+    @Option(names = "--store", paramLabel = "DIR", description = "Where the files are kept, if not in the data folder. Nodes share it.")
+    private @Nullable Path store;
+
+    @Option(names = "--rpc-port", paramLabel = "N", description = "Let storage nodes join on this port. Needs VARVE_CLUSTER_TOKEN.")
+    private @Nullable Integer rpcPort;
+
+    @Option(names = "--no-node", description = "Leave all work on rows to the nodes that join.")
+    private boolean noNode;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         String password = Objects.requireNonNullElse(System.getenv("VARVE_ROOT_PASSWORD"), "");
@@ -56,23 +77,15 @@ final class ServeCommand implements Callable<Integer> {
             throw ErrorCode.INVALID.error(
                     "Listening on " + bind + " would let others in as root; set VARVE_ROOT_PASSWORD first");
         }
+        if (noNode && (rpcPort == null || demo)) {
+            throw ErrorCode.INVALID.error("--no-node needs --rpc-port, and cannot be combined with --demo");
+        }
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
-            folder.checkCatalogBelongsTo(folder.store());
-            Planner planner = new CalcitePlanner();
-            Frontend frontend = lifetime.own(new Frontend(
-                    SqlCatalogStore.openSqlite(
-                            folder.catalog(), ZoneId.systemDefault().getId()),
-                    planner,
-                    Clock.systemUTC(),
-                    password));
+            SqlCatalogStore catalog = SqlCatalogStore.openSqlite(folder.catalog(), ZoneId.systemDefault().getId());
+            Frontend frontend = lifetime.own(new Frontend(catalog, new CalcitePlanner(), Clock.systemUTC(), password));
             Cluster cluster = frontend.services().cluster();
-            cluster.add(lifetime.own(LocalNode.open(
-                    EMBEDDED_NODE,
-                    folder.store(),
-                    folder.scratch(),
-                    cluster::node,
-                    frontend.services().loads().partitionService())));
+            String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
             MySqlServer mysql = lifetime.own(
                     Listening.on(address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions())));
             HttpServer http = lifetime.own(Listening.on(
@@ -100,11 +113,36 @@ final class ServeCommand implements Callable<Integer> {
                     mysql.port(),
                     inUrl,
                     http.port(),
-                    demo ? Demo.SUGGESTIONS : "");
+                    joining + (demo ? Demo.SUGGESTIONS : ""));
             warmUp(frontend);
             lifetime.awaitStop();
         }
         return 0;
+    }
+
+    /** Starts this process's node, and the port on which others join. Returns the line that says how they do. */
+    private String startNodes(Frontend frontend, DataFolder folder, String storeId, InetAddress address, Lifetime lifetime) {
+        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
+        StoreMark.claim(files, storeId, !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
+        Cluster cluster = frontend.services().cluster();
+        PartitionService partitions = frontend.services().loads().partitionService();
+        if (!noNode) {
+            cluster.add(lifetime.own(LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions)), "embedded");
+        }
+        if (rpcPort == null) {
+            return "";
+        }
+        Token token = ClusterToken.fromEnvironment();
+        RpcServer server = lifetime.own(Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token)));
+        cluster.members().forEach(server::serve);
+        lifetime.own(new Roster(server, token, new ClusterIdentity(Version.NUMBER, storeId), noNode ? OptionalInt.empty() : OptionalInt.of(EMBEDDED_NODE), partitions, new Roster.Listener() {
+            @Override
+            public void joined(StorageNode node, Endpoint endpoint) { cluster.add(node, endpoint.toString()); }
+
+            @Override
+            public void left(int id) { cluster.remove(id); }
+        }));
+        return "  varve node --join " + new Endpoint(address.getHostAddress(), server.port()) + " --store " + files + System.lineSeparator();
     }
 
     /** The first plan loads most of the optimizer's classes; better that no user waits for it. */

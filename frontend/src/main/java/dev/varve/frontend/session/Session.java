@@ -148,7 +148,7 @@ final class Session implements ClientSession {
                 CompletionStage<Void> timed = ended.orTimeout(millis, TimeUnit.MILLISECONDS);
                 timed.whenComplete((done, late) -> {
                     if (late != null) {
-                        cancellation.cancel(ErrorCode.TIME_LIMIT.error(
+                        cancellation.cancel(ErrorCode.TIMED_OUT.error(
                                 "Query execution was interrupted, maximum statement execution time exceeded"));
                     }
                 });

@@ -1,5 +1,7 @@
 package dev.varve.frontend.system;
 
+import dev.varve.frontend.cluster.Cluster;
+
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
@@ -85,11 +87,7 @@ public record ShowStatement(
             case WARNINGS -> warnings(warnings.stream());
             case ERRORS -> warnings(warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
             case PROCESSLIST -> processes();
-            case BACKENDS ->
-                new TableBuilder<StorageNode>()
-                        .number("BackendId", StorageNode::id)
-                        .always("true", "Alive")
-                        .build(services.cluster().members().stream());
+            case BACKENDS -> backends();
             case TRIGGERS ->
                 EmptyTables.withColumns(
                         "Trigger",
@@ -139,6 +137,12 @@ public record ShowStatement(
                 .number("Code", Warning::code)
                 .text("Message", Warning::message)
                 .build(warnings);
+    }
+
+    private MemoryTable backends() {
+        return new TableBuilder<Cluster.Membership>().number("BackendId", Cluster.Membership::id).text("Address", Cluster.Membership::address)
+                .text("Alive", node -> Boolean.toString(node.left() == null)).time("JoinTime", context.zone(), Cluster.Membership::joined)
+                .time("LeaveTime", context.zone(), Cluster.Membership::left).build(services.cluster().history().stream());
     }
 
     private MemoryTable processes() {

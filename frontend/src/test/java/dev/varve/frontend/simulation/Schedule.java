@@ -68,7 +68,7 @@ final class Schedule {
     private final BufferAllocator allocator;
     private final MemoryFiles store;
     private final Settings settings = new Settings();
-    private final Cluster cluster = new Cluster();
+    private final Cluster cluster = new Cluster(new TestClock());
     private final Catalog catalog = new Catalog(new NoStore(), new TestClock());
     private final LoadCoordinator coordinator = new LoadCoordinator(catalog, cluster, settings);
     private final List<SimulatedNode> nodes = new ArrayList<>();
@@ -89,7 +89,7 @@ final class Schedule {
         Random random = world.random;
         for (int id = 1, count = 1 + random.nextInt(4); id <= count; id++) {
             nodes.add(new SimulatedNode(id, world, store, peer -> nodes.get(peer - 1), coordinator, allocator));
-            cluster.add(nodes.get(id - 1));
+            cluster.add(nodes.get(id - 1), "node " + id);
         }
         createTable(random.nextInt(3));
         startLoad();

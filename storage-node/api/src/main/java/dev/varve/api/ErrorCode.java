@@ -5,6 +5,8 @@ public enum ErrorCode {
     DATABASE_EXISTS(1007, "HY000"),
     CANNOT_DROP_DATABASE(1008, "HY000"),
     STORAGE_FAILURE(1030, "HY000", Kind.RESOURCES),
+    /** A storage node cannot be reached. The same work may succeed on the others. */
+    NODE_LOST(1030, "HY000", Kind.RESOURCES),
     OUT_OF_RESOURCES(1041, "HY000", Kind.RESOURCES),
     BAD_HANDSHAKE(1043, "08S01"),
     DATABASE_ACCESS_DENIED(1044, "42000"),
@@ -97,7 +99,6 @@ public enum ErrorCode {
     MALFORMED_PACKET(1835, "HY000"),
     TIMED_OUT(3024, "HY000", Kind.RESOURCES),
     ORDER_NOT_IN_DISTINCT(3065, "HY000"),
-    TIME_LIMIT(3024, "HY000"),
     INVALID_JSON(3140, "22032"),
     INVALID_JSON_ARGUMENT(3141, "22032"),
     INVALID_JSON_PATH(3143, "42000"),

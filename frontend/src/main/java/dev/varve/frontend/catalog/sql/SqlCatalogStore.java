@@ -1,5 +1,7 @@
 package dev.varve.frontend.catalog.sql;
 
+import java.util.UUID;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
@@ -29,7 +31,7 @@ public final class SqlCatalogStore implements CatalogStore {
     public static final int FORMAT_VERSION = 1;
 
     private static final List<String> TABLES = List.of(
-            "head (format_version INT NOT NULL, last_commit BIGINT NOT NULL, next_id BIGINT NOT NULL, time_zone TEXT NOT NULL)",
+            "head (format_version INT NOT NULL, last_commit BIGINT NOT NULL, next_id BIGINT NOT NULL, time_zone TEXT NOT NULL, store_id TEXT NOT NULL)",
             "dbs (id INTEGER PRIMARY KEY, name TEXT NOT NULL)",
             "tbls (id INTEGER PRIMARY KEY, db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL,"
                     + " drop_order BIGINT, dropped_at BIGINT)",
@@ -84,7 +86,7 @@ public final class SqlCatalogStore implements CatalogStore {
                     sql.update("CREATE TABLE " + table);
                 }
                 sql.update("CREATE INDEX rowsets_in_order ON rowsets (partition_id, place)");
-                sql.update("INSERT INTO head VALUES (?, 0, 1, ?)", FORMAT_VERSION, timeZone);
+                sql.update("INSERT INTO head VALUES (?, 0, 1, ?, ?)", FORMAT_VERSION, timeZone, UUID.randomUUID().toString());
             } else if (versions.get(0) > FORMAT_VERSION) {
                 throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0)
                         + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
@@ -93,6 +95,17 @@ public final class SqlCatalogStore implements CatalogStore {
         } catch (SQLException failure) {
             throw failed("open", failure);
         }
+    }
+
+    /** Made with the catalog, and written into its store, so that neither is ever used with another. */
+    public String storeId() {
+        List<String> ids = new ArrayList<>();
+        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+            sql.each("SELECT store_id FROM head", row -> ids.add(row.getString(1)));
+        } catch (SQLException failure) {
+            throw failed("read", failure);
+        }
+        return ids.get(0);
     }
 
     @Override

@@ -49,10 +49,12 @@ class CasesIT {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("files")
-    void onlyPendingCasesFail(String file) throws Exception {
+    void onlyPendingCasesFail(String file) throws Exception { check(file, server.port()); }
+
+    static void check(String file, int port) throws Exception {
         List<Case> cases = Case.read(CASES.resolve(file));
         SortedMap<Integer, String> problems = new TreeMap<>();
-        String url = "jdbc:mysql://127.0.0.1:" + server.port() + "/?useAffectedRows=true&jdbcCompliantTruncation=false";
+        String url = "jdbc:mysql://127.0.0.1:" + port + "/?useAffectedRows=true&jdbcCompliantTruncation=false";
         try (Sql sql = new Sql(DriverManager.getConnection(url, "root", ""))) {
             sql.run(
                     "DROP DATABASE IF EXISTS cases",

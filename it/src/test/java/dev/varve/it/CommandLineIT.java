@@ -25,10 +25,10 @@ class CommandLineIT {
 
     @Test
     void printsItsVersionAndHelpAlsoThroughALink() throws Exception {
-        Path link = Files.createSymbolicLink(folder.resolve("varve link"), Path.of(VarveProcess.LAUNCHER));
+        Path link = Files.createSymbolicLink(folder.resolve("varve link"), Path.of(Launched.LAUNCHER));
         assertThat(Program.run(link.toString(), "--version").succeeded()).matches("Varve \\d+\\.\\d+\\.\\d+\\n");
-        assertThat(Program.run(VarveProcess.LAUNCHER, "--help").succeeded()).contains("serve");
-        assertThat(Program.run(VarveProcess.LAUNCHER, "serve", "--help").succeeded())
+        assertThat(Program.run(Launched.LAUNCHER, "--help").succeeded()).contains("serve");
+        assertThat(Program.run(Launched.LAUNCHER, "serve", "--help").succeeded())
                 .contains("--data", "--port", "9030", "--http-port", "--bind", "--demo");
     }
 
@@ -38,7 +38,7 @@ class CommandLineIT {
         long events;
         try (VarveProcess server = VarveProcess.serve(awkward, "--demo");
                 Sql sql = server.connect()) {
-            List<String> suggestions = server.awaitOutput(Pattern.compile("SHOW PARTITIONS.*;"))
+            List<String> suggestions = server.process().find(Pattern.compile("(?s)Try:.*SHOW PARTITIONS.*;")).group()
                     .lines()
                     .filter(line -> line.endsWith(";"))
                     .toList();
@@ -94,8 +94,8 @@ class CommandLineIT {
 
     @Test
     void aRootPasswordIsEnforced() throws Exception {
-        try (VarveProcess server = VarveProcess.serve(folder, Map.of("VARVE_ROOT_PASSWORD", "pässword"));
-                Sql sql = new Sql(DriverManager.getConnection(server.url(), "root", "pässword"))) {
+        try (VarveProcess server = VarveProcess.serve(folder, Map.of("VARVE_ROOT_PASSWORD", "pass word"));
+                Sql sql = new Sql(DriverManager.getConnection(server.url(), "root", "pass word"))) {
             assertThat(sql.number("SELECT 1")).isOne();
             assertThatThrownBy(server::connect)
                     .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode())
@@ -104,7 +104,7 @@ class CommandLineIT {
     }
 
     private static void assertRefused(String cause, String... options) throws Exception {
-        Program refused = Program.run(Stream.concat(Stream.of(VarveProcess.LAUNCHER, "serve"), Stream.of(options))
+        Program refused = Program.run(Stream.concat(Stream.of(Launched.LAUNCHER, "serve"), Stream.of(options))
                 .toArray(String[]::new));
         assertThat(refused.exitCode()).isOne();
         assertThat(refused.output()).startsWith("varve: ").contains(cause).hasLineCount(1);

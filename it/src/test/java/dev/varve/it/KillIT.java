@@ -45,7 +45,7 @@ class KillIT {
                     await().atMost(Duration.ofMinutes(2))
                             .pollInterval(Duration.ofMillis(1))
                             .until(() -> acknowledged.size() >= target);
-                    server.kill();
+                    server.process().kill();
                     for (Future<SQLException> ending : endings) {
                         assertThat(ending.get().getSQLState()).startsWith("08");
                     }

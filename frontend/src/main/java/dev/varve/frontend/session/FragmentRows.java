@@ -1,28 +1,37 @@
 package dev.varve.frontend.session;
 
-import dev.varve.api.arrow.Vectors;
-import dev.varve.api.query.Fragment;
-import dev.varve.api.query.ResultStream;
-import dev.varve.api.type.DataType;
-import dev.varve.api.type.Value;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.api.type.DataType;
+import java.time.Duration;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.query.Fragment;
 import java.util.List;
-import org.apache.arrow.vector.VectorSchemaRoot;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.StorageNode;
+import dev.varve.api.type.Value;
+import dev.varve.api.VarveException;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import dev.varve.api.arrow.Vectors;
 
 /** The rows of a fragment, read from a node one batch at a time. */
 final class FragmentRows implements AutoCloseable {
+    private static final int ATTEMPTS = 5;
+
+    /** When it was a node's peer that died, the frontend may hear of it a moment after the query does. */
+    private static final Duration PAUSE_PER_ATTEMPT = Duration.ofMillis(50);
+
     private final List<DataType> types;
     private final Cancellation cancellation;
     private final ResultStream stream;
     private @Nullable VectorSchemaRoot batch;
     private int position;
 
-    /** Starts the fragment and waits for its first batch, so that most errors come before any part of a result is sent. */
-    FragmentRows(Cluster cluster, Fragment fragment, Cancellation cancellation) {
+    private FragmentRows(StorageNode node, Fragment fragment, Cancellation cancellation) {
         this.types = fragment.outputTypes();
         this.cancellation = cancellation;
-        ResultStream started = cluster.any().execute(fragment);
+        ResultStream started = node.execute(fragment);
         this.stream = started;
         cancellation.signal().whenComplete((never, reason) -> started.cancel());
         try {
@@ -33,8 +42,24 @@ final class FragmentRows implements AutoCloseable {
         }
     }
 
-    @Nullable
-    List<Value> next() {
+    /**
+     * Starts a fragment and waits for its first batch. Until then the client has been sent nothing, so the loss of a node
+     * only means running it again on the others.
+     */
+    static FragmentRows start(Cluster cluster, Fragment fragment, Cancellation cancellation) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return new FragmentRows(cluster.any(), fragment, cancellation);
+            } catch (VarveException failure) {
+                if (failure.code() != ErrorCode.NODE_LOST || attempt == ATTEMPTS) {
+                    throw failure;
+                }
+                LockSupport.parkNanos(PAUSE_PER_ATTEMPT.multipliedBy(attempt).toNanos());
+            }
+        }
+    }
+
+    @Nullable List<Value> next() {
         while (batch != null && position == batch.getRowCount()) {
             fetch();
         }
@@ -52,7 +77,5 @@ final class FragmentRows implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        stream.close();
-    }
+    public void close() { stream.close(); }
 }

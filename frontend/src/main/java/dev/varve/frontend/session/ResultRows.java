@@ -24,7 +24,7 @@ final class ResultRows implements ClientSession.Rows {
                 ? constant.result().rows().iterator()
                 : Collections.emptyIterator();
         this.onNode = plan instanceof QueryPlan.OnNode remote
-                ? new FragmentRows(cluster, remote.fragment(), cancellation)
+                ? FragmentRows.start(cluster, remote.fragment(), cancellation)
                 : null;
         this.ended = ended;
     }

@@ -110,7 +110,7 @@ public final class StatementContext implements PlanContext {
     @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         List<List<Value>> rows = new ArrayList<>();
-        try (FragmentRows result = new FragmentRows(services.cluster(), fragment, cancellation)) {
+        try (FragmentRows result = FragmentRows.start(services.cluster(), fragment, cancellation)) {
             for (List<Value> row = result.next(); row != null; row = result.next()) {
                 rows.add(row);
             }

@@ -84,7 +84,7 @@ final class Wire {
             boolean tagged = element instanceof AnnotatedClass
                     && (element.getRawType().isSealed() || Stream.of(element.getRawType().getInterfaces()).anyMatch(Class::isSealed));
             return tagged && element.getRawType().getPackageName().startsWith("dev.varve.")
-                    ? JsonTypeInfo.Value.EMPTY.withIdType(JsonTypeInfo.Id.SIMPLE_NAME).withInclusionType(JsonTypeInfo.As.WRAPPER_ARRAY) : null;
+                    ? JsonTypeInfo.Value.construct(JsonTypeInfo.Id.SIMPLE_NAME, JsonTypeInfo.As.WRAPPER_ARRAY, null, null, false, null) : null;
         }
 
         @Override

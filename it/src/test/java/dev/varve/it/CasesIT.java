@@ -49,7 +49,9 @@ class CasesIT {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("files")
-    void onlyPendingCasesFail(String file) throws Exception { check(file, server.port()); }
+    void onlyPendingCasesFail(String file) throws Exception {
+        check(file, server.port());
+    }
 
     static void check(String file, int port) throws Exception {
         List<Case> cases = Case.read(CASES.resolve(file));

@@ -1,38 +1,41 @@
 package dev.varve.it;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A frontend and storage nodes as separate processes that share one store. */
 class ClusterIT {
     private static final Map<String, String> TOKEN = Map.of("VARVE_CLUSTER_TOKEN", "a secret");
     private static final Pattern JOIN = Pattern.compile("--join (\\S+:(\\d+))");
-    private static final String TABLE = " (d DATE NOT NULL, n BIGINT, s VARCHAR(20)) PARTITION BY date_trunc('day', d) DISTRIBUTED BY HASH (n)";
+    private static final String TABLE =
+            " (d DATE NOT NULL, n BIGINT, s VARCHAR(20)) PARTITION BY date_trunc('day', d) DISTRIBUTED BY HASH (n)";
     private static final String SUMMARY = "SELECT COUNT(*), COUNT(DISTINCT n), SUM(n) FROM ";
 
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
     private final ExecutorService background = Executors.newCachedThreadPool();
@@ -50,7 +53,9 @@ class ClusterIT {
     @Test
     void thePartitionCasesPassOnTwoNodes() throws Exception {
         startFrontend("--rpc-port", "0", "--no-node");
-        assertThatThrownBy(() -> sql.run("CREATE DATABASE db", "CREATE TABLE db.t (n INT)", "INSERT INTO db.t VALUES (1)")).hasMessageContaining("No storage node is alive");
+        assertThatThrownBy(
+                        () -> sql.run("CREATE DATABASE db", "CREATE TABLE db.t (n INT)", "INSERT INTO db.t VALUES (1)"))
+                .hasMessageContaining("No storage node is alive");
         Launched node = startNode();
         startNode();
         assertThat(liveNodes()).isEqualTo(2);
@@ -67,8 +72,14 @@ class ClusterIT {
         startFrontend("--rpc-port", "0");
         Launched first = startNode();
         Launched second = startNode();
-        sql.run("CREATE DATABASE db", "USE db", "CREATE TABLE source" + TABLE, "CREATE TABLE copy" + TABLE,
-                IntStream.range(0, 60_000).mapToObj(n -> "('2031-01-0" + (1 + n % 6) + "'," + n + ",'s" + n % 7 + "')").collect(Collectors.joining(",", "INSERT INTO source VALUES ", "")));
+        sql.run(
+                "CREATE DATABASE db",
+                "USE db",
+                "CREATE TABLE source" + TABLE,
+                "CREATE TABLE copy" + TABLE,
+                IntStream.range(0, 60_000)
+                        .mapToObj(n -> "('2031-01-0" + (1 + n % 6) + "'," + n + ",'s" + n % 7 + "')")
+                        .collect(Collectors.joining(",", "INSERT INTO source VALUES ", "")));
         List<String> whole = List.of("60000 60000 1799970000");
 
         AtomicInteger answers = new AtomicInteger();
@@ -95,9 +106,12 @@ class ClusterIT {
             }
             return null;
         });
-        await().atMost(Duration.ofMinutes(1)).until(() -> sql.lines("SHOW PROCESSLIST").stream().anyMatch(line -> line.matches(".* Query [1-9]\\d* executing INSERT.*")));
+        await().atMost(Duration.ofMinutes(1)).until(() -> sql.lines("SHOW PROCESSLIST").stream()
+                .anyMatch(line -> line.matches(".* Query [1-9]\\d* executing INSERT.*")));
         second.kill();
-        assertThatThrownBy(endless::get).cause().isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode()).isEqualTo(1030));
+        assertThatThrownBy(endless::get).cause().isInstanceOfSatisfying(SQLException.class, error -> assertThat(
+                        error.getErrorCode())
+                .isEqualTo(1030));
         assertThat(sql.rows("SHOW PARTITIONS FROM copy")).isEmpty();
         sql.run("INSERT INTO copy SELECT * FROM source");
         assertThat(sql.lines(SUMMARY + "copy")).isEqualTo(whole);
@@ -123,19 +137,34 @@ class ClusterIT {
         assertThat(sql.lines(SUMMARY + "db.t")).containsExactly("2 2 3");
     }
 
-    private Path store() { return folder.resolve("shared store"); }
+    private Path store() {
+        return folder.resolve("shared store");
+    }
 
-    private int liveNodes() throws SQLException { return sql.rows("SHOW BACKENDS WHERE Alive = 'true'").size(); }
+    private int liveNodes() throws SQLException {
+        return sql.rows("SHOW BACKENDS WHERE Alive = 'true'").size();
+    }
 
     private void startFrontend(String... options) throws Exception {
-        frontend = VarveProcess.serve(folder, TOKEN, Stream.concat(Stream.of("--store", store().toString()), Stream.of(options)).toArray(String[]::new));
+        frontend = VarveProcess.serve(
+                folder,
+                TOKEN,
+                Stream.concat(Stream.of("--store", store().toString()), Stream.of(options))
+                        .toArray(String[]::new));
         started.push(frontend);
         sql = frontend.connect();
         started.push(sql);
     }
 
     private List<String> nodeArguments(Path store) throws IOException {
-        return List.of("node", "--join", frontend.process().find(JOIN).group(1), "--store", store.toString(), "--data", Files.createTempDirectory(folder, "node").toString());
+        return List.of(
+                "node",
+                "--join",
+                frontend.process().find(JOIN).group(1),
+                "--store",
+                store.toString(),
+                "--data",
+                Files.createTempDirectory(folder, "node").toString());
     }
 
     private Launched startNode() throws IOException {
@@ -145,7 +174,9 @@ class ClusterIT {
     }
 
     private String refusal(Map<String, String> environment, Path store) throws Exception {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(Launched.LAUNCHER), nodeArguments(store).stream()).toList());
+        ProcessBuilder builder =
+                new ProcessBuilder(Stream.concat(Stream.of(Launched.LAUNCHER), nodeArguments(store).stream())
+                        .toList());
         builder.environment().putAll(environment);
         Program refused = Program.run(builder);
         assertThat(refused.exitCode()).isOne();

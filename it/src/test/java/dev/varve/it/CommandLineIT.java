@@ -38,7 +38,9 @@ class CommandLineIT {
         long events;
         try (VarveProcess server = VarveProcess.serve(awkward, "--demo");
                 Sql sql = server.connect()) {
-            List<String> suggestions = server.process().find(Pattern.compile("(?s)Try:.*SHOW PARTITIONS.*;")).group()
+            List<String> suggestions = server.process()
+                    .find(Pattern.compile("(?s)Try:.*SHOW PARTITIONS.*;"))
+                    .group()
                     .lines()
                     .filter(line -> line.endsWith(";"))
                     .toList();

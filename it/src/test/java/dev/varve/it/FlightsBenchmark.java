@@ -83,7 +83,12 @@ class FlightsBenchmark {
                     (System.nanoTime() - start) / 1e9);
             Thread.sleep(Duration.ofSeconds(10).toMillis());
             System.out.println("Resident kB after 10 idle seconds: "
-                    + Program.run("ps", "-o", "rss=", "-p", "" + server.process().pid())
+                    + Program.run(
+                                    "ps",
+                                    "-o",
+                                    "rss=",
+                                    "-p",
+                                    "" + server.process().pid())
                             .succeeded()
                             .strip());
 

@@ -60,7 +60,8 @@ class KillIT {
             sql.run("DROP DATABASE db");
             await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> {
                 try (Stream<Path> files = Files.walk(folder.resolve("data/store"))) {
-                    assertThat(files.filter(file -> file.toString().endsWith(".parquet"))).isEmpty();
+                    assertThat(files.filter(file -> file.toString().endsWith(".parquet")))
+                            .isEmpty();
                 }
             });
         }

@@ -1,20 +1,22 @@
 package dev.varve.it;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static org.awaitility.Awaitility.await;
 
 /** A long-running {@code varve} command, whose output goes to a file. */
 final class Launched implements AutoCloseable {
-    static final String LAUNCHER = Path.of("../bin/varve").toAbsolutePath().normalize().toString();
+    static final String LAUNCHER =
+            Path.of("../bin/varve").toAbsolutePath().normalize().toString();
 
     private final Process process;
     private final Path log;
@@ -22,7 +24,10 @@ final class Launched implements AutoCloseable {
     /** Returns once the output matches {@code ready}. */
     Launched(Path folder, Map<String, String> environment, List<String> arguments, Pattern ready) throws IOException {
         log = Files.createTempFile(Files.createDirectories(folder), "varve", ".log");
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(LAUNCHER), arguments.stream()).toList()).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(LAUNCHER), arguments.stream()).toList())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
         builder.environment().put("TZ", "UTC");
         builder.environment().putAll(environment);
         process = builder.start();
@@ -36,7 +41,9 @@ final class Launched implements AutoCloseable {
 
     /** Waits until the output has a match. */
     MatchResult find(Pattern wanted) {
-        await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive() || wanted.matcher(output()).find());
+        await().atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> !process.isAlive() || wanted.matcher(output()).find());
         return wanted.matcher(output()).results().findFirst().orElseThrow(() -> new AssertionError(output()));
     }
 
@@ -48,17 +55,23 @@ final class Launched implements AutoCloseable {
         }
     }
 
-    long pid() { return process.pid(); }
+    long pid() {
+        return process.pid();
+    }
 
     /** SIGKILL. */
-    void kill() { process.destroyForcibly().onExit().join(); }
+    void kill() {
+        process.destroyForcibly().onExit().join();
+    }
 
     /** SIGTERM, and waits for the process to end. */
     @Override
     public void close() {
         process.destroy();
         try {
-            await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20)).until(() -> !process.isAlive());
+            await().atMost(Duration.ofSeconds(60))
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> !process.isAlive());
         } finally {
             kill();
         }

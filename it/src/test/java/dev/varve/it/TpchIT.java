@@ -66,10 +66,12 @@ class TpchIT {
     void agreesWithDuckDb(int number) throws Exception {
         String query;
         try (InputStream text = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
-            // Q6 spells decimals as only Trino does, Q15 names a subquery with a view, and Q17's constants select no row at this scale.
+            // Q6 spells decimals as only Trino does, Q15 names a subquery with a view, and Q17's constants select no
+            // row at this scale.
             query = new String(text.readAllBytes(), UTF_8)
                     .replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)")
-                    .replaceAll("decimal '(.*?)'", "$1").replace("'MED BOX'", "'JUMBO PKG'");
+                    .replaceAll("decimal '(.*?)'", "$1")
+                    .replace("'MED BOX'", "'JUMBO PKG'");
         }
         List<List<String>> expected = duckdb.rows(query);
         List<List<String>> actual = varve.rows(query);

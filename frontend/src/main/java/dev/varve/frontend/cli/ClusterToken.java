@@ -10,7 +10,8 @@ final class ClusterToken {
     static Token fromEnvironment() {
         String secret = System.getenv("VARVE_CLUSTER_TOKEN");
         if (secret == null || secret.isBlank()) {
-            throw ErrorCode.INVALID.error("Set VARVE_CLUSTER_TOKEN to a secret that the frontend and all its nodes share");
+            throw ErrorCode.INVALID.error(
+                    "Set VARVE_CLUSTER_TOKEN to a secret that the frontend and all its nodes share");
         }
         return new Token(secret);
     }

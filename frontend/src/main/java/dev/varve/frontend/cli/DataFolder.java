@@ -6,7 +6,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
 
 /** A data folder, locked for one process. The operating system releases the lock when the process ends, however it ends. */
 final class DataFolder implements AutoCloseable {

@@ -1,54 +1,76 @@
 package dev.varve.frontend.cli;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.Callable;
-import dev.varve.node.rpc.ClusterIdentity;
-import dev.varve.node.store.Disk;
-import java.time.Duration;
-import dev.varve.node.rpc.Endpoint;
-import dev.varve.api.ErrorCode;
-import java.nio.file.Files;
-import dev.varve.node.rpc.FrontendLink;
-import java.io.IOException;
-import java.net.InetAddress;
-import dev.varve.node.LocalNode;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.varve.frontend.maintenance.RepeatingTask;
-import dev.varve.node.rpc.RpcServer;
-import java.security.SecureRandom;
-import dev.varve.api.StorageNode;
-import dev.varve.node.store.StoreMark;
-import dev.varve.node.rpc.Token;
-import dev.varve.frontend.Version;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.frontend.Version;
+import dev.varve.frontend.maintenance.RepeatingTask;
+import dev.varve.node.LocalNode;
+import dev.varve.node.rpc.ClusterIdentity;
+import dev.varve.node.rpc.Endpoint;
+import dev.varve.node.rpc.FrontendLink;
+import dev.varve.node.rpc.RpcServer;
+import dev.varve.node.rpc.Token;
+import dev.varve.node.store.Disk;
+import dev.varve.node.store.StoreMark;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
 /** {@code varve node}: a storage node that works for a frontend in another process. */
-@Command(name = "node", description = "Run a storage node until it is stopped.", sortOptions = false,
+@Command(
+        name = "node",
+        description = "Run a storage node until it is stopped.",
+        sortOptions = false,
         footer = "%nVARVE_CLUSTER_TOKEN must hold the same secret as it does for the frontend.")
 final class NodeCommand implements Callable<Integer> {
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
     private static final Pattern HOST_AND_PORT = Pattern.compile("\\[?(.+?)]?:([1-9]\\d{0,4})");
 
-    @Option(names = "--join", paramLabel = "HOST:PORT", required = true, showDefaultValue = Visibility.NEVER, description = "The frontend's host and --rpc-port.")
+    @Option(
+            names = "--join",
+            paramLabel = "HOST:PORT",
+            required = true,
+            showDefaultValue = Visibility.NEVER,
+            description = "The frontend's host and --rpc-port.")
     private String join = "";
 
-    @Option(names = "--store", paramLabel = "DIR", required = true, showDefaultValue = Visibility.NEVER, description = "The frontend's store, as this machine sees it.")
+    @Option(
+            names = "--store",
+            paramLabel = "DIR",
+            required = true,
+            showDefaultValue = Visibility.NEVER,
+            description = "The frontend's store, as this machine sees it.")
     private Path store = Path.of("");
 
-    @Option(names = "--rpc-port", paramLabel = "N", description = "The port for the frontend and other nodes; 0 takes a free one.")
+    @Option(
+            names = "--rpc-port",
+            paramLabel = "N",
+            description = "The port for the frontend and other nodes; 0 takes a free one.")
     private int rpcPort;
 
-    @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on, where the others reach this node.")
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "The address to listen on, where the others reach this node.")
     private String bind = "127.0.0.1";
 
-    @Option(names = "--data", paramLabel = "DIR", description = "This node's own folder, for spills. By default a temporary one.")
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "This node's own folder, for spills. By default a temporary one.")
     private @Nullable Path data;
 
     @Override
@@ -59,17 +81,23 @@ final class NodeCommand implements Callable<Integer> {
         if (address.isAnyLocalAddress()) {
             throw ErrorCode.INVALID.error("--bind must be one address, at which the frontend can reach this node");
         }
-        String storeId = StoreMark.read(store).orElseThrow(() -> ErrorCode.INVALID.error(store + " is not a Varve store; give the frontend's --store, and start the frontend first"));
+        String storeId = StoreMark.read(store)
+                .orElseThrow(() -> ErrorCode.INVALID.error(
+                        store + " is not a Varve store; give the frontend's --store, and start the frontend first"));
         // A node has no state, so each run is a new member.
         int id = new SecureRandom().nextInt(10_000, Integer.MAX_VALUE);
         try (Lifetime lifetime = new Lifetime()) {
-            Path scratch = data == null ? Files.createTempDirectory("varve-node") : lifetime.own(DataFolder.lock(data)).scratch();
+            Path scratch = data == null
+                    ? Files.createTempDirectory("varve-node")
+                    : lifetime.own(DataFolder.lock(data)).scratch();
             lifetime.own(() -> Disk.delete(Disk.emptyFolder(scratch)));
             RpcServer server = Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token));
             Endpoint endpoint = new Endpoint(address.getHostAddress(), server.port());
-            FrontendLink link = lifetime.own(new FrontendLink(frontend, token, id, endpoint, new ClusterIdentity(Version.NUMBER, storeId)));
+            FrontendLink link = lifetime.own(
+                    new FrontendLink(frontend, token, id, endpoint, new ClusterIdentity(Version.NUMBER, storeId)));
             AtomicReference<StorageNode> self = new AtomicReference<>();
-            LocalNode node = lifetime.own(LocalNode.open(id, store, scratch, peer -> peer == id ? requireNonNull(self.get()) : link.peer(peer), link));
+            LocalNode node = lifetime.own(LocalNode.open(
+                    id, store, scratch, peer -> peer == id ? requireNonNull(self.get()) : link.peer(peer), link));
             self.set(node);
             lifetime.own(server).serve(node);
             if (!link.heartbeat()) {
@@ -79,7 +107,8 @@ final class NodeCommand implements Callable<Integer> {
                 }
             }
             lifetime.own(new RepeatingTask("heartbeat", () -> HEARTBEAT, link::heartbeat));
-            System.out.println("Varve " + Version.NUMBER + " node " + id + " at " + endpoint + " has joined " + frontend + ".");
+            System.out.println(
+                    "Varve " + Version.NUMBER + " node " + id + " at " + endpoint + " has joined " + frontend + ".");
             lifetime.awaitStop();
         }
         return 0;

@@ -1,29 +1,25 @@
 package dev.varve.frontend.cli;
 
-import dev.varve.node.rpc.ClusterIdentity;
-import dev.varve.node.rpc.Endpoint;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalInt;
-import dev.varve.api.load.PartitionService;
-import dev.varve.frontend.catalog.Pins;
-import dev.varve.node.rpc.Roster;
-import dev.varve.node.rpc.RpcServer;
-import dev.varve.api.StorageNode;
-import dev.varve.node.store.StoreMark;
-import dev.varve.node.rpc.Token;
-
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
+import dev.varve.api.load.PartitionService;
 import dev.varve.frontend.Frontend;
 import dev.varve.frontend.Version;
+import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.http.HttpServer;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.MySqlServer;
 import dev.varve.node.LocalNode;
+import dev.varve.node.rpc.ClusterIdentity;
+import dev.varve.node.rpc.Endpoint;
+import dev.varve.node.rpc.Roster;
+import dev.varve.node.rpc.RpcServer;
+import dev.varve.node.rpc.Token;
+import dev.varve.node.store.StoreMark;
 import dev.varve.optimizer.CalcitePlanner;
-import dev.varve.optimizer.Planner;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -31,7 +27,9 @@ import java.time.Clock;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,10 +58,16 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--demo", description = "Fill a database named demo with generated events.")
     private boolean demo;
 
-    @Option(names = "--store", paramLabel = "DIR", description = "Where the files are kept, if not in the data folder. Nodes share it.")
+    @Option(
+            names = "--store",
+            paramLabel = "DIR",
+            description = "Where the files are kept, if not in the data folder. Nodes share it.")
     private @Nullable Path store;
 
-    @Option(names = "--rpc-port", paramLabel = "N", description = "Let storage nodes join on this port. Needs VARVE_CLUSTER_TOKEN.")
+    @Option(
+            names = "--rpc-port",
+            paramLabel = "N",
+            description = "Let storage nodes join on this port. Needs VARVE_CLUSTER_TOKEN.")
     private @Nullable Integer rpcPort;
 
     @Option(names = "--no-node", description = "Leave all work on rows to the nodes that join.")
@@ -82,7 +86,8 @@ final class ServeCommand implements Callable<Integer> {
         }
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
-            SqlCatalogStore catalog = SqlCatalogStore.openSqlite(folder.catalog(), ZoneId.systemDefault().getId());
+            SqlCatalogStore catalog = SqlCatalogStore.openSqlite(
+                    folder.catalog(), ZoneId.systemDefault().getId());
             Frontend frontend = lifetime.own(new Frontend(catalog, new CalcitePlanner(), Clock.systemUTC(), password));
             Cluster cluster = frontend.services().cluster();
             String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
@@ -121,28 +126,46 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /** Starts this process's node, and the port on which others join. Returns the line that says how they do. */
-    private String startNodes(Frontend frontend, DataFolder folder, String storeId, InetAddress address, Lifetime lifetime) {
+    private String startNodes(
+            Frontend frontend, DataFolder folder, String storeId, InetAddress address, Lifetime lifetime) {
         Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
-        StoreMark.claim(files, storeId, !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
+        StoreMark.claim(
+                files,
+                storeId,
+                !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
         Cluster cluster = frontend.services().cluster();
         PartitionService partitions = frontend.services().loads().partitionService();
         if (!noNode) {
-            cluster.add(lifetime.own(LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions)), "embedded");
+            cluster.add(
+                    lifetime.own(LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions)),
+                    "embedded");
         }
         if (rpcPort == null) {
             return "";
         }
         Token token = ClusterToken.fromEnvironment();
-        RpcServer server = lifetime.own(Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token)));
+        RpcServer server =
+                lifetime.own(Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token)));
         cluster.members().forEach(server::serve);
-        lifetime.own(new Roster(server, token, new ClusterIdentity(Version.NUMBER, storeId), noNode ? OptionalInt.empty() : OptionalInt.of(EMBEDDED_NODE), partitions, new Roster.Listener() {
-            @Override
-            public void joined(StorageNode node, Endpoint endpoint) { cluster.add(node, endpoint.toString()); }
+        lifetime.own(new Roster(
+                server,
+                token,
+                new ClusterIdentity(Version.NUMBER, storeId),
+                noNode ? OptionalInt.empty() : OptionalInt.of(EMBEDDED_NODE),
+                partitions,
+                new Roster.Listener() {
+                    @Override
+                    public void joined(StorageNode node, Endpoint endpoint) {
+                        cluster.add(node, endpoint.toString());
+                    }
 
-            @Override
-            public void left(int id) { cluster.remove(id); }
-        }));
-        return "  varve node --join " + new Endpoint(address.getHostAddress(), server.port()) + " --store " + files + System.lineSeparator();
+                    @Override
+                    public void left(int id) {
+                        cluster.remove(id);
+                    }
+                }));
+        return "  varve node --join " + new Endpoint(address.getHostAddress(), server.port()) + " --store " + files
+                + System.lineSeparator();
     }
 
     /** The first plan loads most of the optimizer's classes; better that no user waits for it. */

@@ -1,22 +1,26 @@
 package dev.varve.frontend.cluster;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
 import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.api.ErrorCode;
-import java.time.Instant;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import dev.varve.api.StorageNode;
 
 /** The storage nodes that this frontend can give work to. They share one store, so any of them can read any file. */
 public final class Cluster {
     /** A node's time in the cluster; {@code left} is null while it is alive. */
-    public record Membership(int id, String address, Instant joined, @Nullable Instant left) {}
+    public record Membership(
+            int id,
+            String address,
+            Instant joined,
+            @Nullable Instant left) {}
 
     private static final int MOST_DEAD_REMEMBERED = 20;
 
@@ -28,10 +32,13 @@ public final class Cluster {
     /** Guarded by this. */
     private final List<Membership> history = new ArrayList<>();
 
-    public Cluster(Clock clock) { this.clock = clock; }
+    public Cluster(Clock clock) {
+        this.clock = clock;
+    }
 
     public synchronized void add(StorageNode node, String address) {
-        history.removeIf(old -> old.left() != null && (old.id() == node.id() || old.address().equals(address)));
+        history.removeIf(old ->
+                old.left() != null && (old.id() == node.id() || old.address().equals(address)));
         history.add(new Membership(node.id(), address, clock.instant(), null));
         nodes.put(node.id(), node);
         listeners.forEach(Runnable::run);
@@ -39,16 +46,22 @@ public final class Cluster {
 
     public synchronized void remove(int id) {
         nodes.remove(id);
-        history.replaceAll(old -> old.id() == id ? new Membership(id, old.address(), old.joined(), clock.instant()) : old);
-        List<Membership> dead = history.stream().filter(old -> old.left() != null).toList();
+        history.replaceAll(
+                old -> old.id() == id ? new Membership(id, old.address(), old.joined(), clock.instant()) : old);
+        List<Membership> dead =
+                history.stream().filter(old -> old.left() != null).toList();
         history.removeAll(dead.subList(0, Math.max(0, dead.size() - MOST_DEAD_REMEMBERED)));
         listeners.forEach(Runnable::run);
     }
 
-    public void onChange(Runnable listener) { listeners.add(listener); }
+    public void onChange(Runnable listener) {
+        listeners.add(listener);
+    }
 
     /** The live nodes, and the last few that were lost, in the order in which they joined. */
-    public synchronized List<Membership> history() { return List.copyOf(history); }
+    public synchronized List<Membership> history() {
+        return List.copyOf(history);
+    }
 
     public StorageNode node(int id) {
         StorageNode node = nodes.get(id);
@@ -59,7 +72,9 @@ public final class Cluster {
     }
 
     /** The live nodes by id; possibly none. */
-    public List<StorageNode> members() { return List.copyOf(nodes.values()); }
+    public List<StorageNode> members() {
+        return List.copyOf(nodes.values());
+    }
 
     /** The live nodes, with each taking its turn to be first. Fails if there is none. */
     public List<StorageNode> rotated() {
@@ -71,5 +86,7 @@ public final class Cluster {
         return live;
     }
 
-    public StorageNode any() { return rotated().get(0); }
+    public StorageNode any() {
+        return rotated().get(0);
+    }
 }

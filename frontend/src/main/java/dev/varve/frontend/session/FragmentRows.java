@@ -1,19 +1,19 @@
 package dev.varve.frontend.session;
 
-import dev.varve.frontend.cluster.Cluster;
-import dev.varve.api.type.DataType;
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.cluster.Cluster;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import dev.varve.api.query.ResultStream;
-import dev.varve.api.StorageNode;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.arrow.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a fragment, read from a node one batch at a time. */
 final class FragmentRows implements AutoCloseable {
@@ -59,7 +59,8 @@ final class FragmentRows implements AutoCloseable {
         }
     }
 
-    @Nullable List<Value> next() {
+    @Nullable
+    List<Value> next() {
         while (batch != null && position == batch.getRowCount()) {
             fetch();
         }
@@ -77,5 +78,7 @@ final class FragmentRows implements AutoCloseable {
     }
 
     @Override
-    public void close() { stream.close(); }
+    public void close() {
+        stream.close();
+    }
 }

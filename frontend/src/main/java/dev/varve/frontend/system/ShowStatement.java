@@ -1,11 +1,9 @@
 package dev.varve.frontend.system;
 
-import dev.varve.frontend.cluster.Cluster;
-
-import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.Sessions;
@@ -140,9 +138,13 @@ public record ShowStatement(
     }
 
     private MemoryTable backends() {
-        return new TableBuilder<Cluster.Membership>().number("BackendId", Cluster.Membership::id).text("Address", Cluster.Membership::address)
-                .text("Alive", node -> Boolean.toString(node.left() == null)).time("JoinTime", context.zone(), Cluster.Membership::joined)
-                .time("LeaveTime", context.zone(), Cluster.Membership::left).build(services.cluster().history().stream());
+        return new TableBuilder<Cluster.Membership>()
+                .number("BackendId", Cluster.Membership::id)
+                .text("Address", Cluster.Membership::address)
+                .text("Alive", node -> Boolean.toString(node.left() == null))
+                .time("JoinTime", context.zone(), Cluster.Membership::joined)
+                .time("LeaveTime", context.zone(), Cluster.Membership::left)
+                .build(services.cluster().history().stream());
     }
 
     private MemoryTable processes() {

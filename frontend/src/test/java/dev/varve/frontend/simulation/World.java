@@ -51,9 +51,9 @@ final class World {
         while (!events.isEmpty()) {
             Event event = events.pollFirst();
             if (!dead.contains(event.place())) {
-            now = event.micros();
-            digest = digest * 31 + now + event.place();
-event.task().run();
+                now = event.micros();
+                digest = digest * 31 + now + event.place();
+                event.task().run();
             }
         }
         return digest;

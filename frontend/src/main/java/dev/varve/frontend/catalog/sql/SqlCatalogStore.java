@@ -1,7 +1,5 @@
 package dev.varve.frontend.catalog.sql;
 
-import java.util.UUID;
-
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
@@ -21,6 +19,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
@@ -86,7 +85,11 @@ public final class SqlCatalogStore implements CatalogStore {
                     sql.update("CREATE TABLE " + table);
                 }
                 sql.update("CREATE INDEX rowsets_in_order ON rowsets (partition_id, place)");
-                sql.update("INSERT INTO head VALUES (?, 0, 1, ?, ?)", FORMAT_VERSION, timeZone, UUID.randomUUID().toString());
+                sql.update(
+                        "INSERT INTO head VALUES (?, 0, 1, ?, ?)",
+                        FORMAT_VERSION,
+                        timeZone,
+                        UUID.randomUUID().toString());
             } else if (versions.get(0) > FORMAT_VERSION) {
                 throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0)
                         + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
@@ -100,7 +103,8 @@ public final class SqlCatalogStore implements CatalogStore {
     /** Made with the catalog, and written into its store, so that neither is ever used with another. */
     public String storeId() {
         List<String> ids = new ArrayList<>();
-        try (Connection connection = pool.getConnection(); Statements sql = new Statements(connection)) {
+        try (Connection connection = pool.getConnection();
+                Statements sql = new Statements(connection)) {
             sql.each("SELECT store_id FROM head", row -> ids.add(row.getString(1)));
         } catch (SQLException failure) {
             throw failed("read", failure);

@@ -1,27 +1,30 @@
 package dev.varve.node.rpc;
 
-import java.util.List;
+import dev.varve.api.StorageNode;
 import dev.varve.api.load.LoadReceiver;
-import org.jspecify.annotations.Nullable;
 import dev.varve.api.load.ReceiverReport;
 import dev.varve.api.load.Route;
-import dev.varve.api.table.Rowset;
 import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
-import dev.varve.api.StorageNode;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A kind of call: its name on the wire, and the types of its request and reply. */
 record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     static final Call<LoadReceiver.Open, Nothing> OPEN = new Call<>("open", LoadReceiver.Open.class, Nothing.class);
     static final Call<LoadReceiver.Batch, Nothing> WRITE = new Call<>("write", LoadReceiver.Batch.class, Nothing.class);
-    static final Call<LoadReceiver.Close, ReceiverReport> CLOSE = new Call<>("close", LoadReceiver.Close.class, ReceiverReport.class);
+    static final Call<LoadReceiver.Close, ReceiverReport> CLOSE =
+            new Call<>("close", LoadReceiver.Close.class, ReceiverReport.class);
     static final Call<SinkPlan, SinkReport> RUN_SINK = new Call<>("runSink", SinkPlan.class, SinkReport.class);
     static final Call<String, Nothing> ABORT = new Call<>("abort", String.class, Nothing.class);
     static final Call<Compact, Rowset[]> COMPACT = new Call<>("compact", Compact.class, Rowset[].class);
-    static final Call<FindRepeatedKey, Tuple[]> REPEATED_KEY = new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
-    static final Call<Nothing, StorageNode.StoredFile[]> LIST_FILES = new Call<>("listFiles", Nothing.class, StorageNode.StoredFile[].class);
+    static final Call<FindRepeatedKey, Tuple[]> REPEATED_KEY =
+            new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
+    static final Call<Nothing, StorageNode.StoredFile[]> LIST_FILES =
+            new Call<>("listFiles", Nothing.class, StorageNode.StoredFile[].class);
     static final Call<String[], Nothing> DELETE_FILES = new Call<>("deleteFiles", String[].class, Nothing.class);
 
     /** Answered with the node's id after a second, so that the caller nearly always has a call that a death would break. */

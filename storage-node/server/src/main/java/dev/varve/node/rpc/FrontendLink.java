@@ -1,22 +1,23 @@
 package dev.varve.node.rpc;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Objects;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.Route;
-import java.util.Set;
-import dev.varve.api.StorageNode;
 import dev.varve.api.type.Tuple;
-import dev.varve.api.VarveException;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node process's tie to its frontend: it joins, stays joined through restarts of the frontend, and learns of its peers. */
 public final class FrontendLink implements PartitionService, AutoCloseable {
@@ -28,7 +29,8 @@ public final class FrontendLink implements PartitionService, AutoCloseable {
     private final Map<Integer, RemoteNode> peers = new ConcurrentHashMap<>();
     private boolean joined;
 
-    public FrontendLink(Endpoint frontendEndpoint, Token token, int id, Endpoint ownEndpoint, ClusterIdentity identity) {
+    public FrontendLink(
+            Endpoint frontendEndpoint, Token token, int id, Endpoint ownEndpoint, ClusterIdentity identity) {
         this.token = token;
         this.frontend = new RpcClient(frontendEndpoint, token, () -> {});
         this.self = new Call.Join(id, ownEndpoint, identity);
@@ -54,10 +56,14 @@ public final class FrontendLink implements PartitionService, AutoCloseable {
             }
         }
         Set<Integer> ids = members.stream().map(Call.Member::id).collect(Collectors.toSet());
-        List.copyOf(peers.values()).stream().filter(peer -> !ids.contains(peer.id())).forEach(this::forget);
+        List.copyOf(peers.values()).stream()
+                .filter(peer -> !ids.contains(peer.id()))
+                .forEach(this::forget);
         for (Call.Member member : members) {
             if (member.id() != self.id()) {
-                peers.computeIfAbsent(member.id(), id -> connect(id, Objects.requireNonNullElse(member.endpoint(), frontend.endpoint())));
+                peers.computeIfAbsent(
+                        member.id(),
+                        id -> connect(id, Objects.requireNonNullElse(member.endpoint(), frontend.endpoint())));
             }
         }
         return joined;
@@ -84,7 +90,8 @@ public final class FrontendLink implements PartitionService, AutoCloseable {
     /** A connection that breaks is replaced by a fresh one, which has no reconnection delay to sit out. */
     private RemoteNode connect(int id, Endpoint endpoint) {
         AtomicReference<RemoteNode> peer = new AtomicReference<>();
-        RemoteNode connected = new RemoteNode(id, new RpcClient(endpoint, token, () -> forget(requireNonNull(peer.get()))));
+        RemoteNode connected =
+                new RemoteNode(id, new RpcClient(endpoint, token, () -> forget(requireNonNull(peer.get()))));
         peer.set(connected);
         return connected;
     }

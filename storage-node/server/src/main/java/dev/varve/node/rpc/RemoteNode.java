@@ -1,24 +1,23 @@
 package dev.varve.node.rpc;
 
-import java.util.concurrent.CompletableFuture;
 import dev.varve.api.ErrorCode;
-import dev.varve.api.query.Fragment;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.varve.api.StorageNode;
 import dev.varve.api.load.ReceiverReport;
-import dev.varve.api.query.ResultStream;
-import dev.varve.api.table.Rowset;
 import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
-import dev.varve.api.StorageNode;
-import java.util.stream.Stream;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
-import org.apache.arrow.vector.VectorSchemaRoot;
-
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.arrow.flight.FlightStream;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A storage node in another process. */
 final class RemoteNode implements StorageNode {
@@ -32,48 +31,72 @@ final class RemoteNode implements StorageNode {
         this.client = client;
     }
 
-    RpcClient client() { return client; }
-
-    @Override
-    public int id() { return id; }
-
-    @Override
-    public ResultStream execute(Fragment fragment) { return new RemoteStream(fragment); }
-
-    @Override
-    public CompletableFuture<SinkReport> runSink(SinkPlan plan) { return client.call(Call.RUN_SINK, plan); }
-
-    @Override
-    public CompletableFuture<Void> open(Open message) { return done(client.callOnce(Call.OPEN, message, message)); }
-
-    @Override
-    public CompletableFuture<Void> write(Batch message) {
-        return done(client.callOnce(Call.WRITE, message, new BatchId(message.loadId(), message.instance(), message.number())));
+    RpcClient client() {
+        return client;
     }
 
     @Override
-    public CompletableFuture<ReceiverReport> close(Close message) { return client.callOnce(Call.CLOSE, message, message); }
+    public int id() {
+        return id;
+    }
 
     @Override
-    public CompletableFuture<Void> abort(String loadId) { return done(client.call(Call.ABORT, loadId)); }
+    public ResultStream execute(Fragment fragment) {
+        return new RemoteStream(fragment);
+    }
 
     @Override
-    public CompletableFuture<List<Rowset>> compact(String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
-        return client.call(Call.COMPACT, new Call.Compact(jobId, tableId, schema, run, startsAtOldest)).thenApply(List::of);
+    public CompletableFuture<SinkReport> runSink(SinkPlan plan) {
+        return client.call(Call.RUN_SINK, plan);
+    }
+
+    @Override
+    public CompletableFuture<Void> open(Open message) {
+        return done(client.callOnce(Call.OPEN, message, message));
+    }
+
+    @Override
+    public CompletableFuture<Void> write(Batch message) {
+        return done(client.callOnce(
+                Call.WRITE, message, new BatchId(message.loadId(), message.instance(), message.number())));
+    }
+
+    @Override
+    public CompletableFuture<ReceiverReport> close(Close message) {
+        return client.callOnce(Call.CLOSE, message, message);
+    }
+
+    @Override
+    public CompletableFuture<Void> abort(String loadId) {
+        return done(client.call(Call.ABORT, loadId));
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> compact(
+            String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
+        return client.call(Call.COMPACT, new Call.Compact(jobId, tableId, schema, run, startsAtOldest))
+                .thenApply(List::of);
     }
 
     @Override
     public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
-        return client.call(Call.REPEATED_KEY, new Call.FindRepeatedKey(schema, stored, added)).thenApply(keys -> Stream.of(keys).findFirst());
+        return client.call(Call.REPEATED_KEY, new Call.FindRepeatedKey(schema, stored, added))
+                .thenApply(keys -> Stream.of(keys).findFirst());
     }
 
     @Override
-    public CompletableFuture<List<StoredFile>> listFiles() { return client.call(Call.LIST_FILES, new Call.Nothing()).thenApply(List::of); }
+    public CompletableFuture<List<StoredFile>> listFiles() {
+        return client.call(Call.LIST_FILES, new Call.Nothing()).thenApply(List::of);
+    }
 
     @Override
-    public CompletableFuture<Void> deleteFiles(List<String> paths) { return done(client.call(Call.DELETE_FILES, paths.toArray(String[]::new))); }
+    public CompletableFuture<Void> deleteFiles(List<String> paths) {
+        return done(client.call(Call.DELETE_FILES, paths.toArray(String[]::new)));
+    }
 
-    private static CompletableFuture<Void> done(CompletableFuture<Call.Nothing> reply) { return reply.thenRun(() -> {}); }
+    private static CompletableFuture<Void> done(CompletableFuture<Call.Nothing> reply) {
+        return reply.thenRun(() -> {});
+    }
 
     private final class RemoteStream implements ResultStream {
         private final Fragment fragment;
@@ -82,7 +105,9 @@ final class RemoteNode implements StorageNode {
         private @Nullable FlightStream stream;
         private boolean cancelled;
 
-        RemoteStream(Fragment fragment) { this.fragment = fragment; }
+        RemoteStream(Fragment fragment) {
+            this.fragment = fragment;
+        }
 
         @Override
         public @Nullable VectorSchemaRoot next() {
@@ -134,7 +159,8 @@ final class RemoteNode implements StorageNode {
                     started.close();
                 }
             } catch (Exception alreadyFailed) {
-                LoggerFactory.getLogger(RemoteNode.class).debug("A stream from node {} ended with an error", id, alreadyFailed);
+                LoggerFactory.getLogger(RemoteNode.class)
+                        .debug("A stream from node {} ended with an error", id, alreadyFailed);
             }
         }
     }

@@ -1,20 +1,21 @@
 package dev.varve.node.rpc;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.OptionalInt;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.Route;
-import dev.varve.api.StorageNode;
-import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
-import dev.varve.api.VarveException;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The frontend's list of the nodes that have joined it. A node is given up when any call to it breaks, or when it leaves
@@ -41,24 +42,34 @@ public final class Roster implements AutoCloseable {
     private boolean closed;
 
     /** {@code ownNode} is the id of the node that the same server serves, if there is one. */
-    public Roster(RpcServer server, Token token, ClusterIdentity identity, OptionalInt ownNode, PartitionService partitions, Listener listener) {
+    public Roster(
+            RpcServer server,
+            Token token,
+            ClusterIdentity identity,
+            OptionalInt ownNode,
+            PartitionService partitions,
+            Listener listener) {
         this.token = token;
         this.identity = identity;
         this.ownNode = ownNode;
         this.listener = listener;
-        server.handle(Call.ROUTES, request -> partitions.routes(request.loadId(), request.values()).thenApply(routes -> routes.toArray(Route[]::new)));
+        server.handle(Call.ROUTES, request -> partitions
+                .routes(request.loadId(), request.values())
+                .thenApply(routes -> routes.toArray(Route[]::new)));
         server.handle(Call.JOIN, request -> CompletableFuture.completedStage(join(request)));
     }
 
     private synchronized Call.Member[] join(Call.Join request) {
         if (!request.identity().version().equals(identity.version())) {
-            throw ErrorCode.INVALID.error("The frontend runs Varve " + identity.version() + ", and this node " + request.identity().version());
+            throw ErrorCode.INVALID.error("The frontend runs Varve " + identity.version() + ", and this node "
+                    + request.identity().version());
         } else if (!request.identity().storeId().equals(identity.storeId())) {
             throw ErrorCode.INVALID.error("This node's --store is not the folder that the frontend uses");
         }
         if (!closed && !nodes.containsKey(request.id())) {
             AtomicReference<RemoteNode> self = new AtomicReference<>();
-            RemoteNode node = new RemoteNode(request.id(), new RpcClient(request.endpoint(), token, () -> giveUp(requireNonNull(self.get()))));
+            RemoteNode node = new RemoteNode(
+                    request.id(), new RpcClient(request.endpoint(), token, () -> giveUp(requireNonNull(self.get()))));
             self.set(node);
             nodes.put(node.id(), node);
             listener.joined(node, request.endpoint());
@@ -67,8 +78,12 @@ public final class Roster implements AutoCloseable {
             watcher.setDaemon(true);
             watcher.start();
         }
-        return Stream.concat(ownNode.stream().mapToObj(id -> new Call.Member(id, null)),
-                nodes.values().stream().map(node -> new Call.Member(node.id(), node.client().endpoint()))).toArray(Call.Member[]::new);
+        return Stream.concat(
+                        ownNode.stream().mapToObj(id -> new Call.Member(id, null)),
+                        nodes.values().stream()
+                                .map(node ->
+                                        new Call.Member(node.id(), node.client().endpoint())))
+                .toArray(Call.Member[]::new);
     }
 
     private void watch(RemoteNode node) {

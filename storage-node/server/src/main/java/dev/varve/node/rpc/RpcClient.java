@@ -1,21 +1,19 @@
 package dev.varve.node.rpc;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import dev.varve.api.query.Fragment;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Map;
-import org.apache.arrow.memory.RootAllocator;
-import java.util.concurrent.TimeUnit;
 import dev.varve.api.VarveException;
-
+import dev.varve.api.query.Fragment;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.apache.arrow.flight.Action;
 import org.apache.arrow.flight.CallOption;
 import org.apache.arrow.flight.CallOptions;
@@ -25,6 +23,7 @@ import org.apache.arrow.flight.FlightStream;
 import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
 import org.apache.arrow.flight.grpc.CredentialCallOption;
+import org.apache.arrow.memory.RootAllocator;
 
 /** A connection to one other process. Flight's calls block, so each that is waiting has a thread. */
 final class RpcClient implements AutoCloseable {
@@ -45,14 +44,21 @@ final class RpcClient implements AutoCloseable {
     RpcClient(Endpoint endpoint, Token token, Runnable onLost) {
         this.endpoint = endpoint;
         this.onLost = onLost;
-        channel = NettyChannelBuilder.forAddress(new InetSocketAddress(endpoint.host(), endpoint.port())).usePlaintext().maxInboundMessageSize(Integer.MAX_VALUE).build();
+        channel = NettyChannelBuilder.forAddress(new InetSocketAddress(endpoint.host(), endpoint.port()))
+                .usePlaintext()
+                .maxInboundMessageSize(Integer.MAX_VALUE)
+                .build();
         flight = FlightGrpcUtils.createFlightClient(new RootAllocator(), channel);
         credentials = new CredentialCallOption(headers -> headers.insert("authorization", token.header()));
     }
 
-    Endpoint endpoint() { return endpoint; }
+    Endpoint endpoint() {
+        return endpoint;
+    }
 
-    <Q, R> CompletableFuture<R> call(Call<Q, R> call, Q request) { return CompletableFuture.supplyAsync(() -> invoke(call, request, credentials), CALLERS); }
+    <Q, R> CompletableFuture<R> call(Call<Q, R> call, Q request) {
+        return CompletableFuture.supplyAsync(() -> invoke(call, request, credentials), CALLERS);
+    }
 
     /**
      * For messages that a sink repeats while it has no answer. This transport loses nothing without failing, so a repeat
@@ -60,7 +66,8 @@ final class RpcClient implements AutoCloseable {
      */
     @SuppressWarnings("unchecked") // Equal requests have one type, and so one type of reply.
     <Q, R> CompletableFuture<R> callOnce(Call<Q, R> call, Q request, Object identity) {
-        CompletableFuture<R> reply = (CompletableFuture<R>) waiting.computeIfAbsent(identity, first -> call(call, request));
+        CompletableFuture<R> reply =
+                (CompletableFuture<R>) waiting.computeIfAbsent(identity, first -> call(call, request));
         return reply.whenComplete((value, failure) -> waiting.remove(identity, reply));
     }
 
@@ -70,7 +77,9 @@ final class RpcClient implements AutoCloseable {
         return invoke(call, request, credentials, CallOptions.timeout(limit.toMillis(), TimeUnit.MILLISECONDS));
     }
 
-    FlightStream stream(Fragment fragment) { return flight.getStream(new Ticket(Wire.encode(fragment)), credentials); }
+    FlightStream stream(Fragment fragment) {
+        return flight.getStream(new Ticket(Wire.encode(fragment)), credentials);
+    }
 
     VarveException failure(RuntimeException cause) {
         if (!RpcErrors.wasSent(cause) && !Thread.currentThread().isInterrupted()) {
@@ -92,5 +101,7 @@ final class RpcClient implements AutoCloseable {
 
     /** Fails every call that is waiting, and every later one. */
     @Override
-    public void close() { channel.shutdownNow(); }
+    public void close() {
+        channel.shutdownNow();
+    }
 }

@@ -1,33 +1,26 @@
 package dev.varve.node.rpc;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Tuple;
 import dev.varve.node.batch.Batches;
-import org.apache.arrow.memory.BufferAllocator;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.varve.api.query.Fragment;
-import java.util.function.Function;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.varve.api.query.ResultStream;
-import org.apache.arrow.memory.RootAllocator;
-import dev.varve.api.table.Rowset;
-import dev.varve.api.StorageNode;
 import java.util.concurrent.TimeUnit;
-import dev.varve.api.type.Tuple;
-import dev.varve.api.VarveException;
-import org.apache.arrow.vector.VectorLoader;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.VectorUnloader;
-import dev.varve.api.arrow.Vectors;
-
+import java.util.function.Function;
 import org.apache.arrow.flight.Action;
 import org.apache.arrow.flight.BackpressureStrategy;
 import org.apache.arrow.flight.CallStatus;
@@ -36,7 +29,13 @@ import org.apache.arrow.flight.Location;
 import org.apache.arrow.flight.NoOpFlightProducer;
 import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /** A process's RPC port. A call without the token is refused before its message is read. */
 public final class RpcServer implements AutoCloseable {
@@ -49,7 +48,10 @@ public final class RpcServer implements AutoCloseable {
     private volatile @Nullable StorageNode node;
 
     private RpcServer(InetSocketAddress address, Token token) {
-        server = FlightServer.builder(allocator, Location.forGrpcInsecure(address.getAddress().getHostAddress(), address.getPort()), new Producer())
+        server = FlightServer.builder(
+                        allocator,
+                        Location.forGrpcInsecure(address.getAddress().getHostAddress(), address.getPort()),
+                        new Producer())
                 .executor(threads)
                 .headerAuthenticator(headers -> {
                     if (!token.matches(headers.get("authorization"))) {
@@ -66,7 +68,9 @@ public final class RpcServer implements AutoCloseable {
         return started;
     }
 
-    public int port() { return server.getPort(); }
+    public int port() {
+        return server.getPort();
+    }
 
     /** Lets other processes use a node. */
     public void serve(StorageNode local) {
@@ -76,18 +80,29 @@ public final class RpcServer implements AutoCloseable {
         handle(Call.CLOSE, local::close);
         handle(Call.RUN_SINK, local::runSink);
         handle(Call.ABORT, loadId -> nothing(local.abort(loadId)));
-        handle(Call.COMPACT, job -> local.compact(job.jobId(), job.tableId(), job.schema(), job.run(), job.startsAtOldest()).thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
-        handle(Call.REPEATED_KEY, keys -> local.repeatedKey(keys.schema(), keys.stored(), keys.added()).thenApply(key -> key.stream().toArray(Tuple[]::new)));
-        handle(Call.LIST_FILES, none -> local.listFiles().thenApply(files -> files.toArray(StorageNode.StoredFile[]::new)));
+        handle(Call.COMPACT, job -> local.compact(
+                        job.jobId(), job.tableId(), job.schema(), job.run(), job.startsAtOldest())
+                .thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
+        handle(Call.REPEATED_KEY, keys -> local.repeatedKey(keys.schema(), keys.stored(), keys.added())
+                .thenApply(key -> key.stream().toArray(Tuple[]::new)));
+        handle(Call.LIST_FILES, none -> local.listFiles()
+                .thenApply(files -> files.toArray(StorageNode.StoredFile[]::new)));
         handle(Call.DELETE_FILES, paths -> nothing(local.deleteFiles(List.of(paths))));
-        handle(Call.WATCH, none -> new CompletableFuture<Integer>().completeOnTimeout(local.id(), WATCH_PAUSE.toMillis(), TimeUnit.MILLISECONDS));
+        handle(Call.WATCH, none -> new CompletableFuture<Integer>()
+                .completeOnTimeout(local.id(), WATCH_PAUSE.toMillis(), TimeUnit.MILLISECONDS));
     }
 
-    <Q, R> void handle(Call<Q, R> call, Function<Q, CompletionStage<R>> handler) { handlers.put(call.name(), body -> handler.apply(Wire.decode(body, call.request()))); }
+    <Q, R> void handle(Call<Q, R> call, Function<Q, CompletionStage<R>> handler) {
+        handlers.put(call.name(), body -> handler.apply(Wire.decode(body, call.request())));
+    }
 
-    private static CompletionStage<Call.Nothing> nothing(CompletionStage<Void> work) { return work.thenApply(done -> new Call.Nothing()); }
+    private static CompletionStage<Call.Nothing> nothing(CompletionStage<Void> work) {
+        return work.thenApply(done -> new Call.Nothing());
+    }
 
-    private static VarveException notServed(String call) { return ErrorCode.NODE_LOST.error("This Varve process does not serve the call '" + call + "'"); }
+    private static VarveException notServed(String call) {
+        return ErrorCode.NODE_LOST.error("This Varve process does not serve the call '" + call + "'");
+    }
 
     /** Breaks off the calls in progress: their callers treat this node as lost, and go on without it. */
     @Override
@@ -99,15 +114,18 @@ public final class RpcServer implements AutoCloseable {
     private final class Producer extends NoOpFlightProducer {
         @Override
         public void doAction(CallContext context, Action action, StreamListener<Result> listener) {
-            Function<byte[], CompletionStage<?>> handler = handlers.getOrDefault(action.getType(), body -> CompletableFuture.failedStage(notServed(action.getType())));
-            CompletableFuture.completedStage(action.getBody()).thenCompose(body -> handler.apply(body).thenApply(Wire::encode)).whenComplete((reply, failure) -> {
-                if (failure == null) {
-                    listener.onNext(new Result(reply));
-                    listener.onCompleted();
-                } else {
-                    listener.onError(RpcErrors.toSend(failure));
-                }
-            });
+            Function<byte[], CompletionStage<?>> handler = handlers.getOrDefault(
+                    action.getType(), body -> CompletableFuture.failedStage(notServed(action.getType())));
+            CompletableFuture.completedStage(action.getBody())
+                    .thenCompose(body -> handler.apply(body).thenApply(Wire::encode))
+                    .whenComplete((reply, failure) -> {
+                        if (failure == null) {
+                            listener.onNext(new Result(reply));
+                            listener.onCompleted();
+                        } else {
+                            listener.onError(RpcErrors.toSend(failure));
+                        }
+                    });
         }
 
         /** Returns at once, because gRPC tells a call of readiness and cancellation only between its callbacks. */
@@ -122,7 +140,9 @@ public final class RpcServer implements AutoCloseable {
                 ResultStream batches = local.execute(fragment);
                 BackpressureStrategy readiness = new BackpressureStrategy.CallbackBackpressureStrategy() {
                     @Override
-                    protected void cancelCallback() { batches.cancel(); }
+                    protected void cancelCallback() {
+                        batches.cancel();
+                    }
                 };
                 readiness.register(listener);
                 threads.execute(() -> send(fragment, batches, listener, readiness));
@@ -131,8 +151,14 @@ public final class RpcServer implements AutoCloseable {
             }
         }
 
-        private void send(Fragment fragment, ResultStream batches, ServerStreamListener listener, BackpressureStrategy readiness) {
-            try (batches; VectorSchemaRoot outgoing = VectorSchemaRoot.create(Vectors.schema(fragment.outputTypes()), allocator)) {
+        private void send(
+                Fragment fragment,
+                ResultStream batches,
+                ServerStreamListener listener,
+                BackpressureStrategy readiness) {
+            try (batches;
+                    VectorSchemaRoot outgoing =
+                            VectorSchemaRoot.create(Vectors.schema(fragment.outputTypes()), allocator)) {
                 listener.start(outgoing);
                 for (VectorSchemaRoot batch = batches.next(); batch != null; batch = batches.next()) {
                     if (readiness.waitForListener(0) != BackpressureStrategy.WaitResult.READY) {

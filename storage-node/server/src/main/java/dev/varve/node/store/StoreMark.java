@@ -1,10 +1,10 @@
 package dev.varve.node.store;
 
 import dev.varve.api.ErrorCode;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * The file that says which catalog a store belongs to. A catalog deletes every file of its store that it does not hold, so
@@ -18,7 +18,9 @@ public final class StoreMark {
     public static Optional<String> read(Path store) {
         Path mark = store.resolve(NAME);
         try {
-            return Files.exists(mark) ? Optional.of(Files.readString(mark).strip()).filter(id -> !id.isEmpty()) : Optional.empty();
+            return Files.exists(mark)
+                    ? Optional.of(Files.readString(mark).strip()).filter(id -> !id.isEmpty())
+                    : Optional.empty();
         } catch (IOException cause) {
             throw Disk.failure("read", mark, cause);
         }
@@ -30,8 +32,12 @@ public final class StoreMark {
         if (found.equals(Optional.of(id))) {
             return;
         }
-        if (found.isPresent() || catalogHoldsFiles || !new FileStore(store).list().isEmpty()) {
-            throw ErrorCode.INVALID.error("The store " + store + " does not belong to this data folder's catalog; check --data and --store, or restore what is missing");
+        if (found.isPresent()
+                || catalogHoldsFiles
+                || !new FileStore(store).list().isEmpty()) {
+            throw ErrorCode.INVALID.error(
+                    "The store " + store
+                            + " does not belong to this data folder's catalog; check --data and --store, or restore what is missing");
         }
         try {
             Disk.sync(Files.writeString(store.resolve(NAME), id + "\n"));

@@ -6,6 +6,8 @@ import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.maintenance.Compactor;
 import dev.varve.node.LocalNode;
+import dev.varve.node.NodeLimits;
+import dev.varve.node.store.FileStore;
 import dev.varve.optimizer.CalcitePlanner;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Partition;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
 /** A frontend and its nodes in this process, with no port and no background thread: a test runs each step itself. */
 public final class TestServer implements AutoCloseable {
     public final TestClock clock = new TestClock();
+    public final TestDisk disk = new TestDisk();
     public final Hooks nodeHooks = new Hooks();
     public final Hooks plannerHooks = new Hooks();
     public final Hooks storeHooks = new Hooks();
@@ -53,10 +56,11 @@ public final class TestServer implements AutoCloseable {
         for (int id = 1; id <= nodeCount; id++) {
             LocalNode node = LocalNode.open(
                     id,
-                    store(),
+                    new FileStore(store(), disk),
                     folder.resolve("scratch" + id),
                     cluster::node,
-                    frontend.services().loads().partitionService());
+                    frontend.services().loads().partitionService(),
+                    NodeLimits.standard());
             nodes.add(node);
             cluster.add(nodeHooks.wrap(StorageNode.class, node), "node " + id);
         }

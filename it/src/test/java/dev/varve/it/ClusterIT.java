@@ -23,6 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,11 +44,9 @@ class ClusterIT {
     private Sql sql;
 
     @AfterEach
-    void stop() throws Exception {
+    void stop() {
         background.shutdownNow();
-        for (AutoCloseable part : started) {
-            part.close();
-        }
+        Assertions.assertAll(started.stream().map(part -> part::close));
     }
 
     @Test
@@ -142,7 +141,9 @@ class ClusterIT {
     }
 
     private int liveNodes() throws SQLException {
-        return sql.rows("SHOW BACKENDS WHERE Alive = 'true'").size();
+        return (int) sql.rows("SHOW BACKENDS").stream()
+                .filter(row -> row.contains("true"))
+                .count();
     }
 
     private void startFrontend(String... options) throws Exception {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** A long-running {@code varve} command, whose output goes to a file. */
 final class Launched implements AutoCloseable {
@@ -59,6 +60,18 @@ final class Launched implements AutoCloseable {
         return process.pid();
     }
 
+    private String threads() {
+        try {
+            return Program.run(
+                            Path.of(System.getProperty("java.home"), "bin", "jstack")
+                                    .toString(),
+                            "" + pid())
+                    .output();
+        } catch (IOException | InterruptedException failure) {
+            return failure.toString();
+        }
+    }
+
     /** SIGKILL. */
     void kill() {
         process.destroyForcibly().onExit().join();
@@ -72,6 +85,8 @@ final class Launched implements AutoCloseable {
             await().atMost(Duration.ofSeconds(60))
                     .pollInterval(Duration.ofMillis(20))
                     .until(() -> !process.isAlive());
+        } catch (ConditionTimeoutException hung) {
+            throw new AssertionError("SIGTERM did not stop it:\n" + output() + threads(), hung);
         } finally {
             kill();
         }

@@ -204,7 +204,7 @@ final class TestDatabase implements PlanContext, AutoCloseable {
         }
         String id = "rowset" + ids++;
         store(id, schema.types(), 1, rows);
-        return new Rowset(id, new Rowset.Parquet(id), 1, rows.size(), 0, stats, Set.of());
+        return new Rowset(id, new Rowset.Parquet(id, 0), 1, rows.size(), 0, stats, Set.of());
     }
 
     private void store(String name, List<DataType> types, int firstId, List<List<Value>> rows) {

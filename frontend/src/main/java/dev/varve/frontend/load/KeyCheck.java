@@ -38,7 +38,7 @@ final class KeyCheck {
     /** Settles the loads in the editor, noting what they meet. Returns the ids of the partitions that got rows, by table. */
     Map<Table, Set<Long>> settle(CatalogEditor editor, List<WrittenLoad> loads, Settings settings) {
         Map<Long, Table> tables = new HashMap<>();
-        Map<Table, Set<Long>> touched = new IdentityHashMap<>();
+        IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
         Set<String> addedIds = new HashSet<>();
         for (WrittenLoad load : loads) {
             Table table = tables.computeIfAbsent(load.table().id(), id -> load.table());

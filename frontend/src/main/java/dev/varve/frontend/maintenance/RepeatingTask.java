@@ -56,6 +56,8 @@ public final class RepeatingTask implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        // A library may swallow the interrupt, so the wait is also cut short.
+        wake();
         thread.interrupt();
         try {
             thread.join();

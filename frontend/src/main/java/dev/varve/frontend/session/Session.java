@@ -94,7 +94,8 @@ final class Session implements ClientSession {
             return result;
         } catch (RuntimeException | Error failure) {
             execution.end();
-            VarveException error = VarveException.from(failure);
+            VarveException error = DamagedFiles.explain(
+                    VarveException.from(failure), services.catalog().current().snapshot());
             if (error.code() == ErrorCode.CONFLICT) {
                 endTransaction(Transaction::rollback);
             }

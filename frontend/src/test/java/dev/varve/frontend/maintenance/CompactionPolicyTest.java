@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CompactionPolicyTest {
     private static Rowset file(long rows) {
-        return new Rowset("r", new Rowset.Parquet("r"), 1, rows, rows * 20, Map.of(), Set.of());
+        return new Rowset("r", new Rowset.Parquet("r", 0), 1, rows, rows * 20, Map.of(), Set.of());
     }
 
     @ParameterizedTest(name = "quiet between loads: {0}")

@@ -50,7 +50,8 @@ final class MemoryFiles {
                     String path = load.id() + "-" + node + "-" + route;
                     files.put(path, new File(load.id(), node, List.copyOf(rows)));
                     written.add(new ReceiverReport.Written(
-                            route, new Rowset(path, new Rowset.Parquet(path), 1, rows.size(), 1, Map.of(), Set.of())));
+                            route,
+                            new Rowset(path, new Rowset.Parquet(path, 0), 1, rows.size(), 1, Map.of(), Set.of())));
                 });
                 return new Result(
                         byRoute.values().stream().mapToLong(List::size).sum(), written);

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 
@@ -42,10 +43,15 @@ public final class Pruner {
         Condition condition = Condition.of(folded);
         List<Partition> partitions = new ArrayList<>();
         List<List<Rowset>> rowsets = new ArrayList<>();
-        for (Partition partition :
-                access.partitions().isEmpty() ? table.partitions().all() : table.named(access.partitions())) {
-            if (domains(partition.bounds(), schema)
-                    .anyMatch(columns -> condition.over(columns).mayBeTrue())) {
+        Predicate<Bounds> mayMatch = bounds -> domains(bounds, schema)
+                .anyMatch(columns -> condition.over(columns).mayBeTrue());
+        List<Partition> candidates = access.partitions().isEmpty()
+                ? table.partitions().index().candidates(mayMatch::test).stream()
+                        .map(table.partitions()::get)
+                        .toList()
+                : table.named(access.partitions());
+        for (Partition partition : candidates) {
+            if (mayMatch.test(partition.bounds())) {
                 List<Rowset> kept = partition.rowsets().stream()
                         .filter(rowset -> condition
                                 .over(position -> domain(rowset, schema, position))

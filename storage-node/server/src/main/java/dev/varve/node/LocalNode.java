@@ -68,17 +68,17 @@ public final class LocalNode implements StorageNode, AutoCloseable {
      */
     public static LocalNode open(
             int id, Path store, Path scratch, IntFunction<LoadReceiver> peers, PartitionService partitions) {
-        return open(id, store, scratch, peers, partitions, NodeLimits.standard());
+        return open(id, new FileStore(store), scratch, peers, partitions, NodeLimits.standard());
     }
 
     public static LocalNode open(
             int id,
-            Path store,
+            FileStore store,
             Path scratch,
             IntFunction<LoadReceiver> peers,
             PartitionService partitions,
             NodeLimits limits) {
-        return new LocalNode(id, new FileStore(store), Disk.emptyFolder(scratch), peers, partitions, limits);
+        return new LocalNode(id, store, Disk.emptyFolder(scratch), peers, partitions, limits);
     }
 
     @Override

@@ -24,6 +24,7 @@ import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.scan.Scans;
+import dev.varve.node.store.FileStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,7 @@ final class Cluster implements AutoCloseable {
         for (int id = 0; id < size; id++) {
             nodes.add(LocalNode.open(
                     id,
-                    store,
+                    new FileStore(store),
                     scratch.resolve("n" + id),
                     node -> peers.apply(node),
                     (load, values) -> partitions.routes(load, values),

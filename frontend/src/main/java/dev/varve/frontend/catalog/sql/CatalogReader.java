@@ -77,7 +77,7 @@ final class CatalogReader {
                 .add(new Rowset(
                         row.getString("id"),
                         path != null
-                                ? new Rowset.Parquet(path)
+                                ? new Rowset.Parquet(path, row.getLong("checksum"))
                                 : new Rowset.Inline(ByteString.wrap(row.getBytes("inline_rows"))),
                         row.getInt("schema_version"),
                         row.getLong("row_count"),

@@ -37,7 +37,7 @@ public final class SqlCatalogStore implements CatalogStore {
             "parts (id INTEGER PRIMARY KEY, table_id BIGINT NOT NULL, name TEXT NOT NULL, bounds TEXT NOT NULL, made_by_load BOOLEAN NOT NULL,"
                     + " version BIGINT NOT NULL, updated_at BIGINT NOT NULL, drop_order BIGINT, dropped_at BIGINT)",
             "rowsets (partition_id BIGINT NOT NULL, place INT NOT NULL, id TEXT NOT NULL, commit_number BIGINT NOT NULL, schema_version INT NOT NULL,"
-                    + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, column_stats TEXT NOT NULL, inline_rows BLOB)",
+                    + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, checksum BIGINT, column_stats TEXT NOT NULL, inline_rows BLOB)",
             "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))");
 
     private final HikariDataSource pool;
@@ -221,7 +221,7 @@ public final class SqlCatalogStore implements CatalogStore {
         int place = splice.from();
         for (Rowset rowset : splice.added()) {
             sql.update(
-                    "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     splice.partitionId(),
                     place++,
                     rowset.id(),
@@ -230,6 +230,7 @@ public final class SqlCatalogStore implements CatalogStore {
                     rowset.rowCount(),
                     rowset.bytes(),
                     rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
+                    rowset.data() instanceof Rowset.Parquet file ? file.checksum() : null,
                     ValueCodec.encodeColumns(rowset).toString(),
                     rowset.data() instanceof Rowset.Inline inline
                             ? inline.arrow().toArray()

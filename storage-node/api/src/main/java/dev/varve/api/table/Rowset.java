@@ -28,8 +28,8 @@ public record Rowset(
     /** Where the rows are. Either way, a column is named {@code c<id>} and follows its type's layout. */
     public sealed interface Data {}
 
-    /** A Parquet file, by its path inside the store. */
-    public record Parquet(String path) implements Data {}
+    /** A Parquet file, by its path inside the store, with the CRC-32C of its bytes. */
+    public record Parquet(String path, long checksum) implements Data {}
 
     /** An Arrow IPC stream, small enough to keep in the catalog. */
     public record Inline(ByteString arrow) implements Data {}

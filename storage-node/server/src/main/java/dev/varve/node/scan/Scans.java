@@ -162,7 +162,7 @@ public final class Scans {
     }
 
     private String files(List<Placed> members, boolean withPlaces) {
-        String paths = Sql.list(members, member -> Sql.pattern(store.resolve(((Rowset.Parquet) member.data()).path())));
+        String paths = Sql.list(members, member -> Sql.pattern(store.verified((Rowset.Parquet) member.data())));
         String files = "read_parquet([" + paths + "], hive_partitioning = false)";
         if (!withPlaces) {
             return files;

@@ -46,13 +46,9 @@ public final class Disk {
         }
     }
 
-    /** Makes a file's bytes, or a folder's entries, durable. Returns the size. */
-    static long sync(Path path) {
+    static void force(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
             channel.force(true);
-            return channel.size();
-        } catch (IOException cause) {
-            throw failure("sync", path, cause);
         }
     }
 }

@@ -2,8 +2,10 @@ package dev.varve.node.store;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
+import dev.varve.api.table.Rowset;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -26,9 +28,25 @@ public final class FileStore {
     private final SecureRandom tokens = new SecureRandom();
     private final Set<Long> durableFolders = ConcurrentHashMap.newKeySet();
 
+    private final Sync sync;
+    private final Checksums checksums = new Checksums();
+
+    /** Makes a file's bytes, or a folder's entries, durable. */
+    public interface Sync {
+        void force(Path path) throws IOException;
+    }
+
+    /** A finished file. */
+    public record Sealed(Rowset.Parquet file, long bytes) {}
+
     public FileStore(Path root) {
+        this(root, Disk::force);
+    }
+
+    public FileStore(Path root, Sync sync) {
         this.root = Disk.folder(root);
-        Disk.sync(this.root.resolve(".."));
+        this.sync = sync;
+        sync(this.root.resolve(".."));
     }
 
     public Path root() {
@@ -47,7 +65,7 @@ public final class FileStore {
     public String newPath(long tableId, String writerId) {
         if (!durableFolders.contains(tableId)) {
             Disk.folder(root.resolve(folder(tableId)));
-            Disk.sync(root);
+            sync(root);
             durableFolders.add(tableId);
         }
         return folder(tableId) + "/" + newName(writerId) + ".parquet";
@@ -58,14 +76,44 @@ public final class FileStore {
         return writerId + "-" + HexFormat.of().toHexDigits(tokens.nextLong());
     }
 
-    /** Makes a file's bytes durable, and returns their number. */
-    public long syncFile(String path) {
-        return Disk.sync(resolve(path));
+    /** Makes a file's bytes durable, and describes them. */
+    public Sealed seal(String path) {
+        Path file = resolve(path);
+        sync(file);
+        try {
+            return new Sealed(new Rowset.Parquet(path, checksums.of(file)), Files.size(file));
+        } catch (IOException cause) {
+            throw Disk.failure("read", file, cause);
+        }
+    }
+
+    /** Where a file is, once it is known to hold the bytes that were written. Parquet's reader would trust damaged ones. */
+    public Path verified(Rowset.Parquet stored) {
+        Path file = resolve(stored.path());
+        try {
+            if (checksums.of(file) != stored.checksum()) {
+                throw ErrorCode.DAMAGED_FILE.error(
+                        "The file '" + stored.path() + "' is damaged: its checksum is wrong");
+            }
+            return file;
+        } catch (NoSuchFileException missing) {
+            throw ErrorCode.DAMAGED_FILE.error("The file '" + stored.path() + "' is missing from the store", missing);
+        } catch (IOException cause) {
+            throw ErrorCode.DAMAGED_FILE.error("The file '" + stored.path() + "' cannot be read: " + cause, cause);
+        }
+    }
+
+    void sync(Path path) {
+        try {
+            sync.force(path);
+        } catch (IOException cause) {
+            throw Disk.failure("sync", path, cause);
+        }
     }
 
     /** Makes the names of a table's files durable. */
     public void syncFolder(long tableId) {
-        Disk.sync(root.resolve(folder(tableId)));
+        sync(root.resolve(folder(tableId)));
     }
 
     /** Reads names only, so a file that is deleted meanwhile cannot fail the listing. */

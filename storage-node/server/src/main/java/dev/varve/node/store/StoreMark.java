@@ -40,8 +40,8 @@ public final class StoreMark {
                             + " does not belong to this data folder's catalog; check --data and --store, or restore what is missing");
         }
         try {
-            Disk.sync(Files.writeString(store.resolve(NAME), id + "\n"));
-            Disk.sync(store);
+            Disk.force(Files.writeString(store.resolve(NAME), id + "\n"));
+            Disk.force(store);
         } catch (IOException cause) {
             throw Disk.failure("mark", store, cause);
         }

@@ -68,7 +68,8 @@ final class Output {
             throw ErrorCode.INTERNAL.error("File " + path + " got " + rows + " rows in place of " + summary.rows());
         }
         String id = file.getFileName().toString().replace(".parquet", "");
-        return summary.describe(id, new Rowset.Parquet(path), store.syncFile(path), weakColumns);
+        FileStore.Sealed sealed = store.seal(path);
+        return summary.describe(id, sealed.file(), sealed.bytes(), weakColumns);
     }
 
     /** Makes the files' names durable. Call it after the last file. */

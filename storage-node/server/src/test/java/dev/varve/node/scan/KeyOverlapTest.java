@@ -34,7 +34,7 @@ class KeyOverlapTest {
                 ColumnStats.constant(Value.of(0), 9),
                 2,
                 new ColumnStats(Value.of(min), Value.of(max), nulls, DistinctSketch.EMPTY));
-        return new Rowset(min + "-" + max, new Rowset.Parquet(""), 1, 9, 9, stats, Set.of());
+        return new Rowset(min + "-" + max, new Rowset.Parquet("", 0), 1, 9, 9, stats, Set.of());
     }
 
     @Test

@@ -1,0 +1,105 @@
+package dev.varve.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How one-partition statements slow down as a table gains partitions, and one load into 4,000 new ones in a 1 GB heap. */
+class ScaleBenchmark {
+    private static final int WARM_UP = 1500;
+    private static final int MEASURED = 1000;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void onePartitionStatements() throws Exception {
+        try (VarveProcess server = VarveProcess.serve(folder);
+                Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE db",
+                    "USE db",
+                    "ADMIN SET FRONTEND CONFIG ('auto_partition_max_creation_number_per_load' = '5000')");
+            List<Integer> sizes = List.of(1000, 100_000);
+            for (int size : sizes) {
+                sql.run("CREATE TABLE t" + size + " (d DATE NOT NULL, n INT) PARTITION BY date_trunc('day', d)");
+                for (int first = 0; first < size; first += 5000) {
+                    sql.run(IntStream.range(first, Math.min(size, first + 5000))
+                            .mapToObj(i -> "(" + day(i) + ",1)")
+                            .collect(Collectors.joining(",", "INSERT INTO t" + size + " VALUES ", "")));
+                }
+            }
+            // The tables take turns, so that background work weighs on both alike.
+            long[][][] nanos = new long[2][sizes.size()][MEASURED];
+            Random random = new Random(1);
+            for (int round = -WARM_UP; round < MEASURED; round++) {
+                for (int table = 0; table < sizes.size(); table++) {
+                    int size = sizes.get(table);
+                    String day = day(random.nextInt(size));
+                    long start = System.nanoTime();
+                    sql.run("INSERT INTO t" + size + " VALUES (" + day + ", 1)");
+                    long inserted = System.nanoTime();
+                    assertThat(sql.number("SELECT SUM(n) FROM t" + size + " WHERE d = " + day + " AND n <> "
+                                    + (round + WARM_UP + 2)))
+                            .isGreaterThan(1);
+                    nanos[0][table][Math.max(0, round)] = inserted - start;
+                    nanos[1][table][Math.max(0, round)] = System.nanoTime() - inserted;
+                }
+            }
+            for (int kind = 0; kind < 2; kind++) {
+                double few = medianMillis(nanos[kind][0]);
+                double many = medianMillis(nanos[kind][1]);
+                System.out.printf(
+                        Locale.ROOT,
+                        "%s: %.2f ms at 1,000 partitions, %.2f ms at 100,000, ratio %.2f%n",
+                        kind == 0 ? "INSERT" : "SELECT",
+                        few,
+                        many,
+                        many / few);
+            }
+        }
+    }
+
+    @Test
+    void oneLoadIntoThousandsOfNewPartitions() throws Exception {
+        try (VarveProcess server = VarveProcess.serve(folder, Map.of("VARVE_JAVA_OPTS", "-Xmx1g"));
+                Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE db",
+                    "USE db",
+                    "CREATE TABLE numbers (n INT)",
+                    "CREATE TABLE t (d DATE NOT NULL, n BIGINT, s VARCHAR(40)) PARTITION BY date_trunc('day', d)",
+                    IntStream.range(0, 4000)
+                            .mapToObj(n -> "(" + n + ")")
+                            .collect(Collectors.joining(",", "INSERT INTO numbers VALUES ", "")));
+            long start = System.nanoTime();
+            sql.run(
+                    "INSERT INTO t SELECT DATE '2001-01-01' + INTERVAL a.n DAY, b.n, CONCAT('row ', a.n, ' of ', b.n) FROM numbers a, numbers b WHERE b.n < 2500 ORDER BY RAND()");
+            double seconds = (System.nanoTime() - start) / 1e9;
+            assertThat(sql.lines(
+                            "SELECT COUNT(*), MIN(c), MAX(c) FROM (SELECT d, COUNT(s) AS c FROM t GROUP BY d) days"))
+                    .containsExactly("4000 2500 2500");
+            assertThat(sql.rows("SHOW PARTITIONS FROM t")).hasSize(4000);
+            System.out.printf(
+                    Locale.ROOT, "10,000,000 shuffled rows into 4,000 new partitions with -Xmx1g: %.1f s%n", seconds);
+        }
+    }
+
+    private static String day(int offset) {
+        return "'" + LocalDate.of(2001, 1, 1).plusDays(offset) + "'";
+    }
+
+    private static double medianMillis(long[] nanos) {
+        return LongStream.of(nanos).sorted().toArray()[nanos.length / 2] / 1e6;
+    }
+}

@@ -178,11 +178,11 @@ class ExecutionTest {
         Rowset rowset = cluster.load(NUMBERS, 0, List.of(row(1)));
         String path = ((Rowset.Parquet) rowset.data()).path();
         Files.writeString(cluster.store.resolve(path), "no longer a Parquet file");
-        assertFails(ErrorCode.STORAGE_FAILURE, path, () -> cluster.scan(NUMBERS, List.of(rowset)));
+        assertFails(ErrorCode.DAMAGED_FILE, path, () -> cluster.scan(NUMBERS, List.of(rowset)));
 
         assertThat(join(cluster.node().listFiles())).containsExactly(new StorageNode.StoredFile(path, "load-1"));
         join(cluster.node().deleteFiles(List.of(path, path)));
         assertThat(join(cluster.node().listFiles())).isEmpty();
-        assertFails(ErrorCode.STORAGE_FAILURE, path, () -> cluster.scan(NUMBERS, List.of(rowset)));
+        assertFails(ErrorCode.DAMAGED_FILE, path, () -> cluster.scan(NUMBERS, List.of(rowset)));
     }
 }

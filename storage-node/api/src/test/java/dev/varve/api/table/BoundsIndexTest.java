@@ -9,6 +9,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BoundsIndexTest {
@@ -53,5 +56,22 @@ class BoundsIndexTest {
         assertThat(second.find(at(3))).isNull();
         assertThat(second.descending()).containsExactly("odd", "other");
         assertThat(first.find(at(2))).isNull();
+    }
+
+    @Test
+    void findsOneAmongThousandsWithFewTests() {
+        BoundsIndex<Integer> index = BoundsIndex.empty();
+        for (int i = 0; i < 5000; i++) {
+            int value = i * 7 % 5000;
+            index = index.plus(new Bounds.Listed(List.of(Tuple.of(Value.of(value)))), value);
+        }
+        index = index.minus(new Bounds.Listed(List.of(Tuple.of(Value.of(0)))));
+        AtomicInteger tests = new AtomicInteger();
+        Set<Integer> found =
+                index.candidates(stretch -> tests.incrementAndGet() > 0 && stretch.contains(Tuple.of(Value.of(1234))));
+        assertThat(found).contains(1234).hasSizeLessThan(5);
+        assertThat(tests).hasValueLessThan(30);
+        assertThat(List.copyOf(index.candidates(stretch -> true)))
+                .isEqualTo(IntStream.range(1, 5000).boxed().toList());
     }
 }

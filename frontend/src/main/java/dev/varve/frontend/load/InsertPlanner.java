@@ -184,7 +184,7 @@ public final class InsertPlanner {
                 }
             }
         }
-        Map<Expression, TypedValue> results = new IdentityHashMap<>();
+        IdentityHashMap<Expression, TypedValue> results = new IdentityHashMap<>();
         for (int from = 0; from < computed.size(); from += CELLS_PER_PLAN) {
             List<Expression> cells = computed.subList(from, Math.min(computed.size(), from + CELLS_PER_PLAN));
             List<TypedValue> values = context.valuesOf(cells);

@@ -24,8 +24,6 @@ public final class BoundsIndex<T> {
     /** Bounds, and what they belong to. */
     public record Entry<T>(Bounds bounds, T owner) {}
 
-    private static final int FEW_ENTRIES = 4;
-
     /** A range is filed under its lower bound, a list under each of its tuples, a whole table under the empty tuple. */
     private final PSortedMap<Tuple, Entry<T>> entries;
 
@@ -91,7 +89,7 @@ public final class BoundsIndex<T> {
     }
 
     private void bisect(int from, int to, Predicate<Bounds.Range> mayHoldWanted, Set<T> found) {
-        if (to - from <= FEW_ENTRIES) {
+        if (to - from <= 1) {
             IntStream.range(from, to)
                     .forEach(i ->
                             found.add(requireNonNull(entries.get(ranked.get(i))).owner()));

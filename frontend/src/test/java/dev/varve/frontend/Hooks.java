@@ -43,6 +43,7 @@ public final class Hooks {
     }
 
     /** Runs an action when the next call of an asynchronous method has succeeded, before its caller hears of it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It is returned to the caller, as an Object.
     public void after(String method, Runnable action) {
         once(method, call -> ((CompletableFuture<?>) call.proceed())
                 .thenApplyAsync(

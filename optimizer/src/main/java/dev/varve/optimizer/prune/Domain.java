@@ -74,7 +74,11 @@ record Domain(
         return new Domain(low.isNull(), true, low.isNull() ? null : low, high);
     }
 
+    /** Text has no predecessor, so its bound stays included. */
     private static Value before(Value value) {
+        if (value instanceof Value.Text) {
+            return value;
+        }
         if (value instanceof Value.Date date) {
             return new Value.Date(date.epochDay() - 1);
         } else if (value instanceof Value.DateTime time) {

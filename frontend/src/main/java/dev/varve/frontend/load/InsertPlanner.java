@@ -179,7 +179,8 @@ public final class InsertPlanner {
         for (int row = 0; row < rows.size(); row++) {
             checkCount(rows.get(row).size(), row + 1);
             for (Expression cell : rows.get(row)) {
-                if (cell instanceof Expression.Computed) {
+                // Testing for a class is several times quicker than failing a test for an interface.
+                if (!(cell instanceof Expression.Literal) && cell instanceof Expression.Computed) {
                     computed.add(cell);
                 }
             }

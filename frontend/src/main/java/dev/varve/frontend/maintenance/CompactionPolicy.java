@@ -16,7 +16,7 @@ final class CompactionPolicy {
     static final long LARGEST_RUN_BYTES = 128L << 20;
 
     private static final int LONGEST_RUN = 512;
-    private static final int SHORTEST_BUSY_RUN = 10;
+    private static final int SHORTEST_BUSY_RUN = 24;
     private static final int BUSY_RATIO = 2;
     private static final int QUIET_RATIO = 8;
 

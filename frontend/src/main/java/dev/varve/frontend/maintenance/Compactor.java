@@ -32,6 +32,11 @@ public final class Compactor {
     /** A partition with no load for this long is quiet. */
     public static final Duration QUIET_AFTER = Duration.ofSeconds(5);
 
+    /** A table that is filling its allowance of inline rows cannot wait so long, or its loads would have to write files. */
+    private static final long CROWDED_INLINE_BYTES = 4L << 20;
+
+    private static final Duration CROWDED_QUIET_AFTER = Duration.ofMillis(200);
+
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final int BACKLOG_ROWSETS = 200;
     private static final long LONGEST_PAUSE_MILLIS = 1000;
@@ -97,7 +102,9 @@ public final class Compactor {
             if (table == null || partition == null) {
                 return false;
             }
-            boolean quiet = !partition.updated().plus(QUIET_AFTER).isAfter(clock.instant());
+            Duration quietAfter =
+                    table.partitions().inlineBytes() > CROWDED_INLINE_BYTES ? CROWDED_QUIET_AFTER : QUIET_AFTER;
+            boolean quiet = !partition.updated().plus(quietAfter).isAfter(clock.instant());
             Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(partition.rowsets(), quiet);
             boolean merged = run.isPresent() && compact(table, partition, run.get());
             if (merged || !quiet) {

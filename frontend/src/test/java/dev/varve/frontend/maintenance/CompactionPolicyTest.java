@@ -39,7 +39,7 @@ class CompactionPolicyTest {
                 inputs.add(file(rows));
                 rewritten += rows;
             }
-            assertThat(rowsets).hasSizeLessThan(40);
+            assertThat(rowsets).hasSizeLessThan(50);
         }
         assertThat((double) rewritten / loaded).isLessThan(mostRewritesPerRow);
     }

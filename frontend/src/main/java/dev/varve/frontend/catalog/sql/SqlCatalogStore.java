@@ -49,6 +49,8 @@ public final class SqlCatalogStore implements CatalogStore {
     /** Opens a SQLite file, making it if it is missing. {@code timeZone} is only for a new one. */
     public static SqlCatalogStore openSqlite(Path file, String timeZone) {
         SQLiteConfig sqlite = new SQLiteConfig();
+        // Most of what is written is inline rows, which fill many pages.
+        sqlite.setPageSize(16 << 10);
         sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
         sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         SQLiteDataSource source = new SQLiteDataSource(sqlite);

@@ -19,6 +19,11 @@ final class CreateTableParser {
     private static final Set<String> NOW = Keywords.words("CURRENT_TIMESTAMP NOW LOCALTIME LOCALTIMESTAMP");
     private static final Set<String> MERGES = Keywords.words("SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL");
 
+    /** MySQL's options that only tune its own engines. */
+    private static final Set<String> TUNING = Keywords.words("""
+            ROW_FORMAT KEY_BLOCK_SIZE STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES PACK_KEYS AVG_ROW_LENGTH
+            MAX_ROWS MIN_ROWS CHECKSUM DELAY_KEY_WRITE""");
+
     private final Tokens in;
     private final List<CreateTable.ColumnSpec> columns = new ArrayList<>();
     private final List<CreateTable.Key> keys = new ArrayList<>();
@@ -41,6 +46,10 @@ final class CreateTableParser {
         TableName table = in.tableName();
         if (in.accept("LIKE")) {
             return new Ddl.CreateTableLike(table, ifNotExists, in.tableName());
+        } else if (in.accept("(", "LIKE")) {
+            TableName source = in.tableName();
+            in.expect(")");
+            return new Ddl.CreateTableLike(table, ifNotExists, source);
         }
         if (!atQuery() && in.accept("(")) {
             do {
@@ -136,7 +145,7 @@ final class CreateTableParser {
             } else if (in.accept("NULL")) {
                 nullable = true;
             } else if (in.accept("DEFAULT")) {
-                defaultValue = defaultValue();
+                defaultValue = defaultValue(type);
             } else if (in.accept("COMMENT")) {
                 columnComment = in.string();
             } else if (in.accept("PRIMARY", "KEY") || in.accept("KEY")) {
@@ -157,12 +166,16 @@ final class CreateTableParser {
         } else if (name.equals("CHARACTER") || name.equals("CHAR")) {
             name = in.accept("VARYING") ? "VARCHAR" : "CHAR";
         }
-        List<Integer> sizes = in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
+        boolean longest = name.equals("VARCHAR") && in.accept("(", "*", ")");
+        List<Integer> sizes = !longest && in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
         return new CreateTable.TypeSpec(name, sizes, !in.accept("SIGNED") && in.accept("UNSIGNED"));
     }
 
-    private Column.Default defaultValue() {
-        if (NOW.contains(in.peek().keyword)) {
+    private Column.Default defaultValue(CreateTable.TypeSpec type) {
+        boolean today = in.at("CURRENT_DATE");
+        if (today && !type.name().equals("DATE") && !type.name().equals("DATEV2")) {
+            throw VarveException.notSupported("DEFAULT CURRENT_DATE for the type " + type.name());
+        } else if (today || NOW.contains(in.peek().keyword)) {
             in.next();
             if (in.at("(")) {
                 in.possiblyEmptyList(in::unsignedInt);
@@ -177,17 +190,17 @@ final class CreateTableParser {
     }
 
     private void clause() {
-        in.refuseAny("", "AUTO_INCREMENT", "ROLLUP");
+        in.refuseAny("", "AUTO_INCREMENT", "ROLLUP", "CLUSTER", "TABLESPACE");
         if (in.peek(1).is("KEY") && in.acceptAny("DUPLICATE", "UNIQUE", "PRIMARY", "AGGREGATE")) {
             KeyModel model = KeyModel.valueOf(in.last().keyword);
             in.next();
             keys.add(new CreateTable.Key(model, in.names()));
-        } else if (in.acceptAny("ENGINE", "ROW_FORMAT", "COMMENT")) {
-            option(in.last().keyword);
+        } else if (in.at("ENGINE") || in.at("COMMENT") || TUNING.contains(in.peek().keyword)) {
+            option(in.word());
         } else if (partitionBy == null && (in.at("PARTITION") || in.at("AUTO"))) {
             partitionBy = new PartitionParser(in).partitionBy();
         } else if (distributedBy == null && in.accept("DISTRIBUTED", "BY")) {
-            distributedBy = distribution();
+            distributedBy = distribution(in);
         } else if (orderBy.isEmpty() && in.accept("ORDER", "BY")) {
             orderBy = in.names();
         } else if (in.accept("PROPERTIES")) {
@@ -202,11 +215,17 @@ final class CreateTableParser {
         switch (name) {
             case "ENGINE" -> engine = in.nameOrString();
             case "COMMENT" -> comment = in.string();
-            default -> in.word();
+            default -> {
+                if (in.peek().isNumber()) {
+                    in.next();
+                } else {
+                    in.word();
+                }
+            }
         }
     }
 
-    private CreateTable.DistributedBy distribution() {
+    static CreateTable.DistributedBy distribution(Tokens in) {
         List<String> hashed = List.of();
         if (!in.accept("RANDOM")) {
             in.expect("HASH");

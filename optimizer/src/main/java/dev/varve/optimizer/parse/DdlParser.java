@@ -3,8 +3,10 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.PartitionSpec;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -69,16 +71,20 @@ final class DdlParser {
             throw otherObject("ALTER");
         }
         TableName table = in.tableName();
-        if (in.accept("ADD", "PARTITIONS")) {
-            return new Ddl.AddPartitions(table, List.of(new PartitionParser(in).batch()));
-        } else if (in.accept("ADD", "PARTITION")) {
-            PartitionParser partitions = new PartitionParser(in);
-            return new Ddl.AddPartitions(
-                    table, in.at("(") ? in.parenthesizedList(partitions::partition) : List.of(partitions.named()));
-        } else if (in.accept("DROP", "PARTITION") || in.accept("DROP", "PARTITIONS")) {
-            boolean ifExists = in.accept("IF", "EXISTS");
-            return new Ddl.DropPartition(
-                    table, in.at("(") ? in.names() : in.list(in::name), ifExists, in.accept("FORCE"));
+        Statement statement = action(table);
+        if (in.at(",")) {
+            throw severalActions();
+        }
+        return statement;
+    }
+
+    private Statement action(TableName table) {
+        if (in.peek(1).is("TEMPORARY")) {
+            throw VarveException.notSupported("TEMPORARY PARTITION");
+        } else if (atPartitionAction("ADD")) {
+            return addPartitions(table);
+        } else if (atPartitionAction("DROP")) {
+            return dropPartitions(table);
         } else if (in.accept("TRUNCATE", "PARTITION")) {
             return new Ddl.Truncate(table, in.accept("ALL") ? List.of() : in.list(in::name));
         } else if (in.accept("SET")) {
@@ -92,20 +98,89 @@ final class DdlParser {
                 "ALTER TABLE ... " + action + (in.peek().type == Lexeme.Type.RESERVED_WORD ? " " + in.word() : ""));
     }
 
+    private boolean atPartitionAction(String verb) {
+        return in.at(verb) && (in.peek(1).is("PARTITION") || in.peek(1).is("PARTITIONS"));
+    }
+
+    private Ddl addPartitions(TableName table) {
+        PartitionParser partitions = new PartitionParser(in);
+        List<PartitionSpec> added = new ArrayList<>();
+        do {
+            if (in.accept("ADD", "PARTITIONS")) {
+                added.add(partitions.batch());
+            } else if (in.accept("ADD", "PARTITION")) {
+                added.addAll(in.at("(") ? in.parenthesizedList(partitions::partition) : List.of(partitions.named()));
+            } else {
+                throw severalActions();
+            }
+            partitions.skipOptions();
+        } while (in.accept(","));
+        return new Ddl.AddPartitions(table, added);
+    }
+
+    private Ddl dropPartitions(TableName table) {
+        Ddl.DropPartition first = dropClause(table);
+        List<String> names = new ArrayList<>(first.partitions());
+        while (in.accept(",")) {
+            Ddl.DropPartition next = dropClause(table);
+            if (next.ifExists() != first.ifExists() || next.force() != first.force()) {
+                throw VarveException.notSupported("DROP PARTITION clauses that differ in IF EXISTS or FORCE");
+            }
+            names.addAll(next.partitions());
+        }
+        return new Ddl.DropPartition(table, names, first.ifExists(), first.force());
+    }
+
+    private Ddl.DropPartition dropClause(TableName table) {
+        if (!in.accept("DROP", "PARTITION") && !in.accept("DROP", "PARTITIONS")) {
+            throw severalActions();
+        }
+        boolean ifExists = in.accept("IF", "EXISTS");
+        if (in.at("WHERE") || in.at("FROM") || (in.at("START") && in.peek(1).is("("))) {
+            throw VarveException.notSupported("DROP PARTITIONS " + in.word());
+        }
+        List<String> names = new ArrayList<>();
+        if (in.at("(")) {
+            names.addAll(in.names());
+        } else {
+            do {
+                names.add(in.name());
+            } while (in.peek(1).isName() && in.accept(","));
+        }
+        return new Ddl.DropPartition(table, names, ifExists, in.accept("FORCE"));
+    }
+
+    private static VarveException severalActions() {
+        return VarveException.notSupported("different actions in one ALTER TABLE");
+    }
+
     Ddl truncate() {
         in.accept("TABLE");
-        return new Ddl.Truncate(in.tableName(), GrammarActions.partitionList(in));
+        Ddl truncate = new Ddl.Truncate(in.tableName(), GrammarActions.partitionList(in));
+        // Doris skips its recycle bin with this. Truncated rows never go to Varve's.
+        in.accept("FORCE");
+        return truncate;
     }
 
     Ddl recover() {
         if (in.accept("TABLE")) {
-            return new Ddl.RecoverTable(in.tableName());
+            TableName table = in.tableName();
+            refuseRecoverOptions();
+            return new Ddl.RecoverTable(table);
         } else if (!in.accept("PARTITION")) {
             throw otherObject("RECOVER");
         }
         String partition = in.name();
+        refuseRecoverOptions();
         in.expect("FROM");
         return new Ddl.RecoverPartition(in.tableName(), partition);
+    }
+
+    private void refuseRecoverOptions() {
+        in.refuseAny("RECOVER ...", "AS");
+        if (in.peek().isNumber()) {
+            throw VarveException.notSupported("RECOVER by id");
+        }
     }
 
     static List<Property> properties(Tokens in) {

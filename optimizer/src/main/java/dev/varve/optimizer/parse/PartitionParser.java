@@ -6,13 +6,23 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.CalendarUnit;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.CreateTable.PartitionBy;
 import dev.varve.optimizer.statement.PartitionSpec;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads PARTITION BY and partition definitions, in the spellings of Doris, StarRocks and MySQL. */
 final class PartitionParser {
+    /** Properties that only say where Doris or StarRocks keeps a partition. Varve has one store. */
+    private static final Set<String> PLACEMENT = Keywords.words("""
+            replication_num replication_allocation in_memory storage_medium storage_cooldown_time storage_policy
+            datacache.enable""");
+
+    private static final Set<String> OPERATORS = Keywords.words("+ - * / % DIV MOD");
+
     private final Tokens in;
 
     PartitionParser(Tokens in) {
@@ -38,9 +48,9 @@ final class PartitionParser {
         } else if (automatic) {
             throw in.unexpected();
         } else if (in.at("(")) {
-            return in.parenthesized(this::byExpression);
+            return declared(in.parenthesized(this::byExpression));
         }
-        return byExpression();
+        return declared(byExpression());
     }
 
     private PartitionBy byExpression() {
@@ -59,18 +69,31 @@ final class PartitionParser {
 
     private PartitionBy declared(PartitionBy by) {
         in.refuseAny("", "SUBPARTITION");
-        return in.at("(")
+        return atDeclarations(0)
                 ? new PartitionBy(by.partitioning(), by.columns(), in.possiblyEmptyList(this::partition))
                 : by;
     }
 
     private boolean atCall() {
-        return in.peek(1).is("(") && !in.at("(");
+        return in.peek(1).is("(")
+                && !in.at("(")
+                && !(atDeclarations(1) && !in.peek(2).is(")"));
+    }
+
+    private boolean atDeclarations(int ahead) {
+        Lexeme first = in.peek(ahead + 1);
+        return in.peek(ahead).is("(")
+                && (first.is(")")
+                        || first.is("PARTITION")
+                        || first.is("FROM")
+                        || (first.is("START") && in.peek(ahead + 2).is("(")));
     }
 
     private String column() {
         if (atCall()) {
             throw VarveException.notSupported("PARTITION BY " + in.peek().image + "()");
+        } else if (OPERATORS.stream().anyMatch(in.peek(1)::is)) {
+            throw VarveException.notSupported("PARTITION BY an expression with " + in.peek(1).image);
         }
         return in.name();
     }
@@ -85,19 +108,25 @@ final class PartitionParser {
             Partitioning range = new Partitioning.AutoRange(spelling, unit(unitFirst ? first : second), 1, false);
             return new PartitionBy(range, List.of(unitFirst ? second : first), List.of());
         } else if (!in.accept("TIME_SLICE", "(")) {
-            column();
-            throw in.errorAt(in.last());
+            throw ErrorCode.INVALID.error(
+                    "AUTO PARTITION BY RANGE needs date_trunc(" + column() + ", 'unit') in place of the bare column");
         }
         String column = column();
-        in.expect(",", "INTERVAL");
+        in.expect(",");
+        // StarRocks also has the form time_slice(column, 7, 'day', 'floor').
+        boolean interval = in.accept("INTERVAL");
         int count = in.unsignedInt();
-        CalendarUnit unit = unit(in.word());
+        if (!interval) {
+            in.expect(",");
+        }
+        CalendarUnit unit = unit(interval ? in.word() : in.string());
+        String boundary = in.accept(",") ? in.nameOrString() : "FLOOR";
         if (count == 0) {
             throw ErrorCode.INVALID.error("The interval of time_slice must be positive");
-        } else if (in.accept(",", "CEIL")) {
-            throw ErrorCode.INVALID.error("A table cannot be partitioned by time_slice with CEIL");
+        } else if (!boundary.equalsIgnoreCase("FLOOR")) {
+            throw ErrorCode.INVALID.error(
+                    "A table cannot be partitioned by time_slice with " + boundary.toUpperCase(Locale.ROOT));
         }
-        in.accept(",", "FLOOR");
         in.expect(")");
         return new PartitionBy(
                 new Partitioning.AutoRange(Spelling.STARROCKS, unit, count, true), List.of(column), List.of());
@@ -115,6 +144,9 @@ final class PartitionParser {
     PartitionSpec named() {
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
         String name = in.name();
+        if (in.at(",") || in.at(")") || in.atStatementEnd()) {
+            throw VarveException.notSupported("the default partition " + name + ", which has no VALUES");
+        }
         in.expect("VALUES");
         PartitionSpec spec;
         if (in.accept("LESS", "THAN")) {
@@ -129,11 +161,29 @@ final class PartitionParser {
             spec = new PartitionSpec.Between(name, ifNotExists, lower, upperBound());
             in.expect(")");
         }
-        if (in.accept("ENGINE")) {
-            in.accept("=");
-            in.nameOrString();
-        }
+        skipOptions();
         return spec;
+    }
+
+    /** Reads what may follow a definition and has no effect on rows or answers. */
+    void skipOptions() {
+        while (true) {
+            if (in.accept("STORAGE", "ENGINE") || in.acceptAny("ENGINE", "COMMENT")) {
+                in.accept("=");
+                in.nameOrString();
+            } else if (in.accept("DISTRIBUTED", "BY")) {
+                CreateTableParser.distribution(in);
+            } else if (in.accept("PROPERTIES") || in.at("(")) {
+                for (Property property : DdlParser.properties(in)) {
+                    if (!PLACEMENT.contains(property.name().toLowerCase(Locale.ROOT))) {
+                        throw VarveException.notSupported("the partition property " + property.name());
+                    }
+                }
+            } else {
+                in.refuseAny("the partition option", "DATA", "INDEX", "MAX_ROWS", "MIN_ROWS", "TABLESPACE");
+                return;
+            }
+        }
     }
 
     PartitionSpec batch() {
@@ -155,8 +205,8 @@ final class PartitionParser {
 
     private PartitionSpec step(Spelling spelling, Value from, Value to) {
         long step = in.accept("-") ? -in.unsignedLong() : in.unsignedLong();
-        return new PartitionSpec.Batch(
-                spelling, from, to, step, in.peek().type == Lexeme.Type.WORD ? unit(in.word()) : null);
+        boolean hasUnit = in.peek().type == Lexeme.Type.WORD && !in.at("DISTRIBUTED") && !in.at("PROPERTIES");
+        return new PartitionSpec.Batch(spelling, from, to, step, hasUnit ? unit(in.word()) : null);
     }
 
     private @Nullable List<Value> upperBound() {

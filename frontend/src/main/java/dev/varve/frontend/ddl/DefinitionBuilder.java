@@ -11,6 +11,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.partition.DeclaredValues;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.frontend.retention.Rule;
 import dev.varve.optimizer.snapshot.Partitioning;
@@ -149,7 +150,8 @@ final class DefinitionBuilder {
         String invalid = "Invalid default value for '" + spec.name() + "'";
         if (spec.defaultValue() instanceof Column.Default.Constant constant) {
             try {
-                Value value = new Assignment(spec.name(), type, nullable, zone).convert(constant.value(), 1);
+                Value value = new Assignment(spec.name(), type, nullable, zone)
+                        .convert(DeclaredValues.unquoted(constant.value(), type), 1);
                 return value.isNull() ? new Column.Default.None() : new Column.Default.Constant(value);
             } catch (VarveException unfit) {
                 throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);

@@ -110,11 +110,14 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
     /** A literal as a value of the partition column at a position. */
     static Value convert(Value literal, int position, TableSchema schema) {
         Column column = schema.column(schema.partitionColumns().get(position));
-        return new Assignment(column.name(), column.type(), true, ZoneOffset.UTC).convert(literal, 1);
+        return new Assignment(column.name(), column.type(), true, ZoneOffset.UTC)
+                .convert(DeclaredValues.unquoted(literal, column.type()), 1);
     }
 
     private void declare(String name, boolean ifNotExists, Bounds bounds) {
-        Names.check(name, "partition", ErrorCode.INVALID);
+        if (!PartitionBatch.couldName(name)) {
+            Names.check(name, "partition", ErrorCode.INVALID);
+        }
         if (!ifNotExists || editor.current(table).partitions().named(name).isEmpty()) {
             add(name, bounds, false);
         }

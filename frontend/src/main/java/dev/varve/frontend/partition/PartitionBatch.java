@@ -24,6 +24,7 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Expands Doris' FROM ... TO ... INTERVAL and StarRocks' START ... END ... EVERY into named ranges. */
@@ -33,6 +34,13 @@ record PartitionBatch(PartitionSpec.Batch batch, Table table, Settings settings)
 
     /** More hours than ten thousand years hold: any longer step ends at MAXVALUE just the same. */
     private static final long LONGEST_STEP = 100_000_000;
+
+    private static final Pattern INTEGER_RANGE_NAME = Pattern.compile("p_-?\\d{1,39}_-?\\d{1,39}");
+
+    /** Whether this is the name of a batch's integer range. With LARGEINT bounds it can be longer than other names may. */
+    static boolean couldName(String name) {
+        return INTEGER_RANGE_NAME.matcher(name).matches();
+    }
 
     /** The ranges by name, in ascending order. */
     Map<String, Bounds.Range> expand() {

@@ -144,6 +144,11 @@ public record DynamicRule(
 
     /** Creates each of the rule's periods that overlaps no partition. */
     public void createPartitions(CatalogEditor editor, Table table, Settings settings) {
+        createPartitions(editor, table, settings, Set.of());
+    }
+
+    /** The same, except for the periods with these bounds. */
+    void createPartitions(CatalogEditor editor, Table table, Settings settings, Set<Bounds> skipped) {
         checkLimit(table, settings);
         PartitionAdder adder = new PartitionAdder(editor, table, settings);
         LocalDateTime present = present(editor.now(), editor.state().zone());
@@ -154,7 +159,8 @@ public record DynamicRule(
             }
             Bounds.Range range = Periods.range(start, unit.plus(start, 1), table.schema());
             Table current = editor.current(table);
-            if (current.partitions().overlapping(range).isEmpty()) {
+            if (!skipped.contains(range)
+                    && current.partitions().overlapping(range).isEmpty()) {
                 adder.add(
                         AutoPartitions.freeName(prefix + Periods.label(start, unit, firstDayOfWeek), current),
                         range,
@@ -194,8 +200,18 @@ public record DynamicRule(
     }
 
     private static ZoneId zone(Property property) {
+        String given = property.value().strip();
+        // Doris and StarRocks read CST as China Standard Time.
+        String name = given.equalsIgnoreCase("CST") ? "Asia/Shanghai" : given.replaceFirst("^([+-])(\\d):", "$10$2:");
+        Set<String> known = ZoneId.getAvailableZoneIds();
         try {
-            return ZoneId.of(property.value().strip());
+            return ZoneId.of(
+                    known.contains(name)
+                            ? name
+                            : known.stream()
+                                    .filter(name::equalsIgnoreCase)
+                                    .findFirst()
+                                    .orElse(name));
         } catch (DateTimeException unknown) {
             throw PropertyValues.invalid(property, "unknown time zone");
         }

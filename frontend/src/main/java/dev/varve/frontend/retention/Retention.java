@@ -1,6 +1,8 @@
 package dev.varve.frontend.retention;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.table.Bounds;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
@@ -15,7 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,8 +44,15 @@ public record Retention(
                         .toList();
                 drop(table, rules);
                 create(table, rules);
-            } catch (VarveException failure) {
-                LOG.warn("Retention failed for table {}.{}: {}", table.database(), table.name(), failure.getMessage());
+            } catch (RuntimeException failure) {
+                // Whatever is wrong with one table must not hold back the others, or the expiry of the bin.
+                VarveException error = VarveException.from(failure);
+                LOG.warn(
+                        "Retention failed for table {}.{}: {}",
+                        table.database(),
+                        table.name(),
+                        error.getMessage(),
+                        error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
             }
         }
         catalog.change(this::expire);
@@ -85,10 +96,29 @@ public record Retention(
     private void create(Table table, List<Rule> rules) {
         for (Rule rule : rules) {
             if (rule instanceof DynamicRule dynamic) {
+                Set<Bounds> skipped = rules.size() == 1 ? Set.of() : expiredIfCreated(table, dynamic, rules);
                 catalog.change(editor -> unchanged(editor, table)
-                        .ifPresent(current -> dynamic.createPartitions(editor, current, settings)));
+                        .ifPresent(current -> dynamic.createPartitions(editor, current, settings, skipped)));
             }
         }
+    }
+
+    /**
+     * The periods that another rule would drop as soon as the dynamic one had made them. Making them in every pass would
+     * fill the bin with empty partitions, and RECOVER would find those in place of the one that holds the rows.
+     */
+    private Set<Bounds> expiredIfCreated(Table table, DynamicRule dynamic, List<Rule> rules) {
+        CatalogState state = catalog.current();
+        PlanContext context = contexts.apply(state);
+        CatalogEditor trial = new CatalogEditor(state, context.now());
+        if (unchanged(trial, table).isEmpty()) {
+            return Set.of();
+        }
+        dynamic.createPartitions(trial, table, settings);
+        return rules.stream()
+                .flatMap(rule -> rule.expired(trial.current(table), planner, context).stream())
+                .map(Partition::bounds)
+                .collect(Collectors.toSet());
     }
 
     private static Optional<Table> unchanged(CatalogEditor editor, Table table) {

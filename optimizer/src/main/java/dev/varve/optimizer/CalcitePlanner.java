@@ -20,12 +20,15 @@ import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.split.Shares;
+import dev.varve.optimizer.split.Splitter;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
@@ -38,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plans a query in four steps: bind it to Calcite's operators, rewrite those by rule and cost, render them as SQL, and
  * choose the rowsets to read. The plan cache saves the first three; the last is done on each execution's own snapshot.
+ * Where there are several nodes, a query is also rendered in a form that is {@link Splitter split} among them.
  */
 public final class CalcitePlanner implements Planner {
     private final PlanCache cache = new PlanCache();
@@ -55,8 +59,13 @@ public final class CalcitePlanner implements Planner {
     @Override
     public QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit) {
         ParsedQuery parsed = (ParsedQuery) query;
-        PlanCache.Key key =
-                new PlanCache.Key(parsed.text(), parsed.stored(), context.database(), context.zone(), defaultLimit);
+        PlanCache.Key key = new PlanCache.Key(
+                parsed.text(),
+                parsed.stored(),
+                context.database(),
+                context.zone(),
+                defaultLimit,
+                context.nodes().size() > 1);
         return cache.find(key, context.snapshot())
                 .map(plan -> plan.on(context, new Pruner(context)))
                 .orElseGet(() -> plan(
@@ -71,7 +80,11 @@ public final class CalcitePlanner implements Planner {
         Pruner pruner = new Pruner(context);
         BoundQuery bound = QueryBinder.query(
                 binding(context, pruner, new Use.Shown()), ((ParsedQuery) query).tree(), OptionalLong.empty());
-        return Explanation.of(Rewriter.rewrite(bound.rel()), pruner);
+        RelNode plan = Rewriter.rewrite(bound.rel());
+        Optional<RelNode> split = context.nodes().size() > 1
+                ? new Splitter(pruner, access -> Shares.pay(access, pruner)).split(plan, ((ParsedQuery) query).stored())
+                : Optional.empty();
+        return Explanation.of(split.orElse(plan), pruner);
     }
 
     @Override
@@ -120,9 +133,15 @@ public final class CalcitePlanner implements Planner {
         if (known != null) {
             return new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
         }
+        RelNode rewritten = Rewriter.rewrite(bound.rel());
+        // Scans of any size are split: how many rows they read is for each execution to judge.
+        Optional<RelNode> split = key != null && key.severalNodes()
+                ? new Splitter(pruner, access -> true).split(rewritten, key.stored())
+                : Optional.empty();
         PreparedPlan plan = new PreparedPlan(
                 bound.columns(),
-                QueryRenderer.render(Rewriter.rewrite(bound.rel())),
+                QueryRenderer.render(rewritten),
+                split.map(QueryRenderer::render),
                 binding.tables().stream().map(PreparedPlan.TableVersion::of).toList());
         if (key != null && !binding.readSession()) {
             cache.put(key, plan);

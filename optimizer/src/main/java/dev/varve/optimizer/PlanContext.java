@@ -38,6 +38,9 @@ public interface PlanContext {
     /** A table of information_schema, by its name in any case. */
     Optional<MemoryTable> systemTable(String name);
 
+    /** The ids of the storage nodes that were alive when the statement began. */
+    List<Integer> nodes();
+
     /** Runs a fragment that reads no table, to fold constants that only the engine can compute. */
     List<List<Value>> evaluate(Fragment fragment);
 }

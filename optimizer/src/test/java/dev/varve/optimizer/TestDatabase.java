@@ -62,6 +62,7 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     final Map<String, TypedValue> variables = new HashMap<>();
     Instant now = Instant.parse("2024-03-10T12:00:00.25Z");
     ZoneId zone = ZoneOffset.UTC;
+    List<Integer> nodes = List.of(1);
     CatalogSnapshot snapshot = CatalogSnapshot.EMPTY.with(Database.empty(1, "db"));
 
     private final Connection engine;
@@ -282,6 +283,11 @@ final class TestDatabase implements PlanContext, AutoCloseable {
             throw (failure.getMessage().contains("Out of Range") ? ErrorCode.VALUE_OUT_OF_RANGE : ErrorCode.INTERNAL)
                     .error(failure.getMessage(), failure);
         }
+    }
+
+    @Override
+    public List<Integer> nodes() {
+        return nodes;
     }
 
     @Override

@@ -158,9 +158,8 @@ public final class InsertPlanner {
     private List<SinkPlan.Source> fromQuery(Query query) {
         QueryPlan plan = planner.plan(query, context, OptionalLong.empty());
         checkCount(plan.columns().size(), 1);
-        Fragment fragment = plan instanceof QueryPlan.OnNode onNode ? onNode.fragment() : null;
-        if (fragment == null) {
-            MemoryTable result = ((QueryPlan.Constant) plan).result();
+        if (plan instanceof QueryPlan.Constant constant) {
+            MemoryTable result = constant.result();
             List<DataType> types = result.types();
             return batches(
                     result.rows().size(),
@@ -171,7 +170,20 @@ public final class InsertPlanner {
                         ? new SinkPlan.Output(givenAt[i])
                         : new SinkPlan.Constant(defaultOf(columns.get(i))))
                 .toList();
-        return List.of(new SinkPlan.Query(fragment, feeds, context.zone()));
+        return fragments(plan).stream()
+                .<SinkPlan.Source>map(fragment -> new SinkPlan.Query(fragment, feeds, context.zone()))
+                .toList();
+    }
+
+    /** One for each sink instance. */
+    private List<Fragment> fragments(QueryPlan plan) {
+        if (plan instanceof QueryPlan.Divided divided) {
+            return divided.shares().apply(context.nodes().size());
+        }
+        return List.of(
+                plan instanceof QueryPlan.Gathering gathering
+                        ? gathering.fragment().apply(context.nodes())
+                        : ((QueryPlan.OnNode) plan).fragment());
     }
 
     private List<SinkPlan.Source> fromValues(List<List<Expression>> rows) {

@@ -12,6 +12,7 @@ import dev.varve.frontend.cluster.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
@@ -45,11 +46,17 @@ final class FragmentRows implements AutoCloseable {
     /**
      * Starts a fragment and waits for its first batch. Until then the client has been sent nothing, so the loss of a node
      * only means running it again on the others.
+     *
+     * @param fragment for the ids of the nodes that are alive at each attempt; the first of them runs it
      */
-    static FragmentRows start(Cluster cluster, Fragment fragment, Cancellation cancellation) {
+    static FragmentRows start(Cluster cluster, Function<List<Integer>, Fragment> fragment, Cancellation cancellation) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return new FragmentRows(cluster.any(), fragment, cancellation);
+                List<StorageNode> live = cluster.rotated();
+                return new FragmentRows(
+                        live.get(0),
+                        fragment.apply(live.stream().map(StorageNode::id).toList()),
+                        cancellation);
             } catch (VarveException failure) {
                 if (failure.code() != ErrorCode.NODE_LOST || attempt == ATTEMPTS) {
                     throw failure;

@@ -20,12 +20,18 @@ final class ResultRows implements ClientSession.Rows {
 
     ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Runnable ended) {
         this.columns = plan.columns();
-        this.inMemory = plan instanceof QueryPlan.Constant constant
-                ? constant.result().rows().iterator()
-                : Collections.emptyIterator();
-        this.onNode = plan instanceof QueryPlan.OnNode remote
-                ? FragmentRows.start(cluster, remote.fragment(), cancellation)
-                : null;
+        if (plan instanceof QueryPlan.Constant constant) {
+            this.inMemory = constant.result().rows().iterator();
+            this.onNode = null;
+        } else {
+            this.inMemory = Collections.emptyIterator();
+            this.onNode = FragmentRows.start(
+                    cluster,
+                    plan instanceof QueryPlan.Gathering gathering
+                            ? gathering.fragment()
+                            : live -> ((QueryPlan.OnNode) plan).fragment(),
+                    cancellation);
+        }
         this.ended = ended;
     }
 

@@ -1,6 +1,7 @@
 package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.DataType;
@@ -37,6 +38,7 @@ public final class StatementContext implements PlanContext {
     private final List<Warning> warnings;
     private final Instant now;
     private final ZoneId zone;
+    private final List<Integer> nodes;
 
     StatementContext(
             Services services,
@@ -51,6 +53,7 @@ public final class StatementContext implements PlanContext {
         this.globals = globals;
         this.cancellation = cancellation;
         this.warnings = warnings;
+        this.nodes = services.cluster().members().stream().map(StorageNode::id).toList();
         this.now = services.clock().instant();
         this.zone = ZoneId.of(session.variables().text(SystemVariable.TIME_ZONE));
     }
@@ -108,9 +111,14 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
+    public List<Integer> nodes() {
+        return nodes;
+    }
+
+    @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         List<List<Value>> rows = new ArrayList<>();
-        try (FragmentRows result = FragmentRows.start(services.cluster(), fragment, cancellation)) {
+        try (FragmentRows result = FragmentRows.start(services.cluster(), live -> fragment, cancellation)) {
             for (List<Value> row = result.next(); row != null; row = result.next()) {
                 rows.add(row);
             }

@@ -14,7 +14,6 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.logical.LogicalAggregate;
@@ -22,7 +21,6 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Turns expressions over single rows into expressions over groups, and builds the aggregation that they then read. */
@@ -131,19 +129,8 @@ final class Grouping {
                 .toList();
         List<AggregateCall> calls = aggregates.stream()
                 .map(RexCall.class::cast)
-                .map(call -> AggregateCall.create(
-                        SqlParserPos.ZERO,
-                        (Aggregator) call.getOperator(),
-                        false,
-                        false,
-                        false,
-                        List.of(),
-                        call.getOperands().stream().map(inputs::indexOf).toList(),
-                        -1,
-                        null,
-                        RelCollations.EMPTY,
-                        call.getType(),
-                        call.getOperator().getName().toLowerCase(Locale.ROOT)))
+                .map(call -> ((Aggregator) call.getOperator())
+                        .on(call.getOperands().stream().map(inputs::indexOf).toList(), call.getType()))
                 .toList();
         List<ImmutableBitSet> sets = IntStream.rangeClosed(0, rollup ? keys.size() : 0)
                 .mapToObj(dropped -> ImmutableBitSet.range(keys.size() - dropped))

@@ -62,7 +62,7 @@ public final class Explanation {
         if (rel instanceof Scan scan) {
             Selection selection = pruner.select(scan.access());
             RexNode condition = scan.access().condition();
-            return "Scan " + table(scan.access()) + " rowsets="
+            return (scan.isDivided() ? "Scan a share of " : "Scan ") + table(scan.access()) + " rowsets="
                     + selection.rowsets().stream().mapToInt(List::size).sum()
                     + (condition.isAlwaysTrue() ? "" : " where " + text.apply(condition));
         } else if (rel instanceof Summary summary) {

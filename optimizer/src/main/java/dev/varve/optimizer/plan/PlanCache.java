@@ -14,12 +14,17 @@ public final class PlanCache {
     private static final long MOST_CHARACTERS = 8 << 20;
     private static final int OVERHEAD = 1000;
 
-    public record Key(String text, boolean stored, @Nullable String database, ZoneId zone, OptionalLong defaultLimit) {}
+    public record Key(
+            String text,
+            boolean stored,
+            @Nullable String database,
+            ZoneId zone,
+            OptionalLong defaultLimit,
+            boolean severalNodes) {}
 
     private final Cache<Key, PreparedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)
-            .<Key, PreparedPlan>weigher((key, plan) ->
-                    OVERHEAD + key.text().length() + plan.query().sql().length())
+            .<Key, PreparedPlan>weigher((key, plan) -> OVERHEAD + key.text().length() + plan.length())
             .build();
     private final LongAdder hits = new LongAdder();
 

@@ -1,26 +1,27 @@
 package dev.varve.optimizer.plan;
 
-import dev.varve.api.query.Fragment;
-import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.render.RenderedQuery;
-import dev.varve.optimizer.render.Source;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.split.Shares;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A query planned down to its SQL. It holds nothing of a snapshot or an execution: rowsets, answers from totals and the
  * time are supplied by {@link #on}.
  *
+ * @param split the same query for several nodes, used by each execution that reads enough rows
  * @param tables as they were when it was planned
  */
-public record PreparedPlan(List<ResultColumn> columns, RenderedQuery query, List<TableVersion> tables) {
+public record PreparedPlan(
+        List<ResultColumn> columns, RenderedQuery query, Optional<RenderedQuery> split, List<TableVersion> tables) {
     /** All that a plan assumes of a table. */
     public record TableVersion(String database, String name, long id, TableSchema schema, long rows) {
         private static final int DRIFT = 2;
@@ -51,27 +52,27 @@ public record PreparedPlan(List<ResultColumn> columns, RenderedQuery query, List
                 .isPresent());
     }
 
-    public QueryPlan on(PlanContext context, Pruner pruner) {
-        List<Fragment.Input> inputs =
-                query.sources().stream().map(source -> input(source, pruner)).toList();
-        return new QueryPlan.OnNode(columns, query.fragment(context, inputs));
+    /** The characters of SQL that it holds. */
+    int length() {
+        return Stream.concat(Stream.of(query), split.stream().flatMap(RenderedQuery::withParts))
+                .mapToInt(rendered -> rendered.sql().length())
+                .sum();
     }
 
-    private static Fragment.Input input(Source source, Pruner pruner) {
-        if (source instanceof Source.TableRead read) {
-            List<List<Rowset>> rowsets = pruner.select(read.access()).rowsets().stream()
-                    .filter(partition -> !partition.isEmpty())
-                    .toList();
-            return new Fragment.TableScan(read.name(), read.access().schema(), read.columnIds(), rowsets);
-        } else if (source instanceof Source.FromTotals totals) {
-            List<Partition> partitions = pruner.select(totals.access()).partitions();
-            return new Fragment.ConstantRows(
-                    totals.name(),
-                    totals.types(),
-                    List.of(totals.measures().stream()
-                            .map(measure -> measure.over(partitions))
-                            .toList()));
+    public QueryPlan on(PlanContext context, Pruner pruner) {
+        Fragments fragments = new Fragments(context, pruner);
+        if (split.isEmpty() || !pays(split.get(), pruner)) {
+            return new QueryPlan.OnNode(columns, fragments.whole(query, List.of()));
         }
-        return ((Source.Given) source).rows();
+        RenderedQuery spread = split.get();
+        return spread.dividedRead().isPresent()
+                ? new QueryPlan.Divided(columns, nodes -> fragments.shares(spread, nodes))
+                : new QueryPlan.Gathering(columns, nodes -> fragments.whole(spread, nodes));
+    }
+
+    private static boolean pays(RenderedQuery split, Pruner pruner) {
+        return split.withParts()
+                .flatMap(part -> part.dividedRead().stream())
+                .anyMatch(read -> Shares.pay(read.access(), pruner));
     }
 }

@@ -6,6 +6,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.rel.Gather;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
@@ -20,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -69,21 +71,31 @@ public final class QueryRenderer {
     private QueryRenderer() {}
 
     public static RenderedQuery render(RelNode plan) {
+        return render(plan, all(plan), QueryRenderer::finite);
+    }
+
+    private static RenderedQuery render(
+            RelNode plan, ImmutableBitSet needed, BiFunction<String, DataType, String> check) {
         QueryRenderer renderer = new QueryRenderer();
         List<DataType> types = types(plan);
-        Block block = renderer.block(plan, all(plan));
-        String sql = block.select(list(all(plan), i -> output(block.fields().apply(i), types.get(i))));
-        return new RenderedQuery(sql, List.copyOf(renderer.sources), types);
+        Block block = renderer.block(plan, needed);
+        String sql = block.select(list(
+                needed,
+                i -> "CAST(" + check.apply(block.fields().apply(i), types.get(i)) + " AS "
+                        + Layout.of(types.get(i)).sql() + ")"));
+        return new RenderedQuery(
+                sql,
+                List.copyOf(renderer.sources),
+                needed.asList().stream().map(types::get).toList());
     }
 
     /** The engine carries an overflow on as infinity, where MySQL fails. */
-    private static String output(String field, DataType type) {
-        String checked = type.kind() == TypeKind.DOUBLE
+    private static String finite(String field, DataType type) {
+        return type.kind() == TypeKind.DOUBLE
                 ? "CASE WHEN NOT isfinite(" + field + ") THEN "
                         + SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range") + " ELSE " + field
                         + " END"
                 : field;
-        return "CAST(" + checked + " AS " + Layout.of(type).sql() + ")";
     }
 
     String outerValue(int index) {
@@ -100,7 +112,9 @@ public final class QueryRenderer {
 
     private Block block(RelNode rel, ImmutableBitSet needed) {
         if (rel instanceof Scan scan) {
-            return scan(scan.access(), needed);
+            return scan(scan, needed);
+        } else if (rel instanceof Gather gather) {
+            return gather(gather, needed);
         } else if (rel instanceof Filter filter) {
             return where(open(filter.getInput(), needed.union(uses(filter.getCondition()))), filter.getCondition());
         } else if (rel instanceof Project project) {
@@ -157,14 +171,22 @@ public final class QueryRenderer {
         return new Block(relation + " AS " + alias, i -> alias + "." + columns.apply(i), List.of(), "");
     }
 
-    private Block scan(TableAccess access, ImmutableBitSet needed) {
+    private Block gather(Gather gather, ImmutableBitSet needed) {
+        String name = "t" + sources.size();
+        sources.add(new Source.Gathered(name, render(gather.getInput(), needed, (field, type) -> field)));
+        return named(name, i -> "c" + needed.indexOf(i));
+    }
+
+    private Block scan(Scan scan, ImmutableBitSet needed) {
+        TableAccess access = scan.access();
         List<Column> columns = access.schema().columns();
         ImmutableBitSet read = needed.union(uses(access.condition()));
         String name = "t" + sources.size();
         sources.add(new Source.TableRead(
                 name,
                 access,
-                read.asList().stream().map(i -> columns.get(i).id()).toList()));
+                read.asList().stream().map(i -> columns.get(i).id()).toList(),
+                scan.isDivided()));
         return where(named(name, i -> "c" + columns.get(i).id()), access.condition());
     }
 

@@ -8,7 +8,10 @@ import java.util.List;
 
 /** An input of a rendered query, before a snapshot says which rowsets or values it stands for. */
 public sealed interface Source {
-    record TableRead(String name, TableAccess access, List<Integer> columnIds) implements Source {}
+    record TableRead(String name, TableAccess access, List<Integer> columnIds, boolean divided) implements Source {}
+
+    /** The rows that a query gives for all the shares of its divided read. */
+    record Gathered(String name, RenderedQuery part) implements Source {}
 
     record FromTotals(String name, TableAccess access, List<Summary.Measure> measures, List<DataType> types)
             implements Source {}

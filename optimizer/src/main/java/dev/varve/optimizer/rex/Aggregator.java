@@ -1,9 +1,15 @@
 package dev.varve.optimizer.rex;
 
 import dev.varve.api.type.DataType;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +31,23 @@ public final class Aggregator extends SqlAggFunction {
                 false,
                 Optionality.FORBIDDEN);
         this.template = template;
+    }
+
+    /** A call on some fields of an aggregation's input. */
+    public AggregateCall on(List<Integer> fields, RelDataType type) {
+        return AggregateCall.create(
+                SqlParserPos.ZERO,
+                this,
+                false,
+                false,
+                false,
+                List.of(),
+                fields,
+                -1,
+                null,
+                RelCollations.EMPTY,
+                type,
+                getName().toLowerCase(Locale.ROOT));
     }
 
     public String template() {

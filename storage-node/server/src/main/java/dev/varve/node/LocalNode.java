@@ -3,7 +3,6 @@ package dev.varve.node;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
-import dev.varve.api.load.LoadReceiver;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.ReceiverReport;
 import dev.varve.api.load.SinkPlan;
@@ -42,21 +41,23 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     private final Compactor compactor;
     private final Receiver receiver;
     private final Sinks sinks;
+    private final IntFunction<StorageNode> peers;
 
     private LocalNode(
             int id,
             FileStore store,
             Path scratch,
-            IntFunction<LoadReceiver> peers,
+            IntFunction<StorageNode> peers,
             PartitionService partitions,
             NodeLimits limits) {
         this.id = id;
+        this.peers = peers;
         this.store = store;
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
         compactor = new Compactor(engine, store, limits, scheduler);
         receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits, scheduler));
-        sinks = new Sinks(scheduler, allocator, peers, partitions);
+        sinks = new Sinks(scheduler, allocator, peers::apply, partitions);
     }
 
     /**
@@ -67,7 +68,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
      * @param peers finds any node by its id, this one too
      */
     public static LocalNode open(
-            int id, Path store, Path scratch, IntFunction<LoadReceiver> peers, PartitionService partitions) {
+            int id, Path store, Path scratch, IntFunction<StorageNode> peers, PartitionService partitions) {
         return open(id, new FileStore(store), scratch, peers, partitions, NodeLimits.standard());
     }
 
@@ -75,7 +76,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
             int id,
             FileStore store,
             Path scratch,
-            IntFunction<LoadReceiver> peers,
+            IntFunction<StorageNode> peers,
             PartitionService partitions,
             NodeLimits limits) {
         return new LocalNode(id, store, Disk.emptyFolder(scratch), peers, partitions, limits);
@@ -88,7 +89,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public ResultStream execute(Fragment fragment) {
-        return new FragmentStream(engine.session(), store, fragment);
+        return new FragmentStream(engine.session(), store, fragment, peers, scheduler);
     }
 
     @Override

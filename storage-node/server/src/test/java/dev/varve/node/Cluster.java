@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.load.LoadReceiver;
@@ -26,6 +27,8 @@ import dev.varve.node.engine.Sql;
 import dev.varve.node.scan.Scans;
 import dev.varve.node.store.FileStore;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,7 +70,7 @@ final class Cluster implements AutoCloseable {
                     id,
                     new FileStore(store),
                     scratch.resolve("n" + id),
-                    node -> peers.apply(node),
+                    this::peer,
                     (load, values) -> partitions.routes(load, values),
                     limits));
         }
@@ -75,6 +78,20 @@ final class Cluster implements AutoCloseable {
 
     Cluster(Path folder) {
         this(folder, 1, NodeLimits.standard());
+    }
+
+    /** A node as the others see it: the messages of a load go through {@link #peers}. */
+    private StorageNode peer(int id) {
+        LoadReceiver receiver = peers.apply(id);
+        return (StorageNode) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {StorageNode.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.invoke(
+                                method.getDeclaringClass() == LoadReceiver.class ? receiver : nodes.get(id), arguments);
+                    } catch (InvocationTargetException thrown) {
+                        throw thrown.getCause();
+                    }
+                });
     }
 
     LocalNode node() {

@@ -27,4 +27,10 @@ public record Fragment(String sql, List<Input> inputs, List<DataType> outputType
 
     /** Rows given with the query. Its columns are c0, c1 and so on. */
     public record ConstantRows(String name, List<DataType> types, List<List<Value>> rows) implements Input {}
+
+    /** The rows of other fragments, in no order. Each gives columns of {@code types}, which are c0, c1 and so on here. */
+    public record Gather(String name, List<DataType> types, List<Share> shares) implements Input {}
+
+    /** A fragment, and the id of the node that is to run it. */
+    public record Share(int node, Fragment fragment) {}
 }

@@ -12,14 +12,17 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** All 22 TPC-H queries give the answers of DuckDB, run directly on the same rows. */
 class TpchIT {
     private static final double SCALE = 0.01;
+    private static final Map<String, String> TOKEN = Map.of("VARVE_CLUSTER_TOKEN", "tpch");
     private static final Map<String, String> OPTIONS = Map.of(
             "lineitem", " DUPLICATE KEY (l_shipdate) PARTITION BY date_trunc('year', l_shipdate)",
             "orders", " AUTO PARTITION BY RANGE (date_trunc(o_orderdate, 'quarter')) ()",
@@ -41,7 +45,13 @@ class TpchIT {
 
     @BeforeAll
     static void load() throws Exception {
-        server = VarveProcess.serve(folder);
+        server = VarveProcess.serve(
+                folder,
+                TOKEN,
+                "--rpc-port",
+                "0",
+                "--store",
+                folder.resolve("store").toString());
         varve = server.connect();
         duckdb = new Sql(DriverManager.getConnection("jdbc:duckdb:"));
         varve.run("CREATE DATABASE tpch", "USE tpch");
@@ -78,6 +88,42 @@ class TpchIT {
         assertThat(expected).isNotEmpty();
         assertThat(expected.get(0)).doesNotContain("NULL");
         assertSameRows(actual, expected);
+    }
+
+    /** The same, once two more processes have joined, so that scans of lineitem are spread. */
+    @Nested
+    class OnThreeNodes {
+        private static final List<Launched> NODES = new ArrayList<>();
+
+        @BeforeAll
+        static void join() throws Exception {
+            String address =
+                    server.process().find(Pattern.compile("--join (\\S+)")).group(1);
+            for (String name : List.of("second", "third")) {
+                List<String> arguments = List.of(
+                        "node",
+                        "--join",
+                        address,
+                        "--store",
+                        folder.resolve("store").toString(),
+                        "--data",
+                        folder.resolve(name).toString());
+                NODES.add(new Launched(folder, TOKEN, arguments, Pattern.compile("has joined")));
+            }
+            assertThat(varve.lines("EXPLAIN SELECT SUM(l_tax) FROM lineitem"))
+                    .anyMatch(line -> line.contains("Gather"));
+        }
+
+        @AfterAll
+        static void leave() {
+            NODES.forEach(Launched::close);
+        }
+
+        @ParameterizedTest(name = "Q{0}")
+        @MethodSource("dev.varve.it.TpchIT#queries")
+        void agreesWithDuckDb(int number) throws Exception {
+            TpchIT.this.agreesWithDuckDb(number);
+        }
     }
 
     /** Varve's quotients have MySQL's number of decimals where DuckDB's are doubles, so numbers agree to Varve's last digit. */

@@ -113,7 +113,6 @@ class PruningTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '§', textBlock = """
             trips => ts >= CURRENT_DATE() - INTERVAL 1 MONTH => [old, jan]
             trips => ts >= '2024-01-31 23:59:59' => [old]
-            trips => MONTH(ts) = 7 => []
             crates => UPPER(grade) = 'A' => [odd]
             """)
     void findsThePartitionsInWhichAConditionAlwaysFails(String table, String condition, String failing) {

@@ -24,9 +24,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * What loads add to tables with MySQL's kind of primary key, and what those partitions already hold.
+ * The checks that depend on rows already stored: that MySQL's kind of primary key does not repeat, and that the sums of an
+ * AGGREGATE table still fit their columns.
  *
- * <p>Looking for a repeated key reads files, which a commit may not do. So it is done first, on a trial settlement, and
+ * <p>They read files, which a commit may not do. So they are done first, on a trial settlement, and
  * the commit then only confirms that the same partitions are at the same versions. Compaction changes no version.
  */
 final class KeyCheck {
@@ -34,9 +35,12 @@ final class KeyCheck {
 
     private final Map<Long, Rowsets> byTable = new HashMap<>();
     private final Map<Long, Long> versions = new HashMap<>();
+    private final List<SumCheck> sums = new ArrayList<>();
+    private long firstNewId;
 
     /** Settles the loads in the editor, noting what they meet. Returns the ids of the partitions that got rows, by table. */
     Map<Table, Set<Long>> settle(CatalogEditor editor, List<WrittenLoad> loads, Settings settings) {
+        firstNewId = editor.state().nextId();
         Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
         Set<String> addedIds = new HashSet<>();
@@ -49,9 +53,27 @@ final class KeyCheck {
         touched.forEach((table, ids) -> {
             if (table.schema().keyModel() == KeyModel.CHECKED) {
                 ids.forEach(id -> note(editor.current(table), id, addedIds));
+            } else if (SumCheck.appliesTo(table.schema())) {
+                ids.forEach(id -> noteSums(editor.current(table), id));
             }
         });
         return touched;
+    }
+
+    static boolean appliesTo(TableSchema schema) {
+        return schema.keyModel() == KeyModel.CHECKED || SumCheck.appliesTo(schema);
+    }
+
+    private void noteSums(Table table, long partitionId) {
+        Partition partition = table.partitions().get(partitionId);
+        SumCheck check = new SumCheck(table, partition);
+        if (!check.columnsAtRisk().isEmpty()) {
+            sums.add(check);
+            // A partition that the trial made has no lasting id, and holds only these loads' rows.
+            if (partitionId < firstNewId) {
+                versions.put(partitionId, partition.version());
+            }
+        }
     }
 
     private void note(Table table, long partitionId, Set<String> addedIds) {
@@ -68,8 +90,9 @@ final class KeyCheck {
         }
     }
 
-    /** Fails if a key repeats. The state that the editor began with must be pinned. */
+    /** Fails if a key repeats or a sum overflows. The state that the editor began with must be pinned. */
     void run(Cluster cluster) {
+        sums.forEach(check -> check.run(cluster.any()));
         for (Rowsets rowsets : byTable.values()) {
             if (rowsets.stored().size() + rowsets.added().size() < 2) {
                 continue;

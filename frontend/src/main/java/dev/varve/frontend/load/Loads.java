@@ -5,7 +5,6 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
-import dev.varve.api.table.KeyModel;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
@@ -91,7 +90,7 @@ public final class Loads {
     public void commit(List<WrittenLoad> loads) {
         List<ReentrantLock> locks = loads.stream()
                 .map(WrittenLoad::table)
-                .filter(table -> table.schema().keyModel() == KeyModel.CHECKED)
+                .filter(table -> KeyCheck.appliesTo(table.schema()))
                 .map(Table::id)
                 .distinct()
                 .sorted()
@@ -141,7 +140,7 @@ public final class Loads {
                     Map<Table, Set<Long>> touched = now.settle(editor, loads, settings);
                     if (!now.metTheSameRowsAs(before)) {
                         throw ErrorCode.CONFLICT.error(
-                                "The table changed while its primary key was checked; try restarting transaction");
+                                "The table changed while its keys were checked; try restarting transaction");
                     }
                     List<Touched> partitions = new ArrayList<>();
                     touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(

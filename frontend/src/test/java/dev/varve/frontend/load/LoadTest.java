@@ -1,6 +1,7 @@
 package dev.varve.frontend.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Loads over three nodes: each stores every row once, or nothing. */
@@ -114,6 +116,24 @@ class LoadTest extends ServerTest {
         assertThat(server.assertFails(1105, "INSERT INTO t VALUES (" + day(0) + ", 1)"))
                 .contains("1 accepted, 1 routed, 0 written");
         assertNothingLeft(List.of());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "INT, 2000000000",
+        "MEDIUMINT, -8000000",
+        "TINYINT UNSIGNED, 200",
+        "'DECIMAL(3, 1)', 99.9",
+        "DOUBLE, 1e308"
+    })
+    void aSumPastItsTypeFailsTheLoadAndNotLaterQueries(String type, String large) {
+        server.run("CREATE TABLE t (k INT, total " + type + " SUM) AGGREGATE KEY (k); INSERT INTO t VALUES (1, " + large
+                + "); INSERT INTO t VALUES (2, " + large + ")");
+        assertThat(server.assertFails(1264, "INSERT INTO t VALUES (3, 1), (1, " + large + ")"))
+                .contains("'total'", "'t'");
+        assertThatThrownBy(() -> server.run("INSERT OVERWRITE t VALUES (1, " + large + "), (1, " + large + ")"))
+                .hasMessageContaining("range");
+        assertThat(server.rows("SELECT * FROM t ORDER BY k")).containsExactly("1 " + large, "2 " + large);
     }
 
     private void assertNothingLeft(List<Path> before) {

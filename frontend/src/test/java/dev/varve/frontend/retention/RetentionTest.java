@@ -48,6 +48,20 @@ class RetentionTest extends ServerTest {
     }
 
     @Test
+    void aConditionIsDecidedOrRefused() {
+        server.run("CREATE TABLE t (d DATE)" + BY_DAY
+                + " PROPERTIES ('partition_retention_condition' = 'd + INTERVAL 1 DAY >= CURDATE() OR LAST_DAY(d) = d'); "
+                + FIVE_DAYS + ", ('2031-01-31')");
+        pass();
+        assertThat(server.partitions("t")).containsExactly("p20310131", "p20310614", "p20310615", "p20310616");
+        assertThat(server.assertFails(
+                        1105,
+                        "CREATE TABLE u (d DATETIME)" + BY_DAY
+                                + " PROPERTIES ('partition_retention_condition' = 'DAYOFWEEK(d) = 1')"))
+                .contains("compare the column itself");
+    }
+
+    @Test
     void nowIsInTheStoredGlobalZone() {
         server.run("CREATE TABLE t (d DATE)" + BY_DAY
                 + " PROPERTIES ('partition_live_number' = '1'); SET GLOBAL time_zone = 'Pacific/Kiritimati'; "

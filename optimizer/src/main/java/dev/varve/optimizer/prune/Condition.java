@@ -54,6 +54,31 @@ interface Condition {
         };
     }
 
+    /** Whether every part of an expression is one that {@link #of} can judge from bounds. */
+    static boolean understands(RexNode node) {
+        if (!(node instanceof RexCall call) || call.getOperator() instanceof Constant) {
+            return true;
+        }
+        boolean known =
+                switch (call.getKind()) {
+                    case AND,
+                            OR,
+                            NOT,
+                            IS_NULL,
+                            EQUALS,
+                            NOT_EQUALS,
+                            LESS_THAN,
+                            LESS_THAN_OR_EQUAL,
+                            GREATER_THAN,
+                            GREATER_THAN_OR_EQUAL,
+                            IS_NOT_DISTINCT_FROM -> true;
+                    default ->
+                        Rex.isCall(call, Comparisons.IN)
+                                || (call.getOperator() instanceof Scalar scalar && scalar.rising() != null);
+                };
+        return known && call.getOperands().stream().allMatch(Condition::understands);
+    }
+
     private static Condition negated(Condition condition) {
         return columns -> condition.over(columns).not();
     }

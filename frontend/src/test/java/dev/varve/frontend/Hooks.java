@@ -34,6 +34,11 @@ public final class Hooks {
         around(method, call -> used.getAndSet(true) ? call.proceed() : hook.apply(call));
     }
 
+    /** Answers the next call of a method in its place. */
+    public void answerOnce(String method, Object answer) {
+        once(method, call -> answer);
+    }
+
     /** Runs an action before the next call of a method. */
     public void before(String method, Runnable action) {
         once(method, call -> {

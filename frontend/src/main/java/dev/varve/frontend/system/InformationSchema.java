@@ -4,6 +4,7 @@ import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.ddl.DdlPrinter;
 import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.parse.Keywords;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
@@ -24,23 +25,34 @@ import java.util.stream.Stream;
 public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
     private static final String CATALOG = "def";
 
-    private static final SortedMap<String, Function<InformationSchema, MemoryTable>> TABLES = new TreeMap<>(Map.of(
-            "SCHEMATA",
-            InformationSchema::schemata,
-            "TABLES",
-            InformationSchema::tables,
-            "COLUMNS",
-            InformationSchema::columns,
-            "PARTITIONS",
-            InformationSchema::partitions,
-            "TABLE_PROPERTIES",
-            InformationSchema::properties,
-            "STATISTICS",
-            InformationSchema::statistics,
-            "KEY_COLUMN_USAGE",
-            InformationSchema::keyColumnUsage,
-            "TABLE_CONSTRAINTS",
-            InformationSchema::constraints));
+    private static final SortedMap<String, Function<InformationSchema, MemoryTable>> TABLES =
+            new TreeMap<>(Map.ofEntries(
+                    Map.entry("SCHEMATA", InformationSchema::schemata),
+                    Map.entry("TABLES", InformationSchema::tables),
+                    Map.entry("COLUMNS", InformationSchema::columns),
+                    Map.entry("PARTITIONS", InformationSchema::partitions),
+                    Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
+                    Map.entry("STATISTICS", InformationSchema::statistics),
+                    Map.entry("KEY_COLUMN_USAGE", InformationSchema::keyColumnUsage),
+                    Map.entry("TABLE_CONSTRAINTS", InformationSchema::constraints),
+                    Map.entry("KEYWORDS", schema -> new TableBuilder<String>()
+                            .text("WORD", word -> word)
+                            .number("RESERVED", word -> 1)
+                            .build(Keywords.RESERVED.stream().sorted())),
+                    Map.entry(
+                            "COLLATIONS",
+                            schema -> Collation.collations(
+                                    "COLLATION_NAME",
+                                    "CHARACTER_SET_NAME",
+                                    "ID",
+                                    "IS_DEFAULT",
+                                    "IS_COMPILED",
+                                    "SORTLEN",
+                                    "PAD_ATTRIBUTE")),
+                    Map.entry(
+                            "CHARACTER_SETS",
+                            schema -> Collation.characterSets(
+                                    "CHARACTER_SET_NAME", "DEFAULT_COLLATE_NAME", "DESCRIPTION", "MAXLEN"))));
 
     static Stream<String> tableNames() {
         return Stream.concat(TABLES.keySet().stream(), EmptyTables.names()).sorted();

@@ -113,8 +113,10 @@ public record ShowStatement(
                         "character_set_client",
                         "collation_connection",
                         "Database Collation");
-            case ENGINES, CHARSET, COLLATION, PLUGINS, EVENTS, GRANTS ->
-                throw VarveException.notSupported("SHOW " + show.subject());
+            case COLLATION ->
+                Collation.collations("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
+            case CHARSET -> Collation.characterSets("Charset", "Default collation", "Description", "Maxlen");
+            case ENGINES, PLUGINS, EVENTS, GRANTS -> throw VarveException.notSupported("SHOW " + show.subject());
         };
     }
 

@@ -112,7 +112,7 @@ class LoadTest extends ServerTest {
     @Test
     void rowCountsThatDifferFailTheLoad() {
         server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY);
-        server.nodeHooks.once("write", call -> CompletableFuture.completedFuture(null));
+        server.nodeHooks.answerOnce("write", CompletableFuture.completedFuture(null));
         assertThat(server.assertFails(1105, "INSERT INTO t VALUES (" + day(0) + ", 1)"))
                 .contains("1 accepted, 1 routed, 0 written");
         assertNothingLeft(List.of());

@@ -59,9 +59,8 @@ class CompactionTest extends ServerTest {
 
     @Test
     void aFailureChangesNothingAndIsTriedAgain() {
-        server.nodeHooks.once(
-                "compact",
-                call -> CompletableFuture.failedFuture(ErrorCode.STORAGE_FAILURE.error("No space left on device")));
+        server.nodeHooks.answerOnce(
+                "compact", CompletableFuture.failedFuture(ErrorCode.STORAGE_FAILURE.error("No space left on device")));
         server.compact();
         assertThat(server.table("t").partitions().rows()).isEqualTo(4);
         server.clock.advance(Duration.ofMinutes(1));

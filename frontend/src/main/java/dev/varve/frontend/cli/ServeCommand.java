@@ -89,6 +89,10 @@ final class ServeCommand implements Callable<Integer> {
             SqlCatalogStore catalog = SqlCatalogStore.openSqlite(
                     folder.catalog(), ZoneId.systemDefault().getId());
             Frontend frontend = lifetime.own(new Frontend(catalog, new CalcitePlanner(), Clock.systemUTC(), password));
+            // Planning needs no node, so it warms up while the engine loads.
+            Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
+            planning.setDaemon(true);
+            planning.start();
             Cluster cluster = frontend.services().cluster();
             String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
             MySqlServer mysql = lifetime.own(
@@ -119,7 +123,7 @@ final class ServeCommand implements Callable<Integer> {
                     inUrl,
                     http.port(),
                     joining + (demo ? Demo.SUGGESTIONS : ""));
-            warmUp(frontend);
+            warmUp(frontend, "");
             lifetime.awaitStop();
         }
         return 0;
@@ -169,11 +173,12 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     /** The first plan loads most of the optimizer's classes; better that no user waits for it. */
-    private static void warmUp(Frontend frontend) {
+    private static void warmUp(Frontend frontend, String prefix) {
         try (ClientSession session = frontend.sessions().internal()) {
             Demo.run(
                     session,
-                    "SELECT a.SCHEMA_NAME, COUNT(*) FROM information_schema.schemata a JOIN information_schema.schemata b"
+                    prefix
+                            + "SELECT a.SCHEMA_NAME, COUNT(*) FROM information_schema.schemata a JOIN information_schema.schemata b"
                             + " ON a.SCHEMA_NAME = b.SCHEMA_NAME WHERE a.SCHEMA_NAME > '' GROUP BY 1 ORDER BY 2 LIMIT 1");
         } catch (VarveException stoppedMeanwhile) {
             LoggerFactory.getLogger(ServeCommand.class).debug("The warm-up query failed", stoppedMeanwhile);

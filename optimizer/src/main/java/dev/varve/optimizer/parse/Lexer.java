@@ -14,6 +14,10 @@ final class Lexer {
             ",", "(", ")", "<=>", "->>", "<=", ">=", "<>", "!=", "<<", ">>", "&&", "||", ":=", "->", "=", "<", ">", "+",
             "-", "*", "/", "%", "^", "&", "|", "~", "!", ".", ";", "[", "]", "{", "}");
 
+    private static final int[] SYMBOL_KINDS = SYMBOLS.stream()
+            .mapToInt(symbol -> Keywords.grammarKind(symbol, QueryGrammarConstants.MYSQL_TOKEN))
+            .toArray();
+
     private final String text;
     private int position;
     private boolean inCodeComment;
@@ -217,14 +221,14 @@ final class Lexer {
     }
 
     private Lexeme symbol(int start) {
-        for (String symbol : SYMBOLS) {
+        for (int i = 0; i < SYMBOLS.size(); i++) {
+            String symbol = SYMBOLS.get(i);
             if (text.startsWith(symbol, start)) {
                 position += symbol.length();
                 if (start == nameEnd && symbol.equals(".")) {
                     qualifierEnd = position;
                 }
-                int kind = Keywords.grammarKind(symbol, QueryGrammarConstants.MYSQL_TOKEN);
-                return new Lexeme(Lexeme.Type.SYMBOL, kind, symbol, symbol, start, position);
+                return new Lexeme(Lexeme.Type.SYMBOL, SYMBOL_KINDS[i], symbol, symbol, start, position);
             }
         }
         return malformed(start);

@@ -34,7 +34,12 @@ public interface ClientSession extends AutoCloseable {
 
     sealed interface Result {}
 
-    record Done(long affectedRows, String info) implements Result {}
+    /** {@code matchedRows} is what a client that asked for FOUND_ROWS is told in place of {@code affectedRows}. */
+    record Done(long affectedRows, long matchedRows, String info) implements Result {
+        public Done(long affectedRows, String info) {
+            this(affectedRows, affectedRows, info);
+        }
+    }
 
     /** A result set. The protocol always closes it, and until then its snapshot stays pinned. */
     non-sealed interface Rows extends Result, AutoCloseable {

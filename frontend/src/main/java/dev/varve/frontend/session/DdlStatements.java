@@ -10,7 +10,11 @@ final class DdlStatements {
     private DdlStatements() {}
 
     /** Returns the number of rows that MySQL reports as affected. */
-    static long run(Ddl ddl, Services services, StatementContext context) {
+    static long run(Ddl ddl, Services services, Transactions transactions, StatementScope scope) {
+        transactions.checkWritable(scope.committed().variables(false));
+        transactions.commit();
+        scope.repin();
+        StatementContext context = scope.committed();
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
         PartitionDdl partitions = new PartitionDdl(services.catalog(), services.settings(), context);
         if (ddl instanceof Ddl.CreateDatabase statement) {

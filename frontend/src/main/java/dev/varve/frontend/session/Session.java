@@ -5,9 +5,6 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.catalog.Pins;
-import dev.varve.frontend.load.InsertPlanner;
-import dev.varve.frontend.load.LoadRequest;
-import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.system.ShowStatement;
 import dev.varve.frontend.system.TableBuilder;
@@ -15,10 +12,11 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.Ddl;
-import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
+import dev.varve.optimizer.statement.TransactionStatement;
+import dev.varve.optimizer.statement.Write;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -27,7 +25,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * the statement to the code for its kind. One thread runs it at a time; others may only look at it or cancel.
  */
 final class Session implements ClientSession {
-    private static final int LOAD_ATTEMPTS = 3;
+
     private static final Done DONE = new Done(0, "");
 
     private record Running(String sql, Instant since, Cancellation cancellation) {}
@@ -43,9 +40,10 @@ final class Session implements ClientSession {
     private final Services services;
     private final Sessions sessions;
     private final Runnable disconnect;
+    private final Transactions transactions;
     private volatile SessionState state;
     private volatile @Nullable Running running;
-    private volatile @Nullable Transaction transaction;
+
     private volatile List<Warning> warnings = List.of();
     private volatile Instant idleSince;
 
@@ -54,6 +52,7 @@ final class Session implements ClientSession {
         this.sessions = sessions;
         this.state = state;
         this.disconnect = disconnect;
+        this.transactions = new Transactions(services);
         this.idleSince = services.clock().instant();
     }
 
@@ -97,7 +96,7 @@ final class Session implements ClientSession {
             VarveException error = DamagedFiles.explain(
                     VarveException.from(failure), services.catalog().current().snapshot());
             if (error.code() == ErrorCode.CONFLICT) {
-                endTransaction(Transaction::rollback);
+                transactions.rollback();
             }
             warnings.add(Warning.of(Warning.Level.ERROR, error));
             state = state.withRowCount(-1);
@@ -106,7 +105,7 @@ final class Session implements ClientSession {
     }
 
     /** One statement, from its pin to its last row. */
-    private final class Execution {
+    private final class Execution implements StatementScope {
         private final Cancellation cancellation;
         private final CompletableFuture<Void> ended = new CompletableFuture<>();
         private Pins.Reader pin = services.catalog().pin();
@@ -120,8 +119,10 @@ final class Session implements ClientSession {
                 limitTime();
                 return rows(services.planner()
                         .plan(select.query(), context(), state.variables().limit(SystemVariable.SELECT_LIMIT)));
-            } else if (statement instanceof Insert insert) {
-                return insert(insert);
+            } else if (statement instanceof Write write) {
+                return new WriteStatements(services, transactions, this).run(write);
+            } else if (statement instanceof TransactionStatement control) {
+                transactions.run(control, this);
             } else if (statement instanceof Statement.Explain explain) {
                 List<String> lines = services.planner().explain(explain.query(), context());
                 return rows(new QueryPlan.Constant(new TableBuilder<String>()
@@ -156,40 +157,8 @@ final class Session implements ClientSession {
             }
         }
 
-        private Result insert(Insert insert) {
-            for (int attempt = 1; ; attempt++) {
-                StatementContext context = context();
-                checkWritable();
-                LoadRequest request = new InsertPlanner(insert, context, services.planner(), services.allocator())
-                        .plan(state.variables().isOn(SystemVariable.DYNAMIC_OVERWRITE));
-                WrittenLoad load = services.loads().write(request, cancellation.signal());
-                Done done = new Done(
-                        load.rows(),
-                        load.rows() == 1 && insert.source() instanceof Insert.Rows
-                                ? ""
-                                : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
-                Transaction open = transaction;
-                if (open != null) {
-                    open.add(load);
-                    return done;
-                }
-                try {
-                    services.loads().commit(List.of(load));
-                    return done;
-                } catch (VarveException failure) {
-                    if (failure.code() != ErrorCode.CONFLICT || attempt == LOAD_ATTEMPTS) {
-                        throw failure;
-                    }
-                    repin();
-                }
-            }
-        }
-
         private Result define(Ddl ddl) {
-            checkWritable();
-            endTransaction(Transaction::commit);
-            repin();
-            long affected = DdlStatements.run(ddl, services, contextOf(pin.state()));
+            long affected = DdlStatements.run(ddl, services, transactions, this);
             if (ddl instanceof Ddl.DropDatabase drop && drop.name().equals(state.database())) {
                 state = state.withDatabase(null);
             }
@@ -198,13 +167,11 @@ final class Session implements ClientSession {
 
         private void control(SessionStatement statement) {
             if (statement instanceof SessionStatement.SetVariables set) {
-                Transaction open = transaction;
-                SetStatement changes =
-                        new SetStatement(set, state, contextOf(open == null ? pin.state() : open.view(pin.state())));
+                SetStatement changes = new SetStatement(set, state, contextOf(transactions.view(pin.state())));
                 SessionState next = changes.applyTo(state);
                 if (next.variables().isOn(SystemVariable.AUTOCOMMIT)
                         && !state.variables().isOn(SystemVariable.AUTOCOMMIT)) {
-                    endTransaction(Transaction::commit);
+                    transactions.commit();
                 }
                 changes.globalChanges().forEach(sessions::setGlobal);
                 state = next;
@@ -215,22 +182,25 @@ final class Session implements ClientSession {
             } else if (statement instanceof SessionStatement.Kill kill) {
                 sessions.kill(kill.connectionId(), kill.queryOnly());
                 cancellation.check();
-            } else {
-                controlTransaction(statement);
             }
         }
 
-        /** The context of a statement that reads or writes tables. With autocommit off, it begins a transaction. */
-        private StatementContext context() {
-            Transaction open = currentTransaction();
-            return contextOf(open == null ? pin.state() : open.view(pin.state()));
+        @Override
+        public StatementContext context() {
+            return contextOf(transactions.enter(pin.state(), state.variables()));
+        }
+
+        @Override
+        public StatementContext committed() {
+            return contextOf(pin.state());
         }
 
         private StatementContext contextOf(CatalogState seen) {
             return new StatementContext(services, seen, state, sessions.globals(), cancellation, warnings);
         }
 
-        private void repin() {
+        @Override
+        public void repin() {
             pin.close();
             pin = services.catalog().pin();
         }
@@ -240,62 +210,6 @@ final class Session implements ClientSession {
             ended.complete(null);
             running = null;
             idleSince = services.clock().instant();
-        }
-    }
-
-    private void controlTransaction(SessionStatement statement) {
-        if (statement instanceof SessionStatement.Begin begin) {
-            endTransaction(Transaction::commit);
-            Transaction begun = begin(begin.consistentSnapshot(), begin.readOnly());
-            if (begin.consistentSnapshot()) {
-                begun.view(services.catalog().current());
-            }
-        } else if (statement instanceof SessionStatement.Commit) {
-            endTransaction(Transaction::commit);
-        } else if (statement instanceof SessionStatement.Rollback) {
-            endTransaction(Transaction::rollback);
-        } else if (statement instanceof SessionStatement.Savepoint savepoint) {
-            Optional.ofNullable(currentTransaction()).ifPresent(open -> open.savepoint(savepoint.name()));
-        } else if (statement instanceof SessionStatement.RollbackTo to) {
-            Optional.ofNullable(transaction)
-                    .orElseThrow(() -> Transaction.noSavepoint(to.savepoint()))
-                    .rollbackTo(to.savepoint());
-        } else {
-            String name = ((SessionStatement.ReleaseSavepoint) statement).name();
-            Optional.ofNullable(transaction)
-                    .orElseThrow(() -> Transaction.noSavepoint(name))
-                    .release(name);
-        }
-    }
-
-    private @Nullable Transaction currentTransaction() {
-        return transaction == null && !state.variables().isOn(SystemVariable.AUTOCOMMIT)
-                ? begin(false, false)
-                : transaction;
-    }
-
-    private Transaction begin(boolean oneSnapshot, boolean readOnly) {
-        Variables variables = state.variables();
-        Transaction begun = new Transaction(
-                services,
-                oneSnapshot || variables.text(SystemVariable.ISOLATION).equals("REPEATABLE-READ"),
-                readOnly || variables.isOn(SystemVariable.READ_ONLY));
-        transaction = begun;
-        return begun;
-    }
-
-    private void endTransaction(Consumer<Transaction> ending) {
-        Transaction open = transaction;
-        transaction = null;
-        if (open != null) {
-            ending.accept(open);
-        }
-    }
-
-    private void checkWritable() {
-        Transaction open = transaction;
-        if (open != null ? open.isReadOnly() : state.variables().isOn(SystemVariable.READ_ONLY)) {
-            throw ErrorCode.READ_ONLY_TRANSACTION.error("Cannot execute statement in a READ ONLY transaction.");
         }
     }
 
@@ -333,7 +247,7 @@ final class Session implements ClientSession {
 
     @Override
     public void reset() {
-        endTransaction(Transaction::rollback);
+        transactions.abandon();
         warnings = List.of();
         state = SessionState.initial(state.connectionId(), state.user(), state.host(), sessions.globals())
                 .withDatabase(state.database());
@@ -341,7 +255,7 @@ final class Session implements ClientSession {
 
     @Override
     public Status status() {
-        return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transaction != null, warnings.size());
+        return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transactions.isOpen(), warnings.size());
     }
 
     @Override
@@ -365,6 +279,6 @@ final class Session implements ClientSession {
     @Override
     public void close() {
         sessions.remove(state.connectionId(), this);
-        endTransaction(Transaction::rollback);
+        transactions.abandon();
     }
 }

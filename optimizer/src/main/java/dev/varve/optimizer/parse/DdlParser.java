@@ -154,6 +154,10 @@ final class DdlParser {
         return VarveException.notSupported("different actions in one ALTER TABLE");
     }
 
+    Ddl rename() {
+        throw VarveException.notSupported("RENAME");
+    }
+
     Ddl truncate() {
         in.accept("TABLE");
         Ddl truncate = new Ddl.Truncate(in.tableName(), GrammarActions.partitionList(in));

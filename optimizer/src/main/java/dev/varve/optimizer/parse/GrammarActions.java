@@ -3,6 +3,7 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
+import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,10 +50,14 @@ public final class GrammarActions {
         return query;
     }
 
+    Statement selectStatement() {
+        return new Statement.Select(wholeQuery(false));
+    }
+
     ParsedQuery wholeQuery(boolean stored) {
         Lexeme first = in.peek();
         SqlNode tree = query();
-        return new ParsedQuery(tree, in.textFrom(first), stored);
+        return new ParsedQuery(tree, in.meaningFrom(first), stored);
     }
 
     /** WHERE, ORDER BY and LIMIT after SHOW, as a query over its rows. */

@@ -12,7 +12,7 @@ import java.util.Set;
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            UPDATE DELETE REPLACE LOAD CALL DO GRANT REVOKE RENAME LOCK FLUSH PREPARE EXECUTE DEALLOCATE ANALYZE OPTIMIZE
+            REPLACE LOAD CALL DO GRANT REVOKE FLUSH PREPARE EXECUTE DEALLOCATE ANALYZE OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
@@ -68,7 +68,7 @@ public final class Parser implements Iterator<Statement> {
 
     private Statement statement() {
         if (atQuery()) {
-            return new Statement.Select(in.actions().wholeQuery(false));
+            return in.actions().selectStatement();
         }
         Lexeme first = in.next();
         return switch (first.keyword) {
@@ -82,12 +82,16 @@ public final class Parser implements Iterator<Statement> {
             case "EXPLAIN", "DESCRIBE", "DESC" -> explain();
             case "ADMIN" -> admin();
             case "SET" -> new SessionParser(in).set();
-            default -> {
-                if (NOT_BUILT.contains(first.keyword)) {
-                    throw VarveException.notSupported(first.keyword);
-                }
-                yield new SessionParser(in).control(first);
-            }
+            case "UPDATE", "DELETE" -> new ChangeParser(in).change();
+            case "RENAME" -> new DdlParser(in).rename();
+            case "USE" -> new SessionParser(in).use();
+            case "KILL" -> new SessionParser(in).kill();
+            case "BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "LOCK", "UNLOCK" ->
+                new TransactionParser(in).control(first);
+            default ->
+                throw NOT_BUILT.contains(first.keyword)
+                        ? VarveException.notSupported(first.keyword)
+                        : in.errorAt(first);
         };
     }
 

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.parse;
 
-import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.SessionStatement;
@@ -9,7 +8,7 @@ import dev.varve.optimizer.statement.Statement;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads SET, USE, KILL and the statements that control transactions. */
+/** Reads SET, USE and KILL. */
 final class SessionParser {
     private final Tokens in;
 
@@ -20,72 +19,13 @@ final class SessionParser {
         this.in = in;
     }
 
-    Statement control(Lexeme first) {
-        return switch (first.keyword) {
-            case "USE" -> new SessionStatement.Use(in.name());
-            case "BEGIN" -> afterWork(new SessionStatement.Begin(false, false));
-            case "START" -> start();
-            case "COMMIT" -> afterWork(new SessionStatement.Commit());
-            case "ROLLBACK" -> rollback();
-            case "SAVEPOINT" -> new SessionStatement.Savepoint(in.name());
-            case "RELEASE" -> {
-                in.expect("SAVEPOINT");
-                yield new SessionStatement.ReleaseSavepoint(in.name());
-            }
-            case "KILL" -> {
-                boolean queryOnly = !in.accept("CONNECTION") && in.accept("QUERY");
-                yield new SessionStatement.Kill(in.unsignedLong(), queryOnly);
-            }
-            case "UNLOCK" -> {
-                // LOCK TABLES is refused, so there is never a lock to release.
-                in.expect(in.at("TABLE") ? "TABLE" : "TABLES");
-                yield new Statement.Nothing();
-            }
-            default -> throw in.errorAt(first);
-        };
+    Statement use() {
+        return new SessionStatement.Use(in.name());
     }
 
-    private Statement afterWork(Statement statement) {
-        in.accept("WORK");
-        in.accept("AND", "NO", "CHAIN");
-        in.accept("NO", "RELEASE");
-        if (in.accept("AND", "CHAIN") || in.accept("RELEASE")) {
-            throw VarveException.notSupported(in.last().keyword + " after COMMIT or ROLLBACK");
-        }
-        return statement;
-    }
-
-    private Statement rollback() {
-        Statement whole = afterWork(new SessionStatement.Rollback());
-        if (!in.accept("TO")) {
-            return whole;
-        }
-        in.accept("SAVEPOINT");
-        return new SessionStatement.RollbackTo(in.name());
-    }
-
-    private Statement start() {
-        in.refuseAny("START", "REPLICA", "SLAVE", "GROUP_REPLICATION");
-        in.expect("TRANSACTION");
-        boolean snapshot = false;
-        boolean readOnly = false;
-        for (boolean more = !in.atStatementEnd(); more; more = in.accept(",")) {
-            if (in.accept("WITH", "CONSISTENT", "SNAPSHOT")) {
-                snapshot = true;
-            } else {
-                readOnly = readOnly();
-            }
-        }
-        return new SessionStatement.Begin(snapshot, readOnly);
-    }
-
-    private boolean readOnly() {
-        in.expect("READ");
-        boolean only = in.accept("ONLY");
-        if (!only) {
-            in.expect("WRITE");
-        }
-        return only;
+    Statement kill() {
+        boolean queryOnly = !in.accept("CONNECTION") && in.accept("QUERY");
+        return new SessionStatement.Kill(in.unsignedLong(), queryOnly);
     }
 
     Statement set() {
@@ -104,7 +44,9 @@ final class SessionParser {
     private SetItem characteristic() {
         if (!in.accept("ISOLATION", "LEVEL")) {
             return new SessionStatement.SystemVariable(
-                    "transaction_read_only", global, new Expression.Literal(Value.of(readOnly() ? 1 : 0)));
+                    "transaction_read_only",
+                    global,
+                    new Expression.Literal(Value.of(new TransactionParser(in).readOnly() ? 1 : 0)));
         }
         for (String level : List.of("READ-COMMITTED", "READ-UNCOMMITTED", "REPEATABLE-READ", "SERIALIZABLE")) {
             if (in.accept(level.split("-", -1))) {

@@ -237,6 +237,11 @@ final class Tokens {
         return text.substring(first.start, last().end);
     }
 
+    /** A text that is equal for two runs of tokens only if they mean the same: the key of a cached plan. */
+    String meaningFrom(Lexeme first) {
+        return textFrom(first);
+    }
+
     VarveException unexpected() {
         return errorAt(peek());
     }

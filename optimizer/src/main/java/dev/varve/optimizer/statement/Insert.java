@@ -12,7 +12,7 @@ public record Insert(
         @Nullable String label,
         @Nullable List<String> columns,
         Source source)
-        implements Statement {
+        implements Write {
     /** The PARTITION clause. */
     public sealed interface Target {}
 

@@ -11,18 +11,6 @@ public sealed interface SessionStatement extends Statement {
     /** SET. SET TRANSACTION arrives as assignments to transaction_isolation and transaction_read_only. */
     record SetVariables(List<SetItem> items) implements SessionStatement {}
 
-    record Begin(boolean consistentSnapshot, boolean readOnly) implements SessionStatement {}
-
-    record Commit() implements SessionStatement {}
-
-    record Rollback() implements SessionStatement {}
-
-    record Savepoint(String name) implements SessionStatement {}
-
-    record RollbackTo(String savepoint) implements SessionStatement {}
-
-    record ReleaseSavepoint(String name) implements SessionStatement {}
-
     record Kill(long connectionId, boolean queryOnly) implements SessionStatement {}
 
     /** ADMIN SET FRONTEND CONFIG. */

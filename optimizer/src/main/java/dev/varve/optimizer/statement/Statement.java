@@ -1,9 +1,25 @@
 package dev.varve.optimizer.statement;
 
+import java.util.List;
+
 /** One SQL statement. An empty list of names means that the clause was left out. */
 public sealed interface Statement
-        permits Statement.Select, Statement.Explain, Statement.Nothing, Insert, Ddl, Show, SessionStatement {
+        permits Statement.Select,
+                Statement.Assigning,
+                Statement.Explain,
+                Statement.Nothing,
+                Write,
+                Ddl,
+                TransactionStatement,
+                Show,
+                SessionStatement {
     record Select(Query query) implements Statement {}
+
+    /**
+     * A query that sets user variables. Its last columns, one for each variable, are not sent: their values in the last
+     * row become the variables'. With {@code into}, it has no other column, sends no result set and may give one row at most.
+     */
+    record Assigning(Query query, List<String> variables, boolean into) implements Statement {}
 
     record Explain(Query query) implements Statement {}
 

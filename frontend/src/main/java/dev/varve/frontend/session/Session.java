@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -119,6 +120,8 @@ final class Session implements ClientSession {
                 limitTime();
                 return rows(services.planner()
                         .plan(select.query(), context(), state.variables().limit(SystemVariable.SELECT_LIMIT)));
+            } else if (statement instanceof Statement.Assigning assigning) {
+                return assign(assigning);
             } else if (statement instanceof Write write) {
                 return new WriteStatements(services, transactions, this).run(write);
             } else if (statement instanceof TransactionStatement control) {
@@ -139,7 +142,32 @@ final class Session implements ClientSession {
             return DONE;
         }
 
-        private Result rows(QueryPlan plan) {
+        private Result assign(Statement.Assigning statement) {
+            limitTime();
+            QueryPlan plan = services.planner()
+                    .plan(
+                            statement.query(),
+                            context(),
+                            statement.into()
+                                    ? OptionalLong.empty()
+                                    : state.variables().limit(SystemVariable.SELECT_LIMIT));
+            AssigningRows rows = new AssigningRows(
+                    rows(plan), statement.variables(), (name, value) -> state = state.withUserVariable(name, value));
+            if (!statement.into()) {
+                return rows;
+            }
+            try (rows) {
+                if (rows.into()) {
+                    return new Done(1, "");
+                }
+            }
+            warnings.add(Warning.of(
+                    Warning.Level.WARNING,
+                    ErrorCode.NO_DATA.error("No data - zero rows fetched, selected, or processed")));
+            return DONE;
+        }
+
+        private Rows rows(QueryPlan plan) {
             return new ResultRows(plan, services.cluster(), cancellation, this::end);
         }
 

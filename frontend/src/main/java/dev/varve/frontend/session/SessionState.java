@@ -1,6 +1,7 @@
 package dev.varve.frontend.session;
 
 import dev.varve.optimizer.TypedValue;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
@@ -32,5 +33,9 @@ public record SessionState(
 
     SessionState withRowCount(long rows) {
         return new SessionState(connectionId, user, host, database, variables, userVariables, rows);
+    }
+
+    SessionState withUserVariable(String name, TypedValue value) {
+        return with(variables, userVariables.plus(name.toLowerCase(Locale.ROOT), value));
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.optimizer;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.ColumnStats;
@@ -53,6 +54,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBScalarFunctionBuilder;
 
 /** A snapshot whose rowsets are tables in a DuckDB of its own, and a session that plans and runs queries on it. */
 final class TestDatabase implements PlanContext, AutoCloseable {
@@ -71,6 +76,19 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     TestDatabase() {
         try {
             engine = DriverManager.getConnection("jdbc:duckdb:");
+            for (Routine routine : Routine.values()) {
+                try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction();
+                        DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR)) {
+                    function.withName(routine.sqlName())
+                            .withVarArgs(text)
+                            .withReturnType(text)
+                            .withVectorizedFunction((in, out) -> in.stream()
+                                    .forEach(row -> out.setString(
+                                            row, routine.applyInEngine((int) in.columnCount(), i -> in.vector(i)
+                                                    .getString(row)))))
+                            .register(engine);
+                }
+            }
         } catch (SQLException failure) {
             throw new IllegalStateException(failure);
         }

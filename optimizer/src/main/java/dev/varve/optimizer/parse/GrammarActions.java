@@ -210,7 +210,7 @@ public final class GrammarActions {
         List<String> partitions = partitionList(in);
         String alias = atAlias() ? in.name() : table.name();
         skipIndexHints();
-        return new SyntaxNode(new Syntax.TableReference(table, partitions, alias));
+        return new SyntaxNode(new Syntax.TableReference(table, partitions, alias, first.start));
     }
 
     /** {@code PARTITION[S] (p, ...)}, or no names if the clause is not there. */

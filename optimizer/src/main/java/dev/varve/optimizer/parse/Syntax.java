@@ -78,7 +78,8 @@ public sealed interface Syntax {
 
     record Star(List<String> qualifier) implements Syntax {}
 
-    record TableReference(TableName table, List<String> partitions, String alias) implements Syntax {}
+    /** {@code offset} is where the name starts in the text. */
+    record TableReference(TableName table, List<String> partitions, String alias, int offset) implements Syntax {}
 
     record DerivedTable(SqlNode query, String alias, List<String> columns, boolean lateral) implements Syntax {}
 

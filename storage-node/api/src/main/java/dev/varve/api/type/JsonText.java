@@ -1,75 +1,134 @@
 package dev.varve.api.type;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.UncheckedIOException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.varve.api.ErrorCode;
+import java.io.IOException;
 import java.math.BigInteger;
-import java.util.Comparator;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** JSON in MySQL's normal form: keys sorted by length and then bytes, the last of a repeated key, fixed spacing. */
 public final class JsonText {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
-            .build();
-    private static final Comparator<Map.Entry<String, JsonNode>> KEY_ORDER = Map.Entry.comparingByKey(
-            Comparator.<String>comparingInt(key -> key.getBytes(UTF_8).length).thenComparing(Value.Text::new));
+    private static final JsonFactory FACTORY = new JsonFactory();
 
     private JsonText() {}
 
     /** The normal form of a document, or null if the text is not JSON. */
     public static @Nullable String normalize(String text) {
-        try {
-            JsonNode document = MAPPER.readTree(text);
-            return document.isMissingNode() ? null : print(document);
-        } catch (JsonProcessingException | IllegalArgumentException malformed) {
+        Json document = parse(text, JsonText::normalNumber);
+        return document == null ? null : print(document);
+    }
+
+    /** Reads a text that is already in normal form. */
+    public static Json read(String normal) {
+        Json document = parse(normal, UnaryOperator.identity());
+        if (document == null) {
+            throw ErrorCode.INVALID_JSON_ARGUMENT.error("The JSON document exceeds the maximum depth");
+        }
+        return document;
+    }
+
+    public static String print(Json value) {
+        if (value instanceof Json.Members object) {
+            return object.byKey().entrySet().stream()
+                    .map(member -> quote(member.getKey()) + ": " + print(member.getValue()))
+                    .collect(Collectors.joining(", ", "{", "}"));
+        } else if (value instanceof Json.Array array) {
+            StringJoiner items = new StringJoiner(", ", "[", "]");
+            for (Json item : array.items()) {
+                items.add(print(item));
+            }
+            return items.toString();
+        } else if (value instanceof Json.Text text) {
+            return quote(text.value());
+        }
+        return value instanceof Json.Numeral number
+                ? number.text()
+                : value.toString().toLowerCase(Locale.ROOT);
+    }
+
+    /** A string without its quotes; anything else as it prints. */
+    public static String unquoted(Json value) {
+        return value instanceof Json.Text text ? text.value() : print(value);
+    }
+
+    public static String quote(String text) {
+        StringBuilder quoted = new StringBuilder("\"");
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            int escape = "\"\\\b\f\n\r\t".indexOf(next);
+            if (escape >= 0) {
+                quoted.append('\\').append("\"\\bfnrt".charAt(escape));
+            } else if (next < ' ') {
+                quoted.append("\\u").append(HexFormat.of().toHexDigits(next));
+            } else {
+                quoted.append(next);
+            }
+        }
+        return quoted.append('"').toString();
+    }
+
+    private static @Nullable Json parse(String text, UnaryOperator<String> numbers) {
+        try (JsonParser in = FACTORY.createParser(text)) {
+            Json document = in.nextToken() == null ? null : value(in, numbers);
+            return in.nextToken() == null ? document : null;
+        } catch (IOException malformed) {
             return null;
         }
     }
 
-    private static String print(JsonNode node) {
-        if (node.isObject()) {
-            return node.propertyStream()
-                    .sorted(KEY_ORDER)
-                    .map(member -> quote(member.getKey()) + ": " + print(member.getValue()))
-                    .collect(Collectors.joining(", ", "{", "}"));
-        } else if (node.isArray()) {
-            return node.valueStream().map(JsonText::print).collect(Collectors.joining(", ", "[", "]"));
-        } else if (node.isTextual()) {
-            return quote(node.textValue());
-        } else if (node.isDouble() || (node.isBigInteger() && !isUnsigned64(node.bigIntegerValue()))) {
-            if (!Double.isFinite(node.doubleValue())) {
-                throw new IllegalArgumentException("a number is too big");
-            } else if (node.doubleValue() == 0) {
-                return node.toString();
+    private static Json value(JsonParser in, UnaryOperator<String> numbers) throws IOException {
+        if (in.currentToken() == JsonToken.START_OBJECT) {
+            Json.Members object = Json.Members.NONE;
+            while (in.nextToken() != JsonToken.END_OBJECT) {
+                String key = string(in);
+                in.nextToken();
+                object = object.with(key, value(in, numbers));
             }
-            String number = ValueText.of(new Value.Real(node.doubleValue()));
-            return number.contains(".") || number.contains("e") ? number : number + ".0";
+            return object;
+        } else if (in.currentToken() == JsonToken.START_ARRAY) {
+            List<Json> items = new ArrayList<>();
+            while (in.nextToken() != JsonToken.END_ARRAY) {
+                items.add(value(in, numbers));
+            }
+            return new Json.Array(items);
+        } else if (in.currentToken().isNumeric()) {
+            if (Double.isInfinite(Double.parseDouble(in.getText()))) {
+                throw new IOException("a number is too big");
+            }
+            return new Json.Numeral(numbers.apply(in.getText()));
         }
-        return node.toString();
+        return in.currentToken() == JsonToken.VALUE_STRING
+                ? new Json.Text(string(in))
+                : Json.Word.valueOf(in.getText().toUpperCase(Locale.ROOT));
     }
 
-    private static boolean isUnsigned64(BigInteger number) {
-        return number.signum() >= 0 && number.bitLength() <= Long.SIZE;
-    }
-
-    private static String quote(String text) {
+    private static String string(JsonParser in) throws IOException {
+        String text = in.getText();
         if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-            throw new IllegalArgumentException("half of a surrogate pair");
+            throw new IOException("half of a surrogate pair");
         }
-        try {
-            return MAPPER.writeValueAsString(text);
-        } catch (JsonProcessingException impossible) {
-            throw new UncheckedIOException(impossible);
+        return text;
+    }
+
+    /** Integers of up to 64 bits stay exact, and every other number is a double. */
+    private static String normalNumber(String written) {
+        if (written.chars().allMatch(c -> c == '-' || Character.isDigit(c))) {
+            BigInteger whole = new BigInteger(written);
+            if (whole.bitLength() < Long.SIZE + (whole.signum() < 0 ? 0 : 1)) {
+                return whole.toString();
+            }
         }
+        double real = Double.parseDouble(written);
+        String number = real == 0 ? Double.toString(real) : ValueText.of(new Value.Real(real));
+        return number.contains(".") || number.contains("e") ? number : number + ".0";
     }
 }

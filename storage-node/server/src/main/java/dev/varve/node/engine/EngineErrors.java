@@ -29,7 +29,7 @@ final class EngineErrors {
         }
         Matcher raised = RAISED.matcher(typed.group(2));
         if (raised.matches()) {
-            return ErrorCode.valueOf(raised.group(1)).error(raised.group(2), failure);
+            return ErrorCode.valueOf(raised.group(1)).error(raised.group(2).stripTrailing(), failure);
         }
         String detail = QUOTED_SQL.matcher(typed.group(2)).replaceFirst("");
         return switch (typed.group(1)) {

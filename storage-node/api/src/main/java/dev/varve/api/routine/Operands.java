@@ -1,0 +1,40 @@
+package dev.varve.api.routine;
+
+import dev.varve.api.type.Json;
+import dev.varve.api.type.JsonText;
+import java.util.HexFormat;
+import java.util.List;
+
+/** The operands of one call of a routine. */
+record Operands(List<String> texts) {
+    private static final int LONGEST_EXCERPT = 128;
+
+    int size() {
+        return texts.size();
+    }
+
+    String text(int index) {
+        return texts.get(index);
+    }
+
+    long integer(int index) {
+        return Long.parseLong(text(index));
+    }
+
+    byte[] bytes(int index) {
+        return HexFormat.of().parseHex(text(index));
+    }
+
+    Json json(int index) {
+        return JsonText.read(text(index));
+    }
+
+    List<String> from(int first) {
+        return texts.subList(first, size());
+    }
+
+    /** As much of an operand as an error should quote. */
+    String excerpt(int index) {
+        return text(index).substring(0, Math.min(text(index).length(), LONGEST_EXCERPT));
+    }
+}

@@ -1,0 +1,123 @@
+package dev.varve.api.routine;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.Json;
+import dev.varve.api.type.JsonText;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The functions that the engine calls back into Java for, because its own SQL cannot give MySQL's answer. Each takes
+ * and gives text, with bytes in hexadecimal and JSON in normal form, and is NULL if any operand is. They cost about a
+ * microsecond a row, so what ordinary predicates and groupings need stays in the engine's SQL.
+ */
+public enum Routine {
+    JSON_PARSE(JsonReading::parse),
+    JSON_VALID(in -> JsonText.normalize(in.text(0)) != null),
+    JSON_EXTRACT(JsonReading::extract),
+    JSON_AT(JsonReading::at),
+    JSON_KEYS(JsonReading::keys),
+    JSON_DEPTH(in -> JsonReading.depth(in.json(0))),
+    JSON_CONTAINS(in -> JsonReading.contains(in.json(0), in.json(1))),
+    JSON_CONTAINS_PATH(JsonReading::containsPath),
+    JSON_OVERLAPS(in -> JsonReading.overlaps(in.json(0), in.json(1))),
+    JSON_SEARCH(JsonReading::search),
+    JSON_PRETTY(in -> JsonReading.pretty(in.json(0), "")),
+    JSON_ORDER(in -> JsonReading.order(in.json(0))),
+    JSON_OBJECT(JsonEditing::object),
+    JSON_SET(in -> JsonEditing.edit(in, JsonEditing::set)),
+    JSON_INSERT(in -> JsonEditing.edit(in, JsonEditing::insert)),
+    JSON_REPLACE(in -> JsonEditing.edit(in, JsonEditing::replace)),
+    JSON_ARRAY_APPEND(in -> JsonEditing.edit(in, JsonEditing::append)),
+    JSON_ARRAY_INSERT(in -> JsonEditing.edit(in, JsonEditing::insertItem)),
+    JSON_REMOVE(JsonEditing::remove),
+    JSON_MERGE_PATCH(in -> JsonEditing.patch(in.json(0), in.json(1))),
+    JSON_MERGE_PRESERVE(in -> JsonEditing.merge(in.json(0), in.json(1))),
+    JSON_TABLE(JsonTable::rows),
+    JSON_RESPACE(in -> in.json(0)),
+    REGEXP_SUBSTR(Patterns::substring),
+    REGEXP_INSTR(Patterns::position),
+    REGEXP_REPLACE(Patterns::replace),
+    SHA2(Encodings::sha2),
+    CRC32(Encodings::crc32),
+    CONV(Encodings::convertBase),
+    SOUNDEX(Encodings::soundex),
+    FORMAT(Encodings::formatNumber),
+    /** Bytes as a text with one character for each, and back. */
+    BYTES_AS_CHARACTERS(in -> new String(in.bytes(0), ISO_8859_1)),
+    CHARACTERS_AS_BYTES(in -> HexFormat.of().formatHex(in.text(0).getBytes(ISO_8859_1)));
+
+    /** MySQL's default max_allowed_packet. */
+    public static final int LONGEST_RESULT = 64 << 20;
+
+    private interface Body {
+        @Nullable
+        Object apply(Operands operands);
+    }
+
+    @SuppressWarnings("ImmutableEnumChecker") // Every body is a pure function.
+    private final Body body;
+
+    Routine(Body body) {
+        this.body = body;
+    }
+
+    /** Its name in a fragment's SQL. */
+    public String sqlName() {
+        return "mysql_" + name().toLowerCase(Locale.ROOT);
+    }
+
+    public @Nullable String apply(List<String> operands) {
+        Object result = body.apply(new Operands(operands));
+        return result instanceof Json json
+                ? JsonText.print(json)
+                : result instanceof Boolean holds ? (holds ? "1" : "0") : result == null ? null : result.toString();
+    }
+
+    /** For the engine's threads, which pass on only the printed form of a failure. {@code operand} gives null for NULL. */
+    public @Nullable String applyInEngine(int count, IntFunction<@Nullable String> operand) {
+        List<String> operands = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            String text = operand.apply(i);
+            if (text == null) {
+                return null;
+            }
+            operands.add(text);
+        }
+        try {
+            return apply(operands);
+        } catch (VarveException failure) {
+            throw new Raised(failure);
+        } catch (StackOverflowError tooDeep) {
+            throw new Raised(ErrorCode.TOO_DEEP.error("Too high level of nesting in an argument of " + this, tooDeep));
+        }
+    }
+
+    static void checkLength(int length) {
+        if (length > LONGEST_RESULT) {
+            throw ErrorCode.PACKET_TOO_LARGE.error("A result is longer than max_allowed_packet");
+        }
+    }
+
+    /** Prints as the engine's SQL raises an error, with no stack trace. */
+    @SuppressWarnings("OverrideThrowableToString")
+    private static final class Raised extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Raised(VarveException failure) {
+            super("VARVE:" + failure.code().name() + ":" + failure.getMessage(), null, false, false);
+        }
+
+        @Override
+        public String toString() {
+            return String.valueOf(getMessage());
+        }
+    }
+}

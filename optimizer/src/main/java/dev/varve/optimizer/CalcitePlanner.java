@@ -57,6 +57,16 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
+    public int countParameters(String sql) {
+        return Parser.countParameters(sql);
+    }
+
+    @Override
+    public Statement parse(String sql, List<Value> parameters) {
+        return Parser.bound(sql, parameters);
+    }
+
+    @Override
     public QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit) {
         ParsedQuery parsed = (ParsedQuery) query;
         PlanCache.Key key = new PlanCache.Key(

@@ -1,5 +1,6 @@
 package dev.varve.optimizer;
 
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Expression;
@@ -17,6 +18,12 @@ public interface Planner {
      * @param allowMany if false, a second statement is a syntax error in the first
      */
     Iterator<Statement> parse(String sql, boolean allowMany);
+
+    /** How many question marks a statement has. */
+    int countParameters(String sql);
+
+    /** One statement, in which each question mark stands for a value as a literal would. */
+    Statement parse(String sql, List<Value> parameters);
 
     /** {@code defaultLimit} caps the rows of a query that has no LIMIT of its own. */
     QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit);

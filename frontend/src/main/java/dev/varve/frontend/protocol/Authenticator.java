@@ -82,7 +82,8 @@ final class Authenticator {
 
     /** The proof is SHA256(password) XOR SHA256(stored + nonce), and the stored hash is SHA256 of that first term. */
     private boolean accepts(String user, ByteString proof) {
-        byte[] stored = sessions.passwordHash(user).map(ByteString::toArray).orElse(null);
+        byte[] stored =
+                sessions.passwordHash(user, host).map(ByteString::toArray).orElse(null);
         if (stored == null || stored.length == 0 || proof.size() != HASH_BYTES) {
             return stored != null && stored.length == 0 && isEmpty(proof);
         }

@@ -2,6 +2,7 @@ package dev.varve.frontend.protocol;
 
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +15,24 @@ public interface ClientSession extends AutoCloseable {
     /** The results of a query text. Each {@code next()} runs one statement; {@code hasNext()} does not fail. */
     Iterator<Result> execute(String sql, boolean allowMany);
 
+    /** Checks one statement, in which question marks stand for values. */
+    Prepared prepare(String sql);
+
     void useDatabase(String name);
 
     /** The columns of a table in the current database, for COM_FIELD_LIST. */
     List<ResultColumn> fields(String table);
 
-    /** Rolls back and forgets variables, keeping the database. */
+    /** Rolls back and forgets variables and prepared statements, keeping the database. */
     void reset();
 
     Status status();
+
+    /** How long the client may stay silent between commands. */
+    Duration idleLimit();
+
+    /** Called after login, if the connection is encrypted. */
+    void encryptedWith(Encryption encryption);
 
     /** Interrupts the running statement, if there is one. */
     void cancel();
@@ -31,6 +41,24 @@ public interface ClientSession extends AutoCloseable {
     void close();
 
     record Status(boolean autocommit, boolean inTransaction, int warnings) {}
+
+    /** The names of a TLS version and cipher, or empty strings. */
+    record Encryption(String version, String cipher) {
+        public static final Encryption NONE = new Encryption("", "");
+    }
+
+    /** A prepared statement. Resetting or closing its session closes it too. */
+    interface Prepared extends AutoCloseable {
+        int parameterCount();
+
+        /** As far as they are known without values. An execution's own may differ. */
+        List<ResultColumn> columns();
+
+        Result execute(List<Value> parameters);
+
+        @Override
+        void close();
+    }
 
     sealed interface Result {}
 
@@ -48,6 +76,9 @@ public interface ClientSession extends AutoCloseable {
         /** Blocks for the next row; null at the end. */
         @Nullable
         List<Value> next();
+
+        /** Makes this a cursor: until its next row is asked for, the session is idle and may run other statements. */
+        void pause();
 
         @Override
         void close();

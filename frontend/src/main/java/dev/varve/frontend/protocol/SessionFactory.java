@@ -9,7 +9,7 @@ public interface SessionFactory {
     String serverVersion();
 
     /** SHA256(SHA256(password)); no bytes for an empty password; absent for an unknown user. */
-    Optional<ByteString> passwordHash(String user);
+    Optional<ByteString> passwordHash(String user, String host);
 
     /** Starts the session of a client that has proved its password. {@code disconnect} closes its connection. */
     ClientSession open(long connectionId, String user, String host, Runnable disconnect);

@@ -52,6 +52,11 @@ final class AssigningRows implements ClientSession.Rows {
     }
 
     @Override
+    public void pause() {
+        all.pause();
+    }
+
+    @Override
     public void close() {
         for (int i = 0; last != null && i < variables.size(); i++) {
             assignment.accept(

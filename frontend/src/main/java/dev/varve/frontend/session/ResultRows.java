@@ -15,10 +15,12 @@ final class ResultRows implements ClientSession.Rows {
     private final List<ResultColumn> columns;
     private final Iterator<List<Value>> inMemory;
     private final @Nullable FragmentRows onNode;
-    private final Runnable ended;
+    private final Execution execution;
+    private final Cancellation cancellation;
+    private boolean paused;
     private boolean closed;
 
-    ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Runnable ended) {
+    ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Execution execution) {
         this.columns = plan.columns();
         if (plan instanceof QueryPlan.Constant constant) {
             this.inMemory = constant.result().rows().iterator();
@@ -32,7 +34,8 @@ final class ResultRows implements ClientSession.Rows {
                             : live -> ((QueryPlan.OnNode) plan).fragment(),
                     cancellation);
         }
-        this.ended = ended;
+        this.execution = execution;
+        this.cancellation = cancellation;
     }
 
     @Override
@@ -42,10 +45,25 @@ final class ResultRows implements ClientSession.Rows {
 
     @Override
     public @Nullable List<Value> next() {
-        if (onNode != null) {
-            return onNode.next();
+        if (paused) {
+            paused = false;
+            execution.resume();
         }
-        return inMemory.hasNext() ? inMemory.next() : null;
+        try {
+            cancellation.check();
+            if (onNode != null) {
+                return onNode.next();
+            }
+            return inMemory.hasNext() ? inMemory.next() : null;
+        } catch (RuntimeException failure) {
+            throw execution.failed(failure);
+        }
+    }
+
+    @Override
+    public void pause() {
+        paused = true;
+        execution.pause();
     }
 
     @Override
@@ -59,7 +77,7 @@ final class ResultRows implements ClientSession.Rows {
                 onNode.close();
             }
         } finally {
-            ended.run();
+            execution.end();
         }
     }
 }

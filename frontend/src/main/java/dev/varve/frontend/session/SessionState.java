@@ -1,6 +1,8 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
@@ -37,5 +39,16 @@ public record SessionState(
 
     SessionState withUserVariable(String name, TypedValue value) {
         return with(variables, userVariables.plus(name.toLowerCase(Locale.ROOT), value));
+    }
+
+    SessionState withCountsOf(List<Warning> warnings) {
+        long errors = warnings.stream()
+                .filter(warning -> warning.level() == Warning.Level.ERROR)
+                .count();
+        return with(
+                variables
+                        .with(SystemVariable.WARNING_COUNT, Value.of(warnings.size()))
+                        .with(SystemVariable.ERROR_COUNT, Value.of(errors)),
+                userVariables);
     }
 }

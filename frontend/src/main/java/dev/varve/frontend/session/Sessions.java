@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** The open connections, and the global variables that new ones start from. There is one account, root. */
 public final class Sessions implements SessionFactory {
     /** What a connection is doing; {@code sql} is null while it is idle. */
-    public record Activity(SessionState session, @Nullable String sql, Instant since) {}
+    public record Activity(
+            SessionState session, @Nullable String sql, Instant since, ClientSession.Encryption encryption) {}
 
     private static final String ROOT = "root";
 
@@ -37,6 +39,7 @@ public final class Sessions implements SessionFactory {
     private final Instant started;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
+    private final AtomicLong prepared = new AtomicLong();
     private final LongAdder statements = new LongAdder();
 
     public Sessions(Services services, String rootPassword) {
@@ -52,12 +55,15 @@ public final class Sessions implements SessionFactory {
     }
 
     @Override
-    public Optional<ByteString> passwordHash(String user) {
+    public Optional<ByteString> passwordHash(String user, String host) {
         return user.equals(ROOT) ? Optional.of(rootPasswordHash) : Optional.empty();
     }
 
     @Override
-    public ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
+    public synchronized ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
+        if (open.size() >= globals().limit(SystemVariable.MAX_CONNECTIONS).orElseThrow()) {
+            throw ErrorCode.TOO_MANY_CONNECTIONS.error("Too many connections");
+        }
         Session session =
                 new Session(services, this, SessionState.initial(connectionId, user, host, globals()), disconnect);
         open.put(connectionId, session);
@@ -71,7 +77,7 @@ public final class Sessions implements SessionFactory {
 
     /** A context for work that no connection asked for, in the server's time zone. */
     public PlanContext backgroundContext(CatalogState state) {
-        return new StatementContext(services, state, internalState(), globals(), new Cancellation(), new ArrayList<>());
+        return new StatementContext(services, this, state, internalState(), new Cancellation(), new ArrayList<>());
     }
 
     @Override
@@ -116,6 +122,22 @@ public final class Sessions implements SessionFactory {
         } else {
             victim.kill();
         }
+    }
+
+    public long preparedCount() {
+        return prepared.get();
+    }
+
+    void reservePrepared() {
+        long most = globals().limit(SystemVariable.MAX_PREPARED).orElseThrow();
+        if (prepared.getAndUpdate(count -> count < most ? count + 1 : count) >= most) {
+            throw ErrorCode.TOO_MANY_STATEMENTS.error(
+                    "Can't create more than max_prepared_stmt_count statements (current value: " + most + ")");
+        }
+    }
+
+    void releasePrepared() {
+        prepared.decrementAndGet();
     }
 
     void countStatement() {

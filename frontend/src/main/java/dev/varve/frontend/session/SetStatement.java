@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.optimizer.TypedValue;
@@ -47,6 +48,10 @@ final class SetStatement {
 
     private void assign(SessionStatement.SystemVariable assignment) {
         SystemVariable variable = SystemVariable.named(assignment.name());
+        if (variable.isGlobal() && !assignment.global()) {
+            throw ErrorCode.GLOBAL_VARIABLE.error(
+                    "Variable '" + variable.name() + "' is a GLOBAL variable and should be set with SET GLOBAL");
+        }
         Value given;
         if (assignment.value() instanceof Expression.Literal literal) {
             given = literal.value();

@@ -9,6 +9,7 @@ import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.system.InformationSchema;
+import dev.varve.frontend.system.ServerTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.QueryPlan;
@@ -28,9 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What one statement sees: a catalog state, a moment and a session's state, none of which change while it runs. */
 public final class StatementContext implements PlanContext {
-    private static final int MOST_WARNINGS = 1024;
+    static final int MOST_WARNINGS = 1024;
 
     private final Services services;
+    private final Sessions sessions;
     private final CatalogState state;
     private final SessionState session;
     private final Variables globals;
@@ -42,15 +44,16 @@ public final class StatementContext implements PlanContext {
 
     StatementContext(
             Services services,
+            Sessions sessions,
             CatalogState state,
             SessionState session,
-            Variables globals,
             Cancellation cancellation,
             List<Warning> warnings) {
         this.services = services;
         this.state = state;
         this.session = session;
-        this.globals = globals;
+        this.sessions = sessions;
+        this.globals = sessions.globals();
         this.cancellation = cancellation;
         this.warnings = warnings;
         this.nodes = services.cluster().members().stream().map(StorageNode::id).toList();
@@ -81,7 +84,7 @@ public final class StatementContext implements PlanContext {
     @Override
     public TypedValue systemVariable(String name, boolean global) {
         SystemVariable variable = SystemVariable.named(name);
-        return variable.typed(variables(global).get(variable));
+        return variable.typed(variables(global || variable.isGlobal()).get(variable));
     }
 
     @Override
@@ -107,7 +110,8 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public Optional<MemoryTable> systemTable(String name) {
-        return new InformationSchema(snapshot(), zone).table(name);
+        return new InformationSchema(snapshot(), zone).table(name).or(() -> new ServerTables(sessions, now)
+                .table(name));
     }
 
     @Override
@@ -189,7 +193,8 @@ public final class StatementContext implements PlanContext {
     }
 
     private void add(Warning warning) {
-        if (warnings.size() < MOST_WARNINGS) {
+        if (warnings.size() < MOST_WARNINGS
+                && (warning.level() != Warning.Level.NOTE || session.variables().isOn("sql_notes"))) {
             warnings.add(warning);
         }
     }

@@ -10,7 +10,6 @@ import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.ddl.DdlPrinter;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.MemoryTable;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
@@ -162,9 +161,7 @@ record CatalogListings(Show show, StatementContext context) {
         TableName name = requireNonNull(show.table());
         String database = context.databaseOr(show.database() != null ? show.database() : name.database());
         MemoryTable system = Names.isInformationSchema(database)
-                ? new InformationSchema(CatalogSnapshot.EMPTY, context.zone())
-                        .table(name.name())
-                        .orElse(null)
+                ? context.systemTable(name.name()).orElse(null)
                 : null;
         if (system == null) {
             return context.snapshot().table(database, name.name());

@@ -33,4 +33,11 @@ record Collation(String name, String charset, int id, boolean isDefault, int lon
                 .number(longestCharacter, Collation::longestCharacter)
                 .build(ALL.stream().filter(Collation::isDefault));
     }
+
+    static MemoryTable applicability() {
+        return new TableBuilder<Collation>()
+                .text("COLLATION_NAME", Collation::name)
+                .text("CHARACTER_SET_NAME", Collation::charset)
+                .build(ALL.stream());
+    }
 }

@@ -49,13 +49,16 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                                     "IS_COMPILED",
                                     "SORTLEN",
                                     "PAD_ATTRIBUTE")),
+                    Map.entry("COLLATION_CHARACTER_SET_APPLICABILITY", schema -> Collation.applicability()),
                     Map.entry(
                             "CHARACTER_SETS",
                             schema -> Collation.characterSets(
                                     "CHARACTER_SET_NAME", "DEFAULT_COLLATE_NAME", "DESCRIPTION", "MAXLEN"))));
 
     static Stream<String> tableNames() {
-        return Stream.concat(TABLES.keySet().stream(), EmptyTables.names()).sorted();
+        return Stream.of(TABLES.keySet().stream(), EmptyTables.names(), ServerTables.names())
+                .flatMap(names -> names)
+                .sorted();
     }
 
     public Optional<MemoryTable> table(String name) {

@@ -14,11 +14,9 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Show;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -26,8 +24,6 @@ import java.util.stream.Stream;
 /** Answers a SHOW statement: lists its subject, then applies its LIKE, WHERE, ORDER BY and LIMIT. */
 public record ShowStatement(
         Show show, StatementContext context, Services services, Sessions sessions, List<Warning> warnings) {
-    private static final int SHORT_STATEMENT = 100;
-    private static final int FULL_STATEMENT = 4096;
 
     public QueryPlan plan(OptionalLong defaultLimit) {
         MemoryTable all = list();
@@ -48,6 +44,7 @@ public record ShowStatement(
 
     private MemoryTable list() {
         CatalogListings catalog = new CatalogListings(show, context);
+        ServerTables server = new ServerTables(sessions, context.now());
         return switch (show.subject()) {
             case DATABASES -> catalog.databases();
             case TABLES -> catalog.tables();
@@ -63,17 +60,9 @@ public record ShowStatement(
                         SystemVariable.all().stream()
                                 .map(variable -> Map.entry(
                                         variable.name(),
-                                        variable.show(
-                                                context.variables(show.full()).get(variable)))));
-            case STATUS ->
-                pairs(
-                        "Variable_name",
-                        Stream.of(
-                                Map.entry("Questions", "" + sessions.statementCount()),
-                                Map.entry(
-                                        "Threads_connected",
-                                        "" + sessions.activities().size()),
-                                Map.entry("Uptime", "" + sessions.uptime().toSeconds())));
+                                        variable.show(context.variables(show.full() || variable.isGlobal())
+                                                .get(variable)))));
+            case STATUS -> pairs("Variable_name", server.status(context.connectionId()));
             case FRONTEND_CONFIG ->
                 pairs(
                         "Key",
@@ -84,7 +73,10 @@ public record ShowStatement(
                                 .sorted(Map.Entry.comparingByKey()));
             case WARNINGS -> warnings(warnings.stream());
             case ERRORS -> warnings(warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
-            case PROCESSLIST -> processes();
+            case WARNING_COUNT -> count("warning", warnings.stream());
+            case ERROR_COUNT ->
+                count("error", warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
+            case PROCESSLIST -> server.processes(show.full(), label -> label);
             case BACKENDS -> backends();
             case TRIGGERS ->
                 EmptyTables.withColumns(
@@ -116,7 +108,26 @@ public record ShowStatement(
             case COLLATION ->
                 Collation.collations("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
             case CHARSET -> Collation.characterSets("Charset", "Default collation", "Description", "Maxlen");
-            case ENGINES, PLUGINS, EVENTS, GRANTS -> throw VarveException.notSupported("SHOW " + show.subject());
+            case ENGINES -> ServerTables.engines(label -> label);
+            case PLUGINS -> ServerTables.plugins("Name", "Status", "Type", "Library", "License");
+            case EVENTS ->
+                EmptyTables.withColumns(
+                        "Db",
+                        "Name",
+                        "Definer",
+                        "Time zone",
+                        "Type",
+                        "Execute at",
+                        "Interval value",
+                        "Interval field",
+                        "Starts",
+                        "Ends",
+                        "Status",
+                        "Originator",
+                        "character_set_client",
+                        "collation_connection",
+                        "Database Collation");
+            case GRANTS -> throw VarveException.notSupported("SHOW " + show.subject());
         };
     }
 
@@ -139,6 +150,12 @@ public record ShowStatement(
                 .build(warnings);
     }
 
+    private static MemoryTable count(String kind, Stream<Warning> warnings) {
+        return new TableBuilder<Long>()
+                .number("@@session." + kind + "_count", count -> count)
+                .build(Stream.of(warnings.count()));
+    }
+
     private MemoryTable backends() {
         return new TableBuilder<Cluster.Membership>()
                 .number("BackendId", Cluster.Membership::id)
@@ -147,24 +164,5 @@ public record ShowStatement(
                 .time("JoinTime", context.zone(), Cluster.Membership::joined)
                 .time("LeaveTime", context.zone(), Cluster.Membership::left)
                 .build(services.cluster().history().stream());
-    }
-
-    private MemoryTable processes() {
-        int longest = show.full() ? FULL_STATEMENT : SHORT_STATEMENT;
-        return new TableBuilder<Sessions.Activity>()
-                .number("Id", item -> item.session().connectionId())
-                .text("User", item -> item.session().user())
-                .text("Host", item -> item.session().host())
-                .text("db", item -> item.session().database())
-                .text("Command", item -> item.sql() == null ? "Sleep" : "Query")
-                .number(
-                        "Time",
-                        item -> Math.max(
-                                0, Duration.between(item.since(), context.now()).toSeconds()))
-                .text("State", item -> item.sql() == null ? "" : "executing")
-                .text("Info", item -> Optional.ofNullable(item.sql())
-                        .map(sql -> sql.substring(0, Math.min(sql.length(), longest)))
-                        .orElse(null))
-                .build(sessions.activities().stream());
     }
 }

@@ -3,11 +3,13 @@ package dev.varve.frontend.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -52,6 +54,9 @@ final class FakeSessions implements SessionFactory {
             }
 
             @Override
+            public void pause() {}
+
+            @Override
             public void close() {
                 openResults.decrementAndGet();
             }
@@ -64,7 +69,7 @@ final class FakeSessions implements SessionFactory {
     }
 
     @Override
-    public Optional<ByteString> passwordHash(String user) {
+    public Optional<ByteString> passwordHash(String user, String host) {
         MessageDigest sha256 = Authenticator.sha256();
         return Optional.ofNullable(
                         Map.of("root", new byte[0], "ann", sha256.digest(sha256.digest("secret".getBytes(UTF_8))))
@@ -168,6 +173,19 @@ final class FakeSessions implements SessionFactory {
                     .map(name -> ResultColumn.of(name, DataType.INT))
                     .toList();
         }
+
+        @Override
+        public Prepared prepare(String sql) {
+            throw VarveException.notSupported("prepared statements");
+        }
+
+        @Override
+        public Duration idleLimit() {
+            return Duration.ofHours(8);
+        }
+
+        @Override
+        public void encryptedWith(Encryption encryption) {}
 
         @Override
         public void reset() {

@@ -1,5 +1,6 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.parse.generated.Token;
 
 /** A token as MySQL sees it. {@code image} is its value: a name or a string has no quotes or escapes left. */
@@ -17,6 +18,8 @@ final class Lexeme extends Token {
         USER_VARIABLE,
         SYSTEM_VARIABLE,
         SYMBOL,
+        /** A question mark with its value. */
+        PARAMETER,
         /** Text that is no token, such as a string that never closes. */
         MALFORMED,
         END
@@ -30,6 +33,8 @@ final class Lexeme extends Token {
     final int start;
     final int end;
 
+    private Value bound = Value.NULL;
+
     Lexeme(Type type, int grammarKind, String value, String keyword, int start, int end) {
         this.type = type;
         this.keyword = keyword;
@@ -41,6 +46,17 @@ final class Lexeme extends Token {
         endLine = 1;
         beginColumn = start + 1;
         endColumn = start + 1;
+    }
+
+    static Lexeme parameter(Value value, Lexeme mark) {
+        Lexeme token = new Lexeme(Type.PARAMETER, mark.kind, "?", "", mark.start, mark.end);
+        token.bound = value;
+        return token;
+    }
+
+    /** The value of a PARAMETER. */
+    Value bound() {
+        return bound;
     }
 
     boolean is(String wanted) {

@@ -12,13 +12,16 @@ final class Lexer {
 
     private static final List<String> SYMBOLS = List.of(
             ",", "(", ")", "<=>", "->>", "<=", ">=", "<>", "!=", "<<", ">>", "&&", "||", ":=", "->", "=", "<", ">", "+",
-            "-", "*", "/", "%", "^", "&", "|", "~", "!", ".", ";", "[", "]", "{", "}");
+            "-", "*", "/", "%", "^", "&", "|", "~", "!", ".", ";", "[", "]", "{", "}", "?");
 
     private static final int[] SYMBOL_KINDS = SYMBOLS.stream()
-            .mapToInt(symbol -> Keywords.grammarKind(symbol, QueryGrammarConstants.MYSQL_TOKEN))
+            .mapToInt(symbol -> symbol.equals("?")
+                    ? QueryGrammarConstants.MYSQL_TOKEN
+                    : Keywords.grammarKind(symbol, QueryGrammarConstants.MYSQL_TOKEN))
             .toArray();
 
     private final String text;
+    private final boolean hasRawBytes;
     private int position;
     private boolean inCodeComment;
     private boolean sawComment;
@@ -30,13 +33,25 @@ final class Lexer {
 
     Lexer(String text) {
         this.text = text;
+        hasRawBytes = RawBytes.occurIn(text);
     }
 
     boolean sawComment() {
         return sawComment;
     }
 
+    /** Bytes that are not UTF-8 make a string binary, and any other token malformed. */
     Lexeme next() {
+        Lexeme token = read();
+        if (!hasRawBytes || !RawBytes.occurIn(token.image)) {
+            return token;
+        }
+        return token.type == Lexeme.Type.STRING
+                ? token(Lexeme.Type.HEX, RawBytes.hex(token.image), token.start)
+                : malformed(token.start);
+    }
+
+    private Lexeme read() {
         if (!skipBlanks()) {
             return malformed(position);
         }

@@ -2,9 +2,11 @@ package dev.varve.optimizer.parse;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
 
@@ -12,7 +14,7 @@ import java.util.Set;
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            REPLACE LOAD CALL DO GRANT REVOKE FLUSH PREPARE EXECUTE DEALLOCATE ANALYZE OPTIMIZE
+            REPLACE LOAD CALL DO GRANT REVOKE ANALYZE OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
@@ -21,8 +23,34 @@ public final class Parser implements Iterator<Statement> {
     private boolean more = true;
 
     public Parser(String text, boolean allowMany) {
-        in = new Tokens(text);
+        this(new Tokens(text), allowMany);
+    }
+
+    private Parser(Tokens in, boolean allowMany) {
+        this.in = in;
         this.allowMany = allowMany;
+    }
+
+    /** How many question marks a text has, outside its strings and comments. */
+    public static int countParameters(String text) {
+        Lexer lexer = new Lexer(text);
+        int count = 0;
+        for (Lexeme token = lexer.next(); token.type != Lexeme.Type.END; token = lexer.next()) {
+            count += token.is("?") ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** One statement, with a value for each of its question marks. */
+    public static Statement bound(String text, List<Value> parameters) {
+        Tokens in = new Tokens(text, parameters);
+        // Definitions other than tables' are stored as text, which would keep the marks and lose the values.
+        if (in.hasParameters()
+                && (in.at("CREATE") || in.at("ALTER"))
+                && !in.peek(1).is("TABLE")) {
+            throw VarveException.notSupported("parameters in " + in.peek().keyword + " " + in.peek(1).keyword);
+        }
+        return new Parser(in, false).next();
     }
 
     /** A text that is one expression. */
@@ -68,13 +96,15 @@ public final class Parser implements Iterator<Statement> {
 
     private Statement statement() {
         if (atQuery()) {
-            return in.actions().selectStatement();
+            long millis = in.timeLimitAfter(in.peek());
+            Statement select = in.actions().selectStatement();
+            return millis == 0 ? select : new Statement.Timed(select, millis);
         }
         Lexeme first = in.next();
         return switch (first.keyword) {
             case "INSERT" -> new InsertParser(in).insert();
             case "CREATE" -> new DdlParser(in).create();
-            case "DROP" -> new DdlParser(in).drop();
+            case "DROP" -> in.at("PREPARE") ? new SessionParser(in).deallocate() : new DdlParser(in).drop();
             case "ALTER" -> new DdlParser(in).alter();
             case "TRUNCATE" -> new DdlParser(in).truncate();
             case "RECOVER" -> new DdlParser(in).recover();
@@ -85,6 +115,10 @@ public final class Parser implements Iterator<Statement> {
             case "UPDATE", "DELETE" -> new ChangeParser(in).change();
             case "RENAME" -> new DdlParser(in).rename();
             case "USE" -> new SessionParser(in).use();
+            case "PREPARE" -> new SessionParser(in).prepare();
+            case "EXECUTE" -> new SessionParser(in).execute();
+            case "DEALLOCATE" -> new SessionParser(in).deallocate();
+            case "FLUSH" -> new SessionParser(in).flush();
             case "KILL" -> new SessionParser(in).kill();
             case "BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "LOCK", "UNLOCK" ->
                 new TransactionParser(in).control(first);

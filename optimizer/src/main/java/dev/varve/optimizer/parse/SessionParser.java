@@ -1,5 +1,6 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.SessionStatement;
@@ -8,7 +9,7 @@ import dev.varve.optimizer.statement.Statement;
 import java.util.List;
 import java.util.Locale;
 
-/** Reads SET, USE and KILL. */
+/** Reads SET, USE, KILL, FLUSH and the statements that prepare others. */
 final class SessionParser {
     private final Tokens in;
 
@@ -25,7 +26,47 @@ final class SessionParser {
 
     Statement kill() {
         boolean queryOnly = !in.accept("CONNECTION") && in.accept("QUERY");
-        return new SessionStatement.Kill(in.unsignedLong(), queryOnly);
+        return new SessionStatement.Kill(InsertParser.cell(in, false), queryOnly);
+    }
+
+    Statement flush() {
+        in.acceptAny("LOCAL", "NO_WRITE_TO_BINLOG");
+        if (in.acceptAny("TABLES", "TABLE")) {
+            if (in.peek().isName()) {
+                in.list(in::tableName);
+            }
+            if (in.accept("WITH", "READ", "LOCK") || in.accept("FOR", "EXPORT")) {
+                throw VarveException.notSupported(
+                        "FLUSH TABLES " + (in.last().is("LOCK") ? "WITH READ LOCK" : "FOR EXPORT"));
+            }
+        } else if (!in.accept("PRIVILEGES")) {
+            throw VarveException.notSupported("FLUSH " + in.word());
+        }
+        return new SessionStatement.Flush();
+    }
+
+    Statement prepare() {
+        String name = statementName();
+        in.expect("FROM");
+        if (in.peek().type != Lexeme.Type.STRING && in.peek().type != Lexeme.Type.USER_VARIABLE) {
+            throw in.unexpected();
+        }
+        return new SessionStatement.Prepare(name, InsertParser.cell(in, false));
+    }
+
+    Statement execute() {
+        return new SessionStatement.Execute(
+                statementName(),
+                in.accept("USING") ? in.list(() -> in.take(Lexeme.Type.USER_VARIABLE).image) : List.of());
+    }
+
+    Statement deallocate() {
+        in.expect("PREPARE");
+        return new SessionStatement.Deallocate(statementName());
+    }
+
+    private String statementName() {
+        return in.name().toLowerCase(Locale.ROOT);
     }
 
     Statement set() {

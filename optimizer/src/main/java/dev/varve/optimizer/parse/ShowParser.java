@@ -25,6 +25,8 @@ final class ShowParser {
         spell(Subject.STATUS, "STATUS");
         spell(Subject.WARNINGS, "WARNINGS");
         spell(Subject.ERRORS, "ERRORS");
+        spell(Subject.WARNING_COUNT, "COUNT ( * ) WARNINGS");
+        spell(Subject.ERROR_COUNT, "COUNT ( * ) ERRORS");
         spell(Subject.PROCESSLIST, "PROCESSLIST");
         spell(Subject.FRONTEND_CONFIG, "FRONTEND CONFIG");
         spell(Subject.BACKENDS, "BACKENDS");
@@ -62,7 +64,7 @@ final class ShowParser {
         switch (subject) {
             case CREATE_TABLE -> table = in.tableName();
             case CREATE_DATABASE -> {
-                in.accept("IF", "NOT", "EXISTS");
+                full = in.accept("IF", "NOT", "EXISTS");
                 database = in.name();
             }
             case COLUMNS, KEYS, PARTITIONS -> {

@@ -2,6 +2,7 @@ package dev.varve.optimizer.parse;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.parse.generated.ParseException;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
 import dev.varve.optimizer.parse.generated.QueryGrammarTokenManager;
@@ -14,6 +15,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
@@ -22,6 +25,8 @@ import org.apache.calcite.sql.validate.SqlConformanceEnum;
 final class Tokens {
     static final int MAX_NESTING = 100;
     private static final int QUOTED_IN_ERROR = 80;
+    private static final Pattern TIME_LIMIT_HINT = Pattern.compile(
+            "\\s*+/\\*\\+[^*]*?\\bMAX_EXECUTION_TIME\\s*+\\(\\s*+(\\d{1,10})\\s*+\\)", Pattern.CASE_INSENSITIVE);
 
     /** A production of the generated grammar. */
     interface Production<T> {
@@ -30,12 +35,18 @@ final class Tokens {
 
     private final String text;
     private final Lexer lexer;
+    private final Parameters parameters;
     private final QueryGrammar grammar;
     private final GrammarActions actions = new GrammarActions(this);
     private int nesting;
 
     Tokens(String text) {
+        this(text, List.of());
+    }
+
+    Tokens(String text, List<Value> values) {
         this.text = text;
+        parameters = new Parameters(values);
         lexer = new Lexer(text);
         grammar = new QueryGrammar(new TokenSource());
         grammar.setUnquotedCasing(Casing.UNCHANGED);
@@ -50,13 +61,27 @@ final class Tokens {
 
         @Override
         public Token getNextToken() {
-            return lexer.next();
+            return lex();
         }
 
         @Override
         public GrammarActions actions() {
             return actions;
         }
+    }
+
+    private Lexeme lex() {
+        return parameters.isEmpty() ? lexer.next() : parameters.bind(lexer.next());
+    }
+
+    boolean hasParameters() {
+        return !parameters.isEmpty();
+    }
+
+    /** The MAX_EXECUTION_TIME hint that follows a token, in milliseconds; 0 if there is none. */
+    long timeLimitAfter(Lexeme token) {
+        Matcher hint = TIME_LIMIT_HINT.matcher(text).region(token.end, text.length());
+        return hint.lookingAt() ? Long.parseLong(hint.group(1)) : 0;
     }
 
     <T> T read(Production<T> production) {
@@ -86,7 +111,7 @@ final class Tokens {
     /** The token after one that has been seen, without moving. */
     Lexeme after(Lexeme token) {
         if (token.next == null) {
-            token.next = lexer.next();
+            token.next = lex();
         }
         return (Lexeme) token.next;
     }
@@ -239,7 +264,7 @@ final class Tokens {
 
     /** A text that is equal for two runs of tokens only if they mean the same: the key of a cached plan. */
     String meaningFrom(Lexeme first) {
-        return textFrom(first);
+        return parameters.fingerprint() + textFrom(first);
     }
 
     VarveException unexpected() {

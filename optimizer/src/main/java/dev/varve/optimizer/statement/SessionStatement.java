@@ -11,7 +11,18 @@ public sealed interface SessionStatement extends Statement {
     /** SET. SET TRANSACTION arrives as assignments to transaction_isolation and transaction_read_only. */
     record SetVariables(List<SetItem> items) implements SessionStatement {}
 
-    record Kill(long connectionId, boolean queryOnly) implements SessionStatement {}
+    record Kill(Expression connectionId, boolean queryOnly) implements SessionStatement {}
+
+    /** PREPARE. Names of prepared statements are in lower case. */
+    record Prepare(String name, Expression text) implements SessionStatement {}
+
+    /** EXECUTE, with the names of the user variables after USING. */
+    record Execute(String name, List<String> variables) implements SessionStatement {}
+
+    record Deallocate(String name) implements SessionStatement {}
+
+    /** FLUSH TABLES or PRIVILEGES. Nothing is ever waiting to be written or read again, so it only commits. */
+    record Flush() implements SessionStatement {}
 
     /** ADMIN SET FRONTEND CONFIG. */
     record SetConfig(List<Property> settings) implements SessionStatement {}

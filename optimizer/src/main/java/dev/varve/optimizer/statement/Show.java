@@ -1,5 +1,6 @@
 package dev.varve.optimizer.statement;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param database of FROM or IN, where the subject is not one table
  * @param table where the subject is one table
- * @param full the FULL keyword, or for variables and status GLOBAL
+ * @param full the FULL keyword; for variables and status GLOBAL, and for CREATE DATABASE, IF NOT EXISTS
  * @param like a pattern for the first column
  * @param tail WHERE, ORDER BY and LIMIT, as a query for {@code Planner.planOver}
  */
@@ -19,6 +20,12 @@ public record Show(
         @Nullable String like,
         @Nullable Query tail)
         implements Statement {
+    /** Such a statement keeps the warnings of the one before it. */
+    public boolean isAboutWarnings() {
+        return Set.of(Subject.WARNINGS, Subject.ERRORS, Subject.WARNING_COUNT, Subject.ERROR_COUNT)
+                .contains(subject);
+    }
+
     public enum Subject {
         DATABASES,
         TABLES,
@@ -32,6 +39,8 @@ public record Show(
         STATUS,
         WARNINGS,
         ERRORS,
+        WARNING_COUNT,
+        ERROR_COUNT,
         PROCESSLIST,
         FRONTEND_CONFIG,
         BACKENDS,

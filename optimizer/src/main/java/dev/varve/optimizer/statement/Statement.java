@@ -6,6 +6,7 @@ import java.util.List;
 public sealed interface Statement
         permits Statement.Select,
                 Statement.Assigning,
+                Statement.Timed,
                 Statement.Explain,
                 Statement.Nothing,
                 Write,
@@ -20,6 +21,9 @@ public sealed interface Statement
      * row become the variables'. With {@code into}, it has no other column, sends no result set and may give one row at most.
      */
     record Assigning(Query query, List<String> variables, boolean into) implements Statement {}
+
+    /** A query with a MAX_EXECUTION_TIME hint. */
+    record Timed(Statement query, long millis) implements Statement {}
 
     record Explain(Query query) implements Statement {}
 

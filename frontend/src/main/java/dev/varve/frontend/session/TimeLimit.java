@@ -1,0 +1,54 @@
+package dev.varve.frontend.session;
+
+import dev.varve.api.ErrorCode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+
+/** Cancels a query that runs too long. A cursor's clock stops while it waits for the client, and starts afresh at each fetch. */
+final class TimeLimit {
+    private final Cancellation cancellation;
+    private long millis;
+    private CompletableFuture<Void> stopped = CompletableFuture.completedFuture(null);
+
+    TimeLimit(Cancellation cancellation) {
+        this.cancellation = cancellation;
+    }
+
+    /** The shorter of MySQL's limit and Doris', in milliseconds. Zero is none. */
+    static long of(Variables variables) {
+        return LongStream.of(
+                        variables.limit(SystemVariable.MAX_EXECUTION_TIME).orElse(0),
+                        TimeUnit.SECONDS.toMillis(
+                                variables.limit(SystemVariable.QUERY_TIMEOUT).orElse(0)))
+                .filter(limit -> limit > 0)
+                .min()
+                .orElse(0);
+    }
+
+    /** Starts the clock, unless a limit was set before. */
+    void set(long limit) {
+        if (millis == 0) {
+            millis = limit;
+            restart();
+        }
+    }
+
+    void restart() {
+        if (millis > 0) {
+            stopped = new CompletableFuture<>();
+            CompletionStage<Void> timed = stopped.orTimeout(millis, TimeUnit.MILLISECONDS);
+            timed.whenComplete((done, late) -> {
+                if (late != null) {
+                    cancellation.cancel(ErrorCode.TIMED_OUT.error(
+                            "Query execution was interrupted, maximum statement execution time exceeded"));
+                }
+            });
+        }
+    }
+
+    void stop() {
+        stopped.complete(null);
+    }
+}

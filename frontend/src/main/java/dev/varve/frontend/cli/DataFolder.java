@@ -46,6 +46,10 @@ final class DataFolder implements AutoCloseable {
         return root.resolve("store");
     }
 
+    Path tls() {
+        return root.resolve("tls");
+    }
+
     Path scratch() {
         return root.resolve("scratch");
     }

@@ -10,8 +10,10 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.http.HttpServer;
+import dev.varve.frontend.protocol.Certificates;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.MySqlServer;
+import dev.varve.frontend.protocol.Tls;
 import dev.varve.node.LocalNode;
 import dev.varve.node.rpc.ClusterIdentity;
 import dev.varve.node.rpc.Endpoint;
@@ -55,6 +57,18 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on.")
     private String bind = "127.0.0.1";
 
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            description = "A PEM certificate chain. Without it, a self-signed one is kept in the data folder.")
+    private @Nullable Path tlsCertificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "That certificate's unencrypted PEM key.")
+    private @Nullable Path tlsKey;
+
+    @Option(names = "--require-tls", description = "Refuse MySQL clients that do not use TLS.")
+    private boolean requireTls;
+
     @Option(names = "--demo", description = "Fill a database named demo with generated events.")
     private boolean demo;
 
@@ -84,6 +98,9 @@ final class ServeCommand implements Callable<Integer> {
         if (noNode && (rpcPort == null || demo)) {
             throw ErrorCode.INVALID.error("--no-node needs --rpc-port, and cannot be combined with --demo");
         }
+        if ((tlsCertificate == null) != (tlsKey == null)) {
+            throw ErrorCode.INVALID.error("--tls-cert and --tls-key must be given together");
+        }
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
             SqlCatalogStore catalog = SqlCatalogStore.openSqlite(
@@ -93,10 +110,16 @@ final class ServeCommand implements Callable<Integer> {
             Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
             planning.setDaemon(true);
             planning.start();
+            Tls tls = new Tls(
+                    tlsCertificate != null && tlsKey != null
+                            ? Certificates.read(tlsCertificate, tlsKey)
+                            : Certificates.selfSigned(
+                                    folder.tls(), frontend.services().clock().instant()),
+                    requireTls);
             Cluster cluster = frontend.services().cluster();
             String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
-            MySqlServer mysql = lifetime.own(
-                    Listening.on(address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions())));
+            MySqlServer mysql = lifetime.own(Listening.on(
+                    address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
             HttpServer http = lifetime.own(Listening.on(
                     address,
                     httpPort,

@@ -24,6 +24,7 @@ record Capabilities(int flags) {
             | LONG_FLAG
             | CONNECT_WITH_DB
             | PROTOCOL_41
+            | SSL
             | TRANSACTIONS
             | SECURE_CONNECTION
             | MULTI_STATEMENTS

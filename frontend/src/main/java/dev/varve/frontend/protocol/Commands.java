@@ -1,10 +1,7 @@
 package dev.varve.frontend.protocol;
 
-import dev.varve.api.type.Value;
-import dev.varve.optimizer.ResultColumn;
 import java.util.BitSet;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 import java.util.PrimitiveIterator;
 import java.util.function.BooleanSupplier;
@@ -15,6 +12,7 @@ final class Commands {
     private final ClientSession session;
     private final Replies replies;
     private final BooleanSupplier connected;
+    private final StatementCommands statements;
     private boolean allowMany;
 
     Commands(
@@ -27,12 +25,15 @@ final class Commands {
         this.session = session;
         this.connected = connected;
         replies = new Replies(out, capabilities);
+        statements = new StatementCommands(session, replies, capabilities);
         allowMany = capabilities.has(Capabilities.MULTI_STATEMENTS);
     }
 
     void run(Request request) {
         if (request instanceof Request.Query query) {
             query(query.sql());
+        } else if (request instanceof Request.OfStatement command) {
+            statements.run(command);
         } else if (request instanceof Request.UseDatabase use) {
             session.useDatabase(use.name());
             replies.ok(session.status());
@@ -50,11 +51,17 @@ final class Commands {
         } else if (request == Request.Plain.STATISTICS) {
             replies.text(sessions.statistics());
         } else if (request == Request.Plain.RESET) {
+            statements.closeAll();
             session.reset();
             replies.ok(session.status());
         } else if (request != Request.Plain.UNANSWERED) {
             throw new IllegalArgumentException(request + " is not a command");
         }
+    }
+
+    /** Closes the cursors and prepared statements, but not the session. */
+    void close() {
+        statements.closeAll();
     }
 
     /** An error ends the chain of results, as does the client's leaving. */
@@ -74,15 +81,10 @@ final class Commands {
         }
     }
 
-    /** Most errors come before the first row. Waiting for it lets them be the whole answer. */
     private void stream(ClientSession.Rows rows) {
-        try (rows) {
-            List<Value> row = rows.next();
-            List<ResultColumn> columns = rows.columns();
-            replies.columns(columns, session.status());
-            for (; row != null; row = rows.next()) {
-                replies.row(columns, row);
-            }
+        try (Cursor cursor = new Cursor(rows)) {
+            replies.columns(cursor.columns(), session.status());
+            cursor.send(Long.MAX_VALUE, replies::row);
         }
     }
 

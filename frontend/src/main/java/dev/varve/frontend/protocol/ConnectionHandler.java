@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -36,6 +37,8 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     // Confined to the event loop.
     private CompletableFuture<Void> lastTask = CompletableFuture.completedFuture(null);
     private long waitingBytes;
+    private long requests;
+    private Future<?> idleDeadline = CompletableFuture.completedFuture(null);
 
     private ConnectionHandler(Channel channel, Conversation conversation, Executor workers) {
         this.channel = channel;
@@ -45,16 +48,16 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
 
     /** Starts to serve a connected channel, on its event loop. The result completes when its session has closed. */
     static CompletableFuture<Void> install(
-            Channel channel, long id, String host, SessionFactory sessions, Executor workers) {
+            Channel channel, long id, String host, SessionFactory sessions, Tls tls, Executor workers) {
         Future<?> deadline =
                 channel.eventLoop().schedule(() -> channel.close(), LOGIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         PacketDecoder packets = new PacketDecoder();
-        Conversation conversation = new Conversation(channel, id, host, sessions, () -> {
+        Conversation conversation = new Conversation(channel, id, host, sessions, tls.required(), () -> {
             deadline.cancel(false);
             packets.loggedIn();
         });
         ConnectionHandler handler = new ConnectionHandler(channel, conversation, workers);
-        channel.pipeline().addLast(packets, new RequestDecoder(), handler);
+        channel.pipeline().addLast(new TlsUpgrade(tls, workers), packets, new RequestDecoder(), handler);
         channel.closeFuture().addListener(closed -> {
             deadline.cancel(false);
             handler.end();
@@ -67,10 +70,20 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     protected void channelRead0(ChannelHandlerContext context, Request.Numbered request) {
         long weight = BYTES_OF_ANY_REQUEST + (long) request.bytes();
         addWaiting(weight);
+        long number = ++requests;
+        idleDeadline.cancel(false);
         enqueue(() -> {
             channel.eventLoop().execute(() -> addWaiting(-weight));
             conversation.handle(request);
+            Duration limit = conversation.idleLimit();
+            channel.eventLoop().execute(() -> closeIfIdleAfter(number, limit));
         });
+    }
+
+    private void closeIfIdleAfter(long request, Duration limit) {
+        if (request == requests && channel.isActive()) {
+            idleDeadline = channel.eventLoop().schedule(() -> channel.close(), limit.toMillis(), TimeUnit.MILLISECONDS);
+        }
     }
 
     @Override
@@ -84,6 +97,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     }
 
     private void end() {
+        idleDeadline.cancel(false);
         cancelUntilDone(lastTask);
         enqueue(() -> {
             try {
@@ -115,6 +129,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     private void drop(Throwable failure) {
         if (channel.isActive()) {
             boolean clientsDoing = failure instanceof IOException
+                    || failure.getCause() instanceof SSLException
                     || VarveException.from(failure).code() == ErrorCode.INTERRUPTED;
             LOG.atLevel(clientsDoing ? Level.DEBUG : Level.ERROR)
                     .setCause(failure)

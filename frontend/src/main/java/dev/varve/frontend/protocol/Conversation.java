@@ -3,6 +3,9 @@ package dev.varve.frontend.protocol;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ final class Conversation {
     private final long id;
     private final String host;
     private final SessionFactory sessions;
+    private final boolean tlsRequired;
     private final Runnable onLogin;
     private final PacketWriter out;
     private final Authenticator authenticator;
@@ -24,7 +28,9 @@ final class Conversation {
     private Request.@Nullable Login awaitingProof;
     private boolean over;
 
-    Conversation(Channel channel, long id, String host, SessionFactory sessions, Runnable onLogin) {
+    Conversation(
+            Channel channel, long id, String host, SessionFactory sessions, boolean tlsRequired, Runnable onLogin) {
+        this.tlsRequired = tlsRequired;
         this.channel = channel;
         this.id = id;
         this.host = host;
@@ -67,6 +73,10 @@ final class Conversation {
             over = true;
         } else if (request instanceof Request.Login login && awaitingProof == null) {
             close();
+            if (tlsRequired && encryption().isEmpty()) {
+                throw ErrorCode.INSECURE_CONNECTION.error(
+                        "Connections using insecure transport are prohibited by --require-tls");
+            }
             awaitingProof = login;
             if (authenticator.begin(login)) {
                 open(login);
@@ -86,12 +96,25 @@ final class Conversation {
         awaitingProof = null;
         ClientSession opened = sessions.open(id, login.user(), host, channel::close);
         session = opened;
+        encryption().ifPresent(opened::encryptedWith);
         if (!login.database().isEmpty()) {
             opened.useDatabase(login.database());
         }
         commands = new Commands(sessions, opened, login.capabilities(), out, channel::isActive);
         onLogin.run();
         new Replies(out, login.capabilities()).ok(opened.status());
+    }
+
+    private Optional<ClientSession.Encryption> encryption() {
+        return Optional.ofNullable(channel.pipeline().get(SslHandler.class))
+                .map(tls -> tls.engine().getSession())
+                .map(tls -> new ClientSession.Encryption(tls.getProtocol(), tls.getCipherSuite()));
+    }
+
+    /** How long to wait for the next packet. */
+    Duration idleLimit() {
+        ClientSession current = session;
+        return current == null ? ConnectionHandler.LOGIN_TIMEOUT : current.idleLimit();
     }
 
     void cancel() {
@@ -104,10 +127,13 @@ final class Conversation {
     /** Ends the session, if there is one. */
     void close() {
         ClientSession current = session;
+        Commands last = commands;
         session = null;
         commands = null;
-        if (current != null) {
-            current.close();
+        try (current) {
+            if (last != null) {
+                last.close();
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves MySQL's text protocol. Event loops frame and decode packets; each connection's commands then run one at a time on
+ * Serves MySQL's protocol. Event loops frame and decode packets; each connection's commands then run one at a time on
  * worker threads, which may block. An idle connection holds no thread.
  */
 public final class MySqlServer implements AutoCloseable {
@@ -32,9 +32,9 @@ public final class MySqlServer implements AutoCloseable {
     private final AtomicInteger connectionIds = new AtomicInteger();
     private final Listener listener;
 
-    private MySqlServer(InetSocketAddress address, SessionFactory sessions) throws IOException {
+    private MySqlServer(InetSocketAddress address, SessionFactory sessions, Tls tls) throws IOException {
         int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
-        listener = Listener.bind("varve-mysql", threads, address, channel -> accept(channel, sessions));
+        listener = Listener.bind("varve-mysql", threads, address, channel -> accept(channel, sessions, tls));
     }
 
     /**
@@ -42,8 +42,8 @@ public final class MySqlServer implements AutoCloseable {
      *
      * @throws java.net.BindException if the port is taken
      */
-    public static MySqlServer start(InetSocketAddress address, SessionFactory sessions) throws IOException {
-        return new MySqlServer(address, sessions);
+    public static MySqlServer start(InetSocketAddress address, SessionFactory sessions, Tls tls) throws IOException {
+        return new MySqlServer(address, sessions, tls);
     }
 
     public int port() {
@@ -51,10 +51,10 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Removing from a map cannot fail.
-    private void accept(Channel channel, SessionFactory sessions) {
+    private void accept(Channel channel, SessionFactory sessions, Tls tls) {
         long id = Integer.toUnsignedLong(connectionIds.incrementAndGet());
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
-        CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, workers);
+        CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, tls, workers);
         connections.put(id, ended);
         ended.thenRun(() -> connections.remove(id));
     }

@@ -3,6 +3,9 @@ package dev.varve.frontend.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -65,6 +68,13 @@ final class PacketWriter {
 
     PacketWriter lengthEncoded(String text) {
         return lengthEncoded(text.getBytes(UTF_8));
+    }
+
+    /** A value that is not NULL, as a length-encoded string. */
+    PacketWriter text(Value value, DataType type) {
+        return value instanceof Value.Bytes bytes
+                ? lengthEncoded(bytes.value().toArray())
+                : lengthEncoded(ValueText.of(value, type));
     }
 
     PacketWriter raw(byte[] bytes) {

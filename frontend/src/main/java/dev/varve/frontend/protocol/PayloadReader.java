@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
+import dev.varve.optimizer.parse.RawBytes;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.BitSet;
 
 /** Reads the protocol's field types. Reading past the end, or text that is not UTF-8, is a client's error. */
 final class PayloadReader {
@@ -40,6 +42,28 @@ final class PayloadReader {
             case 0xFE -> fixed(8);
             default -> first;
         };
+    }
+
+    /** A length-encoded number of parameters. */
+    int count() {
+        long count = lengthEncoded();
+        if (count < 0 || count > 0xFFFF) {
+            throw malformed();
+        }
+        return (int) count;
+    }
+
+    BitSet bitmap(int bits) {
+        return BitSet.valueOf(take((bits + 7) / 8));
+    }
+
+    int remaining() {
+        return bytes.remaining();
+    }
+
+    /** The rest, as SQL, whose strings may hold any bytes. */
+    String remainingSql() {
+        return RawBytes.decode(take(bytes.remaining()));
     }
 
     void skip(long count) {

@@ -2,9 +2,10 @@ package dev.varve.frontend.protocol;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
-import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.ResultColumn;
+import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,18 +17,23 @@ final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
     private static final int IN_TRANSACTION = 0x0001;
     private static final int MORE_RESULTS = 0x0008;
+    private static final int CURSOR_EXISTS = 0x0040;
+    private static final int LAST_ROW_SENT = 0x0080;
     private static final int OK = 0x00;
     private static final int NULL = 0xFB;
     private static final int EOF = 0xFE;
     private static final int ERROR = 0xFF;
     private static final int LONGEST_MESSAGE = 4096;
+    private static final ResultColumn PARAMETER = ResultColumn.of("?", DataType.varchar(16_383));
 
     private final PacketWriter out;
     private final boolean eofPackets;
+    private final boolean foundRows;
 
     Replies(PacketWriter out, Capabilities capabilities) {
         this.out = out;
         eofPackets = !capabilities.has(Capabilities.DEPRECATE_EOF);
+        foundRows = capabilities.has(Capabilities.FOUND_ROWS);
     }
 
     static void error(PacketWriter out, VarveException error) {
@@ -48,7 +54,7 @@ final class Replies {
     }
 
     void done(ClientSession.Done done, ClientSession.Status status, boolean more) {
-        beginOk(OK, done.affectedRows(), status, more);
+        beginOk(OK, foundRows ? done.matchedRows() : done.affectedRows(), status, more ? MORE_RESULTS : 0);
         if (!done.info().isEmpty()) {
             out.lengthEncoded(done.info());
         }
@@ -57,10 +63,42 @@ final class Replies {
 
     void columns(List<ResultColumn> columns, ClientSession.Status status) {
         out.begin().lengthEncoded(columns.size()).end();
+        definitions(columns, status);
+    }
+
+    void prepared(long id, ClientSession.Prepared statement, ClientSession.Status status) {
+        int fillerAndWarningsBytes = 1 + 2;
+        out.begin()
+                .fixed(1, OK)
+                .fixed(4, id)
+                .fixed(2, statement.columns().size())
+                .fixed(2, statement.parameterCount())
+                .fixed(fillerAndWarningsBytes, 0)
+                .end();
+        definitions(Collections.nCopies(statement.parameterCount(), PARAMETER), status);
+        definitions(statement.columns(), status);
+    }
+
+    /** A cursor's columns always have an end marker, whose status tells the client to fetch. */
+    void cursorOpened(List<ResultColumn> columns, ClientSession.Status status) {
+        out.begin().lengthEncoded(columns.size()).end();
         columns.forEach(column -> ColumnDefinition.write(column, out).end());
-        if (eofPackets) {
+        marker(status, CURSOR_EXISTS);
+    }
+
+    void fetched(ClientSession.Status status, boolean rowsLeft) {
+        marker(status, rowsLeft ? CURSOR_EXISTS : LAST_ROW_SENT);
+    }
+
+    private void definitions(List<ResultColumn> columns, ClientSession.Status status) {
+        columns.forEach(column -> ColumnDefinition.write(column, out).end());
+        if (eofPackets && !columns.isEmpty()) {
             end(status, false);
         }
+    }
+
+    void binaryRow(List<ResultColumn> columns, List<Value> row) {
+        BinaryRow.write(columns, row, out);
     }
 
     void row(List<ResultColumn> columns, List<Value> row) {
@@ -69,10 +107,8 @@ final class Replies {
             Value value = row.get(i);
             if (value.isNull()) {
                 out.fixed(1, NULL);
-            } else if (value instanceof Value.Bytes bytes) {
-                out.lengthEncoded(bytes.value().toArray());
             } else {
-                out.lengthEncoded(ValueText.of(value, columns.get(i).type()));
+                out.text(value, columns.get(i).type());
             }
         }
         out.end();
@@ -91,28 +127,30 @@ final class Replies {
 
     /** The marker after rows. */
     void end(ClientSession.Status status, boolean more) {
+        marker(status, more ? MORE_RESULTS : 0);
+    }
+
+    private void marker(ClientSession.Status status, int extraFlags) {
         if (eofPackets) {
-            out.begin().fixed(1, EOF).fixed(2, warnings(status)).fixed(2, flags(status, more));
+            out.begin().fixed(1, EOF).fixed(2, warnings(status)).fixed(2, flags(status) | extraFlags);
         } else {
-            beginOk(EOF, 0, status, more);
+            beginOk(EOF, 0, status, extraFlags);
         }
         out.end();
     }
 
-    private void beginOk(int header, long affectedRows, ClientSession.Status status, boolean more) {
+    private void beginOk(int header, long affectedRows, ClientSession.Status status, int extraFlags) {
         long lastInsertId = 0;
         out.begin()
                 .fixed(1, header)
                 .lengthEncoded(affectedRows)
                 .lengthEncoded(lastInsertId)
-                .fixed(2, flags(status, more))
+                .fixed(2, flags(status) | extraFlags)
                 .fixed(2, warnings(status));
     }
 
-    private static int flags(ClientSession.Status status, boolean more) {
-        return (status.autocommit() ? AUTOCOMMIT : 0)
-                | (status.inTransaction() ? IN_TRANSACTION : 0)
-                | (more ? MORE_RESULTS : 0);
+    private static int flags(ClientSession.Status status) {
+        return (status.autocommit() ? AUTOCOMMIT : 0) | (status.inTransaction() ? IN_TRANSACTION : 0);
     }
 
     private static int warnings(ClientSession.Status status) {

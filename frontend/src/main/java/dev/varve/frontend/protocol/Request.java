@@ -23,6 +23,22 @@ sealed interface Request {
 
     record AllowManyStatements(boolean allowed) implements Request {}
 
+    /** A command about prepared statements. */
+    sealed interface OfStatement extends Request {}
+
+    record Prepare(String sql) implements OfStatement {}
+
+    /** Only the statement knows how to read its {@code parameters}. */
+    record Execute(long id, boolean cursor, ByteString parameters) implements OfStatement {}
+
+    record Fetch(long id, long rows) implements OfStatement {}
+
+    record LongData(long id, int parameter, ByteString bytes) implements OfStatement {}
+
+    record ResetStatement(long id) implements OfStatement {}
+
+    record CloseStatement(long id) implements OfStatement {}
+
     /** Gets this error. A fatal one also ends the connection. */
     record Refused(VarveException error, boolean fatal) implements Request {}
 
@@ -31,7 +47,7 @@ sealed interface Request {
         STATISTICS,
         RESET,
         QUIT,
-        /** A command that the protocol never answers. */
+        /** A malformed command of a kind that the protocol never answers. */
         UNANSWERED
     }
 }

@@ -7,7 +7,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.MessageToMessageDecoder;
 import java.util.BitSet;
 import java.util.List;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** Turns {@link Packet}s into {@link Request}s. The first is the login; after it, a packet numbered 0 is a command. */
@@ -27,6 +26,8 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
     private static final int COM_SET_OPTION = 0x1B;
     private static final int COM_STMT_FETCH = 0x1C;
     private static final int COM_RESET_CONNECTION = 0x1F;
+
+    private static final int OPEN_CURSOR = 0x01;
 
     /** A login's longest packet, collation and padding. Every collation is read as UTF-8. */
     private static final int UNUSED_LOGIN_BYTES = 4 + 1 + 23;
@@ -64,9 +65,7 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
             throw ErrorCode.BAD_HANDSHAKE.error("Bad handshake: the client must speak protocol 4.1");
         }
         in.skip(UNUSED_LOGIN_BYTES);
-        if (claimed.has(Capabilities.SSL) && !in.hasMore()) {
-            throw VarveException.notSupported("TLS");
-        }
+
         Capabilities agreed = claimed.agreed();
         String user = in.terminatedText();
         ByteString proof = in.bytes(agreed.has(Capabilities.LONG_AUTH_DATA) ? in.lengthEncoded() : in.fixed(1));
@@ -85,9 +84,16 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
             case COM_CHANGE_USER -> changeUser(in, capabilities);
             case COM_SET_OPTION -> setOption(in.fixed(2));
             case COM_RESET_CONNECTION -> Request.Plain.RESET;
-            case COM_STMT_SEND_LONG_DATA, COM_STMT_CLOSE -> Request.Plain.UNANSWERED;
-            case COM_STMT_PREPARE, COM_STMT_EXECUTE, COM_STMT_RESET, COM_STMT_FETCH ->
-                throw VarveException.notSupported("server-side prepared statements");
+            case COM_STMT_PREPARE -> new Request.Prepare(in.remainingSql());
+            case COM_STMT_EXECUTE -> execute(in);
+            case COM_STMT_FETCH -> new Request.Fetch(in.fixed(4), in.fixed(4));
+            case COM_STMT_RESET -> new Request.ResetStatement(in.fixed(4));
+            case COM_STMT_SEND_LONG_DATA ->
+                in.remaining() < 4 + 2
+                        ? Request.Plain.UNANSWERED
+                        : new Request.LongData(in.fixed(4), (int) in.fixed(2), in.bytes(in.remaining()));
+            case COM_STMT_CLOSE ->
+                in.remaining() < 4 ? Request.Plain.UNANSWERED : new Request.CloseStatement(in.fixed(4));
             default -> throw unknownCommand();
         };
     }
@@ -96,31 +102,32 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
         if (capabilities.has(Capabilities.QUERY_ATTRIBUTES)) {
             skipAttributes(in);
         }
-        return new Request.Query(in.remainingText());
+        return new Request.Query(in.remainingSql());
     }
 
     /** Attributes are notes for the server's plugins. They never change what a query means. */
     private static void skipAttributes(PayloadReader in) {
-        long count = in.lengthEncoded();
+        int count = in.count();
         in.lengthEncoded();
         if (count == 0) {
             return;
-        } else if (count < 0 || count > 0xFFFF) {
-            throw PayloadReader.malformed();
         }
-        BitSet nulls = BitSet.valueOf(in.bytes((count + 7) / 8).toArray());
+        BitSet nulls = in.bitmap(count);
         in.skip(1);
-        int[] types = new int[(int) count];
-        for (int i = 0; i < types.length; i++) {
-            types[i] = (int) in.fixed(2) & 0xFF;
-            in.skip(in.lengthEncoded());
-        }
-        for (int i = 0; i < types.length; i++) {
+        List<ParameterType> types = ParameterType.readAll(in, count, true);
+        for (int i = 0; i < count; i++) {
             if (!nulls.get(i)) {
-                OptionalInt width = WireType.binaryWidth(types[i]);
-                in.skip(width.isPresent() ? width.getAsInt() : in.lengthEncoded());
+                types.get(i).field(in);
             }
         }
+    }
+
+    private static Request execute(PayloadReader in) {
+        long id = in.fixed(4);
+        boolean cursor = (in.fixed(1) & OPEN_CURSOR) != 0;
+        int iterationCountBytes = 4;
+        in.skip(iterationCountBytes);
+        return new Request.Execute(id, cursor, in.bytes(in.remaining()));
     }
 
     private static Request changeUser(PayloadReader in, Capabilities capabilities) {

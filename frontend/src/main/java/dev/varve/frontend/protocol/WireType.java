@@ -1,10 +1,10 @@
 package dev.varve.frontend.protocol;
 
 import java.util.Arrays;
-import java.util.OptionalInt;
 
 /** The protocol's numbers for types. */
 enum WireType {
+    OLD_DECIMAL(0),
     TINY(1, 1),
     SHORT(2, 2),
     LONG(3, 4),
@@ -20,6 +20,9 @@ enum WireType {
     YEAR(13, 2),
     JSON(245),
     DECIMAL(246),
+    TINY_BLOB(249),
+    MEDIUM_BLOB(250),
+    LONG_BLOB(251),
     BLOB(252),
     VAR_STRING(253),
     STRING(254);
@@ -42,11 +45,24 @@ enum WireType {
         return number;
     }
 
-    /** The bytes of a value in binary form. Empty when the value starts with its length. */
-    static OptionalInt binaryWidth(int number) {
+    /** Other types, such as BIT and ENUM, travel as strings. */
+    static WireType of(int number) {
         return Arrays.stream(values())
-                .filter(type -> type.number == number && type.width != LENGTH_PREFIXED)
-                .mapToInt(type -> type.width)
-                .findFirst();
+                .filter(type -> type.number == number)
+                .findFirst()
+                .orElse(STRING);
+    }
+
+    boolean hasLengthPrefix() {
+        return width == LENGTH_PREFIXED;
+    }
+
+    /** The bytes of a value in binary form, if it has no length prefix. */
+    int width() {
+        return width;
+    }
+
+    boolean isBlob() {
+        return number >= TINY_BLOB.number && number <= BLOB.number;
     }
 }

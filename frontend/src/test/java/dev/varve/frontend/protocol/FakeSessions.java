@@ -3,7 +3,6 @@ package dev.varve.frontend.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
@@ -94,6 +93,7 @@ final class FakeSessions implements SessionFactory {
         final Runnable disconnect;
         final CompletableFuture<Void> blocked = new CompletableFuture<>();
         final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+        volatile List<Value> bound = List.of();
         volatile String database = "";
         volatile boolean autocommit = true;
         volatile boolean closed;
@@ -176,7 +176,29 @@ final class FakeSessions implements SessionFactory {
 
         @Override
         public Prepared prepare(String sql) {
-            throw VarveException.notSupported("prepared statements");
+            openResults.incrementAndGet();
+            return new Prepared() {
+                @Override
+                public int parameterCount() {
+                    return (int) sql.chars().filter(c -> c == '?').count();
+                }
+
+                @Override
+                public List<ResultColumn> columns() {
+                    return List.of();
+                }
+
+                @Override
+                public Result execute(List<Value> parameters) {
+                    bound = parameters;
+                    return run(sql);
+                }
+
+                @Override
+                public void close() {
+                    openResults.decrementAndGet();
+                }
+            };
         }
 
         @Override

@@ -52,7 +52,8 @@ class MySqlServerTest {
 
     @BeforeEach
     void start() throws IOException {
-        server = MySqlServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sessions);
+        server = MySqlServer.start(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sessions, TestTls.OPTIONAL);
     }
 
     @AfterEach
@@ -233,7 +234,9 @@ class MySqlServerTest {
     @Test
     void aTakenPortIsABindException() {
         assertThatThrownBy(() -> MySqlServer.start(
-                        new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()), sessions))
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()),
+                        sessions,
+                        TestTls.OPTIONAL))
                 .isInstanceOf(BindException.class);
     }
 }

@@ -6,57 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.embedded.EmbeddedChannel;
 import java.security.MessageDigest;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The protocol on bytes, with no socket. A string here holds one byte in each character. */
-class WireTest {
-    private static final int BASIC =
-            Capabilities.PROTOCOL_41 | Capabilities.SECURE_CONNECTION | Capabilities.PLUGIN_AUTH;
-    private static final String OK = "\0\0\0\2\0\0\0";
-    private static final String OLD_EOF = "\376\0\0\2\0";
-    private static final String PING = "\16";
-
-    private final FakeSessions sessions = new FakeSessions();
-    private final EmbeddedChannel channel = new EmbeddedChannel();
-    private final Queue<Runnable> workers = new ArrayDeque<>();
-    private String greeting;
-
-    private record Reply(int sequence, String payload) {}
-
-    @BeforeEach
-    void connect() {
-        assertThat(ConnectionHandler.install(channel, 0x01020304, "127.0.0.1", sessions, workers::add))
-                .isNotDone();
-        greeting = replies().get(0).payload();
-    }
-
-    @AfterEach
-    void disconnect() {
-        channel.finishAndReleaseAll();
-        work();
-        assertThat(sessions.opened).allMatch(session -> session.closed);
-        assertThat(sessions.openResults).hasValue(0);
-    }
-
+/** Login, framing and the text protocol. */
+class WireTest extends OnTheWire {
     @Test
     void greetsWithItsVersionIdAndPlugin() {
         assertThat(greeting).startsWith("\n8.4.0-Varve-test\0\4\3\2\1").endsWith("\0caching_sha2_password\0");
-        assertThat(Capabilities.OFFERED.has(Capabilities.SSL)).isFalse();
+        assertThat(Capabilities.OFFERED.has(Capabilities.SSL)).isTrue();
     }
 
     @ParameterizedTest
@@ -93,8 +59,32 @@ class WireTest {
     }
 
     @Test
-    void refusesTlsByName() {
-        assertFatal(1235, send(1, login(BASIC | Capabilities.SSL, "", "", "").substring(0, 32)));
+    void readsNoPlainTextAfterARequestForTls() {
+        String login = login(BASIC | Capabilities.SSL, "root", "", Authenticator.PLUGIN);
+        channel.writeInbound(Unpooled.wrappedBuffer(frame(1, login.substring(0, 32)), frame(2, login)));
+        work();
+        assertThat(channel.isOpen()).isFalse();
+        assertThat(sessions.opened).isEmpty();
+    }
+
+    @Test
+    void dropsAClientThatStaysIdleButNotOneThatWaits() {
+        logIn(0);
+        channel.writeInbound(frame(0, PING));
+        channel.advanceTimeBy(9, TimeUnit.HOURS);
+        channel.runPendingTasks();
+        assertThat(replies()).containsExactly(new Reply(1, OK));
+        channel.advanceTimeBy(9, TimeUnit.HOURS);
+        channel.runPendingTasks();
+        assertThat(channel.isOpen()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, Capabilities.FOUND_ROWS})
+    void reportsMatchedRowsOnlyToAClientThatAsks(int flag) {
+        sessions.script.put("update", () -> new ClientSession.Done(1, 7, ""));
+        logIn(flag);
+        assertThat((int) send(0, "\3update").get(0).payload().charAt(1)).isEqualTo(flag == 0 ? 1 : 7);
     }
 
     @Test
@@ -202,8 +192,8 @@ class WireTest {
 
     static Stream<Arguments> badCommands() {
         return Stream.of(
-                Arguments.of("\3\0\1select '\377'", 1300),
-                Arguments.of("\26select 1", 1235),
+                Arguments.of("\2\377", 1300),
+                Arguments.of("\27\7\0\0\0\0\1\0\0\0", 1243),
                 Arguments.of("\14\1\0\0\0", 1047),
                 Arguments.of("", 1835),
                 Arguments.of("\3\5\1", 1835),
@@ -233,63 +223,5 @@ class WireTest {
         String longest = "\3--" + "x".repeat(MySqlServer.MAX_ALLOWED_PACKET - 3);
         assertThat(send(0, longest)).containsExactly(new Reply(5, OK));
         assertFatal(1153, send(0, longest + "x"));
-    }
-
-    private void logIn(int flags) {
-        assertThat(send(1, login(BASIC | flags, "root", "", Authenticator.PLUGIN)))
-                .containsExactly(new Reply(2, OK));
-    }
-
-    private static String login(int flags, String user, String proof, String plugin) {
-        return Unpooled.buffer().writeIntLE(flags).writeZero(28).toString(ISO_8859_1) + user + "\0"
-                + (char) proof.length() + proof + plugin + "\0";
-    }
-
-    private static ByteBuf frame(int firstSequence, String payload) {
-        ByteBuf bytes = Unpooled.buffer();
-        for (int start = 0, sequence = firstSequence; start <= payload.length(); start += Packet.FULL_PIECE) {
-            String piece = payload.substring(start, Math.min(payload.length(), start + Packet.FULL_PIECE));
-            bytes.writeMediumLE(piece.length()).writeByte(sequence++).writeBytes(piece.getBytes(ISO_8859_1));
-        }
-        return bytes;
-    }
-
-    private List<Reply> send(int sequence, String payload) {
-        channel.writeInbound(frame(sequence, payload));
-        return replies();
-    }
-
-    private void work() {
-        while (!workers.isEmpty()) {
-            workers.remove().run();
-            channel.runPendingTasks();
-        }
-    }
-
-    private List<Reply> replies() {
-        work();
-        List<Reply> replies = new ArrayList<>();
-        for (ByteBuf chunk = channel.readOutbound(); chunk != null; chunk = channel.readOutbound()) {
-            while (chunk.isReadable()) {
-                int length = chunk.readUnsignedMediumLE();
-                replies.add(new Reply(
-                        chunk.readUnsignedByte(),
-                        chunk.readCharSequence(length, ISO_8859_1).toString()));
-            }
-            chunk.release();
-        }
-        return replies;
-    }
-
-    private static int errorNumber(List<Reply> replies) {
-        assertThat(replies).hasSize(1);
-        String payload = replies.get(0).payload();
-        assertThat(payload).startsWith("\377");
-        return payload.charAt(1) | payload.charAt(2) << 8;
-    }
-
-    private void assertFatal(int error, List<Reply> replies) {
-        assertThat(errorNumber(replies)).isEqualTo(error);
-        assertThat(channel.isOpen()).isFalse();
     }
 }

@@ -1,0 +1,113 @@
+package dev.varve.frontend.protocol;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Value;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the protocol remembers about one prepared statement: its parameters' types, their long data, and its cursor. */
+final class OpenStatement implements AutoCloseable {
+    private final ClientSession.Prepared prepared;
+    private final Map<Integer, ByteArrayOutputStream> longData = new HashMap<>();
+    private List<ParameterType> types = List.of();
+
+    /** Long data is never answered, so its error waits for the next execution. */
+    private @Nullable VarveException deferred;
+
+    private @Nullable Cursor cursor;
+
+    OpenStatement(ClientSession.Prepared prepared) {
+        this.prepared = prepared;
+    }
+
+    long longDataBytes() {
+        return longData.values().stream().mapToLong(ByteArrayOutputStream::size).sum();
+    }
+
+    /** {@code room} is how much more long data the connection may hold. */
+    void addLongData(int parameter, ByteString data, long room) {
+        if (parameter >= prepared.parameterCount()) {
+            deferred = ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to mysqld_stmt_send_long_data");
+        } else if (data.size() > room) {
+            deferred =
+                    ErrorCode.INVALID.error("Parameters sent as long data are longer than 'max_allowed_packet' bytes");
+        } else if (deferred == null) {
+            longData.computeIfAbsent(parameter, first -> new ByteArrayOutputStream())
+                    .writeBytes(data.toArray());
+        }
+    }
+
+    ClientSession.Result execute(Request.Execute request, boolean attributes) {
+        List<Value> parameters;
+        try {
+            if (deferred != null) {
+                throw deferred;
+            }
+            parameters = parameters(request, attributes);
+        } finally {
+            reset();
+        }
+        return prepared.execute(parameters);
+    }
+
+    /** With query attributes, a count comes first, and those past the statement's own parameters are attributes. */
+    private List<Value> parameters(Request.Execute request, boolean attributes) {
+        int wanted = prepared.parameterCount();
+        if (wanted == 0) {
+            return List.of();
+        }
+        PayloadReader in = new PayloadReader(request.parameters());
+        int sent = attributes ? in.count() : wanted;
+        BitSet nulls = in.bitmap(sent);
+        if (in.fixed(1) != 0) {
+            types = ParameterType.readAll(in, sent, attributes);
+        }
+        if (sent < wanted || types.size() < wanted) {
+            throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to mysqld_stmt_execute");
+        }
+        List<Value> values = new ArrayList<>();
+        for (int i = 0; i < wanted; i++) {
+            ParameterType type = types.get(i);
+            ByteArrayOutputStream data = longData.get(i);
+            if (data != null) {
+                values.add(type.string(ByteString.wrap(data.toByteArray())));
+            } else {
+                values.add(nulls.get(i) ? Value.NULL : type.value(type.field(in)));
+            }
+        }
+        return values;
+    }
+
+    void keep(Cursor opened) {
+        cursor = opened;
+    }
+
+    /** Gives up the cursor, if there is one. */
+    Optional<Cursor> takeCursor() {
+        Optional<Cursor> taken = Optional.ofNullable(cursor);
+        cursor = null;
+        return taken;
+    }
+
+    /** Forgets long data and closes the cursor. The types stay. */
+    void reset() {
+        longData.clear();
+        deferred = null;
+        takeCursor().ifPresent(Cursor::close);
+    }
+
+    @Override
+    public void close() {
+        try (prepared) {
+            reset();
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package dev.varve.frontend.protocol;
+
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** One self-signed certificate for all tests. */
+final class TestTls {
+    static final Tls OPTIONAL = new Tls(Certificates.selfSigned(Path.of("target", "test-tls"), Instant.now()), false);
+
+    private TestTls() {}
+}

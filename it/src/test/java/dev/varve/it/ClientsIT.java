@@ -115,17 +115,7 @@ class ClientsIT {
                 SELECT PARTITION_NAME FROM information_schema.partitions WHERE TABLE_NAME = '%1$s_t' ORDER BY 1;
                 SELECT * FROM nowhere;
                 """.formatted(shell, TABLE));
-        Program run = Program.run(new ProcessBuilder(
-                        shell,
-                        "--no-defaults",
-                        "-h",
-                        "127.0.0.1",
-                        "-P",
-                        "" + server.port(),
-                        "-u",
-                        "root",
-                        "--unbuffered")
-                .redirectInput(script.toFile()));
+        Program run = Program.run(server.client(shell, "--unbuffered").redirectInput(script.toFile()));
         assertThat(run.output())
                 .startsWith("""
                 ts\tnote\tprice

@@ -89,7 +89,7 @@ class CommandLineIT {
     @Test
     void aStoreWithoutItsCatalogIsLeftAlone() throws Exception {
         Path file = Files.createFile(
-                Files.createDirectories(folder.resolve("store/t1")).resolve("a-1.parquet"));
+                Files.createDirectories(folder.resolve("store/t1")).resolve("a-0123456789abcdef.parquet"));
         assertRefused("does not belong", "--data", folder.toString(), "--port", "0", "--http-port", "0");
         assertThat(file).exists();
     }
@@ -103,6 +103,13 @@ class CommandLineIT {
                     .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode())
                             .isEqualTo(1045));
         }
+    }
+
+    /** The port cannot be bound, so nothing listens even if a check is lost. */
+    @Test
+    void unsafeOrIncompleteOptionsAreRefused() throws Exception {
+        assertRefused("set VARVE_ROOT_PASSWORD", "--data", folder.toString(), "--bind", "0.0.0.0", "--port=-1");
+        assertRefused("--tls-key", "--data", folder.toString(), "--tls-cert", "cert.pem", "--port=-1");
     }
 
     private static void assertRefused(String cause, String... options) throws Exception {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The exit code and the output, with errors, of a program that ran to its end. */
 record Program(int exitCode, String output) {
@@ -13,13 +15,17 @@ record Program(int exitCode, String output) {
 
     static Program run(ProcessBuilder builder) throws IOException, InterruptedException {
         builder.environment().put("LC_ALL", "C.UTF-8");
-        Process process = builder.redirectErrorStream(true).start();
+        // Reading a pipe cannot be interrupted by a test's timeout; waiting can.
+        Path output = Files.createTempFile("program", ".log");
+        Process process = builder.redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
         try {
             process.getOutputStream().close();
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            return new Program(process.waitFor(), output);
+            return new Program(process.waitFor(), new String(Files.readAllBytes(output), UTF_8));
         } finally {
             process.destroyForcibly();
+            Files.delete(output);
         }
     }
 

@@ -36,6 +36,14 @@ record VarveProcess(Launched process, int port, int httpPort) implements AutoClo
         return new Sql(DriverManager.getConnection(url(), "root", ""));
     }
 
+    /** One of MySQL's or MariaDB's command-line programs, as root on this server. */
+    ProcessBuilder client(String program, String... options) {
+        ProcessBuilder builder =
+                new ProcessBuilder(program, "--no-defaults", "-h", "127.0.0.1", "-P", "" + port, "-u", "root");
+        builder.command().addAll(List.of(options));
+        return builder;
+    }
+
     String output() {
         return process.output();
     }

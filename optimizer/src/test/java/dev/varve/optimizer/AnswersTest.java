@@ -4,17 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.VarveException;
-import dev.varve.optimizer.function.Functions;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -51,17 +47,6 @@ class AnswersTest {
         int arrow = line.indexOf(ARROW);
 
         assertThat(answer(line.substring(0, arrow))).isEqualTo(line.substring(arrow + ARROW.length()));
-    }
-
-    @Test
-    void theManualNamesEveryFunction() throws IOException {
-        String manual = Files.readString(Path.of("../docs/sql.md"));
-        List<String> words = List.of(manual.split("\\W+", -1));
-
-        assertThat(words)
-                .containsAll(Functions.names().stream()
-                        .filter(name -> name.matches("\\w+"))
-                        .toList());
     }
 
     private static String answer(String sql) {

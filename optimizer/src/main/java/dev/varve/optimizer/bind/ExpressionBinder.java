@@ -49,6 +49,9 @@ final class ExpressionBinder {
 
     /** The values of a row; any other expression is a row of one. */
     List<RexNode> row(Syntax expression) {
+        if (expression instanceof Syntax.Subquery subquery) {
+            return new SubqueryBinder(scope, subquery.query()).row();
+        }
         return expression instanceof Syntax.Row row ? values(row.items()) : List.of(value(expression));
     }
 
@@ -80,6 +83,8 @@ final class ExpressionBinder {
         } else if (expression instanceof Syntax.Quantified quantified) {
             return new SubqueryBinder(scope, quantified.query())
                     .compare(row(quantified.operand()), quantified.comparison(), quantified.all());
+        } else if (expression instanceof Syntax.Assignment) {
+            throw VarveException.notSupported("@variable := other than in the outermost select list");
         } else if (expression instanceof Syntax.Row) {
             throw wrongWidth(1);
         }
@@ -98,9 +103,7 @@ final class ExpressionBinder {
     }
 
     private RexNode compare(String operator, List<RexNode> left, Syntax right) {
-        if (left.size() > 1 && right instanceof Syntax.Subquery) {
-            throw VarveException.notSupported("comparing a row with a subquery, other than by IN");
-        }
+
         List<RexNode> others = row(right);
         if (others.size() != left.size()) {
             throw wrongWidth(left.size());

@@ -24,11 +24,23 @@ final class SubqueryBinder {
 
     RexNode value() {
         checkWidth(1);
+        return row().get(0);
+    }
 
-        return Rex.apply(
-                new Subquery(Subquery.Form.VALUE, "", binding.rewrite(query.rel())),
-                query.columns().get(0).type(),
-                correlation.values());
+    /** The values of its one row, each from a subquery of its own. */
+    List<RexNode> row() {
+        return query.fields().stream()
+                .map(field -> Rex.apply(
+                        new Subquery(
+                                Subquery.Form.VALUE,
+                                "",
+                                binding.rewrite(
+                                        query.columns().size() == 1
+                                                ? query.rel()
+                                                : BoundQuery.project(query.rel(), List.of(field), null))),
+                        Rex.type(field),
+                        correlation.values()))
+                .toList();
     }
 
     RexNode exists() {

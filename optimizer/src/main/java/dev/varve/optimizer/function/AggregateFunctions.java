@@ -1,8 +1,5 @@
 package dev.varve.optimizer.function;
 
-import static dev.varve.optimizer.function.Functions.MANY;
-
-import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
@@ -31,13 +28,12 @@ public final class AggregateFunctions {
     private AggregateFunctions() {}
 
     static void declare(Functions all) {
-        all.aggregate("COUNT", 0, MANY, AggregateFunctions::count);
-        all.aggregate("SUM", 1, 1, (call, rows) -> sum(Numbers.number(call.get(0)), rows));
-        all.aggregate("AVG", 1, 1, AggregateFunctions::average);
+        all.aggregate("COUNT", "[value], ...", AggregateFunctions::count);
+        all.aggregate("SUM", "number", (call, rows) -> sum(Numbers.number(call.get(0)), rows));
+        all.aggregate("AVG", "number", AggregateFunctions::average);
         all.aggregate(
                 "MIN, MAX",
-                1,
-                1,
+                "value",
                 (call, rows) -> call.type(0).kind() == TypeKind.JSON
                         ? rows.call(
                                 "ARG_" + call.name(),
@@ -47,29 +43,30 @@ public final class AggregateFunctions {
                                 JsonValues.sortKey(call.get(0)))
                         : rows.call(call.name(), call.type(0), call.name(), call.get(0)));
         all.aggregate(
-                "MIN_BY, MAX_BY",
-                2,
-                2,
-                (call, rows) -> rows.call(
-                        call.name(),
-                        call.type(0),
-                        call.name().equals("MIN_BY") ? "arg_min_null" : "arg_max_null",
-                        call.get(0),
-                        Comparisons.sortKey(call.get(1))));
+                        "MIN_BY, MAX_BY",
+                        "value, key",
+                        (call, rows) -> rows.call(
+                                call.name(),
+                                call.type(0),
+                                call.name().equals("MIN_BY") ? "arg_min_null" : "arg_max_null",
+                                call.get(0),
+                                Comparisons.sortKey(call.get(1))))
+                .fromDoris("the value in the row with the least or greatest key.");
         statistic(all, "STD, STDDEV, STDDEV_POP", "stddev_pop");
         statistic(all, "STDDEV_SAMP", "stddev_samp");
         statistic(all, "VARIANCE, VAR_POP", "var_pop");
         statistic(all, "VAR_SAMP", "var_samp");
-        all.aggregate("PERCENTILE, PERCENTILE_APPROX", 2, 2, AggregateFunctions::percentile);
+        all.aggregate("PERCENTILE, PERCENTILE_APPROX", "number, share, [compression]", AggregateFunctions::percentile)
+                .fromDoris("the interpolated percentile, for a constant share from 0 to 1. Both are exact.");
         all.aggregate(
-                "APPROX_COUNT_DISTINCT, NDV",
-                1,
-                1,
-                (call, rows) -> rows.template(call.name(), DataType.BIGINT, "count(DISTINCT $0)", call.values()));
+                        "APPROX_COUNT_DISTINCT, NDV",
+                        "value",
+                        (call, rows) ->
+                                rows.template(call.name(), DataType.BIGINT, "count(DISTINCT $0)", call.values()))
+                .fromDoris("`COUNT(DISTINCT value)`, which is exact.");
         all.aggregate(
                 "BIT_AND, BIT_OR, BIT_XOR",
-                1,
-                1,
+                "integer",
                 (call, rows) -> ControlFunctions.coalesce(List.of(
                         rows.template(
                                 call.name(),
@@ -77,11 +74,11 @@ public final class AggregateFunctions {
                                 call.name() + "(CAST($0 AS UBIGINT))",
                                 List.of(Arithmetic.bits(call.get(0)))),
                         Numbers.bits(Rex.of(call.name().equals("BIT_AND") ? -1 : 0), true))));
-        all.aggregate("GROUP_CONCAT", 2, MANY, AggregateFunctions::groupConcat);
+        all.aggregate("GROUP_CONCAT", "text, ...", AggregateFunctions::groupConcat)
+                .note("With DISTINCT, ORDER BY and SEPARATOR.");
         all.aggregate(
                 "JSON_ARRAYAGG",
-                1,
-                1,
+                "value",
                 (call, rows) -> call.sql(
                         Types.JSON,
                         "'[' || $0 || ']'",
@@ -90,34 +87,30 @@ public final class AggregateFunctions {
                                 DataType.TEXT,
                                 "string_agg($0, ', ')",
                                 List.of(JsonFunctions.member(call.get(0))))));
-        all.aggregate("JSON_OBJECTAGG", 2, 2, AggregateFunctions::jsonObject);
+        all.aggregate("JSON_OBJECTAGG", "key, value", AggregateFunctions::jsonObject);
         all.aggregate(
                 GROUPING,
-                1,
-                30,
+                "key, ...",
                 (call, rows) -> rows.call(
                         GROUPING, DataType.BIGINT, "grouping", call.values().toArray(RexNode[]::new)));
-        all.scalar(ANY_VALUE, 1, 1, call -> call.sql(call.type(0), "$0", call.get(0)));
+        all.scalar(ANY_VALUE, "value", call -> call.sql(call.type(0), "$0", call.get(0)));
 
         all.window(
                 "ROW_NUMBER, RANK, DENSE_RANK",
-                0,
-                0,
+                "",
                 (call, rows) -> rows.call(call.name(), DataType.BIGINT, call.name()));
+        all.window("PERCENT_RANK, CUME_DIST", "", (call, rows) -> rows.call(call.name(), DataType.DOUBLE, call.name()));
         all.window(
-                "PERCENT_RANK, CUME_DIST", 0, 0, (call, rows) -> rows.call(call.name(), DataType.DOUBLE, call.name()));
-        all.window("NTILE", 1, 1, (call, rows) -> rows.call("NTILE", DataType.BIGINT, "ntile", atLeast(1, call, 0)));
+                "NTILE", "buckets", (call, rows) -> rows.call("NTILE", DataType.BIGINT, "ntile", atLeast(1, call, 0)));
         all.window(
                 "FIRST_VALUE, LAST_VALUE",
-                1,
-                1,
+                "value",
                 (call, rows) -> rows.call(call.name(), call.type(0), call.name(), call.get(0)));
         all.window(
                 "NTH_VALUE",
-                2,
-                2,
+                "value, position",
                 (call, rows) -> rows.call("NTH_VALUE", call.type(0), "nth_value", call.get(0), atLeast(1, call, 1)));
-        all.window("LAG, LEAD", 1, 3, (call, rows) -> {
+        all.window("LAG, LEAD", "value, [offset], [default]", (call, rows) -> {
             List<RexNode> values = Conversions.unify(List.of(call.get(0), call.size() > 2 ? call.get(2) : Rex.NULL));
             return rows.call(
                     call.name(),
@@ -132,8 +125,7 @@ public final class AggregateFunctions {
     private static void statistic(Functions all, String names, String function) {
         all.aggregate(
                 names,
-                1,
-                1,
+                "real",
                 (call, rows) -> rows.call(call.name(), DataType.DOUBLE, function, Numbers.real(call.get(0))));
     }
 
@@ -203,9 +195,7 @@ public final class AggregateFunctions {
         if (rows.over() != null) {
             throw VarveException.notSupported("JSON_OBJECTAGG as a window function");
         }
-        String key = "coalesce($0, "
-                + SqlText.error(ErrorCode.INVALID, "JSON documents may not contain NULL member names.") + ")";
-        String sorted = "list(to_json(" + key + ") || ': ' || $1 ORDER BY strlen($0), $0)";
+        String sorted = "list(to_json($0) || ': ' || $1 ORDER BY strlen($0), $0)";
         String keys = "list($0 ORDER BY strlen($0), $0)";
         String kept =
                 "list_filter(" + sorted + ", lambda item, i: " + keys + "[i] IS DISTINCT FROM " + keys + "[i + 1])";
@@ -213,7 +203,7 @@ public final class AggregateFunctions {
                 call.name(),
                 Types.JSON,
                 "'{' || array_to_string(" + kept + ", ', ') || '}'",
-                List.of(call.get(0, Parameter.TEXT), JsonFunctions.member(call.get(1))));
+                List.of(JsonFunctions.key(call.get(0)), JsonFunctions.member(call.get(1))));
     }
 
     /** The separator is the last argument. The engine wants it as a literal, so it is printed into the template. */

@@ -31,23 +31,22 @@ final class Arithmetic {
     private Arithmetic() {}
 
     static void declare(Functions all) {
-        all.scalar(
+        all.operator(
                 "+, -, *", 2, 2, call -> apply(call.name(), Numbers.number(call.get(0)), Numbers.number(call.get(1))));
-        all.scalar("/", 2, 2, call -> divide(Numbers.number(call.get(0)), divisor(call)));
-        all.scalar("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), divisor(call)));
-        all.scalar("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), divisor(call)));
-        all.scalar("UNARY -", 1, 1, call -> signed(call, "-($0)"));
-        all.scalar("ABS", 1, 1, call -> signed(call, "abs($0)"));
+        all.operator("/", 2, 2, call -> divide(Numbers.number(call.get(0)), divisor(call)));
+        all.operator("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), divisor(call)));
+        all.operator("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), divisor(call)));
+        all.operator("UNARY -", 1, 1, call -> signed(call, "-($0)"));
+        all.scalar("ABS", "number", call -> signed(call, "abs($0)"));
         bitwise(all, "&", "$0 & $1");
         bitwise(all, "|", "$0 | $1");
         bitwise(all, "^", "xor($0, $1)");
         bitwise(all, "<<", "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE $0 % (CAST(1 AS HUGEINT) << (64 - $1)) << $1 END");
         bitwise(all, ">>", "CASE WHEN $1 >= 64 THEN $0 * 0 ELSE $0 >> $1 END");
-        all.scalar("~", 1, 1, call -> call.sql(Types.UNSIGNED, "18446744073709551615 - $0", bits(call.get(0))));
+        all.operator("~", 1, 1, call -> call.sql(Types.UNSIGNED, "18446744073709551615 - $0", bits(call.get(0))));
         all.scalar(
                 "BIT_COUNT",
-                1,
-                1,
+                "integer",
                 call -> call.sql(DataType.BIGINT, "bit_count(CAST($0 AS HUGEINT))", bits(call.get(0))));
     }
 
@@ -60,7 +59,7 @@ final class Arithmetic {
     }
 
     private static void bitwise(Functions all, String name, String template) {
-        all.scalar(
+        all.operator(
                 name,
                 2,
                 2,

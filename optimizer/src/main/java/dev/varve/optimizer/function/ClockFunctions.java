@@ -26,17 +26,17 @@ final class ClockFunctions {
     static void declare(Functions all) {
         all.scalar(
                 "NOW, CURRENT_TIMESTAMP, LOCALTIME, LOCALTIMESTAMP, SYSDATE",
-                0,
-                1,
+                "[digits]",
                 call -> now(call, StatementClock.LOCAL));
-        all.scalar("UTC_TIMESTAMP", 0, 1, call -> now(call, StatementClock.UTC));
-        all.scalar("CURDATE, CURRENT_DATE", 0, 0, call -> Temporals.date(StatementClock.LOCAL.now()));
-        all.scalar("UTC_DATE", 0, 0, call -> Temporals.date(StatementClock.UTC.now()));
-        all.scalar("CURTIME, CURRENT_TIME", 0, 1, call -> Temporals.time(now(call, StatementClock.LOCAL)));
-        all.scalar("UTC_TIME", 0, 1, call -> Temporals.time(now(call, StatementClock.UTC)));
-        all.scalar("UNIX_TIMESTAMP", 0, 1, ClockFunctions::toUnixTime);
-        all.scalar("FROM_UNIXTIME", 1, 2, ClockFunctions::fromUnixTime);
-        all.scalar("CONVERT_TZ", 3, 3, ClockFunctions::convert);
+        all.scalar("UTC_TIMESTAMP", "[digits]", call -> now(call, StatementClock.UTC));
+        all.scalar("CURDATE, CURRENT_DATE", "", call -> Temporals.date(StatementClock.LOCAL.now()));
+        all.scalar("UTC_DATE", "", call -> Temporals.date(StatementClock.UTC.now()));
+        all.scalar("CURTIME, CURRENT_TIME", "[digits]", call -> Temporals.time(now(call, StatementClock.LOCAL)));
+        all.scalar("UTC_TIME", "[digits]", call -> Temporals.time(now(call, StatementClock.UTC)));
+        all.scalar("UNIX_TIMESTAMP", "[datetime]", ClockFunctions::toUnixTime);
+        all.scalar("FROM_UNIXTIME", "seconds, [format]", ClockFunctions::fromUnixTime);
+        all.scalar("CONVERT_TZ", "datetime, from, to", ClockFunctions::convert)
+                .note("The zones are constants: offsets, or names such as `'Europe/Oslo'`.");
     }
 
     private static RexNode now(Arguments call, StatementClock clock) {

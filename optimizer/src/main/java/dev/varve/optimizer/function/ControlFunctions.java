@@ -25,40 +25,39 @@ public final class ControlFunctions {
     private ControlFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("AND", 2, MANY, call -> Rex.and(conditions(call)));
-        all.scalar("OR", 2, MANY, call -> Rex.or(conditions(call)));
-        all.scalar("XOR", 2, 2, call -> Rex.predicate("XOR", "$0 <> $1", conditions(call)));
-        all.scalar("NOT", 1, 1, call -> Rex.not(conditions(call).get(0)));
-        all.scalar("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(call.get(0)));
-        all.scalar(
+        all.operator("AND", 2, MANY, call -> Rex.and(conditions(call)));
+        all.operator("OR", 2, MANY, call -> Rex.or(conditions(call)));
+        all.operator("XOR", 2, 2, call -> Rex.predicate("XOR", "$0 <> $1", conditions(call)));
+        all.operator("NOT", 1, 1, call -> Rex.not(conditions(call).get(0)));
+        all.operator("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(call.get(0)));
+        all.operator(
                 "IS TRUE, IS FALSE", 1, 1, call -> Rex.predicate(call.name(), "$0 " + call.name(), conditions(call)));
-        all.scalar("BETWEEN", 3, 3, call -> Comparisons.between(call.get(0), call.get(1), call.get(2)));
-        all.scalar("CASE", 3, MANY, call -> choose(call.values(), Numbers::condition));
-        all.scalar(
+        all.syntax("ISNULL", "value");
+        all.syntax("CAST", "value AS type");
+        all.operator("BETWEEN", 3, 3, call -> Comparisons.between(call.get(0), call.get(1), call.get(2)));
+        all.operator("CASE", 3, MANY, call -> choose(call.values(), Numbers::condition));
+        all.operator(
                 "CASE OF",
                 4,
                 MANY,
                 call -> choose(call.from(1), candidate -> Comparisons.compare("=", call.get(0), candidate)));
-        all.scalar("IF", 3, 3, call -> choose(call.values(), Numbers::condition));
+        all.scalar("IF", "condition, then, else", call -> choose(call.values(), Numbers::condition));
         all.scalar(
                 "NULLIF",
-                2,
-                2,
+                "value, other",
                 call -> choose(
                         List.of(call.get(1), Rex.NULL, call.get(0)),
                         other -> Comparisons.compare("=", call.get(0), other)));
-        all.scalar("COALESCE", 1, MANY, call -> coalesce(call.values()));
-        all.scalar("IFNULL", 2, 2, call -> coalesce(call.values()));
-        all.scalar("GREATEST, LEAST", 2, MANY, ControlFunctions::extreme);
+        all.scalar("COALESCE", "value, ...", call -> coalesce(call.values()));
+        all.scalar("IFNULL", "value, default", call -> coalesce(call.values()));
+        all.scalar("GREATEST, LEAST", "value, value, ...", ControlFunctions::extreme);
         all.scalar(
                 "FIELD",
-                2,
-                MANY,
+                "value, candidate, ...",
                 call -> firstPosition(call, item -> Comparisons.compare("=", call.get(0), item), 1, Rex.of(0)));
         all.scalar(
                 "INTERVAL",
-                2,
-                MANY,
+                "number, limit, ...",
                 call -> coalesce(List.of(
                         Rex.strict(
                                 "INTERVAL",
@@ -75,8 +74,7 @@ public final class ControlFunctions {
                         Rex.of(-1))));
         all.scalar(
                 "ELT",
-                2,
-                MANY,
+                "position, text, ...",
                 call -> call.sql(
                         DataType.TEXT,
                         "CASE WHEN $0 > 0 THEN [" + Rex.placeholders(1, call.size(), ", ") + "][$0] END",

@@ -29,43 +29,53 @@ final class DateArithmetic {
     private DateArithmetic() {}
 
     static void declare(Functions all) {
-        all.scalar(
+        all.operator(
                 "+ INTERVAL, DATE_ADD INTERVAL, ADDDATE INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "+", call.get(1), call.constantText(2)));
-        all.scalar(
+        all.operator(
                 "- INTERVAL, DATE_SUB INTERVAL, SUBDATE INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "-", call.get(1), call.constantText(2)));
-        all.scalar("DATE_ADD, ADDDATE", 2, 2, call -> add(call.get(0), "+", call.get(1), "DAY"));
-        all.scalar("DATE_SUB, SUBDATE", 2, 2, call -> add(call.get(0), "-", call.get(1), "DAY"));
-        all.scalar("TIMESTAMPADD", 3, 3, call -> add(call.get(2), "+", call.get(1), simpleUnit(call)));
-        all.scalar("ADDTIME", 2, 2, call -> likeFirst(call, addTime(call, "+")));
-        all.scalar("SUBTIME", 2, 2, call -> likeFirst(call, addTime(call, "-")));
+        all.scalar("DATE_ADD, ADDDATE", "date, days", call -> add(call.get(0), "+", call.get(1), "DAY"))
+                .note("Or `date, INTERVAL count unit`.");
+        all.scalar("DATE_SUB, SUBDATE", "date, days", call -> add(call.get(0), "-", call.get(1), "DAY"))
+                .note("Or `date, INTERVAL count unit`.");
+        all.scalar(
+                "TIMESTAMPADD", "unit, count, datetime", call -> add(call.get(2), "+", call.get(1), simpleUnit(call)));
+        all.scalar("ADDTIME", "start, time", call -> likeFirst(call, addTime(call, "+")));
+        all.scalar("SUBTIME", "start, time", call -> likeFirst(call, addTime(call, "-")));
         all.scalar(
                 "TIMESTAMP",
-                1,
-                2,
+                "datetime, [time]",
                 call -> call.size() == 1
                         ? call.get(0, DATETIME)
                         : shift(call.get(0, DATETIME), "+", call.get(1, TIME)));
         all.plain("DATEDIFF", DataType.BIGINT, "$0 - $1", DATE, DATE);
-        all.scalar("TIMESTAMPDIFF", 3, 3, DateArithmetic::difference);
-        all.scalar("TIMEDIFF", 2, 2, DateArithmetic::timeDifference);
-        all.scalar("DATE_TRUNC", 2, 2, call -> {
-            int unit = Rex.valueOf(call.get(0)) instanceof Value.Text text
-                            && CalendarUnit.named(text.value()).isPresent()
-                    ? 0
-                    : 1;
-            return floor(
-                    call.name(), Temporals.temporal(call.get(1 - unit)), calendarUnit(call.constantText(unit)), 1, 0);
-        });
-        all.scalar("TIME_SLICE", 2, 3, call -> {
+        all.scalar("TIMESTAMPDIFF", "unit, from, to", DateArithmetic::difference);
+        all.scalar("TIMEDIFF", "to, from", DateArithmetic::timeDifference);
+        all.scalar("DATE_TRUNC", "unit, datetime", call -> {
+                    int unit = Rex.valueOf(call.get(0)) instanceof Value.Text text
+                                    && CalendarUnit.named(text.value()).isPresent()
+                            ? 0
+                            : 1;
+                    return floor(
+                            call.name(),
+                            Temporals.temporal(call.get(1 - unit)),
+                            calendarUnit(call.constantText(unit)),
+                            1,
+                            0);
+                })
+                .fromDoris(
+                        "the start of the year, quarter, month, week, day, hour, minute or second. The arguments may be in either order.");
+        all.operator("TIME_SLICE", 2, 3, call -> {
             throw call.incorrect();
         });
-        all.scalar("TIME_SLICE INTERVAL", 3, 4, DateArithmetic::slice);
+        all.syntax("TIME_SLICE", "datetime, INTERVAL count unit, [FLOOR or CEIL]")
+                .fromDoris("the start or end of the period that holds a time.");
+        all.operator("TIME_SLICE INTERVAL", 3, 4, DateArithmetic::slice);
     }
 
     /** A count of microseconds as a TIME, capped as MySQL caps it. */

@@ -10,6 +10,7 @@ import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -18,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** DATE_FORMAT and TIME_FORMAT. A format is translated when the query is planned, so it must be a constant or a choice of them. */
 final class DateFormats {
@@ -56,8 +58,14 @@ final class DateFormats {
     private DateFormats() {}
 
     static void declare(Functions all) {
-        all.scalar("DATE_FORMAT", 2, 2, call -> format(call.get(0, Parameter.DATETIME), call.get(1)));
-        all.scalar("TIME_FORMAT", 2, 2, DateFormats::formatTime);
+        all.scalar("DATE_FORMAT", "datetime, format", call -> format(call.get(0, Parameter.DATETIME), call.get(1)))
+                .note("The format is a constant.");
+        all.scalar(
+                "GET_FORMAT",
+                "DATE or TIME or DATETIME, standard",
+                call -> Rex.of(standardFormat(
+                        call.constantText(0), call.constantText(1).toUpperCase(Locale.ROOT))));
+        all.scalar("TIME_FORMAT", "time, format", DateFormats::formatTime).note("The format is a constant.");
     }
 
     static RexNode format(RexNode time, RexNode format) {
@@ -137,5 +145,17 @@ final class DateFormats {
                                 "printf('" + (specifier.equals("%H") ? "%02d" : "%d") + "', abs($0) // 3600000000)",
                                 duration)));
         return call.sql(DataType.TEXT, "CASE WHEN $0 < 0 THEN '-' ELSE '' END || $1", duration, text);
+    }
+
+    private static @Nullable String standardFormat(String kind, String standard) {
+        List<String> formats =
+                switch (standard) {
+                    case "USA" -> List.of("%m.%d.%Y", "%h:%i:%s %p", "%Y-%m-%d %H.%i.%s");
+                    case "JIS", "ISO" -> List.of("%Y-%m-%d", "%H:%i:%s", "%Y-%m-%d %H:%i:%s");
+                    case "EUR" -> List.of("%d.%m.%Y", "%H.%i.%s", "%Y-%m-%d %H.%i.%s");
+                    case "INTERNAL" -> List.of("%Y%m%d", "%H%i%s", "%Y%m%d%H%i%s");
+                    default -> List.of();
+                };
+        return formats.isEmpty() ? null : formats.get(kind.equals("DATE") ? 0 : kind.equals("TIME") ? 1 : 2);
     }
 }

@@ -33,8 +33,9 @@ final class DateParsing {
     }
 
     static void declare(Functions all) {
-        all.scalar(
-                "STR_TO_DATE", 2, 2, call -> new DateParsing(call.constantText(1)).parse(call.get(0, Parameter.TEXT)));
+        all.scalar("STR_TO_DATE", "text, format", call -> new DateParsing(call.constantText(1))
+                        .parse(call.get(0, Parameter.TEXT)))
+                .note("The format is a constant.");
     }
 
     private void add(String piece) {

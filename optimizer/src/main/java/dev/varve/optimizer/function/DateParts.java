@@ -11,6 +11,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
 import java.util.Map;
 import org.apache.calcite.rex.RexNode;
@@ -34,26 +35,26 @@ final class DateParts {
     private DateParts() {}
 
     static void declare(Functions all) {
-        all.scalar("DATE, TO_DATE", 1, 1, call -> call.get(0, DATE));
-        all.scalar("TIME", 1, 1, call -> call.get(0, TIME));
+        all.scalar("DATE, TO_DATE", "datetime", call -> call.get(0, DATE));
+        all.scalar("TIME", "datetime", call -> call.get(0, TIME));
         all.scalar(
                 "YEAR, QUARTER, MONTH, DAY, HOUR, MINUTE, SECOND, MICROSECOND",
-                1,
-                1,
+                "datetime",
                 call -> part(call.name(), call.get(0)));
-        all.scalar("DAYOFMONTH", 1, 1, call -> part("DAY", call.get(0)));
-        all.scalar("EXTRACT", 2, 2, call -> extract(call.constantText(0), call.get(1)));
+        all.scalar("DAYOFMONTH", "date", call -> part("DAY", call.get(0)));
+        all.operator("CAST AS YEAR", 1, 1, DateParts::castAsYear);
+        all.syntax("EXTRACT", "unit FROM datetime");
+        all.operator("EXTRACT", 2, 2, call -> extract(call.constantText(0), call.get(1)));
         all.plain("DAYOFWEEK", NUMBER, "dayofweek($0) + 1", DATE);
         all.plain("WEEKDAY", NUMBER, "isodow($0) - 1", DATE);
         all.plain("DAYOFYEAR", NUMBER, "dayofyear($0)", DATE);
         all.plain("DAYNAME", DataType.TEXT, "dayname($0)", DATE);
         all.plain("MONTHNAME", DataType.TEXT, "monthname($0)", DATE);
         all.plain("WEEKOFYEAR", NUMBER, "weekofyear($0)", DATE);
-        all.scalar("WEEK", 1, 2, call -> week(call.get(0, DATE), call.constantInteger(1, 0)));
+        all.scalar("WEEK", "date, [mode]", call -> week(call.get(0, DATE), call.constantInteger(1, 0)));
         all.scalar(
                 "YEARWEEK",
-                1,
-                2,
+                "date, [mode]",
                 call -> call.sql(
                         NUMBER,
                         "year($0) * 100 + (dayofyear($0) + 6) // 7",
@@ -61,8 +62,7 @@ final class DateParts {
         all.plain("LAST_DAY", DataType.DATE, "last_day($0)", DATE);
         all.scalar(
                 "TO_DAYS",
-                1,
-                1,
+                "date",
                 call -> Rex.rising(
                         "TO_DAYS",
                         NUMBER,
@@ -79,8 +79,7 @@ final class DateParts {
                 "TO_SECONDS", NUMBER, "(epoch_us($0) + " + EPOCH_DAY * Value.MICROS_PER_DAY + ") // 1000000", DATETIME);
         all.scalar(
                 "MAKEDATE",
-                2,
-                2,
+                "year, day",
                 call -> Temporals.inCalendar(Rex.call(
                         "MAKEDATE",
                         DataType.DATE,
@@ -89,8 +88,7 @@ final class DateParts {
                         call.as(INTEGER))));
         all.scalar(
                 "MAKETIME",
-                3,
-                3,
+                "hour, minute, second",
                 call -> Rex.strict(
                         "MAKETIME",
                         Types.time(Temporals.scale(call.type(2))),
@@ -100,8 +98,7 @@ final class DateParts {
         all.plain("TIME_TO_SEC", NUMBER, "$0 // 1000000", TIME);
         all.scalar(
                 "SEC_TO_TIME",
-                1,
-                1,
+                "seconds",
                 call -> DateArithmetic.duration(
                         call.sql(DataType.DOUBLE, "round($0 * 1000000)", call.get(0, Parameter.REAL)),
                         Temporals.scale(call.type(0))));
@@ -179,5 +176,26 @@ final class DateParts {
                 "$0 - CAST(" + (monday ? "isodow($0) - 1" : "dayofweek($0)") + (mostDays ? " - 3" : "")
                         + " AS INTEGER)",
                 date);
+    }
+
+    /** A number of one or two digits is a year from 1970 to 2069. Only a number can be the year 0. */
+    private static RexNode castAsYear(Arguments call) {
+        TypeKind kind = call.type(0).kind();
+        if (Types.isTemporal(call.type(0))) {
+            return part("YEAR", call.get(0));
+        }
+        RexNode year = call.get(0, INTEGER);
+        return kind.isNumeric() || kind == TypeKind.JSON
+                ? call.sql(
+                        NUMBER,
+                        "CASE WHEN $0 = 0 THEN 0 WHEN $0 BETWEEN 1 AND 99 OR $0 BETWEEN 1901 AND 2155 THEN "
+                                + fullYear("$0") + " END",
+                        year)
+                : call.sql(
+                        NUMBER,
+                        "CASE WHEN regexp_matches($1, '^\\s*\\+?\\d') AND ($0 <= 99 OR $0 BETWEEN 1901 AND 2155) THEN "
+                                + fullYear("$0") + " END",
+                        year,
+                        Texts.text(call.get(0)));
     }
 }

@@ -1,16 +1,25 @@
 package dev.varve.optimizer.function;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 
 /** Every function, by name. */
@@ -19,30 +28,30 @@ public final class Functions {
 
     /** Functions that MySQL has and Varve does not. */
     private static final Pattern NOT_BUILT = Pattern.compile("""
-            (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|BIN_TO_UUID|CHARSET|\
-            COERCIBILITY|COLLATION|COMPRESS|CURRENT_ROLE|EXPORT_SET|EXTRACTVALUE|FORMAT_BYTES|FORMAT_PICO_TIME|FOUND_ROWS|GET_LOCK|\
-            LOAD_FILE|MAKE_SET|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|SOUNDEX|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
+            (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|\
+            COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_PICO_TIME|FOUND_ROWS|GET_LOCK|\
+            LOAD_FILE|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
 
     private static final Functions ALL = new Functions();
 
     static {
-        ControlFunctions.declare(ALL);
-        Arithmetic.declare(ALL);
-        MathFunctions.declare(ALL);
-        StringFunctions.declare(ALL);
-        EncodingFunctions.declare(ALL);
-        PatternFunctions.declare(ALL);
-        DateParts.declare(ALL);
-        DateArithmetic.declare(ALL);
-        ClockFunctions.declare(ALL);
-        DateFormats.declare(ALL);
-        DateParsing.declare(ALL);
-        JsonFunctions.declare(ALL);
-        SessionFunctions.declare(ALL);
-        AggregateFunctions.declare(ALL);
+        ALL.family("Choice", List.of(ControlFunctions::declare));
+        ALL.family("Numbers", List.of(Arithmetic::declare, MathFunctions::declare));
+        ALL.family("Strings", List.of(StringFunctions::declare));
+        ALL.family("Patterns", List.of(PatternFunctions::declare));
+        ALL.family("Encodings", List.of(EncodingFunctions::declare));
+        ALL.family(
+                "Dates and times",
+                List.of(DateParts::declare, DateArithmetic::declare, DateFormats::declare, DateParsing::declare));
+        ALL.family("The clock and time zones", List.of(ClockFunctions::declare));
+        ALL.family("JSON", List.of(JsonFunctions::declare));
+        ALL.family("Aggregates and windows", List.of(AggregateFunctions::declare));
+        ALL.family("The session", List.of(SessionFunctions::declare));
     }
 
     private final Map<String, Definition> byName = new TreeMap<>();
+
+    private final Reference reference = new Reference();
 
     private Functions() {}
 
@@ -58,6 +67,11 @@ public final class Functions {
         return definition;
     }
 
+    public static boolean isAggregate(String name) {
+        Definition definition = ALL.byName.get(name);
+        return definition != null && definition.kind() == Definition.Kind.AGGREGATE;
+    }
+
     public static Set<String> names() {
         return Collections.unmodifiableSet(ALL.byName.keySet());
     }
@@ -67,35 +81,86 @@ public final class Functions {
                 "Incorrect parameter count in the call to native function '" + name + "'");
     }
 
-    /** {@code names} are separated by commas, here and below. */
-    void scalar(String names, int fewest, int most, Function<Arguments, RexNode> body) {
+    /** The page docs/functions.md. */
+    public static String reference() {
+        return ALL.reference.markdown();
+    }
+
+    /**
+     * {@code names} are separated by commas, here and below. So are {@code parameters}: one in brackets may be left
+     * out, and a last one of three dots allows any number more.
+     */
+    Reference.Entry scalar(String names, String parameters, Function<Arguments, RexNode> body) {
+        return declare(Definition.Kind.SCALAR, names, parameters, (arguments, unused) -> body.apply(arguments));
+    }
+
+    /** A function that the parser calls for an operator, or for a {@link #syntax} with keywords. */
+    void operator(String names, int fewest, int most, Function<Arguments, RexNode> body) {
         add(names, new Definition(Definition.Kind.SCALAR, fewest, most, (arguments, unused) -> body.apply(arguments)));
     }
 
+    /** Lists a call that the parser reads by itself. */
+    Reference.Entry syntax(String names, String parameters) {
+        return reference.add(names, parameters);
+    }
+
     /** A function that is one template, which itself gives NULL for a NULL argument. */
-    void plain(String names, DataType type, String template, Parameter... parameters) {
-        scalar(
-                names,
-                parameters.length,
-                parameters.length,
-                call -> Rex.call(call.name(), type, template, call.as(parameters)));
+    Reference.Entry plain(String names, DataType type, String template, Parameter... parameters) {
+        return scalar(names, spelled(parameters), call -> Rex.call(call.name(), type, template, call.as(parameters)));
     }
 
     /** A function that is one template, which is not reached when an argument is NULL. */
-    void strict(String names, DataType type, String template, Parameter... parameters) {
-        scalar(
-                names,
-                parameters.length,
-                parameters.length,
-                call -> Rex.strict(call.name(), type, template, call.as(parameters)));
+    Reference.Entry strict(String names, DataType type, String template, Parameter... parameters) {
+        return scalar(names, spelled(parameters), call -> Rex.strict(call.name(), type, template, call.as(parameters)));
     }
 
-    void aggregate(String names, int fewest, int most, BiFunction<Arguments, Aggregation, RexNode> body) {
-        add(names, new Definition(Definition.Kind.AGGREGATE, fewest, most, body));
+    Reference.Entry routine(String names, Routine routine, DataType type, Parameter... parameters) {
+        return scalar(names, spelled(parameters), call -> Routines.call(routine, type, call.as(parameters)));
     }
 
-    void window(String names, int fewest, int most, BiFunction<Arguments, Aggregation, RexNode> body) {
-        add(names, new Definition(Definition.Kind.WINDOW, fewest, most, body));
+    Reference.Entry aggregate(String names, String parameters, BiFunction<Arguments, Aggregation, RexNode> body) {
+        return declare(Definition.Kind.AGGREGATE, names, parameters, body);
+    }
+
+    void window(String names, String parameters, BiFunction<Arguments, Aggregation, RexNode> body) {
+        declare(Definition.Kind.WINDOW, names, parameters, body).note("Needs OVER.");
+    }
+
+    /** Makes functions of characters, already declared, work on bytes when the argument at {@code subject} is binary. */
+    void bytewise(String names, int subject) {
+        for (String name : names.split(", ", -1)) {
+            Definition ofText = requireNonNull(byName.get(name));
+            byName.put(
+                    name,
+                    new Definition(
+                            ofText.kind(),
+                            ofText.fewest(),
+                            ofText.most(),
+                            (call, unused) -> call.type(subject).kind().isBinary()
+                                    ? StringFunctions.onBytes(call, ofText::bind)
+                                    : ofText.bind(call)));
+        }
+    }
+
+    private void family(String title, List<Consumer<Functions>> declarations) {
+        reference.startFamily(title);
+        declarations.forEach(declaration -> declaration.accept(this));
+    }
+
+    private static String spelled(Parameter... parameters) {
+        return Stream.of(parameters)
+                .map(parameter -> parameter.name().toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining(", "));
+    }
+
+    private Reference.Entry declare(
+            Definition.Kind kind, String names, String parameters, BiFunction<Arguments, Aggregation, RexNode> body) {
+        List<String> all = parameters.isEmpty() ? List.of() : List.of(parameters.split(", ", -1));
+        int required = (int) all.stream()
+                .filter(parameter -> !parameter.startsWith("[") && !parameter.equals("..."))
+                .count();
+        add(names, new Definition(kind, required, all.contains("...") ? MANY : all.size(), body));
+        return reference.add(names, parameters);
     }
 
     private void add(String names, Definition definition) {

@@ -1,53 +1,53 @@
 package dev.varve.optimizer.function;
 
-import static dev.varve.optimizer.function.Functions.MANY;
 import static dev.varve.optimizer.function.Parameter.JSON;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.varve.optimizer.function.Parameter.TEXT;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.VarveException;
+import dev.varve.api.routine.JsonPath;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Json;
+import dev.varve.api.type.JsonText;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.JsonValues;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Routines;
+import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 
-/** Functions that read and build JSON. Paths, and the keys of JSON_OBJECT, must be constants. */
+/** Functions that read and build JSON. */
 final class JsonFunctions {
-    private static final Pattern STEP = Pattern.compile(
-            "\\G\\s*(?:\\.\\s*(?<key>[\\p{L}_$][\\p{L}\\d_$]*+|\"[^\"\\\\]*+\"|\\*)|\\[\\s*(?:(?<index>\\d{1,9}|\\*)|last(?:\\s*-\\s*(?<back>\\d{1,9}))?)\\s*])");
+    private static final DataType NUMBER = DataType.BIGINT;
 
-    /** A path in the engine's spelling. With a wildcard, the engine answers a list. */
-    private record Path(RexNode text, boolean wildcard) {}
+    /** What the engine extracted, in normal form. It prints most scalars as MySQL does. */
+    private static final String NORMALIZED =
+            "list_transform([CAST(json_extract($0, $1) AS VARCHAR)], lambda part: CASE WHEN regexp_full_match(part, '\"[^\\\\]*|[a-z]+|-?\\d+|-?\\d{1,9}\\.\\d+') THEN part ELSE "
+                    + Routine.JSON_PARSE.sqlName() + "(part) END)[1]";
 
     private JsonFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("JSON_EXTRACT", 2, MANY, JsonFunctions::extract);
+        all.scalar("JSON_EXTRACT", "json, path, ...", JsonFunctions::extract);
         all.scalar(
                 "JSON_UNQUOTE",
-                1,
-                1,
+                "text",
                 call -> call.sql(
                         DataType.TEXT,
-                        "CASE WHEN $0 LIKE '\"%\"' THEN json_extract_string($0, '$') ELSE $0 END",
-                        call.get(0, Parameter.TEXT)));
-        all.scalar(
+                        "CASE WHEN $0 NOT LIKE '\"%\"' THEN $0 WHEN NOT contains($0, '\\') AND $0 NOT LIKE '\"%\"%\"' THEN $0[2:-2] ELSE json_extract_string("
+                                + Routine.JSON_PARSE.sqlName() + "($0), '$') END",
+                        text(call)));
+        all.scalar("JSON_QUOTE", "text", call -> call.sql(DataType.TEXT, JsonValues.QUOTED, text(call)));
+        all.operator(
                 "JSON_VALUE",
                 2,
                 2,
@@ -55,52 +55,86 @@ final class JsonFunctions {
                         DataType.TEXT,
                         "CASE WHEN $0 LIKE '\"%' THEN json_extract_string($0, '$') ELSE nullif($0, 'null') END",
                         part(call, 1)));
-        all.plain("JSON_QUOTE", DataType.TEXT, "to_json($0)", Parameter.TEXT);
+        all.syntax("JSON_VALUE", "json, path [RETURNING type] [... ON EMPTY] [... ON ERROR]");
         all.scalar(
                 "JSON_VALID",
-                1,
-                1,
-                call -> Rex.strict(
-                        "JSON_VALID",
-                        DataType.BIGINT,
-                        call.type(0).kind().isText() || call.type(0).kind() == TypeKind.JSON ? "json_valid($0)" : "0",
-                        List.of(Texts.text(call.get(0)))));
+                "value",
+                call -> call.type(0).kind().isText()
+                        ? Routines.call(Routine.JSON_VALID, NUMBER, call.get(0))
+                        : Rex.strict(
+                                "JSON_VALID", NUMBER, call.type(0).kind() == TypeKind.JSON ? "1" : "0", call.values()));
         all.plain(
                 "JSON_TYPE",
                 DataType.TEXT,
-                "CASE json_type($0) WHEN 'VARCHAR' THEN 'STRING' WHEN 'BIGINT' THEN 'INTEGER' WHEN 'UBIGINT' THEN 'INTEGER' ELSE json_type($0) END",
+                "CASE json_type($0) WHEN 'VARCHAR' THEN 'STRING' WHEN 'BIGINT' THEN 'INTEGER' WHEN 'UBIGINT' THEN CASE WHEN TRY_CAST($0 AS BIGINT) IS NULL THEN 'UNSIGNED INTEGER' ELSE 'INTEGER' END ELSE json_type($0) END",
                 JSON);
         all.scalar(
                 "JSON_LENGTH",
-                1,
-                2,
+                "json, [path]",
                 call -> Rex.strict(
                         "JSON_LENGTH",
-                        DataType.BIGINT,
+                        NUMBER,
                         "CASE left($0, 1) WHEN '[' THEN json_array_length($0) WHEN '{' THEN len(json_keys($0)) ELSE 1 END",
-                        List.of(part(call, 1))));
+                        List.of(call.size() == 1 ? call.get(0, JSON) : extract(call))));
+        all.scalar("JSON_KEYS", "json, [path]", call -> Routines.call(Routine.JSON_KEYS, Types.JSON, part(call, 1)));
+        all.routine("JSON_DEPTH", Routine.JSON_DEPTH, NUMBER, JSON);
+        all.routine("JSON_PRETTY", Routine.JSON_PRETTY, DataType.TEXT, JSON);
         all.scalar(
-                "JSON_KEYS",
-                1,
-                2,
-                call -> JsonValues.spaced(call.sql(
-                        DataType.TEXT, "CASE WHEN $0 LIKE '{%' THEN to_json(json_keys($0)) END", part(call, 1))));
-        all.scalar("JSON_CONTAINS", 2, 3, call -> JsonContainment.test(part(call, 2), call.constantText(1)));
-        all.scalar("JSON_CONTAINS_PATH", 3, MANY, JsonFunctions::containsPath);
+                "JSON_CONTAINS",
+                "json, candidate, [path]",
+                call -> Rex.flag(Routines.call(Routine.JSON_CONTAINS, NUMBER, part(call, 2), call.get(1, JSON))));
         all.scalar(
-                "JSON_ARRAY",
-                0,
-                MANY,
-                call -> enclosed(
-                        "[", call.values().stream().map(JsonFunctions::member).toList(), "]"));
-        all.scalar("JSON_OBJECT", 0, MANY, JsonFunctions::object);
+                "JSON_CONTAINS_PATH",
+                "json, one_or_all, path, ...",
+                call -> Rex.flag(Routines.call(Routine.JSON_CONTAINS_PATH, NUMBER, call.as(JSON, TEXT))));
         all.scalar(
+                "JSON_OVERLAPS",
+                "json, json",
+                call -> Rex.flag(Routines.call(Routine.JSON_OVERLAPS, NUMBER, call.as(JSON))));
+        all.operator(
                 "MEMBER OF",
                 2,
                 2,
-                call -> overlap(
-                        enclosed("[", List.of(JsonValues.scalar(call.get(0))), "]"), call.get(1, JSON), call.get(0)));
-        all.scalar("JSON_OVERLAPS", 2, 2, call -> overlap(call.get(0, JSON), call.get(1, JSON), call.get(0)));
+                call -> Rex.flag(Routines.call(
+                        Routine.JSON_OVERLAPS,
+                        NUMBER,
+                        call.sql(Types.JSON, "'[' || $0 || ']'", JsonValues.scalar(call.get(0))),
+                        call.get(1, JSON))));
+        all.scalar("JSON_SEARCH", "json, one_or_all, pattern, [escape], [path], ...", JsonFunctions::search);
+        all.scalar(
+                "JSON_ARRAY",
+                "[value], ...",
+                call -> enclosed(
+                        "[", call.values().stream().map(JsonFunctions::member).toList(), "]"));
+        all.scalar("JSON_OBJECT", "[key], [value], ...", JsonFunctions::object);
+        all.scalar(
+                "JSON_SET, JSON_INSERT, JSON_REPLACE, JSON_ARRAY_APPEND, JSON_ARRAY_INSERT",
+                "json, path, value, ...",
+                JsonFunctions::edit);
+        all.scalar(
+                "JSON_REMOVE",
+                "json, path, ...",
+                call -> Routines.call(Routine.JSON_REMOVE, Types.JSON, call.as(JSON, TEXT)));
+        all.scalar("JSON_MERGE_PRESERVE, JSON_MERGE", "json, json, ...", call -> call.as(JSON).stream()
+                .reduce((left, right) -> Routines.call(Routine.JSON_MERGE_PRESERVE, Types.JSON, left, right))
+                .orElseThrow());
+        all.scalar("JSON_MERGE_PATCH", "json, json, ...", call -> call.as(JSON).stream()
+                .reduce(JsonFunctions::patch)
+                .orElseThrow());
+        all.syntax("JSON_TABLE", "json, path COLUMNS (...)").note("In FROM.");
+        all.operator(
+                "JSON ROWS",
+                2,
+                2,
+                call -> Rex.random(
+                        "JSON_TABLE", Types.JSON, "unnest(CAST(json_extract($0, '$[*]') AS VARCHAR[]))", rows(call)));
+        all.operator("JSON ROW", 2, 2, call -> call.sql(Types.JSON, "json_extract($0, '$[0]')", rows(call)));
+        all.operator(
+                "JSON CELL",
+                2,
+                2,
+                call -> call.sql(
+                        DataType.TEXT, "json_extract_string($0, " + call.constantInteger(1) + ")", call.get(0)));
     }
 
     /** A value inside an array or object, where SQL's NULL is JSON's. */
@@ -108,111 +142,110 @@ final class JsonFunctions {
         return Rex.call("JSON_MEMBER", DataType.TEXT, "coalesce($0, 'null')", JsonValues.scalar(value));
     }
 
-    private static Path path(Arguments call, int index) {
-        String written = call.constantText(index).strip();
-        StringBuilder path = new StringBuilder("$");
-        boolean wildcard = false;
-        Matcher step = STEP.matcher(written).region(Math.min(1, written.length()), written.length());
-        int end = 1;
-        for (; step.find(); end = step.end()) {
-            String key = step.group("key");
-            wildcard |= "*".equals(key) || "*".equals(step.group("index"));
-            if (key != null) {
-                path.append('.').append(key.equals("*") || key.startsWith("\"") ? key : '"' + key + '"');
-            } else {
-                path.append('[')
-                        .append(
-                                step.group("index") != null
-                                        ? step.group("index")
-                                        : "#-" + (1 + Integer.parseInt(Objects.toString(step.group("back"), "0"))))
-                        .append(']');
-            }
+    static RexNode key(RexNode value) {
+        return Rex.call(
+                "JSON_KEY",
+                DataType.TEXT,
+                "coalesce($0, "
+                        + SqlText.error(ErrorCode.JSON_NULL_KEY, "JSON documents may not contain NULL member names.")
+                        + ")",
+                TEXT.read(value));
+    }
+
+    private static RexNode text(Arguments call) {
+        TypeKind kind = call.type(0).kind();
+        if (!kind.isText()
+                && kind != TypeKind.NULL
+                && !(kind == TypeKind.JSON && call.name().equals("JSON_UNQUOTE"))) {
+            throw ErrorCode.JSON_QUOTE_TYPE.error(
+                    "Incorrect type for argument 1 in function " + call.name().toLowerCase(Locale.ROOT) + ".");
         }
-        if (!written.startsWith("$") || end < written.length()) {
-            throw written.matches("(?s)\\$.*(\\*\\*| to |\\\\).*")
-                    ? VarveException.notSupported("JSON paths with ranges, ** or escapes")
-                    : ErrorCode.INVALID_JSON_PATH.error("Invalid JSON path expression '" + written + "'");
-        }
-        return new Path(Rex.of(path.toString()), wildcard);
+        return call.get(0, TEXT);
+    }
+
+    private static RexNode rows(Arguments call) {
+        return Routines.call(Routine.JSON_TABLE, Types.JSON, call.as(JSON, TEXT));
     }
 
     /** The document, or what is at a path without wildcards if the call has one. */
     private static RexNode part(Arguments call, int index) {
-        if (index >= call.size()) {
-            return call.get(0, JSON);
-        } else if (path(call, index).wildcard()) {
-            throw call.incorrect();
-        }
-        return JsonValues.spaced(call.sql(
-                DataType.TEXT,
-                "json_extract($0, $1)",
-                call.get(0, JSON),
-                path(call, index).text()));
+        return index >= call.size() ? call.get(0, JSON) : at(Routine.JSON_AT, call.get(0, JSON), call.get(index, TEXT));
     }
 
     private static RexNode extract(Arguments call) {
-        List<Path> paths =
-                IntStream.range(1, call.size()).mapToObj(i -> path(call, i)).toList();
-        if (paths.size() == 1 && !paths.get(0).wildcard()) {
-            return part(call, 1);
-        }
-        List<RexNode> operands = new ArrayList<>(List.of(call.get(0, JSON)));
-        paths.forEach(path -> operands.add(path.text()));
-        String lists = IntStream.range(0, paths.size())
-                .mapToObj(i -> paths.get(i).wildcard()
-                        ? "json_extract($0, $" + (i + 1) + ")"
-                        : "[json_extract($0, $" + (i + 1) + ")]")
-                .collect(Collectors.joining(", "));
-        return JsonValues.spaced(Rex.call(
-                "JSON_EXTRACT",
-                DataType.TEXT,
-                "'[' || list_aggregate(CAST(flatten([" + lists + "]) AS VARCHAR[]), 'string_agg', ',') || ']'",
-                operands));
+        return call.size() == 2
+                ? at(Routine.JSON_EXTRACT, call.get(0, JSON), call.get(1, TEXT))
+                : Routines.call(Routine.JSON_EXTRACT, Types.JSON, call.as(JSON, TEXT));
     }
 
-    private static RexNode containsPath(Arguments call) {
-        String mode = call.constantText(1).toLowerCase(Locale.ROOT);
-        if (!mode.equals("one") && !mode.equals("all")) {
-            throw call.incorrect();
-        }
-        List<RexNode> found = call.from(2).stream()
-                .map(path -> Rex.not(
-                        Rex.isNull(extract(new Arguments(call.name(), List.of(call.get(0), path), call.context())))))
+    /** The engine follows a constant path of plain keys itself, unless the document may hold decimals, which it would respell. */
+    private static RexNode at(Routine otherwise, RexNode document, RexNode path) {
+        List<JsonPath.Step> steps = Rex.valueOf(path) instanceof Value.Text written
+                ? JsonPath.parse(written.value()).steps()
+                : List.of();
+        List<String> keys = steps.stream()
+                .map(step -> step instanceof JsonPath.Key key ? key.name() : "")
+                .filter(key -> key.matches("[\\p{L}\\w -]+"))
                 .toList();
-        return call.sql(
-                DataType.BIGINT,
-                "CASE WHEN $0 IS NOT NULL THEN $1 END",
-                call.get(0),
-                mode.equals("one") ? Rex.or(found) : Rex.and(found));
+        boolean parsed = document instanceof RexInputRef || Rex.isCall(document, Routine.JSON_PARSE.name());
+        return parsed && !steps.isEmpty() && keys.size() == steps.size()
+                ? Rex.call(
+                        "JSON_EXTRACT",
+                        Types.JSON,
+                        NORMALIZED,
+                        document,
+                        Rex.of("$.\"" + String.join("\".\"", keys) + "\""))
+                : Routines.call(otherwise, Types.JSON, document, path);
     }
 
-    /** Whether two documents share an item: an array's element, an object's member, or else the whole. 1.0 equals 1. */
-    private static RexNode overlap(RexNode left, RexNode right, RexNode first) {
-        UnaryOperator<String> items = side ->
-                "list_transform(CAST(CASE WHEN $0 LIKE '{%' AND $1 LIKE '{%' THEN list_transform(list_zip(json_keys("
-                        + side + "), json_extract(" + side
-                        + ", '$.*')), lambda pair: to_json(pair[1]) || pair[2]) WHEN " + side
-                        + " LIKE '[%' THEN CAST(json_extract(" + side + ", '$[*]') AS VARCHAR[]) ELSE [CAST(json("
-                        + side
-                        + ") AS VARCHAR)] END AS VARCHAR[]), lambda item: regexp_replace(item, '\\.0+$', ''))";
-        return Rex.strict(
-                "JSON_OVERLAPS",
-                DataType.BIGINT,
-                "list_has_any(" + items.apply("$0") + ", " + items.apply("$1") + ")",
-                List.of(left, right, first));
+    private static RexNode search(Arguments call) {
+        List<RexNode> operands = new ArrayList<>(call.as(JSON, TEXT).subList(0, 3));
+        operands.add(ControlFunctions.coalesce(List.of(call.optional(3, TEXT, Rex.NULL), Rex.of(""))));
+        operands.addAll(call.size() > 4 ? call.from(4).stream().map(TEXT::read).toList() : List.of(Rex.of("$")));
+        return Routines.call(Routine.JSON_SEARCH, Types.JSON, operands);
+    }
+
+    private static RexNode edit(Arguments call) {
+        if (call.size() % 2 == 0) {
+            throw Functions.wrongCount(call.name());
+        }
+        return Routines.call(
+                Routine.valueOf(call.name()),
+                Types.JSON,
+                IntStream.range(0, call.size())
+                        .mapToObj(
+                                i -> i == 0 ? call.get(0, JSON) : i % 2 == 1 ? call.get(i, TEXT) : member(call.get(i)))
+                        .toList());
+    }
+
+    /** A patch that is not an object is the result, even if the target is NULL. */
+    private static RexNode patch(RexNode target, RexNode patch) {
+        return Rex.call(
+                "JSON_MERGE_PATCH",
+                Types.JSON,
+                "CASE WHEN $1 LIKE '{%' THEN " + Routine.JSON_MERGE_PATCH.sqlName() + "($0, $1) ELSE $1 END",
+                target,
+                patch);
     }
 
     private static RexNode object(Arguments call) {
         if (call.size() % 2 != 0) {
             throw Functions.wrongCount(call.name());
         }
-        Map<String, RexNode> members = new TreeMap<>(Comparator.<String>comparingInt(key -> key.getBytes(UTF_8).length)
-                .thenComparing(Value.Text::new));
+        Map<String, RexNode> members = new TreeMap<>(Json.KEY_ORDER);
         for (int i = 0; i < call.size(); i += 2) {
+            if (!(Rex.valueOf(call.get(i, TEXT)) instanceof Value.Text key)) {
+                return Routines.call(
+                        Routine.JSON_OBJECT,
+                        Types.JSON,
+                        IntStream.range(0, call.size())
+                                .mapToObj(n -> n % 2 == 0 ? key(call.get(n)) : member(call.get(n)))
+                                .toList());
+            }
             members.put(
-                    call.constantText(i),
+                    key.value(),
                     StringFunctions.concat(
-                            List.of(member(Rex.of(call.constantText(i))), Rex.of(": "), member(call.get(i + 1)))));
+                            List.of(Rex.of(JsonText.quote(key.value()) + ": "), member(call.get(i + 1)))));
         }
         return enclosed("{", List.copyOf(members.values()), "}");
     }

@@ -3,13 +3,13 @@ package dev.varve.optimizer.function;
 import static dev.varve.optimizer.function.Parameter.REAL;
 
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
-import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Types;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
@@ -21,10 +21,10 @@ final class MathFunctions {
     private MathFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("ROUND", 1, 2, call -> round(call, "round", "round_even(%s, 0)"));
-        all.scalar("TRUNCATE", 2, 2, call -> round(call, "trunc", "trunc(%s)"));
-        all.scalar("FLOOR", 1, 1, call -> toWhole(call, "floor($0)"));
-        all.scalar("CEIL, CEILING", 1, 1, call -> toWhole(call, "ceil($0)"));
+        all.scalar("ROUND", "number, [digits]", call -> round(call, "round", "round_even(%s, 0)"));
+        all.scalar("TRUNCATE", "number, digits", call -> round(call, "trunc", "trunc(%s)"));
+        all.scalar("FLOOR", "number", call -> toWhole(call, "floor($0)"));
+        all.scalar("CEIL, CEILING", "number", call -> toWhole(call, "ceil($0)"));
         all.plain("SIGN", DataType.BIGINT, "sign($0)", REAL);
         all.plain("PI", DataType.DOUBLE, "pi()");
         all.plain("POW, POWER", DataType.DOUBLE, "pow($0, $1)", REAL, REAL);
@@ -40,14 +40,12 @@ final class MathFunctions {
         }
         all.scalar(
                 "ATAN, ATAN2",
-                1,
-                2,
+                "y, [x]",
                 call -> Rex.call(
                         "ATAN", DataType.DOUBLE, call.size() == 1 ? "atan($0)" : "atan2($0, $1)", call.as(REAL)));
         all.scalar(
                 "LOG",
-                1,
-                2,
+                "[base], real",
                 call -> Rex.call(
                         "LOG",
                         DataType.DOUBLE,
@@ -55,13 +53,14 @@ final class MathFunctions {
                                 ? "CASE WHEN $0 > 0 THEN ln($0) END"
                                 : "CASE WHEN $0 > 0 AND $0 <> 1 AND $1 > 0 THEN ln($1) / ln($0) END",
                         call.as(REAL)));
-        all.scalar("RAND", 0, 1, call -> {
-            if (call.size() > 0) {
-                throw VarveException.notSupported("RAND with a seed");
-            }
-            return Rex.random("RAND", DataType.DOUBLE, "random()");
-        });
-        all.scalar("FORMAT", 2, 2, MathFunctions::format);
+        all.scalar("RAND", "[seed]", call -> {
+                    if (call.size() > 0) {
+                        throw VarveException.notSupported("RAND with a seed");
+                    }
+                    return Rex.random("RAND", DataType.DOUBLE, "random()");
+                })
+                .note("A seed is refused.");
+        all.scalar("FORMAT", "number, digits, [locale]", MathFunctions::format).note("The locale is `en_US`.");
     }
 
     private static RexNode toWhole(Arguments call, String template) {
@@ -101,18 +100,21 @@ final class MathFunctions {
     }
 
     private static RexNode format(Arguments call) {
-        int places = (int) Math.max(0, Math.min(call.constantInteger(1), 30));
+        if (call.size() > 2 && !call.constantText(2).equalsIgnoreCase("en_US")) {
+            throw VarveException.notSupported("FORMAT in a locale other than en_US");
+        }
         RexNode number = Numbers.number(call.get(0));
-        RexNode rounded = Types.isExact(Rex.type(number))
-                ? number
-                : round(
-                        new Arguments("ROUND", List.of(number, Rex.of(places)), call.context()),
-                        "round",
-                        "round_even(%s, 0)");
-        RexNode digits = Texts.text(Conversions.cast(rounded, DataType.decimal(DataType.MAX_PRECISION, places)));
-        return call.sql(
+        RexNode places = call.get(1, Parameter.COUNT);
+        RexNode capped = call.sql(DataType.BIGINT, "least(greatest($0, 0), 30)", places);
+        return Routines.call(
+                Routine.FORMAT,
                 DataType.TEXT,
-                "regexp_extract($0, '^-?') || format('{:,}', abs(CAST(split_part($0, '.', 1) AS HUGEINT))) || regexp_extract($0, '\\..*')",
-                digits);
+                Types.isExact(Rex.type(number))
+                        ? number
+                        : round(
+                                new Arguments("ROUND", List.of(number, capped), call.context()),
+                                "round",
+                                "round_even(%s, 0)"),
+                places);
     }
 }

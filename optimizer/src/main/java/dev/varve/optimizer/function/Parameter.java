@@ -1,7 +1,9 @@
 package dev.varve.optimizer.function;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.JsonValues;
 import dev.varve.optimizer.rex.Numbers;
@@ -34,7 +36,7 @@ enum Parameter {
             case DATE -> Temporals.date(value);
             case DATETIME -> Temporals.dateTime(value);
             case TIME -> Temporals.time(value);
-            case JSON -> JsonValues.document(value);
+            case JSON -> document(value);
         };
     }
 
@@ -56,5 +58,14 @@ enum Parameter {
                 "CASE WHEN $0 > " + most + " THEN " + most + " WHEN $0 < -" + most + " THEN -" + most + " ELSE $0 END",
                 value -> Value.of(Math.max(-most, Math.min(((Value.Int) value).value(), most))),
                 integer);
+    }
+
+    private static RexNode document(RexNode value) {
+        TypeKind kind = Rex.kind(value);
+        if (!kind.isText() && kind != TypeKind.JSON && kind != TypeKind.NULL) {
+            throw ErrorCode.JSON_ARGUMENT_TYPE.error(
+                    "Invalid data type for JSON data in an argument; a JSON string or JSON type is required.");
+        }
+        return JsonValues.document(value);
     }
 }

@@ -3,46 +3,90 @@ package dev.varve.optimizer.function;
 import static dev.varve.optimizer.function.Parameter.TEXT;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
-/** LIKE and regular expressions. The engine's are RE2's, which fail on the back references and look-around of MySQL's. */
+/** LIKE and regular expressions. The engine matches the constant patterns that mean to it what they do to MySQL. */
 final class PatternFunctions {
+    /** Characters, groups, repeats and simple sets; no escape but of punctuation, and no look-around or possessive repeat. */
+    private static final Pattern PORTABLE = Pattern.compile(
+            "(?:\\(\\?-?[ims]\\))*+(?:\\\\\\p{Punct}|\\(\\?:|\\[\\^?+(?:[^\\[\\]\\\\&]|\\\\\\p{Punct})++]|(?:[*+?]|\\{\\d\\d?(?:,\\d{0,2})?})\\??+(?![*+?{])|\\((?!\\?)|[^\\\\\\[(*+?{])*+");
+
+    private static final RexNode ONE = Rex.of(1);
+
     private PatternFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("LIKE", 2, 3, PatternFunctions::like);
+        all.operator("LIKE", 2, 3, PatternFunctions::like);
         all.scalar(
                 "REGEXP_LIKE",
-                2,
-                3,
-                call -> Rex.predicate(
-                        "REGEXP", "regexp_matches($0, $1)", List.of(Texts.text(call.get(0)), pattern(call, 2))));
+                "text, pattern, [flags]",
+                call -> isPortable(pattern(call, 2))
+                        ? Rex.predicate(
+                                "REGEXP", "regexp_matches($0, $1)", List.of(Texts.text(call.get(0)), pattern(call, 2)))
+                        : Numbers.condition(Routines.call(
+                                Routine.REGEXP_INSTR,
+                                DataType.BIGINT,
+                                Texts.text(call.get(0)),
+                                pattern(call, 2),
+                                ONE,
+                                ONE,
+                                ONE)));
         all.scalar(
                 "REGEXP_SUBSTR",
-                2,
-                5,
-                call -> call.sql(
-                        DataType.TEXT,
-                        "regexp_extract_all(substring($0, $2), $1)[$3]",
+                "text, pattern, [start], [occurrence], [flags]",
+                call -> call.size() == 2 && isPortable(call.get(1))
+                        ? call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", call.get(0, TEXT), call.get(1))
+                        : Routines.call(
+                                Routine.REGEXP_SUBSTR,
+                                DataType.TEXT,
+                                call.get(0, TEXT),
+                                pattern(call, 4),
+                                call.optional(2, Parameter.INTEGER, ONE),
+                                call.optional(3, Parameter.INTEGER, ONE)));
+        all.scalar(
+                "REGEXP_INSTR",
+                "text, pattern, [start], [occurrence], [after], [flags]",
+                call -> Routines.call(
+                        Routine.REGEXP_INSTR,
+                        DataType.BIGINT,
                         call.get(0, TEXT),
-                        pattern(call, 4),
-                        position(call, 2),
-                        Rex.of(Math.max(1, call.constantInteger(3, 1)))));
-        all.scalar("REGEXP_INSTR", 2, 6, PatternFunctions::find);
-        all.scalar("REGEXP_REPLACE", 3, 6, PatternFunctions::replace);
+                        pattern(call, 5),
+                        call.optional(2, Parameter.INTEGER, ONE),
+                        call.optional(3, Parameter.INTEGER, ONE),
+                        call.optional(4, Parameter.INTEGER, Rex.of(0))));
+        all.scalar(
+                "REGEXP_REPLACE",
+                "text, pattern, replacement, [start], [occurrence], [flags]",
+                call -> Routines.call(
+                        Routine.REGEXP_REPLACE,
+                        DataType.TEXT,
+                        call.get(0, TEXT),
+                        pattern(call, 5),
+                        call.optional(3, Parameter.INTEGER, ONE),
+                        call.optional(4, Parameter.INTEGER, Rex.of(0)),
+                        call.get(2, TEXT)));
     }
 
     private static RexNode like(Arguments call) {
+        boolean countsCharacters = !(Rex.valueOf(Texts.text(call.get(1))) instanceof Value.Text known)
+                || known.value().contains("_");
+        return call.type(0).kind().isBinary() || (call.type(1).kind().isBinary() && countsCharacters)
+                ? StringFunctions.onBytes(call, PatternFunctions::likeText)
+                : likeText(call);
+    }
+
+    private static RexNode likeText(Arguments call) {
         String escape = call.size() > 2 ? call.constantText(2) : "\\";
         if (escape.length() > 1) {
             throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to ESCAPE");
@@ -84,45 +128,9 @@ final class PatternFunctions {
         return StringFunctions.concat(List.of(Rex.of(flags.toString()), call.get(1, TEXT)));
     }
 
-    private static RexNode position(Arguments call, int index) {
-        long position = call.constantInteger(index, 1);
-        if (position < 1 || position > Integer.MAX_VALUE) {
-            throw call.incorrect();
-        }
-        return Rex.of(position);
-    }
-
-    private static RexNode find(Arguments call) {
-        if (call.constantInteger(3, 1) > 1) {
-            throw VarveException.notSupported("REGEXP_INSTR of a later occurrence");
-        }
-        String upTo =
-                call.constantInteger(4, 0) == 0 ? "'^((?s:.*?))(?:' || $1 || ')'" : "'^((?s:.*?)(?:' || $1 || '))'";
-        return Rex.strict(
-                "REGEXP_INSTR",
-                DataType.BIGINT,
-                "CASE WHEN regexp_matches(substring($0, $2), $1) THEN $2 + length(regexp_extract(substring($0, $2), "
-                        + upTo + ", 1)) ELSE 0 END",
-                List.of(call.get(0, TEXT), pattern(call, 5), position(call, 2)));
-    }
-
-    private static RexNode replace(Arguments call) {
-        long occurrence = call.constantInteger(4, 0);
-        if (occurrence > 1) {
-            throw VarveException.notSupported("REGEXP_REPLACE of a later occurrence");
-        }
-        String replacement = Pattern.compile("\\$(\\d)|\\\\(.?)")
-                .matcher(call.constantText(2))
-                .replaceAll(match -> Matcher.quoteReplacement(
-                        match.group(1) != null
-                                ? "\\" + match.group(1)
-                                : match.group(2).replace("\\", "\\\\")));
-        return call.sql(
-                DataType.TEXT,
-                "left($0, $3 - 1) || regexp_replace(substring($0, $3), $1, $2" + (occurrence == 1 ? ")" : ", 'g')"),
-                call.get(0, TEXT),
-                pattern(call, 5),
-                Rex.of(replacement),
-                position(call, 3));
+    private static boolean isPortable(RexNode pattern) {
+        return Rex.valueOf(pattern) instanceof Value.Text text
+                && !text.value().isEmpty()
+                && PORTABLE.matcher(text.value()).matches();
     }
 }

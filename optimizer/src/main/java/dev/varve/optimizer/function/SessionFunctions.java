@@ -21,6 +21,6 @@ final class SessionFunctions {
     }
 
     private static void declare(Functions all, String names, Function<PlanContext, RexNode> answer) {
-        all.scalar(names, 0, 0, call -> answer.apply(call.context().session()));
+        all.scalar(names, "", call -> answer.apply(call.context().session()));
     }
 }

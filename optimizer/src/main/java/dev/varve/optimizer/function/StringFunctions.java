@@ -1,25 +1,29 @@
 package dev.varve.optimizer.function;
 
-import static dev.varve.optimizer.function.Functions.MANY;
 import static dev.varve.optimizer.function.Parameter.BYTES;
 import static dev.varve.optimizer.function.Parameter.COUNT;
 import static dev.varve.optimizer.function.Parameter.TEXT;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
 
 /** Functions that measure, cut, join and search strings. Positions count characters from 1. */
 final class StringFunctions {
     /** A longer result is NULL, as it is past MySQL's default max_allowed_packet. */
-    private static final int LONGEST_RESULT = 64 << 20;
+    private static final int LONGEST_RESULT = Routine.LONGEST_RESULT;
 
     private static final DataType STRING = DataType.TEXT;
     private static final DataType NUMBER = DataType.BIGINT;
@@ -27,33 +31,32 @@ final class StringFunctions {
     private StringFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("LENGTH, OCTET_LENGTH", 1, 1, call -> length(call, "strlen($0)", ""));
-        all.scalar("BIT_LENGTH", 1, 1, call -> length(call, "strlen($0)", " * 8"));
-        all.scalar("CHAR_LENGTH, CHARACTER_LENGTH", 1, 1, call -> length(call, "length($0)", ""));
-        all.scalar("CONCAT", 1, MANY, call -> concat(call.values()));
+        all.scalar("LENGTH, OCTET_LENGTH", "text", call -> length(call, "strlen($0)", ""));
+        all.scalar("BIT_LENGTH", "text", call -> length(call, "strlen($0)", " * 8"));
+        all.scalar("CHAR_LENGTH, CHARACTER_LENGTH", "text", call -> length(call, "length($0)", ""));
+        all.scalar("CONCAT", "text, ...", call -> concat(call.values()));
         all.scalar(
                 "CONCAT_WS",
-                2,
-                MANY,
+                "separator, text, ...",
                 call -> Rex.call(
                         "CONCAT_WS",
                         STRING,
                         "concat_ws(" + Rex.placeholders(0, call.size(), ", ") + ")",
                         call.as(TEXT)));
-        all.plain("UPPER, UCASE", STRING, "upper($0)", TEXT);
-        all.plain("LOWER, LCASE", STRING, "lower($0)", TEXT);
-        all.scalar("SUBSTRING", 2, 3, StringFunctions::substring);
+        all.scalar("UPPER, UCASE", "text", call -> recased(call, "upper($0)"));
+        all.scalar("LOWER, LCASE", "text", call -> recased(call, "lower($0)"));
+        all.scalar("SUBSTRING", "text, start, [count]", StringFunctions::substring);
         all.plain("LEFT", STRING, "left($0, CASE WHEN $1 < 0 THEN 0 ELSE $1 END)", TEXT, COUNT);
         all.plain("RIGHT", STRING, "right($0, CASE WHEN $1 < 0 THEN 0 ELSE $1 END)", TEXT, COUNT);
         all.strict("SUBSTRING_INDEX", STRING, """
                 CASE WHEN $2 = 0 OR $1 = '' THEN '' ELSE list_reduce(CASE WHEN $2 > 0 THEN string_split($0, $1)[:$2] \
                 ELSE string_split($0, $1)[greatest($2, -len(string_split($0, $1))):] END, lambda joined, part: joined || $1 || part) END""", TEXT, TEXT, COUNT);
-        all.strict("SPLIT_PART", STRING, "string_split($0, $1)[$2]", TEXT, TEXT, COUNT);
+        all.strict("SPLIT_PART", STRING, "string_split($0, $1)[$2]", TEXT, TEXT, COUNT)
+                .fromDoris("the nth part between separators, counting from the end if negative.");
         all.plain("INSTR", NUMBER, "strpos($0, $1)", TEXT, TEXT);
         all.scalar(
                 "LOCATE",
-                2,
-                3,
+                "part, text, [start]",
                 call -> call.size() == 2
                         ? Rex.call("LOCATE", NUMBER, "strpos($1, $0)", call.as(TEXT))
                         : Rex.strict(
@@ -63,7 +66,7 @@ final class StringFunctions {
                                 call.as(TEXT, TEXT, COUNT)));
         all.plain("LTRIM", STRING, "ltrim($0, ' ')", TEXT);
         all.plain("RTRIM", STRING, "rtrim($0, ' ')", TEXT);
-        all.scalar("TRIM", 3, 3, StringFunctions::trim);
+        all.operator("TRIM", 3, 3, StringFunctions::trim);
         for (String name : List.of("LPAD", "RPAD")) {
             all.strict(
                     name,
@@ -99,10 +102,70 @@ final class StringFunctions {
                 TEXT,
                 TEXT);
         all.strict("STRCMP", NUMBER, "CASE WHEN $0 < $1 THEN -1 WHEN $0 > $1 THEN 1 ELSE 0 END", BYTES, BYTES);
-        all.plain("STARTS_WITH", NUMBER, "starts_with($0, $1)", TEXT, TEXT);
-        all.plain("ENDS_WITH", NUMBER, "ends_with($0, $1)", TEXT, TEXT);
-        all.scalar("QUOTE", 1, 1, call -> call.sql(STRING, """
+        all.plain("STARTS_WITH", NUMBER, "starts_with($0, $1)", TEXT, TEXT)
+                .fromDoris("whether the first text starts with the second.");
+        all.plain("ENDS_WITH", NUMBER, "ends_with($0, $1)", TEXT, TEXT)
+                .fromDoris("whether the first text ends with the second.");
+        all.scalar("QUOTE", "text", call -> call.sql(STRING, """
                 coalesce('''' || replace(replace(regexp_replace($0, '([''\\\\])', '\\\\\\1', 'g'), chr(0), '\\0'), chr(26), '\\Z') || '''', 'NULL')""", call.get(0, TEXT)));
+        all.syntax("TRIM", "[[LEADING, TRAILING or BOTH] [text] FROM] text");
+        all.syntax("SUBSTR, MID", "text, start, [count]");
+        all.syntax("POSITION", "part IN text");
+        all.routine("SOUNDEX", Routine.SOUNDEX, STRING, TEXT);
+        all.scalar("MAKE_SET", "bits, text, ...", StringFunctions::makeSet);
+        all.scalar(
+                "EXPORT_SET",
+                "bits, on, off, [separator], [count]",
+                call -> Rex.strict(
+                        "EXPORT_SET",
+                        STRING,
+                        "CASE WHEN $4 = 0 THEN '' ELSE list_reduce(list_transform(range(CASE WHEN $4 BETWEEN 0 AND 64 THEN $4 ELSE 64 END), lambda place: CASE WHEN (CAST($0 AS HUGEINT) >> place) & 1 = 1 THEN $1 ELSE $2 END), lambda joined, part: joined || $3 || part) END",
+                        List.of(
+                                Arithmetic.bits(call.get(0)),
+                                call.get(1, TEXT),
+                                call.get(2, TEXT),
+                                call.optional(3, TEXT, Rex.of(",")),
+                                call.optional(4, COUNT, Rex.of(Long.SIZE)))));
+        all.bytewise(
+                "SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, INSTR, LTRIM, RTRIM, TRIM, LPAD, RPAD, REPLACE, REVERSE, REPEAT, INSERT",
+                0);
+        all.bytewise("LOCATE", 1);
+    }
+
+    /** Runs a function of characters on a text that has one for each byte of its strings. */
+    static RexNode onBytes(Arguments call, Function<Arguments, RexNode> ofText) {
+        RexNode result = ofText.apply(new Arguments(
+                call.name(),
+                call.values().stream().map(StringFunctions::characterPerByte).toList(),
+                call.context()));
+        return !Rex.isPredicate(result) && Rex.kind(result).isText()
+                ? Routines.call(Routine.CHARACTERS_AS_BYTES, Types.BLOB, result)
+                : result;
+    }
+
+    private static RexNode characterPerByte(RexNode value) {
+        return Rex.kind(value).isNumeric()
+                ? value
+                : Routines.call(Routine.BYTES_AS_CHARACTERS, STRING, Texts.bytes(value));
+    }
+
+    private static RexNode makeSet(Arguments call) {
+        RexNode bits = Numbers.whole(Arithmetic.bits(call.get(0)));
+        List<RexNode> chosen = IntStream.range(1, Math.min(call.size(), Long.SIZE + 1))
+                .mapToObj(i -> call.sql(
+                        STRING, "CASE WHEN ($0 >> " + (i - 1) + ") & 1 = 1 THEN $1 END", bits, call.get(i, TEXT)))
+                .toList();
+        return Rex.strict(
+                "MAKE_SET",
+                STRING,
+                "$1",
+                List.of(
+                        bits,
+                        Rex.call(
+                                "CONCAT_WS",
+                                STRING,
+                                "concat_ws(',', " + Rex.placeholders(0, chosen.size(), ", ") + ")",
+                                chosen)));
     }
 
     static RexNode concat(List<RexNode> values) {
@@ -154,5 +217,9 @@ final class StringFunctions {
                     : "regexp_replace(" + template + ", '(?:' || regexp_escape($1) || ')*\\z', '')";
         }
         return call.sql(STRING, template, call.get(0, TEXT), removed);
+    }
+
+    private static RexNode recased(Arguments call, String template) {
+        return call.type(0).kind().isBinary() ? call.get(0) : call.sql(STRING, template, call.get(0, TEXT));
     }
 }

@@ -58,7 +58,13 @@ final class CallParser {
                     case "POSITION" -> position();
                     case "TRIM" -> trim();
                     case "SUBSTRING", "SUBSTR", "MID" -> substring();
-                    case "MATCH", "DEFAULT", "GET_FORMAT" -> throw VarveException.notSupported("function " + name);
+                    case "GET_FORMAT" ->
+                        Call.of(
+                                name,
+                                keywordBefore(oneOf("DATE", "TIME", "DATETIME", "TIMESTAMP"), ","),
+                                expressions.expression());
+                    case "JSON_VALUE" -> new JsonTableParser(in, expressions).value();
+                    case "MATCH", "DEFAULT" -> throw VarveException.notSupported("function " + name);
                     default -> plain(name);
                 };
         in.expect(")");
@@ -97,9 +103,7 @@ final class CallParser {
         } else if (name.equals("TIME_SLICE") && arguments.size() == 3 && arguments.get(2) instanceof Syntax.Name edge) {
             arguments.set(2, text(edge.toString()));
         }
-        if (name.equals("JSON_VALUE") && in.accept("RETURNING")) {
-            return cast(Call.of(name, arguments));
-        }
+
         return new Call(name, arguments, distinct, orderBy, null);
     }
 
@@ -119,6 +123,13 @@ final class CallParser {
                 null,
                 null,
                 SqlWindow.createExcludeNoOthers(none));
+    }
+
+    private String oneOf(String... words) {
+        if (!in.acceptAny(words)) {
+            throw in.unexpected();
+        }
+        return in.last().keyword;
     }
 
     private Syntax before(String keyword) {
@@ -170,29 +181,35 @@ final class CallParser {
     }
 
     private Syntax cast(Syntax operand) {
+        if (in.accept("YEAR")) {
+            return Call.of("CAST AS YEAR", operand);
+        }
+        Syntax cast = new Syntax.Cast(operand, type());
+        return in.accept("CHARACTER", "SET") || in.accept("CHARSET")
+                ? Call.of("CONVERT", cast, text(in.charset()))
+                : cast;
+    }
+
+    /** A type that CAST takes. */
+    DataType type() {
         Lexeme first = in.peek();
         String name = in.word();
         in.acceptAny("INTEGER", "INT", "PRECISION");
         List<Integer> sizes = in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
         int size = sizes.isEmpty() ? 0 : sizes.get(0);
-        DataType type =
-                switch (name) {
-                    case "SIGNED", "INT", "INTEGER", "BIGINT" -> DataType.BIGINT;
-                    case "UNSIGNED" -> DataType.BIGINT.asUnsigned();
-                    case "LARGEINT", "FLOAT", "JSON", "DATE" -> DataType.of(TypeKind.valueOf(name));
-                    case "DOUBLE", "REAL" -> DataType.DOUBLE;
-                    case "DECIMAL", "DEC" -> decimal(size == 0 ? 10 : size, sizes.size() > 1 ? sizes.get(1) : 0);
-                    case "CHAR", "NCHAR", "CHARACTER", "VARCHAR", "STRING" ->
-                        sizes.isEmpty() ? DataType.TEXT : DataType.varchar(size);
-                    case "BINARY" -> DataType.of(sizes.isEmpty() ? TypeKind.BLOB : TypeKind.VARBINARY, size, 0);
-                    case "DATETIME", "TIME" -> DataType.of(TypeKind.valueOf(name), 0, atMost(size, MAX_TIME_SCALE));
-                    case "YEAR", "POINT", "GEOMETRY" -> throw VarveException.notSupported("CAST AS " + name);
-                    default -> throw in.errorAt(first);
-                };
-        Syntax cast = new Syntax.Cast(operand, type);
-        return in.accept("CHARACTER", "SET") || in.accept("CHARSET")
-                ? Call.of("CONVERT", cast, text(in.charset()))
-                : cast;
+        return switch (name) {
+            case "SIGNED", "INT", "INTEGER", "BIGINT" -> DataType.BIGINT;
+            case "UNSIGNED" -> DataType.BIGINT.asUnsigned();
+            case "LARGEINT", "FLOAT", "JSON", "DATE" -> DataType.of(TypeKind.valueOf(name));
+            case "DOUBLE", "REAL" -> DataType.DOUBLE;
+            case "DECIMAL", "DEC", "NUMERIC" -> decimal(size == 0 ? 10 : size, sizes.size() > 1 ? sizes.get(1) : 0);
+            case "CHAR", "NCHAR", "CHARACTER", "VARCHAR", "STRING" ->
+                sizes.isEmpty() ? DataType.TEXT : DataType.varchar(size);
+            case "BINARY" -> DataType.of(sizes.isEmpty() ? TypeKind.BLOB : TypeKind.VARBINARY, size, 0);
+            case "DATETIME", "TIME" -> DataType.of(TypeKind.valueOf(name), 0, atMost(size, MAX_TIME_SCALE));
+            case "YEAR", "POINT", "GEOMETRY" -> throw VarveException.notSupported("CAST AS " + name);
+            default -> throw in.errorAt(first);
+        };
     }
 
     private static DataType decimal(int precision, int scale) {

@@ -23,7 +23,7 @@ final class ExpressionParser {
         AND("AND &&"),
         NOT(""),
         COMPARISON("= <=> <> != < <= > >= IS"),
-        PREDICATE("NOT IN BETWEEN LIKE REGEXP RLIKE MEMBER"),
+        PREDICATE("NOT IN BETWEEN LIKE REGEXP RLIKE MEMBER SOUNDS"),
         BIT_OR("|"),
         BIT_AND("&"),
         SHIFT("<< >>"),
@@ -66,6 +66,10 @@ final class ExpressionParser {
         calls = new CallParser(in, this);
     }
 
+    CallParser calls() {
+        return calls;
+    }
+
     Syntax expression() {
         return startingWith(in.next());
     }
@@ -92,17 +96,14 @@ final class ExpressionParser {
                 default -> Call.of(in.next().keyword, left, read(in.next(), level.tighter()));
             };
         }
-        in.refuseAny("", ":=");
-        if (in.peek().is("SOUNDS") && in.peek(1).is("LIKE")) {
-            throw VarveException.notSupported("SOUNDS LIKE");
-        }
         in.leave();
         return left;
     }
 
     private @Nullable Level nextLevel() {
         boolean onlyAWord = (in.at("NOT") && !NEGATABLE.contains(in.peek(1).keyword))
-                || (in.at("MEMBER") && !in.peek(1).is("OF"));
+                || (in.at("MEMBER") && !in.peek(1).is("OF"))
+                || (in.at("SOUNDS") && !in.peek(1).is("LIKE"));
         return onlyAWord ? null : LEVELS.get(in.peek().keyword);
     }
 
@@ -141,6 +142,8 @@ final class ExpressionParser {
             return Call.of("BETWEEN", left, low, read(in.next(), Level.PREDICATE));
         } else if (in.accept("MEMBER", "OF")) {
             return Call.of("MEMBER OF", left, in.parenthesized(this::expression));
+        } else if (in.accept("SOUNDS", "LIKE")) {
+            return Call.of("=", Call.of("SOUNDEX", left), Call.of("SOUNDEX", arithmetic()));
         } else if (in.accept("LIKE")) {
             Syntax pattern = arithmetic();
             return in.accept("ESCAPE") ? Call.of("LIKE", left, pattern, arithmetic()) : Call.of("LIKE", left, pattern);
@@ -163,7 +166,9 @@ final class ExpressionParser {
         if (literal != null) {
             return literal;
         } else if (first.type == Lexeme.Type.USER_VARIABLE) {
-            return new Syntax.UserVariable(first.image);
+            return in.accept(":=")
+                    ? in.actions().assignments().written(first.image, expression())
+                    : in.actions().assignments().read(first.image);
         } else if (first.type == Lexeme.Type.SYSTEM_VARIABLE) {
             return systemVariable(first);
         }

@@ -30,6 +30,10 @@ public final class GrammarActions {
     private final Tokens in;
     private final ExpressionParser expressions;
     private int selectsAndTables;
+    private Assignments assignments = new Assignments();
+
+    /** The variables after INTO; null where the statement takes none, or in a subquery. */
+    private @Nullable List<String> into;
 
     GrammarActions(Tokens in) {
         this.in = in;
@@ -40,18 +44,44 @@ public final class GrammarActions {
         return expressions;
     }
 
+    Assignments assignments() {
+        return assignments;
+    }
+
     void startStatement() {
         selectsAndTables = 0;
+        assignments = new Assignments();
+        into = null;
     }
 
     SqlNode query() {
+        List<String> outer = into;
+        into = null;
         SqlNode query = in.read(QueryGrammar::MySqlQuery);
         lockingClause();
+        into = outer;
         return query;
     }
 
     Statement selectStatement() {
-        return new Statement.Select(wholeQuery(false));
+        List<String> targets = new ArrayList<>();
+        into = targets;
+        Lexeme first = in.peek();
+        SqlNode tree = in.read(QueryGrammar::MySqlQuery);
+        lockingClause();
+        List<String> variables = targets.isEmpty() ? assignments.rewrite(tree) : targets;
+        ParsedQuery query = new ParsedQuery(tree, in.meaningFrom(first), false);
+        return variables.isEmpty()
+                ? new Statement.Select(query)
+                : new Statement.Assigning(query, List.copyOf(variables), !targets.isEmpty());
+    }
+
+    private void intoClause() {
+        if (in.at("INTO") && into != null && into.isEmpty()) {
+            in.next();
+            in.refuseAny("SELECT ... INTO", "OUTFILE", "DUMPFILE");
+            into.addAll(in.list(() -> in.take(Lexeme.Type.USER_VARIABLE).image));
+        }
     }
 
     ParsedQuery wholeQuery(boolean stored) {
@@ -85,7 +115,7 @@ public final class GrammarActions {
     }
 
     public void lockingClause() {
-        in.refuseAny("SELECT ...", "INTO");
+        intoClause();
         if (in.accept("FOR") || in.accept("LOCK", "IN")) {
             throw VarveException.notSupported("SELECT ... FOR " + in.word());
         }
@@ -119,7 +149,7 @@ public final class GrammarActions {
 
     public SqlNodeList selectItems() {
         SqlNodeList items = nodes(in.list(this::selectItem));
-        in.refuseAny("SELECT ...", "INTO");
+        intoClause();
         return items;
     }
 
@@ -190,7 +220,7 @@ public final class GrammarActions {
         if (first.is("DUAL")) {
             return new SyntaxNode(new Syntax.Dual());
         } else if (first.is("JSON_TABLE")) {
-            throw VarveException.notSupported("JSON_TABLE");
+            return new SyntaxNode(new JsonTableParser(in, expressions).table());
         } else if (first.is("LATERAL")) {
             in.expect("(");
             return derivedTable(true);
@@ -255,7 +285,7 @@ public final class GrammarActions {
         }
     }
 
-    private static SqlNode select(List<Syntax> items, Syntax from, @Nullable SqlNode where) {
+    static SqlNode select(List<Syntax> items, Syntax from, @Nullable SqlNode where) {
         return new SqlSelect(
                 NOWHERE,
                 null,

@@ -37,6 +37,9 @@ public sealed interface Syntax {
 
     record UserVariable(String name) implements Syntax {}
 
+    /** {@code @name := value}. */
+    record Assignment(String name, Syntax value) implements Syntax {}
+
     record SystemVariable(String name, boolean global) implements Syntax {}
 
     /**

@@ -2,6 +2,7 @@ package dev.varve.optimizer.rex;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.JsonText;
 import dev.varve.api.type.TypeKind;
@@ -11,22 +12,18 @@ import org.apache.calcite.rex.RexNode;
 
 /** JSON values. They are text in MySQL's normal form, which is also how they print. */
 public final class JsonValues {
-    /** Puts MySQL's spaces back into what the engine has minified. Each match ends at a separator outside a string. */
-    private static final String SPACED = """
-            rtrim(regexp_replace(CAST($0 AS VARCHAR), '((?:"(?:[^"\\\\]|\\\\.)*"|[^",:])*(?:[,:]|$))', '\\1 ', 'g'), ' ')""";
 
-    /** MySQL's order: null, numbers, strings, objects, arrays, false, true. Objects and arrays then go by their text. */
+    /** MySQL's order: null, numbers, strings, objects, arrays, false, true.  */
     private static final String SORT_KEY = """
             create_sort_key(CASE left($0, 1) WHEN 'n' THEN 0 WHEN '"' THEN 2 WHEN '{' THEN 3 WHEN '[' THEN 4 WHEN 'f' THEN 5 \
             WHEN 't' THEN 6 ELSE 1 END, 'ASC NULLS FIRST', TRY_CAST($0 AS DOUBLE), 'ASC NULLS FIRST', TRY_CAST($0 AS HUGEINT), 'ASC NULLS FIRST', \
-            CASE WHEN TRY_CAST($0 AS DOUBLE) IS NULL THEN json_extract_string($0, '$') END, 'ASC NULLS FIRST')""";
+            CASE WHEN left($0, 1) = '"' THEN json_extract_string($0, '$') WHEN left($0, 1) IN ('[', '{') THEN $1 END, 'ASC NULLS FIRST')""";
+
+    /** The engine writes the escapes of control characters in upper case. */
+    public static final String QUOTED = "CASE WHEN regexp_matches($0, '[\\x00-\\x1f]') THEN "
+            + Routine.JSON_PARSE.sqlName() + "(CAST(to_json($0) AS VARCHAR)) ELSE CAST(to_json($0) AS VARCHAR) END";
 
     private JsonValues() {}
-
-    /** The engine's minified JSON, in normal form. */
-    public static RexNode spaced(RexNode minified) {
-        return Rex.call("JSON", Types.JSON, SPACED, minified);
-    }
 
     /** A value where a document is wanted: text is parsed. */
     public static RexNode document(RexNode value) {
@@ -39,12 +36,7 @@ public final class JsonValues {
             }
             return Rex.constant(Value.of(normal), Types.JSON);
         }
-        String invalid = SqlText.error(ErrorCode.INVALID_JSON_ARGUMENT, "Invalid JSON text in an argument");
-        return spaced(Rex.call(
-                "PARSE_JSON",
-                DataType.TEXT,
-                "CASE WHEN NOT json_valid($0) THEN " + invalid + " ELSE json($0) END",
-                value));
+        return Routines.call(Routine.JSON_PARSE, Types.JSON, value);
     }
 
     /** A value as a part of a document: text becomes a string. */
@@ -64,11 +56,15 @@ public final class JsonValues {
         }
         boolean hasTime = Types.isTemporal(type) && type.kind() != TypeKind.DATE;
         RexNode full = hasTime ? Conversions.to(value, DataType.of(type.kind(), 0, Types.MAX_TIME_SCALE)) : value;
-        return Rex.call("TO_JSON", Types.JSON, "to_json($0)", Texts.text(full));
+        return Rex.call("TO_JSON", Types.JSON, QUOTED, Texts.text(full));
     }
 
     /** Bytes that compare as the JSON values do. */
     public static RexNode sortKey(RexNode value) {
-        return Rex.strict("JSON_ORDER", Types.BLOB, SORT_KEY, List.of(scalar(value)));
+        return Rex.strict(
+                "JSON_ORDER",
+                Types.BLOB,
+                SORT_KEY.replace("$1", Routine.JSON_ORDER.sqlName() + "($0)"),
+                List.of(scalar(value)));
     }
 }

@@ -181,4 +181,9 @@ public final class Numbers {
                 ? Rex.call("JSON_NUMBER", DataType.TEXT, "CASE $0 WHEN 'true' THEN '1' ELSE ltrim($0, '\"') END", value)
                 : Texts.text(value);
     }
+
+    /** A number in a form whose text, in the engine, has all its digits. */
+    public static RexNode digits(RexNode number) {
+        return Types.isExact(Rex.type(number)) ? number : real(number);
+    }
 }

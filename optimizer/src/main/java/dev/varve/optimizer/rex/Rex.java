@@ -132,8 +132,13 @@ public final class Rex {
     }
 
     /** A call whose value differs from row to row. */
-    public static RexNode random(String name, DataType type, String template) {
-        return apply(new Scalar(name, template, false, null), type, List.of());
+    public static RexNode random(String name, DataType type, String template, RexNode... operands) {
+        return apply(new Scalar(name, template, false, null), type, List.of(operands));
+    }
+
+    /** A number that is 1 or 0, as the predicate that it stands for. */
+    public static RexNode flag(RexNode number) {
+        return predicate(SqlStdOperatorTable.EQUALS, List.of(number, of(1)));
     }
 
     /** A call that pruning can see through: see {@link Scalar#rising}. On a constant it is computed at once. */

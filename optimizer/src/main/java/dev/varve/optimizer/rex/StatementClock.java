@@ -16,12 +16,24 @@ public enum StatementClock {
     LOCAL,
     UTC;
 
+    private static final String ZONE_MARK = "\0ZONE";
+
+    /** The id of the session's time zone. */
+    static RexNode zone() {
+        return Rex.call("TIME_ZONE", DataType.TEXT, ZONE_MARK);
+    }
+
     public RexNode now() {
         return Rex.call(this + "_NOW", DataType.datetime(6), mark());
     }
 
     public static String fill(String sql, Instant now, ZoneId zone) {
-        return sql.indexOf('\0') < 0 ? sql : UTC.replace(LOCAL.replace(sql, now, zone), now, ZoneOffset.UTC);
+        return sql.indexOf('\0') < 0
+                ? sql
+                : UTC.replace(
+                        LOCAL.replace(sql.replace(ZONE_MARK, SqlText.string(zone.getId())), now, zone),
+                        now,
+                        ZoneOffset.UTC);
     }
 
     private String replace(String sql, Instant now, ZoneId zone) {

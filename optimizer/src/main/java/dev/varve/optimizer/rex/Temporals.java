@@ -1,7 +1,8 @@
 package dev.varve.optimizer.rex;
 
+import dev.varve.api.routine.LenientTimes;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.TemporalText;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -9,27 +10,18 @@ import dev.varve.optimizer.TypedValue;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
 /** Reads any value as a date or a time, as MySQL does where one is wanted. What is neither becomes NULL. */
 public final class Temporals {
-    public static final long LONGEST_TIME = (839 * 3600L - 1) * Value.MICROS_PER_SECOND;
+    public static final long LONGEST_TIME = LenientTimes.LONGEST_TIME;
 
-    private static final String FROM_TEXT = """
-            CASE WHEN regexp_full_match($0, '\\d{4}-\\d\\d-\\d\\d(?:[ T](?:[01]\\d|2[0-3]):\\d\\d:\\d\\d(?:\\.\\d+)?)?') THEN TRY_CAST($0 AS TIMESTAMP) \
-            ELSE try_strptime(rtrim(regexp_replace(regexp_replace(regexp_replace(trim($0), \
-            '^(\\d\\d|\\d{4})(\\d\\d)(\\d\\d)(?:(\\d\\d)(\\d\\d)(\\d\\d))?(\\.\\d*)?$', '\\1-\\2-\\3-\\4-\\5-\\6\\7'), \
-            '[^ T\\d[:punct:]].*', ''), '\\D+', '-', 'g'), '-'), \
-            ['%y-%m-%d', '%y-%m-%d-%H-%M', '%y-%m-%d-%H-%M-%S', '%y-%m-%d-%H-%M-%S-%f', \
-            '%Y-%m-%d', '%Y-%m-%d-%H', '%Y-%m-%d-%H-%M', '%Y-%m-%d-%H-%M-%S', '%Y-%m-%d-%H-%M-%S-%f']) END""";
+    /** The engine reads the usual spelling itself. */
+    private static final String USUAL_SPELLING =
+            "CASE WHEN regexp_full_match($0, '\\d{4}-\\d\\d-\\d\\d(?:[ T](?:[01]\\d|2[0-3]):\\d\\d:\\d\\d(?:\\.\\d{1,6})?)?') THEN TRY_CAST($0 AS TIMESTAMP) ELSE make_timestamp($1) END";
 
-    /** $1 is the text with the packed form hhmmss spelled out, and $2 is the text read as a date and time. */
-    private static final String TIME_FROM_TEXT = """
-            CASE WHEN regexp_full_match($1, '-?\\d{1,4}:[0-5]?\\d(?::[0-5]?\\d(?:\\.\\d*)?)?') \
-            THEN (CASE WHEN $1 LIKE '-%' THEN -1 ELSE 1 END) * least(3020399000000, CAST(1000000 * (\
-            abs(CAST(split_part($1, ':', 1) AS BIGINT)) * 3600 + CAST(split_part($1, ':', 2) AS BIGINT) * 60 \
-            + CAST('0' || split_part($1, ':', 3) AS DECIMAL(18,6))) AS BIGINT)) \
-            WHEN contains($0, ':') OR length($0) >= 12 THEN epoch_us($2) - epoch_us(CAST($2 AS DATE)) END""";
+    private static final Pattern ENDS_WITH_OFFSET = Pattern.compile(":\\d.*[+-]\\d\\d:\\d\\d\\s*\\z");
 
     private Temporals() {}
 
@@ -46,18 +38,31 @@ public final class Temporals {
                     "CAST($0 AS DATE) + to_microseconds($1)",
                     StatementClock.LOCAL.now(),
                     value);
-        } else if (known == null) {
-            return Rex.call("TO_DATETIME", DataType.datetime(scale(type)), FROM_TEXT, unquoted(value));
         }
-        String text = ValueText.of(known).strip();
-        Value.DateTime time = TemporalText.dateTime(text, ZoneOffset.UTC);
-        if (time == null) {
-            return Rex.constant(Value.NULL, DataType.datetime(0));
+        boolean number = type.kind().isNumeric();
+        String text = known == null ? "" : ValueText.of(known);
+        if (known != null
+                && type.kind() != TypeKind.JSON
+                && !ENDS_WITH_OFFSET.matcher(text).find()) {
+            Value time = number && !known.isNull()
+                    ? LenientTimes.moment(known.asDecimal())
+                    : LenientTimes.moment(text, ZoneOffset.UTC);
+            return Rex.constant(time, time instanceof Value.Date ? DataType.DATE : DataType.datetime(scale(value)));
         }
-        boolean dateOnly = text.length() <= "0000-00-00".length() && time.micros() % Value.MICROS_PER_DAY == 0;
-        return dateOnly
-                ? Rex.constant(dateOf(time))
-                : Rex.constant(time, DataType.datetime(TypedValue.fractionDigits(text)));
+        DataType result = DataType.datetime(scale(value));
+        return number
+                ? Rex.call(
+                        "TO_DATETIME",
+                        result,
+                        "make_timestamp($0)",
+                        Routines.call(Routine.NUMBER_TO_DATETIME, DataType.BIGINT, Numbers.digits(value)))
+                : Rex.call(
+                        "TO_DATETIME",
+                        result,
+                        USUAL_SPELLING,
+                        unquoted(value),
+                        Routines.call(
+                                Routine.TEXT_TO_DATETIME, DataType.BIGINT, unquoted(value), StatementClock.zone()));
     }
 
     public static RexNode date(RexNode value) {
@@ -107,22 +112,17 @@ public final class Temporals {
             return value;
         } else if (type.kind().hasDate()) {
             return Rex.call("TIME", Types.time(type.scale()), "epoch_us($0) - epoch_us(CAST($0 AS DATE))", value);
-        } else if (known == null) {
-            RexNode text = unquoted(value);
-            RexNode spelled = Rex.call("SPELL_TIME", DataType.TEXT, """
-                    CASE WHEN regexp_full_match($0, '-?\\d{1,7}(?:\\.\\d*)?') \
-                    THEN regexp_replace(regexp_replace($0, '^(-?)', '\\1000000'), '^(-?)0*(\\d+?)(\\d\\d)(\\d\\d)(\\.\\d*)?$', '\\1\\2:\\3:\\4\\5') \
-                    ELSE trim($0) END""", text);
-            return Rex.call("TIME", Types.time(scale(type)), TIME_FROM_TEXT, text, spelled, temporal(value));
         }
-        String text = ValueText.of(known);
-        Value.Time time = TemporalText.time(text);
-        if (time == null) {
-            return time(temporal(value));
+        boolean number = type.kind().isNumeric();
+        DataType result = Types.time(scale(value));
+        if (known != null && !known.isNull() && type.kind() != TypeKind.JSON) {
+            return Rex.constant(
+                    number ? LenientTimes.duration(known.asDecimal()) : LenientTimes.duration(ValueText.of(known)),
+                    result);
         }
-        return Rex.constant(
-                new Value.Time(Math.max(-LONGEST_TIME, Math.min(time.micros(), LONGEST_TIME))),
-                Types.time(TypedValue.fractionDigits(text)));
+        return number
+                ? Routines.call(Routine.NUMBER_TO_TIME, result, Numbers.digits(value))
+                : Routines.call(Routine.TEXT_TO_TIME, result, unquoted(value));
     }
 
     /** A TIME, rounded to a scale. */
@@ -173,6 +173,13 @@ public final class Temporals {
         return Types.isExact(type) || Types.isTemporal(type)
                 ? Math.min(type.scale(), Types.MAX_TIME_SCALE)
                 : Types.MAX_TIME_SCALE;
+    }
+
+    /** A constant text brings only the digits that it was written with. */
+    private static int scale(RexNode value) {
+        return Rex.valueOf(value) instanceof Value.Text text
+                ? TypedValue.fractionDigits(text.value())
+                : scale(Rex.type(value));
     }
 
     private static long step(int scale) {

@@ -6,6 +6,8 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
+import java.math.BigDecimal;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,7 +43,10 @@ public enum Routine {
     JSON_MERGE_PATCH(in -> JsonEditing.patch(in.json(0), in.json(1))),
     JSON_MERGE_PRESERVE(in -> JsonEditing.merge(in.json(0), in.json(1))),
     JSON_TABLE(JsonTable::rows),
-    JSON_RESPACE(in -> in.json(0)),
+    TEXT_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(in.text(0), ZoneId.of(in.text(1))))),
+    NUMBER_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(new BigDecimal(in.text(0))))),
+    TEXT_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(in.text(0)))),
+    NUMBER_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(new BigDecimal(in.text(0))))),
     REGEXP_SUBSTR(Patterns::substring),
     REGEXP_INSTR(Patterns::position),
     REGEXP_REPLACE(Patterns::replace),

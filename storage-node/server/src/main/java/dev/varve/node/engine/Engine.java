@@ -103,6 +103,7 @@ public final class Engine implements AutoCloseable {
                 "temp_directory", scratch.resolve("engine-" + generation).toString());
         DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
         try (Statement statement = connection.createStatement()) {
+            Routines.register(connection);
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
             statement.execute(

@@ -1,0 +1,55 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
+
+/** Calls of the functions that are written in Java. */
+public final class Routines {
+    private Routines() {}
+
+    /** The operands are in the forms that the routine reads. With only constants, it is computed at once. */
+    public static RexNode call(Routine routine, DataType type, List<RexNode> operands) {
+        RexNode known = type.kind().isText() || type.kind() == TypeKind.JSON ? computed(routine, type, operands) : null;
+        if (known != null) {
+            return known;
+        }
+        String sql = routine.sqlName()
+                + IntStream.range(0, operands.size())
+                        .mapToObj(i -> Rex.kind(operands.get(i)).isBinary()
+                                ? "hex($" + i + ")"
+                                : "CAST($" + i + " AS VARCHAR)")
+                        .collect(Collectors.joining(", ", "(", ")"));
+        return Rex.call(routine.name(), type, type.kind().isBinary() ? "unhex(" + sql + ")" : sql, operands);
+    }
+
+    public static RexNode call(Routine routine, DataType type, RexNode... operands) {
+        return call(routine, type, List.of(operands));
+    }
+
+    /** Null if the call is left to the engine. One that fails is, since no row may ever reach it. */
+    private static @Nullable RexNode computed(Routine routine, DataType type, List<RexNode> operands) {
+        List<String> texts = new ArrayList<>();
+        for (RexNode operand : operands) {
+            Value value = Rex.valueOf(operand);
+            if (value == null || value.isNull()) {
+                return null;
+            }
+            texts.add(value instanceof Value.Bytes bytes ? bytes.value().toString() : ValueText.of(value));
+        }
+        try {
+            return Rex.constant(Value.of(routine.apply(texts)), type);
+        } catch (VarveException failure) {
+            return null;
+        }
+    }
+}

@@ -61,7 +61,8 @@ final class ExpressionBinder {
 
     private RexNode bind(Syntax expression) {
         if (expression instanceof Syntax.Literal literal) {
-            return Rex.constant(literal.value(), literal.notation());
+            return Rex.constant(
+                    literal.value(), literal.notation() == Notation.PARAMETER ? Notation.PLAIN : literal.notation());
         } else if (expression instanceof Syntax.Name name) {
             return scope.find(name)
                     .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error(

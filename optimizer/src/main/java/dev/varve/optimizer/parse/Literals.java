@@ -31,6 +31,7 @@ final class Literals {
             case STRING -> new Value.Text(token.image);
             case INTEGER, DECIMAL, REAL -> number(token, false);
             case HEX -> bytes(HexFormat.of().parseHex(token.image.length() % 2 == 0 ? token.image : "0" + token.image));
+            case PARAMETER -> token.bound();
             case BITS -> bits(token.image);
             default ->
                 token.is("NULL") ? Value.NULL : token.is("TRUE") ? Value.of(1) : token.is("FALSE") ? Value.of(0) : null;
@@ -60,7 +61,9 @@ final class Literals {
     /** Reads the literal that starts with a token already taken, or answers null if none does. */
     static Syntax.@Nullable Literal read(Lexeme first, Tokens in) {
         Lexeme.Type following = in.peek().type;
-        if (first.type == Lexeme.Type.STRING) {
+        if (first.type == Lexeme.Type.PARAMETER) {
+            return new Syntax.Literal(TypedValue.of(first.bound()), Notation.PARAMETER);
+        } else if (first.type == Lexeme.Type.STRING) {
             StringBuilder joined = new StringBuilder(first.image);
             while (in.peek().type == Lexeme.Type.STRING) {
                 joined.append(in.next().image);

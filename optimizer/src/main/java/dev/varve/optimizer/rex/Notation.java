@@ -3,6 +3,8 @@ package dev.varve.optimizer.rex;
 /** How a literal was written, where that changes its meaning. */
 public enum Notation {
     PLAIN,
+    /** A prepared statement's value. Unlike a plain integer, it is no position in ORDER BY or GROUP BY. */
+    PARAMETER,
     /** In hexadecimal or bits: a binary string, but a number wherever one is wanted. */
     HEXADECIMAL,
     /** TRUE or FALSE: 1 or 0, but a boolean in JSON. */

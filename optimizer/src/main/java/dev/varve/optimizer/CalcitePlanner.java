@@ -4,11 +4,15 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
+import dev.varve.optimizer.bind.ChangeBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
+import dev.varve.optimizer.bind.ViewBinder;
+import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
+import dev.varve.optimizer.plan.ChangePlans;
 import dev.varve.optimizer.plan.Explanation;
 import dev.varve.optimizer.plan.PlanCache;
 import dev.varve.optimizer.plan.PreparedPlan;
@@ -20,8 +24,12 @@ import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.Shares;
 import dev.varve.optimizer.split.Splitter;
+import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Change;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
@@ -76,7 +84,7 @@ public final class CalcitePlanner implements Planner {
                 context.zone(),
                 defaultLimit,
                 context.nodes().size() > 1);
-        return cache.find(key, context.snapshot())
+        return cache.find(key, context)
                 .map(plan -> plan.on(context, new Pruner(context)))
                 .orElseGet(() -> plan(
                         context,
@@ -86,10 +94,29 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
+    public ChangePlan plan(Change change, PlanContext context) {
+        Pruner pruner = new Pruner(context);
+        ChangeBinder.Bound bound = ChangeBinder.bind(binding(context, pruner, new Use.Stored()), (ParsedChange) change);
+        return ChangePlans.of(
+                bound.table(), QueryRenderer.render(Rewriter.rewrite(bound.rows())), bound.assigned(), context, pruner);
+    }
+
+    @Override
+    public View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context) {
+        return ViewBinder.define(binding(context, new Pruner(context), new Use.Shown()), statement, database, definer);
+    }
+
+    @Override
+    public List<ResultColumn> columnsOf(View view, PlanContext context) {
+        return ViewBinder.bind(binding(context, new Pruner(context), new Use.Shown()), view)
+                .columns();
+    }
+
+    @Override
     public List<String> explain(Query query, PlanContext context) {
         Pruner pruner = new Pruner(context);
         BoundQuery bound = QueryBinder.query(
-                binding(context, pruner, new Use.Shown()), ((ParsedQuery) query).tree(), OptionalLong.empty());
+                binding(context, pruner, new Use.Explained()), ((ParsedQuery) query).tree(), OptionalLong.empty());
         RelNode plan = Rewriter.rewrite(bound.rel());
         Optional<RelNode> split = context.nodes().size() > 1
                 ? new Splitter(pruner, access -> Shares.pay(access, pruner)).split(plan, ((ParsedQuery) query).stored())
@@ -152,7 +179,9 @@ public final class CalcitePlanner implements Planner {
                 bound.columns(),
                 QueryRenderer.render(rewritten),
                 split.map(QueryRenderer::render),
-                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList());
+                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList(),
+                binding.views(),
+                binding.uses());
         if (key != null && !binding.readSession()) {
             cache.put(key, plan);
         }

@@ -32,6 +32,11 @@ public interface PlanContext {
     /** As {@code name@host}. */
     String user();
 
+    /** Whether a table or view may be selected from. A context that has no accounts allows everything. */
+    default boolean mayRead(TableUse use) {
+        return true;
+    }
+
     /** For ROW_COUNT(). */
     long lastRowCount();
 

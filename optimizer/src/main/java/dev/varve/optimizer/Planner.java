@@ -3,6 +3,10 @@ package dev.varve.optimizer;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Change;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
@@ -27,6 +31,14 @@ public interface Planner {
 
     /** {@code defaultLimit} caps the rows of a query that has no LIMIT of its own. */
     QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit);
+
+    ChangePlan plan(Change change, PlanContext context);
+
+    /** Checks a view's query, with the connection's privileges, and fixes its labels and the databases of its tables. */
+    View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context);
+
+    /** Fails if the view no longer works. */
+    List<ResultColumn> columnsOf(View view, PlanContext context);
 
     /** The plan as lines of text. Each scan shows {@code partitions=read/all}, and each step its estimated rows. */
     List<String> explain(Query query, PlanContext context);

@@ -34,6 +34,7 @@ public final class Catalog implements AutoCloseable {
     private final CatalogStore store;
     private final Clock clock;
     private final Pins pins = new Pins();
+    private final TableLocks locks = new TableLocks();
     private final Queue<Request<?>> waiting = new ConcurrentLinkedQueue<>();
     private final ReentrantLock writer = new ReentrantLock();
     private volatile CatalogState current;
@@ -54,6 +55,10 @@ public final class Catalog implements AutoCloseable {
 
     public Pins pins() {
         return pins;
+    }
+
+    public TableLocks locks() {
+        return locks;
     }
 
     /** The newest state, whose files stay until the pin is closed. */
@@ -150,8 +155,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     private static CatalogState numbered(CatalogState state) {
-        return new CatalogState(
-                state.snapshot().at(state.commit() + 1), state.bin(), state.labels(), state.nextId(), state.timeZone());
+        return state.with(state.snapshot().at(state.commit() + 1));
     }
 
     @Override

@@ -9,11 +9,13 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.View;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
@@ -29,6 +31,7 @@ public final class CatalogEditor {
     private final List<Edit> edits = new ArrayList<>();
     private final List<String> retiredFiles = new ArrayList<>();
     private final String originalTimeZone;
+    private final long originalNextId;
     private CatalogSnapshot snapshot;
     private PSortedMap<Long, Dropped> bin;
     private PMap<Label, Instant> labels;
@@ -43,6 +46,7 @@ public final class CatalogEditor {
         this.nextId = base.nextId();
         this.timeZone = base.timeZone();
         this.originalTimeZone = timeZone;
+        this.originalNextId = nextId;
     }
 
     public Instant now() {
@@ -60,7 +64,7 @@ public final class CatalogEditor {
 
     /** The table as it now is, unless it has been dropped. */
     public Optional<Table> find(Table handle) {
-        return snapshot.findTable(handle.database(), handle.name()).filter(table -> table.id() == handle.id());
+        return snapshot.follow(handle.id(), handle.database(), handle.name());
     }
 
     public Table current(Table handle) {
@@ -82,6 +86,7 @@ public final class CatalogEditor {
     /** Drops a database for good, with its tables, its part of the recycle bin and its labels. */
     public void dropDatabase(Database database) {
         database.tables().values().forEach(this::destroy);
+        database.views().values().forEach(this::dropView);
         for (Dropped dropped : bin.values()) {
             if (dropped instanceof Dropped.OfTable table && table.databaseId() == database.id()) {
                 purge(dropped);
@@ -94,8 +99,39 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteDatabase(database.id()));
     }
 
-    public Table createTable(String database, String name, TableDefinition definition) {
-        return put(new Table(nextId++, database, name, now, definition, Partitions.EMPTY));
+    /** An id for a table that a later commit may create. */
+    public long reserveId() {
+        return nextId++;
+    }
+
+    public Table createTable(long id, String database, String name, TableDefinition definition) {
+        return put(new Table(id, database, name, now, definition, Partitions.EMPTY));
+    }
+
+    /** Running loads and the recycle bin follow the table, since they know it by its id. */
+    public void rename(Table handle, String database, String name) {
+        Table table = current(handle);
+        snapshot = snapshot.with(snapshot.database(table.database()).without(table.name()));
+        Table renamed =
+                put(new Table(table.id(), database, name, table.created(), table.definition(), table.partitions()));
+        if (!table.isPartitioned()) {
+            Partition only = table.partitions().all().get(0);
+            snapshot = snapshot.with(renamed.with(Partitions.EMPTY));
+            put(renamed, only.renamed(name));
+        }
+    }
+
+    /** Adds a view, or replaces the one with its name. */
+    public void putView(View view) {
+        Database database = snapshot.database(view.database());
+        snapshot = snapshot.with(database.with(view));
+        edits.add(new Edit.PutView(database.id(), view));
+    }
+
+    public void dropView(View view) {
+        Database database = snapshot.database(view.database());
+        snapshot = snapshot.with(database.without(view.name()));
+        edits.add(new Edit.DeleteView(database.id(), view.name()));
     }
 
     public Table redefine(Table table, TableDefinition definition) {
@@ -170,6 +206,21 @@ public final class CatalogEditor {
         }
     }
 
+    /** Puts what is left of some rowsets in their places. {@code rests} is by the ids of those rowsets. */
+    public void removeRows(Table table, long partitionId, Map<String, List<Rowset>> rests) {
+        Partition partition = current(table).partitions().get(partitionId);
+        List<Rowset> all = new ArrayList<>();
+        for (Rowset rowset : partition.rowsets()) {
+            List<Rowset> rest = rests.get(rowset.id());
+            if (rest != null) {
+                retire(List.of(rowset));
+                edits.add(new Edit.SpliceRowsets(partitionId, all.size(), 1, rest));
+            }
+            all.addAll(rest != null ? rest : List.of(rowset));
+        }
+        put(table, partition.rewritten(all, now));
+    }
+
     /** Puts rowsets in the place of a run that holds the same rows. False if the partition no longer has that run. */
     public boolean replaceRun(Table table, long partitionId, List<Rowset> run, List<Rowset> replacement) {
         Partition partition = find(table)
@@ -199,7 +250,7 @@ public final class CatalogEditor {
     }
 
     boolean hasChanges() {
-        return !edits.isEmpty() || !timeZone.equals(originalTimeZone);
+        return !edits.isEmpty() || !timeZone.equals(originalTimeZone) || nextId != originalNextId;
     }
 
     List<Edit> edits() {

@@ -30,6 +30,10 @@ public record CatalogState(
         return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone);
     }
 
+    public CatalogState with(CatalogSnapshot next) {
+        return new CatalogState(next, bin, labels, nextId, timeZone);
+    }
+
     public long commit() {
         return snapshot.commit();
     }

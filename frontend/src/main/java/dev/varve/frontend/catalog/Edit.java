@@ -3,6 +3,7 @@ package dev.varve.frontend.catalog;
 import dev.varve.api.table.Rowset;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ public sealed interface Edit {
     record PutTable(long databaseId, Table table, @Nullable Dropped dropped) implements Edit {}
 
     record DeleteTable(long id) implements Edit {}
+
+    record PutView(long databaseId, View view) implements Edit {}
+
+    record DeleteView(long databaseId, String name) implements Edit {}
 
     /** Stores a partition without its rowsets. */
     record PutPartition(

@@ -5,13 +5,8 @@ import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Assignment;
-import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
-import dev.varve.api.type.Value;
-import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
-import dev.varve.frontend.partition.DeclaredValues;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.frontend.retention.Rule;
 import dev.varve.optimizer.snapshot.Partitioning;
@@ -19,6 +14,7 @@ import dev.varve.optimizer.snapshot.Partitioning.Spelling;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.CreateTable;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,13 +23,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a CREATE TABLE statement on its own, and turns it into a definition. */
 final class DefinitionBuilder {
-    private static final int MOST_COLUMNS = 4096;
 
     private final CreateTable statement;
+    private final List<Column> selected;
     private final ZoneId zone;
     private final Consumer<String> warnings;
     private final CreateTable.@Nullable Key key;
@@ -41,12 +38,14 @@ final class DefinitionBuilder {
     private final Partitioning partitioning;
     private final Map<String, Column> columns = new LinkedHashMap<>();
 
-    DefinitionBuilder(CreateTable statement, ZoneId zone, Consumer<String> warnings) {
+    /** {@code selected} describes the columns of the statement's query, if it has one. */
+    DefinitionBuilder(CreateTable statement, List<Column> selected, ZoneId zone, Consumer<String> warnings) {
         if (statement.keys().size() > 1) {
             throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error("Multiple primary key defined for table '"
                     + statement.table().name() + "'");
         }
         this.statement = statement;
+        this.selected = selected;
         this.zone = zone;
         this.warnings = warnings;
         this.key = statement.keys().isEmpty() ? null : statement.keys().get(0);
@@ -64,7 +63,7 @@ final class DefinitionBuilder {
 
     TableDefinition build() {
         checkTableOptions();
-        statement.columns().forEach(this::addColumn);
+        addColumns();
         List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
         List<Column> partitionColumns =
@@ -76,7 +75,7 @@ final class DefinitionBuilder {
         partitionColumns.forEach(this::checkPartitionColumn);
         requireInKey(partitionColumns, keyColumns, "partition");
         requireInKey(hashColumns, keyColumns, "distribution");
-        columns.values().forEach(column -> checkMerge(column, keyColumns.contains(column)));
+
         for (TableDefinition.Index index : statement.indexes()) {
             resolve(index.columns(), this::unknownKeyColumn);
             warnings.accept("The index '" + index.name() + "' is kept, but has no effect in Varve");
@@ -112,56 +111,42 @@ final class DefinitionBuilder {
         if (engine != null && !engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) {
             throw VarveException.notSupported("ENGINE=" + engine);
         }
-        if (statement.query() != null) {
-            throw VarveException.notSupported("CREATE TABLE ... AS SELECT");
-        }
-        if (statement.columns().isEmpty()) {
-            throw ErrorCode.INVALID.error("A table must have at least 1 column");
-        }
-        if (statement.columns().size() > MOST_COLUMNS) {
-            throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: a table can have " + MOST_COLUMNS);
-        }
+
         Charsets.check(statement.text().charset(), statement.text().collation(), warnings);
     }
 
-    private void addColumn(CreateTable.ColumnSpec spec) {
-        Names.check(spec.name(), "column", ErrorCode.WRONG_COLUMN_NAME);
-        Charsets.check(spec.text().charset(), spec.text().collation(), warnings);
-        DataType type = ColumnTypes.resolve(spec.type(), spec.name(), isStarRocksSyntax(model, partitioning));
-        boolean inPrimaryKey = (model == KeyModel.PRIMARY || model == KeyModel.CHECKED)
-                && key != null
-                && key.columns().stream().anyMatch(spec.name()::equalsIgnoreCase);
-        boolean nullable = !inPrimaryKey && !Boolean.FALSE.equals(spec.nullable());
-        Column column = new Column(
-                columns.size() + 1,
-                spec.name(),
-                type,
-                nullable,
-                defaultValue(spec, type, nullable),
-                spec.merge(),
-                Value.NULL,
-                spec.comment());
-        if (columns.putIfAbsent(fold(spec.name()), column) != null) {
-            throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + spec.name() + "'");
+    /** As in MySQL, a query's columns come last, and a declared column with one's name says what that one is. */
+    private void addColumns() {
+        ColumnBuilder builder = new ColumnBuilder(model, partitioning, zone, warnings);
+        Set<String> selectedNames =
+                selected.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
+        Map<String, CreateTable.ColumnSpec> overriding = new HashMap<>();
+        for (CreateTable.ColumnSpec spec : statement.columns()) {
+            if (!selectedNames.contains(fold(spec.name())) || overriding.putIfAbsent(fold(spec.name()), spec) != null) {
+                add(builder.build(columns.size() + 1, spec, inKey(spec.name())));
+            }
+        }
+        for (Column column : selected) {
+            CreateTable.ColumnSpec spec = overriding.get(fold(column.name()));
+            add(
+                    spec != null
+                            ? builder.build(columns.size() + 1, spec, inKey(column.name()))
+                            : builder.adopt(columns.size() + 1, column, inKey(column.name())));
+        }
+        if (columns.isEmpty()) {
+            throw ErrorCode.INVALID.error("A table must have at least 1 column");
         }
     }
 
-    private Column.Default defaultValue(CreateTable.ColumnSpec spec, DataType type, boolean nullable) {
-        String invalid = "Invalid default value for '" + spec.name() + "'";
-        if (spec.defaultValue() instanceof Column.Default.Constant constant) {
-            try {
-                Value value = new Assignment(spec.name(), type, nullable, zone)
-                        .convert(DeclaredValues.unquoted(constant.value(), type), 1);
-                return value.isNull() ? new Column.Default.None() : new Column.Default.Constant(value);
-            } catch (VarveException unfit) {
-                throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
-            }
+    private boolean inKey(String column) {
+        return key != null && key.columns().stream().anyMatch(column::equalsIgnoreCase);
+    }
+
+    private void add(Column column) {
+        ColumnBuilder.checkCount(columns.size() + 1);
+        if (columns.putIfAbsent(fold(column.name()), column) != null) {
+            throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
         }
-        if (spec.defaultValue() instanceof Column.Default.CurrentTimestamp
-                && !type.kind().hasDate()) {
-            throw ErrorCode.INVALID_DEFAULT.error(invalid);
-        }
-        return spec.defaultValue();
     }
 
     private void checkPartitionColumn(Column column) {
@@ -197,25 +182,6 @@ final class DefinitionBuilder {
                 throw ErrorCode.PARTITION_COLUMN_NOT_IN_KEY.error(
                         "The key must include the " + role + " column '" + column.name() + "'");
             }
-        }
-    }
-
-    private void checkMerge(Column column, boolean inKey) {
-        boolean needed = model == KeyModel.AGGREGATE && !inKey;
-        if (needed && column.merge() == null) {
-            throw ErrorCode.INVALID.error("Column '" + column.name()
-                    + "' of an AGGREGATE KEY table needs SUM, MIN, MAX, REPLACE or REPLACE_IF_NOT_NULL");
-        }
-        if (!needed && column.merge() != null) {
-            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have " + column.merge()
-                    + ": only non-key columns of an AGGREGATE KEY table can");
-        }
-        TypeKind kind = column.type().kind();
-        if (column.merge() == Column.Merge.SUM && !kind.isNumeric()) {
-            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
-        }
-        if (inKey && kind == TypeKind.JSON) {
-            throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
         }
     }
 

@@ -2,15 +2,14 @@ package dev.varve.frontend.ddl;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import dev.varve.api.table.Bounds;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.config.PropertyValues;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
-import dev.varve.frontend.partition.PartitionAdder;
 import dev.varve.frontend.retention.DynamicRule;
 import dev.varve.frontend.retention.Rule;
 import dev.varve.frontend.retention.Rules;
@@ -20,13 +19,13 @@ import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Objects;
-import java.util.function.Consumer;
 
-/** Creates, alters, drops and recovers databases and tables. Each statement is one commit. */
+/** Creates and drops databases, and alters, renames, drops and recovers tables. Each statement is one commit. */
 public record TableDdl(Catalog catalog, Settings settings, Planner planner, StatementContext context) {
     public void createDatabase(Ddl.CreateDatabase statement) {
         String name = StatementContext.writable(statement.name());
@@ -56,62 +55,59 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
                 return 0;
             }
             editor.dropDatabase(database);
-            return database.tables().size();
+            return database.tables().size() + database.views().size();
         });
     }
 
-    public void create(CreateTable statement) {
-        TableDefinition definition = new DefinitionBuilder(statement, context.zone(), context::warn).build();
-        checkRules(new Table(
-                0,
-                context.databaseOf(statement.table()),
-                statement.table().name(),
-                context.now(),
-                definition,
-                Partitions.EMPTY));
-        CreateTable.PartitionBy partitionBy = statement.partitionBy();
-        create(statement.table(), statement.ifNotExists(), definition, adder -> {
-            if (partitionBy != null) {
-                partitionBy.partitions().forEach(adder::add);
-            }
-        });
-    }
-
-    public void createLike(Ddl.CreateTableLike statement) {
-        Table source = context.table(statement.source());
-        create(
-                statement.table(),
-                statement.ifNotExists(),
-                source.definition(),
-                adder -> source.partitions().all().stream()
-                        .filter(partition -> !partition.madeByLoad())
-                        .forEach(partition -> adder.add(partition.name(), partition.bounds(), false)));
-    }
-
-    private void create(
-            TableName name,
-            boolean ifNotExists,
-            TableDefinition definition,
-            Consumer<PartitionAdder> declarePartitions) {
-        String database = StatementContext.writable(context.databaseOf(name));
-        Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+    public void alter(Ddl.AlterTable statement) {
+        Table table = context.writableTable(statement.table());
+        checkRules(table.with(new DefinitionEditor(table, context, context::warn).apply(statement.alterations()))
+                .with(Partitions.EMPTY));
         catalog.change(editor -> {
-            if (editor.snapshot().database(database).tables().containsKey(name.name())) {
-                context.failUnless(ifNotExists, exists(name.name()));
-                return;
-            }
-            Table table = editor.createTable(database, name.name(), definition);
-            if (!table.isPartitioned()) {
-                editor.addPartition(table, table.name(), new Bounds.Whole(), false);
-                return;
-            }
-            declarePartitions.accept(new PartitionAdder(editor, table, settings));
-            for (Rule rule : Rules.of(definition)) {
-                if (rule instanceof DynamicRule dynamic) {
-                    dynamic.createPartitions(editor, table, settings);
+            editor.redefine(
+                    table,
+                    new DefinitionEditor(editor.current(table), context, warning -> {}).apply(statement.alterations()));
+            for (Alteration alteration : statement.alterations()) {
+                if (alteration instanceof Alteration.RenameTo to
+                        && !(to.name().name().equals(table.name())
+                                && context.databaseOf(to.name()).equals(table.database()))) {
+                    editor.rename(table, freeName(editor, to.name()), to.name().name());
                 }
             }
         });
+    }
+
+    /** In order and as one commit, so that two tables can change places. */
+    public void rename(Ddl.RenameTables statement) {
+        catalog.change(editor -> {
+            for (Ddl.Rename rename : statement.renames()) {
+                String from = StatementContext.writable(context.databaseOf(rename.from()));
+                View view =
+                        editor.snapshot().findView(from, rename.from().name()).orElse(null);
+                if (view == null) {
+                    editor.rename(
+                            editor.snapshot().table(from, rename.from().name()),
+                            freeName(editor, rename.to()),
+                            rename.to().name());
+                } else if (freeName(editor, rename.to()).equals(from)) {
+                    editor.dropView(view);
+                    editor.putView(view.renamed(rename.to().name()));
+                } else {
+                    throw ErrorCode.VIEW_CHANGES_DATABASE.error("Changing schema from '" + from + "' to '"
+                            + context.databaseOf(rename.to()) + "' is not allowed for a view.");
+                }
+            }
+        });
+    }
+
+    /** Checks a new name, and returns its database. */
+    private String freeName(CatalogEditor editor, TableName name) {
+        String database = StatementContext.writable(context.databaseOf(name));
+        Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+        if (editor.snapshot().database(database).has(name.name())) {
+            throw exists(name.name());
+        }
+        return database;
     }
 
     public void setProperties(Ddl.SetProperties statement) {
@@ -130,7 +126,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         });
     }
 
-    private void checkRules(Table table) {
+    void checkRules(Table table) {
         for (Rule rule : Rules.of(table.definition())) {
             if (rule instanceof DynamicRule dynamic) {
                 dynamic.checkLimit(table, settings);
@@ -173,14 +169,14 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
                     .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
                     .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error(
                             "Table '" + database.name() + "." + name + "' is not in the recycle bin"));
-            if (database.tables().containsKey(name)) {
+            if (database.has(name)) {
                 throw exists(name);
             }
             editor.recover(dropped);
         });
     }
 
-    private static VarveException exists(String table) {
+    static VarveException exists(String table) {
         return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists");
     }
 }

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 /** Checks a table's PROPERTIES and applies those that shape its schema. Retention properties are {@link Rules}'. */
 final class TableProperties {
     private static final String COMPRESSION = "compression";
-    private static final String SEQUENCE_COLUMN = "function_column.sequence_col";
+    static final String SEQUENCE_COLUMN = "function_column.sequence_col";
 
     /** About replicas, media and engine internals that Varve does not have. */
     private static final Set<String> WITHOUT_EFFECT =

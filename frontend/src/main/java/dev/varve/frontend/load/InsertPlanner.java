@@ -24,8 +24,6 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Query;
-import java.math.BigInteger;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -63,12 +61,13 @@ public final class InsertPlanner {
 
     private final int givenCount;
 
-    public InsertPlanner(Insert insert, StatementContext context, Planner planner, BufferAllocator allocator) {
+    public InsertPlanner(
+            Insert insert, Table table, StatementContext context, Planner planner, BufferAllocator allocator) {
         this.insert = insert;
         this.context = context;
         this.planner = planner;
         this.allocator = allocator;
-        this.table = context.writableTable(insert.table());
+        this.table = table;
         this.columns = table.schema().columns();
         List<String> names = insert.columns();
         boolean allDefaults = insert.source() instanceof Insert.Rows values
@@ -253,23 +252,7 @@ public final class InsertPlanner {
     }
 
     private Value defaultOf(Column column) {
-        if (column.defaultValue() instanceof Column.Default.Constant constant) {
-            return constant.value();
-        } else if (column.defaultValue() instanceof Column.Default.CurrentTimestamp) {
-            // The clock is cut to the column's precision, where a given value would be rounded.
-            LocalDateTime now = LocalDateTime.ofInstant(context.now(), context.zone());
-            long step = BigInteger.TEN
-                    .pow(6
-                            - (column.type().hidesZeroFraction()
-                                    ? 0
-                                    : column.type().scale()))
-                    .longValue();
-            return column.assignment(context.zone())
-                    .convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
-        } else if (!column.nullable()) {
-            throw ErrorCode.NO_DEFAULT.error("Field '" + column.name() + "' doesn't have a default value");
-        }
-        return Value.NULL;
+        return column.defaultAt(context.now(), context.zone());
     }
 
     private void checkCount(int count, int row) {

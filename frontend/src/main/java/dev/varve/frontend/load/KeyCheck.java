@@ -38,17 +38,27 @@ final class KeyCheck {
     private final List<SumCheck> sums = new ArrayList<>();
     private long firstNewId;
 
-    /** Settles the loads in the editor, noting what they meet. Returns the ids of the partitions that got rows, by table. */
-    Map<Table, Set<Long>> settle(CatalogEditor editor, List<WrittenLoad> loads, Settings settings) {
+    /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
+    Map<Table, Set<Long>> settle(CatalogEditor editor, List<? extends Pending> work, Settings settings) {
         firstNewId = editor.state().nextId();
         Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
         Set<String> addedIds = new HashSet<>();
-        for (WrittenLoad load : loads) {
-            Table table = tables.computeIfAbsent(load.table().id(), id -> load.table());
-            touched.computeIfAbsent(table, key -> new HashSet<>())
-                    .addAll(new Settlement(editor, load, settings).apply());
-            load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+        for (Pending pending : work) {
+            Table table = tables.computeIfAbsent(pending.table().id(), id -> pending.table());
+            Set<Long> partitions = touched.computeIfAbsent(table, key -> new HashSet<>());
+            if (pending instanceof WrittenLoad load) {
+                partitions.addAll(new Settlement(editor, load, settings).apply());
+                load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+            } else if (pending instanceof Removal removal) {
+                partitions.addAll(removal.apply(editor));
+                // What is left of uncommitted rows is still unchecked.
+                removal.rewrites().stream()
+                        .filter(rewrite -> addedIds.contains(rewrite.rowsetId()))
+                        .forEach(rewrite -> rewrite.rest().forEach(rowset -> addedIds.add(rowset.id())));
+            } else {
+                ((Pending.NewTable) pending).create().accept(editor);
+            }
         }
         touched.forEach((table, ids) -> {
             if (table.schema().keyModel() == KeyModel.CHECKED) {
@@ -94,7 +104,8 @@ final class KeyCheck {
     void run(Cluster cluster) {
         sums.forEach(check -> check.run(cluster.any()));
         for (Rowsets rowsets : byTable.values()) {
-            if (rowsets.stored().size() + rowsets.added().size() < 2) {
+            if (rowsets.added().isEmpty()
+                    || rowsets.stored().size() + rowsets.added().size() < 2) {
                 continue;
             }
             Tuple key = Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))

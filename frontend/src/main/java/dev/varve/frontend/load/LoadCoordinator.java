@@ -107,8 +107,10 @@ public final class LoadCoordinator implements PartitionService {
             }
             Table newest = catalog.current()
                     .snapshot()
-                    .findTable(load.table().database(), load.table().name())
-                    .filter(table -> table.id() == load.table().id())
+                    .follow(
+                            load.table().id(),
+                            load.table().database(),
+                            load.table().name())
                     .orElse(load.table());
             return load.routes().routes(values, newest);
         });

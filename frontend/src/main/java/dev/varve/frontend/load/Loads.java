@@ -1,15 +1,15 @@
 package dev.varve.frontend.load;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
+import dev.varve.api.table.Rowset;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.maintenance.Compactor;
@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 
 /**
  * The life of a load: {@link #write}, then exactly one of {@link #commit} and {@link #discard}. These calls block.
@@ -42,10 +42,6 @@ public final class Loads {
     private final Compactor compactor;
     private final LoadCoordinator coordinator;
     private final RunningLabels labels;
-
-    /** Keeps key-checked loads of one table from undoing each other's checks. Correctness does not rest on it. */
-    private final LoadingCache<Long, ReentrantLock> keyLocks =
-            Caffeine.newBuilder().weakValues().build(id -> new ReentrantLock(true));
 
     public Loads(Catalog catalog, Cluster cluster, Settings settings, Clock clock, Compactor compactor) {
         this.catalog = catalog;
@@ -76,7 +72,7 @@ public final class Loads {
     }
 
     /** A pinned state with loads applied, as their transaction sees it. Nothing is stored. */
-    public CatalogState preview(CatalogState state, List<WrittenLoad> loads, boolean checkKeys) {
+    public CatalogState preview(CatalogState state, List<? extends Pending> loads, boolean checkKeys) {
         CatalogEditor trial = new CatalogEditor(state, clock.instant());
         KeyCheck keys = new KeyCheck();
         keys.settle(trial, loads, settings);
@@ -86,20 +82,31 @@ public final class Loads {
         return trial.state();
     }
 
-    /** Commits loads as one. */
-    public void commit(List<WrittenLoad> loads) {
-        List<ReentrantLock> locks = loads.stream()
-                .map(WrittenLoad::table)
-                .filter(table -> KeyCheck.appliesTo(table.schema()))
-                .map(Table::id)
-                .distinct()
-                .sorted()
-                .map(keyLocks::get)
+    /** Commits work as one. Key checks take turns, so that they do not undo each other. */
+    public void commit(List<? extends Pending> loads, TableLocks.Asker asker) {
+        LockSupport.parkNanos(commitAtOnce(loads, asker).toNanos());
+    }
+
+    /** As {@link #commit}, for a caller that holds locks. Once it has let them go, it should pause as long as this returns, for compaction. */
+    public Duration commitAtOnce(List<? extends Pending> loads, TableLocks.Asker asker) {
+        List<TableLocks.Lock> locks = loads.stream()
+                .map(pending -> new TableLocks.Lock(
+                        pending.table().id(),
+                        pending instanceof Removal
+                                        || KeyCheck.appliesTo(pending.table().schema())
+                                ? TableLocks.Mode.TURN
+                                : TableLocks.Mode.APPEND))
                 .toList();
         Duration pause;
-        locks.forEach(ReentrantLock::lock);
         try {
-            pause = commitChecked(loads, !locks.isEmpty());
+            TableLocks.Hold turn = catalog.locks().acquire(asker, locks);
+            try (turn) {
+                pause = commitChecked(
+                        loads,
+                        loads.stream()
+                                .anyMatch(pending ->
+                                        KeyCheck.appliesTo(pending.table().schema())));
+            }
         } catch (RuntimeException failure) {
             // Only a refusal with a known cause proves that nothing was stored.
             ErrorCode code = VarveException.from(failure).code();
@@ -108,24 +115,41 @@ public final class Loads {
             }
             throw failure;
         } finally {
-            locks.forEach(ReentrantLock::unlock);
+
             loads.forEach(this::release);
         }
-        LockSupport.parkNanos(pause.toNanos());
+        return pause;
     }
 
-    public void discard(WrittenLoad load) {
-        coordinator.discard(load).join();
-        release(load);
+    public void discard(Pending pending) {
+        if (pending instanceof WrittenLoad load) {
+            coordinator.discard(load).join();
+        } else if (pending instanceof Removal removal) {
+            List<String> paths = removal.rewrites().stream()
+                    .flatMap(rewrite -> rewrite.rest().stream())
+                    .flatMap(rowset ->
+                            rowset.data() instanceof Rowset.Parquet file ? Stream.of(file.path()) : Stream.empty())
+                    .toList();
+            // Files that no node can delete now are left to the orphan sweep.
+            cluster.members().stream().findFirst().ifPresent(node -> node.deleteFiles(paths)
+                    .exceptionally(unreachable -> null)
+                    .join());
+        }
+        release(pending);
     }
 
-    private void release(WrittenLoad load) {
-        load.writer().close();
-        labels.release(load.request().label());
+    private void release(Pending pending) {
+        if (pending instanceof WrittenLoad load) {
+            load.writer().close();
+            labels.release(load.request().label());
+        } else if (pending instanceof Removal removal) {
+            removal.rewrites().forEach(rewrite -> rewrite.writer().close());
+            removal.hold().close();
+        }
     }
 
     /** Returns how long the writer should pause for compaction. */
-    private Duration commitChecked(List<WrittenLoad> loads, boolean hasKeys) {
+    private Duration commitChecked(List<? extends Pending> loads, boolean hasKeys) {
         for (int attempt = 1; ; attempt++) {
             KeyCheck before = new KeyCheck();
             if (hasKeys) {
@@ -144,7 +168,8 @@ public final class Loads {
                     }
                     List<Touched> partitions = new ArrayList<>();
                     touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(
-                            table, editor.current(table).partitions().get(id)))));
+                            editor.current(table),
+                            editor.current(table).partitions().get(id)))));
                     return partitions;
                 }));
             } catch (VarveException failure) {

@@ -14,9 +14,10 @@ import java.util.List;
  * @param writer pins the files until the load is committed or discarded
  * @param rows given to the load, before any key merge
  */
-public record WrittenLoad(LoadRequest request, Pins.Writer writer, long rows, List<Piece> pieces) {
+public record WrittenLoad(LoadRequest request, Pins.Writer writer, long rows, List<Piece> pieces) implements Pending {
     public record Piece(Bounds bounds, List<Rowset> rowsets) {}
 
+    @Override
     public Table table() {
         return request.table();
     }

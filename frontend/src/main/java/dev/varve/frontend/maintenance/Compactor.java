@@ -6,6 +6,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.optimizer.snapshot.Partition;
@@ -13,11 +14,13 @@ import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,12 +45,16 @@ public final class Compactor {
     private static final long LONGEST_PAUSE_MILLIS = 1000;
     private static final Duration RETRY_AFTER = Duration.ofMinutes(1);
 
-    private record Place(String database, String table, long partitionId) {}
+    /** How long it waits for an UPDATE or DELETE to commit, before it goes on to other tables. */
+    private static final Duration PATIENCE = Duration.ofMillis(200);
+
+    private record Place(long tableId, String database, String table, long partitionId) {}
 
     private final Catalog catalog;
     private final Cluster cluster;
     private final Clock clock;
     private final Set<Place> touched = ConcurrentHashMap.newKeySet();
+    private final Set<Long> yielded = ConcurrentHashMap.newKeySet();
     private final Map<Place, Instant> failedAt = new ConcurrentHashMap<>();
 
     public Compactor(Catalog catalog, Cluster cluster, Clock clock) {
@@ -62,7 +69,7 @@ public final class Compactor {
     /** Notes a partition that has new rowsets. */
     public void notice(Table table, Partition partition) {
         if (CompactionPolicy.choose(partition.rowsets(), true).isPresent()) {
-            touched.add(new Place(table.database(), table.name(), partition.id()));
+            touched.add(new Place(table.id(), table.database(), table.name(), partition.id()));
         }
     }
 
@@ -76,11 +83,13 @@ public final class Compactor {
     /** Merges until no partition needs it now. */
     public void compactAll() {
         boolean progress = true;
+        Map<Long, Boolean> beingChanged = new HashMap<>();
         while (progress && !Thread.currentThread().isInterrupted()) {
             progress = false;
             for (Place place : List.copyOf(touched)) {
                 Instant failed = failedAt.get(place);
-                if (failed == null || failed.plus(RETRY_AFTER).isBefore(clock.instant())) {
+                if ((failed == null || failed.plus(RETRY_AFTER).isBefore(clock.instant()))
+                        && !beingChanged.computeIfAbsent(place.tableId(), id -> !betweenChanges(id, () -> true))) {
                     failedAt.remove(place);
                     progress |= visit(place);
                 }
@@ -94,7 +103,7 @@ public final class Compactor {
         try (Pins.Reader pin = catalog.pin()) {
             Table table = pin.state()
                     .snapshot()
-                    .findTable(place.database(), place.table())
+                    .follow(place.tableId(), place.database(), place.table())
                     .orElse(null);
             Partition partition = table == null
                     ? null
@@ -107,7 +116,7 @@ public final class Compactor {
             boolean quiet = !partition.updated().plus(quietAfter).isAfter(clock.instant());
             Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(partition.rowsets(), quiet);
             boolean merged = run.isPresent() && compact(table, partition, run.get());
-            if (merged || !quiet) {
+            if (merged || !quiet || (run.isPresent() && yielded.remove(table.id()))) {
                 touched.add(place);
             }
             return merged;
@@ -141,13 +150,32 @@ public final class Compactor {
             }
             boolean better = merged.size() < run.size()
                     || run.stream().anyMatch(rowset -> rowset.data() instanceof Rowset.Inline);
-            if (better && catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged))) {
+            if (better
+                    && betweenChanges(
+                            table.id(),
+                            () -> catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged)))) {
                 return true;
             }
             Futures.get(node.deleteFiles(merged.stream()
                     .map(rowset -> ((Rowset.Parquet) rowset.data()).path())
                     .toList()));
             return false;
+        }
+    }
+
+    /** Runs a step while no UPDATE or DELETE of the table is uncommitted, since one names the rowsets that it read. */
+    private boolean betweenChanges(long tableId, BooleanSupplier step) {
+        Optional<TableLocks.Hold> turn = catalog.locks()
+                .tryAcquire(
+                        TableLocks.Asker.anonymous(PATIENCE),
+                        List.of(new TableLocks.Lock(tableId, TableLocks.Mode.COMPACTING)));
+        try {
+            if (turn.isEmpty()) {
+                yielded.add(tableId);
+            }
+            return turn.isPresent() && step.getAsBoolean();
+        } finally {
+            turn.ifPresent(TableLocks.Hold::close);
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.varve.frontend.session;
 
 import dev.varve.frontend.ddl.PartitionDdl;
+import dev.varve.frontend.ddl.TableCreation;
 import dev.varve.frontend.ddl.TableDdl;
+import dev.varve.frontend.ddl.ViewDdl;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
 
@@ -11,8 +13,7 @@ final class DdlStatements {
 
     /** Returns the number of rows that MySQL reports as affected. */
     static long run(Ddl ddl, Services services, Transactions transactions, StatementScope scope) {
-        transactions.checkWritable(scope.committed().variables(false));
-        transactions.commit();
+        transactions.beforeDefinition(scope.committed().variables(false));
         scope.repin();
         StatementContext context = scope.committed();
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
@@ -23,9 +24,17 @@ final class DdlStatements {
         } else if (ddl instanceof Ddl.DropDatabase statement) {
             return tables.dropDatabase(statement);
         } else if (ddl instanceof CreateTable statement) {
-            tables.create(statement);
+            return new TableCreation(services, context).create(statement, transactions.asker(context.cancellation()));
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
-            tables.createLike(statement);
+            new TableCreation(services, context).createLike(statement);
+        } else if (ddl instanceof Ddl.AlterTable statement) {
+            tables.alter(statement);
+        } else if (ddl instanceof Ddl.RenameTables statement) {
+            tables.rename(statement);
+        } else if (ddl instanceof Ddl.CreateView statement) {
+            new ViewDdl(services.catalog(), services.planner(), context).create(statement);
+        } else if (ddl instanceof Ddl.DropView statement) {
+            new ViewDdl(services.catalog(), services.planner(), context).drop(statement);
         } else if (ddl instanceof Ddl.DropTable statement) {
             tables.drop(statement);
         } else if (ddl instanceof Ddl.SetProperties statement) {

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,12 +123,16 @@ public final class StatementContext implements PlanContext {
     @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         List<List<Value>> rows = new ArrayList<>();
+        forEachRow(fragment, rows::add);
+        return rows;
+    }
+
+    public void forEachRow(Fragment fragment, Consumer<List<Value>> action) {
         try (FragmentRows result = FragmentRows.start(services.cluster(), live -> fragment, cancellation)) {
             for (List<Value> row = result.next(); row != null; row = result.next()) {
-                rows.add(row);
+                action.accept(row);
             }
         }
-        return rows;
     }
 
     /** Computes scalar expressions, which may hold subqueries. */

@@ -6,14 +6,18 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
-import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.load.Pending;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection's loads that are written but not yet committed. Its statements see them on top of a snapshot: a fresh one
+ * A connection's work that is written but not yet committed. Its statements see them on top of a snapshot: a fresh one
  * each, or under REPEATABLE READ the one that it first read. Until the commit, nothing of it is in the catalog, so a
  * rollback or a crash has only files to remove.
  */
@@ -23,9 +27,12 @@ final class Transaction {
     private final Services services;
     private final boolean repeatable;
     private final boolean readOnly;
-    private final List<WrittenLoad> loads = new ArrayList<>();
+    private final List<Pending> loads = new ArrayList<>();
     private final List<Savepoint> savepoints = new ArrayList<>();
     private Pins.@Nullable Reader fixed;
+
+    /** What it reads under REPEATABLE READ. The pin covers later files too. */
+    private @Nullable CatalogState snapshot;
 
     /** The last state given to a statement: a committed one with every load applied. */
     private @Nullable CatalogState view;
@@ -44,8 +51,9 @@ final class Transaction {
     CatalogState view(CatalogState newest) {
         if (repeatable && fixed == null) {
             fixed = services.catalog().pin();
+            snapshot = fixed.state();
         }
-        CatalogState base = fixed == null ? newest : fixed.state();
+        CatalogState base = snapshot == null ? newest : snapshot;
         if (view == null || view.commit() != base.commit()) {
             try {
                 view = services.loads().preview(base, loads, false);
@@ -56,15 +64,50 @@ final class Transaction {
         return view;
     }
 
-    /** Takes over a load of the running statement, or discards it if it cannot follow those before it. */
-    void add(WrittenLoad load) {
+    /** Takes over the work of the running statement, or discards it if it cannot follow what came before. */
+    void add(List<Pending> work) {
         try {
-            view = services.loads().preview(requireNonNull(view), List.of(load), true);
+            view = services.loads().preview(requireNonNull(view), work, true);
         } catch (RuntimeException refused) {
-            services.loads().discard(load);
+            work.forEach(services.loads()::discard);
             throw refused;
         }
-        loads.add(load);
+        loads.addAll(work);
+    }
+
+    /**
+     * Swaps into the snapshot the partitions of a table that only compaction has touched since. They hold the same rows, and a
+     * change that names their present rowsets can commit.
+     */
+    void catchUpWithCompaction(Table handle) {
+        CatalogState base = snapshot;
+        Table newest = services.catalog()
+                .current()
+                .snapshot()
+                .follow(handle.id(), handle.database(), handle.name())
+                .orElse(null);
+        if (base == null || newest == null) {
+            return;
+        }
+        Table seen = base.snapshot().table(handle.database(), handle.name());
+        Partitions partitions = seen.partitions();
+        for (Partition partition : newest.schema().version() == seen.schema().version()
+                ? newest.partitions().all()
+                : List.<Partition>of()) {
+            if (partitions
+                    .find(partition.id())
+                    .filter(old -> old.version() == partition.version() && !old.equals(partition))
+                    .isPresent()) {
+                partitions = partitions.with(partition);
+                view = null;
+            }
+        }
+        snapshot = base.with(base.snapshot().with(seen.with(partitions)));
+    }
+
+    /** Whether it keeps files from deletion. */
+    boolean holdsFiles() {
+        return fixed != null || !loads.isEmpty();
     }
 
     void savepoint(String name) {
@@ -82,10 +125,10 @@ final class Transaction {
         savepoints.subList(find(name), savepoints.size()).clear();
     }
 
-    void commit() {
+    void commit(TableLocks.Asker asker) {
         unpin();
         if (!loads.isEmpty()) {
-            services.loads().commit(loads);
+            services.loads().commit(loads, asker);
         }
     }
 
@@ -106,7 +149,7 @@ final class Transaction {
     }
 
     private void discardFrom(int first) {
-        List<WrittenLoad> undone = loads.subList(first, loads.size());
+        List<Pending> undone = loads.subList(first, loads.size());
         undone.forEach(services.loads()::discard);
         undone.clear();
         view = null;

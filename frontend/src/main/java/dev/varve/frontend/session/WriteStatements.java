@@ -2,45 +2,106 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.catalog.TableLocks.Lock;
+import dev.varve.frontend.catalog.TableLocks.Mode;
+import dev.varve.frontend.load.ChangeWriter;
 import dev.varve.frontend.load.InsertPlanner;
 import dev.varve.frontend.load.LoadRequest;
+import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession.Done;
+import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Write;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
-/** Runs a statement that changes rows: into the open transaction, or else as a commit of its own. */
+/**
+ * Runs a statement that changes rows: into the open transaction, or else as a commit of its own, which is tried again
+ * after a conflict.
+ */
 record WriteStatements(Services services, Transactions transactions, StatementScope scope) {
-    private static final int LOAD_ATTEMPTS = 3;
+    private static final int ATTEMPTS = 4;
 
     Done run(Write write) {
-        Insert insert = (Insert) write;
+        transactions.checkWritable(scope.context().variables(false));
         for (int attempt = 1; ; attempt++) {
-            StatementContext context = scope.context();
-            transactions.checkWritable(context.variables(false));
-            LoadRequest request = new InsertPlanner(insert, context, services.planner(), services.allocator())
-                    .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
-            WrittenLoad load =
-                    services.loads().write(request, context.cancellation().signal());
-            Done done = new Done(
-                    load.rows(),
-                    load.rows() == 1 && insert.source() instanceof Insert.Rows
-                            ? ""
-                            : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
-            if (transactions.isOpen()) {
-                transactions.add(load);
-                return done;
-            }
             try {
-                services.loads().commit(List.of(load));
-                return done;
+                return write instanceof Insert insert ? insert(insert) : change((Change) write, attempt > 1);
             } catch (VarveException failure) {
-                if (failure.code() != ErrorCode.CONFLICT || attempt == LOAD_ATTEMPTS) {
+                if (failure.code() != ErrorCode.CONFLICT || transactions.isOpen() || attempt == ATTEMPTS) {
                     throw failure;
                 }
                 scope.repin();
             }
         }
+    }
+
+    private Done insert(Insert insert) {
+        StatementContext context = scope.context();
+        Table table = context.writableTable(insert.table());
+        transactions.checkLocked(table);
+        LoadRequest request = new InsertPlanner(insert, table, context, services.planner(), services.allocator())
+                .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
+        WrittenLoad load =
+                services.loads().write(request, context.cancellation().signal());
+        LockSupport.parkNanos(finish(List.of(load), context).toNanos());
+        return new Done(
+                load.rows(),
+                load.rows() == 1 && insert.source() instanceof Insert.Rows
+                        ? ""
+                        : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
+    }
+
+    /**
+     * With autocommit, changes of one table take turns and so never conflict with each other. One that loads have
+     * overtaken runs again {@code alone}, while they wait to commit.
+     */
+    private Done change(Change change, boolean alone) {
+        StatementContext before = scope.context();
+        Table table = services.planner().plan(change, before).table();
+        transactions.checkLocked(table);
+        TableLocks locks = services.catalog().locks();
+        TableLocks.Asker asker = transactions.asker(before.cancellation());
+        Lock changing = new Lock(table.id(), Mode.CHANGING);
+        TableLocks.Hold turn = locks.acquire(
+                asker,
+                transactions.isOpen()
+                        ? List.of(changing)
+                        : List.of(changing, new Lock(table.id(), alone ? Mode.EXCLUSIVE : Mode.TURN)));
+        ChangeWriter.Written written;
+        ChangePlan plan;
+        Duration pause;
+        try (turn) {
+            scope.repin();
+            transactions.catchUpWithCompaction(table);
+            StatementContext context = scope.context();
+            plan = services.planner().plan(change, context);
+            if (plan.table().id() != table.id()) {
+                throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' was replaced; try restarting transaction");
+            }
+            written = new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
+            pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), context);
+        }
+        LockSupport.parkNanos(pause.toNanos());
+        return new Done(
+                written.changed(),
+                written.matched(),
+                plan.assigned().isEmpty()
+                        ? ""
+                        : "Rows matched: " + written.matched() + "  Changed: " + written.changed() + "  Warnings: 0");
+    }
+
+    /** Returns how long to pause for compaction. */
+    private Duration finish(List<Pending> work, StatementContext context) {
+        if (transactions.isOpen()) {
+            transactions.add(work);
+            return Duration.ZERO;
+        }
+        return services.loads().commitAtOnce(work, transactions.asker(context.cancellation()));
     }
 }

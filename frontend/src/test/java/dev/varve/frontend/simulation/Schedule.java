@@ -134,7 +134,7 @@ final class Schedule {
                 "");
         catalog.change(editor -> {
             editor.createDatabase("db");
-            Table table = editor.createTable("db", "t", definition);
+            Table table = editor.createTable(editor.reserveId(), "db", "t", definition);
             IntStream.range(0, partitions)
                     .forEach(value -> editor.addPartition(
                             table, "p" + value, new Bounds.Listed(List.of(Tuple.of(Value.of(value)))), true));

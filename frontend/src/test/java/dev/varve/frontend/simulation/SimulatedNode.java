@@ -12,6 +12,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.node.load.BatchSource;
 import dev.varve.node.load.Receiver;
@@ -152,6 +153,12 @@ final class SimulatedNode implements StorageNode {
     @Override
     public CompletableFuture<List<Rowset>> compact(
             String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> removeRows(
+            String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
         throw new UnsupportedOperationException();
     }
 

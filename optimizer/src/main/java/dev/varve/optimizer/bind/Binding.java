@@ -3,28 +3,52 @@ package dev.varve.optimizer.bind;
 import dev.varve.api.ErrorCode;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.function.FunctionContext;
+import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.TableName;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** What binding one statement has seen, and so whether its plan could serve another. */
 public final class Binding implements FunctionContext {
     private static final int MAX_RELATIONS = 2000;
     private static final int MAX_DEPTH = 250;
 
+    private record Nesting(View view, @Nullable AccountName authority) {}
+
     private final PlanContext context;
     private final RelOptCluster cluster;
     private final UnaryOperator<RelNode> rewriter;
     private final Use use;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
+    private final Map<View, SqlNode> views = new LinkedHashMap<>();
+    private final Set<TableUse> uses = new LinkedHashSet<>();
+    private final SortedSet<Integer> unqualified = new TreeSet<>();
+
+    /** The views being bound, innermost first. */
+    private final Deque<Nesting> nesting = new ArrayDeque<>();
+
     private boolean readSession;
     private int relations;
     private int depth;
@@ -39,6 +63,14 @@ public final class Binding implements FunctionContext {
 
     public List<Table> tables() {
         return List.copyOf(tables.values());
+    }
+
+    public List<View> views() {
+        return List.copyOf(views.keySet());
+    }
+
+    public List<TableUse> uses() {
+        return List.copyOf(uses);
     }
 
     /** Whether the plan holds something of this session or moment, such as a variable. */
@@ -74,12 +106,63 @@ public final class Binding implements FunctionContext {
         return ((Use.OverRows) use).rows();
     }
 
-    String database(TableName name) {
-        String database = name.database() != null ? name.database() : context.database();
+    /** The database of a table that is named without one. */
+    @Nullable
+    String defaultDatabase() {
+        return nesting.isEmpty()
+                ? context.database()
+                : nesting.getFirst().view().database();
+    }
+
+    /** Where the statement's own text names a table without its database. */
+    SortedSet<Integer> unqualified() {
+        return unqualified;
+    }
+
+    Instant now() {
+        return context.now();
+    }
+
+    String database(Syntax.TableReference reference) {
+        TableName name = reference.table();
+        if (name.database() == null && nesting.isEmpty()) {
+            unqualified.add(reference.offset());
+        }
+        String database = name.database() != null ? name.database() : defaultDatabase();
         if (database == null) {
             throw ErrorCode.NO_DATABASE_SELECTED.error("No database selected");
         }
         return database;
+    }
+
+    /** Comes before any look at the catalog, so that a refusal does not tell whether the table exists. */
+    void checkRead(String database, String name) {
+        TableUse read = new TableUse(database, name, authority());
+        if (!context.mayRead(read)) {
+            throw ErrorCode.TABLE_ACCESS_DENIED.error(
+                    "SELECT command denied to user " + context.user() + " for table '" + name + "'");
+        }
+        uses.add(read);
+    }
+
+    Optional<View> view(String database, String name) {
+        return context.snapshot().findView(database, name);
+    }
+
+    /** Binds a view's query, in the view's database and with its definer's privileges. */
+    BoundQuery inside(View view, Function<SqlNode, BoundQuery> binder) {
+        if (nesting.stream().anyMatch(outer -> outer.view().equals(view))) {
+            throw ViewBinder.recursive(view.database(), view.name());
+        }
+        nesting.push(
+                new Nesting(view, view.asInvoker() || use instanceof Use.Explained ? authority() : view.definer()));
+        BoundQuery bound = binder.apply(views.computeIfAbsent(view, first -> ViewBinder.parse(view.sql())));
+        nesting.pop();
+        return bound;
+    }
+
+    private @Nullable AccountName authority() {
+        return nesting.isEmpty() ? null : nesting.getFirst().authority();
     }
 
     Table table(String database, String name) {

@@ -22,6 +22,7 @@ import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,10 +55,25 @@ final class FromBinder {
 
     private final Surroundings surroundings;
     private final Binding binding;
+    private final Purpose purpose;
     private final Set<TableName> aliases = new HashSet<>();
 
+    /** What the tables of this clause itself are for. */
+    enum Purpose {
+        READ,
+        /** One of them is to be changed, so each offers its rows' addresses. */
+        CHANGE,
+        /** As CHANGE, by a statement that learns nothing of the rows, and so needs no privilege to read them. */
+        BLIND_CHANGE
+    }
+
     FromBinder(Surroundings surroundings) {
+        this(surroundings, Purpose.READ);
+    }
+
+    FromBinder(Surroundings surroundings, Purpose purpose) {
         this.surroundings = surroundings;
+        this.purpose = purpose;
         binding = surroundings.binding();
     }
 
@@ -86,10 +102,21 @@ final class FromBinder {
         if (common != null && reference.partitions().isEmpty()) {
             return derived(common.apply(surroundings), reference.alias());
         }
-        String database = binding.database(name);
+        String database = binding.database(reference);
         claim(database, reference.alias());
         if (!isSystem(database)) {
-            return stored(binding.table(database, name.name()), reference);
+            if (purpose != Purpose.BLIND_CHANGE) {
+                binding.checkRead(database, name.name());
+            }
+            View view = binding.view(database, name.name()).orElse(null);
+            if (view == null) {
+                return stored(binding.table(database, name.name()), reference);
+            } else if (!reference.partitions().isEmpty()) {
+                throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
+                        "PARTITION () clause on the view '" + view.name() + "'");
+            }
+            BoundQuery query = ViewBinder.bind(binding, view);
+            return Relation.of(query.rel(), database, reference.alias(), query.columns());
         }
         MemoryTable rows = binding.session()
                 .systemTable(name.name())
@@ -103,7 +130,8 @@ final class FromBinder {
     }
 
     private Relation stored(Table table, Syntax.TableReference reference) {
-        TableSchema schema = table.schema();
+        TableSchema schema =
+                purpose == Purpose.READ ? table.schema() : table.schema().addressed();
         if (!reference.partitions().isEmpty()) {
             table.named(reference.partitions());
         }
@@ -125,7 +153,7 @@ final class FromBinder {
                     reference.alias(),
                     new ResultColumn(column.name(), column.type(), column.nullable(), origin),
                     column.type().kind() == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored,
-                    Reach.ANY_NAME));
+                    column.equals(TableSchema.ADDRESS) ? Reach.NO_NAME : Reach.ANY_NAME));
         }
         ImmutableBitSet key = ImmutableBitSet.of(
                 schema.keyColumns().stream().map(schema::position).toList());
@@ -139,13 +167,17 @@ final class FromBinder {
 
     private Relation derived(BoundQuery query, String alias) {
         claim(null, alias);
-        Set<String> labels = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        for (ResultColumn column : query.columns()) {
-            if (!labels.add(column.label())) {
-                throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.label() + "'");
+        checkDistinct(query.columns().stream().map(ResultColumn::label).toList());
+        return Relation.of(query.rel(), null, alias, query.columns());
+    }
+
+    static void checkDistinct(List<String> labels) {
+        Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (String label : labels) {
+            if (!seen.add(label)) {
+                throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + label + "'");
             }
         }
-        return Relation.of(query.rel(), null, alias, query.columns());
     }
 
     private void claim(@Nullable String database, String alias) {

@@ -28,12 +28,16 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
     enum Reach {
         ANY_NAME,
         QUALIFIED_NAME,
-        BARE_NAME
+        BARE_NAME,
+        /** A row's address, which only UPDATE and DELETE use. */
+        NO_NAME
     }
 
     record Field(@Nullable String database, String table, ResultColumn column, RexNode value, Reach reach) {
         boolean isIn(List<String> qualifier) {
-            if (qualifier.isEmpty()) {
+            if (reach == Reach.NO_NAME) {
+                return false;
+            } else if (qualifier.isEmpty()) {
                 return reach != Reach.QUALIFIED_NAME;
             }
             boolean anyCase = FromBinder.isSystem(database);

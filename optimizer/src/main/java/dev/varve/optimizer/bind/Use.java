@@ -7,6 +7,9 @@ public sealed interface Use {
     /** Its result goes to the client. */
     record Shown() implements Use {}
 
+    /** Its plan goes to the client. That shows what views hide, so their definers' privileges do not count. */
+    record Explained() implements Use {}
+
     /** Its result goes into a table. */
     record Stored() implements Use {}
 

@@ -1,7 +1,5 @@
 package dev.varve.optimizer.parse;
 
-import dev.varve.api.VarveException;
-import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
@@ -16,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one CREATE TABLE. The clauses after the columns may come in any order. */
 final class CreateTableParser {
-    private static final Set<String> NOW = Keywords.words("CURRENT_TIMESTAMP NOW LOCALTIME LOCALTIMESTAMP");
-    private static final Set<String> MERGES = Keywords.words("SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL");
-
     /** MySQL's options that only tune its own engines. */
     private static final Set<String> TUNING = Keywords.words("""
             ROW_FORMAT KEY_BLOCK_SIZE STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES PACK_KEYS AVG_ROW_LENGTH
@@ -95,7 +90,8 @@ final class CreateTableParser {
         } else if (in.acceptAny("INDEX", "KEY")) {
             indexes.add(index());
         } else {
-            column();
+            columns.add(new ColumnParser(in)
+                    .column(name -> keys.add(new CreateTable.Key(KeyModel.CHECKED, List.of(name)))));
         }
     }
 
@@ -114,79 +110,6 @@ final class CreateTableParser {
         List<Property> options = in.accept("PROPERTIES") || in.at("(") ? DdlParser.properties(in) : List.of();
         return new Index(
                 name == null ? indexed.get(0) : name, indexed, using, options, in.accept("COMMENT") ? in.string() : "");
-    }
-
-    private void column() {
-        String name = in.name();
-        CreateTable.TypeSpec type = type();
-        TextOptionsParser columnText = new TextOptionsParser(in);
-        Column.Merge merge = null;
-        Boolean nullable = null;
-        Column.Default defaultValue = new Column.Default.None();
-        String columnComment = "";
-        while (!in.at(",") && !in.at(")")) {
-            in.refuseAny(
-                    "",
-                    "AUTO_INCREMENT",
-                    "UNIQUE",
-                    "GENERATED",
-                    "CHECK",
-                    "REFERENCES",
-                    "ZEROFILL",
-                    "INVISIBLE",
-                    "HLL_UNION",
-                    "BITMAP_UNION");
-            if (in.accept("ON", "UPDATE") || in.accept("AS")) {
-                throw VarveException.notSupported(in.last().is("AS") ? "generated columns" : "ON UPDATE");
-            } else if (MERGES.contains(in.peek().keyword)) {
-                merge = Column.Merge.valueOf(in.word());
-            } else if (in.accept("NOT", "NULL")) {
-                nullable = false;
-            } else if (in.accept("NULL")) {
-                nullable = true;
-            } else if (in.accept("DEFAULT")) {
-                defaultValue = defaultValue(type);
-            } else if (in.accept("COMMENT")) {
-                columnComment = in.string();
-            } else if (in.accept("PRIMARY", "KEY") || in.accept("KEY")) {
-                keys.add(new CreateTable.Key(KeyModel.CHECKED, List.of(name)));
-            } else if (!columnText.accept()) {
-                throw in.unexpected();
-            }
-        }
-        columns.add(new CreateTable.ColumnSpec(
-                name, type, merge, nullable, defaultValue, columnText.options(), columnComment));
-    }
-
-    private CreateTable.TypeSpec type() {
-        in.refuseAny("type", "ENUM", "SET", "ARRAY", "MAP", "STRUCT", "VARIANT", "HLL", "BITMAP");
-        String name = in.word();
-        if (name.equals("DOUBLE")) {
-            in.accept("PRECISION");
-        } else if (name.equals("CHARACTER") || name.equals("CHAR")) {
-            name = in.accept("VARYING") ? "VARCHAR" : "CHAR";
-        }
-        boolean longest = name.equals("VARCHAR") && in.accept("(", "*", ")");
-        List<Integer> sizes = !longest && in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
-        return new CreateTable.TypeSpec(name, sizes, !in.accept("SIGNED") && in.accept("UNSIGNED"));
-    }
-
-    private Column.Default defaultValue(CreateTable.TypeSpec type) {
-        boolean today = in.at("CURRENT_DATE");
-        if (today && !type.name().equals("DATE") && !type.name().equals("DATEV2")) {
-            throw VarveException.notSupported("DEFAULT CURRENT_DATE for the type " + type.name());
-        } else if (today || NOW.contains(in.peek().keyword)) {
-            in.next();
-            if (in.at("(")) {
-                in.possiblyEmptyList(in::unsignedInt);
-            }
-            return new Column.Default.CurrentTimestamp();
-        } else if (!in.at("(")) {
-            return new Column.Default.Constant(Literals.signed(in));
-        } else if (in.parenthesized(in.actions().expressions()::expression) instanceof Syntax.Literal literal) {
-            return new Column.Default.Constant(literal.value().value());
-        }
-        throw VarveException.notSupported("DEFAULT (expression)");
     }
 
     private void clause() {

@@ -10,11 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Reads CREATE, DROP, ALTER, TRUNCATE and RECOVER. */
+/** Reads CREATE, DROP, ALTER, RENAME, TRUNCATE and RECOVER. */
 final class DdlParser {
     private static final Set<String> OTHER_OBJECTS = Keywords.words("""
-            VIEW MATERIALIZED INDEX UNIQUE FULLTEXT SPATIAL USER ROLE FUNCTION PROCEDURE TRIGGER EVENT TEMPORARY EXTERNAL
-            CATALOG RESOURCE REPOSITORY ROUTINE TABLESPACE SERVER SYSTEM DATABASE SCHEMA ALGORITHM DEFINER SQL""");
+            MATERIALIZED INDEX UNIQUE FULLTEXT SPATIAL USER ROLE FUNCTION PROCEDURE TRIGGER EVENT TEMPORARY EXTERNAL
+            CATALOG RESOURCE REPOSITORY ROUTINE TABLESPACE SERVER SYSTEM DATABASE SCHEMA""");
 
     private final Tokens in;
 
@@ -22,11 +22,17 @@ final class DdlParser {
         this.in = in;
     }
 
-    Ddl create() {
-        if (in.accept("TABLE")) {
+    Statement create() {
+        boolean replace = in.accept("OR", "REPLACE");
+        if (new ViewParser(in).atView()) {
+            return new ViewParser(in).view(replace ? Ddl.CreateView.IfExists.REPLACE : Ddl.CreateView.IfExists.FAIL);
+        } else if (replace) {
+            in.refuseAny("CREATE OR REPLACE", "TABLE");
+            throw otherObject("CREATE OR REPLACE");
+        } else if (in.accept("TABLE")) {
             return new CreateTableParser(in).createTable();
         } else if (!in.acceptAny("DATABASE", "SCHEMA")) {
-            throw otherObject(in.accept("OR", "REPLACE") ? "CREATE OR REPLACE" : "CREATE");
+            throw otherObject("CREATE");
         }
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
         String name = in.name();
@@ -51,12 +57,17 @@ final class DdlParser {
         return true;
     }
 
-    Ddl drop() {
+    Statement drop() {
         if (in.acceptAny("DATABASE", "SCHEMA")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             String name = in.name();
             in.accept("FORCE");
             return new Ddl.DropDatabase(name, ifExists);
+        } else if (in.accept("VIEW")) {
+            boolean ifExists = in.accept("IF", "EXISTS");
+            List<TableName> views = in.list(in::tableName);
+            in.acceptAny("RESTRICT", "CASCADE");
+            return new Ddl.DropView(views, ifExists);
         } else if (!in.acceptAny("TABLE", "TABLES")) {
             throw otherObject("DROP");
         }
@@ -67,7 +78,9 @@ final class DdlParser {
     }
 
     Statement alter() {
-        if (!in.accept("TABLE")) {
+        if (new ViewParser(in).atView()) {
+            return new ViewParser(in).view(Ddl.CreateView.IfExists.ALTER);
+        } else if (!in.accept("TABLE")) {
             throw otherObject("ALTER");
         }
         TableName table = in.tableName();
@@ -93,9 +106,7 @@ final class DdlParser {
             // Dumps surround their rows with these. There is no index to switch.
             return new Statement.Nothing();
         }
-        String action = in.word();
-        throw VarveException.notSupported(
-                "ALTER TABLE ... " + action + (in.peek().type == Lexeme.Type.RESERVED_WORD ? " " + in.word() : ""));
+        return new AlterationParser(in).alterations(table);
     }
 
     private boolean atPartitionAction(String verb) {
@@ -155,7 +166,14 @@ final class DdlParser {
     }
 
     Ddl rename() {
-        throw VarveException.notSupported("RENAME");
+        if (!in.acceptAny("TABLE", "TABLES")) {
+            throw otherObject("RENAME");
+        }
+        return new Ddl.RenameTables(in.list(() -> {
+            TableName from = in.tableName();
+            in.expect("TO");
+            return new Ddl.Rename(from, in.tableName());
+        }));
     }
 
     Ddl truncate() {

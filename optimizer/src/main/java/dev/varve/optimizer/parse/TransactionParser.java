@@ -2,7 +2,10 @@ package dev.varve.optimizer.parse;
 
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.Statement;
+import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.TransactionStatement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Reads the statements that control transactions. */
 final class TransactionParser {
@@ -23,14 +26,39 @@ final class TransactionParser {
                 in.expect("SAVEPOINT");
                 yield new TransactionStatement.ReleaseSavepoint(in.name());
             }
-            case "LOCK" -> throw VarveException.notSupported("LOCK");
+            case "LOCK" -> lock();
             case "UNLOCK" -> {
-                // LOCK TABLES is refused, so there is never a lock to release.
-                in.expect(in.at("TABLE") ? "TABLE" : "TABLES");
-                yield new Statement.Nothing();
+                tablesKeyword(first);
+                yield new TransactionStatement.UnlockTables();
             }
             default -> throw in.errorAt(first);
         };
+    }
+
+    private void tablesKeyword(Lexeme verb) {
+        in.refuseAny(verb.keyword, "INSTANCE");
+        in.expect(in.at("TABLE") ? "TABLE" : "TABLES");
+    }
+
+    private Statement lock() {
+        tablesKeyword(in.last());
+        List<TableName> toRead = new ArrayList<>();
+        List<TableName> toWrite = new ArrayList<>();
+        do {
+            TableName table = in.tableName();
+            if (in.accept("AS") || in.peek().isName()) {
+                in.name();
+            }
+            if (in.accept("READ")) {
+                in.accept("LOCAL");
+                toRead.add(table);
+            } else {
+                in.accept("LOW_PRIORITY");
+                in.expect("WRITE");
+                toWrite.add(table);
+            }
+        } while (in.accept(","));
+        return new TransactionStatement.LockTables(toRead, toWrite);
     }
 
     private Statement afterWork(Statement statement) {

@@ -2,14 +2,14 @@ package dev.varve.optimizer.plan;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.PlanContext;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Plans by their text and the settings that shaped them. A plan is served only while it {@link PreparedPlan#suits suits} the snapshot. */
+/** Plans by their text and the settings that shaped them. A plan is served only while it {@link PreparedPlan#suits suits} the statement. */
 public final class PlanCache {
     private static final long MOST_CHARACTERS = 8 << 20;
     private static final int OVERHEAD = 1000;
@@ -28,9 +28,9 @@ public final class PlanCache {
             .build();
     private final LongAdder hits = new LongAdder();
 
-    public Optional<PreparedPlan> find(Key key, CatalogSnapshot snapshot) {
+    public Optional<PreparedPlan> find(Key key, PlanContext context) {
         Optional<PreparedPlan> found =
-                Optional.ofNullable(plans.getIfPresent(key)).filter(plan -> plan.suits(snapshot));
+                Optional.ofNullable(plans.getIfPresent(key)).filter(plan -> plan.suits(context));
         found.ifPresent(plan -> hits.increment());
         return found;
     }

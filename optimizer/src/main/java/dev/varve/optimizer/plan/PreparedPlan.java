@@ -4,10 +4,12 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.Shares;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +20,16 @@ import java.util.stream.Stream;
  * time are supplied by {@link #on}.
  *
  * @param split the same query for several nodes, used by each execution that reads enough rows
- * @param tables as they were when it was planned
+ * @param tables as they were when it was planned; likewise {@code views}
+ * @param uses what an account must be allowed to read, to run it
  */
 public record PreparedPlan(
-        List<ResultColumn> columns, RenderedQuery query, Optional<RenderedQuery> split, List<TableVersion> tables) {
+        List<ResultColumn> columns,
+        RenderedQuery query,
+        Optional<RenderedQuery> split,
+        List<TableVersion> tables,
+        List<View> views,
+        List<TableUse> uses) {
     /** All that a plan assumes of a table. */
     public record TableVersion(String database, String name, long id, TableSchema schema, long rows) {
         private static final int DRIFT = 2;
@@ -46,10 +54,15 @@ public record PreparedPlan(
         }
     }
 
-    public boolean suits(CatalogSnapshot snapshot) {
-        return tables.stream().allMatch(table -> snapshot.findTable(table.database(), table.name())
-                .filter(table::describes)
-                .isPresent());
+    /** Privileges are checked at every execution. Planning again then reports the one that is missing. */
+    public boolean suits(PlanContext context) {
+        CatalogSnapshot snapshot = context.snapshot();
+        return uses.stream().allMatch(context::mayRead)
+                && views.stream().allMatch(view -> snapshot.findView(view.database(), view.name())
+                        .equals(Optional.of(view)))
+                && tables.stream().allMatch(table -> snapshot.findTable(table.database(), table.name())
+                        .filter(table::describes)
+                        .isPresent());
     }
 
     /** The characters of SQL that it holds. */

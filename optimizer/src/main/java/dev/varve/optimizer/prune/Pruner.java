@@ -13,6 +13,7 @@ import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,13 +34,18 @@ public final class Pruner {
     }
 
     public Selection select(TableAccess access) {
-        return selections.computeIfAbsent(access, this::prune);
+        return selections.computeIfAbsent(
+                access, wanted -> prune(wanted, wanted.table(context.snapshot()), fold(wanted.condition())));
     }
 
-    private Selection prune(TableAccess access) {
-        Table table = access.table(context.snapshot());
+    /** What a scan would read in any version of its table. Its constants are computed now, so the function does no I/O. */
+    public Function<Table, Selection> inOtherVersions(TableAccess access) {
+        RexNode folded = select(access).condition();
+        return table -> prune(access, table, folded);
+    }
+
+    private static Selection prune(TableAccess access, Table table, RexNode folded) {
         TableSchema schema = access.schema();
-        RexNode folded = fold(access.condition());
         Condition condition = Condition.of(folded);
         List<Partition> partitions = new ArrayList<>();
         List<List<Rowset>> rowsets = new ArrayList<>();

@@ -27,10 +27,23 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
                 .map(found -> found.tables().get(name));
     }
 
+    public Optional<View> findView(String database, String name) {
+        return Optional.ofNullable(databases.get(database))
+                .map(found -> found.views().get(name));
+    }
+
+    /** A table by its id, which outlasts a rename. It is looked for first under its last known name. */
+    public Optional<Table> follow(long id, String database, String name) {
+        return findTable(database, name)
+                .filter(table -> table.id() == id)
+                .or(() -> tables().filter(table -> table.id() == id).findFirst());
+    }
+
     public Table table(String database, String name) {
         return findTable(database, name)
-                .orElseThrow(
-                        () -> ErrorCode.UNKNOWN_TABLE.error("Table '" + database + "." + name + "' doesn't exist"));
+                .orElseThrow(() -> findView(database, name).isPresent()
+                        ? ErrorCode.WRONG_OBJECT.error("'" + database + "." + name + "' is not BASE TABLE")
+                        : ErrorCode.UNKNOWN_TABLE.error("Table '" + database + "." + name + "' doesn't exist"));
     }
 
     public Stream<Table> tables() {

@@ -36,6 +36,16 @@ public record Partition(
         return new Partition(id, name, bounds, madeByLoad, version + 1, now, TreePVector.empty(), Totals.EMPTY);
     }
 
+    /** With some rows taken out of its rowsets. */
+    public Partition rewritten(List<Rowset> all, Instant now) {
+        return new Partition(
+                id, name, bounds, madeByLoad, version + 1, now, TreePVector.from(all), Totals.EMPTY.plus(all));
+    }
+
+    public Partition renamed(String newName) {
+        return new Partition(id, newName, bounds, madeByLoad, version, updated, rowsets, totals);
+    }
+
     /** The same rows, held in other rowsets. */
     public Partition withRowsets(List<Rowset> all) {
         return new Partition(

@@ -15,6 +15,10 @@ public sealed interface Ddl extends Statement
                 Ddl.AddPartitions,
                 Ddl.DropPartition,
                 Ddl.SetProperties,
+                Ddl.AlterTable,
+                Ddl.RenameTables,
+                Ddl.CreateView,
+                Ddl.DropView,
                 Ddl.RecoverTable,
                 Ddl.RecoverPartition {
     record CreateDatabase(String name, boolean ifNotExists, TextOptions text) implements Ddl {}
@@ -32,6 +36,36 @@ public sealed interface Ddl extends Statement
     record DropPartition(TableName table, List<String> partitions, boolean ifExists, boolean force) implements Ddl {}
 
     record SetProperties(TableName table, List<Property> properties) implements Ddl {}
+
+    record AlterTable(TableName table, List<Alteration> alterations) implements Ddl {}
+
+    record RenameTables(List<Rename> renames) implements Ddl {}
+
+    record Rename(TableName from, TableName to) {}
+
+    /**
+     * CREATE VIEW and ALTER VIEW.
+     *
+     * @param definer null for the current account
+     */
+    record CreateView(
+            TableName view,
+            IfExists ifExists,
+            List<String> columns,
+            String sql,
+            @Nullable AccountName definer,
+            boolean asInvoker)
+            implements Ddl {
+        public enum IfExists {
+            FAIL,
+            KEEP,
+            REPLACE,
+            /** As REPLACE, and it must exist. */
+            ALTER
+        }
+    }
+
+    record DropView(List<TableName> views, boolean ifExists) implements Ddl {}
 
     record RecoverTable(TableName table) implements Ddl {}
 

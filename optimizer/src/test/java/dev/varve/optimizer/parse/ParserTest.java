@@ -112,8 +112,8 @@ class ParserTest {
             SELECT 1; SELECT 2 => 1064 => near 'SELECT 2'
             SELECT 1 LIMIT -1 => 1064 => near '-1'
             SELECT * FROM (SELECT 1) => 1248 => alias
-            UPDATE t SET a = 1 => 1235 => UPDATE
-            CREATE VIEW v AS SELECT 1 => 1235 => CREATE VIEW
+            UPDATE IGNORE t SET a = 1 => 1235 => UPDATE IGNORE
+            CREATE MATERIALIZED VIEW v AS SELECT 1 => 1235 => CREATE MATERIALIZED
             CREATE TABLE t (a INT AUTO_INCREMENT) => 1235 => AUTO_INCREMENT
             CREATE TABLE t (a INT) PARTITION BY HASH (a) => 1235 => PARTITION BY HASH
             CREATE TABLE t (a DATE) PARTITION BY RANGE (YEAR(a)) () => 1235 => YEAR

@@ -7,6 +7,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,10 @@ public interface StorageNode extends LoadReceiver {
      */
     CompletableFuture<List<Rowset>> compact(
             String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest);
+
+    /** Writes a rowset again without the rows at some positions, given as the bytes of a {@link java.util.BitSet}. */
+    CompletableFuture<List<Rowset>> removeRows(
+            String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions);
 
     /** A key that occurs twice in {@code added}, or in both lists. */
     CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added);

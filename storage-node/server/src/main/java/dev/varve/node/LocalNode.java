@@ -11,6 +11,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.load.BatchSource;
@@ -127,6 +128,13 @@ public final class LocalNode implements StorageNode, AutoCloseable {
             String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
         return CompletableFuture.supplyAsync(
                 () -> compactor.compact(jobId, tableId, schema, run, startsAtOldest), scheduler);
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> removeRows(
+            String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
+        return CompletableFuture.supplyAsync(
+                () -> compactor.remove(jobId, tableId, schema, rowset, positions), scheduler);
     }
 
     @Override

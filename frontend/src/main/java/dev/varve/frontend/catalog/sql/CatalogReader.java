@@ -51,6 +51,7 @@ final class CatalogReader {
                 "SELECT * FROM dbs",
                 row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
         sql.each("SELECT * FROM tbls", this::readTable);
+        sql.each("SELECT * FROM views", this::readView);
         sql.each(
                 "SELECT * FROM labels",
                 row -> labels.put(
@@ -123,6 +124,17 @@ final class CatalogReader {
         } else {
             bin.put(dropOrder, new Dropped.OfTable(dropOrder, instant(row, "dropped_at"), database.id(), table));
         }
+    }
+
+    private void readView(ResultSet row) throws SQLException, IOException {
+        Database database = requireNonNull(databases.get(row.getLong("db_id")));
+        databases.put(
+                database.id(),
+                database.with(ViewCodec.view(
+                        database.name(),
+                        row.getString("name"),
+                        instant(row, "created_at"),
+                        MAPPER.readTree(row.getString("definition")))));
     }
 
     private static Instant instant(ResultSet row, String column) throws SQLException {

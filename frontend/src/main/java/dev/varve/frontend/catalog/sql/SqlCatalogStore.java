@@ -13,6 +13,7 @@ import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -38,6 +39,7 @@ public final class SqlCatalogStore implements CatalogStore {
                     + " version BIGINT NOT NULL, updated_at BIGINT NOT NULL, drop_order BIGINT, dropped_at BIGINT)",
             "rowsets (partition_id BIGINT NOT NULL, place INT NOT NULL, id TEXT NOT NULL, commit_number BIGINT NOT NULL, schema_version INT NOT NULL,"
                     + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, checksum BIGINT, column_stats TEXT NOT NULL, inline_rows BLOB)",
+            "views (db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (db_id, name))",
             "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))");
 
     private final HikariDataSource pool;
@@ -190,6 +192,16 @@ public final class SqlCatalogStore implements CatalogStore {
                     time(put.dropped()));
         } else if (edit instanceof Edit.DeleteTable delete) {
             sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutView put) {
+            View view = put.view();
+            sql.update(
+                    "REPLACE INTO views VALUES (?, ?, ?, ?)",
+                    put.databaseId(),
+                    view.name(),
+                    view.created().toEpochMilli(),
+                    ViewCodec.encode(view).toString());
+        } else if (edit instanceof Edit.DeleteView delete) {
+            sql.update("DELETE FROM views WHERE db_id = ? AND name = ?", delete.databaseId(), delete.name());
         } else if (edit instanceof Edit.PutDatabase put) {
             sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
         } else if (edit instanceof Edit.DeleteDatabase delete) {

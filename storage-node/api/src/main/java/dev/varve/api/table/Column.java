@@ -1,8 +1,12 @@
 package dev.varve.api.table;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +51,35 @@ public record Column(
 
     public Assignment assignment(ZoneId zone) {
         return new Assignment(name, type, nullable, zone);
+    }
+
+    public Column named(String newName) {
+        return new Column(id, newName, type, nullable, defaultValue, merge, fill, comment);
+    }
+
+    public Column withDefault(Default value) {
+        return new Column(id, name, type, nullable, value, merge, fill, comment);
+    }
+
+    public Column withFill(Value value) {
+        return new Column(id, name, type, nullable, defaultValue, merge, value, comment);
+    }
+
+    /** What a row stores when a statement at some moment leaves the column out. */
+    public Value defaultAt(Instant moment, ZoneId zone) {
+        if (defaultValue instanceof Default.Constant constant) {
+            return constant.value();
+        } else if (defaultValue instanceof Default.CurrentTimestamp) {
+            // The clock is cut to the column's precision, where a given value would be rounded.
+            LocalDateTime now = LocalDateTime.ofInstant(moment, zone);
+            long step = BigInteger.TEN
+                    .pow(6 - (type.hidesZeroFraction() ? 0 : type.scale()))
+                    .longValue();
+            return assignment(zone)
+                    .convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
+        } else if (!nullable) {
+            throw ErrorCode.NO_DEFAULT.error("Field '" + name + "' doesn't have a default value");
+        }
+        return Value.NULL;
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.api.table;
 import dev.varve.api.type.DataType;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,12 @@ public record TableSchema(
         List<Integer> partitionColumns,
         List<Integer> hashColumns,
         Compression compression) {
+    /**
+     * A column that no rowset stores and any scan can give: where a row is stored, as {@code <rowset id>:<position>}. A row
+     * merged from several has all their addresses, joined by commas.
+     */
+    public static final Column ADDRESS = Column.of(0, "", DataType.TEXT, false);
+
     public enum Compression {
         LZ4,
         ZSTD,
@@ -64,5 +71,24 @@ public record TableSchema(
 
     public List<DataType> types() {
         return columns.stream().map(Column::type).toList();
+    }
+
+    public TableSchema withColumns(int newVersion, List<Column> newColumns) {
+        return new TableSchema(
+                newVersion,
+                newColumns,
+                keyModel,
+                keyColumns,
+                sequenceColumn,
+                sortColumns,
+                partitionColumns,
+                hashColumns,
+                compression);
+    }
+
+    /** With {@link #ADDRESS} as its last column. */
+    public TableSchema addressed() {
+        return withColumns(
+                version, Stream.concat(columns.stream(), Stream.of(ADDRESS)).toList());
     }
 }

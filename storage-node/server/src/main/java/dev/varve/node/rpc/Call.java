@@ -8,6 +8,7 @@ import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     static final Call<SinkPlan, SinkReport> RUN_SINK = new Call<>("runSink", SinkPlan.class, SinkReport.class);
     static final Call<String, Nothing> ABORT = new Call<>("abort", String.class, Nothing.class);
     static final Call<Compact, Rowset[]> COMPACT = new Call<>("compact", Compact.class, Rowset[].class);
+    static final Call<RemoveRows, Rowset[]> REMOVE_ROWS = new Call<>("removeRows", RemoveRows.class, Rowset[].class);
     static final Call<FindRepeatedKey, Tuple[]> REPEATED_KEY =
             new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
     static final Call<Nothing, StorageNode.StoredFile[]> LIST_FILES =
@@ -38,6 +40,8 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     record Nothing() {}
 
     record Compact(String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {}
+
+    record RemoveRows(String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {}
 
     record FindRepeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
 

@@ -9,6 +9,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import java.util.List;
 import java.util.Optional;
@@ -75,6 +76,13 @@ final class RemoteNode implements StorageNode {
     public CompletableFuture<List<Rowset>> compact(
             String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
         return client.call(Call.COMPACT, new Call.Compact(jobId, tableId, schema, run, startsAtOldest))
+                .thenApply(List::of);
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> removeRows(
+            String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
+        return client.call(Call.REMOVE_ROWS, new Call.RemoveRows(jobId, tableId, schema, rowset, positions))
                 .thenApply(List::of);
     }
 

@@ -83,6 +83,9 @@ public final class RpcServer implements AutoCloseable {
         handle(Call.COMPACT, job -> local.compact(
                         job.jobId(), job.tableId(), job.schema(), job.run(), job.startsAtOldest())
                 .thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
+        handle(Call.REMOVE_ROWS, job -> local.removeRows(
+                        job.jobId(), job.tableId(), job.schema(), job.rowset(), job.positions())
+                .thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
         handle(Call.REPEATED_KEY, keys -> local.repeatedKey(keys.schema(), keys.stored(), keys.added())
                 .thenApply(key -> key.stream().toArray(Tuple[]::new)));
         handle(Call.LIST_FILES, none -> local.listFiles()

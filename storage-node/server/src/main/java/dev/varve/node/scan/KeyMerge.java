@@ -49,6 +49,8 @@ public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
         String name = Batches.name(column);
         if (schema.keyColumns().contains(column.id())) {
             return name;
+        } else if (column.equals(TableSchema.ADDRESS)) {
+            return "string_agg(" + name + ", ',')";
         }
         return switch (column.merge() == null ? Column.Merge.REPLACE : column.merge()) {
             case SUM -> Sql.cast("sum(" + name + ")", Layout.computedSql(column.type()));

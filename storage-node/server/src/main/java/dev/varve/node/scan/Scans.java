@@ -1,20 +1,23 @@
 package dev.varve.node.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Batches;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
@@ -25,8 +28,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Renders the SQL that reads a table's rowsets. Inline rowsets are copied into the session as it goes. */
 public final class Scans {
@@ -36,8 +37,13 @@ public final class Scans {
      */
     public static final String WEAK_MASK = "weak_mask";
 
+    /** A row's place in its rowset, from 0. */
+    private static final String POSITION = "row_position";
+
     /** Handing a batch to the engine costs more than copying a small rowset. */
     private static final int ROWSETS_PER_BATCH = 256;
+
+    private static final int POSITIONS_PER_BATCH = 1 << 16;
 
     private final EngineSession session;
     private final FileStore store;
@@ -91,6 +97,27 @@ public final class Scans {
         return read(columns, rowsets, false, shape -> Sql.string(mask(shape.weakColumns())) + " AS " + WEAK_MASK);
     }
 
+    /** The rows of a rowset, except those at some positions. */
+    public String without(Rowset rowset, BitSet positions) {
+        PrimitiveIterator.OfInt each = positions.stream().iterator();
+        int count = positions.cardinality();
+        Iterator<VectorSchemaRoot> batches = IntStream.iterate(
+                        0, start -> start < count, start -> start + POSITIONS_PER_BATCH)
+                .mapToObj(start -> VectorSchemaRoot.of(Batches.longs(
+                        POSITION,
+                        Math.min(POSITIONS_PER_BATCH, count - start),
+                        row -> each.nextInt(),
+                        session.allocator())))
+                .iterator();
+        String removed = session.materialize("FROM " + session.feed(batches));
+        String rows = read(
+                schema.columns(),
+                List.of(rowset),
+                true,
+                shape -> Sql.string(mask(shape.weakColumns())) + " AS " + WEAK_MASK + ", " + POSITION);
+        return "FROM (" + rows + ") ANTI JOIN " + removed + " USING (" + POSITION + ")";
+    }
+
     /** The ids of the columns that a {@link #WEAK_MASK} marks. */
     public Set<Integer> weakColumns(String mask) {
         return IntStream.range(0, mask.length())
@@ -129,15 +156,24 @@ public final class Scans {
             shapes.computeIfAbsent(Shape.of(rowset), first -> new ArrayList<>())
                     .add(new Placed(rowset.data(), place++));
         }
+        boolean addressed = columns.contains(TableSchema.ADDRESS);
+        boolean placed = withPlaces || addressed;
+        String address = !addressed
+                ? ""
+                : "[" + Sql.list(rowsets, rowset -> Sql.string(rowset.id() + ":")) + "][" + Batches.PLACE + "] || "
+                        + POSITION;
         StringJoiner union = new StringJoiner(" UNION ALL ");
         shapes.forEach((shape, members) -> {
             String from = shape.inline()
                     ? inline(columns.stream().filter(shape::stores).toList(), members)
-                    : files(members, withPlaces);
+                    : files(members, placed);
             union.add(select(
                             columns,
-                            column ->
-                                    shape.stores(column) ? computed(column) : Sql.literal(column.fill(), column.type()),
+                            column -> shape.stores(column)
+                                    ? computed(column)
+                                    : column.equals(TableSchema.ADDRESS)
+                                            ? address
+                                            : Sql.literal(column.fill(), column.type()),
                             extra.apply(shape))
                     + " FROM " + from);
         });
@@ -169,7 +205,7 @@ public final class Scans {
         }
         String places = Sql.list(members, member -> Long.toString(member.place()));
         return "(SELECT *, CAST([" + places + "] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] AS " + Batches.PLACE
-                + " FROM " + files + ")";
+                + ", file_row_number AS " + POSITION + " FROM " + files + ")";
     }
 
     /** A table and not the feed itself, because a query may read its input twice. */
@@ -182,29 +218,33 @@ public final class Scans {
         return session.materialize("FROM " + session.feed(batches));
     }
 
+    /** The members share a schema version, and so the types that they store, which an ALTER may since have widened. */
     private VectorSchemaRoot gather(List<Placed> members, List<Column> columns) {
-        List<Field> fields = new ArrayList<>();
-        columns.forEach(column -> fields.add(Batches.field(Batches.name(column), column.type())));
-        fields.add(Batches.field(Batches.PLACE, DataType.BIGINT));
         BufferAllocator allocator = session.allocator();
-        VectorSchemaRoot gathered = Batches.allocate(new Schema(fields), members.size(), allocator);
+        VectorSchemaRoot gathered = null;
         try {
             for (Placed member : members) {
                 try (VectorSchemaRoot all = Batches.decode(((Rowset.Inline) member.data()).arrow(), allocator);
                         BigIntVector places =
-                                Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator)) {
+                                Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator);
+                        BigIntVector positions = Batches.longs(POSITION, all.getRowCount(), row -> row, allocator)) {
                     List<FieldVector> vectors = new ArrayList<>();
                     columns.forEach(column -> vectors.add(all.getVector(Batches.name(column))));
-                    vectors.add(places);
+                    vectors.addAll(List.of(places, positions));
+                    VectorSchemaRoot rows = new VectorSchemaRoot(vectors);
+                    gathered =
+                            gathered != null ? gathered : Batches.allocate(rows.getSchema(), members.size(), allocator);
                     Batches.append(
                             gathered,
-                            new VectorSchemaRoot(vectors),
+                            rows,
                             IntStream.range(0, all.getRowCount()).toArray());
                 }
             }
-            return gathered;
+            return requireNonNull(gathered);
         } catch (RuntimeException failure) {
-            gathered.close();
+            if (gathered != null) {
+                gathered.close();
+            }
             throw failure;
         }
     }

@@ -2,16 +2,19 @@ package dev.varve.node.write;
 
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
 import dev.varve.node.NodeLimits;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.scan.Scans;
 import dev.varve.node.store.FileStore;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /**
- * Rewrites a run of rowsets as sorted files.
+ * Rewrites rowsets as sorted files: a run of them merged, or one without some of its rows.
  *
  * <p>A key that only partial updates have touched must go on yielding to older rowsets in the columns that they left
  * out. So unless the run starts at the oldest rowset, keys are split by those columns into rowsets that share no key.
@@ -31,13 +34,25 @@ public final class Compactor {
 
     public List<Rowset> compact(
             String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
-        Output output = new Output(store, tableId, jobId, schema, 0);
+        return rewrite(new Output(store, tableId, jobId, schema, 0), schema, scans -> {
+            String rows = scans.merged(schema.columns(), List.of(run));
+            return startsAtOldest ? "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")" : rows;
+        });
+    }
+
+    /** What is left of an inline rowset stays inline, unless columns added since make it larger. */
+    public List<Rowset> remove(String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
+        int inlineLimit = rowset.data() instanceof Rowset.Inline ? (int) rowset.bytes() : 0;
+        return rewrite(
+                new Output(store, tableId, jobId, schema, inlineLimit),
+                schema,
+                scans -> scans.without(rowset, BitSet.valueOf(positions.toArray())));
+    }
+
+    private List<Rowset> rewrite(Output output, TableSchema schema, Function<Scans, String> query) {
         try (EngineSession session = engine.session()) {
             Scans scans = new Scans(session, store, schema);
-            String rows = scans.merged(schema.columns(), List.of(run));
-            if (startsAtOldest) {
-                rows = "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")";
-            }
+            String rows = query.apply(scans);
             SortedRows sorted = new SortedRows(session, schema, rows, Scans.WEAK_MASK, List.of());
             return sorted.write(sorted.cut(limits.fileTarget()), output, scans::weakColumns, threads);
         } catch (RuntimeException failure) {

@@ -1,0 +1,41 @@
+package dev.varve.frontend.catalog.sql;
+
+import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
+import static dev.varve.frontend.catalog.sql.ValueCodec.array;
+import static dev.varve.frontend.catalog.sql.ValueCodec.list;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
+import java.time.Instant;
+
+/** The stored JSON form of a view's definition. */
+final class ViewCodec {
+    private ViewCodec() {}
+
+    static JsonNode encode(View view) {
+        ObjectNode json = JSON.objectNode()
+                .put("sql", view.sql())
+                .put("definerUser", view.definer().user())
+                .put("definerHost", view.definer().host())
+                .put("asInvoker", view.asInvoker());
+        json.set("columns", array(view.columns(), JSON::textNode));
+        json.set("selected", array(view.selected(), JSON::textNode));
+        return json;
+    }
+
+    static View view(String database, String name, Instant created, JsonNode json) {
+        return new View(
+                database,
+                name,
+                created,
+                json.get("sql").textValue(),
+                list(json.get("columns"), JsonNode::textValue),
+                list(json.get("selected"), JsonNode::textValue),
+                new AccountName(
+                        json.get("definerUser").textValue(),
+                        json.get("definerHost").textValue()),
+                json.get("asInvoker").booleanValue());
+    }
+}

@@ -1,0 +1,103 @@
+package dev.varve.frontend.ddl;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.type.Assignment;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.partition.DeclaredValues;
+import dev.varve.optimizer.snapshot.Partitioning;
+import dev.varve.optimizer.statement.CreateTable;
+import java.time.ZoneId;
+import java.util.function.Consumer;
+
+/** Checks the definition of a column, in CREATE TABLE or ALTER TABLE. */
+record ColumnBuilder(KeyModel model, Partitioning partitioning, ZoneId zone, Consumer<String> warnings) {
+    static final int MOST_COLUMNS = 4096;
+
+    static void checkCount(int columns) {
+        if (columns > MOST_COLUMNS) {
+            throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: a table can have " + MOST_COLUMNS);
+        }
+    }
+
+    Column build(int id, CreateTable.ColumnSpec spec, boolean inKey) {
+        Charsets.check(spec.text().charset(), spec.text().collation(), warnings);
+        DataType type =
+                ColumnTypes.resolve(spec.type(), spec.name(), DefinitionBuilder.isStarRocksSyntax(model, partitioning));
+        boolean nullable = allowsNull(inKey) && !Boolean.FALSE.equals(spec.nullable());
+        return checked(
+                new Column(
+                        id,
+                        spec.name(),
+                        type,
+                        nullable,
+                        defaultValue(spec.defaultValue(), spec.name(), type, nullable),
+                        spec.merge(),
+                        Value.NULL,
+                        spec.comment()),
+                inKey);
+    }
+
+    /** A column that a query describes. */
+    Column adopt(int id, Column column, boolean inKey) {
+        return checked(
+                new Column(
+                        id,
+                        column.name(),
+                        column.type(),
+                        allowsNull(inKey) && column.nullable(),
+                        column.defaultValue(),
+                        null,
+                        Value.NULL,
+                        column.comment()),
+                inKey);
+    }
+
+    private boolean allowsNull(boolean inKey) {
+        return !inKey || (model != KeyModel.PRIMARY && model != KeyModel.CHECKED);
+    }
+
+    Column.Default defaultValue(Column.Default written, String name, DataType type, boolean nullable) {
+        String invalid = "Invalid default value for '" + name + "'";
+        if (written instanceof Column.Default.Constant constant) {
+            try {
+                Value value = new Assignment(name, type, nullable, zone)
+                        .convert(DeclaredValues.unquoted(constant.value(), type), 1);
+                return value.isNull() ? new Column.Default.None() : new Column.Default.Constant(value);
+            } catch (VarveException unfit) {
+                throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
+            }
+        }
+        if (written instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
+            throw ErrorCode.INVALID_DEFAULT.error(invalid);
+        }
+        return written;
+    }
+
+    private Column checked(Column column, boolean inKey) {
+        Names.check(column.name(), "column", ErrorCode.WRONG_COLUMN_NAME);
+        boolean needed = model == KeyModel.AGGREGATE && !inKey;
+        if (needed && column.merge() == null) {
+            throw ErrorCode.INVALID.error("Column '" + column.name()
+                    + "' of an AGGREGATE KEY table needs SUM, MIN, MAX, REPLACE or REPLACE_IF_NOT_NULL");
+        }
+        if (!needed && column.merge() != null) {
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have " + column.merge()
+                    + ": only non-key columns of an AGGREGATE KEY table can");
+        }
+        TypeKind kind = column.type().kind();
+        if (column.merge() == Column.Merge.SUM && !kind.isNumeric()) {
+            throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
+        }
+        if (inKey && kind == TypeKind.JSON) {
+            throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
+        }
+        return column;
+    }
+}

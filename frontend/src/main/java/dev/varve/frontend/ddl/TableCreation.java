@@ -1,0 +1,159 @@
+package dev.varve.frontend.ddl;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Bounds;
+import dev.varve.api.table.Column;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.load.InsertPlanner;
+import dev.varve.frontend.load.Pending;
+import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.partition.PartitionAdder;
+import dev.varve.frontend.retention.DynamicRule;
+import dev.varve.frontend.retention.Rule;
+import dev.varve.frontend.retention.Rules;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/** CREATE TABLE, with LIKE or AS. A table, its partitions and its first rows come to be in one commit. */
+public record TableCreation(Services services, StatementContext context) {
+    /** Returns the number of rows loaded. */
+    public long create(CreateTable statement, TableLocks.Asker asker) {
+        Query query = statement.query();
+        List<ResultColumn> selected = query == null
+                ? List.of()
+                : services.planner().plan(query, context, OptionalLong.empty()).columns();
+        TableDefinition definition = new DefinitionBuilder(
+                        statement, selected.stream().map(this::columnFor).toList(), context.zone(), context::warn)
+                .build();
+        CreateTable.PartitionBy partitionBy = statement.partitionBy();
+        Plan plan = plan(statement.table(), definition, adder -> {
+            if (partitionBy != null) {
+                partitionBy.partitions().forEach(adder::add);
+            }
+        });
+        new TableDdl(services.catalog(), services.settings(), services.planner(), context)
+                .checkRules(new Table(0, plan.database(), plan.name(), context.now(), definition, Partitions.EMPTY));
+        if (query == null) {
+            createEmpty(plan, statement.ifNotExists());
+            return 0;
+        }
+        try {
+            long id = services.catalog().commit(CatalogEditor::reserveId);
+            Table table = plan.create(new CatalogEditor(services.catalog().current(), context.now()), id);
+            Insert insert = new Insert(
+                    statement.table(),
+                    false,
+                    new Insert.WholeTable(),
+                    null,
+                    selected.stream().map(ResultColumn::label).toList(),
+                    new Insert.FromQuery(query));
+            WrittenLoad load = services.loads()
+                    .write(
+                            new InsertPlanner(insert, table, context, services.planner(), services.allocator())
+                                    .plan(false),
+                            context.cancellation().signal());
+            services.loads()
+                    .commit(List.of(new Pending.NewTable(table, editor -> plan.create(editor, id)), load), asker);
+            return load.rows();
+        } catch (VarveException failure) {
+            excuse(failure, statement.ifNotExists());
+            return 0;
+        }
+    }
+
+    public void createLike(Ddl.CreateTableLike statement) {
+        Table source = context.table(statement.source());
+        createEmpty(
+                plan(statement.table(), source.definition(), adder -> source.partitions().all().stream()
+                        .filter(partition -> !partition.madeByLoad())
+                        .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
+                statement.ifNotExists());
+    }
+
+    private void createEmpty(Plan plan, boolean ifNotExists) {
+        try {
+            services.catalog().commit(editor -> plan.create(editor, editor.reserveId()));
+        } catch (VarveException failure) {
+            excuse(failure, ifNotExists);
+        }
+    }
+
+    private void excuse(VarveException failure, boolean ifNotExists) {
+        context.failUnless(ifNotExists && failure.code() == ErrorCode.TABLE_EXISTS, failure);
+    }
+
+    /** A table's column keeps its type and default. A computed string has no limit of length. */
+    private Column columnFor(ResultColumn selected) {
+        Optional<Column> source = Optional.ofNullable(selected.origin())
+                .flatMap(origin -> context.snapshot()
+                        .findTable(origin.database(), origin.table())
+                        .flatMap(table -> table.schema().find(origin.column())))
+                .filter(column -> column.type().equals(selected.type()));
+        TypeKind kind = selected.type().kind();
+        DataType type = selected.origin() != null
+                ? selected.type()
+                : kind.isBinary()
+                        ? DataType.of(TypeKind.BLOB)
+                        : kind.isText() || kind == TypeKind.NULL ? DataType.TEXT : selected.type();
+        return new Column(
+                0,
+                selected.label(),
+                type,
+                selected.nullable(),
+                source.map(Column::defaultValue).orElse(new Column.Default.None()),
+                null,
+                Value.NULL,
+                source.map(Column::comment).orElse(""));
+    }
+
+    private Plan plan(TableName name, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {
+        String database = StatementContext.writable(context.databaseOf(name));
+        Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+        return new Plan(database, name.name(), definition, declarePartitions, services.settings());
+    }
+
+    private record Plan(
+            String database,
+            String name,
+            TableDefinition definition,
+            Consumer<PartitionAdder> declarePartitions,
+            Settings settings) {
+        Table create(CatalogEditor editor, long id) {
+            if (editor.snapshot().database(database).has(name)) {
+                throw TableDdl.exists(name);
+            }
+            Table table = editor.createTable(id, database, name, definition);
+            if (table.isPartitioned()) {
+                declarePartitions.accept(new PartitionAdder(editor, table, settings));
+                for (Rule rule : Rules.of(definition)) {
+                    if (rule instanceof DynamicRule dynamic) {
+                        dynamic.createPartitions(editor, table, settings);
+                    }
+                }
+            } else {
+                editor.addPartition(table, name, new Bounds.Whole(), false);
+            }
+            return editor.current(table);
+        }
+    }
+}

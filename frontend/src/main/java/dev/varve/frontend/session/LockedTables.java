@@ -1,0 +1,76 @@
+package dev.varve.frontend.session;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.TableName;
+import dev.varve.optimizer.statement.TransactionStatement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of a LOCK TABLES statement. If it only reads, the connection keeps one snapshot and nobody waits, so a dump
+ * does not stop loads. If it writes any table, other writers wait for all of them. Readers never wait.
+ */
+final class LockedTables implements AutoCloseable {
+    private final Set<Long> toRead;
+    private final Set<Long> toWrite;
+    private final TableLocks.Hold hold;
+    private final Pins.@Nullable Reader pin;
+
+    LockedTables(
+            TransactionStatement.LockTables statement,
+            Catalog catalog,
+            StatementContext context,
+            TableLocks.Asker asker) {
+        toRead = ids(statement.toRead(), context);
+        toWrite = ids(statement.toWrite(), context);
+        boolean writes = !statement.toWrite().isEmpty();
+        hold = catalog.locks()
+                .acquire(
+                        asker,
+                        Stream.concat(toRead.stream(), toWrite.stream())
+                                .filter(id -> writes)
+                                .map(id -> new TableLocks.Lock(id, TableLocks.Mode.EXCLUSIVE))
+                                .toList());
+        pin = writes ? null : catalog.pin();
+    }
+
+    private static Set<Long> ids(List<TableName> names, StatementContext context) {
+        return names.stream()
+                .filter(name -> context.snapshot()
+                        .findView(context.databaseOf(name), name.name())
+                        .isEmpty())
+                .map(name -> context.writableTable(name).id())
+                .collect(Collectors.toSet());
+    }
+
+    /** The one state that the connection reads, if it only reads. */
+    Optional<CatalogState> snapshot() {
+        return Optional.ofNullable(pin).map(Pins.Reader::state);
+    }
+
+    void checkWritable(Table table) {
+        if (!toWrite.contains(table.id())) {
+            throw toRead.contains(table.id())
+                    ? ErrorCode.TABLE_LOCKED_FOR_READ.error(
+                            "Table '" + table.name() + "' was locked with a READ lock and can't be updated")
+                    : ErrorCode.TABLE_NOT_LOCKED.error("Table '" + table.name() + "' was not locked with LOCK TABLES");
+        }
+    }
+
+    @Override
+    public void close() {
+        hold.close();
+        if (pin != null) {
+            pin.close();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.varve.optimizer.parse;
+
+import dev.varve.optimizer.statement.Change;
+import dev.varve.optimizer.statement.TableName;
+import java.util.List;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An UPDATE, or with no assignments a DELETE.
+ *
+ * @param tables as a FROM clause
+ * @param deleted the alias or name of the table to delete from; null in an UPDATE
+ * @param ordering ORDER BY and LIMIT; its own query means nothing
+ */
+public record ParsedChange(
+        SqlNode tables,
+        @Nullable TableName deleted,
+        List<Item> assignments,
+        @Nullable SqlNode where,
+        @Nullable SqlOrderBy ordering)
+        implements Change {
+    /** A null value is DEFAULT. */
+    public record Item(Syntax.Name column, @Nullable Syntax value) {}
+}

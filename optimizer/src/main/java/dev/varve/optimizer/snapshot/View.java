@@ -1,0 +1,27 @@
+package dev.varve.optimizer.snapshot;
+
+import dev.varve.optimizer.statement.AccountName;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A stored query. It is bound anew at each use.
+ *
+ * @param sql the query. A table without a database is in the view's own
+ * @param columns the view's labels
+ * @param selected the query's own labels when the view was made, by which a column is found if {@code *} now means others
+ * @param asInvoker whether its tables are read with the reader's privileges, rather than the definer's
+ */
+public record View(
+        String database,
+        String name,
+        Instant created,
+        String sql,
+        List<String> columns,
+        List<String> selected,
+        AccountName definer,
+        boolean asInvoker) {
+    public View renamed(String newName) {
+        return new View(database, newName, created, sql, columns, selected, definer, asInvoker);
+    }
+}

@@ -1,0 +1,4 @@
+package dev.varve.optimizer.statement;
+
+/** UPDATE or DELETE. Only the planner can see inside it. */
+public non-sealed interface Change extends Write {}

@@ -32,6 +32,18 @@ class PreparedStatementTest extends ServerTest {
     }
 
     @Test
+    void eachExecutionUsesItsOwnValuesAsValues() {
+        ClientSession.Prepared select = prepare("SELECT ?, n FROM t WHERE n = ? OR d = ? ORDER BY ?, n");
+        assertThat(select.columns()).extracting(ResultColumn::label).containsExactly("?", "n");
+        assertThat(rows(select, Value.of("' OR 1 -- ?"), Value.of(1), Value.of("2031-01-04"), Value.of(9)))
+                .containsExactly("' OR 1 -- ? 1", "' OR 1 -- ? 3");
+        assertThat(rows(select, Value.of(-7), Value.of(2), Value.NULL, Value.of(9)))
+                .containsExactly("-7 2");
+        assertThat(rows(prepare("EXPLAIN SELECT n FROM t WHERE d = ?"), Value.of("2031-01-04")))
+                .anyMatch(line -> line.contains("partitions=1/5"));
+    }
+
+    @Test
     void limitsAreBoundAsNumbersOrStrings() {
         ClientSession.Prepared comma = prepare("SELECT n FROM t ORDER BY n LIMIT ?, ?");
         assertThat(rows(comma, Value.of(1), Value.of("2"))).containsExactly("1", "2");

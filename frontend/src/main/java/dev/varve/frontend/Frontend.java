@@ -81,6 +81,8 @@ public final class Frontend implements AutoCloseable {
                 new RepeatingTask("compaction", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(compactor::compactAll)));
         tasks.add(new RepeatingTask(
                 "collection", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(collector::deleteRetired)));
+        tasks.add(
+                new RepeatingTask("idle-transactions", () -> Duration.ofSeconds(1), sessions::expireIdleTransactions));
         RepeatingTask sweeps =
                 new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
         services.cluster().onChange(sweeps::wake);

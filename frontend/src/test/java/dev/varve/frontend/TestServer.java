@@ -83,8 +83,11 @@ public final class TestServer implements AutoCloseable {
     }
 
     public Client connect() {
-        Client connected =
-                new Client(frontend.sessions().open(connections.incrementAndGet(), "root", "localhost", () -> {}));
+        return connect("root", "localhost");
+    }
+
+    public Client connect(String user, String host) {
+        Client connected = new Client(frontend.sessions().open(connections.incrementAndGet(), user, host, () -> {}));
         connected.run("USE db");
         return connected;
     }

@@ -6,12 +6,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,13 +45,13 @@ class CasesIT {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("files")
-    void onlyPendingCasesFail(String file) throws Exception {
+    void everyCasePasses(String file) throws Exception {
         check(file, server.port());
     }
 
     static void check(String file, int port) throws Exception {
         List<Case> cases = Case.read(CASES.resolve(file));
-        SortedMap<Integer, String> problems = new TreeMap<>();
+        List<String> problems = new ArrayList<>();
         String url = "jdbc:mysql://127.0.0.1:" + port + "/?useAffectedRows=true&jdbcCompliantTruncation=false";
         try (Sql sql = new Sql(DriverManager.getConnection(url, "root", ""))) {
             sql.run(
@@ -64,28 +60,10 @@ class CasesIT {
                     "USE cases",
                     "SET NAMES utf8mb4 COLLATE utf8mb4_0900_bin",
                     "SET time_zone = '+00:00'");
-            cases.forEach(each -> each.run(sql.connection()).ifPresent(problem -> problems.put(each.line(), problem)));
+            cases.forEach(each -> each.run(sql.connection())
+                    .ifPresent(problem -> problems.add(file + ":" + each.line() + ": " + problem)));
         }
-        Set<Integer> pending = pending(file);
-        String report = problems.entrySet().stream()
-                .filter(problem -> !pending.contains(problem.getKey()))
-                .map(problem -> file + ":" + problem.getKey() + ": " + problem.getValue() + "\n")
-                .collect(Collectors.joining());
         assertThat(cases).isNotEmpty();
-        assertThat(problems.keySet())
-                .withFailMessage(
-                        "%sThe failing cases differ from pending.txt, which may only shrink. They are:\n%s%s\n",
-                        report,
-                        file,
-                        problems.keySet().stream().map(line -> " " + line).collect(Collectors.joining()))
-                .isEqualTo(pending);
-    }
-
-    private static Set<Integer> pending(String file) throws IOException {
-        return Files.readAllLines(CASES.resolve("pending.txt")).stream()
-                .filter(line -> line.startsWith(file + " "))
-                .flatMap(line -> Arrays.stream(line.split(" ")).skip(1))
-                .map(Integer::valueOf)
-                .collect(Collectors.toSet());
+        assertThat(problems).isEmpty();
     }
 }

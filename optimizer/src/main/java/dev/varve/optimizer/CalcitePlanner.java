@@ -107,6 +107,11 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
+    public String queryOf(View view, PlanContext context) {
+        return ViewBinder.queryOf(binding(context, new Pruner(context), new Use.Shown()), view);
+    }
+
+    @Override
     public List<ResultColumn> columnsOf(View view, PlanContext context) {
         return ViewBinder.bind(binding(context, new Pruner(context), new Use.Shown()), view)
                 .columns();

@@ -32,8 +32,13 @@ public interface PlanContext {
     /** As {@code name@host}. */
     String user();
 
-    /** Whether a table or view may be selected from. A context that has no accounts allows everything. */
-    default boolean mayRead(TableUse use) {
+    /** The account that the user logged in as, in the same form. */
+    default String account() {
+        return user();
+    }
+
+    /** A context that has no accounts allows everything. */
+    default boolean allows(TableUse use) {
         return true;
     }
 

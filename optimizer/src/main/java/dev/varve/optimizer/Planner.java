@@ -37,6 +37,9 @@ public interface Planner {
     /** Checks a view's query, with the connection's privileges, and fixes its labels and the databases of its tables. */
     View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context);
 
+    /** A query for the view's columns, even if a {@code *} in its own has come to mean more. */
+    String queryOf(View view, PlanContext context);
+
     /** Fails if the view no longer works. */
     List<ResultColumn> columnsOf(View view, PlanContext context);
 

@@ -1,12 +1,16 @@
 package dev.varve.optimizer;
 
 import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Privilege;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table or view that a query reads, and on whose authority.
+ * What a statement does with a table or view, and on whose authority.
  *
- * @param definer of the view that reads it; null for the connection's own account
+ * @param definer of the view that does it; null for the connection's own account
  */
 public record TableUse(
-        String database, String name, @Nullable AccountName definer) {}
+        Privilege privilege,
+        String database,
+        String name,
+        @Nullable AccountName definer) {}

@@ -3,6 +3,8 @@ package dev.varve.frontend.catalog;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Rowset;
+import dev.varve.frontend.account.Account;
+import dev.varve.frontend.account.Accounts;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
@@ -10,6 +12,7 @@ import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -37,6 +40,7 @@ public final class CatalogEditor {
     private PMap<Label, Instant> labels;
     private long nextId;
     private String timeZone;
+    private Accounts accounts;
 
     public CatalogEditor(CatalogState base, Instant now) {
         this.now = now.truncatedTo(ChronoUnit.MILLIS);
@@ -45,6 +49,7 @@ public final class CatalogEditor {
         this.labels = base.labels();
         this.nextId = base.nextId();
         this.timeZone = base.timeZone();
+        this.accounts = base.accounts();
         this.originalTimeZone = timeZone;
         this.originalNextId = nextId;
     }
@@ -59,7 +64,7 @@ public final class CatalogEditor {
 
     /** The state so far, still under its predecessor's commit number. */
     public CatalogState state() {
-        return new CatalogState(snapshot, bin, labels, nextId, timeZone);
+        return new CatalogState(snapshot, bin, labels, nextId, timeZone, accounts);
     }
 
     /** The table as it now is, unless it has been dropped. */
@@ -237,6 +242,16 @@ public final class CatalogEditor {
         edits.add(new Edit.SpliceRowsets(partitionId, from, run.size(), replacement));
         put(table, partition.withRowsets(all));
         return true;
+    }
+
+    public void putAccount(Account account) {
+        accounts = accounts.with(account);
+        edits.add(new Edit.PutAccount(account));
+    }
+
+    public void dropAccount(AccountName name) {
+        accounts = accounts.without(name);
+        edits.add(new Edit.DeleteAccount(name));
     }
 
     public void remember(Label label) {

@@ -1,5 +1,6 @@
 package dev.varve.frontend.catalog;
 
+import dev.varve.frontend.account.Accounts;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import java.time.Instant;
@@ -25,13 +26,15 @@ public record CatalogState(
         PSortedMap<Long, Dropped> bin,
         PMap<Label, Instant> labels,
         long nextId,
-        String timeZone) {
+        String timeZone,
+        Accounts accounts) {
     public static CatalogState empty(String timeZone) {
-        return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone);
+        return new CatalogState(
+                CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone, Accounts.INITIAL);
     }
 
     public CatalogState with(CatalogSnapshot next) {
-        return new CatalogState(next, bin, labels, nextId, timeZone);
+        return new CatalogState(next, bin, labels, nextId, timeZone, accounts);
     }
 
     public long commit() {

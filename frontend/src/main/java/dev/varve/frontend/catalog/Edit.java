@@ -1,9 +1,11 @@
 package dev.varve.frontend.catalog;
 
 import dev.varve.api.table.Rowset;
+import dev.varve.frontend.account.Account;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,10 @@ public sealed interface Edit {
 
     /** Replaces {@code removed} rowsets of a partition's list, starting at {@code from}. */
     record SpliceRowsets(long partitionId, int from, int removed, List<Rowset> added) implements Edit {}
+
+    record PutAccount(Account account) implements Edit {}
+
+    record DeleteAccount(AccountName name) implements Edit {}
 
     record PutLabel(Label label, Instant at) implements Edit {}
 

@@ -45,6 +45,13 @@ public final class Pins {
             return state;
         }
 
+        /** Another pin, on an older state that the caller keeps pinned for the length of this call. */
+        public Reader on(CatalogState older) {
+            Reader reader = new Reader(older);
+            readers.add(reader);
+            return reader;
+        }
+
         @Override
         public void close() {
             readers.remove(this);

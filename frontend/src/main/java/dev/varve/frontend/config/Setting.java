@@ -18,7 +18,7 @@ public enum Setting {
     DYNAMIC_PARTITIONS_ENABLED(1, 0, "dynamic_partition_enable"),
     BIN_EXPIRY_SECONDS(86_400, 0, "catalog_trash_expire_second"),
     LABEL_EXPIRY_SECONDS(259_200, 1, "label_keep_max_second"),
-    LOCK_WAIT_SECONDS(300, 1, "table_lock_wait_second"),
+
     IDLE_TRANSACTION_SECONDS(3600, 1, "idle_transaction_timeout_second");
 
     private final int defaultValue;

@@ -18,6 +18,8 @@ import dev.varve.optimizer.snapshot.Partitioning.Spelling;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -39,6 +41,20 @@ import org.jspecify.annotations.Nullable;
 public record DdlPrinter(Table table, ZoneId zone) {
     public static String name(String name) {
         return "`" + name.replace("`", "``") + "`";
+    }
+
+    public static String account(AccountName account) {
+        return name(account.user()) + "@" + name(account.host());
+    }
+
+    /** In MySQL's layout, in which mysqldump replaces parts. */
+    public static String view(View view, String query) {
+        return "CREATE ALGORITHM=UNDEFINED DEFINER=" + account(view.definer()) + " SQL SECURITY "
+                + (view.asInvoker() ? "INVOKER" : "DEFINER") + " VIEW " + name(view.name())
+                + (view.columns().equals(view.selected())
+                        ? ""
+                        : " " + list(view.columns().stream().map(DdlPrinter::name)))
+                + " AS " + query;
     }
 
     private static String quote(String text, char quote) {

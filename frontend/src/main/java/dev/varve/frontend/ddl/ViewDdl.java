@@ -8,7 +8,6 @@ import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.View;
-import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Ddl.CreateView.IfExists;
 import dev.varve.optimizer.statement.TableName;
@@ -22,7 +21,10 @@ public record ViewDdl(Catalog catalog, Planner planner, StatementContext context
         Names.check(name, "table", ErrorCode.WRONG_TABLE_NAME);
         statement.columns().forEach(column -> Names.check(column, "column", ErrorCode.WRONG_COLUMN_NAME));
         View view = planner.defineView(
-                statement, database, Objects.requireNonNullElse(statement.definer(), AccountName.ROOT), context);
+                statement,
+                database,
+                Objects.requireNonNullElse(statement.definer(), context.access().name()),
+                context);
         catalog.change(editor -> {
             Database home = editor.snapshot().database(database);
             boolean replaces = statement.ifExists() == IfExists.REPLACE || statement.ifExists() == IfExists.ALTER;

@@ -1,9 +1,12 @@
 package dev.varve.frontend.session;
 
+import dev.varve.frontend.account.AccountDdl;
+import dev.varve.frontend.account.DdlPrivileges;
 import dev.varve.frontend.ddl.PartitionDdl;
 import dev.varve.frontend.ddl.TableCreation;
 import dev.varve.frontend.ddl.TableDdl;
 import dev.varve.frontend.ddl.ViewDdl;
+import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
 
@@ -12,10 +15,11 @@ final class DdlStatements {
     private DdlStatements() {}
 
     /** Returns the number of rows that MySQL reports as affected. */
-    static long run(Ddl ddl, Services services, Transactions transactions, StatementScope scope) {
-        transactions.beforeDefinition(scope.committed().variables(false));
+    static long run(Ddl ddl, Services services, Sessions sessions, Transactions transactions, StatementScope scope) {
+        transactions.beforeDefinition(scope.committed());
         scope.repin();
         StatementContext context = scope.committed();
+        new DdlPrivileges(context).check(ddl);
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
         PartitionDdl partitions = new PartitionDdl(services.catalog(), services.settings(), context);
         if (ddl instanceof Ddl.CreateDatabase statement) {
@@ -24,9 +28,11 @@ final class DdlStatements {
         } else if (ddl instanceof Ddl.DropDatabase statement) {
             return tables.dropDatabase(statement);
         } else if (ddl instanceof CreateTable statement) {
-            return new TableCreation(services, context).create(statement, transactions.asker(context.cancellation()));
+            return new TableCreation(services, context).create(statement, transactions.asker(context));
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
             new TableCreation(services, context).createLike(statement);
+        } else if (ddl instanceof AccountStatement statement) {
+            new AccountDdl(services.catalog(), context, sessions.rootPasswordIsGiven()).run(statement);
         } else if (ddl instanceof Ddl.AlterTable statement) {
             tables.alter(statement);
         } else if (ddl instanceof Ddl.RenameTables statement) {

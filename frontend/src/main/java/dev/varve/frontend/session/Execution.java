@@ -10,8 +10,10 @@ import dev.varve.frontend.system.ShowStatement;
 import dev.varve.frontend.system.TableBuilder;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
@@ -20,6 +22,8 @@ import dev.varve.optimizer.statement.Write;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One statement, from its pin to its last row. It hands the statement to the code for its kind. */
 final class Execution implements StatementScope {
@@ -29,12 +33,17 @@ final class Execution implements StatementScope {
     private final Sessions sessions;
     private final Session session;
     private final Transactions transactions;
-    private final String sql;
+
     private final Instant since;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
     private final TimeLimit timeLimit = new TimeLimit(cancellation);
     private Pins.Reader pin;
+
+    /** A query's own pin on the older state of its transaction, which a cursor may outlive. */
+    private Pins.@Nullable Reader older;
+
+    private volatile String sql;
 
     Execution(Services services, Sessions sessions, Session session, String sql, List<Warning> warnings) {
         this.services = services;
@@ -106,7 +115,9 @@ final class Execution implements StatementScope {
 
     private ClientSession.Rows query(Statement statement) {
         timeLimit.set(TimeLimit.of(session.state().variables()));
-        return rows(plan(statement, context()));
+        QueryPlan plan = plan(statement, context());
+        older = transactions.pinnedState().map(pin::on).orElse(null);
+        return rows(plan);
     }
 
     private QueryPlan plan(Statement statement, StatementContext context) {
@@ -145,7 +156,10 @@ final class Execution implements StatementScope {
     }
 
     private ClientSession.Result define(Ddl ddl) {
-        long affected = DdlStatements.run(ddl, services, transactions, this);
+        if (ddl instanceof AccountStatement) {
+            sql = "<a statement about accounts>";
+        }
+        long affected = DdlStatements.run(ddl, services, sessions, transactions, this);
         if (ddl instanceof Ddl.DropDatabase drop
                 && drop.name().equals(session.state().database())) {
             session.setState(session.state().withDatabase(null));
@@ -156,23 +170,34 @@ final class Execution implements StatementScope {
     private void control(SessionStatement statement) {
         if (statement instanceof SessionStatement.SetVariables set) {
             set(set);
+        } else if (statement instanceof SessionStatement.SetNextTransaction next) {
+            transactions.setNext(
+                    before -> {
+                        SessionState state =
+                                session.state().with(before, session.state().userVariables());
+                        return new SetStatement(next.characteristics(), state, committed())
+                                .applyTo(state)
+                                .variables();
+                    },
+                    session.state().variables());
         } else if (statement instanceof SessionStatement.Use use) {
             session.useDatabase(use.database());
         } else if (statement instanceof SessionStatement.SetConfig config) {
+            committed().access().require(Privilege.SUPER);
             services.settings().set(config.settings());
         } else if (statement instanceof SessionStatement.Kill kill) {
             String id = textOf(kill.connectionId());
             if (!id.matches("\\d{1,18}")) {
                 throw ErrorCode.UNKNOWN_THREAD.error("Unknown thread id: " + id);
             }
-            sessions.kill(Long.parseLong(id), kill.queryOnly());
+            sessions.kill(Long.parseLong(id), kill.queryOnly(), committed().access());
             cancellation.check();
         } else if (statement instanceof SessionStatement.Prepare prepare) {
             session.prepared().prepare(prepare.name(), textOf(prepare.text()), this::describe);
         } else if (statement instanceof SessionStatement.Deallocate deallocate) {
             session.prepared().deallocate(deallocate.name());
         } else if (statement instanceof SessionStatement.Flush) {
-            transactions.commit();
+            transactions.commit(committed());
         }
     }
 
@@ -182,7 +207,7 @@ final class Execution implements StatementScope {
         SessionState next = changes.applyTo(state);
         if (next.variables().isOn(SystemVariable.AUTOCOMMIT)
                 && !state.variables().isOn(SystemVariable.AUTOCOMMIT)) {
-            transactions.commit();
+            transactions.commit(committed());
         }
         changes.globalChanges().forEach(sessions::setGlobal);
         session.setState(next);
@@ -200,20 +225,20 @@ final class Execution implements StatementScope {
 
     @Override
     public StatementContext context() {
-        return contextOf(transactions.enter(pin.state(), session.state().variables()));
+        return contextOf(() -> transactions.enter(pin.state(), session.state().variables()));
     }
 
     /** Sees what an open transaction sees, but begins none. */
     private StatementContext withoutBeginning() {
-        return contextOf(transactions.view(pin.state()));
+        return contextOf(() -> transactions.view(pin.state()));
     }
 
     @Override
     public StatementContext committed() {
-        return contextOf(pin.state());
+        return contextOf(pin::state);
     }
 
-    private StatementContext contextOf(CatalogState seen) {
+    private StatementContext contextOf(Supplier<CatalogState> seen) {
         return new StatementContext(services, sessions, seen, session.state(), cancellation, warnings);
     }
 
@@ -247,6 +272,9 @@ final class Execution implements StatementScope {
     }
 
     void end() {
+        if (older != null) {
+            older.close();
+        }
         pin.close();
         timeLimit.stop();
         session.ended(this);

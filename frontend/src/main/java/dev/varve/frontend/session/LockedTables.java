@@ -1,11 +1,13 @@
 package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.TransactionStatement;
 import java.util.List;
@@ -30,6 +32,10 @@ final class LockedTables implements AutoCloseable {
             Catalog catalog,
             StatementContext context,
             TableLocks.Asker asker) {
+        Stream.concat(statement.toRead().stream(), statement.toWrite().stream()).forEach(table -> {
+            context.access().require(Privilege.LOCK_TABLES, new Level(context.databaseOf(table), null));
+            context.require(table, Privilege.SELECT);
+        });
         toRead = ids(statement.toRead(), context);
         toWrite = ids(statement.toWrite(), context);
         boolean writes = !statement.toWrite().isEmpty();

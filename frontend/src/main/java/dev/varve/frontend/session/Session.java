@@ -3,11 +3,14 @@ package dev.varve.frontend.session;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.system.Shells;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
+import dev.varve.optimizer.statement.TransactionStatement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One connection: its variables, transaction, warnings and prepared statements, and the statement that it is running. One
- * thread runs it at a time; others may only look at it or cancel.
+ * thread runs it at a time; others may only look at it, cancel, or end an idle transaction. For that last, whatever starts a
+ * statement or touches the transaction outside one holds this object's monitor.
  */
 final class Session implements ClientSession {
     private final Services services;
@@ -68,7 +72,7 @@ final class Session implements ClientSession {
     @Override
     public Prepared prepare(String sql) {
         Execution execution = new Execution(services, sessions, this, sql, new ArrayList<>());
-        running = execution;
+        resumed(execution);
         try {
             return prepared.prepare(sql, execution::describe);
         } catch (VarveException failure) {
@@ -86,11 +90,16 @@ final class Session implements ClientSession {
         state = state.withCountsOf(earlier);
         warnings = new ArrayList<>();
         Execution execution = new Execution(services, sessions, this, sql, warnings);
-        running = execution;
+        resumed(execution);
         try {
             Statement statement = parser.get();
             if (statement instanceof Show show && show.isAboutWarnings()) {
                 warnings.addAll(earlier);
+            }
+            if (transactions.takeExpiry() && !(statement instanceof TransactionStatement.Rollback)) {
+                throw ErrorCode.CONFLICT.error(
+                        "The transaction and its table locks were given up, since the connection was idle for longer than "
+                                + Setting.IDLE_TRANSACTION_SECONDS.keys().get(0) + "; try restarting transaction");
             }
             Result result = execution.run(statement);
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);
@@ -136,20 +145,33 @@ final class Session implements ClientSession {
         }
     }
 
-    void paused(Execution execution) {
+    synchronized void paused(Execution execution) {
         if (running == execution) {
             running = null;
             idleSince = services.clock().instant();
         }
     }
 
-    void resumed(Execution execution) {
+    synchronized void resumed(Execution execution) {
         running = execution;
     }
 
-    void ended(Execution execution) {
+    synchronized void ended(Execution execution) {
         paused(execution);
         cursorsOfTransaction.remove(execution);
+    }
+
+    synchronized void expireIfIdle() {
+        if (running == null
+                && transactions.holdsAnything()
+                && services.settings()
+                        .hasExpired(
+                                Setting.IDLE_TRANSACTION_SECONDS,
+                                idleSince,
+                                services.clock().instant())) {
+            cancelCursorsOfTransaction();
+            transactions.expire();
+        }
     }
 
     void cancelCursorsOfTransaction() {
@@ -160,6 +182,7 @@ final class Session implements ClientSession {
 
     @Override
     public void useDatabase(String name) {
+        outsideStatement().access().requireSight(name);
         state = state.withDatabase(
                 Names.isInformationSchema(name)
                         ? Names.INFORMATION_SCHEMA
@@ -168,15 +191,22 @@ final class Session implements ClientSession {
 
     @Override
     public List<ResultColumn> fields(String table) {
-        StatementContext context = new StatementContext(
-                services, sessions, services.catalog().current(), state, new Cancellation(), new ArrayList<>());
+        StatementContext context = outsideStatement();
         String database = context.databaseOr(null);
         Optional<MemoryTable> system =
                 Names.isInformationSchema(database) ? context.systemTable(table) : Optional.empty();
         if (system.isPresent()) {
             return system.get().columns();
         }
-        return context.snapshot().table(database, table).schema().columns().stream()
+        context.access().requireSight(database, table);
+        return context
+                .snapshot()
+                .findView(database, table)
+                .map(view -> Shells.of(view, context.columnsOf(view)))
+                .orElseGet(() -> context.snapshot().table(database, table))
+                .schema()
+                .columns()
+                .stream()
                 .map(column -> new ResultColumn(
                         column.name(),
                         column.type(),
@@ -185,18 +215,23 @@ final class Session implements ClientSession {
                 .toList();
     }
 
+    private StatementContext outsideStatement() {
+        return new StatementContext(
+                services, sessions, services.catalog()::current, state, new Cancellation(), new ArrayList<>());
+    }
+
     @Override
-    public void reset() {
+    public synchronized void reset() {
         prepared.closeAll();
         transactions.abandon();
         warnings = List.of();
-        state = SessionState.initial(state.connectionId(), state.user(), state.host(), sessions.globals())
+        state = SessionState.initial(state.connectionId(), state.account(), state.host(), sessions.globals())
                 .withDatabase(state.database());
     }
 
     @Override
     public Status status() {
-        return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transactions.isOpen(), warnings.size());
+        return new Status(state.variables().isOn(SystemVariable.AUTOCOMMIT), transactions.seemsOpen(), warnings.size());
     }
 
     @Override
@@ -230,7 +265,7 @@ final class Session implements ClientSession {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         sessions.remove(state.connectionId(), this);
         prepared.closeAll();
         transactions.abandon();

@@ -2,6 +2,7 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.statement.AccountName;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -15,26 +16,30 @@ import org.pcollections.PMap;
  */
 public record SessionState(
         long connectionId,
-        String user,
+        AccountName account,
         String host,
         @Nullable String database,
         Variables variables,
         PMap<String, TypedValue> userVariables,
         long lastRowCount) {
-    static SessionState initial(long connectionId, String user, String host, Variables globals) {
-        return new SessionState(connectionId, user, host, null, globals, HashTreePMap.empty(), -1);
+    public String user() {
+        return account.user();
+    }
+
+    static SessionState initial(long connectionId, AccountName account, String host, Variables globals) {
+        return new SessionState(connectionId, account, host, null, globals, HashTreePMap.empty(), -1);
     }
 
     SessionState withDatabase(@Nullable String name) {
-        return new SessionState(connectionId, user, host, name, variables, userVariables, lastRowCount);
+        return new SessionState(connectionId, account, host, name, variables, userVariables, lastRowCount);
     }
 
     SessionState with(Variables system, PMap<String, TypedValue> own) {
-        return new SessionState(connectionId, user, host, database, system, own, lastRowCount);
+        return new SessionState(connectionId, account, host, database, system, own, lastRowCount);
     }
 
     SessionState withRowCount(long rows) {
-        return new SessionState(connectionId, user, host, database, variables, userVariables, rows);
+        return new SessionState(connectionId, account, host, database, variables, userVariables, rows);
     }
 
     SessionState withUserVariable(String name, TypedValue value) {

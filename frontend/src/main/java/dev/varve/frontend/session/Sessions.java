@@ -1,6 +1,5 @@
 package dev.varve.frontend.session;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
@@ -8,12 +7,14 @@ import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
+import dev.varve.frontend.account.Access;
+import dev.varve.frontend.account.Account;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.SessionFactory;
 import dev.varve.optimizer.PlanContext;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Privilege;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,26 +27,24 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The open connections, and the global variables that new ones start from. There is one account, root. */
+/** The open connections, and the global variables that new ones start from.  */
 public final class Sessions implements SessionFactory {
     /** What a connection is doing; {@code sql} is null while it is idle. */
     public record Activity(
             SessionState session, @Nullable String sql, Instant since, ClientSession.Encryption encryption) {}
 
-    private static final String ROOT = "root";
-
     private final Services services;
-    private final ByteString rootPasswordHash;
+    private final ByteString givenRootHash;
     private final Instant started;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
     private final AtomicLong prepared = new AtomicLong();
     private final LongAdder statements = new LongAdder();
 
+    /** A root password that is not empty takes the place of the stored one. */
     public Sessions(Services services, String rootPassword) {
         this.services = services;
-        this.rootPasswordHash =
-                ByteString.wrap(rootPassword.isEmpty() ? new byte[0] : sha256(sha256(rootPassword.getBytes(UTF_8))));
+        this.givenRootHash = Account.hash(rootPassword);
         this.started = services.clock().instant();
     }
 
@@ -56,7 +55,18 @@ public final class Sessions implements SessionFactory {
 
     @Override
     public Optional<ByteString> passwordHash(String user, String host) {
-        return user.equals(ROOT) ? Optional.of(rootPasswordHash) : Optional.empty();
+        return accountOf(user, host)
+                .map(account -> account.name().equals(AccountName.ROOT) && rootPasswordIsGiven()
+                        ? givenRootHash
+                        : account.passwordHash());
+    }
+
+    boolean rootPasswordIsGiven() {
+        return givenRootHash.size() > 0;
+    }
+
+    private Optional<Account> accountOf(String user, String host) {
+        return services.catalog().current().accounts().forLogin(user, host);
     }
 
     @Override
@@ -64,8 +74,11 @@ public final class Sessions implements SessionFactory {
         if (open.size() >= globals().limit(SystemVariable.MAX_CONNECTIONS).orElseThrow()) {
             throw ErrorCode.TOO_MANY_CONNECTIONS.error("Too many connections");
         }
-        Session session =
-                new Session(services, this, SessionState.initial(connectionId, user, host, globals()), disconnect);
+        Account account = accountOf(user, host)
+                .orElseThrow(
+                        () -> ErrorCode.ACCESS_DENIED.error("Access denied for user '" + user + "'@'" + host + "'"));
+        Session session = new Session(
+                services, this, SessionState.initial(connectionId, account.name(), host, globals()), disconnect);
         open.put(connectionId, session);
         return session;
     }
@@ -77,7 +90,8 @@ public final class Sessions implements SessionFactory {
 
     /** A context for work that no connection asked for, in the server's time zone. */
     public PlanContext backgroundContext(CatalogState state) {
-        return new StatementContext(services, this, state, internalState(), new Cancellation(), new ArrayList<>());
+        return new StatementContext(
+                services, this, () -> state, internalState(), new Cancellation(), new ArrayList<>());
     }
 
     @Override
@@ -113,10 +127,17 @@ public final class Sessions implements SessionFactory {
         }
     }
 
-    void kill(long connectionId, boolean queryOnly) {
+    /** Rolls back the transactions, and lifts the table locks, of connections that have been idle for too long. */
+    public void expireIdleTransactions() {
+        open.values().forEach(Session::expireIfIdle);
+    }
+
+    void kill(long connectionId, boolean queryOnly, Access asker) {
         Session victim = open.get(connectionId);
         if (victim == null) {
             throw ErrorCode.UNKNOWN_THREAD.error("Unknown thread id: " + connectionId);
+        } else if (!victim.state().account().equals(asker.name()) && !asker.has(Privilege.SUPER)) {
+            throw ErrorCode.NOT_OWNER.error("You are not owner of thread " + connectionId);
         } else if (queryOnly) {
             victim.cancel();
         } else {
@@ -149,14 +170,6 @@ public final class Sessions implements SessionFactory {
     }
 
     private SessionState internalState() {
-        return SessionState.initial(0, ROOT, "localhost", globals());
-    }
-
-    private static byte[] sha256(byte[] bytes) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(bytes);
-        } catch (NoSuchAlgorithmException missing) {
-            throw new IllegalStateException("every Java platform has SHA-256", missing);
-        }
+        return SessionState.initial(0, AccountName.ROOT, "localhost", globals());
     }
 }

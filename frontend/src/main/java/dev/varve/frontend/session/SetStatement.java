@@ -5,6 +5,7 @@ import dev.varve.api.type.Value;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.SessionStatement;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +52,9 @@ final class SetStatement {
         if (variable.isGlobal() && !assignment.global()) {
             throw ErrorCode.GLOBAL_VARIABLE.error(
                     "Variable '" + variable.name() + "' is a GLOBAL variable and should be set with SET GLOBAL");
+        }
+        if (assignment.global()) {
+            context.access().require(Privilege.SUPER);
         }
         Value given;
         if (assignment.value() instanceof Expression.Literal literal) {

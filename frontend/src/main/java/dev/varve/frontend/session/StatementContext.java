@@ -6,6 +6,8 @@ import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.account.Access;
+import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.system.InformationSchema;
@@ -13,10 +15,14 @@ import dev.varve.frontend.system.ServerTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -25,16 +31,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What one statement sees: a catalog state, a moment and a session's state, none of which change while it runs. */
+/** What one statement sees: a catalog state, a moment and a session's state, none of which change while it runs. The state is taken when it is first needed, so that a statement that uses no table begins no transaction. */
 public final class StatementContext implements PlanContext {
     static final int MOST_WARNINGS = 1024;
 
     private final Services services;
     private final Sessions sessions;
-    private final CatalogState state;
+    private final Supplier<CatalogState> source;
+    private final Access access;
     private final SessionState session;
     private final Variables globals;
     private final Cancellation cancellation;
@@ -42,16 +50,22 @@ public final class StatementContext implements PlanContext {
     private final Instant now;
     private final ZoneId zone;
     private final List<Integer> nodes;
+    private @Nullable CatalogState state;
+
+    /** A view may read the system tables that describe views. While one is bound for those, they are empty. */
+    private boolean describing;
 
     StatementContext(
             Services services,
             Sessions sessions,
-            CatalogState state,
+            Supplier<CatalogState> source,
             SessionState session,
             Cancellation cancellation,
             List<Warning> warnings) {
         this.services = services;
-        this.state = state;
+        this.source = source;
+        this.access = new Access(
+                services.catalog().current().accounts(), session.account(), session.user() + "@" + session.host());
         this.session = session;
         this.sessions = sessions;
         this.globals = sessions.globals();
@@ -64,6 +78,9 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public CatalogSnapshot snapshot() {
+        if (state == null) {
+            state = source.get();
+        }
         return state.snapshot();
     }
 
@@ -101,7 +118,49 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public String user() {
-        return session.user() + "@" + session.host();
+        return access.user();
+    }
+
+    @Override
+    public String account() {
+        return session.user() + "@" + session.account().host();
+    }
+
+    @Override
+    public boolean allows(TableUse use) {
+        return access.allows(use);
+    }
+
+    public Access access() {
+        return access;
+    }
+
+    public void require(TableName table, Privilege... privileges) {
+        for (Privilege privilege : privileges) {
+            access.require(privilege, new Level(databaseOf(table), table.name()));
+        }
+    }
+
+    /** What the account may list. */
+    public CatalogSnapshot visible() {
+        return describing ? CatalogSnapshot.EMPTY : access.visible(snapshot());
+    }
+
+    public List<ResultColumn> columnsOf(View view) {
+        return describe(() -> services.planner().columnsOf(view, this));
+    }
+
+    public String queryOf(View view) {
+        return describe(() -> services.planner().queryOf(view, this));
+    }
+
+    private <T> T describe(Supplier<T> binding) {
+        describing = true;
+        try {
+            return binding.get();
+        } finally {
+            describing = false;
+        }
     }
 
     @Override
@@ -111,8 +170,7 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public Optional<MemoryTable> systemTable(String name) {
-        return new InformationSchema(snapshot(), zone).table(name).or(() -> new ServerTables(sessions, now)
-                .table(name));
+        return new InformationSchema(this).table(name).or(() -> new ServerTables(sessions, access, now).table(name));
     }
 
     @Override

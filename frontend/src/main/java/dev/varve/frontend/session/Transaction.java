@@ -13,6 +13,7 @@ import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,10 @@ final class Transaction {
             }
         }
         snapshot = base.with(base.snapshot().with(seen.with(partitions)));
+    }
+
+    Optional<CatalogState> pinnedState() {
+        return Optional.ofNullable(snapshot);
     }
 
     /** Whether it keeps files from deletion. */

@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.TableLocks;
-import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.load.Pending;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.TransactionStatement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's transactions, one after another: when each begins and how it ends. Also its table locks. */
@@ -22,6 +23,12 @@ final class Transactions {
     private volatile @Nullable Transaction open;
     private @Nullable LockedTables locked;
 
+    /** The variables of the next transaction alone, after SET TRANSACTION. */
+    private @Nullable Variables next;
+
+    /** A transaction was rolled back for being idle, and its client has not been told. */
+    private volatile boolean expired;
+
     Transactions(Services services) {
         this.services = services;
     }
@@ -30,9 +37,44 @@ final class Transactions {
         return open != null;
     }
 
+    /** Clients skip COMMIT if told that no transaction is open, and would so never learn that theirs expired. */
+    boolean seemsOpen() {
+        return open != null || expired;
+    }
+
+    boolean holdsAnything() {
+        return locked != null
+                || Optional.ofNullable(open).filter(Transaction::holdsFiles).isPresent();
+    }
+
+    void expire() {
+        abandon();
+        expired = true;
+    }
+
+    boolean takeExpiry() {
+        boolean was = expired;
+        expired = false;
+        return was;
+    }
+
+    /** The one state that the connection's statements read, if they do not each take the newest. */
+    Optional<CatalogState> pinnedState() {
+        return lockedSnapshot().or(() -> Optional.ofNullable(open).flatMap(Transaction::pinnedState));
+    }
+
+    void setNext(UnaryOperator<Variables> change, Variables session) {
+        if (open != null) {
+            throw ErrorCode.TRANSACTION_IN_PROGRESS.error(
+                    "Transaction characteristics can't be changed while a transaction is in progress");
+        }
+        next = change.apply(Objects.requireNonNullElse(next, session));
+    }
+
     /** What a statement that uses tables sees, given the newest state. With autocommit off, it begins a transaction. */
     CatalogState enter(CatalogState newest, Variables variables) {
         beginUnlessAutocommit(variables);
+        next = null;
         return view(newest);
     }
 
@@ -46,14 +88,14 @@ final class Transactions {
         StatementContext context = scope.committed();
         Variables variables = context.variables(false);
         if (statement instanceof TransactionStatement.Begin begin) {
-            commit();
+            commit(context);
             unlock();
             Transaction begun = begin(variables, begin.consistentSnapshot(), begin.readOnly());
             if (begin.consistentSnapshot()) {
                 begun.view(services.catalog().current());
             }
         } else if (statement instanceof TransactionStatement.Commit) {
-            end(now -> now.commit(asker(context.cancellation())));
+            commit(context);
         } else if (statement instanceof TransactionStatement.Rollback) {
             rollback();
         } else if (statement instanceof TransactionStatement.Savepoint savepoint) {
@@ -64,12 +106,12 @@ final class Transactions {
         } else if (statement instanceof TransactionStatement.ReleaseSavepoint release) {
             holding(release.name()).release(release.name());
         } else if (statement instanceof TransactionStatement.LockTables lock) {
-            commit();
+            commit(context);
             unlock();
             scope.repin();
-            locked = new LockedTables(lock, services.catalog(), scope.committed(), asker(context.cancellation()));
+            locked = new LockedTables(lock, services.catalog(), scope.committed(), asker(context));
         } else if (statement instanceof TransactionStatement.UnlockTables && locked != null) {
-            commit();
+            commit(context);
             unlock();
         }
     }
@@ -82,13 +124,16 @@ final class Transactions {
         Optional.ofNullable(open).ifPresent(now -> now.catchUpWithCompaction(table));
     }
 
-    TableLocks.Asker asker(Cancellation cancellation) {
+    TableLocks.Asker asker(StatementContext context) {
         return new TableLocks.Asker(
-                owner, Duration.ofSeconds(services.settings().get(Setting.LOCK_WAIT_SECONDS)), cancellation::check);
+                owner,
+                Duration.ofSeconds(
+                        context.variables(false).limit("lock_wait_timeout").orElseThrow()),
+                context.cancellation()::check);
     }
 
-    void commit() {
-        end(now -> now.commit(asker(new Cancellation())));
+    void commit(StatementContext context) {
+        end(now -> now.commit(asker(context)));
     }
 
     void rollback() {
@@ -97,6 +142,8 @@ final class Transactions {
 
     /** Lets go of everything, as when the connection is reset or lost. */
     void abandon() {
+        expired = false;
+        next = null;
         unlock();
         rollback();
     }
@@ -106,18 +153,20 @@ final class Transactions {
     }
 
     /** Commits, as every statement does that changes a definition. */
-    void beforeDefinition(Variables variables) {
-        checkWritable(variables);
+    void beforeDefinition(StatementContext context) {
+        checkWritable(context.variables(false));
         if (lockedSnapshot().isPresent()) {
             throw ErrorCode.TABLE_LOCKED_FOR_READ.error(
                     "Tables are locked with a READ lock, so no definition can change before UNLOCK TABLES");
         }
-        commit();
+        commit(context);
     }
 
     void checkWritable(Variables variables) {
         Transaction now = open;
-        if (now != null ? now.isReadOnly() : variables.isOn(SystemVariable.READ_ONLY)) {
+        if (now != null
+                ? now.isReadOnly()
+                : Objects.requireNonNullElse(next, variables).isOn(SystemVariable.READ_ONLY)) {
             throw ErrorCode.READ_ONLY_TRANSACTION.error("Cannot execute statement in a READ ONLY transaction.");
         }
     }
@@ -141,7 +190,9 @@ final class Transactions {
         }
     }
 
-    private Transaction begin(Variables variables, boolean oneSnapshot, boolean readOnly) {
+    private Transaction begin(Variables session, boolean oneSnapshot, boolean readOnly) {
+        Variables variables = Objects.requireNonNullElse(next, session);
+        next = null;
         Transaction begun = new Transaction(
                 services,
                 oneSnapshot || variables.text(SystemVariable.ISOLATION).equals("REPEATABLE-READ"),

@@ -15,6 +15,7 @@ import dev.varve.optimizer.ChangePlan;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Write;
 import java.time.Duration;
 import java.util.List;
@@ -43,6 +44,15 @@ record WriteStatements(Services services, Transactions transactions, StatementSc
 
     private Done insert(Insert insert) {
         StatementContext context = scope.context();
+        context.require(insert.table(), Privilege.INSERT);
+        if (insert.overwrite()) {
+            context.require(insert.table(), Privilege.DELETE);
+        }
+        if (context.snapshot()
+                .findView(context.databaseOf(insert.table()), insert.table().name())
+                .isPresent()) {
+            throw VarveException.notSupported("INSERT through a view");
+        }
         Table table = context.writableTable(insert.table());
         transactions.checkLocked(table);
         LoadRequest request = new InsertPlanner(insert, table, context, services.planner(), services.allocator())
@@ -65,8 +75,12 @@ record WriteStatements(Services services, Transactions transactions, StatementSc
         StatementContext before = scope.context();
         Table table = services.planner().plan(change, before).table();
         transactions.checkLocked(table);
+        if (!change.isRestricted() && before.variables(false).isOn("sql_safe_updates")) {
+            throw ErrorCode.UNSAFE_CHANGE.error(
+                    "You are using safe update mode and you tried to change a table without a WHERE or LIMIT");
+        }
         TableLocks locks = services.catalog().locks();
-        TableLocks.Asker asker = transactions.asker(before.cancellation());
+        TableLocks.Asker asker = transactions.asker(before);
         Lock changing = new Lock(table.id(), Mode.CHANGING);
         TableLocks.Hold turn = locks.acquire(
                 asker,
@@ -102,6 +116,6 @@ record WriteStatements(Services services, Transactions transactions, StatementSc
             transactions.add(work);
             return Duration.ZERO;
         }
-        return services.loads().commitAtOnce(work, transactions.asker(context.cancellation()));
+        return services.loads().commitAtOnce(work, transactions.asker(context));
     }
 }

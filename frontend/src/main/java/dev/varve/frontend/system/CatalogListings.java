@@ -2,24 +2,23 @@ package dev.varve.frontend.system;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.api.table.Column;
-import dev.varve.api.table.KeyModel;
-import dev.varve.api.table.TableSchema;
+import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.ddl.DdlPrinter;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.MemoryTable;
-import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The SHOW statements that describe databases, tables and partitions. */
@@ -33,15 +32,15 @@ record CatalogListings(Show show, StatementContext context) {
     MemoryTable tables() {
         String database = context.databaseOr(show.database());
         boolean system = Names.isInformationSchema(database);
-        TableBuilder<String> columns =
-                new TableBuilder<String>().text(withPattern("Tables_in_" + database), name -> name);
+        TableBuilder<Table> columns = new TableBuilder<Table>().text(withPattern("Tables_in_" + database), Table::name);
         if (show.full()) {
-            columns.always(system ? "SYSTEM VIEW" : "BASE TABLE", "Table_type");
+            columns.text("Table_type", table -> system ? "SYSTEM VIEW" : InformationSchema.type(table));
         }
         return columns.build(
                 system
                         ? InformationSchema.tableNames()
-                        : context.snapshot().database(database).tables().keySet().stream());
+                                .map(name -> Shells.of(database, name, context.now(), List.of()))
+                        : Shells.withViews(database(), view -> List.of()));
     }
 
     MemoryTable tableStatus() {
@@ -69,7 +68,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .build(
                         Names.isInformationSchema(database)
                                 ? Stream.of()
-                                : context.snapshot().database(database).tables().values().stream());
+                                : Shells.withViews(database(), view -> List.of()));
     }
 
     MemoryTable columns() {
@@ -137,7 +136,24 @@ record CatalogListings(Show show, StatementContext context) {
                 .build(PartitionInfo.of(table));
     }
 
+    MemoryTable createView() {
+        View view = view().orElseThrow(() ->
+                ErrorCode.WRONG_OBJECT.error("'" + table().database() + "." + table().name() + "' is not VIEW"));
+        if (!context.access().seesDefinition(view)) {
+            throw Privilege.SHOW_VIEW.deniedOn(view.name(), context.user());
+        }
+        return new TableBuilder<View>()
+                .text("View", View::name)
+                .longText("Create View", shown -> DdlPrinter.view(shown, context.queryOf(shown)))
+                .always(Charsets.CHARSET, "character_set_client")
+                .always(Charsets.COLLATION, "collation_connection")
+                .build(Stream.of(view));
+    }
+
     MemoryTable createTable() {
+        if (view().isPresent()) {
+            return createView();
+        }
         return new TableBuilder<Table>()
                 .text("Table", Table::name)
                 .longText("Create Table", table -> new DdlPrinter(table, context.zone()).print())
@@ -151,49 +167,34 @@ record CatalogListings(Show show, StatementContext context) {
                         "Create Database",
                         name -> "CREATE DATABASE " + (show.full() ? "IF NOT EXISTS " : "") + DdlPrinter.name(name)
                                 + " DEFAULT CHARACTER SET " + Charsets.CHARSET + " COLLATE " + Charsets.COLLATION)
-                .build(Stream.of(context.snapshot()
-                        .database(context.databaseOr(show.database()))
-                        .name()));
+                .build(Stream.of(database().name()));
     }
 
-    /** The subject. A system table is described as an empty table with its columns. */
+    private Database database() {
+        String name = context.databaseOr(show.database());
+        context.access().requireSight(name);
+        return context.visible().database(name);
+    }
+
+    private Optional<View> view() {
+        TableName name = requireNonNull(show.table());
+        context.access().requireSight(context.databaseOf(name), name.name());
+        return context.snapshot().findView(context.databaseOf(name), name.name());
+    }
+
+    /** The subject, which may be a view or a system table. */
     private Table table() {
         TableName name = requireNonNull(show.table());
-        String database = context.databaseOr(show.database() != null ? show.database() : name.database());
-        MemoryTable system = Names.isInformationSchema(database)
-                ? context.systemTable(name.name()).orElse(null)
-                : null;
-        if (system == null) {
-            return context.snapshot().table(database, name.name());
-        }
-        List<Column> columns = IntStream.range(0, system.columns().size())
-                .mapToObj(i -> Column.of(
-                        i,
-                        system.columns().get(i).label(),
-                        system.columns().get(i).type(),
-                        true))
-                .toList();
-        TableSchema schema = new TableSchema(
-                1,
-                columns,
-                KeyModel.DUPLICATE,
-                List.of(),
-                null,
-                List.of(),
-                List.of(),
-                List.of(),
-                TableSchema.Compression.NONE);
-        return new Table(
-                0,
-                database,
-                name.name(),
-                context.now(),
-                new TableDefinition(schema, new Partitioning.None(), false, null, false, List.of(), List.of(), ""),
-                Partitions.EMPTY);
+        String database = context.databaseOf(name);
+        Optional<MemoryTable> system =
+                Names.isInformationSchema(database) ? context.systemTable(name.name()) : Optional.empty();
+        return system.map(rows -> Shells.of(database, name.name(), context.now(), rows.columns()))
+                .or(() -> view().map(view -> Shells.of(view, context.columnsOf(view))))
+                .orElseGet(() -> context.table(name));
     }
 
     private InformationSchema schema() {
-        return new InformationSchema(context.snapshot(), context.zone());
+        return new InformationSchema(context);
     }
 
     private String withPattern(String label) {

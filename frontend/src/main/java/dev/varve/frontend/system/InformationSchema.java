@@ -1,14 +1,20 @@
 package dev.varve.frontend.system;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.ddl.DdlPrinter;
+import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Keywords;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.Privilege;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -21,8 +27,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The tables of information_schema, with MySQL's columns, computed from one snapshot when they are asked for. */
-public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
+/** The tables of information_schema, with MySQL's columns, computed when they are asked for from the part of a snapshot that the account sees. */
+public record InformationSchema(StatementContext context, CatalogSnapshot snapshot, ZoneId zone) {
     private static final String CATALOG = "def";
 
     private static final SortedMap<String, Function<InformationSchema, MemoryTable>> TABLES =
@@ -31,6 +37,13 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                     Map.entry("TABLES", InformationSchema::tables),
                     Map.entry("COLUMNS", InformationSchema::columns),
                     Map.entry("PARTITIONS", InformationSchema::partitions),
+                    Map.entry("VIEWS", InformationSchema::views),
+                    Map.entry("USER_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
+                            .at(Privilege.Depth.SERVER)),
+                    Map.entry("SCHEMA_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
+                            .at(Privilege.Depth.DATABASE)),
+                    Map.entry("TABLE_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
+                            .at(Privilege.Depth.TABLE)),
                     Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
                     Map.entry("STATISTICS", InformationSchema::statistics),
                     Map.entry("KEY_COLUMN_USAGE", InformationSchema::keyColumnUsage),
@@ -54,6 +67,10 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                             "CHARACTER_SETS",
                             schema -> Collation.characterSets(
                                     "CHARACTER_SET_NAME", "DEFAULT_COLLATE_NAME", "DESCRIPTION", "MAXLEN"))));
+
+    public InformationSchema(StatementContext context) {
+        this(context, context.visible(), context.zone());
+    }
 
     static Stream<String> tableNames() {
         return Stream.of(TABLES.keySet().stream(), EmptyTables.names(), ServerTables.names())
@@ -93,7 +110,7 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
 
     private MemoryTable tables() {
         return status(
-                        InformationSchema.<Table>about(table -> table).always("BASE TABLE", "TABLE_TYPE"),
+                        InformationSchema.<Table>about(table -> table).text("TABLE_TYPE", InformationSchema::type),
                         List.of(
                                 "ENGINE",
                                 "VERSION",
@@ -112,13 +129,49 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                                 "CHECKSUM",
                                 "CREATE_OPTIONS",
                                 "TABLE_COMMENT"))
-                .build(snapshot.tables());
+                .build(withViews(view -> List.of()));
+    }
+
+    static String type(Table table) {
+        return Shells.isShell(table) ? "VIEW" : "BASE TABLE";
+    }
+
+    private Stream<Table> withViews(Function<View, List<ResultColumn>> columns) {
+        return snapshot.databases().values().stream().flatMap(database -> Shells.withViews(database, columns));
+    }
+
+    /** One view that no longer works must not hide every other table's columns. */
+    private List<ResultColumn> columnsUnlessBroken(View view) {
+        try {
+            return context.columnsOf(view);
+        } catch (VarveException broken) {
+            context.failUnless(broken.code().kind() == ErrorCode.Kind.USER, broken);
+            return List.of();
+        }
+    }
+
+    private MemoryTable views() {
+        return new TableBuilder<View>()
+                .always(CATALOG, "TABLE_CATALOG")
+                .text("TABLE_SCHEMA", View::database)
+                .text("TABLE_NAME", View::name)
+                .longText("VIEW_DEFINITION", view -> context.access().seesDefinition(view) ? view.sql() : "")
+                .always("NONE", "CHECK_OPTION")
+                .always("NO", "IS_UPDATABLE")
+                .text(
+                        "DEFINER",
+                        view -> view.definer().user() + "@" + view.definer().host())
+                .text("SECURITY_TYPE", view -> view.asInvoker() ? "INVOKER" : "DEFINER")
+                .always(Charsets.CHARSET, "CHARACTER_SET_CLIENT")
+                .always(Charsets.COLLATION, "COLLATION_CONNECTION")
+                .build(snapshot.databases().values().stream().flatMap(database -> database.views().values().stream()));
     }
 
     /** The columns that TABLES shares with SHOW TABLE STATUS, under the names that each gives them. */
     TableBuilder<Table> status(TableBuilder<Table> first, List<String> labels) {
         Iterator<String> label = labels.iterator();
-        return first.always("InnoDB", label.next())
+        return first.nullFor(Shells::isShell)
+                .always("InnoDB", label.next())
                 .number(label.next(), table -> 10)
                 .always("Compressed", label.next())
                 .number(label.next(), table -> table.partitions().rows())
@@ -140,7 +193,12 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                 .always(Charsets.COLLATION, label.next())
                 .number(label.next(), table -> null)
                 .text(label.next(), table -> table.isPartitioned() ? "partitioned" : "")
-                .text(label.next(), table -> table.definition().comment());
+                .nullFor(table -> false)
+                .text(
+                        label.next(),
+                        table -> Shells.isShell(table)
+                                ? "VIEW"
+                                : table.definition().comment());
     }
 
     private MemoryTable columns() {
@@ -164,7 +222,7 @@ public record InformationSchema(CatalogSnapshot snapshot, ZoneId zone) {
                 .text("COLUMN_COMMENT", info -> info.column().comment())
                 .always("", "GENERATION_EXPRESSION")
                 .number("SRS_ID", info -> null)
-                .build(snapshot.tables().flatMap(ColumnInfo::of));
+                .build(withViews(this::columnsUnlessBroken).flatMap(ColumnInfo::of));
     }
 
     private MemoryTable partitions() {

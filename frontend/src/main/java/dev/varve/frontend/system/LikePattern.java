@@ -3,9 +3,9 @@ package dev.varve.frontend.system;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** The LIKE of SHOW statements, in time proportional to the pattern's length times the text's. */
-record LikePattern(String pattern, boolean ignoreCase) {
-    boolean matches(String subject) {
+/** The LIKE of SHOW statements and of accounts' hosts, in time proportional to the pattern's length times the text's. */
+public record LikePattern(String pattern, boolean ignoreCase) {
+    public boolean matches(String subject) {
         int[] wanted = fold(pattern);
         int[] text = fold(subject);
         int p = 0;

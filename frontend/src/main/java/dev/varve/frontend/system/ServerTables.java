@@ -2,9 +2,11 @@ package dev.varve.frontend.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.frontend.account.Access;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.Sessions;
 import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.statement.Privilege;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,7 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What SHOW and information_schema say about the running server rather than the catalog. */
-public record ServerTables(Sessions sessions, Instant now) {
+public record ServerTables(Sessions sessions, Access access, Instant now) {
     private static final int SHORT_STATEMENT = 100;
     private static final int FULL_STATEMENT = 4096;
     private static final UnaryOperator<String> UPPER = label -> label.toUpperCase(Locale.ROOT);
@@ -51,7 +53,9 @@ public record ServerTables(Sessions sessions, Instant now) {
                 .text(label.apply("Info"), item -> Optional.ofNullable(item.sql())
                         .map(sql -> start(sql, longest))
                         .orElse(null))
-                .build(sessions.activities().stream());
+                .build(sessions.activities().stream()
+                        .filter(item ->
+                                item.session().account().equals(access.name()) || access.has(Privilege.PROCESS)));
     }
 
     /** A statement may hold bytes that are not UTF-8. They show as question marks. */

@@ -1,6 +1,5 @@
 package dev.varve.frontend.system;
 
-import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.cluster.Cluster;
@@ -12,6 +11,7 @@ import dev.varve.frontend.session.SystemVariable;
 import dev.varve.frontend.session.Warning;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Show;
 import java.util.Arrays;
@@ -44,7 +44,10 @@ public record ShowStatement(
 
     private MemoryTable list() {
         CatalogListings catalog = new CatalogListings(show, context);
-        ServerTables server = new ServerTables(sessions, context.now());
+        ServerTables server = new ServerTables(sessions, context.access(), context.now());
+        if (show.subject() == Show.Subject.FRONTEND_CONFIG || show.subject() == Show.Subject.BACKENDS) {
+            context.access().require(Privilege.PROCESS);
+        }
         return switch (show.subject()) {
             case DATABASES -> catalog.databases();
             case TABLES -> catalog.tables();
@@ -53,6 +56,7 @@ public record ShowStatement(
             case KEYS -> catalog.keys();
             case PARTITIONS -> catalog.partitions();
             case CREATE_TABLE -> catalog.createTable();
+            case CREATE_VIEW -> catalog.createView();
             case CREATE_DATABASE -> catalog.createDatabase();
             case VARIABLES ->
                 pairs(
@@ -127,7 +131,7 @@ public record ShowStatement(
                         "character_set_client",
                         "collation_connection",
                         "Database Collation");
-            case GRANTS -> throw VarveException.notSupported("SHOW " + show.subject());
+            case GRANTS -> new PrivilegeTables(context.access()).grants(show.account());
         };
     }
 

@@ -11,6 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableBuilder<T> {
     private final List<ResultColumn> columns = new ArrayList<>();
     private final List<Function<T, Value>> readers = new ArrayList<>();
+    private Predicate<T> blank = item -> false;
 
     /** Reads a cell, where null is SQL's NULL. */
     public interface Cell<T, V> {
@@ -53,6 +55,12 @@ public final class TableBuilder<T> {
         return this;
     }
 
+    /** The columns that follow are NULL for these items. */
+    public TableBuilder<T> nullFor(Predicate<T> items) {
+        blank = items;
+        return this;
+    }
+
     public MemoryTable build(Stream<T> items) {
         return new MemoryTable(
                 List.copyOf(columns),
@@ -64,8 +72,9 @@ public final class TableBuilder<T> {
 
     private <V> TableBuilder<T> add(String name, DataType type, Cell<T, V> cell, Function<V, Value> convert) {
         columns.add(ResultColumn.of(name, type));
+        Predicate<T> isNull = blank;
         readers.add(item -> {
-            V value = cell.of(item);
+            V value = isNull.test(item) ? null : cell.of(item);
             return value == null ? Value.NULL : convert.apply(value);
         });
         return this;

@@ -105,4 +105,19 @@ class AlterTest extends ServerTest {
                 "CREATE VIEW x AS SELECT 1 AS d, 2 AS n; RENAME TABLE x TO v; CREATE VIEW x AS SELECT * FROM w; DROP VIEW v; RENAME TABLE x TO v");
         server.assertFails(1462, query);
     }
+
+    @Test
+    void listingsDescribeViewsEvenBrokenOnesAndThoseOverListings() {
+        server.run(
+                "CREATE TABLE t (a INT NOT NULL); CREATE TABLE gone (b INT); CREATE VIEW v (x) AS SELECT * FROM t; CREATE VIEW broken AS SELECT b FROM gone; DROP TABLE gone");
+        server.run(
+                "CREATE VIEW names AS SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS; ALTER TABLE t ADD c INT FIRST; INSERT INTO t VALUES (1, 2)");
+        assertThat(server.rows("SELECT * FROM names ORDER BY 1, 2"))
+                .containsExactly("names COLUMN_NAME", "names TABLE_NAME", "t a", "t c", "v x");
+        assertThat(server.rows("SHOW FULL TABLES WHERE Table_type = 'VIEW'"))
+                .containsExactly("broken VIEW", "names VIEW", "v VIEW");
+        String create = server.rows("SHOW CREATE VIEW v").get(0);
+        server.run("DROP VIEW v; " + create.substring("v ".length(), create.indexOf(" utf8mb4")));
+        assertThat(server.rows("SELECT * FROM v")).containsExactly("2");
+    }
 }

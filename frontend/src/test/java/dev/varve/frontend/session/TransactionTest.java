@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.frontend.Client;
 import dev.varve.frontend.ServerTest;
 import dev.varve.frontend.TestServer;
+import dev.varve.frontend.protocol.ClientSession;
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -76,5 +78,50 @@ class TransactionTest extends ServerTest {
         client.assertFails(1238, "SET version = '1'");
         assertThat(client.rows("SHOW VARIABLES LIKE 'SQL\\_s%limi_'"))
                 .containsExactly("sql_select_limit 18446744073709551615");
+    }
+
+    @Test
+    void anIdleTransactionIsRolledBackAndItsClientIsTold() {
+        server.run("CREATE TABLE idle (n INT); BEGIN; INSERT INTO idle VALUES (1)");
+        Client reader = server.connect();
+        reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        Client harmless = server.connect();
+        harmless.run("SET autocommit = 0; SELECT * FROM idle");
+        server.clock.advance(Duration.ofHours(1));
+        server.frontend().sessions().expireIdleTransactions();
+        assertThat(reader.session().status().inTransaction()).isTrue();
+        assertThat(server.assertFails(1213, "COMMIT")).contains("idle");
+        reader.run("ROLLBACK");
+        assertThat(harmless.rows("SELECT * FROM idle")).isEmpty();
+    }
+
+    @Test
+    void setTransactionHoldsForOneAndOnlyTablesBeginOne() {
+        server.run("CREATE TABLE once (n INT); SET autocommit = 0; SELECT @@version, 1");
+        server.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION READ ONLY; SELECT * FROM once");
+        server.connect().run("INSERT INTO once VALUES (1)");
+        assertThat(server.rows("SELECT * FROM once")).isEmpty();
+        server.assertFails(1792, "DELETE FROM once");
+        server.assertFails(1568, "SET TRANSACTION READ WRITE");
+        server.run("COMMIT; INSERT INTO once VALUES (2)");
+        server.connect().run("INSERT INTO once VALUES (3)");
+        assertThat(server.rows("SELECT SUM(n) FROM once")).containsExactly("6");
+    }
+
+    @Test
+    void aCursorOutlivesItsTransactionsSnapshot() {
+        server.run("CREATE TABLE kept (n INT); INSERT INTO kept VALUES (1)");
+        server.compact();
+        Client reader = server.connect();
+        reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        server.run("TRUNCATE kept");
+        ClientSession.Rows cursor = reader.open("SELECT n FROM kept");
+        cursor.pause();
+        reader.run("COMMIT");
+        server.collect();
+        assertThat(server.files()).hasSize(1);
+        assertThat(Client.drain(cursor)).containsExactly("1");
+        server.collect();
+        assertThat(server.files()).isEmpty();
     }
 }

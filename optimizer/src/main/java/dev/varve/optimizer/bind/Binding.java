@@ -9,6 +9,7 @@ import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -136,13 +137,12 @@ public final class Binding implements FunctionContext {
     }
 
     /** Comes before any look at the catalog, so that a refusal does not tell whether the table exists. */
-    void checkRead(String database, String name) {
-        TableUse read = new TableUse(database, name, authority());
-        if (!context.mayRead(read)) {
-            throw ErrorCode.TABLE_ACCESS_DENIED.error(
-                    "SELECT command denied to user " + context.user() + " for table '" + name + "'");
+    void require(Privilege privilege, String database, String name) {
+        TableUse wanted = new TableUse(privilege, database, name, authority());
+        if (!context.allows(wanted)) {
+            throw privilege.deniedOn(name, context.user());
         }
-        uses.add(read);
+        uses.add(wanted);
     }
 
     Optional<View> view(String database, String name) {

@@ -18,6 +18,7 @@ import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -66,16 +67,18 @@ public final class ChangeBinder {
     private ChangeBinder(Binding binding, ParsedChange change) {
         this.surroundings = Surroundings.none(binding);
         this.change = change;
+        Privilege privilege = change.deleted() != null ? Privilege.DELETE : Privilege.UPDATE;
+        // A statement that learns nothing of the rows needs no privilege to read them.
         boolean blind = !(change.tables() instanceof SqlJoin)
                 && change.where() == null
                 && change.ordering() == null
                 && change.assignments().stream()
                         .allMatch(item -> item.value() == null || item.value() instanceof Syntax.Literal);
-        original = new FromBinder(surroundings, blind ? FromBinder.Purpose.BLIND_CHANGE : FromBinder.Purpose.CHANGE)
-                .bind(change.tables());
+        original = new FromBinder(surroundings, blind ? privilege : Privilege.SELECT, true).bind(change.tables());
         from = original;
         Field address = change.deleted() != null ? deleted(change.deleted()) : updated();
         ResultColumn.Origin origin = requireNonNull(address.column().origin());
+        binding.require(privilege, origin.database(), origin.table());
         table = binding.table(origin.database(), origin.table());
         first = ((RexInputRef) address.value()).getIndex()
                 - table.schema().columns().size();

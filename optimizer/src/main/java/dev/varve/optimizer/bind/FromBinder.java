@@ -23,6 +23,7 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,25 +56,19 @@ final class FromBinder {
 
     private final Surroundings surroundings;
     private final Binding binding;
-    private final Purpose purpose;
+    private final Privilege needed;
+    private final boolean addressed;
     private final Set<TableName> aliases = new HashSet<>();
 
-    /** What the tables of this clause itself are for. */
-    enum Purpose {
-        READ,
-        /** One of them is to be changed, so each offers its rows' addresses. */
-        CHANGE,
-        /** As CHANGE, by a statement that learns nothing of the rows, and so needs no privilege to read them. */
-        BLIND_CHANGE
-    }
-
     FromBinder(Surroundings surroundings) {
-        this(surroundings, Purpose.READ);
+        this(surroundings, Privilege.SELECT, false);
     }
 
-    FromBinder(Surroundings surroundings, Purpose purpose) {
+    /** For the tables of this clause itself: the privilege that each needs, and whether each offers its rows' addresses. */
+    FromBinder(Surroundings surroundings, Privilege needed, boolean addressed) {
         this.surroundings = surroundings;
-        this.purpose = purpose;
+        this.needed = needed;
+        this.addressed = addressed;
         binding = surroundings.binding();
     }
 
@@ -105,9 +100,7 @@ final class FromBinder {
         String database = binding.database(reference);
         claim(database, reference.alias());
         if (!isSystem(database)) {
-            if (purpose != Purpose.BLIND_CHANGE) {
-                binding.checkRead(database, name.name());
-            }
+            binding.require(needed, database, name.name());
             View view = binding.view(database, name.name()).orElse(null);
             if (view == null) {
                 return stored(binding.table(database, name.name()), reference);
@@ -130,8 +123,7 @@ final class FromBinder {
     }
 
     private Relation stored(Table table, Syntax.TableReference reference) {
-        TableSchema schema =
-                purpose == Purpose.READ ? table.schema() : table.schema().addressed();
+        TableSchema schema = addressed ? table.schema().addressed() : table.schema();
         if (!reference.partitions().isEmpty()) {
             table.named(reference.partitions());
         }

@@ -16,6 +16,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
@@ -54,7 +55,7 @@ public final class ViewBinder {
         if (current != null && !current.equals(database)) {
             binding.unqualified().stream()
                     .sorted(Comparator.reverseOrder())
-                    .forEach(offset -> sql.insert(offset, "`" + current.replace("`", "``") + "`."));
+                    .forEach(offset -> sql.insert(offset, quoted(current) + "."));
         }
         return new View(
                 database,
@@ -97,6 +98,24 @@ public final class ViewBinder {
         }
         return new BoundQuery(
                 unchanged ? query.rel() : BoundQuery.project(query.rel(), values, view.columns()), columns);
+    }
+
+    public static String queryOf(Binding binding, View view) {
+        try {
+            return labels(binding.inside(view, tree -> QueryBinder.query(binding, tree, OptionalLong.empty())))
+                            .equals(view.selected())
+                    ? view.sql()
+                    : view.selected().stream()
+                            .map(ViewBinder::quoted)
+                            .collect(Collectors.joining(
+                                    ", ", "SELECT ", " FROM (" + view.sql() + ") AS " + quoted(view.name())));
+        } catch (VarveException broken) {
+            return view.sql();
+        }
+    }
+
+    private static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
     }
 
     static SqlNode parse(String sql) {

@@ -1,15 +1,94 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.AccountStatement;
+import dev.varve.optimizer.statement.AccountStatement.Credential;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.Privilege.Depth;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the statements about accounts and their privileges. */
 final class AccountParser {
+    /** Longer names first, so that CREATE VIEW is not read as CREATE. */
+    private static final List<Privilege> PRIVILEGES = Arrays.stream(Privilege.values())
+            .sorted(Comparator.comparing(privilege -> -privilege.name().length()))
+            .toList();
+
     private final Tokens in;
 
     AccountParser(Tokens in) {
         this.in = in;
+    }
+
+    Ddl createUser() {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        return new AccountStatement.CreateUser(
+                withoutOptions(
+                        "CREATE", in.list(() -> new Credential(account(), in.at("IDENTIFIED") ? password() : ""))),
+                ifNotExists);
+    }
+
+    Ddl alterUser() {
+        boolean ifExists = in.accept("IF", "EXISTS");
+        return new AccountStatement.SetPassword(
+                withoutOptions(
+                        "ALTER",
+                        in.list(() -> new Credential(
+                                withoutOptions("ALTER", Optional.ofNullable(accountOrCurrent()))
+                                        .orElse(null),
+                                password()))),
+                ifExists);
+    }
+
+    Ddl setPassword() {
+        AccountName account = in.accept("FOR") ? accountOrCurrent() : null;
+        in.refuseAny("SET PASSWORD", "TO");
+        in.expect("=");
+        String password = in.accept("PASSWORD") ? in.parenthesized(in::string) : in.string();
+        return new AccountStatement.SetPassword(
+                withoutOptions("ALTER", List.of(new Credential(account, password))), false);
+    }
+
+    Ddl dropUser() {
+        boolean ifExists = in.accept("IF", "EXISTS");
+        return new AccountStatement.DropUser(in.list(this::account), ifExists);
+    }
+
+    Ddl grant() {
+        boolean all = all();
+        Set<Privilege> privileges = all ? EnumSet.noneOf(Privilege.class) : privileges("GRANT");
+        AccountStatement.Target target = target();
+        privileges.addAll(all ? Privilege.allAt(target.depth()) : Set.of());
+        in.expect("TO");
+        in.refuseAny("GRANT ... TO", "ROLE");
+        in.accept("USER");
+        List<AccountName> accounts = in.list(this::account);
+        if (in.accept("WITH", "GRANT", "OPTION")) {
+            privileges.add(Privilege.GRANT_OPTION);
+        }
+        return new AccountStatement.Grant(privileges, target, accounts);
+    }
+
+    Ddl revoke() {
+        in.refuseAny("REVOKE", "IF");
+        boolean all = all();
+        if (all && in.accept(",", "GRANT", "OPTION", "FROM")) {
+            return new AccountStatement.RevokeEverything(in.list(this::account));
+        }
+        Set<Privilege> privileges = all ? Set.of() : privileges("REVOKE");
+        AccountStatement.Target target = target();
+        in.expect("FROM");
+        return new AccountStatement.Revoke(
+                all ? Privilege.allAt(target.depth()) : privileges, target, in.list(this::account));
     }
 
     /** Null for CURRENT_USER. */
@@ -22,13 +101,93 @@ final class AccountParser {
         return account();
     }
 
-    /** The lexer reads the host, with its at sign, as a user variable. */
+    /** The lexer reads the host, with its at sign, as a user variable. There is one root, whatever its host. */
     private AccountName account() {
         String user = in.nameOrString();
-        return new AccountName(
-                user,
-                in.peek().type == Lexeme.Type.USER_VARIABLE
-                        ? in.next().image.toLowerCase(Locale.ROOT)
-                        : AccountName.ANY_HOST);
+        String host = in.peek().type == Lexeme.Type.USER_VARIABLE
+                ? in.next().image.toLowerCase(Locale.ROOT)
+                : AccountName.ANY_HOST;
+        return user.equals(AccountName.ROOT.user()) ? AccountName.ROOT : new AccountName(user, host);
+    }
+
+    private String password() {
+        in.expect("IDENTIFIED");
+        if (in.accept("WITH")) {
+            String plugin = in.nameOrString();
+            if (!plugin.equalsIgnoreCase("caching_sha2_password")) {
+                throw VarveException.notSupported("the authentication plugin " + plugin);
+            }
+        }
+        in.refuseAny("IDENTIFIED", "AS");
+        in.expect("BY");
+        in.refuseAny("IDENTIFIED BY", "RANDOM", "PASSWORD");
+        return in.string();
+    }
+
+    private <T> T withoutOptions(String verb, T read) {
+        in.refuseAny(
+                verb + " USER ...",
+                "DEFAULT",
+                "REQUIRE",
+                "WITH",
+                "PASSWORD",
+                "ACCOUNT",
+                "COMMENT",
+                "ATTRIBUTE",
+                "FAILED_LOGIN_ATTEMPTS",
+                "REPLACE",
+                "RETAIN",
+                "DISCARD",
+                "AND");
+        return read;
+    }
+
+    private boolean all() {
+        return in.accept("ALL", "PRIVILEGES") || in.accept("ALL");
+    }
+
+    private Set<Privilege> privileges(String verb) {
+        Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
+        do {
+            Lexeme first = in.peek();
+            boolean known = in.accept("USAGE")
+                    || PRIVILEGES.stream()
+                            .filter(privilege -> in.accept(privilege.name().split("_", -1)))
+                            .findFirst()
+                            .map(privilege -> {
+                                privileges.add(privilege);
+                                return true;
+                            })
+                            .orElse(false);
+            if (known && in.at("(")) {
+                throw VarveException.notSupported("privileges on columns");
+            } else if (!in.at(",") && !in.at("ON") && !in.atStatementEnd()) {
+                in.next();
+                throw VarveException.notSupported(verb + " " + in.textFrom(first));
+            } else if (!known) {
+                throw in.unexpected();
+            }
+        } while (in.accept(","));
+        return privileges;
+    }
+
+    private AccountStatement.Target target() {
+        in.expect("ON");
+        if (in.peek(1).isName()) {
+            in.refuseAny("privileges on a", "FUNCTION", "PROCEDURE");
+        }
+        in.accept("TABLE");
+        if (in.accept("*", ".", "*")) {
+            return new AccountStatement.Target(Depth.SERVER, null, null);
+        }
+        String database = in.peek(1).is(".") ? in.name() : null;
+        in.accept(".");
+        if (!in.accept("*")) {
+            return new AccountStatement.Target(Depth.TABLE, database, in.name());
+        } else if (database != null && database.contains("%")) {
+            throw VarveException.notSupported("wildcards in the database of a grant");
+        }
+        return new AccountStatement.Target(
+                Depth.DATABASE, database == null ? null : database.replace("\\_", "_"), null);
     }
 }

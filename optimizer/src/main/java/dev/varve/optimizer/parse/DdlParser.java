@@ -29,6 +29,8 @@ final class DdlParser {
         } else if (replace) {
             in.refuseAny("CREATE OR REPLACE", "TABLE");
             throw otherObject("CREATE OR REPLACE");
+        } else if (in.accept("USER")) {
+            return new AccountParser(in).createUser();
         } else if (in.accept("TABLE")) {
             return new CreateTableParser(in).createTable();
         } else if (!in.acceptAny("DATABASE", "SCHEMA")) {
@@ -63,6 +65,8 @@ final class DdlParser {
             String name = in.name();
             in.accept("FORCE");
             return new Ddl.DropDatabase(name, ifExists);
+        } else if (in.accept("USER")) {
+            return new AccountParser(in).dropUser();
         } else if (in.accept("VIEW")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             List<TableName> views = in.list(in::tableName);
@@ -80,6 +84,8 @@ final class DdlParser {
     Statement alter() {
         if (new ViewParser(in).atView()) {
             return new ViewParser(in).view(Ddl.CreateView.IfExists.ALTER);
+        } else if (in.accept("USER")) {
+            return new AccountParser(in).alterUser();
         } else if (!in.accept("TABLE")) {
             throw otherObject("ALTER");
         }

@@ -23,4 +23,9 @@ public record ParsedChange(
         implements Change {
     /** A null value is DEFAULT. */
     public record Item(Syntax.Name column, @Nullable Syntax value) {}
+
+    @Override
+    public boolean isRestricted() {
+        return where != null || (ordering != null && ordering.fetch != null);
+    }
 }

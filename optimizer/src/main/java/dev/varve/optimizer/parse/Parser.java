@@ -14,7 +14,7 @@ import java.util.Set;
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            REPLACE LOAD CALL DO GRANT REVOKE ANALYZE OPTIMIZE
+            REPLACE LOAD CALL DO ANALYZE OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
@@ -47,7 +47,8 @@ public final class Parser implements Iterator<Statement> {
         // Definitions other than tables' are stored as text, which would keep the marks and lose the values.
         if (in.hasParameters()
                 && (in.at("CREATE") || in.at("ALTER"))
-                && !in.peek(1).is("TABLE")) {
+                && !in.peek(1).is("TABLE")
+                && !in.peek(1).is("USER")) {
             throw VarveException.notSupported("parameters in " + in.peek().keyword + " " + in.peek(1).keyword);
         }
         return new Parser(in, false).next();
@@ -113,6 +114,8 @@ public final class Parser implements Iterator<Statement> {
             case "ADMIN" -> admin();
             case "SET" -> new SessionParser(in).set();
             case "UPDATE", "DELETE" -> new ChangeParser(in).change();
+            case "GRANT" -> new AccountParser(in).grant();
+            case "REVOKE" -> new AccountParser(in).revoke();
             case "RENAME" -> new DdlParser(in).rename();
             case "USE" -> new SessionParser(in).use();
             case "PREPARE" -> new SessionParser(in).prepare();

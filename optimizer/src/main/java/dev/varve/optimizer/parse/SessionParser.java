@@ -70,7 +70,13 @@ final class SessionParser {
     }
 
     Statement set() {
-        in.refuseAny("SET", "PASSWORD", "ROLE", "DEFAULT", "RESOURCE", "PROPERTY");
+        if (in.accept("PASSWORD")) {
+            return new AccountParser(in).setPassword();
+        } else if (in.accept("TRANSACTION")) {
+            return new SessionStatement.SetNextTransaction(
+                    new SessionStatement.SetVariables(in.list(this::characteristic)));
+        }
+        in.refuseAny("SET", "ROLE", "DEFAULT", "RESOURCE", "PROPERTY");
         scope();
         return new SessionStatement.SetVariables(in.list(in.accept("TRANSACTION") ? this::characteristic : this::item));
     }

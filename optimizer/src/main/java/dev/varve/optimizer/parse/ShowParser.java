@@ -1,6 +1,7 @@
 package dev.varve.optimizer.parse;
 
 import dev.varve.api.VarveException;
+import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Show.Subject;
 import dev.varve.optimizer.statement.TableName;
@@ -20,6 +21,7 @@ final class ShowParser {
         spell(Subject.KEYS, "KEYS", "INDEX", "INDEXES");
         spell(Subject.PARTITIONS, "PARTITIONS");
         spell(Subject.CREATE_TABLE, "CREATE TABLE");
+        spell(Subject.CREATE_VIEW, "CREATE VIEW");
         spell(Subject.CREATE_DATABASE, "CREATE DATABASE", "CREATE SCHEMA");
         spell(Subject.VARIABLES, "VARIABLES");
         spell(Subject.STATUS, "STATUS");
@@ -52,7 +54,8 @@ final class ShowParser {
 
     Show describe() {
         TableName table = in.tableName();
-        return new Show(Subject.COLUMNS, null, table, false, in.atStatementEnd() ? null : in.nameOrString(), null);
+        return new Show(
+                Subject.COLUMNS, null, table, false, in.atStatementEnd() ? null : in.nameOrString(), null, null);
     }
 
     Show show() {
@@ -61,8 +64,9 @@ final class ShowParser {
         Subject subject = subject();
         String database = null;
         TableName table = null;
+        AccountName account = null;
         switch (subject) {
-            case CREATE_TABLE -> table = in.tableName();
+            case CREATE_TABLE, CREATE_VIEW -> table = in.tableName();
             case CREATE_DATABASE -> {
                 full = in.accept("IF", "NOT", "EXISTS");
                 database = in.name();
@@ -72,16 +76,11 @@ final class ShowParser {
                 table = in.tableName();
                 table = in.acceptAny("FROM", "IN") ? new TableName(in.name(), table.name()) : table;
             }
-            case GRANTS -> {
-                if (in.accept("FOR", "CURRENT_USER")) {
-                    in.accept("(", ")");
-                }
-                in.refuseAny("SHOW GRANTS", "FOR");
-            }
+            case GRANTS -> account = in.accept("FOR") ? new AccountParser(in).accountOrCurrent() : null;
             default -> database = in.acceptAny("FROM", "IN") ? in.name() : null;
         }
         String like = in.accept("LIKE") ? in.string() : null;
-        return new Show(subject, database, table, full, like, in.actions().showTail());
+        return new Show(subject, database, table, full, like, in.actions().showTail(), account);
     }
 
     private Subject subject() {

@@ -7,7 +7,6 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.render.RenderedQuery;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.Shares;
@@ -56,11 +55,13 @@ public record PreparedPlan(
 
     /** Privileges are checked at every execution. Planning again then reports the one that is missing. */
     public boolean suits(PlanContext context) {
-        CatalogSnapshot snapshot = context.snapshot();
-        return uses.stream().allMatch(context::mayRead)
-                && views.stream().allMatch(view -> snapshot.findView(view.database(), view.name())
+
+        return uses.stream().allMatch(context::allows)
+                && views.stream().allMatch(view -> context.snapshot()
+                        .findView(view.database(), view.name())
                         .equals(Optional.of(view)))
-                && tables.stream().allMatch(table -> snapshot.findTable(table.database(), table.name())
+                && tables.stream().allMatch(table -> context.snapshot()
+                        .findTable(table.database(), table.name())
                         .filter(table::describes)
                         .isPresent());
     }

@@ -11,6 +11,9 @@ public sealed interface SessionStatement extends Statement {
     /** SET. SET TRANSACTION arrives as assignments to transaction_isolation and transaction_read_only. */
     record SetVariables(List<SetItem> items) implements SessionStatement {}
 
+    /** SET TRANSACTION without SESSION or GLOBAL. */
+    record SetNextTransaction(SetVariables characteristics) implements SessionStatement {}
+
     record Kill(Expression connectionId, boolean queryOnly) implements SessionStatement {}
 
     /** PREPARE. Names of prepared statements are in lower case. */

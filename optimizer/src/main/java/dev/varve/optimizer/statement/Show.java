@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param full the FULL keyword; for variables and status GLOBAL, and for CREATE DATABASE, IF NOT EXISTS
  * @param like a pattern for the first column
  * @param tail WHERE, ORDER BY and LIMIT, as a query for {@code Planner.planOver}
+ * @param account of SHOW GRANTS FOR; null for the connection's own
  */
 public record Show(
         Subject subject,
@@ -18,7 +19,8 @@ public record Show(
         @Nullable TableName table,
         boolean full,
         @Nullable String like,
-        @Nullable Query tail)
+        @Nullable Query tail,
+        @Nullable AccountName account)
         implements Statement {
     /** Such a statement keeps the warnings of the one before it. */
     public boolean isAboutWarnings() {
@@ -34,6 +36,7 @@ public record Show(
         KEYS,
         PARTITIONS,
         CREATE_TABLE,
+        CREATE_VIEW,
         CREATE_DATABASE,
         VARIABLES,
         STATUS,

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.ByteString;
+import dev.varve.frontend.account.Accounts;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Label;
@@ -15,12 +16,14 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.Totals;
+import dev.varve.optimizer.statement.AccountName;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -39,6 +42,7 @@ final class CatalogReader {
     private final Map<Long, Database> databases = new HashMap<>();
     private final Map<Long, Dropped> bin = new HashMap<>();
     private final Map<Label, Instant> labels = new HashMap<>();
+    private Accounts accounts = Accounts.INITIAL;
 
     CatalogReader(Statements sql) {
         this.sql = sql;
@@ -52,6 +56,7 @@ final class CatalogReader {
                 row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
         sql.each("SELECT * FROM tbls", this::readTable);
         sql.each("SELECT * FROM views", this::readView);
+        sql.each("SELECT * FROM accounts", this::readAccount);
         sql.each(
                 "SELECT * FROM labels",
                 row -> labels.put(
@@ -66,7 +71,8 @@ final class CatalogReader {
                         TreePMap.from(bin),
                         HashTreePMap.from(labels),
                         row.getLong("next_id"),
-                        row.getString("time_zone"))));
+                        row.getString("time_zone"),
+                        accounts)));
         return head.get(0);
     }
 
@@ -135,6 +141,13 @@ final class CatalogReader {
                         row.getString("name"),
                         instant(row, "created_at"),
                         MAPPER.readTree(row.getString("definition")))));
+    }
+
+    private void readAccount(ResultSet row) throws SQLException, IOException {
+        accounts = accounts.with(GrantCodec.account(
+                new AccountName(row.getString("name"), row.getString("host")),
+                ByteString.wrap(HexFormat.of().parseHex(row.getString("password_hash"))),
+                MAPPER.readTree(row.getString("grants"))));
     }
 
     private static Instant instant(ResultSet row, String column) throws SQLException {

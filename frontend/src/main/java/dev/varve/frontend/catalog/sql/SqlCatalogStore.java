@@ -6,6 +6,7 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
+import dev.varve.frontend.account.Account;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.CatalogStore;
 import dev.varve.frontend.catalog.Dropped;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public final class SqlCatalogStore implements CatalogStore {
             "rowsets (partition_id BIGINT NOT NULL, place INT NOT NULL, id TEXT NOT NULL, commit_number BIGINT NOT NULL, schema_version INT NOT NULL,"
                     + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, checksum BIGINT, column_stats TEXT NOT NULL, inline_rows BLOB)",
             "views (db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (db_id, name))",
+            "accounts (name TEXT NOT NULL, host TEXT NOT NULL, password_hash TEXT NOT NULL, grants TEXT NOT NULL, PRIMARY KEY (name, host))",
             "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))");
 
     private final HikariDataSource pool;
@@ -202,6 +205,19 @@ public final class SqlCatalogStore implements CatalogStore {
                     ViewCodec.encode(view).toString());
         } else if (edit instanceof Edit.DeleteView delete) {
             sql.update("DELETE FROM views WHERE db_id = ? AND name = ?", delete.databaseId(), delete.name());
+        } else if (edit instanceof Edit.PutAccount put) {
+            Account account = put.account();
+            sql.update(
+                    "REPLACE INTO accounts VALUES (?, ?, ?, ?)",
+                    account.name().user(),
+                    account.name().host(),
+                    HexFormat.of().formatHex(account.passwordHash().toArray()),
+                    GrantCodec.encode(account).toString());
+        } else if (edit instanceof Edit.DeleteAccount delete) {
+            sql.update(
+                    "DELETE FROM accounts WHERE name = ? AND host = ?",
+                    delete.name().user(),
+                    delete.name().host());
         } else if (edit instanceof Edit.PutDatabase put) {
             sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
         } else if (edit instanceof Edit.DeleteDatabase delete) {

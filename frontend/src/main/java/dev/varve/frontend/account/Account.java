@@ -1,0 +1,93 @@
+package dev.varve.frontend.account;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.type.ByteString;
+import dev.varve.frontend.ddl.DdlPrinter;
+import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Privilege;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pcollections.PSortedMap;
+import org.pcollections.TreePMap;
+
+/**
+ * An account and its privileges.
+ *
+ * @param passwordHash SHA256(SHA256(password)), which is what a login proves; no bytes for an empty password
+ * @param grants no set is empty
+ */
+public record Account(AccountName name, ByteString passwordHash, PSortedMap<Level, Set<Privilege>> grants) {
+    /** Root as a new catalog has it. Its privileges cannot change. */
+    public static final Account ROOT =
+            of(AccountName.ROOT, hash("")).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
+
+    public static Account of(AccountName name, ByteString passwordHash) {
+        return new Account(name, passwordHash, TreePMap.empty());
+    }
+
+    public static ByteString hash(String password) {
+        try {
+            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
+            return ByteString.wrap(
+                    password.isEmpty() ? new byte[0] : sha256.digest(sha256.digest(password.getBytes(UTF_8))));
+        } catch (NoSuchAlgorithmException missing) {
+            throw new IllegalStateException("every Java platform has SHA-256", missing);
+        }
+    }
+
+    public boolean has(Privilege privilege, Level level) {
+        return level.withEnclosing().anyMatch(each -> grantedAt(each).contains(privilege));
+    }
+
+    public Set<Privilege> grantedAt(Level level) {
+        return grants.getOrDefault(level, Set.of());
+    }
+
+    public Account withPassword(ByteString hash) {
+        return new Account(name, hash, grants);
+    }
+
+    public Account granted(Level level, Set<Privilege> privileges) {
+        return with(level, Stream.concat(grantedAt(level).stream(), privileges.stream()));
+    }
+
+    Account revoked(Level level, Set<Privilege> privileges) {
+        return with(level, grantedAt(level).stream().filter(privilege -> !privileges.contains(privilege)));
+    }
+
+    private Account with(Level level, Stream<Privilege> privileges) {
+        Set<Privilege> all = privileges.collect(Collectors.toUnmodifiableSet());
+        return new Account(name, passwordHash, all.isEmpty() ? grants.minus(level) : grants.plus(level, all));
+    }
+
+    /** The server, and then every level with a grant. */
+    public Stream<Level> levels() {
+        return Stream.concat(Stream.of(Level.SERVER), grants.keySet().stream()).distinct();
+    }
+
+    /** The privileges of a level as MySQL lists them: without GRANT OPTION, and as USAGE if there are none. */
+    public List<String> namesAt(Level level) {
+        List<String> names = grantedAt(level).stream()
+                .filter(privilege -> privilege != Privilege.GRANT_OPTION)
+                .sorted()
+                .map(Privilege::sql)
+                .toList();
+        return names.isEmpty() ? List.of("USAGE") : names;
+    }
+
+    /** The lines of SHOW GRANTS. Running them gives the same privileges. */
+    public Stream<String> grantStatements() {
+        return levels().map(level -> "GRANT "
+                + (grantedAt(level).containsAll(Privilege.allAt(level.depth()))
+                        ? "ALL PRIVILEGES"
+                        : String.join(", ", namesAt(level)))
+                + " ON " + level.sql() + " TO " + DdlPrinter.account(name)
+                + (grantedAt(level).contains(Privilege.GRANT_OPTION) ? " WITH GRANT OPTION" : ""));
+    }
+}

@@ -1,0 +1,45 @@
+package dev.varve.frontend.catalog.sql;
+
+import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
+import static dev.varve.frontend.catalog.sql.ValueCodec.array;
+import static dev.varve.frontend.catalog.sql.ValueCodec.list;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.api.type.ByteString;
+import dev.varve.frontend.account.Account;
+import dev.varve.frontend.account.Level;
+import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.Privilege;
+import java.util.List;
+import java.util.Set;
+
+/** The stored JSON form of an account's privileges. */
+final class GrantCodec {
+    private GrantCodec() {}
+
+    static JsonNode encode(Account account) {
+        return array(List.copyOf(account.grants().keySet()), level -> JSON.objectNode()
+                .put("database", level.database())
+                .put("table", level.table())
+                .set(
+                        "privileges",
+                        array(
+                                account.grantedAt(level).stream().sorted().toList(),
+                                privilege -> JSON.textNode(privilege.name()))));
+    }
+
+    /** Root has every privilege, also those that were added after it was stored. */
+    static Account account(AccountName name, ByteString passwordHash, JsonNode grants) {
+        Account account = name.equals(AccountName.ROOT)
+                ? Account.ROOT.withPassword(passwordHash)
+                : Account.of(name, passwordHash);
+        for (JsonNode grant : grants) {
+            account = account.granted(
+                    new Level(
+                            grant.get("database").textValue(),
+                            grant.get("table").textValue()),
+                    Set.copyOf(list(grant.get("privileges"), privilege -> Privilege.valueOf(privilege.textValue()))));
+        }
+        return account;
+    }
+}

@@ -59,7 +59,7 @@ class ClusterIT {
         startNode();
         assertThat(liveNodes()).isEqualTo(2);
         for (String file : CasesIT.files()) {
-            if (file.startsWith("partitions/") || file.endsWith("types.test") || file.endsWith("aggregates.test")) {
+            if (file.matches("partitions/.*|mysql/(types|aggregates|changes).test")) {
                 CasesIT.check(file, frontend.port());
             }
         }

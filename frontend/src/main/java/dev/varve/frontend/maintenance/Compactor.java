@@ -54,7 +54,7 @@ public final class Compactor {
     private final Cluster cluster;
     private final Clock clock;
     private final Set<Place> touched = ConcurrentHashMap.newKeySet();
-    private final Set<Long> yielded = ConcurrentHashMap.newKeySet();
+
     private final Map<Place, Instant> failedAt = new ConcurrentHashMap<>();
 
     public Compactor(Catalog catalog, Cluster cluster, Clock clock) {
@@ -116,7 +116,7 @@ public final class Compactor {
             boolean quiet = !partition.updated().plus(quietAfter).isAfter(clock.instant());
             Optional<CompactionPolicy.Run> run = CompactionPolicy.choose(partition.rowsets(), quiet);
             boolean merged = run.isPresent() && compact(table, partition, run.get());
-            if (merged || !quiet || (run.isPresent() && yielded.remove(table.id()))) {
+            if (merged || !quiet) {
                 touched.add(place);
             }
             return merged;
@@ -155,6 +155,8 @@ public final class Compactor {
                             table.id(),
                             () -> catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged)))) {
                 return true;
+            } else if (better) {
+                notice(table, partition);
             }
             Futures.get(node.deleteFiles(merged.stream()
                     .map(rowset -> ((Rowset.Parquet) rowset.data()).path())
@@ -170,9 +172,7 @@ public final class Compactor {
                         TableLocks.Asker.anonymous(PATIENCE),
                         List.of(new TableLocks.Lock(tableId, TableLocks.Mode.COMPACTING)));
         try {
-            if (turn.isEmpty()) {
-                yielded.add(tableId);
-            }
+
             return turn.isPresent() && step.getAsBoolean();
         } finally {
             turn.ifPresent(TableLocks.Hold::close);

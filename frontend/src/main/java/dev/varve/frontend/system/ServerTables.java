@@ -21,21 +21,24 @@ import java.util.stream.Stream;
 public record ServerTables(Sessions sessions, Access access, Instant now) {
     private static final int SHORT_STATEMENT = 100;
     private static final int FULL_STATEMENT = 4096;
-    private static final UnaryOperator<String> UPPER = label -> label.toUpperCase(Locale.ROOT);
 
     private static final Map<String, Function<ServerTables, MemoryTable>> TABLES = Map.of(
-            "PROCESSLIST", server -> server.processes(true, UPPER),
-            "ENGINES", server -> engines(UPPER),
+            "PROCESSLIST", server -> server.processes(true, ServerTables::upper),
+            "ENGINES", server -> engines(ServerTables::upper),
             "PLUGINS",
                     server ->
                             plugins("PLUGIN_NAME", "PLUGIN_STATUS", "PLUGIN_TYPE", "PLUGIN_LIBRARY", "PLUGIN_LICENSE"));
+
+    private static String upper(String label) {
+        return label.toUpperCase(Locale.ROOT);
+    }
 
     static Stream<String> names() {
         return TABLES.keySet().stream();
     }
 
     public Optional<MemoryTable> table(String name) {
-        return Optional.ofNullable(TABLES.get(UPPER.apply(name))).map(table -> table.apply(this));
+        return Optional.ofNullable(TABLES.get(upper(name))).map(table -> table.apply(this));
     }
 
     MemoryTable processes(boolean full, UnaryOperator<String> label) {

@@ -107,6 +107,14 @@ class AlterTest extends ServerTest {
     }
 
     @Test
+    void aViewsTextCanStandInsideAVersionedComment() {
+        server.run("CREATE VIEW v AS SELECT 1 /* one */ AS a, -- it's\n '*/' AS b /*!50001 , 3 AS c */");
+        assertThat(server.rows("SELECT VIEW_DEFINITION FROM information_schema.VIEWS"))
+                .containsExactly("SELECT 1 AS a, '*/' AS b , 3 AS c");
+        server.assertFails(1235, "WITH c AS (SELECT 1) DELETE FROM v");
+    }
+
+    @Test
     void listingsDescribeViewsEvenBrokenOnesAndThoseOverListings() {
         server.run(
                 "CREATE TABLE t (a INT NOT NULL); CREATE TABLE gone (b INT); CREATE VIEW v (x) AS SELECT * FROM t; CREATE VIEW broken AS SELECT b FROM gone; DROP TABLE gone");

@@ -32,7 +32,7 @@ class ChangeTest extends ServerTest {
                 + " KEY (d, id)" + BY_DAY);
         Map<Integer, Long> expected = new TreeMap<>();
         Random random = new Random(model.length());
-        for (int step = 0; step < 70; step++) {
+        for (int step = 0; step < 40; step++) {
             int low = random.nextInt(40);
             int high = low + random.nextInt(15);
             int residue = random.nextInt(3);

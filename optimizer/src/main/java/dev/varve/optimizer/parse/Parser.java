@@ -96,6 +96,9 @@ public final class Parser implements Iterator<Statement> {
     }
 
     private Statement statement() {
+        if (in.at("WITH")) {
+            refuseWithBeforeWrite();
+        }
         if (atQuery()) {
             long millis = in.timeLimitAfter(in.peek());
             Statement select = in.actions().selectStatement();
@@ -130,6 +133,19 @@ public final class Parser implements Iterator<Statement> {
                         ? VarveException.notSupported(first.keyword)
                         : in.errorAt(first);
         };
+    }
+
+    /** The statement's own verb is the first one outside parentheses. */
+    private void refuseWithBeforeWrite() {
+        int depth = 0;
+        for (Lexeme token = in.peek();
+                token.type != Lexeme.Type.END && !token.is(";") && !(depth == 0 && token.is("SELECT"));
+                token = in.after(token)) {
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (depth == 0 && (token.is("UPDATE") || token.is("DELETE"))) {
+                throw VarveException.notSupported("WITH ... " + token.keyword);
+            }
+        }
     }
 
     private boolean atQuery() {

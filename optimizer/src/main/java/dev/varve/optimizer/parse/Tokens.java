@@ -267,6 +267,16 @@ final class Tokens {
         return parameters.fingerprint() + textFrom(first);
     }
 
+    /** As {@link #textFrom}, with a space for each comment, so that the text can stand inside a versioned comment, as in a dump. */
+    String uncommentedFrom(Lexeme first) {
+        StringBuilder kept = new StringBuilder(text.substring(first.start, first.end));
+        for (Lexeme token = first; token != last(); token = after(token)) {
+            String gap = text.substring(token.end, after(token).start);
+            kept.append(gap.isBlank() ? gap : " ").append(text, after(token).start, after(token).end);
+        }
+        return kept.toString();
+    }
+
     VarveException unexpected() {
         return errorAt(peek());
     }

@@ -35,7 +35,7 @@ final class ViewParser {
         in.expect("AS");
         Lexeme first = in.peek();
         in.actions().wholeQuery(false);
-        String sql = in.textFrom(first);
+        String sql = in.uncommentedFrom(first);
         if (in.at("WITH")) {
             throw VarveException.notSupported("WITH CHECK OPTION");
         }

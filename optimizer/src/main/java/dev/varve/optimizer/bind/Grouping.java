@@ -28,16 +28,25 @@ final class Grouping {
     private final Binding binding;
     private final Relation from;
     private final List<RexNode> keys;
+    private final List<ImmutableBitSet> sets;
     private final boolean rollup;
     private final List<RexNode> aggregates = new ArrayList<>();
 
-    Grouping(Binding binding, Relation from, List<RexNode> keys, boolean rollup) {
+    /** Each set is a list of places among the keys. */
+    Grouping(Binding binding, Relation from, List<RexNode> keys, List<List<Integer>> sets) {
         this.binding = binding;
         this.from = from;
-        this.keys = keys.stream().distinct().toList();
-        this.rollup = rollup;
-        if (rollup && this.keys.size() < keys.size()) {
-            throw VarveException.notSupported("a repeated key in ROLLUP");
+        List<RexNode> distinct = keys.stream().distinct().toList();
+        this.keys = distinct;
+        this.sets = sets.stream()
+                .map(set -> ImmutableBitSet.of(
+                        set.stream().map(keys::get).map(distinct::indexOf).toList()))
+                .distinct()
+                .sorted(ImmutableBitSet.COMPARATOR)
+                .toList();
+        rollup = sets.size() > 1;
+        if (this.sets.size() < sets.size()) {
+            throw VarveException.notSupported("a repeated key in ROLLUP or CUBE, or a repeated grouping set");
         }
     }
 
@@ -132,10 +141,8 @@ final class Grouping {
                 .map(call -> ((Aggregator) call.getOperator())
                         .on(call.getOperands().stream().map(inputs::indexOf).toList(), call.getType()))
                 .toList();
-        List<ImmutableBitSet> sets = IntStream.rangeClosed(0, rollup ? keys.size() : 0)
-                .mapToObj(dropped -> ImmutableBitSet.range(keys.size() - dropped))
-                .toList();
+
         RelNode input = inputs.isEmpty() ? from.rel() : BoundQuery.project(from.rel(), inputs, null);
-        return LogicalAggregate.create(input, List.of(), sets.get(0), sets, calls);
+        return LogicalAggregate.create(input, List.of(), ImmutableBitSet.range(keys.size()), sets, calls);
     }
 }

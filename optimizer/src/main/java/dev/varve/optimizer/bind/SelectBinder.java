@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalAggregate;
@@ -25,8 +26,6 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlWindow;
@@ -77,9 +76,15 @@ final class SelectBinder {
                     new ExpressionBinder(Scope.ofRows(surroundings, "where clause", from)).condition(query.getWhere()));
         }
         List<SqlNode> written = query.getGroup() == null ? List.of() : query.getGroup();
-        boolean rollup = written.size() == 1 && written.get(0).getKind() == SqlKind.ROLLUP;
-        List<RexNode> keys = (rollup ? ((SqlCall) written.get(0)).getOperandList() : written)
-                .stream().map(key -> groupKey(SyntaxNode.unwrap(key))).toList();
+        Syntax.GroupingSets sets =
+                written.size() == 1 && SyntaxNode.unwrap(written.get(0)) instanceof Syntax.GroupingSets several
+                        ? several
+                        : null;
+        List<RexNode> keys = (sets != null
+                        ? sets.keys().stream()
+                        : written.stream().map(SyntaxNode::unwrap))
+                .map(this::groupKey)
+                .toList();
         RexNode having = query.getHaving() == null
                 ? Rex.and(List.of())
                 : new ExpressionBinder(havingScope(keys)).condition(query.getHaving());
@@ -90,7 +95,7 @@ final class SelectBinder {
         List<RexNode> sortKeys =
                 sortKeys(ordering, new Scope(surroundings, "order clause", sortNames, sortNames, windows));
         List<RexNode> values = values();
-        if (keys.isEmpty()
+        if (written.isEmpty()
                 && Stream.of(values, sortKeys, List.of(having))
                         .flatMap(List::stream)
                         .noneMatch(value -> Rex.contains(value, Rex::isAggregate))) {
@@ -99,7 +104,11 @@ final class SelectBinder {
             }
             return output(BoundQuery.filter(from.rel(), having), values, sortKeys, ordering);
         }
-        Grouping grouping = new Grouping(surroundings.binding(), from, keys, rollup);
+        Grouping grouping = new Grouping(
+                surroundings.binding(),
+                from,
+                keys,
+                sets == null ? List.of(IntStream.range(0, keys.size()).boxed().toList()) : sets.sets());
         List<RexNode> groupedValues = grouping.lift(values, "SELECT list");
         RexNode groupedHaving = grouping.lift(List.of(having), "HAVING clause").get(0);
         // Without GROUP BY there is one row, and MySQL does not look at what it is sorted by.
@@ -110,7 +119,7 @@ final class SelectBinder {
                                 .toList()
                         : sortKeys,
                 "ORDER BY clause");
-        if (rollup) {
+        if (sets != null) {
             items.replaceAll(item -> new Item(
                     item.value(),
                     ResultColumn.of(item.column().label(), item.column().type())));

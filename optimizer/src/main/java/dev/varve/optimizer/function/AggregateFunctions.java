@@ -168,12 +168,13 @@ public final class AggregateFunctions {
 
     private static RexNode average(Arguments call, Aggregation rows) {
         RexNode number = Numbers.number(call.get(0));
-        return Types.isExact(Rex.type(number))
-                ? Arithmetic.quotient(
-                        sum(number, rows),
-                        rows.call("COUNT", DataType.BIGINT, "count", number),
-                        Types.wholeDigits(number))
-                : rows.call("AVG", DataType.DOUBLE, "avg", number);
+        if (!Types.isExact(Rex.type(number))) {
+            return rows.call("AVG", DataType.DOUBLE, "avg", number);
+        }
+        RexNode count = rows.call("COUNT", DataType.BIGINT, "count", number);
+        return rows.over() == null
+                ? Arithmetic.mean(sum(number, rows), count, Types.wholeDigits(number))
+                : Arithmetic.quotient(sum(number, rows), count, Types.wholeDigits(number));
     }
 
     private static RexNode percentile(Arguments call, Aggregation rows) {

@@ -2,12 +2,14 @@ package dev.varve.optimizer.function;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
 import java.math.BigDecimal;
@@ -28,14 +30,23 @@ final class Arithmetic {
     /** The engine multiplies decimals of up to this many digits in 64 bits, and fails rather than widening. */
     private static final int NARROW_DIGITS = 18;
 
+    /** MySQL works out a mean in whole words of this many digits. */
+    private static final int WORD_DIGITS = 9;
+
+    private static final int MOST_HIDDEN_SCALE = 2 * WORD_DIGITS;
+
     private Arithmetic() {}
 
     static void declare(Functions all) {
         all.operator(
-                "+, -, *", 2, 2, call -> apply(call.name(), Numbers.number(call.get(0)), Numbers.number(call.get(1))));
+                "+, -, *",
+                2,
+                2,
+                call -> precisely(call.name(), Numbers.number(call.get(0)), Numbers.number(call.get(1))));
         all.operator("/", 2, 2, call -> divide(Numbers.number(call.get(0)), divisor(call)));
         all.operator("DIV", 2, 2, call -> integerDivide(Numbers.number(call.get(0)), divisor(call)));
         all.operator("%, MOD", 2, 2, call -> remainder(Numbers.number(call.get(0)), divisor(call)));
+        all.operator("CAST AS WIDE DECIMAL", 1, 1, Arithmetic::uncapped);
         all.operator("UNARY -", 1, 1, call -> signed(call, "-($0)"));
         all.scalar("ABS", "number", call -> signed(call, "abs($0)"));
         bitwise(all, "&", "$0 & $1");
@@ -55,7 +66,13 @@ final class Arithmetic {
         if (Rex.kind(value).isBinary() && !Types.isExact(Rex.type(number))) {
             throw VarveException.notSupported("bit operations on binary strings");
         }
-        return Numbers.bits(Rex.kind(value).isBinary() ? number : value, true);
+        return Numbers.bits(
+                Rex.kind(value).isBinary()
+                        ? number
+                        : Rex.kind(value) == TypeKind.DECIMAL && Rex.valueOf(value) == null
+                                ? Numbers.integer(value)
+                                : value,
+                true);
     }
 
     private static void bitwise(Functions all, String name, String template) {
@@ -67,12 +84,21 @@ final class Arithmetic {
                         Types.UNSIGNED, template, Numbers.whole(bits(call.get(0))), Numbers.whole(bits(call.get(1)))));
     }
 
+    /** Only a constant may become a decimal to stay in range. */
     private static RexNode signed(Arguments call, String template) {
         RexNode number = Numbers.number(call.get(0));
         DataType type = Rex.type(number);
+        boolean negates = !call.name().equals("ABS");
+        if (type.equals(Types.UNSIGNED) && !negates) {
+            return number;
+        } else if (type.equals(Types.UNSIGNED) && !Rex.isFixed(number)) {
+            return Numbers.narrowed(call.sql(Types.LARGEINT, template, Numbers.whole(number)), false);
+        }
+        boolean widens = type.equals(Types.UNSIGNED)
+                || (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() < 0);
         DataType result = !Types.isExact(type) || type.kind() == TypeKind.LARGEINT
                 ? type
-                : type.kind() == TypeKind.DECIMAL || type.equals(Types.UNSIGNED)
+                : type.kind() == TypeKind.DECIMAL || widens
                         ? Types.decimal(Types.wholeDigits(number), type.scale())
                         : DataType.BIGINT;
         return call.sql(result, template, Conversions.to(number, result));
@@ -84,6 +110,18 @@ final class Arithmetic {
 
     private static boolean areIntegers(RexNode left, RexNode right) {
         return Rex.kind(left).isInteger() && Rex.kind(right).isInteger();
+    }
+
+    /** Carries on the digits that an operand has beyond those that it shows. */
+    private static RexNode precisely(String operator, RexNode left, RexNode right) {
+        RexNode shown = apply(operator, left, right);
+        RexNode first = Numbers.unrounded(left);
+        RexNode second = Numbers.unrounded(right);
+        return (first.equals(left) && second.equals(right))
+                        || !areExact(left, right)
+                        || Rex.type(first).scale() + Rex.type(second).scale() > MOST_HIDDEN_SCALE
+                ? shown
+                : Numbers.rounded(apply(operator, first, second), Rex.type(shown));
     }
 
     private static RexNode apply(String operator, RexNode left, RexNode right) {
@@ -111,19 +149,7 @@ final class Arithmetic {
         boolean wide = large || unsigned || Rex.type(right).equals(Types.UNSIGNED);
         DataType working = wide ? Types.LARGEINT : DataType.BIGINT;
         RexNode result = Rex.call(name, working, template, Numbers.widen(left, working), Numbers.widen(right, working));
-        return large || !wide ? result : narrowed(result, unsigned);
-    }
-
-    /** A LARGEINT that must fit 64 bits. */
-    private static RexNode narrowed(RexNode number, boolean unsigned) {
-        String range = unsigned ? "0 AND 18446744073709551615" : Long.MIN_VALUE + " AND " + Long.MAX_VALUE;
-        String overflow = SqlText.error(
-                ErrorCode.VALUE_OUT_OF_RANGE, (unsigned ? "BIGINT UNSIGNED" : "BIGINT") + " value is out of range");
-        return Rex.call(
-                "CAST",
-                unsigned ? Types.UNSIGNED : DataType.BIGINT,
-                "CASE WHEN $0 NOT BETWEEN " + range + " THEN " + overflow + " ELSE $0 END",
-                number);
+        return large || !wide ? result : Numbers.narrowed(result, unsigned);
     }
 
     private static RexNode product(RexNode left, RexNode right) {
@@ -151,22 +177,35 @@ final class Arithmetic {
                 : Rex.call("/", DataType.DOUBLE, "$0 / $1", Numbers.real(left), nonZero(Numbers.real(right)));
     }
 
-    /** The engine divides decimals as doubles, so this divides whole numbers, to one digit more than it keeps, and rounds. */
+    /** Divides to one digit more than it keeps, and rounds. */
     static RexNode quotient(RexNode left, RexNode right, int wholeDigits) {
         int scale = Math.min(Rex.type(left).scale() + DIVISION_DIGITS, MAX_SCALE);
-        int shift = Rex.type(right).scale();
+        return cutQuotient(
+                Numbers.unrounded(left), Numbers.unrounded(right), scale + 1, Types.decimal(wholeDigits, scale));
+    }
+
+    /** A quotient that shows four more digits than the sum has, and hides a few more. */
+    static RexNode mean(RexNode sum, RexNode count, int wholeDigits) {
+        int scale = Rex.type(sum).scale() + DIVISION_DIGITS;
+        int hidden = (scale + WORD_DIGITS - 1) / WORD_DIGITS * WORD_DIGITS;
+        return hidden > MOST_HIDDEN_SCALE || (wholeDigits + hidden > DataType.MAX_PRECISION && hidden > WORD_DIGITS)
+                ? quotient(sum, count, wholeDigits)
+                : Numbers.rounded(
+                        cutQuotient(sum, count, hidden, Types.decimal(wholeDigits, hidden)),
+                        Types.decimal(wholeDigits, scale));
+    }
+
+    /** The engine divides decimals as doubles, so this divides whole numbers. The digits past {@code scale} are cut off. */
+    private static RexNode cutQuotient(RexNode left, RexNode right, int scale, DataType type) {
+        int shift = Math.max(Rex.type(right).scale(), Rex.type(left).scale() - scale);
         RexNode digits = Rex.call(
                 "DIV",
                 Types.decimal(DataType.MAX_PRECISION, 0),
                 "$0 // $1",
-                shifted(left, scale + 1 + shift),
+                shifted(left, scale + shift),
                 nonZero(shifted(right, shift)));
         return Rex.call(
-                "/",
-                Types.decimal(wholeDigits, scale),
-                "$0 * $1",
-                digits,
-                Rex.constant(new Value.Decimal(BigDecimal.ONE.movePointLeft(scale + 1))));
+                "/", type, "$0 * $1", digits, Rex.constant(new Value.Decimal(BigDecimal.ONE.movePointLeft(scale))));
     }
 
     /** An exact number times a power of ten that makes it whole, as a LARGEINT. */
@@ -208,25 +247,41 @@ final class Arithmetic {
         if (areIntegers(left, right)) {
             return integers("DIV", "$0 // $1", left, nonZero(right), unsigned);
         }
-        RexNode dividend = exact(left);
-        RexNode divisor = exact(right);
-        int scale = Math.max(Rex.type(dividend).scale(), Rex.type(divisor).scale());
-        return narrowed(
-                Rex.call("DIV", Types.LARGEINT, "$0 // $1", shifted(dividend, scale), nonZero(shifted(divisor, scale))),
+        if (!areExact(left, right)) {
+            return Numbers.narrowed(Routines.call(Routine.DIV, Types.LARGEINT, left, nonZero(right)), unsigned);
+        }
+        int scale = Math.max(Rex.type(left).scale(), Rex.type(right).scale());
+        return Numbers.narrowed(
+                Rex.call("DIV", Types.LARGEINT, "$0 // $1", shifted(left, scale), nonZero(shifted(right, scale))),
                 unsigned);
-    }
-
-    private static RexNode exact(RexNode number) {
-        return Types.isExact(Rex.type(number))
-                ? number
-                : Numbers.decimal(number, DataType.decimal(DataType.MAX_PRECISION, 17));
     }
 
     private static RexNode remainder(RexNode left, RexNode right) {
         if (areIntegers(left, right)) {
-            return integers("%", "$0 % $1", left, nonZero(right), Rex.type(left).unsigned());
+            // The engine overflows on the least integer and -1.
+            return integers(
+                    "%",
+                    Rex.valueOf(right) instanceof Value.Int known && known.value() > 0
+                            ? "$0 % $1"
+                            : "$0 % CASE $1 WHEN -1 THEN 1 ELSE $1 END",
+                    left,
+                    nonZero(right),
+                    Rex.type(left).unsigned());
         }
         List<RexNode> both = Conversions.unify(List.of(left, right));
         return Rex.call("%", Rex.type(both.get(0)), "$0 % $1", both.get(0), nonZero(both.get(1)));
+    }
+
+    /** Fails if a cast to 38 digits capped its value, which the wider type that was asked for would have held. */
+    private static RexNode uncapped(Arguments call) {
+        DataType type = call.type(0);
+        BigDecimal greatest = new BigDecimal(BigInteger.TEN.pow(type.length()).subtract(BigInteger.ONE), type.scale());
+        return call.sql(
+                type,
+                "CASE WHEN abs($0) = $1 THEN "
+                        + SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DECIMAL(38) value is out of range")
+                        + " ELSE $0 END",
+                call.get(0),
+                Rex.constant(new Value.Decimal(greatest), type));
     }
 }

@@ -1,16 +1,20 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.routine.Routine;
+import dev.varve.api.routine.Zones;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.StatementClock;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Types;
-import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.apache.calcite.rex.RexNode;
 
 /** The statement's time, Unix time and time zones. */
@@ -36,7 +40,7 @@ final class ClockFunctions {
         all.scalar("UNIX_TIMESTAMP", "[datetime]", ClockFunctions::toUnixTime);
         all.scalar("FROM_UNIXTIME", "seconds, [format]", ClockFunctions::fromUnixTime);
         all.scalar("CONVERT_TZ", "datetime, from, to", ClockFunctions::convert)
-                .note("The zones are constants: offsets, or names such as `'Europe/Oslo'`.");
+                .note("A zone is an offset, or a name such as `'Europe/Oslo'`.");
     }
 
     private static RexNode now(Arguments call, StatementClock clock) {
@@ -51,54 +55,83 @@ final class ClockFunctions {
     private static RexNode toUnixTime(Arguments call) {
         RexNode utc = call.size() == 0
                 ? now(call, StatementClock.UTC)
-                : Temporals.toUtc(
-                        call.get(0, Parameter.DATETIME), call.context().zone());
+                : call.type(0).kind() == TypeKind.TIMESTAMP && Rex.isCall(call.get(0), Temporals.ZONE_SHIFT)
+                        ? Rex.operand(call.get(0), 0)
+                        : Temporals.toUtc(
+                                call.get(0, Parameter.DATETIME), call.context().zone());
         int scale = Rex.type(utc).scale();
-        String micros = "CASE WHEN NOT " + IN_UNIX_TIME + " THEN 0 ELSE epoch_us($0) END";
+        RexNode given = call.size() == 0 ? utc : call.get(0);
+        String micros = "CASE WHEN " + IN_UNIX_TIME + " THEN epoch_us($0) WHEN $1 IS NOT NULL THEN 0 END";
         return scale == 0
-                ? call.sql(DataType.BIGINT, micros + " // 1000000", utc)
-                : call.sql(Types.decimal(12, scale), "CAST(" + micros + " AS DECIMAL(19,0)) * 0.000001", utc);
+                ? call.sql(DataType.BIGINT, micros + " // 1000000", utc, given)
+                : call.sql(Types.decimal(12, scale), "CAST(" + micros + " AS DECIMAL(19,0)) * 0.000001", utc, given);
     }
 
     private static RexNode fromUnixTime(Arguments call) {
-        int scale = Temporals.scale(call.type(0));
+        int scale = Temporals.scale(Rex.type(Numbers.number(call.get(0))));
         RexNode utc = call.sql(
                 DataType.datetime(scale),
-                "CASE WHEN $0 >= 0 AND $0 < " + END_OF_UNIX_TIME
+                "CASE WHEN $1 > -1e-9 AND $0 < " + END_OF_UNIX_TIME
                         + " THEN make_timestamp(CAST($0 * 1000000 AS BIGINT)) END",
-                Numbers.decimal(call.get(0), Types.decimal(20, scale)));
+                Numbers.decimal(call.get(0), Types.decimal(20, scale)),
+                Numbers.real(call.get(0)));
         RexNode local = Temporals.fromUtc(utc, call.context().zone());
         return call.size() == 1 ? local : DateFormats.format(local, call.get(1));
     }
 
+    /** A time outside Unix time stays as it is. */
     private static RexNode convert(Arguments call) {
         RexNode time = call.get(0, Parameter.DATETIME);
-        try {
-            RexNode utc = Temporals.toUtc(time, zone(call, 1));
-            return call.sql(
-                    Rex.type(time),
-                    "CASE WHEN " + IN_UNIX_TIME + " THEN $1 ELSE $2 END",
+        DataType type = Rex.kind(time) == TypeKind.TIMESTAMP
+                ? DataType.datetime(Rex.type(time).scale())
+                : Rex.type(time);
+        RexNode from = zone(call, 1);
+        RexNode to = zone(call, 2);
+        if (Rex.valueOf(from) instanceof Value.Text first && Rex.valueOf(to) instanceof Value.Text second) {
+            ZoneId source = Zones.named(first.value());
+            ZoneId target = Zones.named(second.value());
+            if (source == null || target == null) {
+                return Rex.constant(Value.NULL, type);
+            }
+            RexNode utc = Temporals.toUtc(time, source);
+            return Rex.call(
+                    Temporals.ZONE_SHIFT,
+                    type,
+                    "CASE WHEN " + IN_UNIX_TIME.replace("$0", "$1") + " THEN $2 ELSE $0 END",
+                    time,
                     utc,
-                    Temporals.fromUtc(utc, zone(call, 2)),
-                    time);
-        } catch (DateTimeException unknownZone) {
-            return Rex.constant(Value.NULL, Rex.type(time));
+                    Temporals.fromUtc(utc, target));
         }
+        RexNode micros = Rex.call("MICROSECONDS", DataType.BIGINT, "epoch_us($0)", time);
+        return Rex.call(
+                "CONVERT_TZ_BY_ROW",
+                type,
+                "CASE WHEN " + IN_UNIX_TIME + " OR $1 IS NULL THEN make_timestamp($1) ELSE $0 END",
+                time,
+                Routines.call(Routine.CONVERT_TZ, DataType.BIGINT, micros, from, to));
     }
 
-    private static ZoneId zone(Arguments call, int index) {
-        String name = call.constantText(index);
-        if (name.equalsIgnoreCase("SYSTEM")) {
-            return ZoneId.of(
-                    ValueText.of(call.context()
-                            .session()
-                            .systemVariable("system_time_zone", true)
-                            .value()),
-                    ZoneId.SHORT_IDS);
+    private static RexNode zone(Arguments call, int index) {
+        RexNode name = call.get(index, Parameter.TEXT);
+        Value known = Rex.valueOf(name);
+        if (known != null && !ValueText.of(known).equalsIgnoreCase("SYSTEM")) {
+            return name;
         }
-        return ZoneId.of(ZoneId.getAvailableZoneIds().stream()
-                .filter(name::equalsIgnoreCase)
-                .findFirst()
-                .orElse(name.replaceFirst("^([+-])(\\d:)", "$10$2")));
+        ZoneId system = ZoneId.of(
+                        ValueText.of(call.context()
+                                .session()
+                                .systemVariable("system_time_zone", true)
+                                .value()),
+                        ZoneId.SHORT_IDS)
+                .normalized();
+        RexNode systemName = Rex.of(system.equals(ZoneOffset.UTC) ? "UTC" : system.getId());
+        return known != null
+                ? systemName
+                : Rex.call(
+                        "TIME_ZONE",
+                        DataType.TEXT,
+                        "CASE WHEN upper($0) = 'SYSTEM' THEN $1 ELSE $0 END",
+                        name,
+                        systemName);
     }
 }

@@ -5,11 +5,13 @@ import static dev.varve.optimizer.function.Functions.MANY;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,13 +37,13 @@ public final class ControlFunctions {
         all.syntax("ISNULL", "value");
         all.syntax("CAST", "value AS type");
         all.operator("BETWEEN", 3, 3, call -> Comparisons.between(call.get(0), call.get(1), call.get(2)));
-        all.operator("CASE", 3, MANY, call -> choose(call.values(), Numbers::condition));
+        all.operator("CASE", 3, MANY, call -> choose(call.values(), ControlFunctions::test));
         all.operator(
                 "CASE OF",
                 4,
                 MANY,
-                call -> choose(call.from(1), candidate -> Comparisons.compare("=", call.get(0), candidate)));
-        all.scalar("IF", "condition, then, else", call -> choose(call.values(), Numbers::condition));
+                call -> choose(call.from(1), candidate -> Comparisons.matches(call.get(0), candidate)));
+        all.scalar("IF", "condition, then, else", call -> choose(call.values(), ControlFunctions::test));
         all.scalar(
                 "NULLIF",
                 "value, other",
@@ -51,10 +53,7 @@ public final class ControlFunctions {
         all.scalar("COALESCE", "value, ...", call -> coalesce(call.values()));
         all.scalar("IFNULL", "value, default", call -> coalesce(call.values()));
         all.scalar("GREATEST, LEAST", "value, value, ...", ControlFunctions::extreme);
-        all.scalar(
-                "FIELD",
-                "value, candidate, ...",
-                call -> firstPosition(call, item -> Comparisons.compare("=", call.get(0), item), 1, Rex.of(0)));
+        all.scalar("FIELD", "value, candidate, ...", ControlFunctions::field);
         all.scalar(
                 "INTERVAL",
                 "number, limit, ...",
@@ -133,25 +132,55 @@ public final class ControlFunctions {
         return choose(arms, test);
     }
 
-    /** With a date among them the arguments compare as dates, though text among them makes the result text. */
+    /** All the arguments compare in one way: as strings, as exact numbers, or else as doubles. */
+    private static RexNode field(Arguments call) {
+        List<DataType> types = call.values().stream()
+                .map(Rex::type)
+                .filter(type -> type.kind() != TypeKind.NULL)
+                .toList();
+        UnaryOperator<RexNode> form =
+                types.stream().noneMatch(type -> type.kind().isNumeric())
+                        ? value -> Rex.kind(value).isBinary() ? value : Texts.text(value)
+                        : types.stream().allMatch(Types::isExact) ? UnaryOperator.identity() : Numbers::real;
+        return firstPosition(
+                call, item -> Comparisons.matches(form.apply(call.get(0)), form.apply(item)), 1, Rex.of(0));
+    }
+
+    /** With a date among them the arguments compare as dates, and take the form of those that are. */
     private static RexNode extreme(Arguments call) {
         DataType type = Types.common(call.values());
         boolean asDates =
                 call.values().stream().anyMatch(value -> Rex.kind(value).hasDate());
-        if (type.kind() == TypeKind.JSON
-                || (asDates
-                        && call.values().stream()
-                                .anyMatch(value -> Rex.kind(value).isNumeric()))) {
-            throw VarveException.notSupported(call.name() + " of JSON, or of dates with numbers");
-        }
         List<RexNode> values = Conversions.unify(
-                asDates ? call.values().stream().map(Temporals::temporal).toList() : call.values());
-        return Conversions.to(
-                Rex.strict(
-                        call.name(),
-                        Rex.type(values.get(0)),
-                        call.name() + "(" + Rex.placeholders(0, call.size(), ", ") + ")",
-                        values),
-                type);
+                asDates
+                        ? call.values().stream()
+                                .map(value -> asDate(call, value))
+                                .toList()
+                        : type.kind() == TypeKind.JSON ? call.as(Parameter.TEXT) : call.values());
+        RexNode found = Rex.strict(
+                call.name(),
+                Rex.type(values.get(0)),
+                call.name() + "(" + Rex.placeholders(0, call.size(), ", ") + ")",
+                values);
+        boolean days = asDates
+                && call.values().stream()
+                        .noneMatch(value -> Types.isTemporal(Rex.type(value)) && Rex.kind(value) != TypeKind.DATE);
+        return type.kind() == TypeKind.JSON ? found : Conversions.to(days ? Temporals.date(found) : found, type);
+    }
+
+    private static RexNode asDate(Arguments call, RexNode value) {
+        RexNode date = Temporals.temporal(value);
+        Value known = Rex.valueOf(date);
+        if (!Types.isTemporal(Rex.type(value))
+                && Rex.kind(value) != TypeKind.NULL
+                && (known == null || known.isNull() || !Rex.kind(value).isText())) {
+            throw VarveException.notSupported(call.name() + " of a date and a value that may not be one; CAST it");
+        }
+        return date;
+    }
+
+    /** Unlike the logical operators, a choice reads JSON as a number. */
+    private static RexNode test(RexNode value) {
+        return Numbers.condition(Rex.kind(value) == TypeKind.JSON ? Numbers.real(value) : value);
     }
 }

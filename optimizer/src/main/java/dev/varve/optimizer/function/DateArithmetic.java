@@ -9,6 +9,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
@@ -24,7 +25,7 @@ import org.apache.calcite.rex.RexNode;
 
 /** Adding to, subtracting and truncating dates and times. A name that ends in " INTERVAL" serves a call that has one. */
 final class DateArithmetic {
-    private static final Pattern STARTS_WITH_DATE = Pattern.compile("\\s*(?:\\d++[-/.]\\d++[-/.]\\d|\\d{12})");
+    static final Pattern STARTS_WITH_DATE = Pattern.compile("^\\s*(?:\\d{1,4}[-/.]\\d\\d?[-/.]\\d|\\d{8})");
 
     private DateArithmetic() {}
 
@@ -96,7 +97,7 @@ final class DateArithmetic {
 
     private static RexNode add(RexNode value, String sign, RexNode amount, String unit) {
         Intervals.Span span = Intervals.span(amount, unit);
-        if (Rex.kind(value) == TypeKind.TIME && !span.wholeDays()) {
+        if (Rex.kind(value) == TypeKind.TIME && !span.wholeDays() && !unit.startsWith("DAY")) {
             return Rex.call(
                     sign,
                     Types.time(Math.max(Rex.type(value).scale(), span.scale())),
@@ -147,8 +148,8 @@ final class DateArithmetic {
             throw VarveException.notSupported(call.name() + " of text; CAST it to DATETIME or TIME");
         }
         return call.type(index).kind().hasDate()
-                || (known instanceof Value.Text text
-                        && STARTS_WITH_DATE.matcher(text.value()).lookingAt());
+                || (known != null
+                        && STARTS_WITH_DATE.matcher(ValueText.of(known)).lookingAt());
     }
 
     private static RexNode addTime(Arguments call, String sign) {
@@ -157,7 +158,13 @@ final class DateArithmetic {
             return shift(call.get(0, DATETIME), sign, amount);
         }
         RexNode start = call.get(0, TIME);
-        return duration(call.sql(DataType.BIGINT, "$0 " + sign + " $1", start, amount), finest(start, amount));
+        RexNode sum = call.sql(DataType.BIGINT, "$0 " + sign + " $1", start, amount);
+        return call.type(0).kind() == TypeKind.TIME
+                ? call.sql(
+                        Types.time(finest(start, amount)),
+                        "CASE WHEN abs($0) <= " + Temporals.LONGEST_TIME + " THEN $0 END",
+                        sum)
+                : duration(sum, finest(start, amount));
     }
 
     private static RexNode shift(RexNode moment, String sign, RexNode duration) {
@@ -172,6 +179,10 @@ final class DateArithmetic {
     private static RexNode timeDifference(Arguments call) {
         boolean moments = isMoment(call, 0);
         if (moments != isMoment(call, 1)) {
+            throw VarveException.notSupported("TIMEDIFF of a time and a date");
+        } else if (moments
+                && (Rex.kind(Temporals.temporal(call.get(0))) == TypeKind.DATE)
+                        != (Rex.kind(Temporals.temporal(call.get(1))) == TypeKind.DATE)) {
             return Rex.constant(Value.NULL, Types.time(0));
         }
         List<RexNode> ends = call.as(moments ? DATETIME : TIME);

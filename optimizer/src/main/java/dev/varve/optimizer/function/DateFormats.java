@@ -1,10 +1,12 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
@@ -14,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,10 +24,10 @@ import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
-/** DATE_FORMAT and TIME_FORMAT. A format is translated when the query is planned, so it must be a constant or a choice of them. */
+/** Dates to and from formatted text. A format to print by is translated when the query is planned, so it must be a constant or a choice of them. */
 final class DateFormats {
     /** A specifier, or one other character. */
-    static final Pattern PIECE = Pattern.compile("%.|.", Pattern.DOTALL);
+    private static final Pattern PIECE = Pattern.compile("%.|.", Pattern.DOTALL);
 
     /** MySQL's specifiers that the engine's strftime has too, each followed by the engine's spelling. */
     private static final Map<String, String> STRFTIME = Stream.of(
@@ -60,6 +63,7 @@ final class DateFormats {
     static void declare(Functions all) {
         all.scalar("DATE_FORMAT", "datetime, format", call -> format(call.get(0, Parameter.DATETIME), call.get(1)))
                 .note("The format is a constant.");
+        all.scalar("STR_TO_DATE", "text, format", DateFormats::scan);
         all.scalar(
                 "GET_FORMAT",
                 "DATE or TIME or DATETIME, standard",
@@ -157,5 +161,21 @@ final class DateFormats {
                     default -> List.of();
                 };
         return formats.isEmpty() ? null : formats.get(kind.equals("DATE") ? 0 : kind.equals("TIME") ? 1 : 2);
+    }
+
+    /** A constant format decides whether the result is a date, a time or both. */
+    private static RexNode scan(Arguments call) {
+        List<RexNode> operands = call.as(Parameter.TEXT);
+        String format = Rex.valueOf(operands.get(1)) instanceof Value.Text known ? known.value() : "%Y%f";
+        Predicate<String> has = specifiers ->
+                PIECE.matcher(format).results().anyMatch(piece -> piece.group().matches("%[" + specifiers + "]"));
+        int scale = has.test("f") ? Types.MAX_TIME_SCALE : 0;
+        boolean time = has.test("HkhIlisSfrTp");
+        return time && !has.test("YyXxmcMbdeDjUuVvWaw")
+                ? Routines.call(Routine.SCAN_TIME, Types.time(scale), operands)
+                : call.sql(
+                        time ? DataType.datetime(scale) : DataType.DATE,
+                        "make_timestamp($0)",
+                        Routines.call(Routine.SCAN_DATETIME, DataType.BIGINT, operands));
     }
 }

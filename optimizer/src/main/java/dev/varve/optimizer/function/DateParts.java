@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
@@ -36,7 +37,12 @@ final class DateParts {
 
     static void declare(Functions all) {
         all.scalar("DATE, TO_DATE", "datetime", call -> call.get(0, DATE));
-        all.scalar("TIME", "datetime", call -> call.get(0, TIME));
+        all.scalar(
+                "TIME",
+                "datetime",
+                call -> call.type(0).kind() == TypeKind.TIME
+                        ? call.sql(call.type(0), "$0", call.get(0))
+                        : call.get(0, TIME));
         all.scalar(
                 "YEAR, QUARTER, MONTH, DAY, HOUR, MINUTE, SECOND, MICROSECOND",
                 "datetime",
@@ -91,7 +97,7 @@ final class DateParts {
                 "hour, minute, second",
                 call -> Rex.strict(
                         "MAKETIME",
-                        Types.time(Temporals.scale(call.type(2))),
+                        Types.time(Temporals.scale(Rex.type(Numbers.number(call.get(2))))),
                         "CASE WHEN $1 BETWEEN 0 AND 59 AND $2 >= 0 AND $2 < 60 THEN CASE WHEN $0 < 0 THEN -1 ELSE 1 END * least(round((abs($0) * 3600 + $1 * 60 + $2) * 1000000), "
                                 + Temporals.LONGEST_TIME + ") END",
                         call.as(Parameter.COUNT, INTEGER, Parameter.REAL)));
@@ -101,7 +107,7 @@ final class DateParts {
                 "seconds",
                 call -> DateArithmetic.duration(
                         call.sql(DataType.DOUBLE, "round($0 * 1000000)", call.get(0, Parameter.REAL)),
-                        Temporals.scale(call.type(0))));
+                        Temporals.scale(Rex.type(Numbers.number(call.get(0))))));
         all.plain("PERIOD_DIFF", NUMBER, months("$0") + " - " + months("$1"), INTEGER, INTEGER);
         all.plain(
                 "PERIOD_ADD",
@@ -140,6 +146,20 @@ final class DateParts {
 
     /** A compound unit gives its parts' digits, run together. */
     private static RexNode extract(String unit, RexNode value) {
+        if (Types.isTemporal(Rex.type(value)) || isOfDays(unit)) {
+            return extractFromTime(unit, value);
+        }
+        // A text or a number is a date if it starts as one, and otherwise a duration.
+        return Rex.call(
+                "EXTRACT",
+                NUMBER,
+                "CASE WHEN regexp_matches($0, '" + DateArithmetic.STARTS_WITH_DATE + "') THEN $1 ELSE $2 END",
+                Texts.text(value),
+                extractFromTime(unit, Temporals.dateTime(value)),
+                extractFromTime(unit, Temporals.time(value)));
+    }
+
+    private static RexNode extractFromTime(String unit, RexNode value) {
         RexNode digits = null;
         for (String part : Intervals.parts(unit)) {
             boolean noDay = part.equals("DAY") && unit.contains("_") && Rex.kind(value) == TypeKind.TIME;
@@ -154,7 +174,7 @@ final class DateParts {
                             next);
         }
         RexNode magnitude = requireNonNull(digits);
-        return Rex.kind(value) == TypeKind.TIME
+        return Rex.kind(value) == TypeKind.TIME && !isOfDays(unit)
                 ? Rex.call("EXTRACT", NUMBER, "CASE WHEN $1 < 0 THEN -$0 ELSE $0 END", magnitude, value)
                 : magnitude;
     }
@@ -197,5 +217,9 @@ final class DateParts {
                                 + fullYear("$0") + " END",
                         year,
                         Texts.text(call.get(0)));
+    }
+
+    private static boolean isOfDays(String unit) {
+        return unit.matches("YEAR.*|QUARTER|MONTH|WEEK|DAY");
     }
 }

@@ -25,11 +25,12 @@ import org.apache.calcite.rex.RexNode;
 /** Every function, by name. */
 public final class Functions {
     static final int MANY = Integer.MAX_VALUE;
+    static final int ANY = -1;
 
     /** Functions that MySQL has and Varve does not. */
     private static final Pattern NOT_BUILT = Pattern.compile("""
             (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|\
-            COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_PICO_TIME|FOUND_ROWS|GET_LOCK|\
+            COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_(BYTES|PICO_TIME)|FOUND_ROWS|GET_LOCK|\
             LOAD_FILE|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
 
     private static final Functions ALL = new Functions();
@@ -40,9 +41,7 @@ public final class Functions {
         ALL.family("Strings", List.of(StringFunctions::declare));
         ALL.family("Patterns", List.of(PatternFunctions::declare));
         ALL.family("Encodings", List.of(EncodingFunctions::declare));
-        ALL.family(
-                "Dates and times",
-                List.of(DateParts::declare, DateArithmetic::declare, DateFormats::declare, DateParsing::declare));
+        ALL.family("Dates and times", List.of(DateParts::declare, DateArithmetic::declare, DateFormats::declare));
         ALL.family("The clock and time zones", List.of(ClockFunctions::declare));
         ALL.family("JSON", List.of(JsonFunctions::declare));
         ALL.family("Aggregates and windows", List.of(AggregateFunctions::declare));
@@ -126,7 +125,7 @@ public final class Functions {
         declare(Definition.Kind.WINDOW, names, parameters, body).note("Needs OVER.");
     }
 
-    /** Makes functions of characters, already declared, work on bytes when the argument at {@code subject} is binary. */
+    /** Makes functions of characters, already declared, work on bytes when the argument at {@code subject}, or {@link #ANY}, is binary. */
     void bytewise(String names, int subject) {
         for (String name : names.split(", ", -1)) {
             Definition ofText = requireNonNull(byName.get(name));
@@ -136,7 +135,9 @@ public final class Functions {
                             ofText.kind(),
                             ofText.fewest(),
                             ofText.most(),
-                            (call, unused) -> call.type(subject).kind().isBinary()
+                            (call, unused) -> (subject == ANY ? call.values() : List.of(call.get(subject)))
+                                            .stream().anyMatch(value -> Rex.kind(value)
+                                                    .isBinary())
                                     ? StringFunctions.onBytes(call, ofText::bind)
                                     : ofText.bind(call)));
         }

@@ -74,7 +74,7 @@ public final class Intervals {
         long most = months ? MOST_MONTHS : MOST_MICROS;
         int scale = last.equals("MICROSECOND")
                 ? Types.MAX_TIME_SCALE
-                : unit.equals("SECOND") && !isDigits(amount) ? Temporals.scale(Rex.type(amount)) : 0;
+                : unit.equals("SECOND") && !isDigits(amount) ? Temporals.scale(Rex.type(Numbers.number(amount))) : 0;
         RexNode count;
         long size = 1;
         if (parts.size() > 1) {
@@ -83,7 +83,7 @@ public final class Intervals {
             count = Rex.call(
                     "MICROSECONDS", Types.LARGEINT, "$0 * 1000000", Numbers.decimal(amount, Types.decimal(20, scale)));
         } else {
-            count = Numbers.integer(amount);
+            count = Rex.type(amount).unsigned() ? Numbers.bits(amount, false) : Numbers.integer(amount);
             size = size(unit);
         }
         String template =

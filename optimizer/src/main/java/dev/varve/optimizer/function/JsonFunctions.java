@@ -56,13 +56,7 @@ final class JsonFunctions {
                         "CASE WHEN $0 LIKE '\"%' THEN json_extract_string($0, '$') ELSE nullif($0, 'null') END",
                         part(call, 1)));
         all.syntax("JSON_VALUE", "json, path [RETURNING type] [... ON EMPTY] [... ON ERROR]");
-        all.scalar(
-                "JSON_VALID",
-                "value",
-                call -> call.type(0).kind().isText()
-                        ? Routines.call(Routine.JSON_VALID, NUMBER, call.get(0))
-                        : Rex.strict(
-                                "JSON_VALID", NUMBER, call.type(0).kind() == TypeKind.JSON ? "1" : "0", call.values()));
+        all.scalar("JSON_VALID", "value", call -> Rex.flag(valid(call.get(0))));
         all.plain(
                 "JSON_TYPE",
                 DataType.TEXT,
@@ -154,7 +148,9 @@ final class JsonFunctions {
 
     private static RexNode text(Arguments call) {
         TypeKind kind = call.type(0).kind();
-        if (!kind.isText()
+        if (kind.isBinary()) {
+            throw JsonValues.binary();
+        } else if (!kind.isText()
                 && kind != TypeKind.NULL
                 && !(kind == TypeKind.JSON && call.name().equals("JSON_UNQUOTE"))) {
             throw ErrorCode.JSON_QUOTE_TYPE.error(
@@ -253,5 +249,15 @@ final class JsonFunctions {
     private static RexNode enclosed(String open, List<RexNode> members, String close) {
         String inside = members.isEmpty() ? "''" : "concat_ws(', ', " + Rex.placeholders(0, members.size(), ", ") + ")";
         return Rex.call("JSON", Types.JSON, "'" + open + "' || " + inside + " || '" + close + "'", members);
+    }
+
+    private static RexNode valid(RexNode value) {
+        TypeKind kind = Rex.kind(value);
+        if (kind.isText()) {
+            return Routines.call(Routine.JSON_VALID, NUMBER, value);
+        }
+        return kind.isNumeric() || Types.isTemporal(Rex.type(value))
+                ? Rex.of(0)
+                : Rex.strict("JSON_VALID", NUMBER, kind.isBinary() ? "0" : "1", List.of(value));
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.optimizer.function;
 
 import static dev.varve.optimizer.function.Parameter.REAL;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
@@ -10,9 +11,13 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
+import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /** Rounding, and the functions of real numbers. Outside its domain a function is NULL. */
 final class MathFunctions {
@@ -21,15 +26,17 @@ final class MathFunctions {
     private MathFunctions() {}
 
     static void declare(Functions all) {
-        all.scalar("ROUND", "number, [digits]", call -> round(call, "round", "round_even(%s, 0)"));
-        all.scalar("TRUNCATE", "number, digits", call -> round(call, "trunc", "trunc(%s)"));
+        all.scalar("ROUND", "number, [digits]", call -> round(call, RoundingMode.HALF_UP));
+        all.scalar("TRUNCATE", "number, digits", call -> round(call, RoundingMode.DOWN));
         all.scalar("FLOOR", "number", call -> toWhole(call, "floor($0)"));
         all.scalar("CEIL, CEILING", "number", call -> toWhole(call, "ceil($0)"));
         all.plain("SIGN", DataType.BIGINT, "sign($0)", REAL);
         all.plain("PI", DataType.DOUBLE, "pi()");
-        all.plain("POW, POWER", DataType.DOUBLE, "pow($0, $1)", REAL, REAL);
+        all.plain("POW, POWER", DataType.DOUBLE, finite("pow($0, $1)"), REAL, REAL);
+        all.plain("EXP", DataType.DOUBLE, finite("exp($0)"), REAL);
+        all.syntax("MOD", "number, divisor");
         all.plain("SQRT", DataType.DOUBLE, "CASE WHEN $0 >= 0 THEN sqrt($0) END", REAL);
-        for (String name : List.of("EXP", "SIN", "COS", "TAN", "COT", "DEGREES", "RADIANS")) {
+        for (String name : List.of("SIN", "COS", "TAN", "COT", "DEGREES", "RADIANS")) {
             all.plain(name, DataType.DOUBLE, name + "($0)", REAL);
         }
         for (String name : List.of("LN", "LOG2", "LOG10")) {
@@ -63,40 +70,73 @@ final class MathFunctions {
         all.scalar("FORMAT", "number, digits, [locale]", MathFunctions::format).note("The locale is `en_US`.");
     }
 
+    /** Here a date or a time is a double. */
+    private static RexNode operand(Arguments call) {
+        return call.type(0).kind().isNumeric() ? call.get(0) : call.get(0, REAL);
+    }
+
     private static RexNode toWhole(Arguments call, String template) {
-        RexNode number = Numbers.number(call.get(0));
+        RexNode number = Numbers.unrounded(operand(call));
         DataType type = Rex.type(number);
-        if (type.kind() != TypeKind.DECIMAL) {
-            return type.kind().isInteger() ? number : call.sql(type, template, number);
+        if (type.kind().isInteger()) {
+            return number;
+        } else if (type.kind() != TypeKind.DECIMAL) {
+            return call.sql(DataType.DOUBLE, template, Numbers.real(number));
         }
         int digits = Types.wholeDigits(number) + 1;
         return call.sql(digits < 19 ? DataType.BIGINT : Types.decimal(digits, 0), template, number);
     }
 
     /** Exact numbers round half away from zero, and doubles half to even. */
-    private static RexNode round(Arguments call, String exact, String real) {
-        RexNode number = Numbers.number(call.get(0));
+    private static RexNode round(Arguments call, RoundingMode mode) {
+        RexNode number = operand(call);
         DataType type = Rex.type(number);
-        if (call.size() > 1 && Value.NULL.equals(Rex.valueOf(call.get(1)))) {
-            return Rex.constant(Value.NULL, type);
-        } else if (!Types.isExact(type)) {
-            RexNode places = call.optional(1, Parameter.COUNT, Rex.of(0));
-            String template = "CASE WHEN $1 < -" + MOST_DOUBLE_DIGITS + " THEN $0 * 0 WHEN $1 < 0 THEN "
-                    + real.replace("%s", "$0 / pow(10, -$1)") + " * pow(10, -$1)"
-                    + " WHEN NOT isfinite($0 * pow(10, $1)) THEN $0 ELSE " + real.replace("%s", "$0 * pow(10, $1)")
-                    + " / pow(10, $1) END";
-            return call.sql(type, template, number, places);
+        RexNode places = call.optional(1, Parameter.COUNT, Rex.of(0));
+        if (!Types.isExact(type)) {
+            return call.sql(DataType.DOUBLE, roundedReal(mode, Rex.valueOf(places)), Numbers.real(number), places);
         }
-        int places = (int) Math.max(-DataType.MAX_PRECISION, Math.min(call.constantInteger(1, 0), type.scale()));
-        if (places == type.scale()) {
-            return number;
-        }
-        DataType roomy = Types.decimal(Types.wholeDigits(number) + 1, type.scale());
         boolean integer = type.kind().isInteger();
-        DataType result = !integer
-                ? Types.decimal(Types.wholeDigits(number) + 1, Math.max(places, 0))
-                : type.bits() < Long.SIZE ? DataType.BIGINT : type;
-        return call.sql(result, exact + "($0, " + places + ")", Numbers.widen(number, roomy));
+        RexNode precise = Numbers.unrounded(number);
+        DataType roomy =
+                Types.decimal(Types.wholeDigits(number) + 1, Rex.type(precise).scale());
+        RexNode rounded;
+        if (Rex.valueOf(places) instanceof Value.Int known) {
+            int kept = (int) Math.max(-DataType.MAX_PRECISION, Math.min(known.value(), type.scale()));
+            if (kept == Rex.type(precise).scale()) {
+                return number;
+            }
+            DataType result = Types.decimal(Types.wholeDigits(number) + 1, Math.max(kept, 0));
+            // Past all its digits, the engine would round even NULL to 0.
+            rounded = -kept >= roomy.length() - roomy.scale()
+                    ? Rex.strict(call.name(), result, "0", List.of(number))
+                    : call.sql(
+                            result,
+                            (mode == RoundingMode.DOWN ? "trunc" : "round") + "($0, " + kept + ")",
+                            Numbers.widen(precise, roomy));
+        } else {
+            rounded = Routines.call(
+                    Routine.ROUND,
+                    Types.decimal(Types.wholeDigits(number) + 1, type.scale()),
+                    precise,
+                    places,
+                    Rex.of(mode.name()));
+        }
+        return !integer
+                ? rounded
+                : type.kind() == TypeKind.LARGEINT
+                        ? Numbers.whole(rounded)
+                        : Numbers.narrowed(Numbers.whole(rounded), type.unsigned());
+    }
+
+    /** {@code places} is null unless it is a constant. */
+    private static String roundedReal(RoundingMode mode, @Nullable Value places) {
+        UnaryOperator<String> whole = real -> mode == RoundingMode.DOWN ? "trunc(" + real + ")" : Numbers.nearest(real);
+        return Value.of(0).equals(places)
+                ? whole.apply("$0")
+                : "CASE WHEN $1 < -" + MOST_DOUBLE_DIGITS + " THEN $0 * 0 WHEN $1 < 0 THEN "
+                        + whole.apply("$0 / pow(10, -$1)")
+                        + " * pow(10, -$1) WHEN NOT isfinite($0 * pow(10, $1)) THEN $0 ELSE "
+                        + whole.apply("$0 * pow(10, $1)") + " / pow(10, $1) END";
     }
 
     private static RexNode format(Arguments call) {
@@ -110,11 +150,13 @@ final class MathFunctions {
                 Routine.FORMAT,
                 DataType.TEXT,
                 Types.isExact(Rex.type(number))
-                        ? number
-                        : round(
-                                new Arguments("ROUND", List.of(number, capped), call.context()),
-                                "round",
-                                "round_even(%s, 0)"),
+                        ? Numbers.unrounded(number)
+                        : round(new Arguments("ROUND", List.of(number, capped), call.context()), RoundingMode.HALF_UP),
                 places);
+    }
+
+    private static String finite(String sql) {
+        return "CASE WHEN NOT isfinite(" + sql + ") THEN "
+                + SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range") + " ELSE " + sql + " END";
     }
 }

@@ -62,7 +62,7 @@ enum Parameter {
 
     private static RexNode document(RexNode value) {
         TypeKind kind = Rex.kind(value);
-        if (!kind.isText() && kind != TypeKind.JSON && kind != TypeKind.NULL) {
+        if (!kind.isText() && kind != TypeKind.JSON && kind != TypeKind.NULL && !kind.isBinary()) {
             throw ErrorCode.JSON_ARGUMENT_TYPE.error(
                     "Invalid data type for JSON data in an argument; a JSON string or JSON type is required.");
         }

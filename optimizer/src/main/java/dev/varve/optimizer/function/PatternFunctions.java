@@ -5,6 +5,7 @@ import static dev.varve.optimizer.function.Parameter.TEXT;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Numbers;
@@ -13,6 +14,7 @@ import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
@@ -45,7 +47,7 @@ final class PatternFunctions {
         all.scalar(
                 "REGEXP_SUBSTR",
                 "text, pattern, [start], [occurrence], [flags]",
-                call -> call.size() == 2 && isPortable(call.get(1))
+                call -> call.size() == 2 && isPortable(pattern(call, 4))
                         ? call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", call.get(0, TEXT), call.get(1))
                         : Routines.call(
                                 Routine.REGEXP_SUBSTR,
@@ -109,6 +111,13 @@ final class PatternFunctions {
 
     /** The second argument, with the flags of the match type in front. */
     private static RexNode pattern(Arguments call, int matchType) {
+        if (call.type(0).kind().isBinary() != call.type(1).kind().isBinary()
+                && call.type(0).kind() != TypeKind.NULL
+                && call.type(1).kind() != TypeKind.NULL) {
+            throw ErrorCode.REGEXP_CHARSET.error(
+                    "Character set 'binary' cannot be used in conjunction with 'utf8mb4_0900_bin' in call to "
+                            + call.name().toLowerCase(Locale.ROOT) + ".");
+        }
         StringBuilder flags = new StringBuilder();
         for (String flag : matchType < call.size()
                 ? call.constantText(matchType)

@@ -16,6 +16,8 @@ final class SessionFunctions {
         declare(all, "VERSION", session -> Rex.constant(session.systemVariable("version", true), Notation.PLAIN));
         declare(all, "CONNECTION_ID", session -> Rex.of(session.connectionId()));
         declare(all, "ROW_COUNT", session -> Rex.of(session.lastRowCount()));
+        // There are no roles.
+        declare(all, "CURRENT_ROLE", session -> Rex.of("NONE"));
         // No column can be AUTO_INCREMENT, so no id has ever been generated.
         declare(all, "LAST_INSERT_ID", session -> Rex.of(0));
     }

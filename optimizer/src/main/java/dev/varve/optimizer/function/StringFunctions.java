@@ -130,6 +130,7 @@ final class StringFunctions {
                 "SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, INSTR, LTRIM, RTRIM, TRIM, LPAD, RPAD, REPLACE, REVERSE, REPEAT, INSERT",
                 0);
         all.bytewise("LOCATE", 1);
+        all.bytewise("CONCAT_WS, FIND_IN_SET", Functions.ANY);
     }
 
     /** Runs a function of characters on a text that has one for each byte of its strings. */

@@ -8,6 +8,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.parse.Syntax.Call;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,6 +30,7 @@ final class CallParser {
             MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND MINUTE_SECOND
             HOUR_MICROSECOND HOUR_SECOND HOUR_MINUTE DAY_MICROSECOND DAY_SECOND DAY_MINUTE DAY_HOUR YEAR_MONTH""");
     private static final int MAX_TIME_SCALE = 6;
+    private static final int MYSQL_PRECISION = 65;
 
     private final Tokens in;
     private final ExpressionParser expressions;
@@ -184,6 +186,13 @@ final class CallParser {
         if (in.accept("YEAR")) {
             return Call.of("CAST AS YEAR", operand);
         }
+        boolean wide = in.at("DECIMAL")
+                && in.peek(1).is("(")
+                && in.peek(2).type == Lexeme.Type.INTEGER
+                && new BigInteger(in.peek(2).image).compareTo(BigInteger.valueOf(DataType.MAX_PRECISION)) > 0;
+        if (wide) {
+            return wideDecimal(operand);
+        }
         Syntax cast = new Syntax.Cast(operand, type());
         return in.accept("CHARACTER", "SET") || in.accept("CHARSET")
                 ? Call.of("CONVERT", cast, text(in.charset()))
@@ -210,6 +219,15 @@ final class CallParser {
             case "YEAR", "POINT", "GEOMETRY" -> throw VarveException.notSupported("CAST AS " + name);
             default -> throw in.errorAt(first);
         };
+    }
+
+    private Syntax wideDecimal(Syntax operand) {
+        in.next();
+        List<Integer> sizes = in.parenthesizedList(in::unsignedInt);
+        atMost(sizes.get(0), MYSQL_PRECISION);
+        return Call.of(
+                "CAST AS WIDE DECIMAL",
+                new Syntax.Cast(operand, decimal(DataType.MAX_PRECISION, sizes.size() > 1 ? sizes.get(1) : 0)));
     }
 
     private static DataType decimal(int precision, int scale) {

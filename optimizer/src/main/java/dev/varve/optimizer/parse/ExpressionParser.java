@@ -245,10 +245,24 @@ final class ExpressionParser {
     }
 
     private Syntax interval() {
-        Syntax amount = expression();
-        return amount instanceof Syntax.Row row
-                ? Call.of("INTERVAL", row.items())
-                : new Syntax.Interval(amount, calls.unit());
+        return atList()
+                ? Call.of("INTERVAL", in.parenthesizedList(this::expression))
+                : new Syntax.Interval(expression(), calls.unit());
+    }
+
+    /** Whether a parenthesis opens here that holds a comma of its own, and no query. */
+    private boolean atList() {
+        if (!in.at("(") || atQuery()) {
+            return false;
+        }
+        Lexeme token = in.peek(1);
+        for (int depth = 1; depth > 0 && token.type != Lexeme.Type.END; token = in.after(token)) {
+            if (depth == 1 && token.is(",")) {
+                return true;
+            }
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+        }
+        return false;
     }
 
     /** The arguments are each WHEN and its THEN, and last the ELSE; the value of a simple CASE comes first. */

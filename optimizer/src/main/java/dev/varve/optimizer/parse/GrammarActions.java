@@ -175,26 +175,29 @@ public final class GrammarActions {
         } else if (expression instanceof Syntax.Name name) {
             return new Syntax.SelectItem(expression, name.column(), false);
         }
-        boolean bare = expression instanceof Syntax.Literal && first.type == Lexeme.Type.STRING;
+        Lexeme string = first.keyword.startsWith("_") ? in.after(first) : first;
+        boolean bare = expression instanceof Syntax.Literal && string.type == Lexeme.Type.STRING;
         String label = bare
-                ? first.image.stripLeading()
+                ? string.image.stripLeading()
                 : first.is("NULL") && first == in.last() ? "NULL" : in.textFrom(first);
         return new Syntax.SelectItem(expression, label.substring(0, Math.min(label.length(), LONGEST_LABEL)), false);
     }
 
-    /** The keys of GROUP BY. With ROLLUP, they are the operands of the list's only item. */
+    /** The keys of GROUP BY, or else one {@link Syntax.GroupingSets}. */
     public SqlNodeList groupItems() {
-        if (in.peek(1).is("(")) {
-            in.refuseAny("GROUP BY", "CUBE");
-        } else if (in.accept("GROUPING", "SETS")) {
-            throw VarveException.notSupported("GROUPING SETS");
+        if (in.accept("GROUPING", "SETS")) {
+            return nodes(List.of(GroupingSets.listed(in.parenthesizedList(this::groupingSet))));
+        } else if (in.peek(1).is("(") && in.acceptAny("ROLLUP", "CUBE")) {
+            boolean cube = in.last().is("CUBE");
+            List<Syntax> keys = in.parenthesizedList(expressions::expression);
+            return nodes(List.of(cube ? GroupingSets.cube(keys) : GroupingSets.rollup(keys)));
         }
-        boolean rollup = in.peek(1).is("(") && in.accept("ROLLUP");
-        SqlNodeList keys =
-                nodes(rollup ? in.parenthesizedList(expressions::expression) : in.list(expressions::expression));
-        return rollup || in.accept("WITH", "ROLLUP")
-                ? SqlNodeList.of(SqlStdOperatorTable.ROLLUP.createCall(keys))
-                : keys;
+        List<Syntax> keys = in.list(expressions::expression);
+        return nodes(in.accept("WITH", "ROLLUP") ? List.of(GroupingSets.rollup(keys)) : keys);
+    }
+
+    private List<Syntax> groupingSet() {
+        return in.at("(") ? in.possiblyEmptyList(expressions::expression) : List.of(expressions.expression());
     }
 
     /** {@code ROW(...), ...} after VALUES, as a union of one-row selects. */

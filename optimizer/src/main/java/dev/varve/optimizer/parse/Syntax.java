@@ -79,6 +79,9 @@ public sealed interface Syntax {
 
     record SelectItem(Syntax expression, String label, boolean aliased) implements Syntax {}
 
+    /** All that a GROUP BY with ROLLUP, CUBE or GROUPING SETS holds. Each set is a list of places among the keys. */
+    record GroupingSets(List<Syntax> keys, List<List<Integer>> sets) implements Syntax {}
+
     record Star(List<String> qualifier) implements Syntax {}
 
     /** {@code offset} is where the name starts in the text. */

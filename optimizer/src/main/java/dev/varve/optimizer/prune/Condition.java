@@ -5,6 +5,7 @@ import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Scalar;
+import dev.varve.optimizer.rex.Temporals;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -135,6 +136,9 @@ interface Condition {
             return Domain.of(constant.value());
         }
         UnaryOperator<Value> rising = Rex.operator(value) instanceof Scalar scalar ? scalar.rising() : null;
+        if (rising == null && Rex.isCall(value, Temporals.ZONE_SHIFT)) {
+            return domain(Rex.operand(value, 0), columns).widened(Temporals.WIDEST_SHIFT);
+        }
         return rising == null
                 ? Domain.ANY
                 : domain(Rex.operand(value, 0), columns).map(rising);

@@ -37,6 +37,15 @@ record Domain(
                 high == null ? null : rising.apply(high));
     }
 
+    /** For dates and times that may move either way by up to so many microseconds. */
+    Domain widened(long micros) {
+        return new Domain(
+                mayBeNull,
+                mayBeValue,
+                low == null ? null : new Value.DateTime(low.asDateTime().micros() - micros),
+                high == null ? null : new Value.DateTime(high.asDateTime().micros() + micros));
+    }
+
     /** Whether some value here may be below some value there. */
     boolean mayBeBelow(Domain other) {
         return mayBeValue && other.mayBeValue && (low == null || other.high == null || low.compareTo(other.high) < 0);

@@ -57,7 +57,7 @@ final class ExpressionRenderer {
         } else if (operator instanceof OuterValue outer) {
             return queries.outerValue(outer.index());
         } else if (Rex.isCall(call, Comparisons.CASELESS)) {
-            throw VarveException.notSupported("a collation that ignores case, other than in =, <>, IN and LIKE");
+            throw VarveException.notSupported("a collation that ignores case, other than in comparisons and ORDER BY");
         }
         boolean compares = call.isA(SqlKind.BINARY_COMPARISON) || Rex.isCall(call, Comparisons.IN);
         List<String> operands = call.getOperands().stream()
@@ -102,10 +102,11 @@ final class ExpressionRenderer {
                 .results()
                 .filter(match -> !match.group(1).equals("$"))
                 .forEach(match -> uses[Integer.parseInt(match.group(1))]++);
-        IntPredicate once = i -> uses[i] > 1
-                && Rex.valueOf(call.getOperands().get(i)) == null
-                && (operands.get(i).length() > LONGEST_REPEATED
-                        || !Rex.isMovable(call.getOperands().get(i)));
+        // TRY would swallow an operand's errors, so its operands are computed outside it.
+        IntPredicate once = i -> call.getOperands().get(i) instanceof RexCall operand
+                && Rex.valueOf(operand) == null
+                && (template.contains("TRY(")
+                        || (uses[i] > 1 && (operands.get(i).length() > LONGEST_REPEATED || !Rex.isMovable(operand))));
         if (IntStream.range(0, uses.length).noneMatch(once)) {
             return fill(template, operands::get);
         }

@@ -3,9 +3,11 @@ package dev.varve.optimizer.rex;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -26,7 +29,7 @@ public final class Comparisons {
     /** The name of the predicate whose first operand is tested against the others. */
     public static final String IN = "IN";
 
-    /** The name of the call that marks text with a collation that ignores case and accents. Only equality takes it. */
+    /** The name of the call that marks text with a collation that ignores case and accents.  Only comparisons and sorting take it. */
     public static final String CASELESS = "COLLATE";
 
     private static final Map<String, SqlOperator> OPERATORS = Map.of(
@@ -53,10 +56,20 @@ public final class Comparisons {
     }
 
     public static RexNode compare(String operator, RexNode left, RexNode right) {
-        List<RexNode> operands = List.of(left, right);
-        boolean equality = operator.equals("=") || operator.equals("<>") || operator.equals("<=>");
-        return Rex.predicate(
-                requireNonNull(OPERATORS.get(operator)), comparable(equality ? collated(operands) : operands));
+        List<RexNode> operands = List.of(dayOfText(left, right), dayOfText(right, left));
+        for (int side = 0; side < 2; side++) {
+            Value text = Rex.valueOf(operands.get(side));
+            if (isString(operands.get(side))
+                    && text != null
+                    && !text.isNull()
+                    && Rex.kind(operands.get(1 - side)).hasDate()
+                    && Value.NULL.equals(Rex.valueOf(Temporals.temporal(operands.get(side))))) {
+                throw ErrorCode.WRONG_VALUE.error(
+                        "Incorrect " + (Rex.kind(operands.get(1 - side)) == TypeKind.DATE ? "DATE" : "DATETIME")
+                                + " value: '" + ValueText.of(text) + "'");
+            }
+        }
+        return Rex.predicate(requireNonNull(OPERATORS.get(operator)), comparable(collated(operands)));
     }
 
     /** Compares rows of equal width: for order, by the first place where they differ. */
@@ -77,13 +90,19 @@ public final class Comparisons {
     }
 
     public static RexNode between(RexNode value, RexNode low, RexNode high) {
-        List<RexNode> all = comparable(List.of(value, low, high));
+        List<RexNode> all = comparable(collated(withoutJson(List.of(value, low, high))));
         return Rex.and(List.of(compare(">=", all.get(0), all.get(1)), compare("<=", all.get(0), all.get(2))));
     }
 
     /** Each item is compared by its own rule; those that need the same form of the value share a list. */
     public static RexNode in(RexNode value, List<RexNode> items) {
         Map<RexNode, List<RexNode>> lists = new LinkedHashMap<>();
+        if (items.size() == 1) {
+            return compare("=", value, items.get(0));
+        } else if (Rex.kind(value) != TypeKind.JSON
+                && items.stream().anyMatch(item -> Rex.kind(item) == TypeKind.JSON)) {
+            throw VarveException.notSupported("JSON in the list of IN");
+        }
         for (RexNode item : items) {
             List<RexNode> pair = comparable(collated(List.of(value, item)));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
@@ -109,9 +128,32 @@ public final class Comparisons {
                 .toList();
     }
 
+    /** Whether a simple CASE or FIELD chooses a candidate. */
+    public static RexNode matches(RexNode value, RexNode candidate) {
+        return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(collated(withoutJson(List.of(value, candidate)))));
+    }
+
+    /** Only the operators and IN compare JSON as JSON. */
+    private static List<RexNode> withoutJson(List<RexNode> values) {
+        boolean numbers = values.stream().anyMatch(value -> Rex.kind(value).isNumeric());
+        return values.stream()
+                .map(value ->
+                        Rex.kind(value) != TypeKind.JSON ? value : numbers ? Numbers.real(value) : Texts.text(value))
+                .toList();
+    }
+
+    /** An operator drops the time of day from a text that is not constant, to compare it with a DATE. */
+    private static RexNode dayOfText(RexNode value, RexNode other) {
+        return isString(value) && Rex.kind(other) == TypeKind.DATE && !Rex.isFixed(value)
+                ? Temporals.date(asDate(value))
+                : value;
+    }
+
     /** What to sort a value by. */
     public static RexNode sortKey(RexNode value) {
-        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : value;
+        return Rex.kind(value) == TypeKind.JSON
+                ? JsonValues.sortKey(value)
+                : collated(List.of(value)).get(0);
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
@@ -123,30 +165,68 @@ public final class Comparisons {
         UnaryOperator<RexNode> form;
         if (types.stream().anyMatch(type -> type.kind() == TypeKind.JSON)) {
             form = JsonValues::sortKey;
+        } else if (types.stream().anyMatch(type -> type.kind() == TypeKind.TIME)
+                && values.stream().allMatch(value -> readsAsTime(value, isColumn(values)))) {
+            form = Temporals::time;
         } else if (types.stream().anyMatch(type -> type.kind().hasDate())
-                && values.stream().allMatch(Comparisons::readsAsDate)) {
+                && values.stream().allMatch(value -> readsAsDate(value, values))) {
             form = Comparisons::asDate;
         } else if (types.stream().anyMatch(type -> type.kind().isNumeric())) {
             return asNumbers(values);
-        } else if (types.stream().anyMatch(type -> type.kind() == TypeKind.TIME)) {
-            form = Temporals::time;
         } else {
             form = types.stream().anyMatch(type -> type.kind().isBinary()) ? Texts::bytes : Texts::text;
         }
         return values.stream().map(form).toList();
     }
 
-    private static boolean readsAsDate(RexNode value) {
-        return !Rex.kind(value).isNumeric()
-                || (Rex.valueOf(value) != null && !Value.NULL.equals(Rex.valueOf(Temporals.temporal(value))));
+    /** MySQL converts a constant to the type of a column that it meets, but not to the type of an expression. */
+    private static boolean isColumn(List<RexNode> values) {
+        return (values.size() == 2 ? values : values.subList(0, 1))
+                .stream()
+                        .anyMatch(value -> Types.isTemporal(Rex.type(value))
+                                && (value instanceof RexInputRef
+                                        || Rex.operator(value) instanceof OuterValue
+                                        || Rex.kind(value) == TypeKind.TIMESTAMP));
     }
 
+    private static boolean readsAsTime(RexNode value, boolean meetsColumn) {
+        return Rex.kind(value) == TypeKind.TIME
+                || Rex.kind(value) == TypeKind.NULL
+                || (meetsColumn
+                        && Rex.isFixed(value)
+                        && !Rex.kind(value).isNumeric()
+                        && !Value.NULL.equals(Rex.valueOf(Temporals.time(value))));
+    }
+
+    /** A number that has all the digits of the others compares alike either way, and as a date it can prune. */
+    private static boolean readsAsDate(RexNode value, List<RexNode> all) {
+        if (!Rex.kind(value).isNumeric()) {
+            return true;
+        }
+        Value date = Rex.valueOf(Temporals.temporal(value));
+        boolean alike = Rex.valueOf(value) instanceof Value.Int number
+                && all.stream()
+                        .filter(other -> !Rex.kind(other).isNumeric())
+                        .allMatch(other -> Rex.kind(other).hasDate()
+                                && number.asDecimal().precision() == (Rex.kind(other) == TypeKind.DATE ? 8 : 14));
+        return date != null && !date.isNull() && (alike || isColumn(all));
+    }
+
+    /** A text that is no date comes before every date. */
     private static RexNode asDate(RexNode value) {
         RexNode temporal = Temporals.temporal(value);
-        if (Rex.valueOf(value) instanceof Value.Text text && Value.NULL.equals(Rex.valueOf(temporal))) {
-            throw ErrorCode.WRONG_VALUE.error("Incorrect DATETIME value: '" + text.value() + "'");
+        Value known = Rex.valueOf(temporal);
+        if (Types.isTemporal(Rex.type(value))
+                || Rex.kind(value) == TypeKind.NULL
+                || (known != null && !known.isNull())) {
+            return temporal;
         }
-        return temporal;
+        return Rex.call(
+                "OR_ZERO_DATE",
+                Rex.type(temporal),
+                "coalesce($0, CASE WHEN $1 IS NOT NULL THEN TIMESTAMP '0000-01-01' END)",
+                temporal,
+                value);
     }
 
     private static List<RexNode> asNumbers(List<RexNode> values) {
@@ -166,6 +246,10 @@ public final class Comparisons {
                     ? Rex.of(number.longValue())
                     : Rex.constant(new Value.Decimal(number));
         }
-        return Numbers.number(value);
+        return Numbers.unrounded(Numbers.number(value));
+    }
+
+    private static boolean isString(RexNode value) {
+        return Rex.kind(value).isText() || Rex.kind(value).isBinary();
     }
 }

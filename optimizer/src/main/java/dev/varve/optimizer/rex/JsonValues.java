@@ -27,7 +27,9 @@ public final class JsonValues {
 
     /** A value where a document is wanted: text is parsed. */
     public static RexNode document(RexNode value) {
-        if (!Rex.kind(value).isText()) {
+        if (Rex.kind(value).isBinary()) {
+            throw binary();
+        } else if (!Rex.kind(value).isText()) {
             return scalar(value);
         } else if (Rex.valueOf(value) instanceof Value.Text text) {
             String normal = JsonText.normalize(text.value());
@@ -52,19 +54,27 @@ public final class JsonValues {
             return Rex.constant(Value.of(constant.value().equals(Value.of(1)) ? "true" : "false"), Types.JSON);
         } else if (type.kind().isNumeric()) {
             String template = Types.isExact(type) ? "$0" : "regexp_replace($0, '^(-?\\d+)$', '\\1.0')";
-            return Rex.call("TO_JSON", Types.JSON, template, Texts.text(value));
+            return Rex.call("TO_JSON", Types.JSON, template, Texts.text(Numbers.digits(value)));
         }
         boolean hasTime = Types.isTemporal(type) && type.kind() != TypeKind.DATE;
         RexNode full = hasTime ? Conversions.to(value, DataType.of(type.kind(), 0, Types.MAX_TIME_SCALE)) : value;
         return Rex.call("TO_JSON", Types.JSON, QUOTED, Texts.text(full));
     }
 
-    /** Bytes that compare as the JSON values do. */
+    /** Bytes that compare as the JSON values do. A date or a time comes after them all. */
     public static RexNode sortKey(RexNode value) {
+        if (Types.isTemporal(Rex.type(value))) {
+            return Rex.strict("JSON_ORDER", Types.BLOB, "unhex('FF')", List.of(value));
+        }
         return Rex.strict(
                 "JSON_ORDER",
                 Types.BLOB,
                 SORT_KEY.replace("$1", Routine.JSON_ORDER.sqlName() + "($0)"),
                 List.of(scalar(value)));
+    }
+
+    public static VarveException binary() {
+        return ErrorCode.JSON_FROM_BINARY.error(
+                "Cannot create a JSON value from a string with CHARACTER SET 'binary'.");
     }
 }

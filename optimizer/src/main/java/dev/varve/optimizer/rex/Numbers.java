@@ -1,5 +1,6 @@
 package dev.varve.optimizer.rex;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
@@ -20,12 +21,32 @@ public final class Numbers {
     private static final String LEADING_NUMBER = "regexp_extract($0, '" + PREFIX + "', 1)";
     private static final String TWO_TO_THE_64 = "18446744073709551616";
 
+    /** The name of the call that rounds a number whose further digits arithmetic still sees, as it does AVG's. */
+    private static final String ROUNDED = "ROUNDED";
+
     private Numbers() {}
+
+    public static RexNode rounded(RexNode precise, DataType shown) {
+        return Rex.call(ROUNDED, shown, "$0", precise);
+    }
+
+    /** The number before {@link #rounded}, or else itself. */
+    public static RexNode unrounded(RexNode number) {
+        return Rex.isCall(number, ROUNDED) ? Rex.operand(number, 0) : number;
+    }
+
+    /** SQL that rounds a double half to even. */
+    public static String nearest(String real) {
+        return "(CASE WHEN abs(%s - trunc(%s)) = 0.5 THEN 2 * round(%s / 2) ELSE round(%s) END)"
+                .replace("%s", "(" + real + ")");
+    }
 
     /** A value as a predicate: whether it is other than zero. */
     public static RexNode condition(RexNode node) {
         RexNode inner = Rex.unwrapPredicate(node);
-        return Rex.isPredicate(inner) ? inner : Comparisons.compare("<>", number(inner), Rex.of(0));
+        return Rex.isPredicate(inner)
+                ? inner
+                : Comparisons.compare("<>", Rex.kind(inner) == TypeKind.JSON ? inner : number(inner), Rex.of(0));
     }
 
     /** An integer, DECIMAL or DOUBLE, whichever the value is read as in arithmetic. */
@@ -57,7 +78,7 @@ public final class Numbers {
                     DataType.DOUBLE,
                     "$0",
                     number -> new Value.Real(number.asDecimal().doubleValue()),
-                    value);
+                    unrounded(value));
         } else if (Types.isTemporal(type) || isHexadecimal(value)) {
             return real(number(value));
         } else if (type.kind() != TypeKind.JSON && Rex.valueOf(value) instanceof Value.Text text) {
@@ -72,7 +93,7 @@ public final class Numbers {
                 List.of(numberText(value)));
     }
 
-    /** A BIGINT, as a function's argument: a fraction is rounded, text is cut at its point, and what is too large is capped. */
+    /** A BIGINT, as a function's argument: a fraction is rounded, text is cut at its point, and what is too large is capped, or fails if it is a computed double. */
     public static RexNode integer(RexNode value) {
         DataType type = Rex.type(value);
         if (type.kind().isInteger() && Layout.of(type).form().compareTo(Layout.Form.INT64) <= 0) {
@@ -83,6 +104,9 @@ public final class Numbers {
                 && Rex.valueOf(value) instanceof Value.Text text
                 && text.value().matches("-?\\d{1,18}")) {
             return Rex.of(Long.parseLong(text.value()));
+        }
+        if (type.kind() == TypeKind.DOUBLE && Rex.operator(value) instanceof Scalar) {
+            return narrowed(whole(value), false);
         }
         return Rex.strict(
                 "TO_INTEGER",
@@ -98,6 +122,9 @@ public final class Numbers {
         if (!unsigned
                 && (!wraps || (type.kind().isInteger() && !type.equals(Types.UNSIGNED) && type.bits() <= Long.SIZE))) {
             return integer(value);
+        }
+        if (type.kind() == TypeKind.DOUBLE || type.kind() == TypeKind.FLOAT) {
+            return bits(integer(value), true);
         }
         RexNode capped = Rex.strict(
                 "CAP",
@@ -124,7 +151,7 @@ public final class Numbers {
             return Rex.call("TO_INTEGER", Types.LARGEINT, "$0", number);
         } else if (Rex.kind(value).isNumeric() || Rex.kind(value) == TypeKind.JSON) {
             return Rex.strict(
-                    "TO_INTEGER", Types.LARGEINT, "round_even(least(greatest($0, -1e38), 1e38), 0)", List.of(number));
+                    "TO_INTEGER", Types.LARGEINT, nearest("least(greatest($0, -1e38), 1e38)"), List.of(number));
         }
         return Rex.strict(
                 "TO_INTEGER",
@@ -135,7 +162,7 @@ public final class Numbers {
 
     /** A DECIMAL, rounded; what does not fit becomes the nearest value that does. */
     public static RexNode decimal(RexNode value, DataType target) {
-        RexNode number = number(value);
+        RexNode number = unrounded(number(value));
         if (Types.isExact(Rex.type(number))
                 && Types.wholeDigits(number) + (Rex.type(number).scale() > target.scale() ? 1 : 0)
                         <= target.length() - target.scale()) {
@@ -185,5 +212,17 @@ public final class Numbers {
     /** A number in a form whose text, in the engine, has all its digits. */
     public static RexNode digits(RexNode number) {
         return Types.isExact(Rex.type(number)) ? number : real(number);
+    }
+
+    /** A LARGEINT that must fit 64 bits. */
+    public static RexNode narrowed(RexNode number, boolean unsigned) {
+        String range = unsigned ? "0 AND 18446744073709551615" : Long.MIN_VALUE + " AND " + Long.MAX_VALUE;
+        String overflow = SqlText.error(
+                ErrorCode.VALUE_OUT_OF_RANGE, (unsigned ? "BIGINT UNSIGNED" : "BIGINT") + " value is out of range");
+        return Rex.call(
+                "CAST",
+                unsigned ? Types.UNSIGNED : DataType.BIGINT,
+                "CASE WHEN $0 NOT BETWEEN " + range + " THEN " + overflow + " ELSE $0 END",
+                number);
     }
 }

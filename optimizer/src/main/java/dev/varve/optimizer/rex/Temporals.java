@@ -7,6 +7,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.TypedValue;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -16,6 +17,12 @@ import org.apache.calcite.rex.RexNode;
 /** Reads any value as a date or a time, as MySQL does where one is wanted. What is neither becomes NULL. */
 public final class Temporals {
     public static final long LONGEST_TIME = LenientTimes.LONGEST_TIME;
+
+    /** The name of the calls that move their first operand to another time zone, and are NULL only if it is. */
+    public static final String ZONE_SHIFT = "CONVERT_TZ";
+
+    /** More than any two time zones are apart. */
+    public static final long WIDEST_SHIFT = 32 * 3600 * Value.MICROS_PER_SECOND;
 
     /** The engine reads the usual spelling itself. */
     private static final String USUAL_SPELLING =
@@ -47,7 +54,12 @@ public final class Temporals {
             Value time = number && !known.isNull()
                     ? LenientTimes.moment(known.asDecimal())
                     : LenientTimes.moment(text, ZoneOffset.UTC);
-            return Rex.constant(time, time instanceof Value.Date ? DataType.DATE : DataType.datetime(scale(value)));
+            return Rex.constant(
+                    time,
+                    time instanceof Value.Date
+                            ? DataType.DATE
+                            : DataType.datetime(
+                                    time.isNull() && !number && !known.isNull() ? Types.MAX_TIME_SCALE : scale(value)));
         }
         DataType result = DataType.datetime(scale(value));
         return number
@@ -114,7 +126,10 @@ public final class Temporals {
             return Rex.call("TIME", Types.time(type.scale()), "epoch_us($0) - epoch_us(CAST($0 AS DATE))", value);
         }
         boolean number = type.kind().isNumeric();
-        DataType result = Types.time(scale(value));
+        DataType result = Types.time(
+                known instanceof Value.Text text && text.value().matches("-?\\d+\\.\\d+")
+                        ? Math.min(new BigDecimal(text.value()).scale(), Types.MAX_TIME_SCALE)
+                        : scale(value));
         if (known != null && !known.isNull() && type.kind() != TypeKind.JSON) {
             return Rex.constant(
                     number ? LenientTimes.duration(known.asDecimal()) : LenientTimes.duration(ValueText.of(known)),
@@ -149,19 +164,25 @@ public final class Temporals {
         return shift(utc, zone, 1, "timezone($1, timezone('UTC', $0))");
     }
 
+    /** The engine settles the times that a change of the clocks skips or repeats otherwise than MySQL, so a routine does. */
     public static RexNode toUtc(RexNode local, ZoneId zone) {
-        return shift(local, zone, -1, "timezone('UTC', timezone($1, $0))");
+        return shift(
+                local,
+                zone,
+                -1,
+                "make_timestamp(CAST(" + Routine.CONVERT_TZ.sqlName()
+                        + "(CAST(epoch_us($0) AS VARCHAR), $1, 'UTC') AS BIGINT))");
     }
 
     private static RexNode shift(RexNode time, ZoneId zone, int direction, String byRules) {
         if (!(zone.normalized() instanceof ZoneOffset offset)) {
-            return Rex.call("CONVERT_TZ", Rex.type(time), byRules, time, Rex.of(zone.getId()));
+            return Rex.call(ZONE_SHIFT, Rex.type(time), byRules, time, Rex.of(zone.getId()));
         }
         long micros = Value.MICROS_PER_SECOND * offset.getTotalSeconds() * direction;
         return micros == 0
                 ? time
                 : Rex.rising(
-                        "CONVERT_TZ",
+                        ZONE_SHIFT,
                         Rex.type(time),
                         "$0 + to_microseconds(" + micros + ")",
                         value -> new Value.DateTime(value.asDateTime().micros() + micros),
@@ -175,10 +196,11 @@ public final class Temporals {
                 : Types.MAX_TIME_SCALE;
     }
 
-    /** A constant text brings only the digits that it was written with. */
-    private static int scale(RexNode value) {
-        return Rex.valueOf(value) instanceof Value.Text text
-                ? TypedValue.fractionDigits(text.value())
+    /** A constant string brings only the digits that it was written with. */
+    public static int scale(RexNode value) {
+        Value known = Rex.valueOf(value);
+        return (known instanceof Value.Text && Rex.kind(value).isText()) || known instanceof Value.Bytes
+                ? TypedValue.fractionDigits(ValueText.of(known))
                 : scale(Rex.type(value));
     }
 
@@ -192,7 +214,7 @@ public final class Temporals {
 
     private static RexNode unquoted(RexNode value) {
         return Rex.kind(value) == TypeKind.JSON
-                ? Rex.call("UNQUOTE", DataType.TEXT, "trim($0, '\"')", value)
+                ? Rex.call("UNQUOTE", DataType.TEXT, "CASE WHEN $0 LIKE '\"%' THEN trim($0, '\"') END", value)
                 : Texts.text(value);
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.rex;
 
-import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
@@ -67,15 +66,13 @@ public final class Types {
             return decimal(typed.stream().mapToInt(Types::wholeDigits).max().orElseThrow(), scale);
         } else if (all(types, type -> type.kind().isNumeric())) {
             return DataType.DOUBLE;
-        } else if (all(types, type -> type.kind().hasDate())) {
+        } else if (all(types, type -> type.kind() == TypeKind.TIME)) {
+            return time(scale);
+        } else if (all(types, Types::isTemporal)) {
             return types.stream()
                     .filter(DataType::hidesZeroFraction)
                     .findFirst()
                     .orElse(DataType.datetime(scale));
-        } else if (all(types, type -> type.kind() == TypeKind.TIME)) {
-            return time(scale);
-        } else if (all(types, Types::isTemporal)) {
-            throw VarveException.notSupported("mixing TIME with dates");
         } else if (all(types, type -> type.kind() == TypeKind.CHAR || type.kind() == TypeKind.VARCHAR)) {
             return DataType.varchar(
                     types.stream().mapToInt(DataType::length).max().orElseThrow());

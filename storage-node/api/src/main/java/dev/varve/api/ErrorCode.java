@@ -139,6 +139,7 @@ public enum ErrorCode {
     INVALID_JSON(3140, "22032"),
     INVALID_JSON_ARGUMENT(3141, "22032"),
     INVALID_JSON_PATH(3143, "42000"),
+    JSON_FROM_BINARY(3144, "22032"),
     JSON_ARGUMENT_TYPE(3146, "22032"),
     JSON_WILDCARD(3149, "42000"),
     JSON_ROOT_PATH(3153, "42000"),
@@ -153,7 +154,8 @@ public enum ErrorCode {
     JSON_TABLE_NOT_SCALAR(3666, "2203F"),
     REGEXP_INDEX(3686, "HY000"),
     REGEXP_SYNTAX(3688, "HY000"),
-    REGEXP_TIMEOUT(3699, "HY000");
+    REGEXP_TIMEOUT(3699, "HY000"),
+    REGEXP_CHARSET(3995, "HY000");
 
     /** Whose fault an error is. Only INTERNAL errors are logged with a stack trace. */
     public enum Kind {

@@ -1,5 +1,6 @@
 package dev.varve.api.routine;
 
+import dev.varve.api.type.DataType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -11,7 +12,7 @@ import java.util.Locale;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
-/** Hashes, bases and other encodings that the engine lacks. */
+/** Hashes, and spellings of numbers and names, that the engine lacks. */
 final class Encodings {
     private static final BigInteger TWO_TO_THE_64 = BigInteger.ONE.shiftLeft(Long.SIZE);
 
@@ -89,8 +90,24 @@ final class Encodings {
 
     /** Takes a decimal number and its places. */
     static String formatNumber(Operands in) {
-        BigDecimal number = new BigDecimal(in.text(0));
+        BigDecimal number = in.number(0);
         int places = (int) Math.max(0, Math.min(in.integer(1), 30));
         return String.format(Locale.US, "%,." + places + "f", number.setScale(places, RoundingMode.HALF_UP));
+    }
+
+    /** Takes an exact number, the places to keep and the name of a rounding mode. */
+    static String round(Operands in) {
+        BigDecimal number = in.number(0);
+        int places = (int) Math.max(-DataType.MAX_PRECISION - 1, Math.min(in.integer(1), number.scale()));
+        return number.setScale(places, RoundingMode.valueOf(in.text(2))).toPlainString();
+    }
+
+    /** Capped at a size that is past every 64-bit integer. */
+    static BigInteger wholeQuotient(Operands in) {
+        return in.number(0)
+                .divideToIntegralValue(in.number(1))
+                .toBigInteger()
+                .min(TWO_TO_THE_64)
+                .max(TWO_TO_THE_64.negate());
     }
 }

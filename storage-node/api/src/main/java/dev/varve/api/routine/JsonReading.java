@@ -66,8 +66,8 @@ final class JsonReading {
                     });
         } else if (target instanceof Json.Array array) {
             return candidate.asItems().stream().allMatch(wanted -> array.items().stream()
-                    .anyMatch(item -> (wanted.isScalar() ? item.isScalar() : item.getClass() == wanted.getClass())
-                            && contains(item, wanted)));
+                    .anyMatch(item ->
+                            (wanted.isScalar() || item.getClass() == wanted.getClass()) && contains(item, wanted)));
         }
         return order(target).equals(order(candidate));
     }

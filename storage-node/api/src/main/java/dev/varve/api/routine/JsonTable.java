@@ -142,7 +142,11 @@ public record JsonTable(String path, List<Part> parts) {
         }
         Value given = value instanceof Json.Word && type.kind().isNumeric()
                 ? Value.of(value == Json.Word.TRUE ? 1 : 0)
-                : Value.of(JsonText.unquoted(value));
+                : value instanceof Json.Numeral number
+                                && type.kind().isInteger()
+                                && number.text().contains(".")
+                        ? new Value.Real(Double.parseDouble(number.text()))
+                        : Value.of(JsonText.unquoted(value));
         return new Json.Text(
                 ValueText.of(new Assignment(column.name(), type, true, ZoneOffset.UTC).convert(given, 1), type));
     }

@@ -1,7 +1,9 @@
 package dev.varve.api.routine;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
+import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -36,5 +38,14 @@ record Operands(List<String> texts) {
     /** As much of an operand as an error should quote. */
     String excerpt(int index) {
         return text(index).substring(0, Math.min(text(index).length(), LONGEST_EXCERPT));
+    }
+
+    /** The engine carries an overflow on as infinity. */
+    BigDecimal number(int index) {
+        try {
+            return new BigDecimal(text(index));
+        } catch (NumberFormatException infinite) {
+            throw ErrorCode.VALUE_OUT_OF_RANGE.error("DOUBLE value is out of range", infinite);
+        }
     }
 }

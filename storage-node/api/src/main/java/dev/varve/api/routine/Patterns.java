@@ -19,13 +19,13 @@ final class Patterns {
     /** Takes the text, the pattern, the position to start at and the occurrence, as the routines below do too. */
     static @Nullable String substring(Operands in) {
         Matcher match = matcher(in);
-        return advance(match, in.integer(3)) ? match.group() : null;
+        return advance(match, in.text(0), in.integer(3)) ? match.group() : null;
     }
 
     /** Also takes 1 for the position after the match, or 0. */
     static int position(Operands in) {
         Matcher match = matcher(in);
-        return !advance(match, in.integer(3))
+        return !advance(match, in.text(0), in.integer(3))
                 ? 0
                 : 1 + in.text(0).codePointCount(0, in.integer(4) == 0 ? match.start() : match.end());
     }
@@ -35,7 +35,9 @@ final class Patterns {
         Matcher match = matcher(in);
         StringBuilder result = new StringBuilder();
         long occurrence = in.integer(3);
-        for (boolean found = advance(match, occurrence); found; found = occurrence == 0 && advance(match, 1)) {
+        for (boolean found = !in.text(0).isEmpty() && advance(match, in.text(0), occurrence);
+                found;
+                found = occurrence == 0 && advance(match, in.text(0), 1)) {
             try {
                 match.appendReplacement(result, in.text(4));
             } catch (IllegalArgumentException | IndexOutOfBoundsException noSuchGroup) {
@@ -63,33 +65,36 @@ final class Patterns {
                                         : part.group().equals("_") ? "." : Pattern.quote(part.group()))
                         .collect(Collectors.joining("", "\\A", "\\z")),
                 Pattern.DOTALL);
-        return text -> advance(whole.matcher(new Metered(text)), 1);
+        return text -> advance(whole.matcher(new Metered(text)), text, 1);
     }
 
     private static Matcher matcher(Operands in) {
         String text = in.text(0);
         long start = in.integer(2) - 1;
-        if (start < 0 || start > text.codePointCount(0, text.length())) {
+        if (start < 0 || (start > text.codePointCount(0, text.length()) && !text.isEmpty())) {
             throw ErrorCode.REGEXP_INDEX.error("Index out of bounds in regular expression search.");
         }
         try {
             return Pattern.compile(
                             POSIX_CLASS.matcher(in.text(1)).replaceAll("\\\\p{Is$1}"), Pattern.UNICODE_CHARACTER_CLASS)
                     .matcher(new Metered(text))
-                    .region(text.offsetByCodePoints(0, (int) start), text.length());
+                    .region(text.isEmpty() ? 0 : text.offsetByCodePoints(0, (int) start), text.length());
         } catch (PatternSyntaxException malformed) {
             throw ErrorCode.REGEXP_SYNTAX.error(
                     "Syntax error in regular expression: " + malformed.getDescription(), malformed);
         }
     }
 
-    private static boolean advance(Matcher match, long occurrences) {
+    private static boolean advance(Matcher match, String text, long occurrences) {
         try {
-            boolean found = match.find();
-            for (long seen = 1; found && seen < occurrences; seen++) {
-                found = match.find();
+            for (long seen = 0; seen < Math.max(1, occurrences); ) {
+                if (!match.find()) {
+                    return false;
+                }
+                // After an empty match, Java's next may be in the middle of a character.
+                seen += match.start() < text.length() && Character.isLowSurrogate(text.charAt(match.start())) ? 0 : 1;
             }
-            return found;
+            return true;
         } catch (StackOverflowError tooDeep) {
             throw ErrorCode.REGEXP_TIMEOUT.error("Overflow in the regular expression backtrack stack.", tooDeep);
         }

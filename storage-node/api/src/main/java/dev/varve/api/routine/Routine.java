@@ -6,7 +6,6 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
-import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -44,9 +43,14 @@ public enum Routine {
     JSON_MERGE_PRESERVE(in -> JsonEditing.merge(in.json(0), in.json(1))),
     JSON_TABLE(JsonTable::rows),
     TEXT_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(in.text(0), ZoneId.of(in.text(1))))),
-    NUMBER_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(new BigDecimal(in.text(0))))),
+    NUMBER_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(in.number(0)))),
     TEXT_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(in.text(0)))),
-    NUMBER_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(new BigDecimal(in.text(0))))),
+    NUMBER_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(in.number(0)))),
+    SCAN_DATETIME(DateScanner::moment),
+    SCAN_TIME(DateScanner::timeOfDay),
+    ROUND(Encodings::round),
+    DIV(Encodings::wholeQuotient),
+    CONVERT_TZ(Zones::convert),
     REGEXP_SUBSTR(Patterns::substring),
     REGEXP_INSTR(Patterns::position),
     REGEXP_REPLACE(Patterns::replace),

@@ -201,7 +201,9 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     private Value timestamp(Value value, long row) {
         LocalDateTime local = new Value.DateTime(dateTime(value, type.scale(), row)).toLocalDateTime();
         Value.DateTime utc = Value.of(LocalDateTime.ofInstant(local.atZone(zone).toInstant(), ZoneOffset.UTC));
-        if (utc.micros() < Value.MICROS_PER_SECOND || utc.micros() >= END_TIMESTAMP) {
+        if (zone.getRules().getValidOffsets(local).isEmpty()
+                || utc.micros() < Value.MICROS_PER_SECOND
+                || utc.micros() >= END_TIMESTAMP) {
             throw incorrect(ErrorCode.BAD_TEMPORAL_VALUE, "datetime", value, row);
         }
         return utc;

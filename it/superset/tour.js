@@ -8,7 +8,7 @@ const site = `http://127.0.0.1:${supersetPort}`;
 async function logIn(page) {
   await page.goto(`${site}/login/`);
   await page.fill('#username', 'admin');
-  await page.fill('#password', process.env.SUPERSET_PASSWORD);
+  await page.fill('#password', process.env.TOUR_PASSWORD);
   await Promise.all([page.waitForURL('**/welcome/'), page.click('[type=submit]')]);
   const token = await page.inputValue('#csrf_token');
   return async (path, data) => {
@@ -23,7 +23,7 @@ async function logIn(page) {
 async function tour(page) {
   const api = await logIn(page);
 
-  const settings = { database_name: 'Varve', sqlalchemy_uri: `mysql://root@127.0.0.1:${varvePort}/demo` };
+  const settings = { database_name: 'Varve', sqlalchemy_uri: `mysql://analyst:${process.env.TOUR_PASSWORD}@127.0.0.1:${varvePort}/demo` };
   await api('database/test_connection/', settings);
   const database = (await api('database/', settings)).id;
 

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Both Connector/J families, with statements prepared by the driver and by the server. */
+/** Both Connector/J families, with statements prepared by the driver and by the server, with TLS and without. */
 class JdbcClientsIT {
     enum Driver {
         MYSQL("mysql", ""),
@@ -49,7 +49,7 @@ class JdbcClientsIT {
 
         Sql connect() throws SQLException {
             return new Sql(DriverManager.getConnection(
-                    "jdbc:" + scheme + "://127.0.0.1:" + server.port() + "/shop?" + options, "root", ""));
+                    "jdbc:" + scheme + "://127.0.0.1:" + server.port() + "/shop?" + options, "app", "secret"));
         }
     }
 
@@ -85,6 +85,8 @@ class JdbcClientsIT {
         try (Sql sql = server.connect()) {
             sql.run(
                     "CREATE DATABASE shop",
+                    "CREATE USER app IDENTIFIED BY 'secret'",
+                    "GRANT SELECT, INSERT, CREATE ON shop.* TO app",
                     "CREATE TABLE shop.orders (id INT NOT NULL, day DATE NOT NULL, price DECIMAL(8, 2) COMMENT 'net', PRIMARY KEY (id, day)) PARTITION BY date_trunc('day', day)",
                     IntStream.range(0, 7)
                             .mapToObj(i -> "(" + i + ", '2031-01-0" + (i + 1) + "', " + i + ".5)")

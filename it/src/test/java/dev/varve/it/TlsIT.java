@@ -58,10 +58,14 @@ class TlsIT {
                         certificate)
                 .succeeded();
         try (VarveProcess server = VarveProcess.serve(folder, PASSWORD, "--tls-cert", certificate, "--tls-key", key)) {
+            try (Sql root = new Sql(DriverManager.getConnection(server.url(), "root", "open"))) {
+                root.run("CREATE USER app IDENTIFIED BY 'secret'");
+            }
             String query = "SHOW STATUS LIKE 'Ssl_version'";
             assertThat(Program.run(server.client(
                                     "mysql",
-                                    "-popen",
+                                    "--user=app",
+                                    "-psecret",
                                     "--ssl-mode=VERIFY_IDENTITY",
                                     "--ssl-ca=" + certificate,
                                     "-Ne",
@@ -70,14 +74,19 @@ class TlsIT {
                     .contains("TLSv1.3");
             assertThat(Program.run(server.client(
                                     "mariadb",
-                                    "-popen",
+                                    "--user=app",
+                                    "-psecret",
                                     "--ssl-verify-server-cert",
                                     "--ssl-ca=" + certificate,
                                     "-Ne",
                                     query))
                             .succeeded())
                     .contains("TLSv1.3");
-            assertThat(Program.run(server.client("mysql", "-popen", "--ssl-mode=DISABLED", "-Ne", query))
+            assertThat(Program.run(server.client(
+                                    "mysql", "--user=app", "-psecret", "--ssl-mode=DISABLED", "-Ne", query))
+                            .succeeded())
+                    .doesNotContain("TLS");
+            assertThat(Program.run(server.client("mariadb", "--user=app", "-psecret", "--skip-ssl", "-Ne", query))
                             .succeeded())
                     .doesNotContain("TLS");
         }

@@ -89,13 +89,14 @@ final class Arithmetic {
         RexNode number = Numbers.number(call.get(0));
         DataType type = Rex.type(number);
         boolean negates = !call.name().equals("ABS");
-        if (type.equals(Types.UNSIGNED) && !negates) {
+        if (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() != Long.MIN_VALUE) {
+            return Rex.of(-known.value());
+        } else if (type.equals(Types.UNSIGNED) && !negates) {
             return number;
         } else if (type.equals(Types.UNSIGNED) && !Rex.isFixed(number)) {
             return Numbers.narrowed(call.sql(Types.LARGEINT, template, Numbers.whole(number)), false);
         }
-        boolean widens = type.equals(Types.UNSIGNED)
-                || (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() < 0);
+        boolean widens = type.equals(Types.UNSIGNED) || (negates && Rex.valueOf(number) instanceof Value.Int);
         DataType result = !Types.isExact(type) || type.kind() == TypeKind.LARGEINT
                 ? type
                 : type.kind() == TypeKind.DECIMAL || widens

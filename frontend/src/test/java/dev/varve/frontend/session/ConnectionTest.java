@@ -74,7 +74,7 @@ class ConnectionTest extends ServerTest {
         assertThat(server.assertFails(1235, "SET sql_mode = 'NO_BACKSLASH_ESCAPES'"))
                 .contains("NO_BACKSLASH_ESCAPES");
         server.assertFails(1231, "SET sql_mode = 'NO_SUCH_MODE'");
-        server.assertFails(1235, "SET sql_safe_updates = 1");
+        server.assertFails(1235, "SET default_week_format = 1");
         server.assertFails(1235, "FLUSH TABLES WITH READ LOCK");
     }
 

@@ -62,6 +62,12 @@ class PruningTest {
             trips PARTITION (jan, feb, JAN) WHERE ts >= '2024-02-01' => 1/4
             (SELECT ts AS at, COUNT(*) FROM trips GROUP BY ts) t WHERE at > '2024-06-01' => 1/4
             log LEFT JOIN trips ON id = k AND ts > '2024-06-01' => 1/4
+            trips WHERE CONVERT_TZ(ts, 'UTC', 'Asia/Tokyo') >= '2024-02-10' => 2/4
+            trips WHERE CONVERT_TZ(ts, 'UTC', 'Asia/Tokyo') >= '2024-02-01 08:00:00' => 3/4
+            trips WHERE DATE(CONVERT_TZ(ts, 'Europe/Oslo', '-08:00')) = '2024-01-15' => 1/4
+            trips WHERE ts >= DATE_FORMAT(NOW(), '%Y-%m-01') => 1/4
+            trips WHERE ts < STR_TO_DATE('1.1.2024', '%d.%m.%Y') => 1/4
+            trips WHERE ts >= '2024-02-01 01:00:00+01:00' => 2/4
             trips WHERE fare > 5 => 4/4
             trips WHERE MONTH(ts) = 1 => 4/4
             trips WHERE ts < '2024-01-01' OR id = 6 => 4/4

@@ -45,10 +45,18 @@ final class EncodingFunctions {
                 "CONV",
                 "text, from, to",
                 call -> inBase(call.get(0), call.get(1, Parameter.COUNT), call.get(2, Parameter.COUNT)));
-        all.routine("CRC32", Routine.CRC32, DataType.BIGINT, BYTES);
+        all.routine("CRC32", Routine.CRC32, DataType.INT.asUnsigned(), BYTES);
         all.plain("UNHEX", Types.BLOB, "TRY(unhex($0))", TEXT);
         all.plain("ASCII", DataType.BIGINT, "CAST('0x0' || left(hex($0), 2) AS INTEGER)", BYTES);
-        all.plain("ORD", DataType.BIGINT, "CAST('0x0' || hex(left($0, 1)) AS BIGINT)", TEXT);
+        all.scalar(
+                "ORD",
+                "text",
+                call -> call.sql(
+                        DataType.BIGINT,
+                        call.type(0).kind().isBinary()
+                                ? "CAST('0x0' || left(hex($0), 2) AS BIGINT)"
+                                : "CAST('0x0' || hex(left($0, 1)) AS BIGINT)",
+                        call.type(0).kind().isBinary() ? call.get(0) : call.get(0, TEXT)));
         all.scalar(
                 "CHAR",
                 "code, ...",
@@ -69,7 +77,7 @@ final class EncodingFunctions {
                 "rtrim(regexp_replace(to_base64($0), '(.{76})', '\\1' || chr(10), 'g'), chr(10))",
                 BYTES);
         all.plain("FROM_BASE64", Types.BLOB, "TRY(from_base64(regexp_replace($0, '\\s', '', 'g')))", TEXT);
-        all.plain("INET_ATON", DataType.BIGINT, """
+        all.plain("INET_ATON", DataType.INT.asUnsigned(), """
                 CASE WHEN regexp_full_match($0, '(?:(?:25[0-5]|2[0-4]\\d|[01]?\\d?\\d)\\.){0,3}(?:25[0-5]|2[0-4]\\d|[01]?\\d?\\d)') \
                 THEN list_reduce(list_resize(CAST(string_split($0, '.')[:-2] AS BIGINT[]), 3, 0), lambda high, low: high * 256 + low) * 256 \
                 + CAST(string_split($0, '.')[-1] AS BIGINT) END""", TEXT);

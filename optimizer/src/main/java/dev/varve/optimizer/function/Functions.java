@@ -8,6 +8,7 @@ import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
+import dev.varve.optimizer.rex.Texts;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -135,11 +136,10 @@ public final class Functions {
                             ofText.kind(),
                             ofText.fewest(),
                             ofText.most(),
-                            (call, unused) -> (subject == ANY ? call.values() : List.of(call.get(subject)))
-                                            .stream().anyMatch(value -> Rex.kind(value)
-                                                    .isBinary())
-                                    ? StringFunctions.onBytes(call, ofText::bind)
-                                    : ofText.bind(call)));
+                            (call, unused) ->
+                                    Texts.areBinary(subject == ANY ? call.values() : List.of(call.get(subject)))
+                                            ? StringFunctions.onBytes(call, ofText::bind)
+                                            : ofText.bind(call)));
         }
     }
 

@@ -4,6 +4,7 @@ import static dev.varve.optimizer.function.Parameter.JSON;
 import static dev.varve.optimizer.function.Parameter.TEXT;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.routine.JsonPath;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
@@ -149,7 +150,7 @@ final class JsonFunctions {
     private static RexNode text(Arguments call) {
         TypeKind kind = call.type(0).kind();
         if (kind.isBinary()) {
-            throw JsonValues.binary();
+            throw fromBinary();
         } else if (!kind.isText()
                 && kind != TypeKind.NULL
                 && !(kind == TypeKind.JSON && call.name().equals("JSON_UNQUOTE"))) {
@@ -259,5 +260,10 @@ final class JsonFunctions {
         return kind.isNumeric() || Types.isTemporal(Rex.type(value))
                 ? Rex.of(0)
                 : Rex.strict("JSON_VALID", NUMBER, kind.isBinary() ? "0" : "1", List.of(value));
+    }
+
+    static VarveException fromBinary() {
+        return ErrorCode.JSON_FROM_BINARY.error(
+                "Cannot create a JSON value from a string with CHARACTER SET 'binary'.");
     }
 }

@@ -14,7 +14,7 @@ import org.apache.calcite.rex.RexNode;
 
 /** What a function reads an argument as. */
 enum Parameter {
-    /** Characters. A binary string counts its length and positions in bytes, which is not built. */
+    /** Characters. See {@link Functions#bytewise} for binary strings. */
     TEXT,
     BYTES,
     INTEGER,
@@ -41,13 +41,10 @@ enum Parameter {
     }
 
     private static RexNode text(RexNode value) {
-        RexNode text = Texts.text(value);
-        boolean ascii = Rex.valueOf(text) instanceof Value.Text known
-                && known.value().chars().allMatch(c -> c < 128);
-        if (Rex.kind(value).isBinary() && !ascii) {
+        if (Rex.kind(value).isBinary() && !Texts.isUtf8Literal(value)) {
             throw VarveException.notSupported("character functions on binary strings");
         }
-        return text;
+        return Texts.text(value);
     }
 
     private static RexNode count(RexNode integer) {
@@ -62,7 +59,9 @@ enum Parameter {
 
     private static RexNode document(RexNode value) {
         TypeKind kind = Rex.kind(value);
-        if (!kind.isText() && kind != TypeKind.JSON && kind != TypeKind.NULL && !kind.isBinary()) {
+        if (kind.isBinary()) {
+            throw JsonFunctions.fromBinary();
+        } else if (!kind.isText() && kind != TypeKind.JSON && kind != TypeKind.NULL) {
             throw ErrorCode.JSON_ARGUMENT_TYPE.error(
                     "Invalid data type for JSON data in an argument; a JSON string or JSON type is required.");
         }

@@ -3,9 +3,9 @@ package dev.varve.optimizer.function;
 import static dev.varve.optimizer.function.Parameter.TEXT;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Numbers;
@@ -14,7 +14,6 @@ import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
@@ -111,12 +110,8 @@ final class PatternFunctions {
 
     /** The second argument, with the flags of the match type in front. */
     private static RexNode pattern(Arguments call, int matchType) {
-        if (call.type(0).kind().isBinary() != call.type(1).kind().isBinary()
-                && call.type(0).kind() != TypeKind.NULL
-                && call.type(1).kind() != TypeKind.NULL) {
-            throw ErrorCode.REGEXP_CHARSET.error(
-                    "Character set 'binary' cannot be used in conjunction with 'utf8mb4_0900_bin' in call to "
-                            + call.name().toLowerCase(Locale.ROOT) + ".");
+        if (call.type(0).kind().isBinary() || call.type(1).kind().isBinary()) {
+            throw VarveException.notSupported("regular expressions on binary strings");
         }
         StringBuilder flags = new StringBuilder();
         for (String flag : matchType < call.size()

@@ -170,7 +170,7 @@ final class StringFunctions {
     }
 
     static RexNode concat(List<RexNode> values) {
-        boolean binary = values.stream().anyMatch(value -> Rex.kind(value).isBinary());
+        boolean binary = Texts.areBinary(values);
         List<RexNode> parts =
                 values.stream().map(binary ? Texts::bytes : Texts::text).toList();
         if (!binary && parts.stream().allMatch(part -> Rex.valueOf(part) instanceof Value.Text)) {

@@ -1,12 +1,17 @@
 package dev.varve.optimizer.parse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -25,6 +30,7 @@ public final class GrammarActions {
 
     private static final int MAX_SELECTS_AND_TABLES = 2000;
     private static final int LONGEST_LABEL = 255;
+    private static final Pattern SUPPLEMENTARY = Pattern.compile("[\\x{10000}-\\x{10FFFF}]");
     private static final SqlParserPos NOWHERE = SqlParserPos.ZERO;
 
     private final Tokens in;
@@ -77,8 +83,11 @@ public final class GrammarActions {
     }
 
     private void intoClause() {
-        if (in.at("INTO") && into != null && into.isEmpty()) {
-            in.next();
+        if (in.accept("INTO")) {
+            if (into == null || !into.isEmpty()) {
+                throw ErrorCode.MISPLACED_INTO.error(
+                        "Misplaced INTO clause: only a whole SELECT statement takes one, once");
+            }
             in.refuseAny("SELECT ... INTO", "OUTFILE", "DUMPFILE");
             into.addAll(in.list(() -> in.take(Lexeme.Type.USER_VARIABLE).image));
         }
@@ -180,7 +189,14 @@ public final class GrammarActions {
         String label = bare
                 ? string.image.stripLeading()
                 : first.is("NULL") && first == in.last() ? "NULL" : in.textFrom(first);
-        return new Syntax.SelectItem(expression, label.substring(0, Math.min(label.length(), LONGEST_LABEL)), false);
+        return new Syntax.SelectItem(expression, shortened(label), false);
+    }
+
+    /** MySQL keeps a label in 255 bytes of a UTF-8 that ends at U+FFFF. */
+    private static String shortened(String label) {
+        CharBuffer text = CharBuffer.wrap(SUPPLEMENTARY.matcher(label).replaceAll("?"));
+        UTF_8.newEncoder().encode(text, ByteBuffer.allocate(LONGEST_LABEL), true);
+        return text.flip().toString();
     }
 
     /** The keys of GROUP BY, or else one {@link Syntax.GroupingSets}. */

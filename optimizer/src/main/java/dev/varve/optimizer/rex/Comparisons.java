@@ -90,6 +90,12 @@ public final class Comparisons {
     }
 
     public static RexNode between(RexNode value, RexNode low, RexNode high) {
+        if (Rex.kind(value).hasDate()
+                && Rex.kind(low).isNumeric()
+                && Rex.kind(high).isNumeric()
+                && Rex.isFixed(low) != Rex.isFixed(high)) {
+            throw VarveException.notSupported("a date BETWEEN a constant number and a computed one");
+        }
         List<RexNode> all = comparable(collated(withoutJson(List.of(value, low, high))));
         return Rex.and(List.of(compare(">=", all.get(0), all.get(1)), compare("<=", all.get(0), all.get(2))));
     }
@@ -99,12 +105,16 @@ public final class Comparisons {
         Map<RexNode, List<RexNode>> lists = new LinkedHashMap<>();
         if (items.size() == 1) {
             return compare("=", value, items.get(0));
-        } else if (Rex.kind(value) != TypeKind.JSON
-                && items.stream().anyMatch(item -> Rex.kind(item) == TypeKind.JSON)) {
-            throw VarveException.notSupported("JSON in the list of IN");
         }
         for (RexNode item : items) {
-            List<RexNode> pair = comparable(collated(List.of(value, item)));
+            if (Rex.kind(item) == TypeKind.JSON
+                    ? Rex.kind(value) != TypeKind.JSON
+                    : Rex.kind(item).hasDate() && Rex.kind(value) == TypeKind.TIME) {
+                throw VarveException.notSupported("IN of " + Rex.kind(value) + " in a list of " + Rex.kind(item));
+            }
+            List<RexNode> pair = Rex.kind(value).isNumeric()
+                    ? asNumbers(List.of(value, item))
+                    : comparable(collated(List.of(value, item)));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }
@@ -167,7 +177,12 @@ public final class Comparisons {
             form = JsonValues::sortKey;
         } else if (types.stream().anyMatch(type -> type.kind() == TypeKind.TIME)
                 && values.stream().allMatch(value -> readsAsTime(value, isColumn(values)))) {
-            form = Temporals::time;
+            int scale = types.stream()
+                    .filter(type -> type.kind() == TypeKind.TIME)
+                    .mapToInt(DataType::scale)
+                    .max()
+                    .orElseThrow();
+            form = value -> Rex.kind(value) == TypeKind.TIME ? value : Temporals.time(value, scale);
         } else if (types.stream().anyMatch(type -> type.kind().hasDate())
                 && values.stream().allMatch(value -> readsAsDate(value, values))) {
             form = Comparisons::asDate;

@@ -27,9 +27,7 @@ public final class JsonValues {
 
     /** A value where a document is wanted: text is parsed. */
     public static RexNode document(RexNode value) {
-        if (Rex.kind(value).isBinary()) {
-            throw binary();
-        } else if (!Rex.kind(value).isText()) {
+        if (!Rex.kind(value).isText()) {
             return scalar(value);
         } else if (Rex.valueOf(value) instanceof Value.Text text) {
             String normal = JsonText.normalize(text.value());
@@ -71,10 +69,5 @@ public final class JsonValues {
                 Types.BLOB,
                 SORT_KEY.replace("$1", Routine.JSON_ORDER.sqlName() + "($0)"),
                 List.of(scalar(value)));
-    }
-
-    public static VarveException binary() {
-        return ErrorCode.JSON_FROM_BINARY.error(
-                "Cannot create a JSON value from a string with CHARACTER SET 'binary'.");
     }
 }

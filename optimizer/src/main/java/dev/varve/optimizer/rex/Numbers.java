@@ -172,8 +172,9 @@ public final class Numbers {
                 new BigDecimal(BigInteger.TEN.pow(target.length()).subtract(BigInteger.ONE), target.scale());
         boolean text = !Rex.kind(value).isNumeric() && !Types.isExact(Rex.type(number));
         String digits = text ? "coalesce(nullif(" + LEADING_NUMBER + ", ''), '0')" : "CAST($0 AS VARCHAR)";
-        String template = "coalesce(TRY_CAST(" + digits + " AS " + Layout.computedSql(target)
-                + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END)";
+        // The engine does not check the range of a number that is written with an exponent.
+        String template = "least(greatest(coalesce(TRY_CAST(" + digits + " AS " + Layout.computedSql(target)
+                + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END), -$2), $2)";
         return Rex.strict(
                 "TO_DECIMAL",
                 target,

@@ -6,6 +6,8 @@ import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.calcite.rex.RexNode;
 
 /** Prints any value as text or bytes, in the engine, exactly as {@link ValueText} does here. */
@@ -39,6 +41,18 @@ public final class Texts {
             case VARBINARY, BLOB -> print("TRY(decode($0))", value);
             default -> print("$0", value);
         };
+    }
+
+    /** Whether strings that meet make a binary one. A binary literal gives way to the character set of a column. */
+    public static boolean areBinary(List<RexNode> values) {
+        boolean textColumn = values.stream().anyMatch(value -> Rex.kind(value).isText() && !Rex.isFixed(value));
+        return values.stream().anyMatch(value -> Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value)));
+    }
+
+    public static boolean isUtf8Literal(RexNode value) {
+        return Rex.valueOf(value) instanceof Value.Bytes bytes
+                && Arrays.equals(
+                        ValueText.of(bytes).getBytes(UTF_8), bytes.value().toArray());
     }
 
     public static RexNode bytes(RexNode value) {

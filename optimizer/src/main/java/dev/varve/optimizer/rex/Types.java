@@ -77,7 +77,7 @@ public final class Types {
             return DataType.varchar(
                     types.stream().mapToInt(DataType::length).max().orElseThrow());
         }
-        return all(types, type -> !type.kind().isBinary()) ? DataType.TEXT : BLOB;
+        return Texts.areBinary(typed) ? BLOB : DataType.TEXT;
     }
 
     private static boolean all(List<DataType> types, Predicate<DataType> test) {

@@ -1,0 +1,99 @@
+package dev.varve.it;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The rows of docs/differences.md that generated queries meet, each with a test that should recognize no more than it. */
+enum KnownDifference {
+    COLLATIONS("collations", trial -> List.of(1267, 1270, 1271, 3995)
+            .contains(trial.mysql().error())),
+    WIDE_DECIMALS("wide decimals", trial -> trial.varve().message().matches("(?s).*(DECIMAL\\(38|INT128).*")),
+    DOUBLE_OVERFLOW(
+            "overflow of doubles",
+            trial -> trial.asks("1\\.7e308")
+                    && (trial.mysql().message() + trial.varve().message()).contains("out of range")),
+    SPELLING("trailing zeros", trial -> trial.mysql()
+            .agrees(trial.varve(), (mysql, varve) -> Answer.respelled(mysql).equals(Answer.respelled(varve)))),
+    LAST_DIGITS("last digits", KnownDifference::differsInLastDigits),
+    NOT_A_DATE(
+            "values that are no date",
+            trial -> trial.mysql().error() == 1525
+                    || trial.warnings().matches("(?s).*[Ii]ncorrect (date|time|datetime) value.*")),
+    ZERO_DATES(
+            "zero dates",
+            trial -> trial.mysql()
+                            .agrees(
+                                    trial.varve(),
+                                    (mysql, varve) -> varve.equals(Answer.NULL) && mysql.matches("0+|.*0000-00-00.*"))
+                    && trial.asks(KnownDifference.DATE_PARTS)),
+    TEXT_PLUS_INTERVAL(
+            "text plus an INTERVAL",
+            trial -> trial.asks("^SELECT (GREATEST|LEAST|COALESCE)\\(")
+                    && trial.asks("\\(('[^']*'|\\d+),? (- )?INTERVAL |TIMESTAMPADD\\([^()]*, ('[^']*'|\\d+)\\)")),
+    JSON_TYPES(
+            "types inside JSON",
+            trial -> trial.asks("^SELECT JSON_TYPE")
+                    && trial.mysql().agrees(trial.varve(), (mysql, varve) -> (mysql + " " + varve)
+                            .matches("DECIMAL (DOUBLE|INTEGER)|(DATE|TIME|DATETIME) STRING|UNSIGNED INTEGER INTEGER"))),
+    JSON_ORDER("sorting JSON", trial -> trial.warnings().contains("sorting of non-scalar JSON")),
+    FAULTS("faults of MySQL 9.6", KnownDifference::meetsFault),
+    /** This and the next are recognized by {@link Trial}, from a part of the query. */
+    CHOICES("choices", trial -> false),
+
+    EVALUATION("order of evaluation", trial -> false);
+
+    private static final String DATE_PARTS = "(YEAR|QUARTER|MONTH|DAY|DATE_FORMAT|TIME_FORMAT|FROM_DAYS|EXTRACT)\\(";
+
+    private final String area;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Every test is a pure function.
+    private final Predicate<Trial> test;
+
+    KnownDifference(String area, Predicate<Trial> test) {
+        this.area = area;
+        this.test = test;
+    }
+
+    String area() {
+        return area;
+    }
+
+    static Optional<KnownDifference> of(Trial trial) {
+        return Stream.of(values()).filter(known -> known.test.test(trial)).findFirst();
+    }
+
+    /** Whether an error is one that only computing a value can raise. */
+    static boolean dependsOnValues(int error) {
+        return error == 1690 || (error >= 3141 && error <= 3165);
+    }
+
+    private static boolean differsInLastDigits(Trial trial) {
+        boolean floats = trial.asks("\\br\\b|AS FLOAT");
+        double tolerance = floats ? 1e-5 : trial.asks("AVG\\(|SUM\\(") ? 1e-8 : 1e-15;
+        return trial.mysql()
+                .agrees(
+                        trial.varve(),
+                        (mysql, varve) ->
+                                (floats || trial.mysql().approximate().contains(true) || (mysql + varve).contains("."))
+                                        && Answer.close(mysql, varve, tolerance));
+    }
+
+    private static boolean meetsFault(Trial trial) {
+        return trial.mysql().error() == 1123
+                || trial.mysql().rows().toString().matches("(?s).*(:63:63|base64:type).*")
+                || (trial.asks("^SELECT FORMAT")
+                        && trial.varve().rows().toString().matches(".*\\.\\d{30}.*"))
+                || (trial.asks("^SELECT INSERT")
+                        && trial.mysql().rows().toString().matches("(?s).*[öé😀].*"))
+                || (trial.asks("INTERSECT|EXCEPT") && trial.asks("SELECT (NULL|COALESCE)"))
+                || trial.asks(String.join(
+                        "|",
+                        "^SELECT (BIN|OCT|CONV)\\((DATE|TIME|TIMESTAMP) '",
+                        "(RANK|DIST)\\(\\) OVER \\(.*ORDER BY [hk] ",
+                        "^SELECT \\((b|-9223372036854775808) DIV ",
+                        "^SELECT TIMEDIFF\\(.*'[\\d-]+T",
+                        "^SELECT \\((CAST\\(.* AS JSON\\) [<=>]+ [ub]|[ub] [<=>]+ CAST\\(.* AS JSON\\))\\)"));
+    }
+}

@@ -70,7 +70,7 @@ final class Grouping {
             } else if (Rex.isPredicate(call) && keys.contains(Rex.value(call))) {
                 return Numbers.condition(Rex.value(call).accept(this));
             } else if (Rex.isCall(call, AggregateFunctions.ANY_VALUE)) {
-                return Rex.contains(call, Rex::isAggregate)
+                return Rex.contains(call, Rex::isAggregate) || keys.contains(Rex.operand(call, 0))
                         ? Rex.operand(call, 0).accept(this)
                         : anyValue(Rex.operand(call, 0));
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)

@@ -4,6 +4,7 @@ import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Rex;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,11 @@ record Ordering(List<Key> keys, OptionalLong offset, OptionalLong limit) {
                         .getValueAs(BigDecimal.class)
                         .min(BigDecimal.valueOf(MOST_ROWS))
                         .longValue());
+    }
+
+    /** By so many keys that the query did not write. */
+    Ordering ascending(int count) {
+        return new Ordering(Collections.nCopies(count, new Key(new Syntax.Dual(), false, true)), offset, limit);
     }
 
     Ordering withDefaultLimit(OptionalLong rows) {

@@ -7,6 +7,10 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Scope.Names;
+import dev.varve.optimizer.function.AggregateFunctions;
+import dev.varve.optimizer.function.Arguments;
+import dev.varve.optimizer.function.Definition;
+import dev.varve.optimizer.function.Functions;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
@@ -68,7 +72,7 @@ final class SelectBinder {
         return binder.output(rows.rel(), binder.values(), binder.sortKeys(ordering, scope), ordering);
     }
 
-    BoundQuery bind(Ordering ordering) {
+    BoundQuery bind(Ordering asked) {
         SqlSelect query = requireNonNull(select);
         query.getSelectList().forEach(item -> add(SyntaxNode.unwrap(item)));
         if (query.getWhere() != null) {
@@ -92,8 +96,12 @@ final class SelectBinder {
             throw ErrorCode.MISPLACED_WINDOW.error("You cannot use the alias of a window function in HAVING.");
         }
         Names sortNames = Names.of(from, "order clause").orElse(aliases("order clause"));
-        List<RexNode> sortKeys =
-                sortKeys(ordering, new Scope(surroundings, "order clause", sortNames, sortNames, windows));
+        boolean subtotals =
+                sets != null && sets.sets().size() > 1 && asked.keys().isEmpty() && !query.isDistinct();
+        List<RexNode> sortKeys = subtotals
+                ? subtotalsLast(keys)
+                : sortKeys(asked, new Scope(surroundings, "order clause", sortNames, sortNames, windows));
+        Ordering ordering = subtotals ? asked.ascending(sortKeys.size()) : asked;
         List<RexNode> values = values();
         if (written.isEmpty()
                 && Stream.of(values, sortKeys, List.of(having))
@@ -125,6 +133,16 @@ final class SelectBinder {
                     ResultColumn.of(item.column().label(), item.column().type())));
         }
         return output(BoundQuery.filter(grouping.build(), groupedHaving), groupedValues, groupedKeys, ordering);
+    }
+
+    /** With no ORDER BY, MySQL gives a ROLLUP's groups in order, each subtotal after its rows. */
+    private List<RexNode> subtotalsLast(List<RexNode> keys) {
+        Definition grouping = Functions.named(AggregateFunctions.GROUPING, 1);
+        return keys.stream()
+                .flatMap(key -> Stream.of(
+                        grouping.bind(new Arguments(AggregateFunctions.GROUPING, List.of(key), surroundings.binding())),
+                        Comparisons.sortKey(key)))
+                .toList();
     }
 
     private void add(Syntax written) {

@@ -150,7 +150,7 @@ final class EncodingFunctions {
         RexNode text = Texts.text(call.get(0));
         if (collation.equals("binary") || collation.matches("utf8\\w*_bin")) {
             return text;
-        } else if (!collation.matches("utf8(mb[34])?_(general|unicode|0900_ai)_ci")) {
+        } else if (!collation.matches("utf8(mb[34])?_(general|unicode|unicode_520|0900_ai)_ci")) {
             throw VarveException.notSupported("collation " + collation);
         }
         return Rex.call(Comparisons.CASELESS, STRING, "$0", text);

@@ -43,7 +43,7 @@ final class StringFunctions {
                         STRING,
                         "concat_ws(" + Rex.placeholders(0, call.size(), ", ") + ")",
                         call.as(TEXT)));
-        all.scalar("UPPER, UCASE", "text", call -> recased(call, "upper($0)"));
+        all.scalar("UPPER, UCASE", "text", call -> recased(call, "replace(upper($0), 'ẞ', 'ß')"));
         all.scalar("LOWER, LCASE", "text", call -> recased(call, "lower($0)"));
         all.scalar("SUBSTRING", "text, start, [count]", StringFunctions::substring);
         all.plain("LEFT", STRING, "left($0, CASE WHEN $1 < 0 THEN 0 ELSE $1 END)", TEXT, COUNT);

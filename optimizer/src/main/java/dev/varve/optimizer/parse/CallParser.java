@@ -52,7 +52,7 @@ final class CallParser {
         }
         Syntax call =
                 switch (name) {
-                    case "CAST" -> cast(before("AS"));
+                    case "CAST" -> cast(castOperand());
                     case "CONVERT" -> convert();
                     case "EXTRACT" -> Call.of(name, keywordBefore(unit(), "FROM"), expressions.expression());
                     case "TIMESTAMPADD", "TIMESTAMPDIFF" ->
@@ -71,6 +71,9 @@ final class CallParser {
                 };
         in.expect(")");
         if (call instanceof Call plain) {
+            if (name.equals("NTH_VALUE")) {
+                in.accept("FROM", "FIRST");
+            }
             in.accept("RESPECT", "NULLS");
             if (in.accept("IGNORE", "NULLS") || (in.peek(2).is("OVER") && in.accept("FROM", "LAST"))) {
                 throw VarveException.notSupported(in.textFrom(token));
@@ -125,6 +128,15 @@ final class CallParser {
                 null,
                 null,
                 SqlWindow.createExcludeNoOthers(none));
+    }
+
+    private Syntax castOperand() {
+        Syntax operand = expressions.expression();
+        if (in.accept("AT", "TIME", "ZONE")) {
+            throw VarveException.notSupported("AT TIME ZONE; use CONVERT_TZ");
+        }
+        in.expect("AS");
+        return operand;
     }
 
     private String oneOf(String... words) {

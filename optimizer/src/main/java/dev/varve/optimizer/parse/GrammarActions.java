@@ -240,18 +240,14 @@ public final class GrammarActions {
             return new SyntaxNode(new Syntax.Dual());
         } else if (first.is("JSON_TABLE")) {
             return new SyntaxNode(new JsonTableParser(in, expressions).table());
+        } else if (first.is("{")) {
+            in.expect("OJ");
+            return joinsUntil("}");
         } else if (first.is("LATERAL")) {
             in.expect("(");
             return derivedTable(true);
         } else if (first.is("(")) {
-            if (expressions.atQuery()) {
-                return derivedTable(false);
-            }
-            enter();
-            SqlNode join = in.read(QueryGrammar::TableReferences);
-            leave();
-            in.expect(")");
-            return join;
+            return expressions.atQuery() ? derivedTable(false) : joinsUntil(")");
         } else if (!first.isName()) {
             throw in.errorAt(first);
         }
@@ -268,6 +264,14 @@ public final class GrammarActions {
             return in.at("(") ? in.names() : List.of(in.name());
         }
         return in.peek(1).is("(") && in.accept("PARTITIONS") ? in.names() : List.of();
+    }
+
+    private SqlNode joinsUntil(String closing) {
+        enter();
+        SqlNode join = in.read(QueryGrammar::TableReferences);
+        leave();
+        in.expect(closing);
+        return join;
     }
 
     private SqlNode derivedTable(boolean lateral) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.Map;
@@ -42,7 +43,7 @@ public final class Zones {
     private static Instant instant(LocalDateTime local, ZoneId zone) {
         ZoneOffsetTransition change = zone.getRules().getTransition(local);
         return change != null && change.isGap()
-                ? change.getInstant().plusNanos(local.getNano())
+                ? change.getInstant().plusNanos(local.get(ChronoField.NANO_OF_SECOND))
                 : local.atZone(zone).toInstant();
     }
 

@@ -1,5 +1,8 @@
 package dev.varve.frontend.ddl;
 
+import java.util.Set;
+import java.util.TreeSet;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
@@ -34,7 +37,7 @@ final class DefinitionEditor {
     private final StatementContext context;
     private final ColumnBuilder builder;
     private final List<Column> columns;
-    private List<Index> indexes;
+    
     private String comment;
     private int version;
 
@@ -45,7 +48,7 @@ final class DefinitionEditor {
         this.builder =
                 new ColumnBuilder(schema.keyModel(), table.definition().partitioning(), context.zone(), warnings);
         this.columns = new ArrayList<>(schema.columns());
-        this.indexes = table.definition().indexes();
+        
         this.comment = table.definition().comment();
         this.version = schema.version();
     }
@@ -56,7 +59,13 @@ final class DefinitionEditor {
             throw ErrorCode.CANNOT_DROP_ALL_COLUMNS.error(
                     "You can't delete all columns with ALTER TABLE; use DROP TABLE instead");
         }
-        TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumns(version + 1, columns);
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+for (Column column : columns) {
+if (!names.add(column.name())) {
+throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
+}
+}
+TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumns(version + 1, columns);
         TableDefinition old = table.definition();
         Integer sequence = schema.sequenceColumn();
         List<Property> properties = old.properties().stream()
@@ -69,8 +78,7 @@ final class DefinitionEditor {
                 old.partitioning(),
                 old.keyClause(),
                 old.distribution(),
-                old.orderBy(),
-                indexes,
+                old.orderBy(), indexes(),
                 properties,
                 comment);
     }
@@ -134,7 +142,7 @@ final class DefinitionEditor {
             throw VarveException.notSupported("dropping the " + role + " column '" + column.name() + "'");
         });
         columns.remove(column);
-        renameInIndexes(column.name(), List.of());
+        
     }
 
     private void change(Alteration.ChangeColumn change) {
@@ -203,25 +211,21 @@ final class DefinitionEditor {
         int position = columns.indexOf(old);
         columns.remove(position);
         insert(next, place, position);
-        renameInIndexes(old.name(), List.of(next.name()));
+        
     }
 
     private void insert(Column column, Alteration.Place place, int otherwise) {
-        if (find(column.name()).isPresent()) {
-            throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
-        }
+        
         String after = place.after();
-        columns.add(place.first() ? 0 : after != null ? columns.indexOf(column(after)) + 1 : otherwise, column);
+        columns.add(place.first() ? 0 : after != null ? columns.indexOf(named(after).orElseThrow(() -> unknown(after))) + 1 : otherwise, column);
     }
 
     /** An index that loses its last column goes with it. */
-    private void renameInIndexes(String name, List<String> replacement) {
-        indexes = indexes.stream()
+    private List<Index> indexes() { return table.definition().indexes().stream()
                 .map(index -> new Index(
                         index.name(),
                         index.columns().stream()
-                                .flatMap(column ->
-                                        column.equalsIgnoreCase(name) ? replacement.stream() : Stream.of(column))
+                                .flatMap(name -> formerly(name).stream()).map(Column::name)
                                 .toList(),
                         index.using(),
                         index.properties(),
@@ -230,15 +234,26 @@ final class DefinitionEditor {
                 .toList();
     }
 
-    private Optional<Column> find(String name) {
+    /** An action names a column as the table did before the statement, so that two can exchange names. */
+private Optional<Column> find(String name) {
+return formerly(name).or(() -> named(name));
+}
+
+private Optional<Column> formerly(String name) {
+return schema.find(name).flatMap(old -> columns.stream().filter(column -> column.id() == old.id()).findFirst());
+}
+
+private Optional<Column> named(String name) {
         return columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(name))
                 .findFirst();
     }
 
     private Column column(String name) {
-        return find(name)
-                .orElseThrow(() ->
-                        ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + table.name() + "'"));
+        return find(name).orElseThrow(() -> unknown(name));
+}
+
+private VarveException unknown(String name) {
+return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + table.name() + "'");
     }
 }

@@ -39,7 +39,7 @@ public final class ChangeWriter {
     private static final int BATCH_ROWS = 4096;
     private static final int LOAD_BYTES = 32 << 20;
 
-    /** {@code work} is empty if nothing changed. */
+    /** {@code work} is empty if nothing changed, and nothing would in the newest commit either. */
     public record Written(long matched, long changed, List<Pending> work) {}
 
     private final Services services;
@@ -89,19 +89,26 @@ public final class ChangeWriter {
             work(read, hold).forEach(services.loads()::discard);
             throw failure;
         }
-        if (changed == 0) {
-            hold.close();
-        }
-        return new Written(matched, changed, changed == 0 ? List.of() : work(read, hold));
+        // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
+if (changed == 0 && services.catalog().current().snapshot().follow(table.id(), table.database(), table.name())
+.filter(removal(read, hold)::wouldReadTheSame).isPresent()) {
+hold.close();
+return new Written(matched, 0, List.of());
+}
+return new Written(matched, changed, work(read, hold));
     }
 
     private List<Pending> work(Set<String> read, TableLocks.Hold hold) {
         return Stream.<Pending>concat(
-                        Stream.of(new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold)), loads.stream())
+                        Stream.of(removal(read, hold)), loads.stream())
                 .toList();
     }
 
-    private void match(List<Value> row) {
+    private Removal removal(Set<String> read, TableLocks.Hold hold) {
+return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
+}
+
+private void match(List<Value> row) {
         // An outer join pads the table with rows that have no address.
         if (!(row.get(0) instanceof Value.Text addresses) || !mark(seen, addresses.value())) {
             return;

@@ -31,11 +31,14 @@ public record Removal(
      */
     public record Rewrite(Bounds bounds, String rowsetId, List<Rowset> rest, Pins.Writer writer) {}
 
-    /** Returns the ids of the partitions that lost rows. Fails if the statement would now read anything else. */
+    boolean wouldReadTheSame(Table version) {
+return version.schema().version() == table.schema().version() && reach.apply(version).equals(read);
+}
+
+/** Returns the ids of the partitions that lost rows. Fails if the statement would now read anything else. */
     Set<Long> apply(CatalogEditor editor) {
         Table now = editor.current(table);
-        if (now.schema().version() != table.schema().version()
-                || !reach.apply(now).equals(read)) {
+        if (!wouldReadTheSame(now)) {
             throw ErrorCode.CONFLICT.error("Another statement changed rows that this one read in table '" + table.name()
                     + "'; try restarting transaction");
         }

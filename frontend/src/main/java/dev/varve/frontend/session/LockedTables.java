@@ -1,5 +1,8 @@
 package dev.varve.frontend.session;
 
+import java.io.Reader;
+import dev.varve.api.VarveException;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.Catalog;
@@ -39,6 +42,9 @@ final class LockedTables implements AutoCloseable {
         toRead = ids(statement.toRead(), context);
         toWrite = ids(statement.toWrite(), context);
         boolean writes = !statement.toWrite().isEmpty();
+if (writes && Stream.concat(statement.toRead().stream(), statement.toWrite().stream()).anyMatch(name -> isView(name, context))) {
+throw VarveException.notSupported("LOCK TABLES with both a view and a WRITE lock");
+}
         hold = catalog.locks()
                 .acquire(
                         asker,
@@ -49,11 +55,13 @@ final class LockedTables implements AutoCloseable {
         pin = writes ? null : catalog.pin();
     }
 
-    private static Set<Long> ids(List<TableName> names, StatementContext context) {
+    private static boolean isView(TableName name, StatementContext context) {
+return context.snapshot().findView(context.databaseOf(name), name.name()).isPresent();
+}
+
+private static Set<Long> ids(List<TableName> names, StatementContext context) {
         return names.stream()
-                .filter(name -> context.snapshot()
-                        .findView(context.databaseOf(name), name.name())
-                        .isEmpty())
+                .filter(name -> !isView(name, context))
                 .map(name -> context.writableTable(name).id())
                 .collect(Collectors.toSet());
     }

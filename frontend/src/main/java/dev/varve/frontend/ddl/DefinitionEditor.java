@@ -1,8 +1,5 @@
 package dev.varve.frontend.ddl;
 
-import java.util.Set;
-import java.util.TreeSet;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
@@ -21,8 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Applies ALTER TABLE's actions to a definition, in order. None rewrites a file: files name columns by id, a rowset that
@@ -37,7 +35,7 @@ final class DefinitionEditor {
     private final StatementContext context;
     private final ColumnBuilder builder;
     private final List<Column> columns;
-    
+
     private String comment;
     private int version;
 
@@ -48,7 +46,7 @@ final class DefinitionEditor {
         this.builder =
                 new ColumnBuilder(schema.keyModel(), table.definition().partitioning(), context.zone(), warnings);
         this.columns = new ArrayList<>(schema.columns());
-        
+
         this.comment = table.definition().comment();
         this.version = schema.version();
     }
@@ -60,12 +58,12 @@ final class DefinitionEditor {
                     "You can't delete all columns with ALTER TABLE; use DROP TABLE instead");
         }
         Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-for (Column column : columns) {
-if (!names.add(column.name())) {
-throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
-}
-}
-TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumns(version + 1, columns);
+        for (Column column : columns) {
+            if (!names.add(column.name())) {
+                throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
+            }
+        }
+        TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumns(version + 1, columns);
         TableDefinition old = table.definition();
         Integer sequence = schema.sequenceColumn();
         List<Property> properties = old.properties().stream()
@@ -78,7 +76,8 @@ TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumn
                 old.partitioning(),
                 old.keyClause(),
                 old.distribution(),
-                old.orderBy(), indexes(),
+                old.orderBy(),
+                indexes(),
                 properties,
                 comment);
     }
@@ -142,7 +141,6 @@ TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumn
             throw VarveException.notSupported("dropping the " + role + " column '" + column.name() + "'");
         });
         columns.remove(column);
-        
     }
 
     private void change(Alteration.ChangeColumn change) {
@@ -211,21 +209,28 @@ TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumn
         int position = columns.indexOf(old);
         columns.remove(position);
         insert(next, place, position);
-        
     }
 
     private void insert(Column column, Alteration.Place place, int otherwise) {
-        
+
         String after = place.after();
-        columns.add(place.first() ? 0 : after != null ? columns.indexOf(named(after).orElseThrow(() -> unknown(after))) + 1 : otherwise, column);
+        columns.add(
+                place.first()
+                        ? 0
+                        : after != null
+                                ? columns.indexOf(named(after).orElseThrow(() -> unknown(after))) + 1
+                                : otherwise,
+                column);
     }
 
     /** An index that loses its last column goes with it. */
-    private List<Index> indexes() { return table.definition().indexes().stream()
+    private List<Index> indexes() {
+        return table.definition().indexes().stream()
                 .map(index -> new Index(
                         index.name(),
                         index.columns().stream()
-                                .flatMap(name -> formerly(name).stream()).map(Column::name)
+                                .flatMap(name -> formerly(name).stream())
+                                .map(Column::name)
                                 .toList(),
                         index.using(),
                         index.properties(),
@@ -235,15 +240,17 @@ TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumn
     }
 
     /** An action names a column as the table did before the statement, so that two can exchange names. */
-private Optional<Column> find(String name) {
-return formerly(name).or(() -> named(name));
-}
+    private Optional<Column> find(String name) {
+        return formerly(name).or(() -> named(name));
+    }
 
-private Optional<Column> formerly(String name) {
-return schema.find(name).flatMap(old -> columns.stream().filter(column -> column.id() == old.id()).findFirst());
-}
+    private Optional<Column> formerly(String name) {
+        return schema.find(name).flatMap(old -> columns.stream()
+                .filter(column -> column.id() == old.id())
+                .findFirst());
+    }
 
-private Optional<Column> named(String name) {
+    private Optional<Column> named(String name) {
         return columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(name))
                 .findFirst();
@@ -251,9 +258,9 @@ private Optional<Column> named(String name) {
 
     private Column column(String name) {
         return find(name).orElseThrow(() -> unknown(name));
-}
+    }
 
-private VarveException unknown(String name) {
-return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + table.name() + "'");
+    private VarveException unknown(String name) {
+        return ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in '" + table.name() + "'");
     }
 }

@@ -90,25 +90,29 @@ public final class ChangeWriter {
             throw failure;
         }
         // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
-if (changed == 0 && services.catalog().current().snapshot().follow(table.id(), table.database(), table.name())
-.filter(removal(read, hold)::wouldReadTheSame).isPresent()) {
-hold.close();
-return new Written(matched, 0, List.of());
-}
-return new Written(matched, changed, work(read, hold));
+        if (changed == 0
+                && services.catalog()
+                        .current()
+                        .snapshot()
+                        .follow(table.id(), table.database(), table.name())
+                        .filter(removal(read, hold)::wouldReadTheSame)
+                        .isPresent()) {
+            hold.close();
+            return new Written(matched, 0, List.of());
+        }
+        return new Written(matched, changed, work(read, hold));
     }
 
     private List<Pending> work(Set<String> read, TableLocks.Hold hold) {
-        return Stream.<Pending>concat(
-                        Stream.of(removal(read, hold)), loads.stream())
+        return Stream.<Pending>concat(Stream.of(removal(read, hold)), loads.stream())
                 .toList();
     }
 
     private Removal removal(Set<String> read, TableLocks.Hold hold) {
-return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
-}
+        return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
+    }
 
-private void match(List<Value> row) {
+    private void match(List<Value> row) {
         // An outer join pads the table with rows that have no address.
         if (!(row.get(0) instanceof Value.Text addresses) || !mark(seen, addresses.value())) {
             return;

@@ -32,10 +32,11 @@ public record Removal(
     public record Rewrite(Bounds bounds, String rowsetId, List<Rowset> rest, Pins.Writer writer) {}
 
     boolean wouldReadTheSame(Table version) {
-return version.schema().version() == table.schema().version() && reach.apply(version).equals(read);
-}
+        return version.schema().version() == table.schema().version()
+                && reach.apply(version).equals(read);
+    }
 
-/** Returns the ids of the partitions that lost rows. Fails if the statement would now read anything else. */
+    /** Returns the ids of the partitions that lost rows. Fails if the statement would now read anything else. */
     Set<Long> apply(CatalogEditor editor) {
         Table now = editor.current(table);
         if (!wouldReadTheSame(now)) {

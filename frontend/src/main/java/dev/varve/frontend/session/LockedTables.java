@@ -1,9 +1,7 @@
 package dev.varve.frontend.session;
 
-import java.io.Reader;
-import dev.varve.api.VarveException;
-
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
@@ -42,9 +40,11 @@ final class LockedTables implements AutoCloseable {
         toRead = ids(statement.toRead(), context);
         toWrite = ids(statement.toWrite(), context);
         boolean writes = !statement.toWrite().isEmpty();
-if (writes && Stream.concat(statement.toRead().stream(), statement.toWrite().stream()).anyMatch(name -> isView(name, context))) {
-throw VarveException.notSupported("LOCK TABLES with both a view and a WRITE lock");
-}
+        if (writes
+                && Stream.concat(statement.toRead().stream(), statement.toWrite().stream())
+                        .anyMatch(name -> isView(name, context))) {
+            throw VarveException.notSupported("LOCK TABLES with both a view and a WRITE lock");
+        }
         hold = catalog.locks()
                 .acquire(
                         asker,
@@ -56,10 +56,12 @@ throw VarveException.notSupported("LOCK TABLES with both a view and a WRITE lock
     }
 
     private static boolean isView(TableName name, StatementContext context) {
-return context.snapshot().findView(context.databaseOf(name), name.name()).isPresent();
-}
+        return context.snapshot()
+                .findView(context.databaseOf(name), name.name())
+                .isPresent();
+    }
 
-private static Set<Long> ids(List<TableName> names, StatementContext context) {
+    private static Set<Long> ids(List<TableName> names, StatementContext context) {
         return names.stream()
                 .filter(name -> !isView(name, context))
                 .map(name -> context.writableTable(name).id())

@@ -155,7 +155,7 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .always(CATALOG, "TABLE_CATALOG")
                 .text("TABLE_SCHEMA", View::database)
                 .text("TABLE_NAME", View::name)
-                .longText("VIEW_DEFINITION", view -> context.access().seesDefinition(view) ? view.sql() : "")
+                .longText("VIEW_DEFINITION", view -> context.access().seesDefinition(view) ? context.queryOf(view) : "")
                 .always("NONE", "CHECK_OPTION")
                 .always("NO", "IS_UPDATABLE")
                 .text(

@@ -134,10 +134,14 @@ class AccountTest extends ServerTest {
     void aWriterWhoCannotReadLearnsNothingByWriting() {
         server.run("GRANT INSERT, UPDATE, CREATE ON db.* TO analyst");
         analyst.run("INSERT INTO secret VALUES (" + day(1) + ", 1); UPDATE secret SET n = 0");
-analyst.run("UPDATE secret SET n = YEAR(NOW() + INTERVAL 1 DAY) WHERE 1 IN (1, @v) LIMIT 1");
+        analyst.run("UPDATE secret SET n = YEAR(NOW() + INTERVAL 1 DAY) WHERE 1 IN (1, @v) LIMIT 1");
         for (String sql : List.of(
                 "UPDATE secret SET n = 1 WHERE n > 5",
-                "UPDATE secret SET n = n", "UPDATE secret SET n = 1 + CAST(n AS SIGNED)", "UPDATE secret SET n = (SELECT n)", "UPDATE secret SET n = 1 WHERE 1 IN (2, n)", "UPDATE secret SET n = 1 ORDER BY n LIMIT 1",
+                "UPDATE secret SET n = n",
+                "UPDATE secret SET n = 1 + CAST(n AS SIGNED)",
+                "UPDATE secret SET n = (SELECT n)",
+                "UPDATE secret SET n = 1 WHERE 1 IN (2, n)",
+                "UPDATE secret SET n = 1 ORDER BY n LIMIT 1",
                 "UPDATE open, secret SET open.n = secret.n",
                 "INSERT INTO open SELECT n FROM secret",
                 "INSERT INTO open VALUES ((SELECT MAX(n) FROM secret))",

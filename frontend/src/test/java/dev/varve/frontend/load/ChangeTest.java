@@ -206,26 +206,25 @@ class ChangeTest extends ServerTest {
         assertThat(killed.get()).contains("interrupted");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE t SET n = 5 WHERE id = 1", "DELETE FROM t WHERE id = 2"})
+    void aChangeThatFindsNothingToDoInAnOldSnapshotConflicts(String change) {
+        server.run(COUNTER + "; INSERT INTO t VALUES (1, 5)");
+        Client client = server.connect();
+        client.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        server.run("UPDATE t SET n = 6; INSERT INTO t VALUES (2, 2)");
+        client.run(change + "; DELETE FROM t WHERE id = 99");
+        client.assertFails(1213, "COMMIT");
+        client.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        server.run("INSERT INTO t VALUES (3, 3)");
+        client.run("DELETE FROM t WHERE id = 99; COMMIT");
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"UPDATE t SET n = 5 WHERE id = 1", "DELETE FROM t WHERE id = 2"})
-void aChangeThatFindsNothingToDoInAnOldSnapshotConflicts(String change) {
-server.run(COUNTER + "; INSERT INTO t VALUES (1, 5)");
-Client client = server.connect();
-client.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-server.run("UPDATE t SET n = 6; INSERT INTO t VALUES (2, 2)");
-client.run(change + "; DELETE FROM t WHERE id = 99");
-client.assertFails(1213, "COMMIT");
-client.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-server.run("INSERT INTO t VALUES (3, 3)");
-client.run("DELETE FROM t WHERE id = 99; COMMIT");
-}
-
-@Test
-void aWriteLockIsNotTakenBesideAView() {
-server.run(COUNTER + "; CREATE VIEW v AS SELECT n FROM t");
-server.assertFails(1235, "LOCK TABLES v WRITE");
-server.assertFails(1235, "LOCK TABLES t WRITE, v READ");
-server.run("LOCK TABLES t READ, v READ; UNLOCK TABLES");
-}
+    @Test
+    void aWriteLockIsNotTakenBesideAView() {
+        server.run(COUNTER + "; CREATE VIEW v AS SELECT n FROM t");
+        server.assertFails(1235, "LOCK TABLES v WRITE");
+        server.assertFails(1235, "LOCK TABLES t WRITE, v READ");
+        server.run("LOCK TABLES t READ, v READ; UNLOCK TABLES");
+    }
 }

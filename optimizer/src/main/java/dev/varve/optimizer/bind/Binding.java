@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -26,6 +27,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlNode;
@@ -38,6 +40,14 @@ public final class Binding implements FunctionContext {
 
     private record Nesting(View view, @Nullable AccountName authority) {}
 
+    /** A table or view where a query names it, with the columns that it has and those that the query sees. */
+    record Source(
+            Syntax.TableReference reference,
+            TableName name,
+            @Nullable View reader,
+            List<String> present,
+            List<String> seen) {}
+
     private final PlanContext context;
     private final RelOptCluster cluster;
     private final UnaryOperator<RelNode> rewriter;
@@ -46,6 +56,7 @@ public final class Binding implements FunctionContext {
     private final Map<View, SqlNode> views = new LinkedHashMap<>();
     private final Set<TableUse> uses = new LinkedHashSet<>();
     private final SortedSet<Integer> unqualified = new TreeSet<>();
+    private final Set<Source> sources = new LinkedHashSet<>();
 
     /** The views being bound, innermost first. */
     private final Deque<Nesting> nesting = new ArrayDeque<>();
@@ -143,6 +154,24 @@ public final class Binding implements FunctionContext {
             throw privilege.deniedOn(name, context.user());
         }
         uses.add(wanted);
+    }
+
+    Source source(Syntax.TableReference reference, String database, List<String> present) {
+        TableName name = new TableName(database, reference.table().name());
+        View reader = nesting.isEmpty() ? null : nesting.getFirst().view();
+        Source source = new Source(
+                reference,
+                name,
+                reader,
+                present,
+                reader == null ? present : reader.sources().getOrDefault(name, present));
+        sources.add(source);
+        return source;
+    }
+
+    /** What a view's own text names; for null, the statement's. */
+    Stream<Source> sourcesOf(@Nullable View reader) {
+        return sources.stream().filter(source -> Objects.equals(source.reader(), reader));
     }
 
     Optional<View> view(String database, String name) {

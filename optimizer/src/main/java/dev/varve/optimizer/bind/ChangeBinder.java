@@ -1,11 +1,5 @@
 package dev.varve.optimizer.bind;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import dev.varve.optimizer.rex.Notation;
-import dev.varve.optimizer.parse.SyntaxNode;
-import dev.varve.api.type.Value;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
@@ -14,19 +8,24 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Field;
 import dev.varve.optimizer.bind.Relation.Reach;
 import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,9 +75,9 @@ public final class ChangeBinder {
         Privilege privilege = change.deleted() != null ? Privilege.DELETE : Privilege.UPDATE;
         // A statement that learns nothing of the rows needs no privilege to read them.
         boolean blind = !(change.tables() instanceof SqlJoin)
-&& (change.where() == null || readsNoRow(SyntaxNode.unwrap(change.where())))
-&& (change.ordering() == null || change.ordering().orderList.isEmpty())
-&& change.assignments().stream().allMatch(item -> item.value() == null || readsNoRow(item.value()));
+                && (change.where() == null || readsNoRow(SyntaxNode.unwrap(change.where())))
+                && (change.ordering() == null || change.ordering().orderList.isEmpty())
+                && change.assignments().stream().allMatch(item -> item.value() == null || readsNoRow(item.value()));
         original = new FromBinder(surroundings, blind ? privilege : Privilege.SELECT, true).bind(change.tables());
         from = original;
         Field address = change.deleted() != null ? deleted(change.deleted()) : updated();
@@ -94,26 +93,28 @@ public final class ChangeBinder {
     }
 
     private static boolean readsNoRow(Syntax expression) {
-Deque<Syntax> parts = new ArrayDeque<>(List.of(expression));
-while (!parts.isEmpty()) {
-Syntax part = parts.pop();
-if (part instanceof Syntax.Call call && call.orderBy().isEmpty() && call.window() == null) {
-parts.addAll(call.arguments());
-} else if (part instanceof Syntax.Cast cast) {
-parts.add(cast.operand());
-} else if (part instanceof Syntax.Interval interval) {
-parts.add(interval.amount());
-} else if (part instanceof Syntax.InList list) {
-parts.add(list.operand());
-parts.addAll(list.items());
-} else if (!(part instanceof Syntax.Literal || part instanceof Syntax.UserVariable || part instanceof Syntax.SystemVariable)) {
-return false;
-}
-}
-return true;
-}
+        Deque<Syntax> parts = new ArrayDeque<>(List.of(expression));
+        while (!parts.isEmpty()) {
+            Syntax part = parts.pop();
+            if (part instanceof Syntax.Call call && call.orderBy().isEmpty() && call.window() == null) {
+                parts.addAll(call.arguments());
+            } else if (part instanceof Syntax.Cast cast) {
+                parts.add(cast.operand());
+            } else if (part instanceof Syntax.Interval interval) {
+                parts.add(interval.amount());
+            } else if (part instanceof Syntax.InList list) {
+                parts.add(list.operand());
+                parts.addAll(list.items());
+            } else if (!(part instanceof Syntax.Literal
+                    || part instanceof Syntax.UserVariable
+                    || part instanceof Syntax.SystemVariable)) {
+                return false;
+            }
+        }
+        return true;
+    }
 
-private Bound bind() {
+    private Bound bind() {
         SqlNode where = change.where();
         if (where != null) {
             from = from.where(binder("where clause").condition(where));
@@ -122,7 +123,9 @@ private Bound bind() {
         if (clause != null) {
             Ordering ordering = Ordering.of(clause);
             int width = width();
-            append(ordering.keys().stream().map(key -> sortKey(key.expression())).toList());
+            append(ordering.keys().stream()
+                    .map(key -> sortKey(key.expression()))
+                    .toList());
             from = new Relation(
                     ordering.apply(
                             from.rel(), IntStream.range(width, width()).boxed().toList()),
@@ -140,15 +143,17 @@ private Bound bind() {
     }
 
     /** A bare integer counts along a select list, and there is none. */
-private RexNode sortKey(Syntax key) {
-if (key instanceof Syntax.Literal literal && literal.notation() == Notation.PLAIN
-&& literal.value().value() instanceof Value.Int position && position.value() >= 0) {
-throw ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + position.value() + "' in 'order clause'");
-}
-return Comparisons.sortKey(binder("order clause").value(key));
-}
+    private RexNode sortKey(Syntax key) {
+        if (key instanceof Syntax.Literal literal
+                && literal.notation() == Notation.PLAIN
+                && literal.value().value() instanceof Value.Int position
+                && position.value() >= 0) {
+            throw ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + position.value() + "' in 'order clause'");
+        }
+        return Comparisons.sortKey(binder("order clause").value(key));
+    }
 
-private Field deleted(TableName name) {
+    private Field deleted(TableName name) {
         List<String> qualifier = name.database() == null ? List.of(name.name()) : List.of(name.database(), name.name());
         return addressOf(
                 original.fields().stream()

@@ -103,19 +103,30 @@ final class FromBinder {
             binding.require(needed, database, name.name());
             View view = binding.view(database, name.name()).orElse(null);
             if (view == null) {
-                return stored(binding.table(database, name.name()), reference);
+                return asSeen(stored(binding.table(database, name.name()), reference), database, reference);
             } else if (!reference.partitions().isEmpty()) {
                 throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
                         "PARTITION () clause on the view '" + view.name() + "'");
             }
             BoundQuery query = ViewBinder.bind(binding, view);
-            return Relation.of(query.rel(), database, reference.alias(), query.columns());
+            return asSeen(Relation.of(query.rel(), database, reference.alias(), query.columns()), database, reference);
         }
         MemoryTable rows = binding.session()
                 .systemTable(name.name())
                 .orElseThrow(() -> ErrorCode.UNKNOWN_SYSTEM_TABLE.error(
                         "Unknown table '" + name.name().toUpperCase(Locale.ROOT) + "' in information_schema"));
         return given(rows, database, reference.alias());
+    }
+
+    /** Inside a view, a table has the columns that it had when the view was made. So no name, star or NATURAL join changes its meaning. */
+    private Relation asSeen(Relation table, String database, Syntax.TableReference reference) {
+        Binding.Source source = binding.source(
+                reference,
+                database,
+                table.fields().stream().map(field -> field.column().label()).toList());
+        return source.seen().equals(source.present())
+                ? table
+                : table.withColumns(source.seen(), database, reference.alias());
     }
 
     private Relation given(MemoryTable rows, @Nullable String database, String alias) {

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.rex.Rex;
@@ -30,7 +31,9 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         QUALIFIED_NAME,
         BARE_NAME,
         /** A row's address, which only UPDATE and DELETE use. */
-        NO_NAME
+        NO_NAME,
+        /** A column that a view's table has lost. Its name must fail, rather than find some other column. */
+        DROPPED
     }
 
     record Field(@Nullable String database, String table, ResultColumn column, RexNode value, Reach reach) {
@@ -97,6 +100,7 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         if (found.size() > 1) {
             throw ErrorCode.AMBIGUOUS_COLUMN.error("Column '" + name + "' in " + clause + " is ambiguous");
         }
+        found.forEach(Relation::checkPresent);
         return found.stream().findFirst();
     }
 
@@ -111,6 +115,53 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         } else if (!qualifier.isEmpty()) {
             found.sort(Comparator.comparing(field -> RelOptUtil.InputFinder.bits(field.value())));
         }
+        found.forEach(Relation::checkPresent);
         return found;
+    }
+
+    /** A single table with just these columns, in this order. */
+    Relation withColumns(List<String> names, String database, String alias) {
+        List<Integer> places = names.stream()
+                .map(name -> IntStream.range(0, fields.size())
+                        .filter(i -> fields.get(i).column().label().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElse(-1))
+                .toList();
+        RelNode projected = BoundQuery.project(
+                rel,
+                places.stream()
+                        .map(at -> at < 0 ? Rex.NULL : fields.get(at).value())
+                        .toList(),
+                null);
+        List<Field> kept = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            int at = places.get(i);
+            kept.add(new Field(
+                    database,
+                    alias,
+                    at < 0
+                            ? ResultColumn.of(names.get(i), DataType.NULL)
+                            : BoundQuery.labelled(fields.get(at).column(), names.get(i)),
+                    RexInputRef.of(i, projected.getRowType()),
+                    at < 0 ? Reach.DROPPED : Reach.ANY_NAME));
+        }
+        return new Relation(
+                projected,
+                kept,
+                dependencies.stream()
+                        .filter(key -> places.containsAll(key.from().asList()))
+                        .map(key -> new Dependency(
+                                ImmutableBitSet.of(key.from().asList().stream()
+                                        .map(places::indexOf)
+                                        .toList()),
+                                ImmutableBitSet.range(kept.size())))
+                        .toList());
+    }
+
+    private static void checkPresent(Field field) {
+        if (field.reach() == Reach.DROPPED) {
+            throw ErrorCode.UNKNOWN_COLUMN.error(
+                    "Unknown column '" + field.column().label() + "'");
+        }
     }
 }

@@ -16,14 +16,20 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
 
 /** Binds the stored text of a view, and makes that text from a CREATE VIEW statement. */
 public final class ViewBinder {
     private static final int LONGEST_NAME = 64;
+    private static final String NAME = "(?:(?:`[^`]*`)+|[\\w$\\P{ASCII}]+)";
+    private static final Pattern TABLE = Pattern.compile(
+            "(?i)" + NAME + "(?:\\s*\\.\\s*" + NAME + ")?(?:\\s*PARTITION\\s*\\((?:`[^`]*`|[^)`]+)*+\\))?");
+    private static final Pattern ALL_COLUMNS = Pattern.compile("(?i)\\*\\s*(,|FROM\\b)|\\bNATURAL\\b");
 
     /** Causes whose messages would name what the view hides from its reader. */
     private static final Set<ErrorCode> BROKEN = EnumSet.of(
@@ -64,6 +70,9 @@ public final class ViewBinder {
                 sql.toString(),
                 columns,
                 labels(query),
+                binding.sourcesOf(null)
+                        .collect(Collectors.toUnmodifiableMap(
+                                Binding.Source::name, Binding.Source::seen, (first, same) -> first)),
                 definer,
                 statement.asInvoker());
     }
@@ -75,19 +84,14 @@ public final class ViewBinder {
         } catch (VarveException failure) {
             throw BROKEN.contains(failure.code()) || failure.code() == ErrorCode.VIEW_INVALID ? invalid(view) : failure;
         }
-        List<String> labels = labels(query);
-        boolean unchanged = labels.equals(view.selected());
-        List<RexNode> all = query.fields();
-        List<RexNode> values = new ArrayList<>();
+        if (query.columns().size() != view.columns().size()) {
+            throw invalid(view);
+        }
         List<ResultColumn> columns = new ArrayList<>();
         for (int i = 0; i < view.columns().size(); i++) {
-            int at = unchanged ? i : labels.indexOf(view.selected().get(i));
-            if (at < 0 || (!unchanged && labels.lastIndexOf(labels.get(at)) != at)) {
-                throw invalid(view);
-            }
-            ResultColumn column = query.columns().get(at);
+            ResultColumn column = query.columns().get(i);
             String label = view.columns().get(i);
-            values.add(all.get(at));
+
             columns.add(new ResultColumn(
                     label,
                     column.type(),
@@ -96,22 +100,56 @@ public final class ViewBinder {
                             ? null
                             : new ResultColumn.Origin(view.database(), view.name(), view.name(), label, false)));
         }
-        return new BoundQuery(
-                unchanged ? query.rel() : BoundQuery.project(query.rel(), values, view.columns()), columns);
+        return new BoundQuery(query.rel(), columns);
     }
 
+    /** A query that, defined today, means what the view does. A table whose change could alter that becomes a derived table. */
     public static String queryOf(Binding binding, View view) {
         try {
-            return labels(binding.inside(view, tree -> QueryBinder.query(binding, tree, OptionalLong.empty())))
-                            .equals(view.selected())
-                    ? view.sql()
-                    : view.selected().stream()
-                            .map(ViewBinder::quoted)
-                            .collect(Collectors.joining(
-                                    ", ", "SELECT ", " FROM (" + view.sql() + ") AS " + quoted(view.name())));
+            bind(binding, view);
         } catch (VarveException broken) {
             return view.sql();
         }
+        StringBuilder sql = new StringBuilder(view.sql());
+        binding.sourcesOf(view)
+                .filter(source -> couldMislead(source, view.sql()))
+                .sorted(Comparator.comparing(source -> -source.reference().offset()))
+                .forEach(source -> narrow(sql, source));
+        return sql.toString();
+    }
+
+    private static boolean couldMislead(Binding.Source source, String sql) {
+        return !source.seen().equals(source.present())
+                && (ALL_COLUMNS.matcher(sql).find()
+                        || source.present().stream()
+                                .filter(column -> !source.seen().contains(column))
+                                .anyMatch(added -> word(added).matcher(sql).find()));
+    }
+
+    private static void narrow(StringBuilder sql, Binding.Source source) {
+        Matcher table = TABLE.matcher(sql).region(source.reference().offset(), sql.length());
+        Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        present.addAll(source.present());
+        if (table.lookingAt()) {
+            String alias = source.reference().alias();
+            boolean aliased = !alias.equals(source.name().name())
+                    || Pattern.compile("\\s*((?i:AS)\\b|`?" + Pattern.quote(alias) + "(?![\\w$]))")
+                            .matcher(sql)
+                            .region(table.end(), sql.length())
+                            .lookingAt();
+            sql.replace(
+                    table.start(),
+                    table.end(),
+                    source.seen().stream()
+                                    .filter(present::contains)
+                                    .map(ViewBinder::quoted)
+                                    .collect(Collectors.joining(", ", "(SELECT ", " FROM " + table.group() + ")"))
+                            + (aliased ? "" : " AS " + quoted(alias)));
+        }
+    }
+
+    private static Pattern word(String name) {
+        return Pattern.compile("(?iu)(?<!\\w)" + Pattern.quote(name.replace("`", "``")) + "(?!\\w)");
     }
 
     private static String quoted(String name) {

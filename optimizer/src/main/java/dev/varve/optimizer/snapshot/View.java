@@ -1,15 +1,18 @@
 package dev.varve.optimizer.snapshot;
 
 import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A stored query. It is bound anew at each use.
  *
  * @param sql the query. A table without a database is in the view's own
  * @param columns the view's labels
- * @param selected the query's own labels when the view was made, by which a column is found if {@code *} now means others
+ * @param selected the query's own labels
+ * @param sources for each table and view that the query names, its columns when the view was made. The query sees only those
  * @param asInvoker whether its tables are read with the reader's privileges, rather than the definer's
  */
 public record View(
@@ -19,9 +22,10 @@ public record View(
         String sql,
         List<String> columns,
         List<String> selected,
+        Map<TableName, List<String>> sources,
         AccountName definer,
         boolean asInvoker) {
     public View renamed(String newName) {
-        return new View(database, newName, created, sql, columns, selected, definer, asInvoker);
+        return new View(database, newName, created, sql, columns, selected, sources, definer, asInvoker);
     }
 }

@@ -8,7 +8,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
+import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The stored JSON form of a view's definition. */
 final class ViewCodec {
@@ -22,6 +26,10 @@ final class ViewCodec {
                 .put("asInvoker", view.asInvoker());
         json.set("columns", array(view.columns(), JSON::textNode));
         json.set("selected", array(view.selected(), JSON::textNode));
+        json.set("sources", array(List.copyOf(view.sources().entrySet()), source -> JSON.objectNode()
+                .put("database", source.getKey().database())
+                .put("name", source.getKey().name())
+                .set("columns", array(source.getValue(), JSON::textNode))));
         return json;
     }
 
@@ -33,6 +41,15 @@ final class ViewCodec {
                 json.get("sql").textValue(),
                 list(json.get("columns"), JsonNode::textValue),
                 list(json.get("selected"), JsonNode::textValue),
+                list(
+                                json.path("sources"),
+                                source -> Map.entry(
+                                        new TableName(
+                                                source.get("database").textValue(),
+                                                source.get("name").textValue()),
+                                        list(source.get("columns"), JsonNode::textValue)))
+                        .stream()
+                        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)),
                 new AccountName(
                         json.get("definerUser").textValue(),
                         json.get("definerHost").textValue()),

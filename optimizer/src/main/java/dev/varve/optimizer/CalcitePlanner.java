@@ -1,13 +1,16 @@
 package dev.varve.optimizer;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.query.Fragment;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
 import dev.varve.optimizer.bind.ChangeBinder;
+import dev.varve.optimizer.bind.MappingBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
 import dev.varve.optimizer.bind.ViewBinder;
+import dev.varve.optimizer.parse.LoadParser;
 import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.parse.ParsedQuery;
@@ -31,6 +34,7 @@ import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
@@ -140,6 +144,18 @@ public final class CalcitePlanner implements Planner {
                         binding,
                         expressions.stream().map(ParsedExpression::syntaxOf).toList()),
                 null);
+    }
+
+    @Override
+    public Mapping parseMapping(String columns, String where) {
+        return LoadParser.mapping(columns, where);
+    }
+
+    @Override
+    public Fragment planMapping(MemoryTable rows, Mapping mapping, PlanContext context) {
+        return ((QueryPlan.OnNode)
+                        plan(context, new Use.Stored(), binding -> MappingBinder.bind(binding, rows, mapping), null))
+                .fragment();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.varve.optimizer;
 
+import dev.varve.api.query.Fragment;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
@@ -8,6 +9,7 @@ import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
@@ -48,6 +50,12 @@ public interface Planner {
 
     /** One row, with a column for each expression. */
     QueryPlan planRow(List<Expression> expressions, PlanContext context);
+
+    /** Reads the {@code columns} and {@code where} headers of a Stream Load; either may be blank. */
+    Mapping parseMapping(String columns, String where);
+
+    /** For each of some rows, in no order: its first column, each derived value, and 1 if the mapping keeps it. */
+    Fragment planMapping(MemoryTable rows, Mapping mapping, PlanContext context);
 
     /** Applies the tail of a SHOW statement to its rows. */
     QueryPlan planOver(MemoryTable rows, Query tail, PlanContext context);

@@ -9,6 +9,7 @@ import dev.varve.api.load.Route;
 import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Pins;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -35,7 +37,7 @@ public final class LoadCoordinator implements PartitionService {
     private static final int LARGEST_INLINE_ROWSET = 128 << 10;
     private static final long MOST_INLINE_BYTES_PER_TABLE = 16L << 20;
 
-    private record Running(Table table, LoadRoutes routes) {}
+    private record Running(Table table, LoadRoutes routes, BatchPipe pipe) {}
 
     private final Catalog catalog;
     private final Cluster cluster;
@@ -54,13 +56,18 @@ public final class LoadCoordinator implements PartitionService {
      * @param cancelled fails to stop the load
      */
     public CompletableFuture<WrittenLoad> write(LoadRequest request, CompletionStage<?> cancelled) {
+        return write(request, cancelled, new BatchPipe());
+    }
+
+    CompletableFuture<WrittenLoad> write(LoadRequest request, CompletionStage<?> cancelled, BatchPipe pipe) {
         List<StorageNode> nodes = cluster.rotated();
         Table table = request.table();
         LoadRoutes routes =
                 new LoadRoutes(request, nodes.stream().map(StorageNode::id).toList(), settings);
         List<Route> initial = routes.initial();
         Pins.Writer writer = catalog.pins().writer();
-        running.put(writer.id(), new Running(table, routes));
+        running.put(writer.id(), new Running(table, routes, pipe));
+        pipe.countPartitionsWith(routes::asked);
         int inlineLimit = table.partitions().inlineBytes() < MOST_INLINE_BYTES_PER_TABLE ? LARGEST_INLINE_ROWSET : 0;
         LoadSpec spec = new LoadSpec(
                 writer.id(),
@@ -88,7 +95,10 @@ public final class LoadCoordinator implements PartitionService {
                 reports);
 
         return reports.thenApply(done -> checked(request, writer, routes, done))
-                .whenComplete((written, failure) -> running.remove(writer.id()))
+                .whenComplete((written, failure) -> {
+                    running.remove(writer.id());
+                    pipe.close();
+                })
                 .exceptionallyCompose(failure ->
                         abort(writer, nodes).thenCompose(aborted -> CompletableFuture.failedFuture(failure)));
     }
@@ -114,6 +124,14 @@ public final class LoadCoordinator implements PartitionService {
                     .orElse(load.table());
             return load.routes().routes(values, newest);
         });
+    }
+
+    @Override
+    public CompletableFuture<Optional<ByteString>> nextBatch(String loadId) {
+        Running load = running.get(loadId);
+        return load != null
+                ? load.pipe().take()
+                : CompletableFuture.failedFuture(ErrorCode.INTERRUPTED.error("The load has ended"));
     }
 
     private static CompletableFuture<Void> abort(Pins.Writer writer, List<StorageNode> nodes) {

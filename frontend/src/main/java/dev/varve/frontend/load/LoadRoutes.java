@@ -48,6 +48,7 @@ final class LoadRoutes {
     private BoundsIndex<Route> given = BoundsIndex.empty();
     private BoundsIndex<Bounds> allowed = BoundsIndex.empty();
     private int provisional;
+    private int initialCount;
 
     LoadRoutes(LoadRequest request, List<Integer> nodes, Settings settings) {
         this.request = request;
@@ -68,6 +69,7 @@ final class LoadRoutes {
                 routes.add(give(id, partitions.get(id).bounds()));
             }
         }
+        initialCount = routes.size();
         return routes.isEmpty() ? List.of(Route.dummy(nodes.get(0))) : routes;
     }
 
@@ -80,6 +82,11 @@ final class LoadRoutes {
             routes.put(route.id(), route);
         }
         return List.copyOf(routes.values());
+    }
+
+    /** How many routes there are beyond the initial ones, which rows may never use. */
+    synchronized int asked() {
+        return byId.size() - initialCount;
     }
 
     synchronized Bounds bounds(long routeId) {

@@ -71,6 +71,15 @@ public final class Loads {
         }
     }
 
+    /** Begins to write a stream of batches. {@code request} has no sources. */
+    public StreamedLoad stream(LoadRequest request, CompletionStage<?> cancelled) {
+        Label label = request.label();
+        if (label != null) {
+            labels.reserve(label, clock.instant());
+        }
+        return new StreamedLoad(this, coordinator, request, cancelled, () -> labels.release(label));
+    }
+
     /** A pinned state with loads applied, as their transaction sees it. Nothing is stored. */
     public CatalogState preview(CatalogState state, List<? extends Pending> loads, boolean checkKeys) {
         CatalogEditor trial = new CatalogEditor(state, clock.instant());

@@ -144,7 +144,9 @@ public final class Compactor {
                     Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, chosen.from() == 0));
             long before = run.stream().mapToLong(Rowset::rowCount).sum();
             long after = merged.stream().mapToLong(Rowset::rowCount).sum();
-            if (table.schema().keyModel().merges() ? after > before || after == 0 : after != before) {
+            if (table.schema().keyModel().merges()
+                    ? after > before || (after == 0 && run.stream().noneMatch(Rowset::hasDeletes))
+                    : after != before) {
                 throw ErrorCode.INTERNAL.error("compaction of partition '" + partition.name() + "' read " + before
                         + " rows and wrote " + after);
             }

@@ -1,7 +1,9 @@
 package dev.varve.frontend.protocol;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -34,6 +36,9 @@ public interface ClientSession extends AutoCloseable {
     /** Called after login, if the connection is encrypted. */
     void encryptedWith(Encryption encryption);
 
+    /** Called after login, if the client can send files. */
+    void readsFilesThrough(LocalFiles client);
+
     /** Interrupts the running statement, if there is one. */
     void cancel();
 
@@ -58,6 +63,23 @@ public interface ClientSession extends AutoCloseable {
 
         @Override
         void close();
+    }
+
+    /** The files of a client, for LOAD DATA LOCAL. */
+    interface LocalFiles {
+        LocalFiles NONE = (name, check) -> {
+            throw ErrorCode.LOCAL_FILES_DISABLED.error(
+                    "Loading local data is disabled in the client; start the shell with --local-infile, or set the driver's option for it");
+        };
+
+        /** Asks for a file. {@code check} is run while a read waits, and throws to end the wait. */
+        LocalFile open(String name, Runnable check);
+    }
+
+    /** Closing it discards what the client has yet to send. */
+    abstract class LocalFile extends InputStream {
+        @Override
+        public abstract void close();
     }
 
     sealed interface Result {}

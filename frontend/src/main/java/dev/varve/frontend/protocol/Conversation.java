@@ -97,6 +97,9 @@ final class Conversation {
         ClientSession opened = sessions.open(id, login.user(), host, channel::close);
         session = opened;
         encryption().ifPresent(opened::encryptedWith);
+        if (login.capabilities().has(Capabilities.LOCAL_FILES)) {
+            opened.readsFilesThrough((name, check) -> new Upload(channel, out, name, check));
+        }
         if (!login.database().isEmpty()) {
             opened.useDatabase(login.database());
         }

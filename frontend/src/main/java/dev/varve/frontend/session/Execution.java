@@ -83,7 +83,7 @@ final class Execution implements StatementScope {
                 || statement instanceof Show) {
             return query(statement);
         } else if (statement instanceof Write write) {
-            return new WriteStatements(services, transactions, this).run(write);
+            return new WriteStatements(services, transactions, this, session.files()).run(write);
         } else if (statement instanceof TransactionStatement control) {
             if (control instanceof TransactionStatement.Rollback
                     || control instanceof TransactionStatement.RollbackTo) {

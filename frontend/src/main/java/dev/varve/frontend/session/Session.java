@@ -42,6 +42,7 @@ final class Session implements ClientSession {
     private volatile List<Warning> warnings = List.of();
     private volatile Instant idleSince;
     private volatile Encryption encryption = Encryption.NONE;
+    private LocalFiles files = LocalFiles.NONE;
 
     Session(Services services, Sessions sessions, SessionState state, Runnable disconnect) {
         this.services = services;
@@ -243,6 +244,15 @@ final class Session implements ClientSession {
     @Override
     public void encryptedWith(Encryption used) {
         encryption = used;
+    }
+
+    @Override
+    public void readsFilesThrough(LocalFiles client) {
+        files = client;
+    }
+
+    LocalFiles files() {
+        return files;
     }
 
     @Override

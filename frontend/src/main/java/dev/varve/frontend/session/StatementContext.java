@@ -247,6 +247,11 @@ public final class StatementContext implements PlanContext {
         add(Warning.ignored(message));
     }
 
+    /** Reports an error that did not stop the statement. */
+    public void warn(VarveException error) {
+        add(Warning.of(Warning.Level.WARNING, error));
+    }
+
     /** Throws an error, unless IF EXISTS or IF NOT EXISTS turns it into a note. */
     public void failUnless(boolean excused, VarveException error) {
         if (!excused) {

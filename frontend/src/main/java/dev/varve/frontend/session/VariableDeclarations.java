@@ -104,7 +104,7 @@ final class VariableDeclarations {
                 onlyDefault("default_week_format", Value.of(0), Kind.NUMBER),
                 onlyDefault("explicit_defaults_for_timestamp", Value.of(1), Kind.SWITCH),
                 new SystemVariable("sql_safe_updates", Value.of(0), Kind.SWITCH, ANY),
-                onlyDefault("local_infile", Value.of(0), Kind.SWITCH),
+                onlyDefault("local_infile", Value.of(1), Kind.SWITCH),
                 text("terminology_use_previous", "NONE", ANY),
                 number("net_read_timeout", 30),
                 number("net_write_timeout", 60),

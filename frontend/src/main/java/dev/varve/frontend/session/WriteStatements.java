@@ -2,6 +2,7 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
@@ -10,12 +11,15 @@ import dev.varve.frontend.load.InsertPlanner;
 import dev.varve.frontend.load.LoadRequest;
 import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.ClientSession.Done;
 import dev.varve.optimizer.ChangePlan;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.statement.LoadData;
 import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.Write;
 import java.time.Duration;
 import java.util.List;
@@ -25,11 +29,16 @@ import java.util.concurrent.locks.LockSupport;
  * Runs a statement that changes rows: into the open transaction, or else as a commit of its own, which is tried again
  * after a conflict.
  */
-record WriteStatements(Services services, Transactions transactions, StatementScope scope) {
+record WriteStatements(
+        Services services, Transactions transactions, StatementScope scope, ClientSession.LocalFiles files) {
     private static final int ATTEMPTS = 4;
 
     Done run(Write write) {
         transactions.checkWritable(scope.context().variables(false));
+        if (write instanceof LoadData load) {
+            // The file cannot be read twice.
+            return load(load);
+        }
         for (int attempt = 1; ; attempt++) {
             try {
                 return write instanceof Insert insert ? insert(insert) : change((Change) write, attempt > 1);
@@ -42,19 +51,41 @@ record WriteStatements(Services services, Transactions transactions, StatementSc
         }
     }
 
+    private Table insertTarget(TableName name, StatementContext context) {
+        context.require(name, Privilege.INSERT);
+        if (context.snapshot().findView(context.databaseOf(name), name.name()).isPresent()) {
+            throw VarveException.notSupported("INSERT through a view");
+        }
+        Table table = context.writableTable(name);
+        transactions.checkLocked(table);
+        return table;
+    }
+
+    private Done load(LoadData statement) {
+        StatementContext context = scope.context();
+        Tally tally = new Tally();
+        try {
+            List<WrittenLoad> written = new LoadDataStatement(
+                            statement, insertTarget(statement.table(), context), services, context)
+                    .write(files, tally);
+            LockSupport.parkNanos(finish(List.copyOf(written), context).toNanos());
+        } catch (VarveException failure) {
+            throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
+                    ? VarveException.notSupported("LOAD DATA ... " + statement.option()
+                            + " for a repeated PRIMARY KEY: " + failure.getMessage())
+                    : failure;
+        }
+        return new Done(
+                tally.loaded(),
+                "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: " + tally.bad());
+    }
+
     private Done insert(Insert insert) {
         StatementContext context = scope.context();
-        context.require(insert.table(), Privilege.INSERT);
         if (insert.overwrite()) {
             context.require(insert.table(), Privilege.DELETE);
         }
-        if (context.snapshot()
-                .findView(context.databaseOf(insert.table()), insert.table().name())
-                .isPresent()) {
-            throw VarveException.notSupported("INSERT through a view");
-        }
-        Table table = context.writableTable(insert.table());
-        transactions.checkLocked(table);
+        Table table = insertTarget(insert.table(), context);
         LoadRequest request = new InsertPlanner(insert, table, context, services.planner(), services.allocator())
                 .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
         WrittenLoad load =

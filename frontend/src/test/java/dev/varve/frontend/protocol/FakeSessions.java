@@ -220,6 +220,9 @@ final class FakeSessions implements SessionFactory {
         }
 
         @Override
+        public void readsFilesThrough(LocalFiles client) {}
+
+        @Override
         public void cancel() {
             cancelled.complete(null);
         }

@@ -14,7 +14,7 @@ import java.util.Set;
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            REPLACE LOAD CALL DO ANALYZE OPTIMIZE
+            REPLACE CALL DO ANALYZE OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
@@ -119,6 +119,7 @@ public final class Parser implements Iterator<Statement> {
             case "UPDATE", "DELETE" -> new ChangeParser(in).change();
             case "GRANT" -> new AccountParser(in).grant();
             case "REVOKE" -> new AccountParser(in).revoke();
+            case "LOAD" -> new LoadParser(in).load();
             case "RENAME" -> new DdlParser(in).rename();
             case "USE" -> new SessionParser(in).use();
             case "PREPARE" -> new SessionParser(in).prepare();

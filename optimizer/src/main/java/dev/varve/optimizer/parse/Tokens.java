@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -268,13 +270,16 @@ final class Tokens {
     }
 
     /** As {@link #textFrom}, with a space for each comment, so that the text can stand inside a versioned comment, as in a dump. */
-    String uncommentedFrom(Lexeme first) {
-        StringBuilder kept = new StringBuilder(text.substring(first.start, first.end));
-        for (Lexeme token = first; token != last(); token = after(token)) {
+    String uncommentedFrom(Lexeme first, Function<Lexeme, Optional<String>> replacement) {
+        StringBuilder kept = new StringBuilder();
+        for (Lexeme token = first; ; token = after(token)) {
+            kept.append(replacement.apply(token).orElse(text.substring(token.start, token.end)));
+            if (token == last()) {
+                return kept.toString();
+            }
             String gap = text.substring(token.end, after(token).start);
-            kept.append(gap.isBlank() ? gap : " ").append(text, after(token).start, after(token).end);
+            kept.append(gap.isBlank() ? gap : " ");
         }
-        return kept.toString();
     }
 
     VarveException unexpected() {

@@ -6,6 +6,7 @@ import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Ddl.CreateView.IfExists;
 import dev.varve.optimizer.statement.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads what follows CREATE [OR REPLACE] or ALTER in the definition of a view. */
 final class ViewParser {
@@ -35,7 +36,7 @@ final class ViewParser {
         in.expect("AS");
         Lexeme first = in.peek();
         in.actions().wholeQuery(false);
-        String sql = in.uncommentedFrom(first);
+        String sql = in.uncommentedFrom(first, token -> Optional.empty());
         if (in.at("WITH")) {
             throw VarveException.notSupported("WITH CHECK OPTION");
         }

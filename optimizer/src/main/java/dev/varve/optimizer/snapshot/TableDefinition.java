@@ -37,4 +37,8 @@ public record TableDefinition(
                 .map(Property::value)
                 .findFirst();
     }
+
+    public TableDefinition with(TableSchema next) {
+        return new TableDefinition(next, partitioning, keyClause, distribution, orderBy, indexes, properties, comment);
+    }
 }

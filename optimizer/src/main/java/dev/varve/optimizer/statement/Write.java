@@ -1,4 +1,4 @@
 package dev.varve.optimizer.statement;
 
 /** Statements that change a table's rows. */
-public sealed interface Write extends Statement permits Insert, Change {}
+public sealed interface Write extends Statement permits Insert, Change, LoadData {}

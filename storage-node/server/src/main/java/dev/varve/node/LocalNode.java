@@ -17,6 +17,7 @@ import dev.varve.node.engine.Engine;
 import dev.varve.node.load.BatchSource;
 import dev.varve.node.load.Receiver;
 import dev.varve.node.load.Sinks;
+import dev.varve.node.load.StreamedSource;
 import dev.varve.node.scan.FragmentStream;
 import dev.varve.node.scan.RepeatedKeys;
 import dev.varve.node.source.QuerySource;
@@ -43,6 +44,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     private final Receiver receiver;
     private final Sinks sinks;
     private final IntFunction<StorageNode> peers;
+    private final PartitionService partitions;
 
     private LocalNode(
             int id,
@@ -53,6 +55,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
             NodeLimits limits) {
         this.id = id;
         this.peers = peers;
+        this.partitions = partitions;
         this.store = store;
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
@@ -99,7 +102,9 @@ public final class LocalNode implements StorageNode, AutoCloseable {
                 plan,
                 () -> plan.source() instanceof SinkPlan.Query query
                         ? new QuerySource(query, plan.load().schema(), execute(query.fragment()), scheduler, allocator)
-                        : new BatchSource((SinkPlan.Batches) plan.source(), allocator));
+                        : plan.source() instanceof SinkPlan.Batches batches
+                                ? new BatchSource(batches, allocator)
+                                : new StreamedSource(plan.load().id(), partitions, scheduler, allocator));
     }
 
     @Override

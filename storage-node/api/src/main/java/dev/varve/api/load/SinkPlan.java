@@ -15,6 +15,9 @@ import java.util.List;
 public record SinkPlan(LoadSpec load, int instance, List<Route> initialRoutes, Source source) {
     public sealed interface Source {}
 
+    /** Checked rows, as in {@link Batches}, which the instance takes from {@link PartitionService#nextBatch} as they arrive. */
+    public record Streamed() implements Source {}
+
     /** Checked rows: Arrow IPC streams that hold every column of the table, in order. */
     public record Batches(List<ByteString> batches) implements Source {}
 

@@ -1,6 +1,7 @@
 package dev.varve.api.table;
 
 import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Value;
 import java.util.Map;
 import java.util.Set;
 
@@ -37,5 +38,10 @@ public record Rowset(
     public ColumnStats stats(Column column) {
         ColumnStats stored = stats.get(column.id());
         return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
+    }
+
+    public boolean hasDeletes() {
+        ColumnStats flags = stats.get(TableSchema.DELETED.id());
+        return flags != null && flags.max().equals(Value.of(1));
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.api.table;
 
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -28,6 +29,13 @@ public record TableSchema(
      * merged from several has all their addresses, joined by commas.
      */
     public static final Column ADDRESS = Column.of(0, "", DataType.TEXT, false);
+
+    /**
+     * A column that only rowsets from a load with deletes store. It merges as any other, and a key whose merged value is 1 is
+     * not there. The rest of such a row holds defaults, for a later partial update to find.
+     */
+    public static final Column DELETED =
+            Column.of(1 << 30, "__op", DataType.BOOLEAN, false).withFill(Value.of(0));
 
     public enum Compression {
         LZ4,
@@ -90,5 +98,11 @@ public record TableSchema(
     public TableSchema addressed() {
         return withColumns(
                 version, Stream.concat(columns.stream(), Stream.of(ADDRESS)).toList());
+    }
+
+    /** With {@link #DELETED} as its last column. */
+    public TableSchema withDeletes() {
+        return withColumns(
+                version, Stream.concat(columns.stream(), Stream.of(DELETED)).toList());
     }
 }

@@ -23,6 +23,7 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     static final Call<String, Nothing> ABORT = new Call<>("abort", String.class, Nothing.class);
     static final Call<Compact, Rowset[]> COMPACT = new Call<>("compact", Compact.class, Rowset[].class);
     static final Call<RemoveRows, Rowset[]> REMOVE_ROWS = new Call<>("removeRows", RemoveRows.class, Rowset[].class);
+    static final Call<String, ByteString[]> NEXT_BATCH = new Call<>("nextBatch", String.class, ByteString[].class);
     static final Call<FindRepeatedKey, Tuple[]> REPEATED_KEY =
             new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
     static final Call<Nothing, StorageNode.StoredFile[]> LIST_FILES =

@@ -7,15 +7,18 @@ import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.Route;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -85,6 +88,12 @@ public final class FrontendLink implements PartitionService, AutoCloseable {
     public CompletableFuture<List<Route>> routes(String loadId, List<Tuple> values) {
         Call.FindRoutes request = new Call.FindRoutes(loadId, values);
         return frontend.callOnce(Call.ROUTES, request, request).thenApply(List::of);
+    }
+
+    @Override
+    public CompletableFuture<Optional<ByteString>> nextBatch(String loadId) {
+        return frontend.call(Call.NEXT_BATCH, loadId)
+                .thenApply(batch -> Stream.of(batch).findFirst());
     }
 
     /** A connection that breaks is replaced by a fresh one, which has no reconnection delay to sit out. */

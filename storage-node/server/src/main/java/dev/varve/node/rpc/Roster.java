@@ -7,6 +7,7 @@ import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.Route;
+import dev.varve.api.type.ByteString;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -56,6 +57,8 @@ public final class Roster implements AutoCloseable {
         server.handle(Call.ROUTES, request -> partitions
                 .routes(request.loadId(), request.values())
                 .thenApply(routes -> routes.toArray(Route[]::new)));
+        server.handle(Call.NEXT_BATCH, load -> partitions.nextBatch(load).thenApply(batch -> batch.stream()
+                .toArray(ByteString[]::new)));
         server.handle(Call.JOIN, request -> CompletableFuture.completedStage(join(request)));
     }
 

@@ -24,6 +24,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
@@ -55,8 +56,20 @@ public final class Scans {
         this.schema = schema;
     }
 
-    /** The rows of some partitions after the key merge, which only rowsets that may share a key go through. */
+    /** The rows of some partitions after the key merge, which only rowsets that may share a key go through. Deleted keys are left out, unless {@link TableSchema#DELETED} is among the columns. */
     public String merged(List<Column> columns, List<List<Rowset>> partitions) {
+        if (!schema.keyModel().merges()
+                || columns.contains(TableSchema.DELETED)
+                || partitions.stream().flatMap(List::stream).noneMatch(Rowset::hasDeletes)) {
+            return mergedWithDeleted(columns, partitions);
+        }
+        String flagged = mergedWithDeleted(
+                Stream.concat(columns.stream(), Stream.of(TableSchema.DELETED)).toList(), partitions);
+        return select(columns, Batches::name, WEAK_MASK) + " FROM (" + flagged + ") WHERE "
+                + Batches.name(TableSchema.DELETED) + " = 0";
+    }
+
+    private String mergedWithDeleted(List<Column> columns, List<List<Rowset>> partitions) {
         List<Rowset> apart = new ArrayList<>();
         List<Rowset> overlapping = new ArrayList<>();
         for (List<Rowset> partition : partitions) {

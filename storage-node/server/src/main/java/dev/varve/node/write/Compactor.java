@@ -33,7 +33,12 @@ public final class Compactor {
     }
 
     public List<Rowset> compact(
-            String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {
+            String jobId, long tableId, TableSchema table, List<Rowset> run, boolean startsAtOldest) {
+        // A delete must go on hiding older rows, and with a sequence column, rows that are yet to come.
+        TableSchema schema = (!startsAtOldest || table.sequenceColumn() != null)
+                        && run.stream().anyMatch(Rowset::hasDeletes)
+                ? table.withDeletes()
+                : table;
         return rewrite(new Output(store, tableId, jobId, schema, 0), schema, scans -> {
             String rows = scans.merged(schema.columns(), List.of(run));
             return startsAtOldest ? "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")" : rows;
@@ -41,7 +46,8 @@ public final class Compactor {
     }
 
     /** What is left of an inline rowset stays inline, unless columns added since make it larger. */
-    public List<Rowset> remove(String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
+    public List<Rowset> remove(String jobId, long tableId, TableSchema table, Rowset rowset, ByteString positions) {
+        TableSchema schema = rowset.hasDeletes() ? table.withDeletes() : table;
         int inlineLimit = rowset.data() instanceof Rowset.Inline ? (int) rowset.bytes() : 0;
         return rewrite(
                 new Output(store, tableId, jobId, schema, inlineLimit),

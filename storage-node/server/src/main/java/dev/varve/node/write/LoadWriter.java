@@ -32,6 +32,8 @@ public final class LoadWriter implements RowsetWriter {
     private final Executor threads;
     private final Spool spool;
     private final Output output;
+    private final Runs runs;
+    private long received;
 
     public LoadWriter(
             LoadSpec load, Engine engine, FileStore store, Path scratch, NodeLimits limits, Executor threads) {
@@ -39,6 +41,7 @@ public final class LoadWriter implements RowsetWriter {
         this.load = load;
         this.limits = limits;
         session = engine.session();
+        runs = new Runs(load, session.allocator());
         spool = new Spool(scratch.resolve(store.newName("load") + ".spool"), limits.loadBuffer());
         output = new Output(store, load.tableId(), load.id(), load.schema(), load.inlineLimit());
     }
@@ -46,6 +49,14 @@ public final class LoadWriter implements RowsetWriter {
     @Override
     public void append(ByteString rows) {
         spool.add(rows);
+        received += rows.size();
+        // A small load is written without the engine, and is not worth indexing.
+        if (received > load.inlineLimit()) {
+            IntStream.range(runs.batches(), spool.size() - 1)
+                    .mapToObj(spool::batch)
+                    .forEach(runs::add);
+            runs.add(rows);
+        }
     }
 
     @Override
@@ -60,6 +71,10 @@ public final class LoadWriter implements RowsetWriter {
                         return new Result(storedRows(inline.get()), inline.get());
                     }
                 }
+            }
+            if (runs.areLong()) {
+                List<ReceiverReport.Written> written = runs.write(spool, session, output, limits.fileTarget(), threads);
+                return new Result(storedRows(written), written);
             }
             return sortAndWrite();
         }

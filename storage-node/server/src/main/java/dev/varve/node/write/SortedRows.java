@@ -1,6 +1,5 @@
 package dev.varve.node.write;
 
-import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
@@ -15,13 +14,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
@@ -97,39 +92,16 @@ final class SortedRows {
     }
 
     /**
-     * Writes the pieces, and returns their rowsets in the same order. The engine gives a small file one thread, so several
-     * are written at once. Even after a failure, all writing has stopped when this returns.
+     * Writes the pieces, and returns their rowsets in the same order.
      *
      * @param weakColumns those of each group
      */
     List<Rowset> write(
             List<Piece> pieces, Output output, Function<String, Set<Integer>> weakColumns, Executor threads) {
-        Rowset[] rowsets = new Rowset[pieces.size()];
-        AtomicInteger next = new AtomicInteger();
-        Runnable worker = () -> {
-            try (EngineSession own = session.fork()) {
-                for (int i = next.getAndIncrement(); i < rowsets.length; i = next.getAndIncrement()) {
-                    rowsets[i] = write(
-                            own,
-                            pieces.get(i),
-                            output,
-                            weakColumns.apply(pieces.get(i).group()));
-                }
-            } finally {
-                next.set(rowsets.length);
-            }
-        };
-        int workers = Math.min(pieces.size(), Runtime.getRuntime().availableProcessors());
-        try {
-            CompletableFuture.allOf(Stream.generate(() -> CompletableFuture.runAsync(worker, threads))
-                            .limit(workers)
-                            .toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } catch (CompletionException failure) {
-            throw VarveException.from(failure);
-        }
+        List<Rowset> rowsets = Parallel.write(
+                pieces, session, threads, (own, piece) -> write(own, piece, output, weakColumns.apply(piece.group())));
         output.seal();
-        return List.of(rowsets);
+        return rowsets;
     }
 
     private Rowset write(EngineSession own, Piece piece, Output output, Set<Integer> weakColumns) {

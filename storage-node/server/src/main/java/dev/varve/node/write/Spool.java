@@ -39,11 +39,16 @@ final class Spool implements AutoCloseable {
             if (file == null) {
                 file = new RandomAccessFile(path.toFile(), "rw");
             }
+            file.seek(file.length());
             spilled.add(new Extent(file.getFilePointer(), batch.size()));
             file.write(batch.toArray());
         } catch (IOException cause) {
             throw Disk.failure("write", path, cause);
         }
+    }
+
+    int size() {
+        return held.size() + spilled.size();
     }
 
     boolean inMemory() {
@@ -52,11 +57,15 @@ final class Spool implements AutoCloseable {
 
     /** The batches in the order in which they came, each read when it is asked for. Add none afterwards. */
     Stream<ByteString> batches() {
-        return IntStream.range(0, held.size() + spilled.size())
-                .mapToObj(i -> i < held.size() ? held.get(i) : read(spilled.get(i - held.size())));
+        return IntStream.range(0, held.size() + spilled.size()).mapToObj(this::batch);
     }
 
-    private ByteString read(Extent extent) {
+    /** A batch by its number. Several threads may read at once. */
+    ByteString batch(int number) {
+        return number < held.size() ? held.get(number) : read(spilled.get(number - held.size()));
+    }
+
+    private synchronized ByteString read(Extent extent) {
         try {
             byte[] bytes = new byte[extent.size()];
             requireNonNull(file).seek(extent.offset());

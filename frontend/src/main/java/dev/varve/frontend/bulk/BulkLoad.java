@@ -1,0 +1,162 @@
+package dev.varve.frontend.bulk;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.load.LoadRequest;
+import dev.varve.frontend.load.StreamedLoad;
+import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads one file, whichever way it arrives: bytes become records, records checked rows, and rows go through the same sink as
+ * an INSERT's. Memory holds a few batches, whatever the file's size. Making one checks all that can be checked without the file.
+ */
+public final class BulkLoad implements AutoCloseable {
+    private final BulkRequest request;
+    private final StatementContext context;
+    private final Sources sources;
+    private final Tally tally;
+    private final StreamedLoad load;
+    private final RowWriter writer;
+    private final @Nullable Expressions expressions;
+
+    public BulkLoad(BulkRequest request, Services services, StatementContext context, Tally tally) {
+        this.request = request;
+        this.context = context;
+        this.tally = tally;
+        sources = new Sources(request);
+        expressions = sources.computes() ? new Expressions(sources, services.planner(), context, this::write) : null;
+        checkFormat();
+        Table table = sources.table();
+        String label = request.label();
+        load = services.loads().stream(
+                new LoadRequest(
+                        table,
+                        request.partitions().isEmpty()
+                                ? null
+                                : table.named(request.partitions()).stream()
+                                        .map(Partition::bounds)
+                                        .toList(),
+                        LoadRequest.Replaces.NOTHING,
+                        label == null
+                                ? null
+                                : new Label(
+                                        context.snapshot()
+                                                .database(table.database())
+                                                .id(),
+                                        label),
+                        weakColumns(),
+                        List.of(),
+                        true),
+                context.cancellation().signal());
+        try {
+            writer = new RowWriter(sources, load, services.allocator(), context.now(), context.zone());
+        } catch (RuntimeException refused) {
+            load.close();
+            throw refused;
+        }
+    }
+
+    private void checkFormat() {
+        if (request.format() instanceof Format.Delimited delimited) {
+            DelimitedRecords.separator(delimited.dialect());
+        } else if (request.format() instanceof Format.Json json
+                && !json.paths().isEmpty()
+                && json.paths().size() != sources.fields().size()) {
+            throw ErrorCode.VALUE_COUNT_MISMATCH.error("There are "
+                    + json.paths().size() + " jsonpaths for " + sources.fields().size() + " fields");
+        }
+    }
+
+    private Set<Integer> weakColumns() {
+        TableSchema schema = sources.table().schema();
+        Set<Integer> omitted = request.partial() ? sources.omitted() : Set.of();
+        if (!omitted.isEmpty()
+                && (schema.sequenceColumn() != null
+                        || sources.hasDeletes()
+                        || (schema.keyModel() != KeyModel.UNIQUE && schema.keyModel() != KeyModel.PRIMARY))) {
+            throw VarveException.notSupported(
+                    "a partial update with deletes, with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
+        }
+        return omitted;
+    }
+
+    /** Reads the file to its end. The caller must commit or discard what this returns. */
+    public List<WrittenLoad> write(InputStream file) {
+        try {
+            InputStream text = BOMInputStream.builder().setInputStream(file).get();
+            Records records = request.format() instanceof Format.Delimited delimited
+                    ? new DelimitedRecords(text, delimited, sources.fields().size())
+                    : new JsonRecords(text, (Format.Json) request.format(), sources.fields());
+            long number = 0;
+            for (Fields fields = records.next(); fields != null; fields = records.next()) {
+                if (++number % 1024 == 0) {
+                    context.cancellation().check();
+                }
+                take(fields, number);
+            }
+        } catch (IOException | UncheckedIOException broken) {
+            throw ErrorCode.BAD_VALUE.error(
+                    "Cannot read the file: "
+                            + (broken instanceof UncheckedIOException unchecked ? unchecked.getCause() : broken),
+                    broken);
+        }
+        if (expressions != null) {
+            expressions.flush();
+        }
+        writer.flush();
+        return load.finish();
+    }
+
+    private void take(Fields fields, long number) {
+        if (fields.count() != fields.expected()) {
+            skip((fields.count() < fields.expected() ? ErrorCode.TOO_FEW_FIELDS : ErrorCode.TOO_MANY_FIELDS)
+                    .error("Row " + number + " (line " + fields.line() + ") has " + fields.count() + " fields, not "
+                            + fields.expected() + (fields.count() == 1 ? "; check the separator" : "")));
+        } else if (expressions == null) {
+            write(fields, RowWriter.Computed.NOTHING, number);
+        } else {
+            Optional.ofNullable(expressions.add(fields, number)).ifPresent(this::skip);
+        }
+    }
+
+    private void write(Fields fields, RowWriter.@Nullable Computed computed, long number) {
+        if (computed == null) {
+            tally.countUnselected();
+            return;
+        }
+        VarveException bad = writer.write(fields, computed, number);
+        if (bad == null) {
+            tally.countLoaded();
+        } else {
+            skip(bad);
+        }
+    }
+
+    private void skip(VarveException bad) {
+        tally.countBad(bad);
+        if (!request.skipsBadRows()) {
+            throw bad;
+        }
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+        load.close();
+    }
+}

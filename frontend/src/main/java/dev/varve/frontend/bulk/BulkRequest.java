@@ -1,0 +1,22 @@
+package dev.varve.frontend.bulk;
+
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Mapping;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do with the records of a file.
+ *
+ * @param partitions the only ones that may get rows; none for any
+ * @param partial whether columns that the mapping leaves out keep their stored values
+ * @param skipsBadRows if false, the first bad row fails the load
+ */
+public record BulkRequest(
+        Table table,
+        List<String> partitions,
+        @Nullable String label,
+        Format format,
+        Mapping mapping,
+        boolean partial,
+        boolean skipsBadRows) {}

@@ -1,0 +1,155 @@
+package dev.varve.frontend.bulk;
+
+import static dev.varve.frontend.bulk.UsualSpellings.OTHER;
+
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.Column;
+import dev.varve.api.type.Assignment;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.DecimalVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.TimeStampVector;
+
+/**
+ * Converts fields into one column of a batch. {@link Assignment} says what a field means; the usual spellings only take a
+ * shorter way to the same value. Beyond that, an empty field is NULL unless the column holds strings, and a BOOLEAN may be
+ * spelled true or false.
+ */
+final class ColumnWriter {
+    private final Column column;
+    private final DataType type;
+    private final Assignment assignment;
+    private final Supplier<Value> defaultValue;
+    private final FieldVector vector;
+    private final long least;
+    private final long greatest;
+
+    ColumnWriter(Column column, FieldVector vector, Instant now, ZoneId zone) {
+        this.column = column;
+        this.type = column.type();
+        this.vector = vector;
+        this.assignment = column.assignment(zone);
+        this.defaultValue = () -> column.defaultAt(now, zone);
+        greatest = type.kind().isInteger()
+                ? Long.MAX_VALUE >> Math.max(0, Long.SIZE - type.bits() - (type.unsigned() ? 1 : 0))
+                : UsualSpellings.powerOfTen(type.length()) - 1;
+        least = type.unsigned() ? 0 : -greatest;
+    }
+
+    Column column() {
+        return column;
+    }
+
+    Assignment assignment() {
+        return assignment;
+    }
+
+    Value defaultValue() {
+        return defaultValue.get();
+    }
+
+    void write(int row, Value stored) {
+        Vectors.write(vector, row, stored);
+    }
+
+    /** {@code number} counts the records, for errors. */
+    void write(int row, Fields fields, int field, long number) {
+        if (fields.kind(field) != Fields.Kind.TEXT
+                || !writeUsual(row, fields.bytes(), fields.start(field), fields.end(field))) {
+            write(
+                    row,
+                    fields.kind(field) == Fields.Kind.ABSENT
+                            ? defaultValue()
+                            : convert(assignment, fields, field, number));
+        }
+    }
+
+    /** Lets a row that was given up be written again. */
+    void rewind(int row) {
+        if (vector instanceof BaseVariableWidthVector strings && strings.getLastSet() >= row) {
+            strings.setLastSet(row - 1);
+        }
+    }
+
+    static Value convert(Assignment target, Fields fields, int field, long number) {
+        TypeKind kind = target.type().kind();
+        if (fields.kind(field) != Fields.Kind.TEXT) {
+            return target.convert(Value.NULL, number);
+        }
+        Value.Bytes bytes = new Value.Bytes(
+                ByteString.wrap(Arrays.copyOfRange(fields.bytes(), fields.start(field), fields.end(field))));
+        if (kind.isText() || kind.isBinary()) {
+            return target.convert(bytes, number);
+        }
+        String text = kind == TypeKind.JSON
+                ? ValueText.of(
+                        new Assignment(target.column(), DataType.TEXT, true, target.zone()).convert(bytes, number))
+                : fields.text(field);
+        boolean word = (kind == TypeKind.BOOLEAN || kind == TypeKind.TINYINT)
+                && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
+        return target.convert(
+                text.isBlank() ? Value.NULL : word ? Value.of(text.equalsIgnoreCase("true") ? 1 : 0) : Value.of(text),
+                number);
+    }
+
+    private boolean writeUsual(int row, byte[] text, int from, int to) {
+        if (vector instanceof BaseVariableWidthVector strings) {
+            boolean fits =
+                    switch (type.kind()) {
+                        case BLOB -> true;
+                        case VARBINARY -> to - from <= type.length();
+                        case TEXT -> UsualSpellings.isAscii(text, from, to);
+                        case VARCHAR, CHAR ->
+                            to - from <= type.length()
+                                    && UsualSpellings.isAscii(text, from, to)
+                                    && (type.kind() == TypeKind.VARCHAR || from == to || text[to - 1] != ' ');
+                        default -> false;
+                    };
+            if (fits) {
+                strings.setSafe(row, text, from, to - from);
+            }
+            return fits;
+        }
+        long number =
+                switch (type.kind()) {
+                    case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL ->
+                        inRange(UsualSpellings.scaled(text, from, to, type.scale()));
+                    case DATE -> UsualSpellings.date(text, from, to);
+                    case DATETIME -> UsualSpellings.dateTime(text, from, to, type.scale());
+                    default -> OTHER;
+                };
+        if (number == OTHER) {
+            return false;
+        } else if (vector instanceof BigIntVector longs) {
+            longs.setSafe(row, number);
+        } else if (vector instanceof IntVector integers) {
+            integers.setSafe(row, (int) number);
+        } else if (vector instanceof TimeStampVector times) {
+            times.setSafe(row, number);
+        } else if (vector instanceof DecimalVector decimals) {
+            decimals.setSafe(row, number);
+        } else if (vector instanceof DateDayVector dates) {
+            dates.setSafe(row, (int) number);
+        } else {
+            ((BaseIntVector) vector).setWithPossibleTruncate(row, number);
+        }
+        return true;
+    }
+
+    private long inRange(long number) {
+        return number < least || number > greatest ? OTHER : number;
+    }
+}

@@ -1,0 +1,181 @@
+package dev.varve.frontend.bulk;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.RecordType;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.optimizer.statement.Dialect;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The records of delimited text, split by FastCSV. */
+final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Records {
+    private static final int LONGEST_TERMINATOR = 64;
+    private static final char[] NULL_WORD = "NULL".toCharArray();
+
+    private final Format.Delimited format;
+    private final Fields fields;
+    private final byte[] lineEnd;
+    private final boolean nullWord;
+    private final Iterator<Fields> records;
+    private boolean blank;
+    private boolean last;
+    private long read;
+
+    DelimitedRecords(InputStream in, Format.Delimited format, int expected) {
+        this.format = format;
+        Dialect dialect = format.dialect();
+        fields = new Fields(expected);
+        lineEnd = PlainCsv.lineEnd(dialect);
+        nullWord = dialect.mySql() && dialect.quote() != Dialect.NONE;
+        records = CsvReader.builder()
+                .fieldSeparator(separator(dialect))
+                .quoteCharacter(dialect.quote() == Dialect.NONE ? PlainCsv.NO_QUOTE : (char) dialect.quote())
+                .commentCharacter((char) (PlainCsv.NO_QUOTE + 1))
+                .skipEmptyLines(false)
+                .allowExtraFields(true)
+                .allowMissingFields(true)
+                .maxBufferSize(Format.LONGEST_RECORD)
+                .build(this, new PlainCsv(in, dialect))
+                .iterator();
+    }
+
+    /** Fails for a dialect in which the same bytes could mean two things. */
+    static String separator(Dialect dialect) {
+        String separator = new String(dialect.fieldEnd().toArray(), ISO_8859_1);
+        String line = new String(PlainCsv.lineEnd(dialect), ISO_8859_1);
+        if (separator.isEmpty() || line.isEmpty() || Math.max(separator.length(), line.length()) > LONGEST_TERMINATOR) {
+            throw ErrorCode.WRONG_TERMINATORS.error(
+                    "A terminator must have from 1 to " + LONGEST_TERMINATOR + " bytes");
+        } else if (separator.contains(line)
+                || dialect.quote() == '\r'
+                || dialect.quote() == '\n'
+                || (separator + line).chars().anyMatch(c -> c == dialect.quote() || c == dialect.escape())) {
+            throw ErrorCode.WRONG_TERMINATORS.error(
+                    "The terminators of fields and lines, the quote and the escape must differ from one another");
+        }
+        return separator.replace('\r', (char) (PlainCsv.LITERAL + '\r')).replace('\n', (char)
+                (PlainCsv.LITERAL + '\n'));
+    }
+
+    /** A line with nothing in it is no record, unless a record is one field. */
+    @Override
+    public @Nullable Fields next() {
+        try {
+            while (records.hasNext()) {
+                records.next();
+                if (last) {
+                    return null;
+                } else if (read++ >= format.skipLines() && !(blank && fields.expected() > 1)) {
+                    return fields;
+                }
+            }
+        } catch (CsvParseException malformed) {
+            throw malformed.getCause() instanceof VarveException cause
+                    ? cause
+                    : unreadable(Objects.requireNonNullElse(malformed.getCause(), malformed)
+                            .getMessage());
+        }
+        throw unclosed();
+    }
+
+    private VarveException unclosed() {
+        return unreadable("a quote is never closed");
+    }
+
+    private VarveException unreadable(@Nullable String reason) {
+        return ErrorCode.BAD_VALUE.error("Cannot read the record at line " + fields.line() + ": " + reason);
+    }
+
+    @Override
+    protected void beginRecord(long line) {
+        fields.begin(line);
+        blank = false;
+    }
+
+    @Override
+    protected void setEmpty() {
+        blank = true;
+        fields.add(Fields.Kind.TEXT, 0);
+    }
+
+    @Override
+    protected void addField(char[] chars, int offset, int length, boolean quoted) {
+        int from = offset;
+        int to = offset + length;
+        if (length > 0 && chars[to - 1] == PlainCsv.END) {
+            if (quoted) {
+                throw unclosed();
+            }
+            last = true;
+        }
+        if (!quoted && !format.trimmed().isEmpty()) {
+            while (from < to && format.trimmed().indexOf(chars[from]) >= 0) {
+                from++;
+            }
+            while (from < to && format.trimmed().indexOf(chars[to - 1]) >= 0) {
+                to--;
+            }
+        }
+        if (to - from <= NULL_WORD.length && isNull(chars, from, to, quoted)) {
+            fields.add(Fields.Kind.NULL, 0);
+            return;
+        }
+        int start = fields.used();
+        if (start > Format.LONGEST_RECORD) {
+            throw unreadable("it is longer than " + Format.LONGEST_RECORD + " bytes");
+        }
+        byte[] bytes = fields.room((to - from) * (quoted ? lineEnd.length : 1));
+        int end = start;
+        if (quoted) {
+            for (int i = from; i < to; i++) {
+                if (chars[i] == '\n') {
+                    System.arraycopy(lineEnd, 0, bytes, end, lineEnd.length);
+                    end += lineEnd.length;
+                } else {
+                    bytes[end++] = (byte) chars[i];
+                }
+            }
+        } else {
+            for (int i = from; i < to; i++) {
+                bytes[end++] = (byte) chars[i];
+            }
+        }
+        fields.add(Fields.Kind.TEXT, end - start);
+    }
+
+    private boolean isNull(char[] chars, int from, int to, boolean quoted) {
+        return switch (to - from) {
+            case 1 -> chars[from] == PlainCsv.ESCAPED_N;
+            case 2 -> !quoted && !format.dialect().mySql() && chars[from] == '\\' && chars[from + 1] == 'N';
+            default -> nullWord && !quoted && Arrays.equals(chars, from, to, NULL_WORD, 0, NULL_WORD.length);
+        };
+    }
+
+    @Override
+    protected void setComment(char[] chars, int offset, int length) {
+        throw new IllegalStateException("comments are not read");
+    }
+
+    @Override
+    protected RecordType getRecordType() {
+        return RecordType.DATA;
+    }
+
+    @Override
+    protected int getFieldCount() {
+        return fields.count();
+    }
+
+    @Override
+    protected Fields buildRecord() {
+        return fields;
+    }
+}

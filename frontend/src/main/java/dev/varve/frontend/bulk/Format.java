@@ -1,0 +1,26 @@
+package dev.varve.frontend.bulk;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import dev.varve.optimizer.statement.Dialect;
+import java.util.List;
+
+/** How a file holds its records. */
+public sealed interface Format {
+    /** The most that one record may have. */
+    int LONGEST_RECORD = 16 << 20;
+
+    /**
+     * Lines of fields.
+     *
+     * @param trimmed bytes to take off both ends of a field that is not in quotes */
+    record Delimited(Dialect dialect, long skipLines, String trimmed) implements Format {}
+
+    /**
+     * Objects one after another.
+     *
+     * @param inArrays whether they stand in arrays
+     * @param root where in each document they stand
+     * @param paths of the fields, in order; with none, keys are matched by name
+     */
+    record Json(boolean inArrays, JsonPointer root, List<JsonPointer> paths) implements Format {}
+}

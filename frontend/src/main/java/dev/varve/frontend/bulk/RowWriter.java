@@ -1,0 +1,148 @@
+package dev.varve.frontend.bulk;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.load.StreamedLoad;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
+/** Turns records into checked batches of a table's rows, and gives those to a load. A bad record leaves nothing behind. */
+final class RowWriter implements AutoCloseable {
+    private static final int BATCH_ROWS = 8192;
+    private static final int BATCH_BYTES = 4 << 20;
+    private static final int LONGEST_QUOTE = 128;
+
+    /** The derived values of one record. */
+    record Computed(List<Value> values, List<DataType> types) {
+        static final Computed NOTHING = new Computed(List.of(), List.of());
+    }
+
+    private final Sources sources;
+    private final StreamedLoad load;
+    private final VectorSchemaRoot batch;
+    private final ColumnWriter[] writers;
+
+    /** For a column that nothing feeds. */
+    private final Value[] constants;
+
+    /** Whether a delete has to give the column a value. */
+    private final boolean[] identifies;
+
+    private final boolean deletes;
+    private int rows;
+    private long bytes;
+
+    RowWriter(Sources sources, StreamedLoad load, BufferAllocator allocator, Instant now, ZoneId zone) {
+        this.sources = sources;
+        this.load = load;
+        this.deletes = sources.hasDeletes();
+        TableSchema schema = sources.table().schema();
+        List<Column> columns = schema.columns();
+        constants = IntStream.range(0, columns.size())
+                .mapToObj(i -> sources.fieldOf(i) == Sources.NONE && sources.derivedOf(i) == Sources.NONE
+                        ? columns.get(i).defaultAt(now, zone)
+                        : Value.NULL)
+                .toArray(Value[]::new);
+        identifies = new boolean[columns.size()];
+        Stream.concat(schema.keyColumns().stream(), Stream.ofNullable(schema.sequenceColumn()))
+                .forEach(id -> identifies[schema.position(id)] = true);
+        batch = VectorSchemaRoot.create(Vectors.schema(schema.types()), allocator);
+        writers = IntStream.range(0, columns.size())
+                .mapToObj(i -> new ColumnWriter(columns.get(i), batch.getVector(i), now, zone))
+                .toArray(ColumnWriter[]::new);
+    }
+
+    /** Returns why the record is bad, if it is. {@code number} counts the records. */
+    @Nullable
+    VarveException write(Fields fields, Computed computed, long number) {
+        int column = writers.length - 1;
+        try {
+            boolean deleted = deletes && isDelete(fields, computed, number);
+            for (column = 0; column < writers.length; column++) {
+                ColumnWriter writer = writers[column];
+                if (deletes && column == writers.length - 1) {
+                    writer.write(rows, Value.of(deleted ? 1 : 0));
+                } else if (deleted && !identifies[column]) {
+                    writer.write(
+                            rows,
+                            writer.column().defaultValue() instanceof Column.Default.None
+                                    ? Value.NULL
+                                    : writer.defaultValue());
+                } else if (sources.fieldOf(column) != Sources.NONE) {
+                    writer.write(rows, fields, sources.fieldOf(column), number);
+                } else if (sources.derivedOf(column) != Sources.NONE) {
+                    int at = sources.derivedOf(column);
+                    writer.write(
+                            rows,
+                            writer.assignment()
+                                    .convert(
+                                            computed.values().get(at),
+                                            computed.types().get(at),
+                                            number));
+                } else {
+                    writer.write(rows, constants[column]);
+                }
+            }
+        } catch (VarveException bad) {
+            Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
+            return located(bad, fields, sources.fieldOf(column));
+        }
+        bytes += fields.used();
+        if (++rows == BATCH_ROWS || bytes >= BATCH_BYTES) {
+            flush();
+        }
+        return null;
+    }
+
+    private boolean isDelete(Fields fields, Computed computed, long number) {
+        int field = sources.fieldOf(writers.length - 1);
+        Value mark = field == Sources.NONE
+                ? computed.values().get(sources.derivedOf(writers.length - 1))
+                : fields.kind(field) == Fields.Kind.TEXT ? Value.of(fields.text(field)) : Value.NULL;
+        return switch (mark.isNull() ? "0" : Sources.fold(ValueText.of(mark))) {
+            case "1", "true", "delete" -> true;
+            case "0", "false", "upsert" -> false;
+            default -> throw ErrorCode.BAD_VALUE.error("The mark of a delete must be 0 or 1 at row " + number);
+        };
+    }
+
+    /** Adds the line, and the value if a field is to blame. */
+    static VarveException located(VarveException bad, Fields fields, int field) {
+        String value = field == Sources.NONE || fields.kind(field) != Fields.Kind.TEXT ? null : fields.text(field);
+        return bad.code()
+                .error(bad.getMessage() + " (line " + fields.line()
+                        + (value == null
+                                ? ""
+                                : ", value '" + value.substring(0, Math.min(value.length(), LONGEST_QUOTE)) + "'")
+                        + ")");
+    }
+
+    void flush() {
+        if (rows > 0) {
+            batch.setRowCount(rows);
+            load.add(Vectors.serialize(batch), rows);
+            batch.getFieldVectors().forEach(FieldVector::reset);
+            rows = 0;
+            bytes = 0;
+        }
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+}

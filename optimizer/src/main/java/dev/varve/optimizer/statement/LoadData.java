@@ -1,0 +1,23 @@
+package dev.varve.optimizer.statement;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** LOAD DATA LOCAL INFILE. A field that is read into a user variable has that variable's name, with its at sign. */
+public record LoadData(
+        String file,
+        Option option,
+        TableName table,
+        List<String> partitions,
+        @Nullable String label,
+        @Nullable String charset,
+        Dialect dialect,
+        long skipLines,
+        Mapping mapping)
+        implements Write {
+    public enum Option {
+        NONE,
+        REPLACE,
+        IGNORE
+    }
+}

@@ -1,5 +1,7 @@
 package dev.varve.frontend;
 
+import dev.varve.frontend.load.NamedLoads;
+
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogStore;
 import dev.varve.frontend.cluster.Cluster;
@@ -26,7 +28,7 @@ public final class Frontend implements AutoCloseable {
 
     private final Services services;
     private final Sessions sessions;
-    private final Retention retention;
+    private final NamedLoads namedLoads; private final Retention retention;
     private final Compactor compactor;
     private final FileCollector collector;
     private final List<RepeatingTask> tasks = new ArrayList<>();
@@ -46,7 +48,7 @@ public final class Frontend implements AutoCloseable {
                 clock,
                 new RootAllocator());
         sessions = new Sessions(services, rootPassword);
-        retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
+        namedLoads = new NamedLoads(services); retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
         collector = new FileCollector(catalog, cluster);
     }
 
@@ -58,7 +60,9 @@ public final class Frontend implements AutoCloseable {
         return sessions;
     }
 
-    public Retention retention() {
+    public NamedLoads namedLoads() { return namedLoads; }
+
+public Retention retention() {
         return retention;
     }
 
@@ -83,7 +87,8 @@ public final class Frontend implements AutoCloseable {
                 "collection", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(collector::deleteRetired)));
         tasks.add(
                 new RepeatingTask("idle-transactions", () -> Duration.ofSeconds(1), sessions::expireIdleTransactions));
-        RepeatingTask sweeps =
+        tasks.add(new RepeatingTask("load-timeouts", () -> Duration.ofSeconds(1), namedLoads::expire));
+RepeatingTask sweeps =
                 new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
         services.cluster().onChange(sweeps::wake);
         tasks.add(sweeps);

@@ -1,5 +1,8 @@
 package dev.varve.frontend.bulk;
 
+import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.TableName;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.KeyModel;
@@ -64,7 +67,7 @@ public final class BulkLoad implements AutoCloseable {
                         true),
                 context.cancellation().signal());
         try {
-            writer = new RowWriter(sources, load, services.allocator(), context.now(), context.zone());
+            writer = new RowWriter(sources, this::checkMayDelete, load, services.allocator(), context.now(), context.zone());
         } catch (RuntimeException refused) {
             load.close();
             throw refused;
@@ -87,15 +90,20 @@ public final class BulkLoad implements AutoCloseable {
         Set<Integer> omitted = request.partial() ? sources.omitted() : Set.of();
         if (!omitted.isEmpty()
                 && (schema.sequenceColumn() != null
-                        || sources.hasDeletes()
+                        
                         || (schema.keyModel() != KeyModel.UNIQUE && schema.keyModel() != KeyModel.PRIMARY))) {
             throw VarveException.notSupported(
-                    "a partial update with deletes, with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
+                    "a partial update with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
         }
         return omitted;
     }
 
-    /** Reads the file to its end. The caller must commit or discard what this returns. */
+    /** Connectors mark every row, so what a delete needs is asked only of a file that has one. */
+private void checkMayDelete() {
+context.require(new TableName(request.table().database(), request.table().name()), Privilege.DELETE);
+if (!weakColumns().isEmpty()) { throw VarveException.notSupported("a delete in a partial update"); } }
+
+/** Reads the file to its end. The caller must commit or discard what this returns. */
     public List<WrittenLoad> write(InputStream file) {
         try {
             InputStream text = BOMInputStream.builder().setInputStream(file).get();

@@ -12,8 +12,9 @@ public sealed interface Format {
     /**
      * Lines of fields.
      *
-     * @param trimmed bytes to take off both ends of a field that is not in quotes */
-    record Delimited(Dialect dialect, long skipLines, String trimmed) implements Format {}
+     * @param trimsSpaces whether a field that is not enclosed loses the spaces at its ends
+ * @param trimsQuotes whether it then loses a pair of double quotes around it */
+    record Delimited(Dialect dialect, long skipLines, boolean trimsSpaces, boolean trimsQuotes) implements Format {}
 
     /**
      * Objects one after another.

@@ -39,8 +39,8 @@ public final class Catalog implements AutoCloseable {
     private final ReentrantLock writer = new ReentrantLock();
     private volatile CatalogState current;
 
-    /** Guarded by {@link #writer}. */
-    private boolean inDoubt;
+    /** Written under {@link #writer}. */
+private volatile boolean inDoubt;
 
     public Catalog(CatalogStore store, Clock clock) {
         this.store = store;
@@ -98,7 +98,10 @@ public final class Catalog implements AutoCloseable {
         return current;
     }
 
-    private void commitWaiting() {
+    /** As {@link #settled}, but without waiting for running commits unless one is known to be in doubt. */
+public CatalogState certain() { return inDoubt ? settled() : current; }
+
+private void commitWaiting() {
         List<Request<?>> group = new ArrayList<>();
         for (Request<?> next = waiting.poll(); next != null; next = waiting.poll()) {
             group.add(next);

@@ -37,7 +37,7 @@ public final class CatalogEditor {
     private final long originalNextId;
     private CatalogSnapshot snapshot;
     private PSortedMap<Long, Dropped> bin;
-    private PMap<Label, Instant> labels;
+    private final LedgerEditor ledger;
     private long nextId;
     private String timeZone;
     private Accounts accounts;
@@ -46,7 +46,7 @@ public final class CatalogEditor {
         this.now = now.truncatedTo(ChronoUnit.MILLIS);
         this.snapshot = base.snapshot();
         this.bin = base.bin();
-        this.labels = base.labels();
+        this.ledger = new LedgerEditor(base.ledger(), this.now, edits, this::retire);
         this.nextId = base.nextId();
         this.timeZone = base.timeZone();
         this.accounts = base.accounts();
@@ -64,7 +64,7 @@ public final class CatalogEditor {
 
     /** The state so far, still under its predecessor's commit number. */
     public CatalogState state() {
-        return new CatalogState(snapshot, bin, labels, nextId, timeZone, accounts);
+        return new CatalogState(snapshot, bin, ledger.current(), nextId, timeZone, accounts);
     }
 
     /** The table as it now is, unless it has been dropped. */
@@ -97,14 +97,12 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
-        labels.keySet().stream()
-                .filter(label -> label.databaseId() == database.id())
-                .forEach(this::forget);
+        ledger.current().labels().keySet().stream().filter(label -> label.databaseId() == database.id()).forEach(ledger::forget);
         snapshot = snapshot.withoutDatabase(database.name());
         edits.add(new Edit.DeleteDatabase(database.id()));
     }
 
-    /** An id for a table that a later commit may create. */
+    /** An id that nothing else has or will get. */
     public long reserveId() {
         return nextId++;
     }
@@ -254,15 +252,7 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteAccount(name));
     }
 
-    public void remember(Label label) {
-        labels = labels.plus(label, now);
-        edits.add(new Edit.PutLabel(label, now));
-    }
-
-    public void forget(Label label) {
-        labels = labels.minus(label);
-        edits.add(new Edit.DeleteLabel(label));
-    }
+    public LedgerEditor ledger() { return ledger; }
 
     boolean hasChanges() {
         return !edits.isEmpty() || !timeZone.equals(originalTimeZone) || nextId != originalNextId;
@@ -297,7 +287,7 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
-        edits.add(new Edit.DeleteTable(table.id()));
+        ledger.current().preparedFor(table.id()).forEach(ledger::abort); edits.add(new Edit.DeleteTable(table.id()));
     }
 
     private void destroy(Partition partition) {

@@ -1,5 +1,7 @@
 package dev.varve.frontend.catalog;
 
+import java.util.List;
+
 import dev.varve.frontend.account.Accounts;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
@@ -17,24 +19,24 @@ import org.pcollections.TreePMap;
  * Everything that a commit stores: the snapshot that statements read, and what only the frontend needs.
  *
  * @param bin what can still be recovered, by a number that grows with each drop
- * @param labels when each label's load committed
+ 
  * @param nextId the next id for a database, table, partition or drop
  * @param timeZone the server's global time zone, as it was written
  */
 public record CatalogState(
         CatalogSnapshot snapshot,
         PSortedMap<Long, Dropped> bin,
-        PMap<Label, Instant> labels,
+        Ledger ledger,
         long nextId,
         String timeZone,
         Accounts accounts) {
     public static CatalogState empty(String timeZone) {
         return new CatalogState(
-                CatalogSnapshot.EMPTY, TreePMap.empty(), HashTreePMap.empty(), 1, timeZone, Accounts.INITIAL);
+                CatalogSnapshot.EMPTY, TreePMap.empty(), Ledger.EMPTY, 1, timeZone, Accounts.INITIAL);
     }
 
     public CatalogState with(CatalogSnapshot next) {
-        return new CatalogState(next, bin, labels, nextId, timeZone, accounts);
+        return new CatalogState(next, bin, ledger, nextId, timeZone, accounts);
     }
 
     public long commit() {
@@ -54,10 +56,6 @@ public record CatalogState(
                 .findFirst();
     }
 
-    /** Every partition that holds files: live, or in the recycle bin. */
-    public Stream<Partition> partitions() {
-        return Stream.concat(
-                snapshot.tables().flatMap(table -> table.partitions().all().stream()),
-                bin.values().stream().flatMap(dropped -> dropped.partitions().stream()));
-    }
+    /** Every partition that holds files: live, in the recycle bin, or prepared. */
+public Stream<Partition> partitions() { return Stream.of(snapshot.tables().map(table -> table.partitions().all()), bin.values().stream().map(Dropped::partitions), ledger.prepared().values().stream().map(Ledger.Prepared::pieces)).flatMap(lists -> lists).flatMap(List::stream); }
 }

@@ -39,7 +39,15 @@ public sealed interface Edit {
 
     record DeleteAccount(AccountName name) implements Edit {}
 
-    record PutLabel(Label label, Instant at) implements Edit {}
+    record PutPrepared(Ledger.Prepared load) implements Edit {}
+
+record DeletePrepared(Ledger.Prepared load) implements Edit {}
+
+record PutReceipt(Ledger.Receipt receipt) implements Edit {}
+
+record DeleteReceipt(String client) implements Edit {}
+
+record PutLabel(Label label, Ledger.Committed committed) implements Edit {}
 
     record DeleteLabel(Label label) implements Edit {}
 }

@@ -66,7 +66,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--tls-key", paramLabel = "FILE", description = "That certificate's unencrypted PEM key.")
     private @Nullable Path tlsKey;
 
-    @Option(names = "--require-tls", description = "Refuse MySQL clients that do not use TLS.")
+    @Option(names = "--require-tls", description = "Refuse clients that do not use TLS.")
     private boolean requireTls;
 
     @Option(names = "--demo", description = "Fill a database named demo with generated events.")
@@ -116,7 +116,6 @@ final class ServeCommand implements Callable<Integer> {
                             : Certificates.selfSigned(
                                     folder.tls(), frontend.services().clock().instant()),
                     requireTls);
-            Cluster cluster = frontend.services().cluster();
             String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
@@ -124,7 +123,7 @@ final class ServeCommand implements Callable<Integer> {
                     address,
                     httpPort,
                     "--http-port",
-                    socket -> HttpServer.start(socket, () -> !cluster.members().isEmpty())));
+                    socket -> HttpServer.start(socket, frontend, tls)));
             frontend.startBackgroundWork();
             lifetime.own(frontend::stopBackgroundWork);
             if (demo) {

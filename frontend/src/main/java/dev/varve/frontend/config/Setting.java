@@ -19,7 +19,8 @@ public enum Setting {
     BIN_EXPIRY_SECONDS(86_400, 0, "catalog_trash_expire_second"),
     LABEL_EXPIRY_SECONDS(259_200, 1, "label_keep_max_second"),
 
-    IDLE_TRANSACTION_SECONDS(3600, 1, "idle_transaction_timeout_second");
+    RECEIPT_EXPIRY_SECONDS(3600, 1, "write_id_keep_second"),
+IDLE_TRANSACTION_SECONDS(3600, 1, "idle_transaction_timeout_second");
 
     private final int defaultValue;
     private final int minimum;

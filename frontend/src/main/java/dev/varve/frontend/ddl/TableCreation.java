@@ -73,7 +73,7 @@ public record TableCreation(Services services, StatementContext context) {
                                     .plan(false),
                             context.cancellation().signal());
             services.loads()
-                    .commit(List.of(new Pending.NewTable(table, editor -> plan.create(editor, id)), load), asker);
+                    .commit(List.of(new Pending.Step(table, editor -> plan.create(editor, id)), load), asker);
             return load.rows();
         } catch (VarveException failure) {
             excuse(failure, statement.ifNotExists());

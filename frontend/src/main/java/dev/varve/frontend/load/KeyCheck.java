@@ -1,5 +1,7 @@
 package dev.varve.frontend.load;
 
+import java.util.Optional;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -39,7 +41,7 @@ final class KeyCheck {
     private long firstNewId;
 
     /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
-    Map<Table, Set<Long>> settle(CatalogEditor editor, List<? extends Pending> work, Settings settings) {
+    Map<Table, Set<Long>> settle(CatalogEditor editor, List<? extends Pending> work, Settings settings, RunningLabels labels) {
         firstNewId = editor.state().nextId();
         Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
@@ -48,7 +50,7 @@ final class KeyCheck {
             Table table = tables.computeIfAbsent(pending.table().id(), id -> pending.table());
             Set<Long> partitions = touched.computeIfAbsent(table, key -> new HashSet<>());
             if (pending instanceof WrittenLoad load) {
-                partitions.addAll(new Settlement(editor, load, settings).apply());
+                Optional.ofNullable(load.request().label()).ifPresent(label -> labels.commit(label, editor)); partitions.addAll(new Settlement(editor, load, settings).apply());
                 load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
             } else if (pending instanceof Removal removal) {
                 partitions.addAll(removal.apply(editor));
@@ -56,9 +58,10 @@ final class KeyCheck {
                 removal.rewrites().stream()
                         .filter(rewrite -> addedIds.contains(rewrite.rowsetId()))
                         .forEach(rewrite -> rewrite.rest().forEach(rowset -> addedIds.add(rowset.id())));
-            } else {
-                ((Pending.NewTable) pending).create().accept(editor);
-            }
+            } else if (pending instanceof Pending.Prepared prepared) {
+  partitions.addAll(PreparedLoads.complete(editor, table, prepared.load(), settings));
+  prepared.load().pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+} else { ((Pending.Step) pending).change().accept(editor); }
         }
         touched.forEach((table, ids) -> {
             if (table.schema().keyModel() == KeyModel.CHECKED) {

@@ -1,5 +1,8 @@
 package dev.varve.frontend.load;
 
+import java.time.Instant;
+import dev.varve.frontend.catalog.Ledger;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
@@ -50,17 +53,19 @@ public final class Loads {
         this.clock = clock;
         this.compactor = compactor;
         this.coordinator = new LoadCoordinator(catalog, cluster, settings);
-        this.labels = new RunningLabels(catalog, settings);
+        this.labels = new RunningLabels(catalog, settings, clock);
     }
 
-    public PartitionService partitionService() {
+    public RunningLabels labels() { return labels; }
+
+public PartitionService partitionService() {
         return coordinator;
     }
 
     public WrittenLoad write(LoadRequest request, CompletionStage<?> cancelled) {
         Label label = request.label();
         if (label != null) {
-            labels.reserve(label, clock.instant());
+            labels.reserve(label);
         }
         try {
             // Not interruptible: a load that nobody waits for would never be discarded. Cancelling ends it promptly.
@@ -75,7 +80,7 @@ public final class Loads {
     public StreamedLoad stream(LoadRequest request, CompletionStage<?> cancelled) {
         Label label = request.label();
         if (label != null) {
-            labels.reserve(label, clock.instant());
+            labels.reserve(label);
         }
         return new StreamedLoad(this, coordinator, request, cancelled, () -> labels.release(label));
     }
@@ -84,7 +89,7 @@ public final class Loads {
     public CatalogState preview(CatalogState state, List<? extends Pending> loads, boolean checkKeys) {
         CatalogEditor trial = new CatalogEditor(state, clock.instant());
         KeyCheck keys = new KeyCheck();
-        keys.settle(trial, loads, settings);
+        keys.settle(trial, loads, settings, labels);
         if (checkKeys) {
             keys.run(cluster);
         }
@@ -117,12 +122,7 @@ public final class Loads {
                                         KeyCheck.appliesTo(pending.table().schema())));
             }
         } catch (RuntimeException failure) {
-            // Only a refusal with a known cause proves that nothing was stored.
-            ErrorCode code = VarveException.from(failure).code();
-            if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) {
-                loads.forEach(this::discard);
-            }
-            throw failure;
+            discardIfRefused(loads, failure); throw failure;
         } finally {
 
             loads.forEach(this::release);
@@ -130,7 +130,28 @@ public final class Loads {
         return pause;
     }
 
-    public void discard(Pending pending) {
+    /** Makes loads durable under a reserved label, without showing them. It has the three outcomes of a commit. */
+public void prepare(Table table, List<WrittenLoad> loads, Label label, Instant expires) {
+  try {
+    try (Pins.Reader pin = catalog.pin()) { preview(pin.state(), loads, true); }
+    catalog.change(editor -> {
+      labels.checkFree(label, editor);
+      new KeyCheck().settle(new CatalogEditor(editor.state(), editor.now()), loads, settings, labels);
+      editor.ledger().prepare(new Ledger.Prepared(labels.transactionId(label), label, editor.current(table).id(), expires, PreparedLoads.pieces(editor, loads)));
+    });
+  } catch (RuntimeException failure) {
+    discardIfRefused(loads, failure);
+    throw failure;
+  } finally { loads.forEach(this::release); }
+}
+
+/** Only a refusal with a known cause proves that nothing was stored. */
+private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
+  ErrorCode code = VarveException.from(failure).code();
+  if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) { loads.forEach(this::discard); }
+}
+
+public void discard(Pending pending) {
         if (pending instanceof WrittenLoad load) {
             coordinator.discard(load).join();
         } else if (pending instanceof Removal removal) {
@@ -163,14 +184,14 @@ public final class Loads {
             KeyCheck before = new KeyCheck();
             if (hasKeys) {
                 try (Pins.Reader pin = catalog.pin()) {
-                    before.settle(new CatalogEditor(pin.state(), clock.instant()), loads, settings);
+                    before.settle(new CatalogEditor(pin.state(), clock.instant()), loads, settings, labels);
                     before.run(cluster);
                 }
             }
             try {
                 return noticeAll(catalog.commit(editor -> {
                     KeyCheck now = new KeyCheck();
-                    Map<Table, Set<Long>> touched = now.settle(editor, loads, settings);
+                    Map<Table, Set<Long>> touched = now.settle(editor, loads, settings, labels);
                     if (!now.metTheSameRowsAs(before)) {
                         throw ErrorCode.CONFLICT.error(
                                 "The table changed while its keys were checked; try restarting transaction");

@@ -40,11 +40,7 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
             throw conflict("its columns changed");
         }
         LoadRequest request = load.request();
-        Label label = request.label();
-        if (label != null) {
-            RunningLabels.checkNotCommitted(label, editor.state(), settings, editor.now());
-            editor.remember(label);
-        }
+        
         List<Bounds> confinedTo = request.confinedTo();
         boolean replacesNamed = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo != null;
         Stream<Bounds> needed = Stream.concat(
@@ -97,7 +93,7 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         return new PartitionAdder(editor, table, settings).add(AutoPartitions.nameFor(bounds, table), bounds, true);
     }
 
-    private static boolean encloses(Bounds outer, Bounds inner) {
+    static boolean encloses(Bounds outer, Bounds inner) {
         if (outer instanceof Bounds.Range range) {
             return range.encloses((Bounds.Range) inner);
         }

@@ -1,5 +1,7 @@
 package dev.varve.frontend.partition;
 
+import dev.varve.frontend.load.PreparedLoads;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
@@ -89,7 +91,7 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
             throw code.error("The values of " + subject + " overlap those of partition '" + other.name() + "' "
                     + BoundsText.describe(other.bounds(), table.schema()));
         }
-        checkCount(table, partitions.size() + 1L, settings);
+        PreparedLoads.checkNotReserved(editor, table, bounds); checkCount(table, partitions.size() + 1L, settings);
     }
 
     /** Fails if a table may not have this many partitions. */

@@ -39,7 +39,10 @@ public interface ClientSession extends AutoCloseable {
     /** Called after login, if the client can send files. */
     void readsFilesThrough(LocalFiles client);
 
-    /** Interrupts the running statement, if there is one. */
+    /** Gives the id of the next statement, which counts if that is a write with autocommit. */
+void identifyNext(@Nullable WriteId id);
+
+/** Interrupts the running statement, if there is one. */
     void cancel();
 
     @Override

@@ -31,7 +31,7 @@ final class Commands {
 
     void run(Request request) {
         if (request instanceof Request.Query query) {
-            query(query.sql());
+            session.identifyNext(query.id()); query(query.sql());
         } else if (request instanceof Request.OfStatement command) {
             statements.run(command);
         } else if (request instanceof Request.UseDatabase use) {

@@ -1,5 +1,7 @@
 package dev.varve.frontend.protocol;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
@@ -19,25 +21,25 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The type that a client declares for a parameter or a query attribute, and the reading of its binary values. */
-record ParameterType(WireType wire, boolean unsigned) {
+record ParameterType(WireType wire, boolean unsigned, String name) {
     private static final int UNSIGNED = 0x80;
     private static final int LONGEST_DECIMAL = 200;
     private static final int LAST_YEAR = 9999;
     private static final Duration LONGEST_TIME = Duration.ofHours(839).minusSeconds(1);
 
-    /** {@code named} says that a name, which Varve has no use for, follows each type. */
+    /** {@code named} says that a name follows each type. */
     static List<ParameterType> readAll(PayloadReader in, int count, boolean named) {
         List<ParameterType> types = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            types.add(new ParameterType(WireType.of((int) in.fixed(1)), (in.fixed(1) & UNSIGNED) != 0));
-            if (named) {
-                in.skip(in.lengthEncoded());
-            }
+            types.add(new ParameterType(WireType.of((int) in.fixed(1)), (in.fixed(1) & UNSIGNED) != 0, named ? new String(in.bytes(in.lengthEncoded()).toArray(), UTF_8) : ""));
         }
         return types;
     }
 
-    /** Takes the bytes of one value. */
+    /** Takes the value of an attribute, and returns it if it is a write's id. */
+Optional<WriteId> attribute(PayloadReader in) { ByteString bytes = field(in); return name.equals(WriteId.ATTRIBUTE) ? Optional.of(WriteId.parse(new String(bytes.toArray(), UTF_8))) : Optional.empty(); }
+
+/** Takes the bytes of one value. */
     ByteString field(PayloadReader in) {
         return in.bytes(wire.hasLengthPrefix() ? in.lengthEncoded() : wire.width());
     }

@@ -1,5 +1,7 @@
 package dev.varve.frontend.protocol;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
 
@@ -15,7 +17,7 @@ sealed interface Request {
     /** A packet in the middle of an exchange, such as the answer to an auth switch. */
     record Continuation(ByteString payload) implements Request {}
 
-    record Query(String sql) implements Request {}
+    record Query(String sql, @Nullable WriteId id) implements Request {}
 
     record UseDatabase(String name) implements Request {}
 

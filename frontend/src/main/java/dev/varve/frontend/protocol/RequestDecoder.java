@@ -99,28 +99,18 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
     }
 
     private static Request query(PayloadReader in, Capabilities capabilities) {
-        if (capabilities.has(Capabilities.QUERY_ATTRIBUTES)) {
-            skipAttributes(in);
-        }
-        return new Request.Query(in.remainingSql());
-    }
+        WriteId id = capabilities.has(Capabilities.QUERY_ATTRIBUTES) ? attributes(in) : null;
+return new Request.Query(in.remainingSql(), id); }
 
-    /** Attributes are notes for the server's plugins. They never change what a query means. */
-    private static void skipAttributes(PayloadReader in) {
-        int count = in.count();
-        in.lengthEncoded();
-        if (count == 0) {
-            return;
-        }
-        BitSet nulls = in.bitmap(count);
-        in.skip(1);
-        List<ParameterType> types = ParameterType.readAll(in, count, true);
-        for (int i = 0; i < count; i++) {
-            if (!nulls.get(i)) {
-                types.get(i).field(in);
-            }
-        }
-    }
+/** Other attributes are notes for a server's plugins. They never change what a query means. */
+private static @Nullable WriteId attributes(PayloadReader in) {
+int count = in.count(); in.lengthEncoded();
+if (count == 0) { return null; }
+BitSet nulls = in.bitmap(count); in.skip(1);
+List<ParameterType> types = ParameterType.readAll(in, count, true);
+WriteId id = null;
+for (int i = 0; i < count; i++) { if (!nulls.get(i)) { id = types.get(i).attribute(in).orElse(id); } }
+return id; }
 
     private static Request execute(PayloadReader in) {
         long id = in.fixed(4);

@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One retention pass: each table's rules, then the expiry of the recycle bin and of labels.
+ * One retention pass: each table's rules, then the expiry of the recycle bin and of the ledger.
  *
  * <p>Rules choose on a snapshot, outside the commit path, since a condition may need the planner and a node. The commit
  * then drops the choice only if the table's definition is the one that it was made for, and drops all of it at once.
@@ -130,10 +130,8 @@ public record Retention(
         state.bin().values().stream()
                 .filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now()))
                 .forEach(editor::purge);
-        state.labels().forEach((label, at) -> {
-            if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, at, editor.now())) {
-                editor.forget(label);
-            }
-        });
+        state.ledger().labels().forEach((label, committed) -> { if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, committed.at(), editor.now())) { editor.ledger().forget(label); } });
+state.ledger().prepared().values().stream().filter(load -> !load.expires().isAfter(editor.now())).forEach(editor.ledger()::abort);
+state.ledger().receipts().values().stream().filter(receipt -> settings.hasExpired(Setting.RECEIPT_EXPIRY_SECONDS, receipt.at(), editor.now())).forEach(receipt -> editor.ledger().forgetReceipt(receipt.client()));
     }
 }

@@ -33,7 +33,7 @@ record LoadDataStatement(LoadData statement, Table table, Services services, Sta
                 table,
                 statement.partitions(),
                 statement.label(),
-                new Format.Delimited(statement.dialect(), statement.skipLines(), ""),
+                new Format.Delimited(statement.dialect(), statement.skipLines(), false, false),
                 statement.mapping(),
                 table.schema().keyModel() == KeyModel.PRIMARY,
                 statement.option() == LoadData.Option.IGNORE);

@@ -1,5 +1,7 @@
 package dev.varve.frontend.session;
 
+import dev.varve.frontend.protocol.WriteId;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Names;
@@ -42,7 +44,7 @@ final class Session implements ClientSession {
     private volatile List<Warning> warnings = List.of();
     private volatile Instant idleSince;
     private volatile Encryption encryption = Encryption.NONE;
-    private LocalFiles files = LocalFiles.NONE;
+    private LocalFiles files = LocalFiles.NONE; private @Nullable WriteId writeId;
 
     Session(Services services, Sessions sessions, SessionState state, Runnable disconnect) {
         this.services = services;
@@ -251,7 +253,11 @@ final class Session implements ClientSession {
         files = client;
     }
 
-    LocalFiles files() {
+    @Override public void identifyNext(@Nullable WriteId id) { writeId = id; }
+
+@Nullable WriteId takeWriteId() { WriteId id = writeId; writeId = null; return id; }
+
+LocalFiles files() {
         return files;
     }
 

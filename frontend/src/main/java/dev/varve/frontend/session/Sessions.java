@@ -1,5 +1,7 @@
 package dev.varve.frontend.session;
 
+import java.security.MessageDigest;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
@@ -35,7 +37,7 @@ public final class Sessions implements SessionFactory {
 
     private final Services services;
     private final ByteString givenRootHash;
-    private final Instant started;
+    private final Receipts receipts; private final Instant started;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
     private final AtomicLong prepared = new AtomicLong();
@@ -45,7 +47,7 @@ public final class Sessions implements SessionFactory {
     public Sessions(Services services, String rootPassword) {
         this.services = services;
         this.givenRootHash = Account.hash(rootPassword);
-        this.started = services.clock().instant();
+        this.receipts = new Receipts(services); this.started = services.clock().instant();
     }
 
     @Override
@@ -61,7 +63,15 @@ public final class Sessions implements SessionFactory {
                         : account.passwordHash());
     }
 
-    boolean rootPasswordIsGiven() {
+    Receipts receipts() { return receipts; }
+
+/** For a protocol that sends the password itself. */
+public Optional<Caller> authenticate(String user, String password, String host) {
+  return passwordHash(user, host).filter(stored -> MessageDigest.isEqual(stored.toArray(), Account.hash(password).toArray())).flatMap(stored -> accountOf(user, host))
+     .map(account -> new Caller(services, this, SessionState.initial(0, account.name(), host, globals())));
+}
+
+boolean rootPasswordIsGiven() {
         return givenRootHash.size() > 0;
     }
 

@@ -1,5 +1,9 @@
 package dev.varve.frontend.session;
 
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import dev.varve.frontend.protocol.WriteId;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
@@ -30,7 +34,7 @@ import java.util.concurrent.locks.LockSupport;
  * after a conflict.
  */
 record WriteStatements(
-        Services services, Transactions transactions, StatementScope scope, ClientSession.LocalFiles files) {
+        Services services, Transactions transactions, StatementScope scope, ClientSession.LocalFiles files, @Nullable WriteId id) {
     private static final int ATTEMPTS = 4;
 
     Done run(Write write) {
@@ -68,16 +72,12 @@ record WriteStatements(
             List<WrittenLoad> written = new LoadDataStatement(
                             statement, insertTarget(statement.table(), context), services, context)
                     .write(files, tally);
-            LockSupport.parkNanos(finish(List.copyOf(written), context).toNanos());
-        } catch (VarveException failure) {
+            Done done = new Done(tally.loaded(), "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: " + tally.bad());
+LockSupport.parkNanos(finish(List.copyOf(written), done, context).toNanos()); return done; } catch (VarveException failure) {
             throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
                     ? VarveException.notSupported("LOAD DATA ... " + statement.option()
                             + " for a repeated PRIMARY KEY: " + failure.getMessage())
-                    : failure;
-        }
-        return new Done(
-                tally.loaded(),
-                "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: " + tally.bad());
+                    : failure; }
     }
 
     private Done insert(Insert insert) {
@@ -90,12 +90,8 @@ record WriteStatements(
                 .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
         WrittenLoad load =
                 services.loads().write(request, context.cancellation().signal());
-        LockSupport.parkNanos(finish(List.of(load), context).toNanos());
-        return new Done(
-                load.rows(),
-                load.rows() == 1 && insert.source() instanceof Insert.Rows
-                        ? ""
-                        : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
+        Done done = new Done(load.rows(), load.rows() == 1 && insert.source() instanceof Insert.Rows ? "" : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
+LockSupport.parkNanos(finish(List.of(load), done, context).toNanos()); return done;
     }
 
     /**
@@ -118,35 +114,28 @@ record WriteStatements(
                 transactions.isOpen()
                         ? List.of(changing)
                         : List.of(changing, new Lock(table.id(), alone ? Mode.EXCLUSIVE : Mode.TURN)));
-        ChangeWriter.Written written;
-        ChangePlan plan;
+        Done done;
         Duration pause;
         try (turn) {
             scope.repin();
             transactions.catchUpWithCompaction(table);
             StatementContext context = scope.context();
-            plan = services.planner().plan(change, context);
+            ChangePlan plan = services.planner().plan(change, context);
             if (plan.table().id() != table.id()) {
                 throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' was replaced; try restarting transaction");
             }
-            written = new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
-            pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), context);
-        }
-        LockSupport.parkNanos(pause.toNanos());
-        return new Done(
-                written.changed(),
-                written.matched(),
-                plan.assigned().isEmpty()
-                        ? ""
-                        : "Rows matched: " + written.matched() + "  Changed: " + written.changed() + "  Warnings: 0");
+            ChangeWriter.Written written = new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
+            done = new Done(written.changed(), written.matched(), plan.assigned().isEmpty() ? "" : "Rows matched: " + written.matched() + "  Changed: " + written.changed() + "  Warnings: 0");
+pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), done, context); }
+LockSupport.parkNanos(pause.toNanos()); return done;
     }
 
     /** Returns how long to pause for compaction. */
-    private Duration finish(List<Pending> work, StatementContext context) {
+    private Duration finish(List<Pending> work, Done done, StatementContext context) {
         if (transactions.isOpen()) {
             transactions.add(work);
             return Duration.ZERO;
         }
-        return services.loads().commitAtOnce(work, transactions.asker(context));
+        return services.loads().commitAtOnce(id == null ? work : Stream.concat(work.stream(), Stream.of(Receipts.of(id, work.get(0).table(), done))).toList(), transactions.asker(context));
     }
 }

@@ -222,7 +222,9 @@ final class FakeSessions implements SessionFactory {
         @Override
         public void readsFilesThrough(LocalFiles client) {}
 
-        @Override
+        @Override public void identifyNext(WriteId id) {}
+
+@Override
         public void cancel() {
             cancelled.complete(null);
         }

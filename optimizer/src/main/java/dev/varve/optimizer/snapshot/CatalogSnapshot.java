@@ -36,8 +36,9 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
     public Optional<Table> follow(long id, String database, String name) {
         return findTable(database, name)
                 .filter(table -> table.id() == id)
-                .or(() -> tables().filter(table -> table.id() == id).findFirst());
-    }
+                .or(() -> findTable(id)); }
+
+public Optional<Table> findTable(long id) { return tables().filter(table -> table.id() == id).findFirst(); }
 
     public Table table(String database, String name) {
         return findTable(database, name)

@@ -1,5 +1,7 @@
 package dev.varve.frontend.catalog.sql;
 
+import dev.varve.frontend.catalog.Ledger;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -41,7 +43,7 @@ final class CatalogReader {
     private final Map<Long, Partitions> partitionsByTable = new HashMap<>();
     private final Map<Long, Database> databases = new HashMap<>();
     private final Map<Long, Dropped> bin = new HashMap<>();
-    private final Map<Label, Instant> labels = new HashMap<>();
+    private final Map<Long, List<Partition>> piecesByTransaction = new HashMap<>();
     private Accounts accounts = Accounts.INITIAL;
 
     CatalogReader(Statements sql) {
@@ -50,17 +52,14 @@ final class CatalogReader {
 
     CatalogState read() throws SQLException, IOException {
         sql.each("SELECT * FROM rowsets ORDER BY partition_id, place", this::readRowset);
-        sql.each("SELECT * FROM parts", this::readPartition);
+        sql.each("SELECT * FROM parts ORDER BY id", this::readPartition);
         sql.each(
                 "SELECT * FROM dbs",
                 row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
         sql.each("SELECT * FROM tbls", this::readTable);
         sql.each("SELECT * FROM views", this::readView);
         sql.each("SELECT * FROM accounts", this::readAccount);
-        sql.each(
-                "SELECT * FROM labels",
-                row -> labels.put(
-                        new Label(row.getLong("db_id"), row.getString("name")), instant(row, "committed_at")));
+        Ledger ledger = readLedger();
         PSortedMap<String, Database> byName = TreePMap.from(
                 databases.values().stream().collect(Collectors.toMap(Database::name, database -> database)));
         List<CatalogState> head = new ArrayList<>();
@@ -69,7 +68,7 @@ final class CatalogReader {
                 row -> head.add(new CatalogState(
                         new CatalogSnapshot(row.getLong("last_commit"), byName),
                         TreePMap.from(bin),
-                        HashTreePMap.from(labels),
+                        ledger,
                         row.getLong("next_id"),
                         row.getString("time_zone"),
                         accounts)));
@@ -105,9 +104,7 @@ final class CatalogReader {
                 TreePVector.from(rowsets),
                 Totals.EMPTY.plus(rowsets));
         long tableId = row.getLong("table_id");
-        long dropOrder = row.getLong("drop_order");
-        if (row.wasNull()) {
-            partitionsByTable.put(
+        long dropOrder = row.getLong("drop_order"); if (tableId < 0) { piecesByTransaction.computeIfAbsent(-tableId, id -> new ArrayList<>()).add(partition); } else if (row.wasNull()) { partitionsByTable.put(
                     tableId,
                     partitionsByTable.getOrDefault(tableId, Partitions.EMPTY).with(partition));
         } else {
@@ -150,7 +147,18 @@ final class CatalogReader {
                 MAPPER.readTree(row.getString("grants"))));
     }
 
-    private static Instant instant(ResultSet row, String column) throws SQLException {
+    private Ledger readLedger() throws SQLException {
+Map<Label, Ledger.Committed> labels = new HashMap<>();
+Map<Long, Ledger.Prepared> prepared = new HashMap<>();
+Map<String, Ledger.Receipt> receipts = new HashMap<>();
+sql.each("SELECT * FROM labels", row -> labels.put(new Label(row.getLong("db_id"), row.getString("name")), new Ledger.Committed(row.getLong("transaction_id"), instant(row, "committed_at"))));
+sql.each("SELECT * FROM prepared_loads", row -> { long id = row.getLong("transaction_id");
+  prepared.put(id, new Ledger.Prepared(id, new Label(row.getLong("db_id"), row.getString("label")), row.getLong("table_id"), instant(row, "expires_at"), List.copyOf(piecesByTransaction.getOrDefault(id, List.of())))); });
+sql.each("SELECT * FROM receipts", row -> receipts.put(row.getString("client"), new Ledger.Receipt(row.getString("client"), row.getLong("sequence"), row.getLong("affected_rows"), row.getLong("matched_rows"), instant(row, "written_at"))));
+return new Ledger(HashTreePMap.from(labels), TreePMap.from(prepared), HashTreePMap.from(receipts));
+}
+
+private static Instant instant(ResultSet row, String column) throws SQLException {
         return Instant.ofEpochMilli(row.getLong(column));
     }
 }

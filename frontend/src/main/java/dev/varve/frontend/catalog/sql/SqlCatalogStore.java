@@ -43,7 +43,9 @@ public final class SqlCatalogStore implements CatalogStore {
                     + " row_count BIGINT NOT NULL, bytes BIGINT NOT NULL, path TEXT, checksum BIGINT, column_stats TEXT NOT NULL, inline_rows BLOB)",
             "views (db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (db_id, name))",
             "accounts (name TEXT NOT NULL, host TEXT NOT NULL, password_hash TEXT NOT NULL, grants TEXT NOT NULL, PRIMARY KEY (name, host))",
-            "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))");
+            "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, transaction_id BIGINT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))",
+"prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
+"receipts (client TEXT PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
     private final HikariDataSource pool;
 
@@ -145,7 +147,7 @@ public final class SqlCatalogStore implements CatalogStore {
                     throw new SQLException("another process has changed it since commit " + previousCommit);
                 }
                 for (Edit edit : edits) {
-                    apply(sql, edit, next.commit());
+                    CatalogWriter.apply(sql, edit, next.commit());
                 }
                 committing = true;
                 connection.commit();
@@ -161,119 +163,6 @@ public final class SqlCatalogStore implements CatalogStore {
                             "Got error during COMMIT, so its outcome is unknown: " + failure.getMessage(), failure)
                     : failed("write", failure);
         }
-    }
-
-    private static void apply(Statements sql, Edit edit, long commit) throws SQLException {
-        if (edit instanceof Edit.SpliceRowsets splice) {
-            splice(sql, splice, commit);
-        } else if (edit instanceof Edit.PutPartition put) {
-            Partition partition = put.partition();
-            sql.update(
-                    "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    partition.id(),
-                    put.tableId(),
-                    partition.name(),
-                    ValueCodec.encode(partition.bounds()).toString(),
-                    partition.madeByLoad(),
-                    partition.version(),
-                    partition.updated().toEpochMilli(),
-                    order(put.dropped()),
-                    time(put.dropped()));
-        } else if (edit instanceof Edit.DeletePartition delete) {
-            sql.update("DELETE FROM rowsets WHERE partition_id = ?", delete.id());
-            sql.update("DELETE FROM parts WHERE id = ?", delete.id());
-        } else if (edit instanceof Edit.PutTable put) {
-            Table table = put.table();
-            sql.update(
-                    "REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    table.id(),
-                    put.databaseId(),
-                    table.name(),
-                    table.created().toEpochMilli(),
-                    DefinitionCodec.encode(table.definition()).toString(),
-                    order(put.dropped()),
-                    time(put.dropped()));
-        } else if (edit instanceof Edit.DeleteTable delete) {
-            sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
-        } else if (edit instanceof Edit.PutView put) {
-            View view = put.view();
-            sql.update(
-                    "REPLACE INTO views VALUES (?, ?, ?, ?)",
-                    put.databaseId(),
-                    view.name(),
-                    view.created().toEpochMilli(),
-                    ViewCodec.encode(view).toString());
-        } else if (edit instanceof Edit.DeleteView delete) {
-            sql.update("DELETE FROM views WHERE db_id = ? AND name = ?", delete.databaseId(), delete.name());
-        } else if (edit instanceof Edit.PutAccount put) {
-            Account account = put.account();
-            sql.update(
-                    "REPLACE INTO accounts VALUES (?, ?, ?, ?)",
-                    account.name().user(),
-                    account.name().host(),
-                    HexFormat.of().formatHex(account.passwordHash().toArray()),
-                    GrantCodec.encode(account).toString());
-        } else if (edit instanceof Edit.DeleteAccount delete) {
-            sql.update(
-                    "DELETE FROM accounts WHERE name = ? AND host = ?",
-                    delete.name().user(),
-                    delete.name().host());
-        } else if (edit instanceof Edit.PutDatabase put) {
-            sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
-        } else if (edit instanceof Edit.DeleteDatabase delete) {
-            sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
-        } else if (edit instanceof Edit.PutLabel put) {
-            sql.update(
-                    "REPLACE INTO labels VALUES (?, ?, ?)",
-                    put.label().databaseId(),
-                    put.label().name(),
-                    put.at().toEpochMilli());
-        } else {
-            Label label = ((Edit.DeleteLabel) edit).label();
-            sql.update("DELETE FROM labels WHERE db_id = ? AND name = ?", label.databaseId(), label.name());
-        }
-    }
-
-    private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
-        if (splice.removed() > 0) {
-            int end = splice.from() + splice.removed();
-            sql.update(
-                    "DELETE FROM rowsets WHERE partition_id = ? AND place >= ? AND place < ?",
-                    splice.partitionId(),
-                    splice.from(),
-                    end);
-            sql.update(
-                    "UPDATE rowsets SET place = place + ? WHERE partition_id = ? AND place >= ?",
-                    splice.added().size() - splice.removed(),
-                    splice.partitionId(),
-                    end);
-        }
-        int place = splice.from();
-        for (Rowset rowset : splice.added()) {
-            sql.update(
-                    "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    splice.partitionId(),
-                    place++,
-                    rowset.id(),
-                    commit,
-                    rowset.schemaVersion(),
-                    rowset.rowCount(),
-                    rowset.bytes(),
-                    rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
-                    rowset.data() instanceof Rowset.Parquet file ? file.checksum() : null,
-                    ValueCodec.encodeColumns(rowset).toString(),
-                    rowset.data() instanceof Rowset.Inline inline
-                            ? inline.arrow().toArray()
-                            : null);
-        }
-    }
-
-    private static @Nullable Long order(@Nullable Dropped dropped) {
-        return dropped == null ? null : dropped.order();
-    }
-
-    private static @Nullable Long time(@Nullable Dropped dropped) {
-        return dropped == null ? null : dropped.at().toEpochMilli();
     }
 
     private static VarveException failed(String verb, Exception cause) {

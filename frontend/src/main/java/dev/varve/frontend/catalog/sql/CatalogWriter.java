@@ -1,0 +1,143 @@
+package dev.varve.frontend.catalog.sql;
+
+import dev.varve.frontend.account.Account;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.Edit;
+import java.util.HexFormat;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.catalog.Ledger;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.api.table.Rowset;
+import java.sql.SQLException;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
+
+/** Turns the edits of a commit into changes of the stored rows. */
+final class CatalogWriter {
+private CatalogWriter() {}
+
+    static void apply(Statements sql, Edit edit, long commit) throws SQLException {
+        if (edit instanceof Edit.SpliceRowsets splice) {
+            splice(sql, splice, commit);
+        } else if (edit instanceof Edit.PutPartition put) {
+            Partition partition = put.partition();
+            sql.update(
+                    "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    partition.id(),
+                    put.tableId(),
+                    partition.name(),
+                    ValueCodec.encode(partition.bounds()).toString(),
+                    partition.madeByLoad(),
+                    partition.version(),
+                    partition.updated().toEpochMilli(),
+                    order(put.dropped()),
+                    time(put.dropped()));
+        } else if (edit instanceof Edit.DeletePartition delete) {
+            sql.update("DELETE FROM rowsets WHERE partition_id = ?", delete.id());
+            sql.update("DELETE FROM parts WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutTable put) {
+            Table table = put.table();
+            sql.update(
+                    "REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    table.id(),
+                    put.databaseId(),
+                    table.name(),
+                    table.created().toEpochMilli(),
+                    DefinitionCodec.encode(table.definition()).toString(),
+                    order(put.dropped()),
+                    time(put.dropped()));
+        } else if (edit instanceof Edit.DeleteTable delete) {
+            sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutView put) {
+            View view = put.view();
+            sql.update(
+                    "REPLACE INTO views VALUES (?, ?, ?, ?)",
+                    put.databaseId(),
+                    view.name(),
+                    view.created().toEpochMilli(),
+                    ViewCodec.encode(view).toString());
+        } else if (edit instanceof Edit.DeleteView delete) {
+            sql.update("DELETE FROM views WHERE db_id = ? AND name = ?", delete.databaseId(), delete.name());
+        } else if (edit instanceof Edit.PutAccount put) {
+            Account account = put.account();
+            sql.update(
+                    "REPLACE INTO accounts VALUES (?, ?, ?, ?)",
+                    account.name().user(),
+                    account.name().host(),
+                    HexFormat.of().formatHex(account.passwordHash().toArray()),
+                    GrantCodec.encode(account).toString());
+        } else if (edit instanceof Edit.DeleteAccount delete) {
+            sql.update(
+                    "DELETE FROM accounts WHERE name = ? AND host = ?",
+                    delete.name().user(),
+                    delete.name().host());
+        } else if (edit instanceof Edit.PutDatabase put) {
+            sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
+        } else if (edit instanceof Edit.DeleteDatabase delete) {
+            sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutLabel put) {
+            sql.update(
+                    "REPLACE INTO labels VALUES (?, ?, ?, ?)", put.label().databaseId(), put.label().name(), put.committed().transactionId(), put.committed().at().toEpochMilli());
+} else if (edit instanceof Edit.PutReceipt put) { Ledger.Receipt receipt = put.receipt();
+sql.update("REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)", receipt.client(), receipt.sequence(), receipt.affectedRows(), receipt.matchedRows(), receipt.at().toEpochMilli());
+} else if (edit instanceof Edit.DeleteReceipt delete) { sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+} else if (edit instanceof Edit.PutPrepared put) { prepare(sql, put.load(), commit);
+} else if (edit instanceof Edit.DeletePrepared delete) {
+sql.update("DELETE FROM prepared_loads WHERE transaction_id = ?", delete.load().transactionId());
+for (Partition piece : delete.load().pieces()) { apply(sql, new Edit.DeletePartition(piece.id()), commit); }
+        } else {
+            Label label = ((Edit.DeleteLabel) edit).label();
+            sql.update("DELETE FROM labels WHERE db_id = ? AND name = ?", label.databaseId(), label.name());
+        }
+    }
+
+    /** Its pieces are stored as the partitions of a table whose id is its transaction's, negated. */
+private static void prepare(Statements sql, Ledger.Prepared load, long commit) throws SQLException {
+sql.update("INSERT INTO prepared_loads VALUES (?, ?, ?, ?, ?)", load.transactionId(), load.label().databaseId(), load.label().name(), load.tableId(), load.expires().toEpochMilli());
+for (Partition piece : load.pieces()) { apply(sql, new Edit.PutPartition(-load.transactionId(), piece, null), commit); splice(sql, new Edit.SpliceRowsets(piece.id(), 0, 0, piece.rowsets()), commit); }
+}
+
+private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
+        if (splice.removed() > 0) {
+            int end = splice.from() + splice.removed();
+            sql.update(
+                    "DELETE FROM rowsets WHERE partition_id = ? AND place >= ? AND place < ?",
+                    splice.partitionId(),
+                    splice.from(),
+                    end);
+            sql.update(
+                    "UPDATE rowsets SET place = place + ? WHERE partition_id = ? AND place >= ?",
+                    splice.added().size() - splice.removed(),
+                    splice.partitionId(),
+                    end);
+        }
+        int place = splice.from();
+        for (Rowset rowset : splice.added()) {
+            sql.update(
+                    "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    splice.partitionId(),
+                    place++,
+                    rowset.id(),
+                    commit,
+                    rowset.schemaVersion(),
+                    rowset.rowCount(),
+                    rowset.bytes(),
+                    rowset.data() instanceof Rowset.Parquet file ? file.path() : null,
+                    rowset.data() instanceof Rowset.Parquet file ? file.checksum() : null,
+                    ValueCodec.encodeColumns(rowset).toString(),
+                    rowset.data() instanceof Rowset.Inline inline
+                            ? inline.arrow().toArray()
+                            : null);
+        }
+    }
+
+    private static @Nullable Long order(@Nullable Dropped dropped) {
+        return dropped == null ? null : dropped.order();
+    }
+
+    private static @Nullable Long time(@Nullable Dropped dropped) {
+        return dropped == null ? null : dropped.at().toEpochMilli();
+    }
+
+}

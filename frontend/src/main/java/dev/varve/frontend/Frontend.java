@@ -1,13 +1,12 @@
 package dev.varve.frontend;
 
-import dev.varve.frontend.load.NamedLoads;
-
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.load.NamedLoads;
 import dev.varve.frontend.maintenance.Compactor;
 import dev.varve.frontend.maintenance.FileCollector;
 import dev.varve.frontend.maintenance.RepeatingTask;
@@ -28,7 +27,8 @@ public final class Frontend implements AutoCloseable {
 
     private final Services services;
     private final Sessions sessions;
-    private final NamedLoads namedLoads; private final Retention retention;
+    private final NamedLoads namedLoads;
+    private final Retention retention;
     private final Compactor compactor;
     private final FileCollector collector;
     private final List<RepeatingTask> tasks = new ArrayList<>();
@@ -48,7 +48,8 @@ public final class Frontend implements AutoCloseable {
                 clock,
                 new RootAllocator());
         sessions = new Sessions(services, rootPassword);
-        namedLoads = new NamedLoads(services); retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
+        namedLoads = new NamedLoads(services);
+        retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
         collector = new FileCollector(catalog, cluster);
     }
 
@@ -60,9 +61,11 @@ public final class Frontend implements AutoCloseable {
         return sessions;
     }
 
-    public NamedLoads namedLoads() { return namedLoads; }
+    public NamedLoads namedLoads() {
+        return namedLoads;
+    }
 
-public Retention retention() {
+    public Retention retention() {
         return retention;
     }
 
@@ -88,7 +91,7 @@ public Retention retention() {
         tasks.add(
                 new RepeatingTask("idle-transactions", () -> Duration.ofSeconds(1), sessions::expireIdleTransactions));
         tasks.add(new RepeatingTask("load-timeouts", () -> Duration.ofSeconds(1), namedLoads::expire));
-RepeatingTask sweeps =
+        RepeatingTask sweeps =
                 new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
         services.cluster().onChange(sweeps::wake);
         tasks.add(sweeps);

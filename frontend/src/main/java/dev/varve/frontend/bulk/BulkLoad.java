@@ -1,8 +1,5 @@
 package dev.varve.frontend.bulk;
 
-import dev.varve.optimizer.statement.Privilege;
-import dev.varve.optimizer.statement.TableName;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.KeyModel;
@@ -15,6 +12,8 @@ import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.TableName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -67,7 +66,8 @@ public final class BulkLoad implements AutoCloseable {
                         true),
                 context.cancellation().signal());
         try {
-            writer = new RowWriter(sources, this::checkMayDelete, load, services.allocator(), context.now(), context.zone());
+            writer = new RowWriter(
+                    sources, this::checkMayDelete, load, services.allocator(), context.now(), context.zone());
         } catch (RuntimeException refused) {
             load.close();
             throw refused;
@@ -90,7 +90,6 @@ public final class BulkLoad implements AutoCloseable {
         Set<Integer> omitted = request.partial() ? sources.omitted() : Set.of();
         if (!omitted.isEmpty()
                 && (schema.sequenceColumn() != null
-                        
                         || (schema.keyModel() != KeyModel.UNIQUE && schema.keyModel() != KeyModel.PRIMARY))) {
             throw VarveException.notSupported(
                     "a partial update with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
@@ -99,11 +98,15 @@ public final class BulkLoad implements AutoCloseable {
     }
 
     /** Connectors mark every row, so what a delete needs is asked only of a file that has one. */
-private void checkMayDelete() {
-context.require(new TableName(request.table().database(), request.table().name()), Privilege.DELETE);
-if (!weakColumns().isEmpty()) { throw VarveException.notSupported("a delete in a partial update"); } }
+    private void checkMayDelete() {
+        context.require(
+                new TableName(request.table().database(), request.table().name()), Privilege.DELETE);
+        if (!weakColumns().isEmpty()) {
+            throw VarveException.notSupported("a delete in a partial update");
+        }
+    }
 
-/** Reads the file to its end. The caller must commit or discard what this returns. */
+    /** Reads the file to its end. The caller must commit or discard what this returns. */
     public List<WrittenLoad> write(InputStream file) {
         try {
             InputStream text = BOMInputStream.builder().setInputStream(file).get();

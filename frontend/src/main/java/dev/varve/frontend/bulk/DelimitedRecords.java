@@ -116,8 +116,18 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
             }
             last = true;
         }
-        if (!quoted && format.trimsSpaces()) { while (from < to && chars[from] == ' ') { from++; } while (from < to && chars[to - 1] == ' ') { to--; } }
-if (!quoted && format.trimsQuotes() && to - from > 1 && chars[from] == '"' && chars[to - 1] == '"') { from++; to--; }
+        if (!quoted && format.trimsSpaces()) {
+            while (from < to && chars[from] == ' ') {
+                from++;
+            }
+            while (from < to && chars[to - 1] == ' ') {
+                to--;
+            }
+        }
+        if (!quoted && format.trimsQuotes() && to - from > 1 && chars[from] == '"' && chars[to - 1] == '"') {
+            from++;
+            to--;
+        }
         if (to - from <= NULL_WORD.length && isNull(chars, from, to, quoted)) {
             fields.add(Fields.Kind.NULL, 0);
             return;

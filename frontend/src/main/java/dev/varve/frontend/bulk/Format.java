@@ -13,7 +13,7 @@ public sealed interface Format {
      * Lines of fields.
      *
      * @param trimsSpaces whether a field that is not enclosed loses the spaces at its ends
- * @param trimsQuotes whether it then loses a pair of double quotes around it */
+     * @param trimsQuotes whether it then loses a pair of double quotes around it */
     record Delimited(Dialect dialect, long skipLines, boolean trimsSpaces, boolean trimsQuotes) implements Format {}
 
     /**

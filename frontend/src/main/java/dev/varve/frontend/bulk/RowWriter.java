@@ -42,16 +42,24 @@ final class RowWriter implements AutoCloseable {
     /** Whether a delete has to give the column a value. */
     private final boolean[] identifies;
 
-    private final boolean deletes; 
-/** Throws if this load may not delete. */
-private final Runnable beforeDelete;
+    private final boolean deletes;
+    /** Throws if this load may not delete. */
+    private final Runnable beforeDelete;
 
-    private boolean hasDeleted; private int rows;
+    private boolean hasDeleted;
+    private int rows;
     private long bytes;
 
-    RowWriter(Sources sources, Runnable beforeDelete, StreamedLoad load, BufferAllocator allocator, Instant now, ZoneId zone) {
+    RowWriter(
+            Sources sources,
+            Runnable beforeDelete,
+            StreamedLoad load,
+            BufferAllocator allocator,
+            Instant now,
+            ZoneId zone) {
         this.sources = sources;
-        this.load = load; this.beforeDelete = beforeDelete;
+        this.load = load;
+        this.beforeDelete = beforeDelete;
         this.deletes = sources.hasDeletes();
         TableSchema schema = sources.table().schema();
         List<Column> columns = schema.columns();
@@ -74,7 +82,12 @@ private final Runnable beforeDelete;
     VarveException write(Fields fields, Computed computed, long number) {
         int column = writers.length - 1;
         try {
-            boolean deleted = deletes && isDelete(fields, computed, number); if (deleted && !hasDeleted) { beforeDelete.run(); hasDeleted = true; } for (column = 0; column < writers.length; column++) {
+            boolean deleted = deletes && isDelete(fields, computed, number);
+            if (deleted && !hasDeleted) {
+                beforeDelete.run();
+                hasDeleted = true;
+            }
+            for (column = 0; column < writers.length; column++) {
                 ColumnWriter writer = writers[column];
                 if (deletes && column == writers.length - 1) {
                     writer.write(rows, Value.of(deleted ? 1 : 0));
@@ -99,7 +112,10 @@ private final Runnable beforeDelete;
                     writer.write(rows, constants[column]);
                 }
             }
-        } catch (VarveException bad) { if (bad.code() == ErrorCode.NOT_SUPPORTED || bad.code() == ErrorCode.TABLE_ACCESS_DENIED) { throw bad; }
+        } catch (VarveException bad) {
+            if (bad.code() == ErrorCode.NOT_SUPPORTED || bad.code() == ErrorCode.TABLE_ACCESS_DENIED) {
+                throw bad;
+            }
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
             return located(bad, fields, sources.fieldOf(column));
         }

@@ -40,7 +40,7 @@ public final class Catalog implements AutoCloseable {
     private volatile CatalogState current;
 
     /** Written under {@link #writer}. */
-private volatile boolean inDoubt;
+    private volatile boolean inDoubt;
 
     public Catalog(CatalogStore store, Clock clock) {
         this.store = store;
@@ -99,9 +99,11 @@ private volatile boolean inDoubt;
     }
 
     /** As {@link #settled}, but without waiting for running commits unless one is known to be in doubt. */
-public CatalogState certain() { return inDoubt ? settled() : current; }
+    public CatalogState certain() {
+        return inDoubt ? settled() : current;
+    }
 
-private void commitWaiting() {
+    private void commitWaiting() {
         List<Request<?>> group = new ArrayList<>();
         for (Request<?> next = waiting.poll(); next != null; next = waiting.poll()) {
             group.add(next);

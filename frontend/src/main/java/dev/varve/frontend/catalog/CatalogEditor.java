@@ -20,7 +20,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
 
 /**
@@ -97,7 +96,9 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
-        ledger.current().labels().keySet().stream().filter(label -> label.databaseId() == database.id()).forEach(ledger::forget);
+        ledger.current().labels().keySet().stream()
+                .filter(label -> label.databaseId() == database.id())
+                .forEach(ledger::forget);
         snapshot = snapshot.withoutDatabase(database.name());
         edits.add(new Edit.DeleteDatabase(database.id()));
     }
@@ -252,7 +253,9 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteAccount(name));
     }
 
-    public LedgerEditor ledger() { return ledger; }
+    public LedgerEditor ledger() {
+        return ledger;
+    }
 
     boolean hasChanges() {
         return !edits.isEmpty() || !timeZone.equals(originalTimeZone) || nextId != originalNextId;
@@ -287,7 +290,8 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
-        ledger.current().preparedFor(table.id()).forEach(ledger::abort); edits.add(new Edit.DeleteTable(table.id()));
+        ledger.current().preparedFor(table.id()).forEach(ledger::abort);
+        edits.add(new Edit.DeleteTable(table.id()));
     }
 
     private void destroy(Partition partition) {

@@ -1,17 +1,13 @@
 package dev.varve.frontend.catalog;
 
-import java.util.List;
-
 import dev.varve.frontend.account.Accounts;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
-import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.pcollections.HashTreePMap;
-import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -19,7 +15,7 @@ import org.pcollections.TreePMap;
  * Everything that a commit stores: the snapshot that statements read, and what only the frontend needs.
  *
  * @param bin what can still be recovered, by a number that grows with each drop
- 
+ *
  * @param nextId the next id for a database, table, partition or drop
  * @param timeZone the server's global time zone, as it was written
  */
@@ -31,8 +27,7 @@ public record CatalogState(
         String timeZone,
         Accounts accounts) {
     public static CatalogState empty(String timeZone) {
-        return new CatalogState(
-                CatalogSnapshot.EMPTY, TreePMap.empty(), Ledger.EMPTY, 1, timeZone, Accounts.INITIAL);
+        return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), Ledger.EMPTY, 1, timeZone, Accounts.INITIAL);
     }
 
     public CatalogState with(CatalogSnapshot next) {
@@ -57,5 +52,12 @@ public record CatalogState(
     }
 
     /** Every partition that holds files: live, in the recycle bin, or prepared. */
-public Stream<Partition> partitions() { return Stream.of(snapshot.tables().map(table -> table.partitions().all()), bin.values().stream().map(Dropped::partitions), ledger.prepared().values().stream().map(Ledger.Prepared::pieces)).flatMap(lists -> lists).flatMap(List::stream); }
+    public Stream<Partition> partitions() {
+        return Stream.of(
+                        snapshot.tables().map(table -> table.partitions().all()),
+                        bin.values().stream().map(Dropped::partitions),
+                        ledger.prepared().values().stream().map(Ledger.Prepared::pieces))
+                .flatMap(lists -> lists)
+                .flatMap(List::stream);
+    }
 }

@@ -6,7 +6,6 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,13 +40,13 @@ public sealed interface Edit {
 
     record PutPrepared(Ledger.Prepared load) implements Edit {}
 
-record DeletePrepared(Ledger.Prepared load) implements Edit {}
+    record DeletePrepared(Ledger.Prepared load) implements Edit {}
 
-record PutReceipt(Ledger.Receipt receipt) implements Edit {}
+    record PutReceipt(Ledger.Receipt receipt) implements Edit {}
 
-record DeleteReceipt(String client) implements Edit {}
+    record DeleteReceipt(String client) implements Edit {}
 
-record PutLabel(Label label, Ledger.Committed committed) implements Edit {}
+    record PutLabel(Label label, Ledger.Committed committed) implements Edit {}
 
     record DeleteLabel(Label label) implements Edit {}
 }

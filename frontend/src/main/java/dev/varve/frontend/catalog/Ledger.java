@@ -1,13 +1,13 @@
 package dev.varve.frontend.catalog;
 
-import org.pcollections.HashTreePMap;
+import dev.varve.optimizer.snapshot.Partition;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
-import dev.varve.optimizer.snapshot.Partition;
-import java.util.stream.Stream;
 import org.pcollections.TreePMap;
 
 /**
@@ -16,21 +16,28 @@ import org.pcollections.TreePMap;
  * @param prepared by transaction id
  * @param receipts the last write of each driver connection, by its client id
  */
-public record Ledger(PMap<Label, Committed> labels, PSortedMap<Long, Prepared> prepared, PMap<String, Receipt> receipts) {
-  public static final Ledger EMPTY = new Ledger(HashTreePMap.empty(), TreePMap.empty(), HashTreePMap.empty());
+public record Ledger(
+        PMap<Label, Committed> labels, PSortedMap<Long, Prepared> prepared, PMap<String, Receipt> receipts) {
+    public static final Ledger EMPTY = new Ledger(HashTreePMap.empty(), TreePMap.empty(), HashTreePMap.empty());
 
-  public record Committed(long transactionId, Instant at) {}
+    public record Committed(long transactionId, Instant at) {}
 
-  /**
-   * The first half of a two-phase load: durable, and seen by no query.
-   *
-   * @param pieces its rowsets in order, each list as a nameless partition with the bounds that it was written for
-   */
-  public record Prepared(long transactionId, Label label, long tableId, Instant expires, List<Partition> pieces) {}
+    /**
+     * The first half of a two-phase load: durable, and seen by no query.
+     *
+     * @param pieces its rowsets in order, each list as a nameless partition with the bounds that it was written for
+     */
+    public record Prepared(long transactionId, Label label, long tableId, Instant expires, List<Partition> pieces) {}
 
-  public record Receipt(String client, long sequence, long affectedRows, long matchedRows, Instant at) {}
+    public record Receipt(String client, long sequence, long affectedRows, long matchedRows, Instant at) {}
 
-  public Optional<Prepared> prepared(Label label) { return prepared.values().stream().filter(load -> load.label().equals(label)).findFirst(); }
+    public Optional<Prepared> prepared(Label label) {
+        return prepared.values().stream()
+                .filter(load -> load.label().equals(label))
+                .findFirst();
+    }
 
-  public Stream<Prepared> preparedFor(long tableId) { return prepared.values().stream().filter(load -> load.tableId() == tableId); }
+    public Stream<Prepared> preparedFor(long tableId) {
+        return prepared.values().stream().filter(load -> load.tableId() == tableId);
+    }
 }

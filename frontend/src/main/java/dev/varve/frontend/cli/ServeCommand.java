@@ -119,11 +119,8 @@ final class ServeCommand implements Callable<Integer> {
             String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
-            HttpServer http = lifetime.own(Listening.on(
-                    address,
-                    httpPort,
-                    "--http-port",
-                    socket -> HttpServer.start(socket, frontend, tls)));
+            HttpServer http = lifetime.own(
+                    Listening.on(address, httpPort, "--http-port", socket -> HttpServer.start(socket, frontend, tls)));
             frontend.startBackgroundWork();
             lifetime.own(frontend::stopBackgroundWork);
             if (demo) {

@@ -72,8 +72,7 @@ public record TableCreation(Services services, StatementContext context) {
                             new InsertPlanner(insert, table, context, services.planner(), services.allocator())
                                     .plan(false),
                             context.cancellation().signal());
-            services.loads()
-                    .commit(List.of(new Pending.Step(table, editor -> plan.create(editor, id)), load), asker);
+            services.loads().commit(List.of(new Pending.Step(table, editor -> plan.create(editor, id)), load), asker);
             return load.rows();
         } catch (VarveException failure) {
             excuse(failure, statement.ifNotExists());

@@ -1,20 +1,22 @@
 package dev.varve.frontend.http;
 
-import dev.varve.frontend.session.Cancellation;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.api.ErrorCode;
+import dev.varve.frontend.config.PropertyValues;
+import dev.varve.frontend.session.Cancellation;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
-import java.net.InetSocketAddress;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import dev.varve.frontend.config.PropertyValues;
-import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.handler.codec.http.HttpHeaders; import java.nio.charset.StandardCharsets; import io.netty.handler.codec.http.HttpMethod; import io.netty.handler.codec.http.QueryStringDecoder;
 /**
  * One HTTP request, whose body is still arriving.
  *
@@ -22,17 +24,43 @@ import io.netty.handler.codec.http.HttpHeaders; import java.nio.charset.Standard
  * @param from the client's address
  * @param at the address and port at which the client reached this server
  */
-record Call(HttpMethod method, List<String> path, QueryStringDecoder uri, HttpHeaders headers, InputStream body, String from, InetSocketAddress at, boolean encrypted, Cancellation cancellation) {
-  /** The first of some headers that is there. Clients send their values as UTF-8. */
-  Optional<String> header(String... names) {
-    return Stream.of(names).map(headers::get).filter(Objects::nonNull).findFirst().map(value -> new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8));
-  }
+record Call(
+        HttpMethod method,
+        List<String> path,
+        QueryStringDecoder uri,
+        HttpHeaders headers,
+        InputStream body,
+        String from,
+        InetSocketAddress at,
+        boolean encrypted,
+        Cancellation cancellation) {
+    /** The first of some headers that is there. Clients send their values as UTF-8. */
+    Optional<String> header(String... names) {
+        return Stream.of(names)
+                .map(headers::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(value -> new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8));
+    }
 
-  Optional<String> parameter(String name) { return uri.parameters().getOrDefault(name, List.of()).stream().findFirst(); }
+    Optional<String> parameter(String name) {
+        return uri.parameters().getOrDefault(name, List.of()).stream().findFirst();
+    }
 
-  String required(String header) { return header(header).orElseThrow(() -> ErrorCode.INVALID.error("The header " + header + " is missing")); }
+    String required(String header) {
+        return header(header).orElseThrow(() -> ErrorCode.INVALID.error("The header " + header + " is missing"));
+    }
 
-  boolean flag(String... names) { return header(names).map(value -> PropertyValues.asSwitch(new TableDefinition.Property(names[0], value))).orElse(false); }
+    boolean flag(String... names) {
+        return header(names)
+                .map(value -> PropertyValues.asSwitch(new TableDefinition.Property(names[0], value)))
+                .orElse(false);
+    }
 
-  int number(int ifAbsent, int least, String... names) { return header(names).map(value -> PropertyValues.asInt(new TableDefinition.Property(names[0], value), least, Integer.MAX_VALUE)).orElse(ifAbsent); }
+    int number(int ifAbsent, int least, String... names) {
+        return header(names)
+                .map(value ->
+                        PropertyValues.asInt(new TableDefinition.Property(names[0], value), least, Integer.MAX_VALUE))
+                .orElse(ifAbsent);
+    }
 }

@@ -1,111 +1,145 @@
 package dev.varve.frontend.http;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.BulkLoad;
 import dev.varve.frontend.bulk.BulkRequest;
-import dev.varve.frontend.session.Caller;
-import java.time.Duration;
-import dev.varve.api.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.Label;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.varve.frontend.load.NamedLoads;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.catalog.Pins;
-import dev.varve.optimizer.statement.Privilege;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.load.NamedLoads;
+import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.session.Caller;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
-import dev.varve.frontend.bulk.Tally;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import dev.varve.api.VarveException;
-import dev.varve.frontend.load.WrittenLoad;
-
+import java.time.Duration;
+import java.util.List;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** What the endpoints of Doris and of StarRocks do alike in one request: find the table, check privileges, read the body, and count. */
 final class LoadRequests {
-  private static final Logger LOG = LoggerFactory.getLogger(LoadRequests.class);
-  private static final int TIMEOUT_SECONDS = 600;
-  private static final int PREPARED_SECONDS = 86_400;
+    private static final Logger LOG = LoggerFactory.getLogger(LoadRequests.class);
+    private static final int TIMEOUT_SECONDS = 600;
+    private static final int PREPARED_SECONDS = 86_400;
 
-  private final Call call;
-  private final Caller caller;
-  private final Services services;
-  private final long started;
-  private long bytes;
-  private long readMillis;
+    private final Call call;
+    private final Caller caller;
+    private final Services services;
+    private final long started;
+    private long bytes;
+    private long readMillis;
 
-  LoadRequests(Call call, Caller caller, Services services) { this.call = call; this.caller = caller; this.services = services; this.started = services.clock().millis(); }
-
-  Label label(String database, String name) {
-    StatementContext context = caller.context();
-    context.access().requireSight(database);
-    return new Label(context.snapshot().database(database).id(), name);
-  }
-
-  NamedLoads.Open begin(NamedLoads loads, TableName name, String label) {
-    StatementContext context = caller.context();
-    context.require(name, Privilege.INSERT);
-    Table table = context.writableTable(name);
-    return loads.begin(label(table.database(), label), table, Duration.ofSeconds(call.number(TIMEOUT_SECONDS, 1, "timeout")));
-  }
-
-  /** Steering a load takes the privilege that beginning it did. */
-  void requireControlOf(Table table) { caller.context().require(new TableName(table.database(), table.name()), Privilege.INSERT); }
-
-  void write(NamedLoads.Open load) {
-    load.write(call.cancellation(), () -> {
-      LoadHeaders headers = new LoadHeaders(call, services.planner());
-      BoundedInputStream counted = counted(call.body());
-      try (Pins.Reader pin = services.catalog().pin()) {
-        StatementContext context = caller.context(pin.state(), call.header("timezone").orElse(null), call.cancellation());
-        BulkRequest request = headers.request(load.table());
-        try (BulkLoad bulk = new BulkLoad(request, services, context, load.tally())) {
-          
-          try (InputStream file = headers.decompressed(counted)) { return tolerated(bulk.write(file), load.tally(), headers.tolerance()); }
-        }
-      } catch (IOException broken) {
-        throw ErrorCode.BAD_VALUE.error("Cannot read the file: " + broken.getMessage(), broken);
-      } finally {
-        bytes = counted.getCount();
-        readMillis = services.clock().millis() - started;
-      }
-    });
-  }
-
-  private static BoundedInputStream counted(InputStream body) {
-    try { return BoundedInputStream.builder().setInputStream(body).get(); } catch (IOException impossible) { throw new UncheckedIOException(impossible); }
-  }
-
-  private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
-    if (tally.bad() > tolerance * (tally.loaded() + tally.bad())) {
-      written.forEach(services.loads()::discard);
-      throw ErrorCode.BAD_VALUE.error("Too many filtered rows: " + tally.bad() + " of " + (tally.loaded() + tally.bad()) + " are bad, which is above max_filter_ratio. The first: " + tally.errors().get(0).getMessage());
+    LoadRequests(Call call, Caller caller, Services services) {
+        this.call = call;
+        this.caller = caller;
+        this.services = services;
+        this.started = services.clock().millis();
     }
-    return written;
-  }
 
-  Duration preparedLife() { return Duration.ofSeconds(call.number(PREPARED_SECONDS, 1, "prepared_timeout")); }
+    Label label(String database, String name) {
+        StatementContext context = caller.context();
+        context.access().requireSight(database);
+        return new Label(context.snapshot().database(database).id(), name);
+    }
 
-  TableLocks.Asker asker() { return new TableLocks.Asker(new TableLocks.Owner(), Duration.ofSeconds(TIMEOUT_SECONDS), call.cancellation()::check); }
+    NamedLoads.Open begin(NamedLoads loads, TableName name, String label) {
+        StatementContext context = caller.context();
+        context.require(name, Privilege.INSERT);
+        Table table = context.writableTable(name);
+        return loads.begin(
+                label(table.database(), label), table, Duration.ofSeconds(call.number(TIMEOUT_SECONDS, 1, "timeout")));
+    }
 
-  /** The fields that clients read from the answer to a load. Unless it {@code succeeded}, no row was loaded. */
-  ObjectNode counters(Tally tally, boolean succeeded) {
-    long millis = services.clock().millis() - started;
-    ObjectNode json = Reply.object().put("NumberTotalRows", succeeded ? tally.total() : tally.bad() + tally.unselected()).put("NumberLoadedRows", succeeded ? tally.loaded() : 0).put("NumberFilteredRows", tally.bad())
-        .put("NumberUnselectedRows", tally.unselected()).put("LoadBytes", bytes).put("LoadTimeMs", millis).put("BeginTxnTimeMs", 0).put("StreamLoadPutTimeMs", 0).put("StreamLoadPlanTimeMs", 0)
-        .put("ReadDataTimeMs", readMillis).put("WriteDataTimeMs", readMillis).put("CommitAndPublishTimeMs", millis - readMillis);
-    tally.errors().forEach(error -> json.withArrayProperty("FilteredRows").add(error.getMessage()));
-    return json;
-  }
+    /** Steering a load takes the privilege that beginning it did. */
+    void requireControlOf(Table table) {
+        caller.context().require(new TableName(table.database(), table.name()), Privilege.INSERT);
+    }
 
-  static String message(RuntimeException failure) {
-    VarveException error = VarveException.from(failure);
-    if (error.code().kind() == ErrorCode.Kind.INTERNAL) { LOG.error("A load failed", error); }
-    return error.getMessage();
-  }
+    void write(NamedLoads.Open load) {
+        load.write(call.cancellation(), () -> {
+            LoadHeaders headers = new LoadHeaders(call, services.planner());
+            BoundedInputStream counted = counted(call.body());
+            try (Pins.Reader pin = services.catalog().pin()) {
+                StatementContext context =
+                        caller.context(pin.state(), call.header("timezone").orElse(null), call.cancellation());
+                BulkRequest request = headers.request(load.table());
+                try (BulkLoad bulk = new BulkLoad(request, services, context, load.tally())) {
+
+                    try (InputStream file = headers.decompressed(counted)) {
+                        return tolerated(bulk.write(file), load.tally(), headers.tolerance());
+                    }
+                }
+            } catch (IOException broken) {
+                throw ErrorCode.BAD_VALUE.error("Cannot read the file: " + broken.getMessage(), broken);
+            } finally {
+                bytes = counted.getCount();
+                readMillis = services.clock().millis() - started;
+            }
+        });
+    }
+
+    private static BoundedInputStream counted(InputStream body) {
+        try {
+            return BoundedInputStream.builder().setInputStream(body).get();
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
+        if (tally.bad() > tolerance * (tally.loaded() + tally.bad())) {
+            written.forEach(services.loads()::discard);
+            throw ErrorCode.BAD_VALUE.error("Too many filtered rows: " + tally.bad() + " of "
+                    + (tally.loaded() + tally.bad()) + " are bad, which is above max_filter_ratio. The first: "
+                    + tally.errors().get(0).getMessage());
+        }
+        return written;
+    }
+
+    Duration preparedLife() {
+        return Duration.ofSeconds(call.number(PREPARED_SECONDS, 1, "prepared_timeout"));
+    }
+
+    TableLocks.Asker asker() {
+        return new TableLocks.Asker(
+                new TableLocks.Owner(), Duration.ofSeconds(TIMEOUT_SECONDS), call.cancellation()::check);
+    }
+
+    /** The fields that clients read from the answer to a load. Unless it {@code succeeded}, no row was loaded. */
+    ObjectNode counters(Tally tally, boolean succeeded) {
+        long millis = services.clock().millis() - started;
+        ObjectNode json = Reply.object()
+                .put("NumberTotalRows", succeeded ? tally.total() : tally.bad() + tally.unselected())
+                .put("NumberLoadedRows", succeeded ? tally.loaded() : 0)
+                .put("NumberFilteredRows", tally.bad())
+                .put("NumberUnselectedRows", tally.unselected())
+                .put("LoadBytes", bytes)
+                .put("LoadTimeMs", millis)
+                .put("BeginTxnTimeMs", 0)
+                .put("StreamLoadPutTimeMs", 0)
+                .put("StreamLoadPlanTimeMs", 0)
+                .put("ReadDataTimeMs", readMillis)
+                .put("WriteDataTimeMs", readMillis)
+                .put("CommitAndPublishTimeMs", millis - readMillis);
+        tally.errors().forEach(error -> json.withArrayProperty("FilteredRows").add(error.getMessage()));
+        return json;
+    }
+
+    static String message(RuntimeException failure) {
+        VarveException error = VarveException.from(failure);
+        if (error.code().kind() == ErrorCode.Kind.INTERNAL) {
+            LOG.error("A load failed", error);
+        }
+        return error.getMessage();
+    }
 }

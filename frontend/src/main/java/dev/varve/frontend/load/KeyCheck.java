@@ -1,7 +1,5 @@
 package dev.varve.frontend.load;
 
-import java.util.Optional;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -21,6 +19,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,7 +40,8 @@ final class KeyCheck {
     private long firstNewId;
 
     /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
-    Map<Table, Set<Long>> settle(CatalogEditor editor, List<? extends Pending> work, Settings settings, RunningLabels labels) {
+    Map<Table, Set<Long>> settle(
+            CatalogEditor editor, List<? extends Pending> work, Settings settings, RunningLabels labels) {
         firstNewId = editor.state().nextId();
         Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
@@ -50,7 +50,8 @@ final class KeyCheck {
             Table table = tables.computeIfAbsent(pending.table().id(), id -> pending.table());
             Set<Long> partitions = touched.computeIfAbsent(table, key -> new HashSet<>());
             if (pending instanceof WrittenLoad load) {
-                Optional.ofNullable(load.request().label()).ifPresent(label -> labels.commit(label, editor)); partitions.addAll(new Settlement(editor, load, settings).apply());
+                Optional.ofNullable(load.request().label()).ifPresent(label -> labels.commit(label, editor));
+                partitions.addAll(new Settlement(editor, load, settings).apply());
                 load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
             } else if (pending instanceof Removal removal) {
                 partitions.addAll(removal.apply(editor));
@@ -59,9 +60,11 @@ final class KeyCheck {
                         .filter(rewrite -> addedIds.contains(rewrite.rowsetId()))
                         .forEach(rewrite -> rewrite.rest().forEach(rowset -> addedIds.add(rowset.id())));
             } else if (pending instanceof Pending.Prepared prepared) {
-  partitions.addAll(PreparedLoads.complete(editor, table, prepared.load(), settings));
-  prepared.load().pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
-} else { ((Pending.Step) pending).change().accept(editor); }
+                partitions.addAll(PreparedLoads.complete(editor, table, prepared.load(), settings));
+                prepared.load().pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+            } else {
+                ((Pending.Step) pending).change().accept(editor);
+            }
         }
         touched.forEach((table, ids) -> {
             if (table.schema().keyModel() == KeyModel.CHECKED) {

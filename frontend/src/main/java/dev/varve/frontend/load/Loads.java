@@ -1,8 +1,5 @@
 package dev.varve.frontend.load;
 
-import java.time.Instant;
-import dev.varve.frontend.catalog.Ledger;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
@@ -11,6 +8,7 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
@@ -20,6 +18,7 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -56,9 +55,11 @@ public final class Loads {
         this.labels = new RunningLabels(catalog, settings, clock);
     }
 
-    public RunningLabels labels() { return labels; }
+    public RunningLabels labels() {
+        return labels;
+    }
 
-public PartitionService partitionService() {
+    public PartitionService partitionService() {
         return coordinator;
     }
 
@@ -122,7 +123,8 @@ public PartitionService partitionService() {
                                         KeyCheck.appliesTo(pending.table().schema())));
             }
         } catch (RuntimeException failure) {
-            discardIfRefused(loads, failure); throw failure;
+            discardIfRefused(loads, failure);
+            throw failure;
         } finally {
 
             loads.forEach(this::release);
@@ -131,27 +133,39 @@ public PartitionService partitionService() {
     }
 
     /** Makes loads durable under a reserved label, without showing them. It has the three outcomes of a commit. */
-public void prepare(Table table, List<WrittenLoad> loads, Label label, Instant expires) {
-  try {
-    try (Pins.Reader pin = catalog.pin()) { preview(pin.state(), loads, true); }
-    catalog.change(editor -> {
-      labels.checkFree(label, editor);
-      new KeyCheck().settle(new CatalogEditor(editor.state(), editor.now()), loads, settings, labels);
-      editor.ledger().prepare(new Ledger.Prepared(labels.transactionId(label), label, editor.current(table).id(), expires, PreparedLoads.pieces(editor, loads)));
-    });
-  } catch (RuntimeException failure) {
-    discardIfRefused(loads, failure);
-    throw failure;
-  } finally { loads.forEach(this::release); }
-}
+    public void prepare(Table table, List<WrittenLoad> loads, Label label, Instant expires) {
+        try {
+            try (Pins.Reader pin = catalog.pin()) {
+                preview(pin.state(), loads, true);
+            }
+            catalog.change(editor -> {
+                labels.checkFree(label, editor);
+                new KeyCheck().settle(new CatalogEditor(editor.state(), editor.now()), loads, settings, labels);
+                editor.ledger()
+                        .prepare(new Ledger.Prepared(
+                                labels.transactionId(label),
+                                label,
+                                editor.current(table).id(),
+                                expires,
+                                PreparedLoads.pieces(editor, loads)));
+            });
+        } catch (RuntimeException failure) {
+            discardIfRefused(loads, failure);
+            throw failure;
+        } finally {
+            loads.forEach(this::release);
+        }
+    }
 
-/** Only a refusal with a known cause proves that nothing was stored. */
-private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
-  ErrorCode code = VarveException.from(failure).code();
-  if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) { loads.forEach(this::discard); }
-}
+    /** Only a refusal with a known cause proves that nothing was stored. */
+    private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
+        ErrorCode code = VarveException.from(failure).code();
+        if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) {
+            loads.forEach(this::discard);
+        }
+    }
 
-public void discard(Pending pending) {
+    public void discard(Pending pending) {
         if (pending instanceof WrittenLoad load) {
             coordinator.discard(load).join();
         } else if (pending instanceof Removal removal) {

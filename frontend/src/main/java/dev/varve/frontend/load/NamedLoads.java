@@ -1,27 +1,27 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.varve.frontend.session.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
-import java.time.Instant;
+import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.load.RunningLabels.Holder;
+import dev.varve.frontend.session.Cancellation;
+import dev.varve.frontend.session.Services;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.varve.frontend.session.Services;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.frontend.catalog.TableLocks;
-import dev.varve.frontend.bulk.Tally;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import dev.varve.frontend.load.RunningLabels.Holder;
 /**
  * Loads that several requests steer by their label: begin, write, perhaps prepare, then commit or abort.
  *
@@ -30,132 +30,212 @@ import dev.varve.frontend.load.RunningLabels.Holder;
  * that are handed to it afterwards are discarded.
  */
 public final class NamedLoads {
-  private static final int MOST_OPEN = 1024;
-  private static final int MOST_ABORTED_REMEMBERED = 10_000;
+    private static final int MOST_OPEN = 1024;
+    private static final int MOST_ABORTED_REMEMBERED = 10_000;
 
-  /** Thrown for a label that another load has. */
-  public static final class Taken extends RuntimeException {
-    private static final long serialVersionUID = 1;
+    /** Thrown for a label that another load has. */
+    public static final class Taken extends RuntimeException {
+        private static final long serialVersionUID = 1;
 
-    private final transient Holder holder;
+        private final transient Holder holder;
 
-    Taken(Label label, Holder holder) { super(holder.refusal(label).getMessage()); this.holder = holder; }
+        Taken(Label label, Holder holder) {
+            super(holder.refusal(label).getMessage());
+            this.holder = holder;
+        }
 
-    public Holder holder() { return holder; }
-  }
-
-  private final Services services;
-  private final Loads loads;
-  private final Map<Label, Open> open = new ConcurrentHashMap<>();
-  private final Cache<Label, Boolean> aborted = Caffeine.newBuilder().maximumSize(MOST_ABORTED_REMEMBERED).build();
-
-  public NamedLoads(Services services) { this.services = services; this.loads = services.loads(); }
-
-  /** A load that has begun, and is neither prepared nor committed. */
-  public final class Open {
-    private final Label label;
-    private final long transactionId;
-    private final Table table;
-    private final Instant expires;
-    private final Tally tally = new Tally();
-
-    // Guarded by this.
-    private final List<WrittenLoad> written = new ArrayList<>();
-    private @Nullable Cancellation writing;
-    private boolean ended;
-
-    private Open(Label label, Table table, Instant expires) { this.label = label; this.transactionId = loads.labels().transactionId(label); this.table = table; this.expires = expires; }
-
-    public Label label() { return label; }
-
-    public long transactionId() { return transactionId; }
-
-    public Table table() { return table; }
-
-    public Tally tally() { return tally; }
-
-    /** Adds rows, one request at a time. If that fails, the whole load is aborted. */
-    public void write(Cancellation cancellation, Supplier<List<WrittenLoad>> rows) {
-      synchronized (this) { checkIdle(); writing = cancellation; }
-      List<WrittenLoad> more;
-      try { more = rows.get(); } catch (RuntimeException | Error failure) { abort("The load failed"); throw failure; }
-      synchronized (this) {
-        writing = null;
-        if (ended) { more.forEach(loads::discard); }
-        checkIdle();
-        written.addAll(more);
-      }
+        public Holder holder() {
+            return holder;
+        }
     }
 
-    public synchronized void prepare(Duration life) { end(() -> loads.prepare(table, written, label, services.clock().instant().plus(life))); }
+    private final Services services;
+    private final Loads loads;
+    private final Map<Label, Open> open = new ConcurrentHashMap<>();
+    private final Cache<Label, Boolean> aborted =
+            Caffeine.newBuilder().maximumSize(MOST_ABORTED_REMEMBERED).build();
 
-    public synchronized void commit(TableLocks.Asker asker) {
-      end(() -> loads.commit(Stream.<Pending>concat(written.stream(), Stream.of(new Pending.Step(table, editor -> loads.labels().commit(label, editor)))).toList(), asker));
+    public NamedLoads(Services services) {
+        this.services = services;
+        this.loads = services.loads();
     }
 
-    /** Does nothing if it has ended. */
-    public synchronized void abort(String reason) {
-      if (!ended) {
-        Optional.ofNullable(writing).ifPresent(request -> request.cancel(ErrorCode.INTERRUPTED.error(reason)));
-        writing = null;
-        aborted.put(label, true);
-        end(() -> written.forEach(loads::discard));
-      }
+    /** A load that has begun, and is neither prepared nor committed. */
+    public final class Open {
+        private final Label label;
+        private final long transactionId;
+        private final Table table;
+        private final Instant expires;
+        private final Tally tally = new Tally();
+
+        // Guarded by this.
+        private final List<WrittenLoad> written = new ArrayList<>();
+        private @Nullable Cancellation writing;
+        private boolean ended;
+
+        private Open(Label label, Table table, Instant expires) {
+            this.label = label;
+            this.transactionId = loads.labels().transactionId(label);
+            this.table = table;
+            this.expires = expires;
+        }
+
+        public Label label() {
+            return label;
+        }
+
+        public long transactionId() {
+            return transactionId;
+        }
+
+        public Table table() {
+            return table;
+        }
+
+        public Tally tally() {
+            return tally;
+        }
+
+        /** Adds rows, one request at a time. If that fails, the whole load is aborted. */
+        public void write(Cancellation cancellation, Supplier<List<WrittenLoad>> rows) {
+            synchronized (this) {
+                checkIdle();
+                writing = cancellation;
+            }
+            List<WrittenLoad> more;
+            try {
+                more = rows.get();
+            } catch (RuntimeException | Error failure) {
+                abort("The load failed");
+                throw failure;
+            }
+            synchronized (this) {
+                writing = null;
+                if (ended) {
+                    more.forEach(loads::discard);
+                }
+                checkIdle();
+                written.addAll(more);
+            }
+        }
+
+        public synchronized void prepare(Duration life) {
+            end(() -> loads.prepare(
+                    table, written, label, services.clock().instant().plus(life)));
+        }
+
+        public synchronized void commit(TableLocks.Asker asker) {
+            end(() -> loads.commit(
+                    Stream.<Pending>concat(written.stream(), Stream.of(new Pending.Step(table, editor -> loads.labels()
+                                    .commit(label, editor))))
+                            .toList(),
+                    asker));
+        }
+
+        /** Does nothing if it has ended. */
+        public synchronized void abort(String reason) {
+            if (!ended) {
+                Optional.ofNullable(writing).ifPresent(request -> request.cancel(ErrorCode.INTERRUPTED.error(reason)));
+                writing = null;
+                aborted.put(label, true);
+                end(() -> written.forEach(loads::discard));
+            }
+        }
+
+        private void end(Runnable ending) {
+            checkIdle();
+            ended = true;
+            try {
+                ending.run();
+            } finally {
+                open.remove(label);
+                loads.labels().release(label);
+            }
+        }
+
+        private void checkIdle() {
+            if (ended || writing != null) {
+                throw ErrorCode.INVALID.error("The load '" + label.name() + "' "
+                        + (ended ? "has ended" : "is receiving rows from another request"));
+            }
+        }
     }
 
-    private void end(Runnable ending) {
-      checkIdle();
-      ended = true;
-      try { ending.run(); } finally { open.remove(label); loads.labels().release(label); }
+    public Open begin(Label label, Table table, Duration life) {
+        if (open.size() >= MOST_OPEN) {
+            throw ErrorCode.OUT_OF_RESOURCES.error("Too many loads are open: the limit is " + MOST_OPEN);
+        }
+        services.catalog().certain();
+        loads.labels().tryReserve(label).ifPresent(holder -> {
+            throw new Taken(label, holder);
+        });
+        Open begun = new Open(label, table, services.clock().instant().plus(life));
+        open.put(label, begun);
+        aborted.invalidate(label);
+        return begun;
     }
 
-    private void checkIdle() {
-      if (ended || writing != null) { throw ErrorCode.INVALID.error("The load '" + label.name() + "' " + (ended ? "has ended" : "is receiving rows from another request")); }
+    public Optional<Open> open(Label label) {
+        return Optional.ofNullable(open.get(label));
     }
-  }
 
-  public Open begin(Label label, Table table, Duration life) {
-    if (open.size() >= MOST_OPEN) { throw ErrorCode.OUT_OF_RESOURCES.error("Too many loads are open: the limit is " + MOST_OPEN); }
-    services.catalog().certain();
-    loads.labels().tryReserve(label).ifPresent(holder -> { throw new Taken(label, holder); });
-    Open begun = new Open(label, table, services.clock().instant().plus(life));
-    open.put(label, begun);
-    aborted.invalidate(label);
-    return begun;
-  }
+    public Optional<Holder> holder(Label label) {
+        services.catalog().certain();
+        return loads.labels().holder(label);
+    }
 
-  public Optional<Open> open(Label label) { return Optional.ofNullable(open.get(label)); }
+    public boolean wasAborted(Label label) {
+        return aborted.getIfPresent(label) != null;
+    }
 
-  public Optional<Holder> holder(Label label) { services.catalog().certain(); return loads.labels().holder(label); }
+    public Optional<Ledger.Prepared> prepared(Label label) {
+        return services.catalog().certain().ledger().prepared(label);
+    }
 
-  public boolean wasAborted(Label label) { return aborted.getIfPresent(label) != null; }
+    public Optional<Label> labelOf(long transactionId) {
+        Ledger ledger = services.catalog().certain().ledger();
+        return open.values().stream()
+                .filter(load -> load.transactionId == transactionId)
+                .map(Open::label)
+                .findFirst()
+                .or(() -> Optional.ofNullable(ledger.prepared().get(transactionId))
+                        .map(Ledger.Prepared::label))
+                .or(() -> services.catalog().current().ledger().labels().entrySet().stream()
+                        .filter(entry -> entry.getValue().transactionId() == transactionId)
+                        .map(Map.Entry::getKey)
+                        .findFirst());
+    }
 
-  public Optional<Ledger.Prepared> prepared(Label label) { return services.catalog().certain().ledger().prepared(label); }
+    public Table tableOf(Ledger.Prepared load) {
+        return services.catalog()
+                .current()
+                .snapshot()
+                .findTable(load.tableId())
+                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error(
+                        "The table of the load '" + load.label().name() + "' was dropped"));
+    }
 
-  public Optional<Label> labelOf(long transactionId) {
-    Ledger ledger = services.catalog().certain().ledger();
-    return open.values().stream().filter(load -> load.transactionId == transactionId).map(Open::label).findFirst()
-        .or(() -> Optional.ofNullable(ledger.prepared().get(transactionId)).map(Ledger.Prepared::label))
-        .or(() -> services.catalog().current().ledger().labels().entrySet().stream().filter(entry -> entry.getValue().transactionId() == transactionId).map(Map.Entry::getKey).findFirst());
-  }
+    public void commit(Ledger.Prepared load, TableLocks.Asker asker) {
+        Table table = tableOf(load);
+        loads.commit(
+                List.of(new Pending.Prepared(table, load), new Pending.Step(table, editor -> editor.ledger()
+                        .remember(load.label(), load.transactionId()))),
+                asker);
+    }
 
-  public Table tableOf(Ledger.Prepared load) {
-    return services.catalog().current().snapshot().findTable(load.tableId()).orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error("The table of the load '" + load.label().name() + "' was dropped"));
-  }
+    public void abort(Ledger.Prepared load) {
+        services.catalog().change(editor -> {
+            PreparedLoads.checkStillPrepared(editor, load);
+            editor.ledger().abort(load);
+        });
+        aborted.put(load.label(), true);
+    }
 
-  public void commit(Ledger.Prepared load, TableLocks.Asker asker) {
-    Table table = tableOf(load);
-    loads.commit(List.of(new Pending.Prepared(table, load), new Pending.Step(table, editor -> editor.ledger().remember(load.label(), load.transactionId()))), asker);
-  }
-
-  public void abort(Ledger.Prepared load) {
-    services.catalog().change(editor -> { PreparedLoads.checkStillPrepared(editor, load); editor.ledger().abort(load); });
-    aborted.put(load.label(), true);
-  }
-
-  /** Aborts the open loads whose time is up. */
-  public void expire() {
-    Instant now = services.clock().instant();
-    open.values().stream().filter(load -> !load.expires.isAfter(now)).forEach(load -> load.abort("The load did not end within its timeout"));
-  }
+    /** Aborts the open loads whose time is up. */
+    public void expire() {
+        Instant now = services.clock().instant();
+        open.values().stream()
+                .filter(load -> !load.expires.isAfter(now))
+                .forEach(load -> load.abort("The load did not end within its timeout"));
+    }
 }

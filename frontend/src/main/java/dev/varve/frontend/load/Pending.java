@@ -1,8 +1,7 @@
 package dev.varve.frontend.load;
 
-import dev.varve.frontend.catalog.Ledger;
-
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Ledger;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.function.Consumer;
 
@@ -12,8 +11,8 @@ public sealed interface Pending permits WrittenLoad, Removal, Pending.Prepared, 
     Table table();
 
     /** The second half of a two-phase load. */
-record Prepared(Table table, Ledger.Prepared load) implements Pending {}
+    record Prepared(Table table, Ledger.Prepared load) implements Pending {}
 
-/** A change without files that belongs in the same commit as a table's rows, such as the table's creation. */
-record Step(Table table, Consumer<CatalogEditor> change) implements Pending {}
+    /** A change without files that belongs in the same commit as a table's rows, such as the table's creation. */
+    record Step(Table table, Consumer<CatalogEditor> change) implements Pending {}
 }

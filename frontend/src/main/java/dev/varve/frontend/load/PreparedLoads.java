@@ -1,56 +1,80 @@
 package dev.varve.frontend.load;
 
-import dev.varve.frontend.partition.AutoPartitions;
+import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
-import dev.varve.frontend.partition.BoundsText;
 import dev.varve.frontend.catalog.CatalogEditor;
-import dev.varve.api.ErrorCode;
-import java.util.HashSet;
 import dev.varve.frontend.catalog.Ledger;
-import java.util.List;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.frontend.partition.PartitionAdder;
-import java.util.Set;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.partition.AutoPartitions;
+import dev.varve.frontend.partition.BoundsText;
+import dev.varve.frontend.partition.PartitionAdder;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Keeps a prepared load able to commit. Its bounds are reserved: no partition may be added that holds only part of them, and
  * one that is dropped meanwhile is made again, also in a manual table. Its rowsets outlast changes of columns, as stored ones do.
  */
 public final class PreparedLoads {
-  private PreparedLoads() {}
+    private PreparedLoads() {}
 
-  static List<Partition> pieces(CatalogEditor editor, List<WrittenLoad> loads) {
-    return loads.stream().flatMap(load -> load.pieces().stream()).map(piece -> Partition.empty(editor.reserveId(), "", piece.bounds(), true, editor.now()).append(piece.rowsets(), editor.now())).toList();
-  }
-
-  /** Fails if a partition with these bounds would split the rows of a prepared load. */
-  public static void checkNotReserved(CatalogEditor editor, Table table, Bounds bounds) {
-    BoundsIndex<Bounds> wanted = BoundsIndex.<Bounds>empty().plus(bounds, bounds);
-    editor.ledger().current().preparedFor(table.id())
-        .filter(load -> load.pieces().stream().anyMatch(piece -> wanted.overlapping(piece.bounds()) != null && !Settlement.encloses(bounds, piece.bounds()))).findFirst()
-        .ifPresent(load -> { throw ErrorCode.PARTITION_RANGE_OVERLAP.error("The values " + BoundsText.describe(bounds, table.schema()) + " are part of those that the prepared load '" + load.label().name() + "' has reserved"); });
-  }
-
-  /** Returns the ids of the partitions that got rows. */
-  static Set<Long> complete(CatalogEditor editor, Table handle, Ledger.Prepared load, Settings settings) {
-    checkStillPrepared(editor, load);
-    editor.ledger().complete(load);
-    Set<Long> touched = new HashSet<>();
-    for (Partition piece : load.pieces()) {
-      Table table = editor.current(handle);
-      boolean automatic = table.definition().partitioning().isAutomatic();
-      Partition home = table.partitions().overlapping(piece.bounds()).filter(found -> Settlement.encloses(found.bounds(), piece.bounds()))
-          .orElseGet(() -> new PartitionAdder(editor, table, settings).add(automatic ? AutoPartitions.nameFor(piece.bounds(), table) : AutoPartitions.freeName("p_restored_" + piece.id(), table), piece.bounds(), automatic));
-      editor.append(table, home.id(), piece.rowsets());
-      touched.add(home.id());
+    static List<Partition> pieces(CatalogEditor editor, List<WrittenLoad> loads) {
+        return loads.stream()
+                .flatMap(load -> load.pieces().stream())
+                .map(piece -> Partition.empty(editor.reserveId(), "", piece.bounds(), true, editor.now())
+                        .append(piece.rowsets(), editor.now()))
+                .toList();
     }
-    return touched;
-  }
 
+    /** Fails if a partition with these bounds would split the rows of a prepared load. */
+    public static void checkNotReserved(CatalogEditor editor, Table table, Bounds bounds) {
+        BoundsIndex<Bounds> wanted = BoundsIndex.<Bounds>empty().plus(bounds, bounds);
+        editor.ledger()
+                .current()
+                .preparedFor(table.id())
+                .filter(load -> load.pieces().stream()
+                        .anyMatch(piece -> wanted.overlapping(piece.bounds()) != null
+                                && !Settlement.encloses(bounds, piece.bounds())))
+                .findFirst()
+                .ifPresent(load -> {
+                    throw ErrorCode.PARTITION_RANGE_OVERLAP.error(
+                            "The values " + BoundsText.describe(bounds, table.schema())
+                                    + " are part of those that the prepared load '"
+                                    + load.label().name() + "' has reserved");
+                });
+    }
 
-static void checkStillPrepared(CatalogEditor editor, Ledger.Prepared load) {
-if (!editor.ledger().current().prepared().containsKey(load.transactionId())) { throw ErrorCode.INVALID.error("transaction [" + load.transactionId() + "] is no longer prepared"); } }
+    /** Returns the ids of the partitions that got rows. */
+    static Set<Long> complete(CatalogEditor editor, Table handle, Ledger.Prepared load, Settings settings) {
+        checkStillPrepared(editor, load);
+        editor.ledger().complete(load);
+        Set<Long> touched = new HashSet<>();
+        for (Partition piece : load.pieces()) {
+            Table table = editor.current(handle);
+            boolean automatic = table.definition().partitioning().isAutomatic();
+            Partition home = table.partitions()
+                    .overlapping(piece.bounds())
+                    .filter(found -> Settlement.encloses(found.bounds(), piece.bounds()))
+                    .orElseGet(() -> new PartitionAdder(editor, table, settings)
+                            .add(
+                                    automatic
+                                            ? AutoPartitions.nameFor(piece.bounds(), table)
+                                            : AutoPartitions.freeName("p_restored_" + piece.id(), table),
+                                    piece.bounds(),
+                                    automatic));
+            editor.append(table, home.id(), piece.rowsets());
+            touched.add(home.id());
+        }
+        return touched;
+    }
+
+    static void checkStillPrepared(CatalogEditor editor, Ledger.Prepared load) {
+        if (!editor.ledger().current().prepared().containsKey(load.transactionId())) {
+            throw ErrorCode.INVALID.error("transaction [" + load.transactionId() + "] is no longer prepared");
+        }
+    }
 }

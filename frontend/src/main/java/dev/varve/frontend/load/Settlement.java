@@ -8,7 +8,6 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.Tuple;
 import dev.varve.frontend.catalog.CatalogEditor;
-import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.partition.AutoPartitions;
@@ -40,7 +39,7 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
             throw conflict("its columns changed");
         }
         LoadRequest request = load.request();
-        
+
         List<Bounds> confinedTo = request.confinedTo();
         boolean replacesNamed = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo != null;
         Stream<Bounds> needed = Stream.concat(

@@ -1,7 +1,5 @@
 package dev.varve.frontend.partition;
 
-import dev.varve.frontend.load.PreparedLoads;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
@@ -14,6 +12,7 @@ import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.load.PreparedLoads;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
@@ -91,7 +90,8 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
             throw code.error("The values of " + subject + " overlap those of partition '" + other.name() + "' "
                     + BoundsText.describe(other.bounds(), table.schema()));
         }
-        PreparedLoads.checkNotReserved(editor, table, bounds); checkCount(table, partitions.size() + 1L, settings);
+        PreparedLoads.checkNotReserved(editor, table, bounds);
+        checkCount(table, partitions.size() + 1L, settings);
     }
 
     /** Fails if a table may not have this many partitions. */

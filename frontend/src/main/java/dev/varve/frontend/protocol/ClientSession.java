@@ -40,9 +40,9 @@ public interface ClientSession extends AutoCloseable {
     void readsFilesThrough(LocalFiles client);
 
     /** Gives the id of the next statement, which counts if that is a write with autocommit. */
-void identifyNext(@Nullable WriteId id);
+    void identifyNext(@Nullable WriteId id);
 
-/** Interrupts the running statement, if there is one. */
+    /** Interrupts the running statement, if there is one. */
     void cancel();
 
     @Override

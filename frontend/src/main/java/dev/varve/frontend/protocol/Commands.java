@@ -31,7 +31,8 @@ final class Commands {
 
     void run(Request request) {
         if (request instanceof Request.Query query) {
-            session.identifyNext(query.id()); query(query.sql());
+            session.identifyNext(query.id());
+            query(query.sql());
         } else if (request instanceof Request.OfStatement command) {
             statements.run(command);
         } else if (request instanceof Request.UseDatabase use) {

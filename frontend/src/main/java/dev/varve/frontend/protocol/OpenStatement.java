@@ -45,13 +45,14 @@ final class OpenStatement implements AutoCloseable {
         }
     }
 
-    ClientSession.Result execute(Request.Execute request, boolean attributes) {
+    ClientSession.Result execute(Request.Execute request, boolean attributes, ClientSession session) {
         List<Value> parameters;
         try {
             if (deferred != null) {
                 throw deferred;
             }
-            parameters = parameters(request, attributes);
+            session.identifyNext(null);
+            parameters = parameters(request, attributes, session);
         } finally {
             reset();
         }
@@ -59,18 +60,18 @@ final class OpenStatement implements AutoCloseable {
     }
 
     /** With query attributes, a count comes first, and those past the statement's own parameters are attributes. */
-    private List<Value> parameters(Request.Execute request, boolean attributes) {
+    private List<Value> parameters(Request.Execute request, boolean attributes, ClientSession session) {
         int wanted = prepared.parameterCount();
-        if (wanted == 0) {
+        PayloadReader in = new PayloadReader(request.parameters());
+        int sent = attributes && (wanted > 0 || in.hasMore()) ? in.count() : wanted;
+        if (wanted == 0 && sent == 0) {
             return List.of();
         }
-        PayloadReader in = new PayloadReader(request.parameters());
-        int sent = attributes ? in.count() : wanted;
         BitSet nulls = in.bitmap(sent);
         if (in.fixed(1) != 0) {
             types = ParameterType.readAll(in, sent, attributes);
         }
-        if (sent < wanted || types.size() < wanted) {
+        if (sent < wanted || types.size() < sent) {
             throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to mysqld_stmt_execute");
         }
         List<Value> values = new ArrayList<>();
@@ -81,6 +82,11 @@ final class OpenStatement implements AutoCloseable {
                 values.add(type.string(ByteString.wrap(data.toByteArray())));
             } else {
                 values.add(nulls.get(i) ? Value.NULL : type.value(type.field(in)));
+            }
+        }
+        for (int i = wanted; i < sent; i++) {
+            if (!nulls.get(i)) {
+                types.get(i).attribute(in).ifPresent(session::identifyNext);
             }
         }
         return values;

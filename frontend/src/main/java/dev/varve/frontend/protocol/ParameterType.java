@@ -1,7 +1,5 @@
 package dev.varve.frontend.protocol;
 
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
@@ -19,6 +17,7 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The type that a client declares for a parameter or a query attribute, and the reading of its binary values. */
 record ParameterType(WireType wire, boolean unsigned, String name) {
@@ -31,15 +30,23 @@ record ParameterType(WireType wire, boolean unsigned, String name) {
     static List<ParameterType> readAll(PayloadReader in, int count, boolean named) {
         List<ParameterType> types = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            types.add(new ParameterType(WireType.of((int) in.fixed(1)), (in.fixed(1) & UNSIGNED) != 0, named ? new String(in.bytes(in.lengthEncoded()).toArray(), UTF_8) : ""));
+            types.add(new ParameterType(
+                    WireType.of((int) in.fixed(1)),
+                    (in.fixed(1) & UNSIGNED) != 0,
+                    named ? new String(in.bytes(in.lengthEncoded()).toArray(), UTF_8) : ""));
         }
         return types;
     }
 
     /** Takes the value of an attribute, and returns it if it is a write's id. */
-Optional<WriteId> attribute(PayloadReader in) { ByteString bytes = field(in); return name.equals(WriteId.ATTRIBUTE) ? Optional.of(WriteId.parse(new String(bytes.toArray(), UTF_8))) : Optional.empty(); }
+    Optional<WriteId> attribute(PayloadReader in) {
+        ByteString bytes = field(in);
+        return name.equals(WriteId.ATTRIBUTE)
+                ? Optional.of(WriteId.parse(new String(bytes.toArray(), UTF_8)))
+                : Optional.empty();
+    }
 
-/** Takes the bytes of one value. */
+    /** Takes the bytes of one value. */
     ByteString field(PayloadReader in) {
         return in.bytes(wire.hasLengthPrefix() ? in.lengthEncoded() : wire.width());
     }

@@ -1,9 +1,8 @@
 package dev.varve.frontend.protocol;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /** What a client's packet asks for. */
 sealed interface Request {

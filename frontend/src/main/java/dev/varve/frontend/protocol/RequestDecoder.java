@@ -100,17 +100,27 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
 
     private static Request query(PayloadReader in, Capabilities capabilities) {
         WriteId id = capabilities.has(Capabilities.QUERY_ATTRIBUTES) ? attributes(in) : null;
-return new Request.Query(in.remainingSql(), id); }
+        return new Request.Query(in.remainingSql(), id);
+    }
 
-/** Other attributes are notes for a server's plugins. They never change what a query means. */
-private static @Nullable WriteId attributes(PayloadReader in) {
-int count = in.count(); in.lengthEncoded();
-if (count == 0) { return null; }
-BitSet nulls = in.bitmap(count); in.skip(1);
-List<ParameterType> types = ParameterType.readAll(in, count, true);
-WriteId id = null;
-for (int i = 0; i < count; i++) { if (!nulls.get(i)) { id = types.get(i).attribute(in).orElse(id); } }
-return id; }
+    /** Other attributes are notes for a server's plugins. They never change what a query means. */
+    private static @Nullable WriteId attributes(PayloadReader in) {
+        int count = in.count();
+        in.lengthEncoded();
+        if (count == 0) {
+            return null;
+        }
+        BitSet nulls = in.bitmap(count);
+        in.skip(1);
+        List<ParameterType> types = ParameterType.readAll(in, count, true);
+        WriteId id = null;
+        for (int i = 0; i < count; i++) {
+            if (!nulls.get(i)) {
+                id = types.get(i).attribute(in).orElse(id);
+            }
+        }
+        return id;
+    }
 
     private static Request execute(PayloadReader in) {
         long id = in.fixed(4);

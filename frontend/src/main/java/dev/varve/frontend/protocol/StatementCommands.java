@@ -46,7 +46,7 @@ final class StatementCommands {
 
     private void execute(Request.Execute request) {
         OpenStatement statement = find(request.id(), "mysqld_stmt_execute");
-        ClientSession.Result result = statement.execute(request, attributes);
+        ClientSession.Result result = statement.execute(request, attributes, session);
         if (result instanceof ClientSession.Done done) {
             replies.done(done, session.status(), false);
             return;

@@ -1,7 +1,7 @@
 package dev.varve.frontend.protocol;
 
-import java.time.Duration;
 import dev.varve.api.ErrorCode;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,13 +12,16 @@ import java.util.regex.Pattern;
  * @param age how long ago the first attempt was sent
  */
 public record WriteId(String client, long sequence, Duration age) {
-  static final String ATTRIBUTE = "varve_write_id";
+    static final String ATTRIBUTE = "varve_write_id";
 
-  private static final Pattern FORM = Pattern.compile("([\\w-]{16,64}):(\\d{1,18}):(\\d{1,9})");
+    private static final Pattern FORM = Pattern.compile("([\\w-]{16,64}):(\\d{1,18}):(\\d{1,9})");
 
-  static WriteId parse(String text) {
-    Matcher parts = FORM.matcher(text);
-    if (!parts.matches()) { throw ErrorCode.WRONG_ARGUMENTS.error("The attribute " + ATTRIBUTE + " must be client:sequence:seconds"); }
-    return new WriteId(parts.group(1), Long.parseLong(parts.group(2)), Duration.ofSeconds(Long.parseLong(parts.group(3))));
-  }
+    static WriteId parse(String text) {
+        Matcher parts = FORM.matcher(text);
+        if (!parts.matches()) {
+            throw ErrorCode.WRONG_ARGUMENTS.error("The attribute " + ATTRIBUTE + " must be client:sequence:seconds");
+        }
+        return new WriteId(
+                parts.group(1), Long.parseLong(parts.group(2)), Duration.ofSeconds(Long.parseLong(parts.group(3))));
+    }
 }

@@ -130,8 +130,16 @@ public record Retention(
         state.bin().values().stream()
                 .filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now()))
                 .forEach(editor::purge);
-        state.ledger().labels().forEach((label, committed) -> { if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, committed.at(), editor.now())) { editor.ledger().forget(label); } });
-state.ledger().prepared().values().stream().filter(load -> !load.expires().isAfter(editor.now())).forEach(editor.ledger()::abort);
-state.ledger().receipts().values().stream().filter(receipt -> settings.hasExpired(Setting.RECEIPT_EXPIRY_SECONDS, receipt.at(), editor.now())).forEach(receipt -> editor.ledger().forgetReceipt(receipt.client()));
+        state.ledger().labels().forEach((label, committed) -> {
+            if (settings.hasExpired(Setting.LABEL_EXPIRY_SECONDS, committed.at(), editor.now())) {
+                editor.ledger().forget(label);
+            }
+        });
+        state.ledger().prepared().values().stream()
+                .filter(load -> !load.expires().isAfter(editor.now()))
+                .forEach(editor.ledger()::abort);
+        state.ledger().receipts().values().stream()
+                .filter(receipt -> settings.hasExpired(Setting.RECEIPT_EXPIRY_SECONDS, receipt.at(), editor.now()))
+                .forEach(receipt -> editor.ledger().forgetReceipt(receipt.client()));
     }
 }

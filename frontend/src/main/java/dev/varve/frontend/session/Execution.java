@@ -1,14 +1,12 @@
 package dev.varve.frontend.session;
 
-import java.io.Reader;
-import dev.varve.frontend.protocol.WriteId;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.protocol.WriteId;
 import dev.varve.frontend.system.ShowStatement;
 import dev.varve.frontend.system.TableBuilder;
 import dev.varve.optimizer.QueryPlan;
@@ -37,7 +35,8 @@ final class Execution implements StatementScope {
     private final Session session;
     private final Transactions transactions;
 
-    private final @Nullable WriteId writeId; private final Instant since;
+    private final @Nullable WriteId writeId;
+    private final Instant since;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
     private final TimeLimit timeLimit = new TimeLimit(cancellation);
@@ -53,7 +52,8 @@ final class Execution implements StatementScope {
         this.sessions = sessions;
         this.session = session;
         this.transactions = session.transactions();
-        this.sql = sql; this.writeId = session.takeWriteId();
+        this.sql = sql;
+        this.writeId = session.takeWriteId();
         this.warnings = warnings;
         this.since = services.clock().instant();
         this.pin = services.catalog().pin();
@@ -86,9 +86,11 @@ final class Execution implements StatementScope {
                 || statement instanceof Show) {
             return query(statement);
         } else if (statement instanceof Write write) {
-            WriteId id = transactions.isOpen() || !session.state().variables().isOn(SystemVariable.AUTOCOMMIT) ? null : writeId;
-WriteStatements writes = new WriteStatements(services, transactions, this, session.files(), id);
-return id == null ? writes.run(write) : sessions.receipts().once(id, cancellation, () -> writes.run(write));
+            WriteId id = transactions.isOpen() || !session.state().variables().isOn(SystemVariable.AUTOCOMMIT)
+                    ? null
+                    : writeId;
+            WriteStatements writes = new WriteStatements(services, transactions, this, session.files(), id);
+            return id == null ? writes.run(write) : sessions.receipts().once(id, cancellation, () -> writes.run(write));
         } else if (statement instanceof TransactionStatement control) {
             if (control instanceof TransactionStatement.Rollback
                     || control instanceof TransactionStatement.RollbackTo) {

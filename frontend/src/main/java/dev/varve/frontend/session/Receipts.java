@@ -1,48 +1,62 @@
 package dev.varve.frontend.session;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Ledger;
-import dev.varve.frontend.load.Pending;
-import java.util.concurrent.locks.ReentrantLock;
 import dev.varve.frontend.config.Setting;
-import java.util.function.Supplier;
+import dev.varve.frontend.load.Pending;
+import dev.varve.frontend.protocol.ClientSession.Done;
+import dev.varve.frontend.protocol.WriteId;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.concurrent.TimeUnit;
-import dev.varve.frontend.protocol.WriteId;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
-import dev.varve.frontend.protocol.ClientSession.Done;
 /**
  * Runs each identified write at most once. Its receipt is stored in the same commit as its rows, and attempts of one client
  * take turns. So whichever attempt comes second, the resent one or a late original, finds the receipt and changes nothing.
  */
 final class Receipts {
-  private static final long POLL_MILLIS = 100;
+    private static final long POLL_MILLIS = 100;
 
-  private final Services services;
-  private final LoadingCache<String, ReentrantLock> turns = Caffeine.newBuilder().weakValues().build(client -> new ReentrantLock());
+    private final Services services;
+    private final LoadingCache<String, ReentrantLock> turns =
+            Caffeine.newBuilder().weakValues().build(client -> new ReentrantLock());
 
-  Receipts(Services services) { this.services = services; }
-
-  static Pending of(WriteId id, Table table, Done done) {
-    return new Pending.Step(table, editor -> editor.ledger().keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows()));
-  }
-
-  Done once(WriteId id, Cancellation cancellation, Supplier<Done> write) {
-    ReentrantLock turn = turns.get(id.client());
-    try {
-      while (!turn.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) { cancellation.check(); }
-    } catch (InterruptedException stopped) {
-      Thread.currentThread().interrupt();
-      throw ErrorCode.INTERRUPTED.error("Query execution was interrupted", stopped);
+    Receipts(Services services) {
+        this.services = services;
     }
-    try {
-      Ledger.Receipt last = services.catalog().certain().ledger().receipts().get(id.client());
-      if (last != null && last.sequence() == id.sequence()) { return new Done(last.affectedRows(), last.matchedRows(), ""); }
-      else if (last != null ? last.sequence() > id.sequence() : id.age().toSeconds() >= services.settings().get(Setting.RECEIPT_EXPIRY_SECONDS)) {
-        throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: write " + id.sequence() + " of this client is too old for the server to remember");
-      }
-      return write.get();
-    } finally { turn.unlock(); }
-  }
+
+    static Pending of(WriteId id, Table table, Done done) {
+        return new Pending.Step(table, editor -> editor.ledger()
+                .keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows()));
+    }
+
+    Done once(WriteId id, Cancellation cancellation, Supplier<Done> write) {
+        ReentrantLock turn = turns.get(id.client());
+        try {
+            while (!turn.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+                cancellation.check();
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+            throw ErrorCode.INTERRUPTED.error("Query execution was interrupted", stopped);
+        }
+        try {
+            Ledger.Receipt last =
+                    services.catalog().certain().ledger().receipts().get(id.client());
+            if (last != null && last.sequence() == id.sequence()) {
+                return new Done(last.affectedRows(), last.matchedRows(), "");
+            } else if (last != null
+                    ? last.sequence() > id.sequence()
+                    : id.age().toSeconds() >= services.settings().get(Setting.RECEIPT_EXPIRY_SECONDS)) {
+                throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: write " + id.sequence()
+                        + " of this client is too old for the server to remember");
+            }
+            return write.get();
+        } finally {
+            turn.unlock();
+        }
+    }
 }

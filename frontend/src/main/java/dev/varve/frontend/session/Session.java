@@ -1,12 +1,11 @@
 package dev.varve.frontend.session;
 
-import dev.varve.frontend.protocol.WriteId;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.protocol.WriteId;
 import dev.varve.frontend.system.Shells;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
@@ -44,7 +43,8 @@ final class Session implements ClientSession {
     private volatile List<Warning> warnings = List.of();
     private volatile Instant idleSince;
     private volatile Encryption encryption = Encryption.NONE;
-    private LocalFiles files = LocalFiles.NONE; private @Nullable WriteId writeId;
+    private LocalFiles files = LocalFiles.NONE;
+    private @Nullable WriteId writeId;
 
     Session(Services services, Sessions sessions, SessionState state, Runnable disconnect) {
         this.services = services;
@@ -253,11 +253,19 @@ final class Session implements ClientSession {
         files = client;
     }
 
-    @Override public void identifyNext(@Nullable WriteId id) { writeId = id; }
+    @Override
+    public void identifyNext(@Nullable WriteId id) {
+        writeId = id;
+    }
 
-@Nullable WriteId takeWriteId() { WriteId id = writeId; writeId = null; return id; }
+    @Nullable
+    WriteId takeWriteId() {
+        WriteId id = writeId;
+        writeId = null;
+        return id;
+    }
 
-LocalFiles files() {
+    LocalFiles files() {
         return files;
     }
 

@@ -1,7 +1,5 @@
 package dev.varve.frontend.session;
 
-import java.security.MessageDigest;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
@@ -17,6 +15,7 @@ import dev.varve.frontend.protocol.SessionFactory;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Privilege;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,7 +36,8 @@ public final class Sessions implements SessionFactory {
 
     private final Services services;
     private final ByteString givenRootHash;
-    private final Receipts receipts; private final Instant started;
+    private final Receipts receipts;
+    private final Instant started;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
     private final AtomicLong prepared = new AtomicLong();
@@ -47,7 +47,8 @@ public final class Sessions implements SessionFactory {
     public Sessions(Services services, String rootPassword) {
         this.services = services;
         this.givenRootHash = Account.hash(rootPassword);
-        this.receipts = new Receipts(services); this.started = services.clock().instant();
+        this.receipts = new Receipts(services);
+        this.started = services.clock().instant();
     }
 
     @Override
@@ -63,15 +64,20 @@ public final class Sessions implements SessionFactory {
                         : account.passwordHash());
     }
 
-    Receipts receipts() { return receipts; }
+    Receipts receipts() {
+        return receipts;
+    }
 
-/** For a protocol that sends the password itself. */
-public Optional<Caller> authenticate(String user, String password, String host) {
-  return passwordHash(user, host).filter(stored -> MessageDigest.isEqual(stored.toArray(), Account.hash(password).toArray())).flatMap(stored -> accountOf(user, host))
-     .map(account -> new Caller(services, this, SessionState.initial(0, account.name(), host, globals())));
-}
+    /** For a protocol that sends the password itself. */
+    public Optional<Caller> authenticate(String user, String password, String host) {
+        return passwordHash(user, host)
+                .filter(stored -> MessageDigest.isEqual(
+                        stored.toArray(), Account.hash(password).toArray()))
+                .flatMap(stored -> accountOf(user, host))
+                .map(account -> new Caller(services, this, SessionState.initial(0, account.name(), host, globals())));
+    }
 
-boolean rootPasswordIsGiven() {
+    boolean rootPasswordIsGiven() {
         return givenRootHash.size() > 0;
     }
 

@@ -1,9 +1,5 @@
 package dev.varve.frontend.session;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.varve.frontend.protocol.WriteId;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
@@ -17,6 +13,7 @@ import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.ClientSession.Done;
+import dev.varve.frontend.protocol.WriteId;
 import dev.varve.optimizer.ChangePlan;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Change;
@@ -28,13 +25,19 @@ import dev.varve.optimizer.statement.Write;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a statement that changes rows: into the open transaction, or else as a commit of its own, which is tried again
  * after a conflict.
  */
 record WriteStatements(
-        Services services, Transactions transactions, StatementScope scope, ClientSession.LocalFiles files, @Nullable WriteId id) {
+        Services services,
+        Transactions transactions,
+        StatementScope scope,
+        ClientSession.LocalFiles files,
+        @Nullable WriteId id) {
     private static final int ATTEMPTS = 4;
 
     Done run(Write write) {
@@ -72,12 +75,18 @@ record WriteStatements(
             List<WrittenLoad> written = new LoadDataStatement(
                             statement, insertTarget(statement.table(), context), services, context)
                     .write(files, tally);
-            Done done = new Done(tally.loaded(), "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: " + tally.bad());
-LockSupport.parkNanos(finish(List.copyOf(written), done, context).toNanos()); return done; } catch (VarveException failure) {
+            Done done = new Done(
+                    tally.loaded(),
+                    "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: "
+                            + tally.bad());
+            LockSupport.parkNanos(finish(List.copyOf(written), done, context).toNanos());
+            return done;
+        } catch (VarveException failure) {
             throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
                     ? VarveException.notSupported("LOAD DATA ... " + statement.option()
                             + " for a repeated PRIMARY KEY: " + failure.getMessage())
-                    : failure; }
+                    : failure;
+        }
     }
 
     private Done insert(Insert insert) {
@@ -90,8 +99,13 @@ LockSupport.parkNanos(finish(List.copyOf(written), done, context).toNanos()); re
                 .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
         WrittenLoad load =
                 services.loads().write(request, context.cancellation().signal());
-        Done done = new Done(load.rows(), load.rows() == 1 && insert.source() instanceof Insert.Rows ? "" : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
-LockSupport.parkNanos(finish(List.of(load), done, context).toNanos()); return done;
+        Done done = new Done(
+                load.rows(),
+                load.rows() == 1 && insert.source() instanceof Insert.Rows
+                        ? ""
+                        : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
+        LockSupport.parkNanos(finish(List.of(load), done, context).toNanos());
+        return done;
     }
 
     /**
@@ -124,10 +138,19 @@ LockSupport.parkNanos(finish(List.of(load), done, context).toNanos()); return do
             if (plan.table().id() != table.id()) {
                 throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' was replaced; try restarting transaction");
             }
-            ChangeWriter.Written written = new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
-            done = new Done(written.changed(), written.matched(), plan.assigned().isEmpty() ? "" : "Rows matched: " + written.matched() + "  Changed: " + written.changed() + "  Warnings: 0");
-pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), done, context); }
-LockSupport.parkNanos(pause.toNanos()); return done;
+            ChangeWriter.Written written =
+                    new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
+            done = new Done(
+                    written.changed(),
+                    written.matched(),
+                    plan.assigned().isEmpty()
+                            ? ""
+                            : "Rows matched: " + written.matched() + "  Changed: " + written.changed()
+                                    + "  Warnings: 0");
+            pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), done, context);
+        }
+        LockSupport.parkNanos(pause.toNanos());
+        return done;
     }
 
     /** Returns how long to pause for compaction. */
@@ -136,6 +159,15 @@ LockSupport.parkNanos(pause.toNanos()); return done;
             transactions.add(work);
             return Duration.ZERO;
         }
-        return services.loads().commitAtOnce(id == null ? work : Stream.concat(work.stream(), Stream.of(Receipts.of(id, work.get(0).table(), done))).toList(), transactions.asker(context));
+        return services.loads()
+                .commitAtOnce(
+                        id == null
+                                ? work
+                                : Stream.concat(
+                                                work.stream(),
+                                                Stream.of(Receipts.of(
+                                                        id, work.get(0).table(), done)))
+                                        .toList(),
+                        transactions.asker(context));
     }
 }

@@ -222,9 +222,10 @@ final class FakeSessions implements SessionFactory {
         @Override
         public void readsFilesThrough(LocalFiles client) {}
 
-        @Override public void identifyNext(WriteId id) {}
+        @Override
+        public void identifyNext(WriteId id) {}
 
-@Override
+        @Override
         public void cancel() {
             cancelled.complete(null);
         }

@@ -34,11 +34,12 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
 
     /** A table by its id, which outlasts a rename. It is looked for first under its last known name. */
     public Optional<Table> follow(long id, String database, String name) {
-        return findTable(database, name)
-                .filter(table -> table.id() == id)
-                .or(() -> findTable(id)); }
+        return findTable(database, name).filter(table -> table.id() == id).or(() -> findTable(id));
+    }
 
-public Optional<Table> findTable(long id) { return tables().filter(table -> table.id() == id).findFirst(); }
+    public Optional<Table> findTable(long id) {
+        return tables().filter(table -> table.id() == id).findFirst();
+    }
 
     public Table table(String database, String name) {
         return findTable(database, name)

@@ -159,7 +159,7 @@ public enum ErrorCode {
     REGEXP_SYNTAX(3688, "HY000"),
     REGEXP_TIMEOUT(3699, "HY000"),
     LOCAL_FILES_DISABLED(3948, "42000"),
-    MISPLACED_INTO(3954, "HY000");
+    MISPLACED_INTO(3954, "HY000"),
     REGEXP_CHARSET(3995, "HY000");
 
     /** Whose fault an error is. Only INTERNAL errors are logged with a stack trace. */

@@ -1,7 +1,5 @@
 package dev.varve.frontend.catalog.sql;
 
-import dev.varve.frontend.catalog.Ledger;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +10,7 @@ import dev.varve.frontend.account.Accounts;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.catalog.Ledger;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
@@ -104,7 +103,13 @@ final class CatalogReader {
                 TreePVector.from(rowsets),
                 Totals.EMPTY.plus(rowsets));
         long tableId = row.getLong("table_id");
-        long dropOrder = row.getLong("drop_order"); if (tableId < 0) { piecesByTransaction.computeIfAbsent(-tableId, id -> new ArrayList<>()).add(partition); } else if (row.wasNull()) { partitionsByTable.put(
+        long dropOrder = row.getLong("drop_order");
+        if (tableId < 0) {
+            piecesByTransaction
+                    .computeIfAbsent(-tableId, id -> new ArrayList<>())
+                    .add(partition);
+        } else if (row.wasNull()) {
+            partitionsByTable.put(
                     tableId,
                     partitionsByTable.getOrDefault(tableId, Partitions.EMPTY).with(partition));
         } else {
@@ -148,17 +153,39 @@ final class CatalogReader {
     }
 
     private Ledger readLedger() throws SQLException {
-Map<Label, Ledger.Committed> labels = new HashMap<>();
-Map<Long, Ledger.Prepared> prepared = new HashMap<>();
-Map<String, Ledger.Receipt> receipts = new HashMap<>();
-sql.each("SELECT * FROM labels", row -> labels.put(new Label(row.getLong("db_id"), row.getString("name")), new Ledger.Committed(row.getLong("transaction_id"), instant(row, "committed_at"))));
-sql.each("SELECT * FROM prepared_loads", row -> { long id = row.getLong("transaction_id");
-  prepared.put(id, new Ledger.Prepared(id, new Label(row.getLong("db_id"), row.getString("label")), row.getLong("table_id"), instant(row, "expires_at"), List.copyOf(piecesByTransaction.getOrDefault(id, List.of())))); });
-sql.each("SELECT * FROM receipts", row -> receipts.put(row.getString("client"), new Ledger.Receipt(row.getString("client"), row.getLong("sequence"), row.getLong("affected_rows"), row.getLong("matched_rows"), instant(row, "written_at"))));
-return new Ledger(HashTreePMap.from(labels), TreePMap.from(prepared), HashTreePMap.from(receipts));
-}
+        Map<Label, Ledger.Committed> labels = new HashMap<>();
+        Map<Long, Ledger.Prepared> prepared = new HashMap<>();
+        Map<String, Ledger.Receipt> receipts = new HashMap<>();
+        sql.each(
+                "SELECT * FROM labels",
+                row -> labels.put(
+                        new Label(row.getLong("db_id"), row.getString("name")),
+                        new Ledger.Committed(row.getLong("transaction_id"), instant(row, "committed_at"))));
+        sql.each("SELECT * FROM prepared_loads", row -> {
+            long id = row.getLong("transaction_id");
+            prepared.put(
+                    id,
+                    new Ledger.Prepared(
+                            id,
+                            new Label(row.getLong("db_id"), row.getString("label")),
+                            row.getLong("table_id"),
+                            instant(row, "expires_at"),
+                            List.copyOf(piecesByTransaction.getOrDefault(id, List.of()))));
+        });
+        sql.each(
+                "SELECT * FROM receipts",
+                row -> receipts.put(
+                        row.getString("client"),
+                        new Ledger.Receipt(
+                                row.getString("client"),
+                                row.getLong("sequence"),
+                                row.getLong("affected_rows"),
+                                row.getLong("matched_rows"),
+                                instant(row, "written_at"))));
+        return new Ledger(HashTreePMap.from(labels), TreePMap.from(prepared), HashTreePMap.from(receipts));
+    }
 
-private static Instant instant(ResultSet row, String column) throws SQLException {
+    private static Instant instant(ResultSet row, String column) throws SQLException {
         return Instant.ofEpochMilli(row.getLong(column));
     }
 }

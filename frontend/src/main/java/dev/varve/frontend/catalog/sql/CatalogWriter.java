@@ -1,21 +1,21 @@
 package dev.varve.frontend.catalog.sql;
 
+import dev.varve.api.table.Rowset;
 import dev.varve.frontend.account.Account;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Edit;
-import java.util.HexFormat;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
-import org.jspecify.annotations.Nullable;
 import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.api.table.Rowset;
-import java.sql.SQLException;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the edits of a commit into changes of the stored rows. */
 final class CatalogWriter {
-private CatalogWriter() {}
+    private CatalogWriter() {}
 
     static void apply(Statements sql, Edit edit, long commit) throws SQLException {
         if (edit instanceof Edit.SpliceRowsets splice) {
@@ -78,14 +78,31 @@ private CatalogWriter() {}
             sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutLabel put) {
             sql.update(
-                    "REPLACE INTO labels VALUES (?, ?, ?, ?)", put.label().databaseId(), put.label().name(), put.committed().transactionId(), put.committed().at().toEpochMilli());
-} else if (edit instanceof Edit.PutReceipt put) { Ledger.Receipt receipt = put.receipt();
-sql.update("REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)", receipt.client(), receipt.sequence(), receipt.affectedRows(), receipt.matchedRows(), receipt.at().toEpochMilli());
-} else if (edit instanceof Edit.DeleteReceipt delete) { sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
-} else if (edit instanceof Edit.PutPrepared put) { prepare(sql, put.load(), commit);
-} else if (edit instanceof Edit.DeletePrepared delete) {
-sql.update("DELETE FROM prepared_loads WHERE transaction_id = ?", delete.load().transactionId());
-for (Partition piece : delete.load().pieces()) { apply(sql, new Edit.DeletePartition(piece.id()), commit); }
+                    "REPLACE INTO labels VALUES (?, ?, ?, ?)",
+                    put.label().databaseId(),
+                    put.label().name(),
+                    put.committed().transactionId(),
+                    put.committed().at().toEpochMilli());
+        } else if (edit instanceof Edit.PutReceipt put) {
+            Ledger.Receipt receipt = put.receipt();
+            sql.update(
+                    "REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)",
+                    receipt.client(),
+                    receipt.sequence(),
+                    receipt.affectedRows(),
+                    receipt.matchedRows(),
+                    receipt.at().toEpochMilli());
+        } else if (edit instanceof Edit.DeleteReceipt delete) {
+            sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+        } else if (edit instanceof Edit.PutPrepared put) {
+            prepare(sql, put.load(), commit);
+        } else if (edit instanceof Edit.DeletePrepared delete) {
+            sql.update(
+                    "DELETE FROM prepared_loads WHERE transaction_id = ?",
+                    delete.load().transactionId());
+            for (Partition piece : delete.load().pieces()) {
+                apply(sql, new Edit.DeletePartition(piece.id()), commit);
+            }
         } else {
             Label label = ((Edit.DeleteLabel) edit).label();
             sql.update("DELETE FROM labels WHERE db_id = ? AND name = ?", label.databaseId(), label.name());
@@ -93,12 +110,21 @@ for (Partition piece : delete.load().pieces()) { apply(sql, new Edit.DeleteParti
     }
 
     /** Its pieces are stored as the partitions of a table whose id is its transaction's, negated. */
-private static void prepare(Statements sql, Ledger.Prepared load, long commit) throws SQLException {
-sql.update("INSERT INTO prepared_loads VALUES (?, ?, ?, ?, ?)", load.transactionId(), load.label().databaseId(), load.label().name(), load.tableId(), load.expires().toEpochMilli());
-for (Partition piece : load.pieces()) { apply(sql, new Edit.PutPartition(-load.transactionId(), piece, null), commit); splice(sql, new Edit.SpliceRowsets(piece.id(), 0, 0, piece.rowsets()), commit); }
-}
+    private static void prepare(Statements sql, Ledger.Prepared load, long commit) throws SQLException {
+        sql.update(
+                "INSERT INTO prepared_loads VALUES (?, ?, ?, ?, ?)",
+                load.transactionId(),
+                load.label().databaseId(),
+                load.label().name(),
+                load.tableId(),
+                load.expires().toEpochMilli());
+        for (Partition piece : load.pieces()) {
+            apply(sql, new Edit.PutPartition(-load.transactionId(), piece, null), commit);
+            splice(sql, new Edit.SpliceRowsets(piece.id(), 0, 0, piece.rowsets()), commit);
+        }
+    }
 
-private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
+    private static void splice(Statements sql, Edit.SpliceRowsets splice, long commit) throws SQLException {
         if (splice.removed() > 0) {
             int end = splice.from() + splice.removed();
             sql.update(
@@ -139,5 +165,4 @@ private static void splice(Statements sql, Edit.SpliceRowsets splice, long commi
     private static @Nullable Long time(@Nullable Dropped dropped) {
         return dropped == null ? null : dropped.at().toEpochMilli();
     }
-
 }

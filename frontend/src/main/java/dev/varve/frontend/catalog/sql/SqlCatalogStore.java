@@ -5,25 +5,16 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import dev.varve.api.table.Rowset;
-import dev.varve.frontend.account.Account;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.CatalogStore;
-import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Edit;
-import dev.varve.frontend.catalog.Label;
-import dev.varve.optimizer.snapshot.Partition;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.View;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -44,8 +35,8 @@ public final class SqlCatalogStore implements CatalogStore {
             "views (db_id BIGINT NOT NULL, name TEXT NOT NULL, created_at BIGINT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (db_id, name))",
             "accounts (name TEXT NOT NULL, host TEXT NOT NULL, password_hash TEXT NOT NULL, grants TEXT NOT NULL, PRIMARY KEY (name, host))",
             "labels (db_id BIGINT NOT NULL, name TEXT NOT NULL, transaction_id BIGINT NOT NULL, committed_at BIGINT NOT NULL, PRIMARY KEY (db_id, name))",
-"prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
-"receipts (client TEXT PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
+            "prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
+            "receipts (client TEXT PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
     private final HikariDataSource pool;
 

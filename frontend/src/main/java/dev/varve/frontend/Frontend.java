@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
 /** Wires a frontend's parts together. It opens no port and starts no thread until asked, so tests can drive it step by step. */
@@ -39,14 +40,15 @@ public final class Frontend implements AutoCloseable {
         Cluster cluster = new Cluster(clock);
         Settings settings = new Settings();
         compactor = new Compactor(catalog, cluster, clock);
+        BufferAllocator allocator = new RootAllocator();
         services = new Services(
                 catalog,
                 cluster,
                 settings,
                 planner,
-                new Loads(catalog, cluster, settings, clock, compactor),
+                new Loads(catalog, cluster, settings, clock, compactor, allocator),
                 clock,
-                new RootAllocator());
+                allocator);
         sessions = new Sessions(services, rootPassword);
         namedLoads = new NamedLoads(services);
         retention = new Retention(catalog, settings, planner, sessions::backgroundContext);

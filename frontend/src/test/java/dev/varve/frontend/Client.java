@@ -1,5 +1,6 @@
 package dev.varve.frontend;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -7,6 +8,9 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.protocol.ClientSession;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,6 +23,33 @@ public record Client(ClientSession session) {
                 drain(rows);
             }
         });
+    }
+
+    /** Runs a LOAD DATA LOCAL statement, whatever file it names, on these bytes. */
+    public ClientSession.Done load(String sql, InputStream bytes) {
+        session.readsFilesThrough((name, check) -> new ClientSession.LocalFile() {
+            @Override
+            public int read() throws IOException {
+                return bytes.read();
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                return bytes.read(into, offset, length);
+            }
+
+            @Override
+            public void close() {}
+        });
+        return write(sql);
+    }
+
+    public ClientSession.Done load(String sql, String text) {
+        return load(sql, new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    public ClientSession.Done write(String sql) {
+        return (ClientSession.Done) session.execute(sql, false).next();
     }
 
     public ClientSession.Rows open(String query) {

@@ -2,10 +2,7 @@ package dev.varve.it;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -13,8 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,9 +56,9 @@ class FlightsBenchmark {
                         Locale.ROOT,
                         "%d rows per INSERT: Varve %.1f s, MySQL %.1f s, ratio %.2f (runs: %s, %s)%n",
                         rowsPerInsert,
-                        median(varve),
-                        median(mysql),
-                        median(varve) / median(mysql),
+                        Figures.median(varve),
+                        Figures.median(mysql),
+                        Figures.median(varve) / Figures.median(mysql),
                         varve,
                         mysql);
             }
@@ -117,40 +112,12 @@ class FlightsBenchmark {
         return script;
     }
 
-    /** MySQL with its defaults, except that it writes no binary log; the table has no index and no partitions. */
+    /** The table has no index and no partitions. */
     private double loadMySql(Path script) throws Exception {
-        Path data = Files.createTempDirectory(folder, "mysql");
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
-        List<String> mysqld = List.of(
-                "mysqld",
-                "--no-defaults",
-                "--user=" + System.getProperty("user.name"),
-                "--datadir=" + data,
-                "--socket=" + data.resolve("socket"),
-                "--bind-address=127.0.0.1",
-                "--port=" + port,
-                "--mysqlx=OFF",
-                "--skip-log-bin",
-                "--collation-server=utf8mb4_0900_bin");
-        Program.run(Stream.concat(mysqld.stream(), Stream.of("--initialize-insecure"))
-                        .toArray(String[]::new))
-                .succeeded();
-        Process server = new ProcessBuilder(mysqld)
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        try (Sql sql = new Sql(await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptions()
-                .until(
-                        () -> DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port, "root", ""),
-                        Objects::nonNull))) {
+        try (MySqlProcess server = MySqlProcess.start(Files.createTempDirectory(folder, "mysql"));
+                Sql sql = new Sql(DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + server.port(), "root", ""))) {
             sql.run("CREATE DATABASE air", "USE air", COLUMNS);
-            return secondsToLoad(script, port);
-        } finally {
-            server.destroyForcibly().waitFor();
+            return secondsToLoad(script, server.port());
         }
     }
 
@@ -170,9 +137,5 @@ class FlightsBenchmark {
                         .redirectInput(script.toFile()))
                 .succeeded();
         return Math.round((System.nanoTime() - start) / 1e7) / 100.0;
-    }
-
-    private static double median(List<Double> values) {
-        return values.stream().sorted().toList().get(values.size() / 2);
     }
 }

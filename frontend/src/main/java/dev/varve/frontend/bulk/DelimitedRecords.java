@@ -9,6 +9,7 @@ import de.siegmar.fastcsv.reader.RecordType;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.Dialect;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -24,7 +25,9 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     private final Fields fields;
     private final byte[] lineEnd;
     private final boolean nullWord;
+    private final PlainCsv text;
     private final Iterator<Fields> records;
+    private long skippedLines;
     private boolean blank;
     private boolean last;
     private long read;
@@ -35,6 +38,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
         fields = new Fields(expected);
         lineEnd = PlainCsv.lineEnd(dialect);
         nullWord = dialect.mySql() && dialect.quote() != Dialect.NONE;
+        text = new PlainCsv(in, dialect);
         records = CsvReader.builder()
                 .fieldSeparator(separator(dialect))
                 .quoteCharacter(dialect.quote() == Dialect.NONE ? PlainCsv.NO_QUOTE : (char) dialect.quote())
@@ -43,7 +47,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .maxBufferSize(Format.LONGEST_RECORD)
-                .build(this, new PlainCsv(in, dialect))
+                .build(this, text)
                 .iterator();
     }
 
@@ -51,7 +55,10 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     static String separator(Dialect dialect) {
         String separator = new String(dialect.fieldEnd().toArray(), ISO_8859_1);
         String line = new String(PlainCsv.lineEnd(dialect), ISO_8859_1);
-        if (separator.isEmpty() || line.isEmpty() || Math.max(separator.length(), line.length()) > LONGEST_TERMINATOR) {
+        if (separator.isEmpty()
+                || line.isEmpty()
+                || Math.max(dialect.lineStart().size(), Math.max(separator.length(), line.length()))
+                        > LONGEST_TERMINATOR) {
             throw ErrorCode.WRONG_TERMINATORS.error(
                     "A terminator must have from 1 to " + LONGEST_TERMINATOR + " bytes");
         } else if (separator.contains(line)
@@ -67,9 +74,9 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
 
     /** A line with nothing in it is no record, unless a record is one field. */
     @Override
-    public @Nullable Fields next() {
+    public @Nullable Fields next() throws IOException {
         try {
-            while (records.hasNext()) {
+            while (hasNext()) {
                 records.next();
                 if (last) {
                     return null;
@@ -86,6 +93,13 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
         throw unclosed();
     }
 
+    private boolean hasNext() throws IOException {
+        if (format.dialect().lineStart().size() > 0 && read >= format.skipLines()) {
+            skippedLines += text.skipToRecord();
+        }
+        return records.hasNext();
+    }
+
     private VarveException unclosed() {
         return unreadable("a quote is never closed");
     }
@@ -96,7 +110,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
 
     @Override
     protected void beginRecord(long line) {
-        fields.begin(line);
+        fields.begin(line + skippedLines);
         blank = false;
     }
 

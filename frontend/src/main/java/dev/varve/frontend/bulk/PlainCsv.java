@@ -20,6 +20,7 @@ final class PlainCsv extends Reader {
     static final char NO_QUOTE = 0x301;
 
     private final InputStream in;
+    private final byte[] lineStart;
     private final byte[] lineEnd;
     private final boolean optionalReturn;
     private final int escape;
@@ -36,11 +37,12 @@ final class PlainCsv extends Reader {
     PlainCsv(InputStream in, Dialect dialect) {
         this.in = in;
         optionalReturn = dialect.lineEnd() == null;
+        lineStart = dialect.lineStart().toArray();
         lineEnd = lineEnd(dialect);
         // An escape that is also the quote only doubles it, which the library does itself.
         escape = dialect.escape() == dialect.quote() ? Dialect.NONE : dialect.escape();
         mySql = dialect.mySql();
-        lookahead = Math.max(2, lineEnd.length);
+        lookahead = Math.max(2, Math.max(lineStart.length, lineEnd.length));
         for (int each : new int[] {'\r', '\n', lineEnd[0] & 0xFF, escape == Dialect.NONE ? '\n' : escape}) {
             special[each] = true;
         }
@@ -72,10 +74,12 @@ final class PlainCsv extends Reader {
                 out[next++] = (char) b;
             } else if (b == escape && at < limit) {
                 out[next++] = escaped(buffer[at++] & 0xFF);
-            } else if (Arrays.equals(
-                    buffer, at - 1, Math.min(limit, at - 1 + lineEnd.length), lineEnd, 0, lineEnd.length)) {
+            } else if (has(lineEnd, at - 1)) {
                 out[next++] = '\n';
                 at += lineEnd.length - 1;
+                if (lineStart.length > 0) {
+                    break;
+                }
             } else if (b == '\r' && optionalReturn && at < limit && buffer[at] == '\n') {
                 out[next++] = '\r';
             } else {
@@ -85,6 +89,23 @@ final class PlainCsv extends Reader {
         position = at;
         atLineStart = out[next - 1] == '\n';
         return next - offset;
+    }
+
+    /**
+     * Between records, skips past what starts the next, and returns how many lines that was. Where there is such a start, a read
+     * ends with its line, so the library holds nothing beyond its last record.
+     */
+    long skipToRecord() throws IOException {
+        long lines = 0;
+        for (fill(); position < limit && !has(lineStart, position); fill()) {
+            lines += has(lineEnd, position++) ? 1 : 0;
+        }
+        position = Math.min(limit, position + lineStart.length);
+        return lines;
+    }
+
+    private boolean has(byte[] bytes, int at) {
+        return Arrays.equals(buffer, at, Math.min(limit, at + bytes.length), bytes, 0, bytes.length);
     }
 
     private char escaped(int b) {

@@ -20,6 +20,7 @@ public enum Setting {
     LABEL_EXPIRY_SECONDS(259_200, 1, "label_keep_max_second"),
 
     RECEIPT_EXPIRY_SECONDS(3600, 1, "write_id_keep_second"),
+    GROUP_WAIT_MILLIS(500, 1, "group_commit_max_wait_ms"),
     IDLE_TRANSACTION_SECONDS(3600, 1, "idle_transaction_timeout_second");
 
     private final int defaultValue;

@@ -112,6 +112,7 @@ record LoadHeaders(Call call, Planner planner) {
         }
         Dialect dialect = new Dialect(
                 bytes(call.header("column_separator").orElse("\t")),
+                bytes(""),
                 call.header("line_delimiter", "row_delimiter")
                         .map(LoadHeaders::bytes)
                         .orElse(null),

@@ -27,7 +27,6 @@ import dev.varve.optimizer.statement.Query;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,29 +94,49 @@ public final class InsertPlanner {
                     || (confinedTo == null && dynamicOverwrite && table.isPartitioned());
             replaces = touchedOnly ? LoadRequest.Replaces.WHERE_IT_WRITES : LoadRequest.Replaces.ALL_IN_REACH;
         }
-        Set<Integer> weak = new HashSet<>();
-        for (int i = 0; i < columns.size(); i++) {
-            if (givenAt[i] < 0
-                    && table.schema().keyModel() == KeyModel.PRIMARY
-                    && !table.schema().keyColumns().contains(columns.get(i).id())) {
-                weak.add(columns.get(i).id());
-            }
-        }
-        String label = insert.label();
+
         List<SinkPlan.Source> sources = insert.source() instanceof Insert.Rows values
-                ? fromValues(values.rows())
+                ? batches(values.rows().size(), cells(values.rows()))
                 : fromQuery(((Insert.FromQuery) insert.source()).query());
         return new LoadRequest(
                 table,
                 confinedTo,
                 replaces,
-                label == null
-                        ? null
-                        : new Label(
-                                context.snapshot().database(table.database()).id(), label),
-                weak,
+                label(),
+                weakColumns(),
                 sources,
                 sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query);
+    }
+
+    /** The statement as one that may share a load with others, if it is of that kind. */
+    public Optional<SmallInsert> small() {
+        return insert.source() instanceof Insert.Rows values
+                        && values.rows().size() <= SmallInsert.MOST_ROWS
+                        && !insert.overwrite()
+                        && insert.target() instanceof Insert.WholeTable
+                ? Optional.of(new SmallInsert(
+                        table,
+                        label(),
+                        weakColumns(),
+                        converted(0, values.rows().size(), cells(values.rows()))))
+                : Optional.empty();
+    }
+
+    private @Nullable Label label() {
+        String name = insert.label();
+        return name == null
+                ? null
+                : new Label(context.snapshot().database(table.database()).id(), name);
+    }
+
+    private Set<Integer> weakColumns() {
+        return table.schema().keyModel() != KeyModel.PRIMARY
+                ? Set.of()
+                : IntStream.range(0, columns.size())
+                        .filter(i -> givenAt[i] < 0)
+                        .mapToObj(i -> columns.get(i).id())
+                        .filter(id -> !table.schema().keyColumns().contains(id))
+                        .collect(Collectors.toSet());
     }
 
     private @Nullable List<Bounds> confinedTo() {
@@ -185,7 +204,7 @@ public final class InsertPlanner {
                         : ((QueryPlan.OnNode) plan).fragment());
     }
 
-    private List<SinkPlan.Source> fromValues(List<List<Expression>> rows) {
+    private Cells cells(List<List<Expression>> rows) {
         List<Expression> computed = new ArrayList<>();
         for (int row = 0; row < rows.size(); row++) {
             checkCount(rows.get(row).size(), row + 1);
@@ -202,14 +221,14 @@ public final class InsertPlanner {
             List<TypedValue> values = context.valuesOf(cells);
             IntStream.range(0, cells.size()).forEach(i -> results.put(cells.get(i), values.get(i)));
         }
-        return batches(rows.size(), (row, at, target) -> {
+        return (row, at, target) -> {
             Expression cell = rows.get(row).get(at);
             if (cell instanceof Expression.Literal literal) {
                 return target.convert(literal.value(), row + 1L);
             }
             TypedValue result = results.get(cell);
             return result == null ? null : target.convert(result.value(), result.type(), row + 1L);
-        });
+        };
     }
 
     private interface Cells {
@@ -218,28 +237,33 @@ public final class InsertPlanner {
         Value get(int row, int at, Assignment target);
     }
 
-    /** Converts row by row, so that the first error is the one that MySQL reports, and deals the batches out in order. */
-    private List<SinkPlan.Source> batches(int rowCount, Cells cells) {
+    /** Converts row by row, so that the first error is the one that MySQL reports. */
+    private List<List<Value>> converted(int from, int to, Cells cells) {
+        context.cancellation().check();
         List<Assignment> targets = columns.stream()
                 .map(column -> column.assignment(context.zone()))
                 .toList();
-        List<DataType> types = table.schema().types();
         Map<Integer, Value> defaults = new HashMap<>();
+        List<List<Value>> rows = new ArrayList<>();
+        for (int row = from; row < to; row++) {
+            Value[] values = new Value[columns.size()];
+            for (int i = 0; i < values.length; i++) {
+                Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
+                values[i] = given != null
+                        ? given
+                        : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
+            }
+            rows.add(Arrays.asList(values));
+        }
+        return rows;
+    }
+
+    /** Deals the batches out in order. */
+    private List<SinkPlan.Source> batches(int rowCount, Cells cells) {
         List<ByteString> batches = new ArrayList<>();
         for (int from = 0; from < rowCount; from += BATCH_ROWS) {
-            context.cancellation().check();
-            List<List<Value>> rows = new ArrayList<>();
-            for (int row = from; row < Math.min(rowCount, from + BATCH_ROWS); row++) {
-                Value[] values = new Value[columns.size()];
-                for (int i = 0; i < values.length; i++) {
-                    Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
-                    values[i] = given != null
-                            ? given
-                            : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
-                }
-                rows.add(Arrays.asList(values));
-            }
-            try (VectorSchemaRoot batch = Vectors.batch(types, rows, allocator)) {
+            List<List<Value>> rows = converted(from, Math.min(rowCount, from + BATCH_ROWS), cells);
+            try (VectorSchemaRoot batch = Vectors.batch(table.schema().types(), rows, allocator)) {
                 batches.add(Vectors.serialize(batch));
             }
         }

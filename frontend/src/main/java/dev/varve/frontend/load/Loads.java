@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
 
 /**
  * The life of a load: {@link #write}, then exactly one of {@link #commit} and {@link #discard}. These calls block.
@@ -44,8 +45,15 @@ public final class Loads {
     private final Compactor compactor;
     private final LoadCoordinator coordinator;
     private final RunningLabels labels;
+    private final WriteGroups groups;
 
-    public Loads(Catalog catalog, Cluster cluster, Settings settings, Clock clock, Compactor compactor) {
+    public Loads(
+            Catalog catalog,
+            Cluster cluster,
+            Settings settings,
+            Clock clock,
+            Compactor compactor,
+            BufferAllocator allocator) {
         this.catalog = catalog;
         this.cluster = cluster;
         this.settings = settings;
@@ -53,10 +61,15 @@ public final class Loads {
         this.compactor = compactor;
         this.coordinator = new LoadCoordinator(catalog, cluster, settings);
         this.labels = new RunningLabels(catalog, settings, clock);
+        this.groups = new WriteGroups(this, settings, allocator);
     }
 
     public RunningLabels labels() {
         return labels;
+    }
+
+    public WriteGroups groups() {
+        return groups;
     }
 
     public PartitionService partitionService() {
@@ -157,10 +170,14 @@ public final class Loads {
         }
     }
 
-    /** Only a refusal with a known cause proves that nothing was stored. */
-    private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
+    /** Only a refusal with a known cause proves that a commit stored nothing. */
+    static boolean isRefusal(RuntimeException failure) {
         ErrorCode code = VarveException.from(failure).code();
-        if (code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL) {
+        return code != ErrorCode.COMMIT_OUTCOME_UNKNOWN && code != ErrorCode.INTERNAL;
+    }
+
+    private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
+        if (isRefusal(failure)) {
             loads.forEach(this::discard);
         }
     }

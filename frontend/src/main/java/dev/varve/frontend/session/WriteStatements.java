@@ -8,8 +8,8 @@ import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
 import dev.varve.frontend.load.ChangeWriter;
 import dev.varve.frontend.load.InsertPlanner;
-import dev.varve.frontend.load.LoadRequest;
 import dev.varve.frontend.load.Pending;
+import dev.varve.frontend.load.SmallInsert;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.ClientSession.Done;
@@ -24,6 +24,7 @@ import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.Write;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,14 +73,14 @@ record WriteStatements(
         StatementContext context = scope.context();
         Tally tally = new Tally();
         try {
-            List<WrittenLoad> written = new LoadDataStatement(
-                            statement, insertTarget(statement.table(), context), services, context)
-                    .write(files, tally);
+            Table table = insertTarget(statement.table(), context);
+            List<WrittenLoad> written = new LoadDataStatement(statement, table, services, context).write(files, tally);
             Done done = new Done(
                     tally.loaded(),
                     "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: "
                             + tally.bad());
-            LockSupport.parkNanos(finish(List.copyOf(written), done, context).toNanos());
+            LockSupport.parkNanos(
+                    finish(table, List.copyOf(written), done, context).toNanos());
             return done;
         } catch (VarveException failure) {
             throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
@@ -95,17 +96,40 @@ record WriteStatements(
             context.require(insert.table(), Privilege.DELETE);
         }
         Table table = insertTarget(insert.table(), context);
-        LoadRequest request = new InsertPlanner(insert, table, context, services.planner(), services.allocator())
-                .plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE));
-        WrittenLoad load =
-                services.loads().write(request, context.cancellation().signal());
-        Done done = new Done(
-                load.rows(),
-                load.rows() == 1 && insert.source() instanceof Insert.Rows
-                        ? ""
-                        : "Records: " + load.rows() + "  Duplicates: 0  Warnings: 0");
-        LockSupport.parkNanos(finish(List.of(load), done, context).toNanos());
+        InsertPlanner planner = new InsertPlanner(insert, table, context, services.planner(), services.allocator());
+        CompletionStage<Void> cancelled = context.cancellation().signal();
+        SmallInsert small = transactions.isOpen() || transactions.holdsAnything()
+                ? null
+                : planner.small().orElse(null);
+        if (small != null) {
+            Done done = inserted(insert, small.rows().size());
+            LockSupport.parkNanos(services.loads()
+                    .groups()
+                    .commit(
+                            small,
+                            receipt(table, done),
+                            cancelled,
+                            () -> finish(
+                                    table,
+                                    List.of(services.loads().write(small.request(services.allocator()), cancelled)),
+                                    done,
+                                    context))
+                    .toNanos());
+            return done;
+        }
+        WrittenLoad load = services.loads()
+                .write(planner.plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE)), cancelled);
+        Done done = inserted(insert, load.rows());
+        LockSupport.parkNanos(finish(table, List.of(load), done, context).toNanos());
         return done;
+    }
+
+    private static Done inserted(Insert insert, long rows) {
+        return new Done(
+                rows,
+                rows == 1 && insert.source() instanceof Insert.Rows
+                        ? ""
+                        : "Records: " + rows + "  Duplicates: 0  Warnings: 0");
     }
 
     /**
@@ -147,27 +171,28 @@ record WriteStatements(
                             ? ""
                             : "Rows matched: " + written.matched() + "  Changed: " + written.changed()
                                     + "  Warnings: 0");
-            pause = written.work().isEmpty() ? Duration.ZERO : finish(written.work(), done, context);
+            pause = written.work().isEmpty() && id == null
+                    ? Duration.ZERO
+                    : finish(table, written.work(), done, context);
         }
         LockSupport.parkNanos(pause.toNanos());
         return done;
     }
 
     /** Returns how long to pause for compaction. */
-    private Duration finish(List<Pending> work, Done done, StatementContext context) {
+    private Duration finish(Table table, List<Pending> work, Done done, StatementContext context) {
         if (transactions.isOpen()) {
             transactions.add(work);
             return Duration.ZERO;
         }
         return services.loads()
                 .commitAtOnce(
-                        id == null
-                                ? work
-                                : Stream.concat(
-                                                work.stream(),
-                                                Stream.of(Receipts.of(
-                                                        id, work.get(0).table(), done)))
-                                        .toList(),
+                        Stream.concat(work.stream(), receipt(table, done).stream())
+                                .toList(),
                         transactions.asker(context));
+    }
+
+    private List<Pending> receipt(Table table, Done done) {
+        return id == null ? List.of() : List.of(Receipts.of(id, table, done));
     }
 }

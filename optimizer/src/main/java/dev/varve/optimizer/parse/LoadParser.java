@@ -84,6 +84,7 @@ public final class LoadParser {
 
     private Dialect dialect() {
         ByteString fieldEnd = ByteString.wrap(new byte[] {'\t'});
+        ByteString lineStart = ByteString.wrap(new byte[0]);
         ByteString lineEnd = null;
         int quote = Dialect.NONE;
         int escape = '\\';
@@ -101,13 +102,13 @@ public final class LoadParser {
         for (boolean more = in.accept("LINES"); more; ) {
             if (in.accept("TERMINATED", "BY")) {
                 lineEnd = terminator();
-            } else if (!in.accept("STARTING", "BY")) {
+            } else if (in.accept("STARTING", "BY")) {
+                lineStart = bytes();
+            } else {
                 more = false;
-            } else if (bytes().size() > 0) {
-                throw VarveException.notSupported("LINES STARTING BY");
             }
         }
-        return new Dialect(fieldEnd, lineEnd, quote, escape, true);
+        return new Dialect(fieldEnd, lineStart, lineEnd, quote, escape, true);
     }
 
     private ByteString terminator() {

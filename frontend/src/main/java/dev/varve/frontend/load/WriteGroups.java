@@ -1,0 +1,204 @@
+package dev.varve.frontend.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * Turns small autocommit INSERTs that wait for the same table into one load, with one rowset for each partition and one commit.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>No timer gathers a group. An INSERT that finds nobody ahead runs at once, and those that arrive meanwhile go next.
+ *   <li>Rows keep the order of arrival, so a group has the effect of its members one after another. Their labels and
+ *       receipts are in its commit.
+ *   <li>A group that is known to have stored nothing runs again member by member, so each gets its own answer. Only
+ *       an unknown outcome is shared.
+ *   <li>Nobody queues for longer than {@link Setting#GROUP_WAIT_MILLIS}: it then runs alone, under its own limits.
+ * </ul>
+ */
+public final class WriteGroups {
+
+    private static final int MOST_MEMBERS = 256;
+    private static final long MOST_BYTES_OF_MEMBER = 16 << 10;
+
+    private record Key(long tableId, int schemaVersion, Set<Integer> weakColumns) {}
+
+    /** What a waiting member is told. */
+    private sealed interface Turn {}
+
+    private enum Run implements Turn {
+        AS_LEADER,
+        ALONE
+    }
+
+    private record Committed(Duration pause) implements Turn {}
+
+    private record InDoubt(VarveException error) implements Turn {}
+
+    /** Told apart by identity. */
+    private static final class Member {
+        final SmallInsert insert;
+        final List<Pending> steps;
+        final CompletionStage<?> cancelled;
+        final CompletableFuture<Turn> turn = new CompletableFuture<>();
+
+        Member(SmallInsert insert, List<Pending> steps, CompletionStage<?> cancelled) {
+            this.insert = insert;
+            this.steps = steps;
+            this.cancelled = cancelled;
+        }
+    }
+
+    private final Loads loads;
+    private final Settings settings;
+    private final BufferAllocator allocator;
+
+    /** Guarded by this. A key is here exactly while it has a leader, who is not in its queue. */
+    private final Map<Key, Queue<Member>> queues = new HashMap<>();
+
+    WriteGroups(Loads loads, Settings settings, BufferAllocator allocator) {
+        this.settings = settings;
+        this.loads = loads;
+        this.allocator = allocator;
+    }
+
+    /**
+     * Returns once the rows are durable and visible, with the pause that compaction asks of their writer.
+     *
+     * @param steps belong in the same commit
+     * @param alone writes and commits the same without a group
+     */
+    public Duration commit(
+            SmallInsert insert, List<Pending> steps, CompletionStage<?> cancelled, Supplier<Duration> alone) {
+        if (insert.bytes() > MOST_BYTES_OF_MEMBER) {
+            return alone.get();
+        }
+        Key key = new Key(insert.table().id(), insert.table().schema().version(), insert.weakColumns());
+        Member member = new Member(insert, steps, cancelled);
+        Turn turn = enqueue(key, member) ? await(key, member) : Run.AS_LEADER;
+        if (turn == Run.AS_LEADER) {
+            List<Member> group = gather(key, member);
+            turn = new InDoubt(
+                    ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: the commit was broken off"));
+            try {
+                if (group.size() == 1) {
+                    return alone.get();
+                }
+                turn = together(group);
+            } finally {
+                handOver(key);
+                for (Member each : group) {
+                    each.turn.complete(turn);
+                }
+            }
+        }
+        if (turn instanceof InDoubt doubt) {
+            throw doubt.error();
+        }
+        return turn instanceof Committed committed ? committed.pause() : alone.get();
+    }
+
+    /** How many INSERTs wait for a group. */
+    public synchronized int waiters() {
+        return queues.values().stream().mapToInt(Queue::size).sum();
+    }
+
+    /** False if there is no leader to wait for, which makes the caller one. */
+    private synchronized boolean enqueue(Key key, Member member) {
+        Queue<Member> queue = queues.putIfAbsent(key, new ArrayDeque<>());
+        return queue != null && queue.add(member);
+    }
+
+    private Turn await(Key key, Member member) {
+        try {
+            return member.turn.get(patience().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        } catch (TimeoutException | ExecutionException late) {
+            // Whether it can still leave is decided below.
+        }
+        return leave(key, member) ? Run.ALONE : member.turn.join();
+    }
+
+    private Duration patience() {
+        return Duration.ofMillis(settings.get(Setting.GROUP_WAIT_MILLIS));
+    }
+
+    private synchronized boolean leave(Key key, Member member) {
+        Queue<Member> queue = queues.get(key);
+        return queue != null && queue.remove(member);
+    }
+
+    private synchronized List<Member> gather(Key key, Member leader) {
+        Queue<Member> queue = requireNonNull(queues.get(key));
+        List<Member> group = new ArrayList<>(List.of(leader));
+        while (!queue.isEmpty() && group.size() < MOST_MEMBERS) {
+            group.add(queue.remove());
+        }
+        return group;
+    }
+
+    private synchronized void handOver(Key key) {
+        Member next = requireNonNull(queues.get(key)).poll();
+        if (next == null) {
+            queues.remove(key);
+        } else {
+            next.turn.complete(Run.AS_LEADER);
+        }
+    }
+
+    private Turn together(List<Member> group) {
+        SmallInsert newest = group.get(group.size() - 1).insert;
+        List<Label> reserved = new ArrayList<>();
+        boolean committing = false;
+        try {
+            List<List<Value>> rows = new ArrayList<>();
+            List<Pending> work = new ArrayList<>();
+            for (Member member : group) {
+                rows.addAll(member.insert.rows());
+                work.addAll(member.steps);
+                Label label = member.insert.label();
+                if (label != null) {
+                    loads.labels().reserve(label);
+                    reserved.add(label);
+                    work.add(new Pending.Step(
+                            newest.table(), editor -> loads.labels().commit(label, editor)));
+                }
+            }
+            work.add(loads.write(
+                    new SmallInsert(newest.table(), null, newest.weakColumns(), rows).request(allocator),
+                    CompletableFuture.anyOf(group.stream()
+                            .map(member -> member.cancelled.toCompletableFuture())
+                            .toArray(CompletableFuture<?>[]::new))));
+            committing = true;
+            return new Committed(loads.commitAtOnce(work, TableLocks.Asker.anonymous(patience())));
+        } catch (RuntimeException failure) {
+            return !committing || Loads.isRefusal(failure) ? Run.ALONE : new InDoubt(VarveException.from(failure));
+        } finally {
+            reserved.forEach(loads.labels()::release);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package dev.varve.frontend.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class StreamLoadTest extends HttpTest {
+    private static final String PLAIN = "CREATE TABLE t (n INT, s VARCHAR(20) DEFAULT 'none')";
+    private static final String KEYED =
+            "CREATE TABLE t (k INT NOT NULL, a INT, b INT) PRIMARY KEY (k); INSERT INTO t VALUES (1, 1, 1), (2, 2, 2)";
+
+    static Stream<Arguments> formats() {
+        return Stream.of(
+                arguments(List.of(), "1\ta\\n\n2\t\\N", List.of("1 a\\n", "2 NULL")),
+                arguments(List.of(), "", List.of()),
+                arguments(
+                        List.of("format: CSV_WITH_NAMES_AND_TYPES", "column_separator: ,"),
+                        "n,s\nint,text\n1,\"a\"\r\n",
+                        List.of("1 \"a\"")),
+                arguments(
+                        List.of("column_separator: \\x01", "line_delimiter: \\x0D0A"),
+                        "1\u0001a\nb\r\n2\u0001c",
+                        List.of("1 a\nb", "2 c")),
+                arguments(
+                        List.of("column_separator: ,", "enclose: '", "escape: \\", "skip_header: 1"),
+                        "x\n1,'a,\\'b'",
+                        List.of("1 a,'b")),
+                arguments(
+                        List.of("column_separator: ;", "trim_space: true", "trim_double_quotes: true"),
+                        " 1 ; \"a\" ",
+                        List.of("1 a")),
+                arguments(List.of("columns: x, `n`, s = upper(x)", "where: n > 1"), "a\t1\nb\t2", List.of("2 B")),
+                arguments(
+                        List.of("columns: n, s = from_unixtime(n)", "timezone: Asia/Tokyo"),
+                        "0",
+                        List.of("0 1970-01-01 09:00:00")),
+                arguments(
+                        List.of("format: json"),
+                        "{\"N\": 1, \"other\": 0}\n{\"n\": 2, \"s\": {\"a\": 1.10}}{\"n\":3,\"s\":null}",
+                        List.of("1 none", "2 {\"a\":1.10}", "3 NULL")),
+                arguments(
+                        List.of("format: json", "strip_outer_array: true"),
+                        "[{\"n\": 1, \"s\": \"é\"}, {\"n\": \"2\"}]",
+                        List.of("1 é", "2 none")),
+                arguments(
+                        List.of(
+                                "format: json",
+                                "strip_outer_array: true",
+                                "json_root: $.rows",
+                                "jsonpaths: [\"$.a[1]\", \"$.b.c\"]",
+                                "columns: s, n"),
+                        "{\"rows\": [{\"a\": [\"x\", \"y\"], \"b\": {\"c\": 7}}]}",
+                        List.of("7 y")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("formats")
+    void readsEachFormat(List<String> headers, String body, List<String> rows) throws Exception {
+        server.run(PLAIN);
+        assertThat(loaded(body, headers.toArray(String[]::new))
+                        .path("NumberLoadedRows")
+                        .asInt())
+                .isEqualTo(rows.size());
+        assertThat(stored()).isEqualTo(rows);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "compress_type: gz, gz",
+        "Content-Encoding: gzip, gz",
+        "compression: lz4_frame, lz4-framed",
+        "compress_type: zstd, zstd"
+    })
+    void readsWholeCompressedBodiesOnly(String header, String codec) throws Exception {
+        server.run(PLAIN);
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(codec, body)) {
+            out.write("1\ta\n2\tb\n".getBytes(UTF_8));
+        }
+        String path = "/api/db/t/_stream_load";
+        assertThat(send("PUT", path, Arrays.copyOf(body.toByteArray(), body.size() - 2), header)
+                        .body())
+                .contains("\"Fail\"");
+        assertThat(send("PUT", path, body.toByteArray(), header).body()).contains("\"Success\"");
+        assertThat(stored()).containsExactly("1 a", "2 b");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "strict_mode: false    | x\ta     | line 1, value 'x'",
+                "format: json          | [{}]     | strip_outer_array",
+                "format: json          | {\"n\":  | line 1",
+                "format: orc           | 1\ta     | the format orc",
+                "merge_condition: n    | 1\ta     | merge_condition",
+                "merge_type: DELETE    | 1\ta     | deletes in a load",
+                "max_filter_ratio: 2   | 1\ta     | from 0 to 1",
+                "partitions: nowhere   | 1\ta     | partitioned",
+                "where: other = 1      | 1\ta     | other"
+            })
+    void namesWhatIsWrong(String header, String body, String message) throws Exception {
+        server.run(PLAIN);
+        assertThat(refused(body, header)).contains(message);
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void skipsAndReportsBadRowsUpToTheRatio() throws Exception {
+        server.run(PLAIN);
+        String body = "1\ta\nx\tb\n3\tc\n4\td\n5\te";
+        assertThat(refused(body, "max_filter_ratio: 0.2", "where: n < 5")).contains("1 of 4");
+        JsonNode answer = loaded(body, "max_filter_ratio: 0.25", "where: n < 5");
+        assertThat(Stream.of("Total", "Loaded", "Filtered", "Unselected")
+                        .map(kind -> answer.path("Number" + kind + "Rows").asInt()))
+                .containsExactly(5, 3, 1, 1);
+        assertThat(answer.at("/FilteredRows/0").asText()).contains("line 2, value 'x'");
+    }
+
+    @Test
+    void aLabelLoadsOnceAndIsFreeAfterAFailure() throws Exception {
+        server.run(PLAIN);
+        refused("x\ta", "label: l");
+        long id = loaded("1\ta", "label: l").path("TxnId").asLong();
+        restart();
+        JsonNode again = load("1\ta", "label: l");
+        assertThat(again.path("Status").asText()).isEqualTo("Label Already Exists");
+        assertThat(again.path("ExistingJobStatus").asText()).isEqualTo("FINISHED");
+        assertThat(again.path("Message").asText())
+                .contains("Label [l] has already been used, relate to txn [" + id + "]");
+        assertThat(stored()).containsExactly("1 a");
+    }
+
+    static Stream<Arguments> deletes() {
+        return Stream.of(
+                arguments(List.of("hidden_columns: __DORIS_DELETE_SIGN__"), "1\t\\N\t\\N\t1\n3\t3\t3\t1"),
+                arguments(List.of("columns: k, a, b, __op"), "1\t5\t5\t0\n1\t5\t5\t1\n2\t0\t0\t1\n2\t2\t2\t0"),
+                arguments(List.of("merge_type: DELETE", "columns: k"), "1"),
+                arguments(
+                        List.of("merge_type: MERGE", "columns: k, a, b, op", "delete: op = 'D'"),
+                        "1\t1\t1\tD\n2\t2\t2\tU"),
+                arguments(List.of("format: json"), "{\"k\": 1, \"__op\": 1}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("deletes")
+    void aDeletedKeyStaysGoneUntilItIsWrittenAgain(List<String> headers, String body) throws Exception {
+        server.run(KEYED);
+        loaded(body, headers.toArray(String[]::new));
+        assertThat(stored()).containsExactly("2 2 2");
+        assertThat(server.rows("SELECT COUNT(*), MIN(k) FROM t")).containsExactly("1 2");
+        restart();
+        assertThat(stored()).containsExactly("2 2 2");
+        loaded("1\t9", "partial_update: true", "columns: k, b");
+        assertThat(stored()).containsExactly("1 NULL 9", "2 2 2");
+        server.compact();
+        assertThat(stored()).containsExactly("1 NULL 9", "2 2 2");
+    }
+
+    /** Loads of very different sizes make compaction merge runs that do not start at the oldest rowset. */
+    @Test
+    void upsertsPartialUpdatesAndDeletesAgreeWithAModelThroughCompaction() throws Exception {
+        server.run("CREATE TABLE t (k INT NOT NULL, a INT, b INT) PRIMARY KEY (k)");
+        Random random = new Random(5);
+        Map<Integer, String> model = new TreeMap<>();
+        loaded(IntStream.range(0, 20_000).mapToObj(k -> k + "\t0\t0\n").collect(Collectors.joining()));
+        IntStream.range(0, 8).forEach(k -> model.put(k, "0 0"));
+        for (int step = 1; step <= 60; step++) {
+            int k = random.nextInt(8);
+            switch (random.nextInt(5)) {
+                case 0 -> {
+                    loaded(k + "\t" + step + "\t" + step);
+                    model.put(k, step + " " + step);
+                }
+                case 1 -> {
+                    loaded(k + "\t" + step, "partial_columns: true", "columns: k, b");
+                    model.put(k, model.getOrDefault(k, "NULL ").replaceAll(" .*", " " + step));
+                }
+                case 2 -> {
+                    server.run("DELETE FROM t WHERE k = " + k);
+                    model.remove(k);
+                }
+                case 3 -> {
+                    loaded("" + k, "merge_type: DELETE", "columns: k");
+                    model.remove(k);
+                }
+                default -> server.compact();
+            }
+            assertThat(server.rows("SELECT * FROM t WHERE k < 8 ORDER BY k"))
+                    .as("step %d", step)
+                    .isEqualTo(model.entrySet().stream()
+                            .map(row -> row.getKey() + " " + row.getValue())
+                            .toList());
+        }
+    }
+
+    @Test
+    void deletingTakesItsPrivilege() throws Exception {
+        server.run(KEYED + "; CREATE USER u; GRANT INSERT ON db.t TO u");
+        account = "u:";
+        loaded("3\t3\t3\t0", "columns: k, a, b, __op");
+        assertThat(refused("3\t3\t3\t1", "columns: k, a, b, __op")).contains("DELETE command denied");
+    }
+}

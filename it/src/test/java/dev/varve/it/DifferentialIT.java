@@ -29,6 +29,7 @@ class DifferentialIT {
     private static final Path FILES = Path.of("src/test/resources/differential");
     private static final int CLIENTS = 2;
 
+    @Test
     void answersDifferOnlyAsDocumented(@TempDir Path folder) throws Exception {
         List<String> queries = queries(Long.getLong("seed", 1), Integer.getInteger("queries", 20_000));
         Map<String, List<Trial>> byVerdict;

@@ -175,24 +175,30 @@ final class JsonFunctions {
                 : Routines.call(Routine.JSON_EXTRACT, Types.JSON, call.as(JSON, TEXT));
     }
 
-    /** The engine follows a constant path of plain keys itself, unless the document may hold decimals, which it would respell. */
+    /** The engine follows a constant path of plain keys and indexes itself, unless the document may hold decimals, which it would respell. */
     private static RexNode at(Routine otherwise, RexNode document, RexNode path) {
+        RexNode general = Routines.call(otherwise, Types.JSON, document, path);
         List<JsonPath.Step> steps = Rex.valueOf(path) instanceof Value.Text written
                 ? JsonPath.parse(written.value()).steps()
                 : List.of();
-        List<String> keys = steps.stream()
-                .map(step -> step instanceof JsonPath.Key key ? key.name() : "")
-                .filter(key -> key.matches("[\\p{L}\\w -]+"))
-                .toList();
-        boolean parsed = document instanceof RexInputRef || Rex.isCall(document, Routine.JSON_PARSE.name());
-        return parsed && !steps.isEmpty() && keys.size() == steps.size()
-                ? Rex.call(
-                        "JSON_EXTRACT",
-                        Types.JSON,
-                        NORMALIZED,
-                        document,
-                        Rex.of("$.\"" + String.join("\".\"", keys) + "\""))
-                : Routines.call(otherwise, Types.JSON, document, path);
+        List<String> spelled = steps.stream().map(JsonFunctions::inEngine).toList();
+        if (steps.isEmpty()
+                || spelled.contains("")
+                || !(document instanceof RexInputRef || Rex.isCall(document, Routine.JSON_PARSE.name()))) {
+            return general;
+        }
+        RexNode found =
+                Rex.call("JSON_EXTRACT", Types.JSON, NORMALIZED, document, Rex.of("$" + String.join("", spelled)));
+        // Only MySQL takes what is not an array for its own first item.
+        return spelled.contains("[0]") ? ControlFunctions.coalesce(List.of(found, general)) : found;
+    }
+
+    /** Empty for a step that the engine would take otherwise. */
+    private static String inEngine(JsonPath.Step step) {
+        if (step instanceof JsonPath.Key key && key.name().matches("[\\p{L}\\w -]+")) {
+            return ".\"" + key.name() + "\"";
+        }
+        return step instanceof JsonPath.Cell cell && cell.index() >= 0 ? "[" + cell.index() + "]" : "";
     }
 
     private static RexNode search(Arguments call) {

@@ -1,12 +1,14 @@
 package dev.varve.optimizer.function;
 
 import static dev.varve.optimizer.function.Parameter.TEXT;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -14,16 +16,25 @@ import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
 /** LIKE and regular expressions. The engine matches the constant patterns that mean to it what they do to MySQL. */
 final class PatternFunctions {
-    /** Characters, groups, repeats and simple sets; no escape but of punctuation, and no look-around or possessive repeat. */
+    /** Characters, groups, repeats and simple sets; no escape but of punctuation or a class, and no look-around or possessive repeat. */
     private static final Pattern PORTABLE = Pattern.compile(
-            "(?:\\(\\?-?[ims]\\))*+(?:\\\\\\p{Punct}|\\(\\?:|\\[\\^?+(?:[^\\[\\]\\\\&]|\\\\\\p{Punct})++]|(?:[*+?]|\\{\\d\\d?(?:,\\d{0,2})?})\\??+(?![*+?{])|\\((?!\\?)|[^\\\\\\[(*+?{])*+");
+            "(?:\\(\\?-?[ims]\\))*+(?:\\\\[dsw\\p{Punct}]|\\(\\?:|\\[\\^?+(?:[^\\[\\]\\\\&]|\\\\[dsw\\p{Punct}])++]|(?:[*+?]|\\{\\d\\d?(?:,\\d{0,2})?})\\??+(?![*+?{])|\\((?!\\?)|[^\\\\\\[(*+?{])*+");
 
     private static final RexNode ONE = Rex.of(1);
+
+    /** The engine's own classes are of ASCII only. */
+    private static final Map<String, String> CLASSES =
+            Map.of("\\d", "\\p{Nd}", "\\s", "\\t-\\r\\x{85}\\p{Z}", "\\w", "\\p{L}\\p{M}\\p{Nd}\\p{Nl}\\p{Pc}");
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\.");
+    private static final Pattern SET_OR_ESCAPE = Pattern.compile("\\[(?:[^]\\\\]|\\\\.)++]|\\\\.");
 
     private PatternFunctions() {}
 
@@ -34,7 +45,9 @@ final class PatternFunctions {
                 "text, pattern, [flags]",
                 call -> isPortable(pattern(call, 2))
                         ? Rex.predicate(
-                                "REGEXP", "regexp_matches($0, $1)", List.of(Texts.text(call.get(0)), pattern(call, 2)))
+                                "REGEXP",
+                                "regexp_matches($0, $1)",
+                                List.of(Texts.text(call.get(0)), inEngine(pattern(call, 2))))
                         : Numbers.condition(Routines.call(
                                 Routine.REGEXP_INSTR,
                                 DataType.BIGINT,
@@ -47,7 +60,11 @@ final class PatternFunctions {
                 "REGEXP_SUBSTR",
                 "text, pattern, [start], [occurrence], [flags]",
                 call -> call.size() == 2 && isPortable(pattern(call, 4))
-                        ? call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", call.get(0, TEXT), call.get(1))
+                        ? call.sql(
+                                DataType.TEXT,
+                                "regexp_extract_all($0, $1)[1]",
+                                call.get(0, TEXT),
+                                inEngine(pattern(call, 4)))
                         : Routines.call(
                                 Routine.REGEXP_SUBSTR,
                                 DataType.TEXT,
@@ -69,14 +86,7 @@ final class PatternFunctions {
         all.scalar(
                 "REGEXP_REPLACE",
                 "text, pattern, replacement, [start], [occurrence], [flags]",
-                call -> Routines.call(
-                        Routine.REGEXP_REPLACE,
-                        DataType.TEXT,
-                        call.get(0, TEXT),
-                        pattern(call, 5),
-                        call.optional(3, Parameter.INTEGER, ONE),
-                        call.optional(4, Parameter.INTEGER, Rex.of(0)),
-                        call.get(2, TEXT)));
+                PatternFunctions::replace);
     }
 
     private static RexNode like(Arguments call) {
@@ -136,5 +146,44 @@ final class PatternFunctions {
         return Rex.valueOf(pattern) instanceof Value.Text text
                 && !text.value().isEmpty()
                 && PORTABLE.matcher(text.value()).matches();
+    }
+
+    /** A portable pattern, with its classes spelled out. */
+    private static RexNode inEngine(RexNode pattern) {
+        return Rex.of(SET_OR_ESCAPE
+                .matcher(ValueText.of(requireNonNull(Rex.valueOf(pattern))))
+                .replaceAll(part -> {
+                    String spelled = ESCAPE.matcher(part.group())
+                            .replaceAll(escape ->
+                                    Matcher.quoteReplacement(CLASSES.getOrDefault(escape.group(), escape.group())));
+                    return Matcher.quoteReplacement(CLASSES.containsKey(part.group()) ? "[" + spelled + "]" : spelled);
+                }));
+    }
+
+    /** The engine replaces every match by a plain text, unless a match may be empty. */
+    private static RexNode replace(Arguments call) {
+        RexNode pattern = pattern(call, 5);
+        RexNode replacement = call.get(2, TEXT);
+        boolean plain = call.size() == 3
+                && isPortable(pattern)
+                && Rex.valueOf(replacement) instanceof Value.Text text
+                && text.value().matches("[^$\\\\]*")
+                && Value.NULL.equals(Rex.valueOf(
+                        Routines.call(Routine.REGEXP_SUBSTR, DataType.TEXT, Rex.of(""), pattern, ONE, ONE)));
+        return plain
+                ? call.sql(
+                        DataType.TEXT,
+                        "regexp_replace($0, $1, $2, 'g')",
+                        call.get(0, TEXT),
+                        inEngine(pattern),
+                        replacement)
+                : Routines.call(
+                        Routine.REGEXP_REPLACE,
+                        DataType.TEXT,
+                        call.get(0, TEXT),
+                        pattern,
+                        call.optional(3, Parameter.INTEGER, ONE),
+                        call.optional(4, Parameter.INTEGER, Rex.of(0)),
+                        replacement);
     }
 }

@@ -201,19 +201,7 @@ public final class GrammarActions {
 
     /** The keys of GROUP BY, or else one {@link Syntax.GroupingSets}. */
     public SqlNodeList groupItems() {
-        if (in.accept("GROUPING", "SETS")) {
-            return nodes(List.of(GroupingSets.listed(in.parenthesizedList(this::groupingSet))));
-        } else if (in.peek(1).is("(") && in.acceptAny("ROLLUP", "CUBE")) {
-            boolean cube = in.last().is("CUBE");
-            List<Syntax> keys = in.parenthesizedList(expressions::expression);
-            return nodes(List.of(cube ? GroupingSets.cube(keys) : GroupingSets.rollup(keys)));
-        }
-        List<Syntax> keys = in.list(expressions::expression);
-        return nodes(in.accept("WITH", "ROLLUP") ? List.of(GroupingSets.rollup(keys)) : keys);
-    }
-
-    private List<Syntax> groupingSet() {
-        return in.at("(") ? in.possiblyEmptyList(expressions::expression) : List.of(expressions.expression());
+        return nodes(new GroupByParser(in, expressions).keys());
     }
 
     /** {@code ROW(...), ...} after VALUES, as a union of one-row selects. */

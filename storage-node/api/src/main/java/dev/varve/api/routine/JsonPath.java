@@ -30,7 +30,7 @@ public record JsonPath(List<Step> steps) {
     public record Key(String name) implements Step {}
 
     /** A negative index counts from the end, where -1 is the last. */
-    record Cell(int index) implements Step {
+    public record Cell(int index) implements Step {
         int in(List<Json> items) {
             return index < 0 ? items.size() + index : index;
         }

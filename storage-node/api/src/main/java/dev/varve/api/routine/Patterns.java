@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Regular expressions that need more than the engine's. A match that backtracks too long fails, as it does in MySQL. */
 final class Patterns {
-    private static final int MOST_STEPS = 20_000_000;
+    private static final int MOST_STEPS = 2_000_000;
     private static final int STEPS_PER_CHARACTER = 100;
     private static final Pattern POSIX_CLASS = Pattern.compile("\\[:([a-z]+):]");
 

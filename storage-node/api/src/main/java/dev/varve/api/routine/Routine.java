@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The functions that the engine calls back into Java for, because its own SQL cannot give MySQL's answer. Each takes
- * and gives text, with bytes in hexadecimal and JSON in normal form, and is NULL if any operand is. They cost about a
- * microsecond a row, so what ordinary predicates and groupings need stays in the engine's SQL.
+ * and gives text, with bytes in hexadecimal and JSON in normal form, and is NULL if any operand is. They cost
+ * microseconds a row, so what ordinary predicates and groupings need stays in the engine's SQL.
  */
 public enum Routine {
     JSON_PARSE(JsonReading::parse),

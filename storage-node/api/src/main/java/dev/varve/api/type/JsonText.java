@@ -3,6 +3,7 @@ package dev.varve.api.type;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.varve.api.ErrorCode;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -17,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON in MySQL's normal form: keys sorted by length and then bytes, the last of a repeated key, fixed spacing. */
 public final class JsonText {
-    private static final JsonFactory FACTORY = new JsonFactory();
+    private static final int MAX_DEPTH = 100;
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
 
     private JsonText() {}
 
@@ -80,7 +85,7 @@ public final class JsonText {
         try (JsonParser in = FACTORY.createParser(text)) {
             Json document = in.nextToken() == null ? null : value(in, numbers);
             return in.nextToken() == null ? document : null;
-        } catch (IOException malformed) {
+        } catch (IOException | NumberFormatException malformed) {
             return null;
         }
     }
@@ -101,9 +106,7 @@ public final class JsonText {
             }
             return new Json.Array(items);
         } else if (in.currentToken().isNumeric()) {
-            if (Double.isInfinite(Double.parseDouble(in.getText()))) {
-                throw new IOException("a number is too big");
-            }
+
             return new Json.Numeral(numbers.apply(in.getText()));
         }
         return in.currentToken() == JsonToken.VALUE_STRING
@@ -128,6 +131,9 @@ public final class JsonText {
             }
         }
         double real = Double.parseDouble(written);
+        if (Double.isInfinite(real)) {
+            throw new NumberFormatException("too big: " + written);
+        }
         String number = real == 0 ? Double.toString(real) : ValueText.of(new Value.Real(real));
         return number.contains(".") || number.contains("e") ? number : number + ".0";
     }

@@ -43,7 +43,7 @@ public record SessionState(
     }
 
     SessionState withUserVariable(String name, TypedValue value) {
-        return with(variables, userVariables.plus(name.toLowerCase(Locale.ROOT), value));
+        return with(variables, userVariables.plus(name.toLowerCase(Locale.ROOT), value.inVariable()));
     }
 
     SessionState withCountsOf(List<Warning> warnings) {

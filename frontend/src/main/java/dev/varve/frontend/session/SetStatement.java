@@ -31,7 +31,7 @@ final class SetStatement {
             } else if (item instanceof SessionStatement.UserVariable assignment) {
                 userVariables = userVariables.plus(
                         assignment.name().toLowerCase(Locale.ROOT),
-                        context.valuesOf(List.of(assignment.value())).get(0));
+                        context.valuesOf(List.of(assignment.value())).get(0).inVariable());
             } else if (item instanceof SessionStatement.Names names) {
                 String charset = names.charset().equalsIgnoreCase("DEFAULT")
                         ? Charsets.CHARSET

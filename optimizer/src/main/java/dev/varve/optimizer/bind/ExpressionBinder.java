@@ -2,6 +2,7 @@ package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.function.Aggregation;
@@ -17,6 +18,8 @@ import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -61,7 +64,7 @@ final class ExpressionBinder {
 
     private RexNode bind(Syntax expression) {
         if (expression instanceof Syntax.Literal literal) {
-            return Rex.constant(
+            return constant(
                     literal.value(), literal.notation() == Notation.PARAMETER ? Notation.PLAIN : literal.notation());
         } else if (expression instanceof Syntax.Name name) {
             return scope.find(name)
@@ -75,6 +78,8 @@ final class ExpressionBinder {
             return in(row(in.operand()), in.items());
         } else if (expression instanceof Syntax.UserVariable variable) {
             return variable(binding.session().userVariable(variable.name()));
+        } else if (expression instanceof Syntax.Held held) {
+            return inVariable(value(held.value()));
         } else if (expression instanceof Syntax.SystemVariable variable) {
             return variable(binding.session().systemVariable(variable.name(), variable.global()));
         } else if (expression instanceof Syntax.Subquery subquery) {
@@ -93,8 +98,21 @@ final class ExpressionBinder {
                 "You have an error in your SQL syntax: INTERVAL must be added to or subtracted from a date");
     }
 
-    private static RexNode variable(TypedValue held) {
-        return held.value().isNull() ? Rex.NULL : Rex.constant(held, Notation.PLAIN);
+    /** As {@link TypedValue#inVariable}. */
+    private static RexNode inVariable(RexNode value) {
+        if (Rex.kind(value) == TypeKind.FLOAT) {
+            return Numbers.real(value);
+        }
+        return Types.isTemporal(Rex.type(value)) || Rex.kind(value) == TypeKind.JSON ? Texts.text(value) : value;
+    }
+
+    private RexNode variable(TypedValue held) {
+        return held.value().isNull() ? Rex.NULL : constant(held, Notation.PLAIN);
+    }
+
+    private RexNode constant(TypedValue value, Notation notation) {
+        return Rex.constant(
+                value, binding.isStored() && value.value() instanceof Value.Text ? Notation.STRICT : notation);
     }
 
     private RexNode in(List<RexNode> left, List<Syntax> items) {

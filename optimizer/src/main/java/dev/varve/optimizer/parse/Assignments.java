@@ -91,7 +91,7 @@ final class Assignments {
         } else if (expression instanceof Syntax.UserVariable variable
                 && (oneRow || held.containsKey(key(variable.name())))) {
             reads.remove(key(variable.name()));
-            result = held.getOrDefault(key(variable.name()), variable);
+            result = new Syntax.Held(held.getOrDefault(key(variable.name()), variable));
         } else if (expression instanceof Syntax.Cast cast) {
             result = new Syntax.Cast(follow(cast.operand()), cast.type());
         } else if (expression instanceof Syntax.Interval interval) {

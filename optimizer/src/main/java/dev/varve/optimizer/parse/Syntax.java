@@ -40,6 +40,9 @@ public sealed interface Syntax {
     /** {@code @name := value}. */
     record Assignment(String name, Syntax value) implements Syntax {}
 
+    /** A value that is read back from the variable to which the same row assigned it. */
+    record Held(Syntax value) implements Syntax {}
+
     record SystemVariable(String name, boolean global) implements Syntax {}
 
     /**

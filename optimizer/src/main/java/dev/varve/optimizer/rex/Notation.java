@@ -7,6 +7,8 @@ public enum Notation {
     PARAMETER,
     /** In hexadecimal or bits: a binary string, but a number wherever one is wanted. */
     HEXADECIMAL,
+    /** A string in a statement that changes rows. If it is read as a number and is none, {@link StrictConversions} must see that. */
+    STRICT,
     /** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
     BOOLEAN
 }

@@ -16,7 +16,12 @@ import org.apache.calcite.rex.RexNode;
 
 /** Reads any value as a number, as MySQL does where one is wanted. */
 public final class Numbers {
-    private static final String PREFIX = "^\\s*([+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?)";
+    static final String TO_DOUBLE = "TO_DOUBLE";
+    static final String TO_INTEGER = "TO_INTEGER";
+    static final String JSON_NUMBER = "JSON_NUMBER";
+    static final String NUMERAL = "[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?";
+
+    private static final String PREFIX = "^\\s*(" + NUMERAL + ")";
     private static final Pattern PREFIX_PATTERN = Pattern.compile(PREFIX);
     private static final String LEADING_NUMBER = "regexp_extract($0, '" + PREFIX + "', 1)";
     private static final String TWO_TO_THE_64 = "18446744073709551616";
@@ -81,13 +86,15 @@ public final class Numbers {
                     unrounded(value));
         } else if (Types.isTemporal(type) || isHexadecimal(value)) {
             return real(number(value));
-        } else if (type.kind() != TypeKind.JSON && Rex.valueOf(value) instanceof Value.Text text) {
+        } else if (type.kind() != TypeKind.JSON
+                && Rex.valueOf(value) instanceof Value.Text text
+                && (!isStrict(value) || text.value().strip().matches(NUMERAL))) {
             Matcher prefix = PREFIX_PATTERN.matcher(text.value());
             double number = prefix.lookingAt() ? Double.parseDouble(prefix.group(1)) : 0;
             return Rex.constant(new Value.Real(Math.max(-Double.MAX_VALUE, Math.min(number, Double.MAX_VALUE))));
         }
         return Rex.strict(
-                "TO_DOUBLE",
+                TO_DOUBLE,
                 DataType.DOUBLE,
                 "coalesce(TRY_CAST(" + LEADING_NUMBER + " AS DOUBLE), 0)",
                 List.of(numberText(value)));
@@ -109,7 +116,7 @@ public final class Numbers {
             return narrowed(whole(value), false);
         }
         return Rex.strict(
-                "TO_INTEGER",
+                TO_INTEGER,
                 DataType.BIGINT,
                 "least(greatest($0, " + Long.MIN_VALUE + "), " + Long.MAX_VALUE + ")",
                 List.of(whole(value)));
@@ -148,13 +155,12 @@ public final class Numbers {
         }
         RexNode number = number(value);
         if (Types.isExact(Rex.type(number))) {
-            return Rex.call("TO_INTEGER", Types.LARGEINT, "$0", number);
+            return Rex.call(TO_INTEGER, Types.LARGEINT, "$0", number);
         } else if (Rex.kind(value).isNumeric() || Rex.kind(value) == TypeKind.JSON) {
-            return Rex.strict(
-                    "TO_INTEGER", Types.LARGEINT, nearest("least(greatest($0, -1e38), 1e38)"), List.of(number));
+            return Rex.strict(TO_INTEGER, Types.LARGEINT, nearest("least(greatest($0, -1e38), 1e38)"), List.of(number));
         }
         return Rex.strict(
-                "TO_INTEGER",
+                TO_INTEGER,
                 Types.LARGEINT,
                 "coalesce(TRY_CAST(regexp_extract($0, '^\\s*([+-]?\\d{1,38})', 1) AS HUGEINT), 0)",
                 List.of(numberText(value)));
@@ -198,6 +204,10 @@ public final class Numbers {
                 number);
     }
 
+    private static boolean isStrict(RexNode value) {
+        return Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.STRICT;
+    }
+
     private static boolean isHexadecimal(RexNode value) {
         return Rex.operator(value) instanceof Constant constant
                 && constant.notation() == Notation.HEXADECIMAL
@@ -206,7 +216,7 @@ public final class Numbers {
 
     private static RexNode numberText(RexNode value) {
         return Rex.kind(value) == TypeKind.JSON
-                ? Rex.call("JSON_NUMBER", DataType.TEXT, "CASE $0 WHEN 'true' THEN '1' ELSE ltrim($0, '\"') END", value)
+                ? Rex.call(JSON_NUMBER, DataType.TEXT, "CASE $0 WHEN 'true' THEN '1' ELSE ltrim($0, '\"') END", value)
                 : Texts.text(value);
     }
 

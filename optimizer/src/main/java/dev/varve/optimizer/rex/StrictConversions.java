@@ -1,0 +1,76 @@
+package dev.varve.optimizer.rex;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.routine.Routine;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+
+/**
+ * Makes the conversions that would lose their operand fail, as MySQL's strict mode does in a statement that changes rows.
+ * Without it, {@code DELETE ... WHERE name = 0} would remove every row whose name does not start with a digit.
+ */
+public final class StrictConversions extends RexShuttle {
+    private StrictConversions() {}
+
+    public static RexNode of(RexNode expression) {
+        return expression.accept(new StrictConversions());
+    }
+
+    @Override
+    public RexNode visitCall(RexCall written) {
+        RexCall call = (RexCall) super.visitCall(written);
+        if (readsText(call, Numbers.TO_DOUBLE)) {
+            return wholeText(call, "(?:" + Numbers.NUMERAL + ")?", "DOUBLE");
+        } else if (readsText(call, Numbers.TO_INTEGER)) {
+            return wholeText(call, "[+-]?\\d+", "INTEGER");
+        } else if (isAny(call, Routine.SCAN_DATETIME, Routine.SCAN_TIME)) {
+            return present(call, ErrorCode.WRONG_ARGUMENT_VALUE, "Incorrect datetime value for function str_to_date");
+        } else if (isAny(
+                call,
+                Routine.TEXT_TO_DATETIME,
+                Routine.NUMBER_TO_DATETIME,
+                Routine.TEXT_TO_TIME,
+                Routine.NUMBER_TO_TIME)) {
+            return present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value");
+        }
+        return call;
+    }
+
+    private static boolean readsText(RexCall call, String conversion) {
+        return Rex.isCall(call, conversion)
+                && Rex.kind(Rex.operand(call, 0)).isText()
+                && !Rex.isCall(Rex.operand(call, 0), Numbers.JSON_NUMBER);
+    }
+
+    private static boolean isAny(RexCall call, Routine... routines) {
+        return Stream.of(routines).anyMatch(routine -> Rex.isCall(call, routine.name()));
+    }
+
+    private static RexNode wholeText(RexCall call, String numeral, String type) {
+        return checked(
+                call,
+                "NOT regexp_full_match($1, '\\s*" + numeral + "\\s*')",
+                SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Truncated incorrect " + type + " value"));
+    }
+
+    private static RexNode present(RexCall call, ErrorCode code, String message) {
+        return checked(
+                call,
+                IntStream.rangeClosed(1, call.operandCount())
+                        .mapToObj(i -> " AND $" + i + " IS NOT NULL")
+                        .collect(Collectors.joining("", "$0 IS NULL", "")),
+                SqlText.error(code, message));
+    }
+
+    /** In {@code lost}, operand 0 is the call and the others are its own. */
+    private static RexNode checked(RexCall call, String lost, String error) {
+        List<RexNode> operands =
+                Stream.concat(Stream.of(call), call.getOperands().stream()).toList();
+        return Rex.call("STRICT", Rex.type(call), "CASE WHEN " + lost + " THEN " + error + " ELSE $0 END", operands);
+    }
+}

@@ -63,9 +63,6 @@ public record DdlPrivileges(StatementContext context) {
                             || statement.ifExists() == Ddl.CreateView.IfExists.ALTER,
                     statement.view(),
                     DROP);
-            if (statement.definer() != null && !statement.definer().equals(access.name())) {
-                access.require(Privilege.SUPER);
-            }
         } else if (ddl instanceof Ddl.DropView statement) {
             statement.views().forEach(view -> context.require(view, DROP));
         } else if (ddl instanceof Ddl.RecoverTable statement) {

@@ -8,10 +8,14 @@ import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Ddl.CreateView.IfExists;
+import dev.varve.optimizer.statement.Ddl.CreateView.Security;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Creates and drops views. Each statement is one commit. */
 public record ViewDdl(Catalog catalog, Planner planner, StatementContext context) {
@@ -20,10 +24,18 @@ public record ViewDdl(Catalog catalog, Planner planner, StatementContext context
         String name = statement.view().name();
         Names.check(name, "table", ErrorCode.WRONG_TABLE_NAME);
         statement.columns().forEach(column -> Names.check(column, "column", ErrorCode.WRONG_COLUMN_NAME));
+        Optional<View> altered =
+                context.snapshot().findView(database, name).filter(old -> statement.ifExists() == IfExists.ALTER);
+        AccountName definer = Objects.requireNonNullElse(
+                statement.definer(),
+                altered.map(View::definer).orElse(context.access().name()));
+        if (!definer.equals(context.access().name())) {
+            context.access().require(Privilege.SUPER);
+        }
         View view = planner.defineView(
-                statement,
+                statement.orSecurity(altered.filter(View::asInvoker).isPresent() ? Security.INVOKER : Security.DEFINER),
                 database,
-                Objects.requireNonNullElse(statement.definer(), context.access().name()),
+                definer,
                 context);
         catalog.change(editor -> {
             Database home = editor.snapshot().database(database);

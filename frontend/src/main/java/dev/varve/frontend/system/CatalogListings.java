@@ -82,7 +82,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .text("Default", info -> DdlPrinter.defaultText(info.column(), context.zone()))
                 .text("Extra", ColumnInfo::extra);
         if (show.full()) {
-            columns.always("select,insert", "Privileges")
+            columns.text("Privileges", info -> info.privileges(context.access()))
                     .text("Comment", info -> info.column().comment());
         }
         return columns.build(ColumnInfo.of(table()));

@@ -3,10 +3,16 @@ package dev.varve.frontend.system;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.type.TypeKind;
+import dev.varve.frontend.account.Access;
+import dev.varve.frontend.account.Level;
+import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.ddl.DdlPrinter;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +53,17 @@ record ColumnInfo(Table table, Column column, int position) {
                         && table.schema().keyColumns().contains(column.id())
                 ? "PRI"
                 : "";
+    }
+
+    /** What an account may do with it. */
+    String privileges(Access access) {
+        Level level = new Level(table.database(), table.name());
+        return Names.isInformationSchema(table.database())
+                ? "select"
+                : Stream.of(Privilege.SELECT, Privilege.INSERT, Privilege.UPDATE, Privilege.REFERENCES)
+                        .filter(privilege -> access.has(privilege, level))
+                        .map(privilege -> privilege.sql().toLowerCase(Locale.ROOT))
+                        .collect(Collectors.joining(","));
     }
 
     String extra() {

@@ -218,7 +218,7 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .text("COLUMN_TYPE", ColumnInfo::type)
                 .text("COLUMN_KEY", ColumnInfo::key)
                 .text("EXTRA", ColumnInfo::extra)
-                .always("select,insert", "PRIVILEGES")
+                .text("PRIVILEGES", info -> info.privileges(context.access()))
                 .text("COLUMN_COMMENT", info -> info.column().comment())
                 .always("", "GENERATION_EXPRESSION")
                 .number("SRS_ID", info -> null)

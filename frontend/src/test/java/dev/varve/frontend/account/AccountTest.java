@@ -232,4 +232,25 @@ class AccountTest extends ServerTest {
         }
         assertThat(file).doesNotExist();
     }
+
+    @Test
+    void alteringAViewKeepsWhosePrivilegesItUses() {
+        server.run(
+                "CREATE SQL SECURITY INVOKER VIEW invoked AS SELECT n FROM open; CREATE DEFINER = analyst VIEW defined AS SELECT n FROM open");
+        server.run(
+                "GRANT SELECT ON db.invoked TO analyst; GRANT SELECT ON db.defined TO analyst; GRANT CREATE VIEW, DROP ON db.total TO analyst");
+        server.run("ALTER VIEW invoked AS SELECT n FROM secret; ALTER VIEW defined AS SELECT n FROM secret");
+        analyst.assertFails(1356, "SELECT * FROM invoked");
+        analyst.assertFails(1356, "SELECT * FROM defined");
+        analyst.assertFails(1227, "ALTER VIEW total AS SELECT 1");
+        server.run("ALTER SQL SECURITY DEFINER VIEW invoked AS SELECT n FROM secret");
+        assertThat(analyst.rows("SELECT * FROM invoked")).containsExactly("42");
+    }
+
+    @Test
+    void columnsListTheAccountsOwnPrivileges() {
+        String privileges = "SELECT privileges FROM information_schema.columns WHERE table_name = 'open'";
+        assertThat(analyst.rows(privileges)).containsExactly("select");
+        assertThat(server.rows(privileges)).containsExactly("select,insert,update,references");
+    }
 }

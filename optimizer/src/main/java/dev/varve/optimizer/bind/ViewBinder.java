@@ -74,7 +74,7 @@ public final class ViewBinder {
                         .collect(Collectors.toUnmodifiableMap(
                                 Binding.Source::name, Binding.Source::seen, (first, same) -> first)),
                 definer,
-                statement.asInvoker());
+                statement.security() == Ddl.CreateView.Security.INVOKER);
     }
 
     public static BoundQuery bind(Binding binding, View view) {

@@ -4,6 +4,7 @@ import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Ddl.CreateView.IfExists;
+import dev.varve.optimizer.statement.Ddl.CreateView.Security;
 import dev.varve.optimizer.statement.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -25,8 +26,9 @@ final class ViewParser {
             throw in.unexpected();
         }
         AccountName definer = in.accept("DEFINER", "=") ? new AccountParser(in).accountOrCurrent() : null;
-        boolean asInvoker = in.accept("SQL", "SECURITY", "INVOKER");
-        in.accept("SQL", "SECURITY", "DEFINER");
+        Security security = in.accept("SQL", "SECURITY", "INVOKER")
+                ? Security.INVOKER
+                : in.accept("SQL", "SECURITY", "DEFINER") ? Security.DEFINER : null;
         in.refuseAny("CREATE", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT");
         in.expect("VIEW");
         IfExists ifExists = written == IfExists.FAIL && in.accept("IF", "NOT", "EXISTS") ? IfExists.KEEP : written;
@@ -40,7 +42,7 @@ final class ViewParser {
         if (in.at("WITH")) {
             throw VarveException.notSupported("WITH CHECK OPTION");
         }
-        return new Ddl.CreateView(view, ifExists, columns, sql, definer, asInvoker);
+        return new Ddl.CreateView(view, ifExists, columns, sql, definer, security);
     }
 
     private String column() {

@@ -47,7 +47,8 @@ public sealed interface Ddl extends Statement
     /**
      * CREATE VIEW and ALTER VIEW.
      *
-     * @param definer null for the current account
+     * @param definer null if none is named: the current account, or for ALTER the view's own
+     * @param security null if none is named: DEFINER, or for ALTER the view's own
      */
     record CreateView(
             TableName view,
@@ -55,8 +56,18 @@ public sealed interface Ddl extends Statement
             List<String> columns,
             String sql,
             @Nullable AccountName definer,
-            boolean asInvoker)
+            @Nullable Security security)
             implements Ddl {
+        public enum Security {
+            DEFINER,
+            INVOKER
+        }
+
+        /** With the security of the view that it alters, unless it names its own. */
+        public CreateView orSecurity(Security kept) {
+            return new CreateView(view, ifExists, columns, sql, definer, security == null ? kept : security);
+        }
+
         public enum IfExists {
             FAIL,
             KEEP,

@@ -92,8 +92,7 @@ final class Execution implements StatementScope {
             WriteStatements writes = new WriteStatements(services, transactions, this, session.files(), id);
             return id == null ? writes.run(write) : sessions.receipts().once(id, cancellation, () -> writes.run(write));
         } else if (statement instanceof TransactionStatement control) {
-            if (control instanceof TransactionStatement.Rollback
-                    || control instanceof TransactionStatement.RollbackTo) {
+            if (control.rollsBack() || control instanceof TransactionStatement.RollbackTo) {
                 session.cancelCursorsOfTransaction();
             }
             transactions.run(control, this);

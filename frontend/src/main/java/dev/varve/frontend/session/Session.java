@@ -99,7 +99,8 @@ final class Session implements ClientSession {
             if (statement instanceof Show show && show.isAboutWarnings()) {
                 warnings.addAll(earlier);
             }
-            if (transactions.takeExpiry() && !(statement instanceof TransactionStatement.Rollback)) {
+            if (transactions.takeExpiry()
+                    && !(statement instanceof TransactionStatement control && control.rollsBack())) {
                 throw ErrorCode.CONFLICT.error(
                         "The transaction and its table locks were given up, since the connection was idle for longer than "
                                 + Setting.IDLE_TRANSACTION_SECONDS.keys().get(0) + "; try restarting transaction");

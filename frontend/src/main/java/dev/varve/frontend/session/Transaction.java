@@ -44,6 +44,11 @@ final class Transaction {
         this.readOnly = readOnly;
     }
 
+    /** An empty transaction with the same isolation and access mode. */
+    Transaction successor() {
+        return new Transaction(services, repeatable, readOnly);
+    }
+
     boolean isReadOnly() {
         return readOnly;
     }

@@ -98,6 +98,11 @@ final class Transactions {
             commit(context);
         } else if (statement instanceof TransactionStatement.Rollback) {
             rollback();
+        } else if (statement instanceof TransactionStatement.Chained chained) {
+            Transaction before = open;
+            run(chained.ending(), scope);
+            unlock();
+            open = before == null ? begin(variables, false, false) : before.successor();
         } else if (statement instanceof TransactionStatement.Savepoint savepoint) {
             beginUnlessAutocommit(variables);
             Optional.ofNullable(open).ifPresent(now -> now.savepoint(savepoint.name()));

@@ -124,4 +124,21 @@ class TransactionTest extends ServerTest {
         server.collect();
         assertThat(server.files()).isEmpty();
     }
+
+    @Test
+    void aChainBeginsATransactionOfTheSameKind() {
+        client.run("BEGIN; INSERT INTO t VALUES (1); COMMIT AND CHAIN; INSERT INTO t VALUES (2)");
+        client.run("ROLLBACK WORK AND CHAIN; INSERT INTO t VALUES (3)");
+        assertThat(client.rows(ALL)).containsExactly("1", "3");
+        assertThat(server.rows(ALL)).containsExactly("1");
+        client.run("ROLLBACK; START TRANSACTION READ ONLY; COMMIT AND CHAIN");
+        client.assertFails(1792, "INSERT INTO t VALUES (4)");
+    }
+
+    @Test
+    void aHintThatSetsAVariableIsRefused() {
+        client.assertFails(1235, "SELECT /*+ BKA(t) SET_VAR(time_zone = '+01:00') */ FROM_UNIXTIME(0)");
+        client.assertFails(1235, "DELETE /*+ set_var(sql_safe_updates = 1) */ FROM t");
+        assertThat(client.rows("SELECT /*+ BKA(t) */ 'SET_VAR('")).containsExactly("SET_VAR(");
+    }
 }

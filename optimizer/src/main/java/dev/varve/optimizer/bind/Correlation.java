@@ -43,7 +43,7 @@ final class Correlation {
     }
 
     Optional<RexNode> find(Syntax.Name name) {
-        return enclosing.find(name).map(this::pass);
+        return enclosing.findForSubquery(name).map(this::pass);
     }
 
     /** How the subquery refers to a value of the enclosing query. */

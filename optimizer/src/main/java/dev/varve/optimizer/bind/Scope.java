@@ -32,6 +32,25 @@ record Scope(
             return name -> relation.find(name, clause).map(Relation.Field::value);
         }
 
+        default Optional<RexNode> findForSubquery(Syntax.Name name) {
+            return find(name);
+        }
+
+        /** These names, with others that only a subquery sees. */
+        default Names orElseInSubqueries(Names others) {
+            return new Names() {
+                @Override
+                public Optional<RexNode> find(Syntax.Name name) {
+                    return Names.this.find(name);
+                }
+
+                @Override
+                public Optional<RexNode> findForSubquery(Syntax.Name name) {
+                    return find(name).or(() -> others.find(name));
+                }
+            };
+        }
+
         default Names orElse(Names others) {
             return name -> find(name).or(() -> others.find(name));
         }
@@ -45,6 +64,10 @@ record Scope(
     Optional<RexNode> find(Syntax.Name name) {
         Correlation outer = surroundings.outer();
         return names.find(name).or(() -> outer == null ? Optional.empty() : outer.find(name));
+    }
+
+    Optional<RexNode> findForSubquery(Syntax.Name name) {
+        return names.findForSubquery(name).or(() -> find(name));
     }
 
     Scope insideAggregate() {

@@ -151,7 +151,12 @@ final class SelectBinder {
         } else {
             Syntax.SelectItem item = (Syntax.SelectItem) written;
             Names columns = Names.of(from, "field list");
-            RexNode value = new ExpressionBinder(new Scope(surroundings, "field list", columns, columns, windows))
+            RexNode value = new ExpressionBinder(new Scope(
+                            surroundings,
+                            "field list",
+                            columns.orElseInSubqueries(this::earlierItem),
+                            columns,
+                            windows))
                     .value(item.expression());
             Optional<Relation.Field> field =
                     item.expression() instanceof Syntax.Name name ? from.find(name, "field list") : Optional.empty();
@@ -162,6 +167,17 @@ final class SelectBinder {
         if (items.size() > MAX_COLUMNS) {
             throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: the limit is " + MAX_COLUMNS);
         }
+    }
+
+    /** A subquery in the select list sees the aliases to its left, unless they are of aggregates or windows. */
+    private Optional<RexNode> earlierItem(Syntax.Name name) {
+        Optional<RexNode> item = aliases("field list")
+                .find(name)
+                .filter(value -> !RexOver.containsOver(value) && !Rex.contains(value, Rex::isAggregate));
+        if (!item.map(RexUtil::isDeterministic).orElse(true)) {
+            throw VarveException.notSupported("the alias of a random value in a subquery");
+        }
+        return item;
     }
 
     /** A column of information_schema keeps its own spelling, however the query spells it. */

@@ -136,6 +136,7 @@ public final class GrammarActions {
     }
 
     public SqlNodeList selectOptions() {
+        in.refuseSetVarAfter(in.last());
         count();
         SqlNodeList options = new SqlNodeList(NOWHERE);
         while (in.acceptAny(

@@ -105,6 +105,7 @@ public final class Parser implements Iterator<Statement> {
             return millis == 0 ? select : new Statement.Timed(select, millis);
         }
         Lexeme first = in.next();
+        in.refuseSetVarAfter(first);
         return switch (first.keyword) {
             case "INSERT" -> new InsertParser(in).insert();
             case "CREATE" -> new DdlParser(in).create();

@@ -30,6 +30,9 @@ final class Tokens {
     private static final Pattern TIME_LIMIT_HINT = Pattern.compile(
             "\\s*+/\\*\\+[^*]*?\\bMAX_EXECUTION_TIME\\s*+\\(\\s*+(\\d{1,10})\\s*+\\)", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern SET_VAR_HINT =
+            Pattern.compile("\\s*+/\\*\\+[^*]*?\\bSET_VAR\\s*+\\(", Pattern.CASE_INSENSITIVE);
+
     /** A production of the generated grammar. */
     interface Production<T> {
         T read(QueryGrammar grammar) throws ParseException;
@@ -84,6 +87,13 @@ final class Tokens {
     long timeLimitAfter(Lexeme token) {
         Matcher hint = TIME_LIMIT_HINT.matcher(text).region(token.end, text.length());
         return hint.lookingAt() ? Long.parseLong(hint.group(1)) : 0;
+    }
+
+    /** Other hints only steer a plan, and can be ignored. This one may change the answer. */
+    void refuseSetVarAfter(Lexeme token) {
+        if (SET_VAR_HINT.matcher(text).region(token.end, text.length()).lookingAt()) {
+            throw VarveException.notSupported("the hint SET_VAR");
+        }
     }
 
     <T> T read(Production<T> production) {

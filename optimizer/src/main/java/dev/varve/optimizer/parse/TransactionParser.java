@@ -17,9 +17,9 @@ final class TransactionParser {
 
     Statement control(Lexeme first) {
         return switch (first.keyword) {
-            case "BEGIN" -> afterWork(new TransactionStatement.Begin(false, false));
+            case "BEGIN" -> begin();
             case "START" -> start();
-            case "COMMIT" -> afterWork(new TransactionStatement.Commit());
+            case "COMMIT" -> end(new TransactionStatement.Commit());
             case "ROLLBACK" -> rollback();
             case "SAVEPOINT" -> new TransactionStatement.Savepoint(in.name());
             case "RELEASE" -> {
@@ -61,20 +61,23 @@ final class TransactionParser {
         return new TransactionStatement.LockTables(toRead, toWrite);
     }
 
-    private Statement afterWork(Statement statement) {
+    private Statement begin() {
         in.accept("WORK");
-        in.accept("AND", "NO", "CHAIN");
-        in.accept("NO", "RELEASE");
-        if (in.accept("AND", "CHAIN") || in.accept("RELEASE")) {
-            throw VarveException.notSupported(in.last().keyword + " after COMMIT or ROLLBACK");
+        return new TransactionStatement.Begin(false, false);
+    }
+
+    private Statement end(TransactionStatement ending) {
+        in.accept("WORK");
+        boolean chained = !in.accept("AND", "NO", "CHAIN") && in.accept("AND", "CHAIN");
+        if (!in.accept("NO", "RELEASE") && in.accept("RELEASE")) {
+            throw VarveException.notSupported("RELEASE after COMMIT or ROLLBACK");
         }
-        return statement;
+        return chained ? new TransactionStatement.Chained(ending) : ending;
     }
 
     private Statement rollback() {
-        Statement whole = afterWork(new TransactionStatement.Rollback());
-        if (!in.accept("TO")) {
-            return whole;
+        if (!in.accept("TO") && !in.accept("WORK", "TO")) {
+            return end(new TransactionStatement.Rollback());
         }
         in.accept("SAVEPOINT");
         return new TransactionStatement.RollbackTo(in.name());

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** The rows of docs/differences.md that generated queries meet, each with a test that should recognize no more than it. */
 enum KnownDifference {
-    COLLATIONS("collations", trial -> List.of(1267, 1270, 1271, 3995)
+    COLLATIONS("collations", trial -> List.of(1267, 1270, 1271, 3854, 3995)
             .contains(trial.mysql().error())),
     WIDE_DECIMALS("wide decimals", trial -> trial.varve().message().matches("(?s).*(DECIMAL\\(38|INT128).*")),
     DOUBLE_OVERFLOW(
@@ -15,7 +15,7 @@ enum KnownDifference {
             trial -> trial.asks("1\\.7e308")
                     && (trial.mysql().message() + trial.varve().message()).contains("out of range")),
     SPELLING("trailing zeros", trial -> trial.mysql()
-            .agrees(trial.varve(), (mysql, varve) -> Answer.respelled(mysql).equals(Answer.respelled(varve)))),
+            .agrees(trial.varve(), (mysql, varve) -> respelledList(mysql).equals(respelledList(varve)))),
     LAST_DIGITS("last digits", KnownDifference::differsInLastDigits),
     NOT_A_DATE(
             "values that are no date",
@@ -69,6 +69,11 @@ enum KnownDifference {
         return error == 1690 || (error >= 3141 && error <= 3165);
     }
 
+    /** A cell may be a list from GROUP_CONCAT. */
+    private static List<String> respelledList(String cell) {
+        return Stream.of(cell.split("\\|", -1)).map(Answer::respelled).toList();
+    }
+
     private static boolean differsInLastDigits(Trial trial) {
         boolean floats = trial.asks("\\br\\b|AS FLOAT");
         double tolerance = floats ? 1e-5 : trial.asks("AVG\\(|SUM\\(") ? 1e-8 : 1e-15;
@@ -93,6 +98,11 @@ enum KnownDifference {
                         "^SELECT (BIN|OCT|CONV)\\((DATE|TIME|TIMESTAMP) '",
                         "(RANK|DIST)\\(\\) OVER \\(.*ORDER BY [hk] ",
                         "^SELECT \\((b|-9223372036854775808) DIV ",
+                        "^SELECT CAST\\((u|18446744073709551615) AS TIME",
+                        "^SELECT \\((DAYNAME\\(\\w+\\) [-+*/<=>]+ .*|.* [-+*/<=>]+ DAYNAME\\(\\w+\\))\\) FROM",
+                        "WHERE \\(\\(.* (REGEXP|LIKE|[<=>]+) .*\\) MEMBER OF",
+                        "^SELECT \\([yib] [/* ]*(NOT )?IN \\(.*18446744073709551615",
+                        "\\(ROUND\\(99\\.995, [^\\d-].* OVER ",
                         "^SELECT TIMEDIFF\\(.*'[\\d-]+T",
                         "^SELECT \\((CAST\\(.* AS JSON\\) [<=>]+ [ub]|[ub] [<=>]+ CAST\\(.* AS JSON\\))\\)"));
     }

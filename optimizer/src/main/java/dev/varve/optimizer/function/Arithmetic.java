@@ -178,11 +178,17 @@ final class Arithmetic {
                 : Rex.call("/", DataType.DOUBLE, "$0 / $1", Numbers.real(left), nonZero(Numbers.real(right)));
     }
 
-    /** Divides to one digit more than it keeps, and rounds. */
+    /** Divides to one digit more than it keeps, and rounds. MySQL divides in whole words, so it may have no such digit. */
     static RexNode quotient(RexNode left, RexNode right, int wholeDigits) {
         int scale = Math.min(Rex.type(left).scale() + DIVISION_DIGITS, MAX_SCALE);
+        boolean fillsWords = scale % WORD_DIGITS == 0
+                && Rex.type(right).scale() == 0
+                && Numbers.unrounded(left).equals(left);
         return cutQuotient(
-                Numbers.unrounded(left), Numbers.unrounded(right), scale + 1, Types.decimal(wholeDigits, scale));
+                Numbers.unrounded(left),
+                Numbers.unrounded(right),
+                fillsWords ? scale : scale + 1,
+                Types.decimal(wholeDigits, scale));
     }
 
     /** A quotient that shows four more digits than the sum has, and hides a few more. */

@@ -31,6 +31,9 @@ public final class Intervals {
             "MICROSECOND",
             1L);
 
+    /** Seconds are read to this many digits, and then cut to microseconds. */
+    private static final int NANOSECOND_DIGITS = 9;
+
     /** Spans past these, of some 10,000 years, leave the calendar whatever they are added to. */
     private static final long MOST_MONTHS = 120_000;
 
@@ -81,7 +84,10 @@ public final class Intervals {
             count = compound(Texts.text(amount), parts);
         } else if (unit.equals("SECOND") && scale > 0) {
             count = Rex.call(
-                    "MICROSECONDS", Types.LARGEINT, "$0 * 1000000", Numbers.decimal(amount, Types.decimal(20, scale)));
+                    "MICROSECONDS",
+                    Types.LARGEINT,
+                    "trunc($0 * 1000000)",
+                    Numbers.decimal(amount, Types.decimal(20, NANOSECOND_DIGITS)));
         } else {
             count = Rex.type(amount).unsigned() ? Numbers.bits(amount, false) : Numbers.integer(amount);
             size = size(unit);

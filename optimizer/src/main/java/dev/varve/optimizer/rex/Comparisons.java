@@ -91,10 +91,9 @@ public final class Comparisons {
 
     public static RexNode between(RexNode value, RexNode low, RexNode high) {
         if (Rex.kind(value).hasDate()
-                && Rex.kind(low).isNumeric()
-                && Rex.kind(high).isNumeric()
-                && Rex.isFixed(low) != Rex.isFixed(high)) {
-            throw VarveException.notSupported("a date BETWEEN a constant number and a computed one");
+                && Rex.isFixed(low) != Rex.isFixed(high)
+                && Rex.kind(Rex.isFixed(low) ? high : low).isNumeric()) {
+            throw VarveException.notSupported("a date BETWEEN a constant and a computed number");
         }
         List<RexNode> all = comparable(collated(withoutJson(List.of(value, low, high))));
         return Rex.and(List.of(compare(">=", all.get(0), all.get(1)), compare("<=", all.get(0), all.get(2))));

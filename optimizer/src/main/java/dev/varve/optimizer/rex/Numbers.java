@@ -179,7 +179,9 @@ public final class Numbers {
         boolean text = !Rex.kind(value).isNumeric() && !Types.isExact(Rex.type(number));
         String digits = text ? "coalesce(nullif(" + LEADING_NUMBER + ", ''), '0')" : "CAST($0 AS VARCHAR)";
         // The engine does not check the range of a number that is written with an exponent.
-        String template = "least(greatest(coalesce(TRY_CAST(" + digits + " AS " + Layout.computedSql(target)
+        // And it rounds a tiny one by its first digit, however far past the scale that is.
+        String template = "least(greatest(coalesce(TRY_CAST(CASE WHEN abs($1) < 1e-" + (target.scale() + 1)
+                + " THEN '0' ELSE " + digits + " END AS " + Layout.computedSql(target)
                 + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END), -$2), $2)";
         return Rex.strict(
                 "TO_DECIMAL",

@@ -12,6 +12,10 @@
   <artifactId>varve-it</artifactId>
   <name>Varve integration tests</name>
 
+  <properties>
+    <flink.tests>**/FlinkIT.java</flink.tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
@@ -48,6 +52,14 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <testExcludes>
+            <testExclude>${flink.tests}</testExclude>
+          </testExcludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
@@ -66,4 +78,64 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Flink is a large download, so only this profile compiles its test. -->
+      <id>programs</id>
+      <properties>
+        <flink.tests>none</flink.tests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-clients</artifactId>
+          <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-common</artifactId>
+          <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-runtime</artifactId>
+          <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-datagen</artifactId>
+          <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.doris</groupId>
+          <artifactId>flink-doris-connector-1.20</artifactId>
+          <version>25.0.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.starrocks</groupId>
+          <artifactId>flink-connector-starrocks</artifactId>
+          <version>1.2.10_flink-1.19</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -117,6 +117,10 @@
               <target>
                 <replace dir="${project.build.directory}/generated-sources/javacc" includes="**/SimpleCharStream.java"
                          token="@deprecated" value=""/>
+                <!-- Each parser makes one of these, and its stack trace costs more than parsing a short statement. -->
+                <replace dir="${project.build.directory}/generated-sources/javacc" includes="**/QueryGrammar.java"
+                         token="LookaheadSuccess extends java.lang.Error { }"
+                         value="LookaheadSuccess extends java.lang.Error { LookaheadSuccess() { super(null, null, false, false); } }"/>
               </target>
             </configuration>
           </execution>

@@ -14,7 +14,10 @@ final class SessionFunctions {
         declare(all, "DATABASE, SCHEMA", session -> Rex.of(session.database()));
         declare(all, "USER, SESSION_USER, SYSTEM_USER", session -> Rex.of(session.user()));
         declare(all, "CURRENT_USER", session -> Rex.of(session.account()));
-        declare(all, "VERSION", session -> Rex.constant(session.systemVariable("version", true), Notation.PLAIN));
+        declare(
+                all,
+                "VERSION, CURRENT_VERSION",
+                session -> Rex.constant(session.systemVariable("version", true), Notation.PLAIN));
         declare(all, "CONNECTION_ID", session -> Rex.of(session.connectionId()));
         declare(all, "ROW_COUNT", session -> Rex.of(session.lastRowCount()));
         // There are no roles.

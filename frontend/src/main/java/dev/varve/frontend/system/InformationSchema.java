@@ -37,6 +37,7 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                     Map.entry("TABLES", InformationSchema::tables),
                     Map.entry("COLUMNS", InformationSchema::columns),
                     Map.entry("PARTITIONS", InformationSchema::partitions),
+                    Map.entry("PARTITION_BOUNDS", InformationSchema::partitionBounds),
                     Map.entry("VIEWS", InformationSchema::views),
                     Map.entry("USER_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
                             .at(Privilege.Depth.SERVER)),
@@ -257,6 +258,22 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .always("", "PARTITION_COMMENT", "NODEGROUP")
                 .always(null, "TABLESPACE_NAME")
                 .build(snapshot.tables().flatMap(PartitionInfo::of));
+    }
+
+    /** For programs, which cannot take PARTITION_DESCRIPTION apart: its strings have no quotes. */
+    private MemoryTable partitionBounds() {
+        return about((BoundInfo info) -> info.partition().table())
+                .text("PARTITION_NAME", info -> info.partition().partition().name())
+                .number("PARTITION_ORDINAL_POSITION", info -> info.partition().position())
+                .number("TABLE_ROWS", info -> info.partition().rows())
+                .number("DATA_LENGTH", info -> info.partition().bytes())
+                .text("BOUND", BoundInfo::bound)
+                .number("TUPLE_POSITION", info -> info.tuplePosition() + 1)
+                .number("COLUMN_POSITION", info -> info.column().position())
+                .text("COLUMN_NAME", info -> info.column().name())
+                .text("COLUMN_TYPE", info -> info.column().type())
+                .longText("COLUMN_VALUE", BoundInfo::value)
+                .build(snapshot.tables().flatMap(PartitionInfo::of).flatMap(BoundInfo::of));
     }
 
     private MemoryTable properties() {

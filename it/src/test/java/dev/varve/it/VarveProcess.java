@@ -32,8 +32,9 @@ record VarveProcess(Launched process, int port, int httpPort) implements AutoClo
         return "jdbc:varve://127.0.0.1:" + port + "/";
     }
 
+    /** It does not reconnect, so a test sees every connection that the server drops. */
     Sql connect() throws SQLException {
-        return new Sql(DriverManager.getConnection(url(), "root", ""));
+        return new Sql(DriverManager.getConnection(url() + "?reconnectTimeout=0", "root", ""));
     }
 
     /** One of MySQL's or MariaDB's command-line programs, as root on this server. */

@@ -1,23 +1,19 @@
 package dev.varve.jdbc;
 
-import com.mysql.cj.jdbc.NonRegisteringDriver;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.util.List;
 import java.util.Properties;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The driver for {@code jdbc:varve://host[:port][/database][?option=value&...]}. Its connections are Connector/J's. */
+/** The driver for {@code jdbc:varve://host[:port][,host[:port]...][/database][?option=value&...]}. */
 public final class VarveDriver implements Driver {
-    /** Options whose default must stay off whatever Connector/J's is: each lets a server read this machine's files. */
-    private static final List<String> OFF_BY_DEFAULT = List.of("allowLoadLocalInfile", "allowUrlInLocalInfile");
-
-    private final Driver mysql;
+    static final int MAJOR_VERSION = 0;
+    static final int MINOR_VERSION = 1;
 
     static {
         try {
@@ -27,36 +23,34 @@ public final class VarveDriver implements Driver {
         }
     }
 
-    public VarveDriver() throws SQLException {
-        mysql = new NonRegisteringDriver();
-    }
+    public VarveDriver() {}
 
     @Override
     public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
-        return acceptsURL(url) ? mysql.connect(VarveUrl.toMySql(url), withDefaults(info)) : null;
+        return acceptsURL(url) ? ConnectionWrapper.open(Servers.of(url, info)) : null;
     }
 
     @Override
     public boolean acceptsURL(@Nullable String url) throws SQLException {
         if (url == null) {
-            throw new SQLException("The URL is null", VarveUrl.CANNOT_CONNECT);
+            throw Errors.cannotConnect("The URL is null");
         }
         return url.startsWith(VarveUrl.PREFIX);
     }
 
     @Override
     public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info) throws SQLException {
-        return mysql.getPropertyInfo(VarveUrl.toMySql(url), withDefaults(info));
+        return Servers.of(url, info).describeOptions();
     }
 
     @Override
     public int getMajorVersion() {
-        return 0;
+        return MAJOR_VERSION;
     }
 
     @Override
     public int getMinorVersion() {
-        return 1;
+        return MINOR_VERSION;
     }
 
     @Override
@@ -67,15 +61,5 @@ public final class VarveDriver implements Driver {
     @Override
     public Logger getParentLogger() throws SQLFeatureNotSupportedException {
         throw new SQLFeatureNotSupportedException("The Varve driver does not use java.util.logging");
-    }
-
-    /** Connector/J reads only string values, and lets them override the URL's. */
-    private static Properties withDefaults(@Nullable Properties info) {
-        Properties options = new Properties();
-        if (info != null) {
-            info.stringPropertyNames().forEach(name -> options.setProperty(name, info.getProperty(name)));
-        }
-        OFF_BY_DEFAULT.forEach(name -> options.putIfAbsent(name, "false"));
-        return options;
     }
 }

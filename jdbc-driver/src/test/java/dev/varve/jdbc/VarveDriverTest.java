@@ -34,11 +34,30 @@ class VarveDriverTest {
         "//h?connectTimeout=5,         //h:9030?connectTimeout=5"
     })
     void fillsInThePortAndKeepsTheRest(String given, String expected) throws SQLException {
-        assertThat(VarveUrl.toMySql("jdbc:varve:" + given)).isEqualTo("jdbc:mysql:" + expected);
+        assertThat(VarveUrl.toMySql("jdbc:varve:" + given)).containsExactly("jdbc:mysql:" + expected);
+    }
+
+    @Test
+    void givesEachHostTheDatabaseAndOptions() throws SQLException {
+        assertThat(VarveUrl.toMySql("jdbc:varve://a,[::1]:7/db?x=1,2"))
+                .containsExactly("jdbc:mysql://a:9030/db?x=1,2", "jdbc:mysql://[::1]:7/db?x=1,2");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "h/db", "///db", "//h:0/db", "//h:65536/db", "//h:x/db", "//u:secret@h/db", "//a,b/db"})
+    @CsvSource({
+        "reconnectTimeout=soon, reconnectTimeout",
+        "reconnectTimeout=-1, reconnectTimeout",
+        "password=secret%, malformed"
+    })
+    void refusesABadOption(String option, String named) {
+        assertThatThrownBy(() -> new VarveDriver().getPropertyInfo("jdbc:varve://127.0.0.1/db?" + option, null))
+                .isInstanceOf(SQLException.class)
+                .hasMessageContaining(named)
+                .hasMessageNotContaining("secret");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "h/db", "///db", "//h:0/db", "//h:65536/db", "//h:x/db", "//u:secret@h/db", "//a,/db"})
     void refusesAMalformedUrlWithoutQuotingIt(String rest) {
         assertThatThrownBy(() -> VarveUrl.toMySql("jdbc:varve:" + rest + "?password=secret"))
                 .isInstanceOf(SQLException.class)

@@ -1,0 +1,148 @@
+package dev.varve.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mysql.cj.jdbc.JdbcStatement;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The batch of a prepared INSERT, encoded as it is added. A plain one goes as a load. If a field would not mean to its column
+ * what the literal does, it goes as one INSERT of all its rows instead, which is as atomic and exact by construction.
+ */
+final class InsertBatch {
+    private static final int MEMORY_BYTES = 64 << 20;
+
+    /** Where a batch that is not plain, and so need not be atomic, is cut. */
+    private static final int STATEMENT_BYTES = 4 << 20;
+
+    private final InsertText insert;
+    private final RowEncoder encoder;
+    private final Spool lines = new Spool(MEMORY_BYTES);
+
+    private final int width;
+
+    /** Of each value, row after row. */
+    private final List<Literal> literals = new ArrayList<>();
+
+    private int rows;
+    private boolean hasLongLine;
+
+    InsertBatch(InsertText insert, RowEncoder encoder) {
+        this.insert = insert;
+        this.encoder = encoder;
+        width = insert.parameters();
+    }
+
+    boolean isEmpty() {
+        return rows == 0;
+    }
+
+    RowEncoder beginRow() {
+        encoder.begin();
+        return encoder;
+    }
+
+    void endRow() throws SQLException {
+
+        encoder.writeTo(lines);
+        for (int i = 0; i < width; i++) {
+            literals.add(encoder.literal(i));
+        }
+        hasLongLine |= encoder.length() > RowEncoder.LONGEST_LINE;
+        rows++;
+    }
+
+    void clear() throws SQLException {
+        lines.close();
+        literals.clear();
+        rows = 0;
+        hasLongLine = false;
+        encoder.release();
+    }
+
+    long[] execute(Loader loader, Link.Attempt<JdbcStatement> statements) throws SQLException {
+        long[] counts = new long[rows];
+        Arrays.fill(counts, Statement.EXECUTE_FAILED);
+        try {
+            if (insert.isPlain() && !hasLongLine && loads(loader, statements)) {
+                loader.load(insert.table() + " " + insert.clauses(), insert.columns(), lines, statements);
+                Arrays.fill(counts, 1);
+            } else {
+                insertAsText(loader, statements, counts);
+            }
+            return counts;
+        } catch (SQLException failure) {
+            throw Errors.ofBatch(failure, counts);
+        } catch (IOException unreadable) {
+            throw Errors.ofBatch(Errors.io("Cannot read the rows' temporary file", unreadable), counts);
+        }
+    }
+
+    /** An INSERT that does not fit its table is left to fail with its own error. */
+    private boolean loads(Loader loader, Link.Attempt<JdbcStatement> statements) throws SQLException {
+        List<TableColumn> all;
+        try {
+            all = loader.columns(insert.table(), statements);
+        } catch (SQLSyntaxErrorException unknownOrDenied) {
+            return false;
+        }
+        List<TableColumn> columns = insert.columns().isEmpty()
+                ? all
+                : insert.columns().stream()
+                        // In the list of a load, such a name is a variable's.
+                        .filter(name -> !name.startsWith("@"))
+                        .flatMap(name -> TableColumn.find(all, name).stream())
+                        .distinct()
+                        .toList();
+        return columns.size() == width
+                && (insert.columns().isEmpty() || insert.columns().size() == width)
+                && IntStream.range(0, literals.size())
+                        .allMatch(i -> columns.get(i % width).loads(literals.get(i)));
+    }
+
+    private void insertAsText(Loader loader, Link.Attempt<JdbcStatement> statements, long[] counts)
+            throws SQLException, IOException {
+        InputStream in = new BufferedInputStream(lines.read());
+        for (int row = 0; row < rows; ) {
+            int first = row;
+            StringBuilder sql = new StringBuilder(insert.head());
+            do {
+                sql.append(row == first ? "" : ",").append(insert.row().get(0));
+                for (int i = 0; i < width; i++) {
+                    sql.append(literal(literals.get(row * width + i), field(in)))
+                            .append(insert.row().get(i + 1));
+                }
+            } while (++row < rows && (insert.isPlain() || sql.length() < STATEMENT_BYTES));
+            loader.insert(sql.toString(), statements);
+            Arrays.fill(counts, first, row, 1);
+        }
+    }
+
+    private static byte[] field(InputStream in) throws IOException {
+        ByteArrayOutputStream field = new ByteArrayOutputStream();
+        for (int next = in.read(); next >= 0 && next != '\t' && next != '\n'; next = in.read()) {
+            field.write(next == '\\' ? Quoting.unescaped(in.read()) : next);
+        }
+        return field.toByteArray();
+    }
+
+    private static String literal(Literal literal, byte[] field) {
+        return switch (literal) {
+            case NULL -> "NULL";
+            case TEXT, BLANK, TRUTH -> Quoting.string(new String(field, UTF_8));
+            case BYTES -> "x'" + HexFormat.of().formatHex(field) + "'";
+            case INTEGER, DECIMAL, REAL, LONG -> new String(field, UTF_8);
+        };
+    }
+}

@@ -1,0 +1,358 @@
+package dev.varve.jdbc;
+
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.PropertySet;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.JdbcStatement;
+import com.mysql.cj.jdbc.ServerPreparedStatement;
+import com.mysql.cj.jdbc.result.ResultSetImpl;
+import com.mysql.cj.protocol.a.result.ResultsetRowsStreaming;
+import java.io.InputStream;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The application's statement. It makes Connector/J's statement anew, with its settings, on each new connection. */
+class StatementWrapper extends Wrapper<Statement> {
+    /** Runs SQL on Connector/J's statement. */
+    interface Run {
+        Object on(JdbcStatement statement) throws SQLException;
+    }
+
+    /** One entry of a batch. */
+    interface Entry {
+        long execute() throws SQLException;
+    }
+
+    final ConnectionWrapper owner;
+    final Link link;
+    final List<Entry> batch = new ArrayList<>();
+
+    private final Call creation;
+    private final Map<String, Call> settings = new LinkedHashMap<>();
+    private final String database;
+    private final PropertySet options;
+    private JdbcConnection connection;
+    private JdbcStatement target;
+    private volatile @Nullable Statement running;
+    private @Nullable StreamedResult streamed;
+    private @Nullable ResultWrapper held;
+    private boolean closesOnCompletion;
+    private boolean closed;
+
+    StatementWrapper(ConnectionWrapper owner, Call creation, Class<? extends Statement> type) throws SQLException {
+        super(type);
+        this.owner = owner;
+        this.creation = creation;
+        link = owner.link();
+        Link.Attempt<JdbcStatement> create = on -> (JdbcStatement) creation.on(on);
+        options = link.local(JdbcConnection::getPropertySet);
+        target = isOn(PropertyKey.useServerPrepStmts) ? link.repeatable(create) : link.local(create);
+        connection = (JdbcConnection) target.getConnection();
+        database = target.getCurrentDatabase();
+    }
+
+    final boolean isOn(PropertyKey option) {
+        return options.getBooleanProperty(option).getValue();
+    }
+
+    final SqlText read(String sql) {
+        return SqlText.of(sql, isOn(PropertyKey.allowMultiQueries) || isOn(PropertyKey.rewriteBatchedStatements));
+    }
+
+    final JdbcStatement target(JdbcConnection current) throws SQLException {
+        if (current != connection) {
+            JdbcStatement fresh = (JdbcStatement) creation.on(current);
+            fresh.setCurrentDatabase(database);
+            for (Call setting : settings.values()) {
+                setting.on(fresh);
+            }
+            target = fresh;
+            connection = current;
+        }
+        return target;
+    }
+
+    final void checkOpen() throws SQLException {
+        if (closed) {
+            throw Errors.misuse("No operations allowed after statement closed.");
+        }
+    }
+
+    @Override
+    @Nullable
+    Object handle(Call call) throws SQLException {
+        switch (call.name()) {
+            case "close" -> {
+                close();
+                return null;
+            }
+            case "isClosed" -> {
+                return closed || link.isClosed();
+            }
+            case "cancel" -> {
+                cancel();
+                return null;
+            }
+            default -> {
+                checkOpen();
+                return handleWhileOpen(call);
+            }
+        }
+    }
+
+    private @Nullable Object handleWhileOpen(Call call) throws SQLException {
+        switch (call.name()) {
+            case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate" -> {
+                return execute(read(call.required(0, String.class)), null, call::on);
+            }
+            case "addBatch" -> {
+                SqlText sql = read(call.required(0, String.class));
+                batch.add(() -> (Long) execute(sql, null, statement -> statement.executeLargeUpdate(sql.text())));
+            }
+            case "clearBatch" -> clearBatch();
+            case "executeBatch" -> {
+                return Arrays.stream(executeAndClearBatch())
+                        .mapToInt(count -> (int) Math.min(count, Integer.MAX_VALUE))
+                        .toArray();
+            }
+            case "executeLargeBatch" -> {
+                return executeAndClearBatch();
+            }
+            case "getConnection" -> {
+                return owner.proxy();
+            }
+            case "getResultSet" -> {
+                return streamed != null ? streamed : wrapped(link.local(on -> call.on(target(on))));
+            }
+            case "getMoreResults" -> {
+                leaveResult(call.count() == 1 && call.required(0, Integer.class) == Statement.KEEP_CURRENT_RESULT);
+                return link.local(on -> call.on(target(on)));
+            }
+            case "closeOnCompletion" -> closesOnCompletion = true;
+            case "isCloseOnCompletion" -> {
+                return closesOnCompletion;
+            }
+            case "getWarnings", "getMetaData", "getParameterMetaData" -> {
+                return link.repeatable(on -> call.on(target(on)));
+            }
+            default -> {
+                Object answer = link.local(on -> call.on(target(on)));
+                if (call.name().startsWith("set")) {
+                    settings.remove(call.target());
+                    settings.put(call.target(), call);
+                }
+                return answer instanceof ResultSet keys ? new ResultWrapper(keys, link, this).proxy() : answer;
+            }
+        }
+        return null;
+    }
+
+    /** {@code firstParameter} is the file's name in {@code LOAD DATA LOCAL INFILE ?}. */
+    final Object execute(SqlText sql, @Nullable Object firstParameter, Run run) throws SQLException {
+        leaveResult(false);
+        Link.Attempt<Object> plain = on -> attempt(sql, on, run);
+        Link.Write<Object> identified =
+                (on, id) -> attempt(sql, on, statement -> Loader.identified(statement, id, run));
+        Offer offer = offer(sql, firstParameter);
+        if (offer != null) {
+            return sql.kind() == SqlText.Kind.LOCAL_LOAD && offer.repeatable()
+                    ? link.write((on, id) -> offer.during(on, same -> identified.run(same, id)))
+                    : link.once(on -> offer.during(on, plain));
+        }
+        return switch (sql.kind()) {
+            case QUERY, SETTING -> link.repeatable(plain);
+            case WRITE, LOCAL_LOAD -> link.write(identified);
+            case OTHER -> link.once(plain);
+        };
+    }
+
+    private @Nullable Offer offer(SqlText sql, @Nullable Object firstParameter) throws SQLException {
+        List<Token> names = sql.statements().stream()
+                .flatMap(each -> each.localFile().stream())
+                .toList();
+        if (names.isEmpty()) {
+            return null;
+        } else if (names.size() > 1 || (sql.isScript() && names.get(0).is("?"))) {
+            throw Errors.notSupported("a script that loads several local files, or one named by a parameter");
+        }
+        InputStream given = link.local(on -> target(on).getLocalInfileInputStream());
+        if (given != null) {
+            // It can be read only once, and a later statement must not take its end for an empty file.
+            target.setLocalInfileInputStream(null);
+            return new Offer("the application's stream", () -> given, false);
+        } else if (!names.get(0).is("?")) {
+            return link.servers().files().offer(names.get(0).value());
+        } else if (firstParameter instanceof String name) {
+            return link.servers().files().offer(name);
+        }
+        throw Errors.misuse("The name of the file to load must be set as a string");
+    }
+
+    private Object attempt(SqlText sql, JdbcConnection on, Run run) throws SQLException {
+        JdbcStatement statement = target(on);
+        if (sql.kind() == SqlText.Kind.SETTING || sql.kind() == SqlText.Kind.OTHER) {
+            owner.loader().forgetTables();
+        }
+        running = statement;
+        try {
+            if (sql.kind() == SqlText.Kind.QUERY && streams(statement)) {
+                return stream(statement, on, run);
+            }
+            Object answer = run.on(statement);
+            if (sql.kind() != SqlText.Kind.QUERY) {
+                link.journal().readStatus(on);
+                if (link.reconnects()) {
+                    link.journal().ran(sql, on);
+                }
+            }
+            return wrapped(answer);
+        } catch (SQLException failure) {
+            link.journal().failed(sql);
+            throw failure;
+        } finally {
+            running = streamed == null ? null : statement;
+        }
+    }
+
+    private boolean streams(JdbcStatement statement) throws SQLException {
+        int fetchSize = statement.getFetchSize();
+        return statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
+                && statement.getResultSetConcurrency() == ResultSet.CONCUR_READ_ONLY
+                && (fetchSize == Integer.MIN_VALUE
+                        || !(isOn(PropertyKey.scrollTolerantForwardOnly)
+                                || (fetchSize > 0 && isOn(PropertyKey.useCursorFetch))));
+    }
+
+    private Object stream(JdbcStatement statement, JdbcConnection on, Run run) throws SQLException {
+        int fetchSize = statement.getResultFetchSize();
+        Object answer;
+        statement.setResultFetchSize(Integer.MIN_VALUE);
+        try {
+            answer = run.on(statement);
+        } finally {
+            statement.setResultFetchSize(fetchSize);
+        }
+        if (!(statement.getResultSetInternal() instanceof ResultSetImpl result
+                && result.getRows() instanceof ResultsetRowsStreaming<?> wire)) {
+            return wrapped(answer);
+        }
+        StreamedRows rows = new StreamedRows(on, statement, wire);
+        link.streaming(rows);
+        streamed = new StreamedResult(rows, on, this, fetchSize);
+        return answer instanceof ResultSet ? streamed : answer;
+    }
+
+    private Object wrapped(Object answer) {
+        if (!(answer instanceof ResultSet rows)) {
+            return answer;
+        }
+        if (held == null || !held.wraps(rows)) {
+            held = new ResultWrapper(rows, link, this);
+        }
+        return held.proxy();
+    }
+
+    private void leaveResult(boolean keepOpen) throws SQLException {
+        StreamedResult result = streamed;
+        streamed = null;
+        held = null;
+        if (result != null && keepOpen) {
+            link.clearWire();
+        } else if (result != null) {
+            result.close();
+        }
+    }
+
+    /** Only the application's closing of the current result counts as completion. */
+    final void closed(ResultSet result) throws SQLException {
+        if (closesOnCompletion && (result == streamed || (held != null && result == held.proxy()))) {
+            close();
+        }
+    }
+
+    private long[] executeAndClearBatch() throws SQLException {
+        try {
+            leaveResult(false);
+            return executeBatch();
+        } finally {
+            clearBatch();
+        }
+    }
+
+    /** One entry at a time, so that each write has its own id. Errors are treated as Connector/J treats them. */
+    long[] executeBatch() throws SQLException {
+        long[] counts = new long[batch.size()];
+        SQLException last = null;
+        for (int i = 0; i < counts.length; i++) {
+            try {
+                counts[i] = batch.get(i).execute();
+            } catch (SQLException failure) {
+                if (!goesOnAfter(failure)) {
+                    throw Errors.ofBatch(failure, Arrays.copyOf(counts, i));
+                }
+                counts[i] = Statement.EXECUTE_FAILED;
+                last = failure;
+            }
+        }
+        if (last != null) {
+            throw Errors.ofBatch(last, counts);
+        }
+        return counts;
+    }
+
+    private boolean goesOnAfter(SQLException failure) {
+        return isOn(PropertyKey.continueBatchOnError)
+                && !Errors.isOfConnection(failure)
+                && !Errors.isInterruption(failure)
+                && failure.getErrorCode() != Errors.CONFLICT;
+    }
+
+    void clearBatch() throws SQLException {
+        batch.clear();
+    }
+
+    /** A statement for the driver's own SQL, which has this one's database and timeout and is cancelled with it. */
+    final JdbcStatement standIn(JdbcConnection on) throws SQLException {
+        JdbcStatement statement = Loader.statement(on);
+        statement.setCurrentDatabase(database);
+        statement.setTimeoutInMillis(target.getTimeoutInMillis());
+        running = statement;
+        return statement;
+    }
+
+    private void cancel() throws SQLException {
+        Statement statement = running;
+        if (statement != null) {
+            link.cancel();
+            statement.cancel();
+        }
+    }
+
+    final void close() throws SQLException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        owner.forget(this);
+        clearBatch();
+        leaveResult(false);
+        if (!connection.isClosed()) {
+            if (target instanceof ServerPreparedStatement) {
+                link.clearWire();
+            }
+            target.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return target.toString();
+    }
+}

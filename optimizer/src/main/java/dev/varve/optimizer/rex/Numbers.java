@@ -178,10 +178,11 @@ public final class Numbers {
                 new BigDecimal(BigInteger.TEN.pow(target.length()).subtract(BigInteger.ONE), target.scale());
         boolean text = !Rex.kind(value).isNumeric() && !Types.isExact(Rex.type(number));
         String digits = text ? "coalesce(nullif(" + LEADING_NUMBER + ", ''), '0')" : "CAST($0 AS VARCHAR)";
-        // The engine does not check the range of a number that is written with an exponent.
-        // And it rounds a tiny one by its first digit, however far past the scale that is.
-        String template = "least(greatest(coalesce(TRY_CAST(CASE WHEN abs($1) < 1e-" + (target.scale() + 1)
-                + " THEN '0' ELSE " + digits + " END AS " + Layout.computedSql(target)
+        // With an exponent, the engine rounds a tiny number by its first digit, and does not check the range.
+        String read = Types.isExact(Rex.type(number))
+                ? digits
+                : "CASE WHEN abs($1) < 1e-" + (target.scale() + 1) + " THEN '0' ELSE " + digits + " END";
+        String template = "least(greatest(coalesce(TRY_CAST(" + read + " AS " + Layout.computedSql(target)
                 + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END), -$2), $2)";
         return Rex.strict(
                 "TO_DECIMAL",

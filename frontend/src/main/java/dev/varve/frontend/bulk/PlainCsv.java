@@ -1,5 +1,7 @@
 package dev.varve.frontend.bulk;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.varve.api.type.ByteString;
 import dev.varve.optimizer.statement.Dialect;
 import java.io.IOException;
@@ -28,6 +30,11 @@ final class PlainCsv extends Reader {
     private final boolean[] special = new boolean[256];
     private final byte[] buffer = new byte[64 << 10];
     private final int lookahead;
+    private final boolean newlineEnded;
+
+    /** The buffer, if nothing in it has to change; otherwise empty. A string is searched and copied many bytes at a time. */
+    private String plain = "";
+
     private int position;
     private int limit;
     private boolean drained;
@@ -42,6 +49,7 @@ final class PlainCsv extends Reader {
         // An escape that is also the quote only doubles it, which the library does itself.
         escape = dialect.escape() == dialect.quote() ? Dialect.NONE : dialect.escape();
         mySql = dialect.mySql();
+        newlineEnded = lineStart.length == 0 && Arrays.equals(lineEnd, new byte[] {'\n'});
         lookahead = Math.max(2, Math.max(lineStart.length, lineEnd.length));
         for (int each : new int[] {'\r', '\n', lineEnd[0] & 0xFF, escape == Dialect.NONE ? '\n' : escape}) {
             special[each] = true;
@@ -66,6 +74,11 @@ final class PlainCsv extends Reader {
             return 1;
         }
         int safe = drained ? limit : limit - lookahead + 1;
+        int end = Math.min(safe, position + length);
+        if (!plain.isEmpty()) {
+            plain.getChars(position, end, out, offset);
+            return advance(end, out, offset, offset + end - position);
+        }
         int next = offset;
         int at = position;
         for (int full = offset + length; at < safe && next < full; ) {
@@ -86,7 +99,11 @@ final class PlainCsv extends Reader {
                 out[next++] = (char) (b == '\r' || b == '\n' ? LITERAL + b : b);
             }
         }
-        position = at;
+        return advance(at, out, offset, next);
+    }
+
+    private int advance(int to, char[] out, int offset, int next) {
+        position = to;
         atLineStart = out[next - 1] == '\n';
         return next - offset;
     }
@@ -122,6 +139,8 @@ final class PlainCsv extends Reader {
             int read = in.read(buffer, limit, buffer.length - limit);
             drained = read < 0;
             limit += Math.max(0, read);
+            String text = newlineEnded ? new String(buffer, 0, limit, ISO_8859_1) : "";
+            plain = text.indexOf('\r') < 0 && text.indexOf(escape) < 0 ? text : "";
         }
     }
 

@@ -77,6 +77,10 @@ public record DistinctSketch(ByteString state) {
 
     /** For text, as UTF-8, and binary strings. */
     public static long hash(byte[] bytes) {
-        return Hashing.komihash5_0().hashBytesToLong(bytes);
+        return hash(bytes, 0, bytes.length);
+    }
+
+    public static long hash(byte[] bytes, int from, int to) {
+        return Hashing.komihash5_0().hashBytesToLong(bytes, from, to - from);
     }
 }

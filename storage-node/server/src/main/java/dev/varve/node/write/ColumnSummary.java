@@ -29,7 +29,9 @@ final class ColumnSummary {
 
     /** Takes in the rows from {@code start} up to {@code end}. */
     void add(FieldVector vector, int start, int end) {
-        if (Longs.holds(type)) {
+        if (start == end) {
+            return;
+        } else if (Longs.holds(type)) {
             addLongs(vector, start, end);
         } else if (vector instanceof FloatingPointVector reals) {
             addReals(reals, start, end);
@@ -56,8 +58,9 @@ final class ColumnSummary {
         Longs numbers = new Longs(vector);
         long low = Long.MAX_VALUE;
         long high = Long.MIN_VALUE;
+        boolean nullable = vector.getNullCount() > 0;
         for (int row = start; row < end; row++) {
-            if (vector.isNull(row)) {
+            if (nullable && vector.isNull(row)) {
                 nulls++;
             } else {
                 long number = numbers.get(row);
@@ -90,17 +93,25 @@ final class ColumnSummary {
     }
 
     private void addStrings(BaseVariableWidthVector vector, int start, int end) {
+        int base = vector.getStartOffset(start);
+        byte[] bytes = new byte[vector.getStartOffset(end) - base];
+        vector.getDataBuffer().getBytes(base, bytes);
+        boolean nullable = vector.getNullCount() > 0;
         byte[] low = null;
         byte[] high = null;
-        for (int row = start; row < end; row++) {
-            if (vector.isNull(row)) {
+        for (int row = start, from = 0, to; row < end; row++, from = to) {
+            to = vector.getStartOffset(row + 1) - base;
+            if (nullable && vector.isNull(row)) {
                 nulls++;
-            } else {
-                byte[] bytes = vector.get(row);
-                low = low == null || Arrays.compareUnsigned(bytes, low) < 0 ? bytes : low;
-                high = high == null || Arrays.compareUnsigned(bytes, high) > 0 ? bytes : high;
-                distinct.addHash(DistinctSketch.hash(bytes));
+                continue;
             }
+            if (low == null || Arrays.compareUnsigned(bytes, from, to, low, 0, low.length) < 0) {
+                low = Arrays.copyOfRange(bytes, from, to);
+            }
+            if (high == null || Arrays.compareUnsigned(bytes, from, to, high, 0, high.length) > 0) {
+                high = Arrays.copyOfRange(bytes, from, to);
+            }
+            distinct.addHash(DistinctSketch.hash(bytes, from, to));
         }
         if (low != null && high != null) {
             widen(string(low), string(high));

@@ -25,6 +25,7 @@ import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.StrictConversions;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
@@ -102,7 +103,11 @@ public final class CalcitePlanner implements Planner {
         Pruner pruner = new Pruner(context);
         ChangeBinder.Bound bound = ChangeBinder.bind(binding(context, pruner, new Use.Stored()), (ParsedChange) change);
         return ChangePlans.of(
-                bound.table(), QueryRenderer.render(Rewriter.rewrite(bound.rows())), bound.assigned(), context, pruner);
+                bound.table(),
+                QueryRenderer.render(rewrite(bound.rows(), new Use.Stored())),
+                bound.assigned(),
+                context,
+                pruner);
     }
 
     @Override
@@ -191,7 +196,7 @@ public final class CalcitePlanner implements Planner {
         if (known != null) {
             return new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
         }
-        RelNode rewritten = Rewriter.rewrite(bound.rel());
+        RelNode rewritten = rewrite(bound.rel(), use);
         // Scans of any size are split: how many rows they read is for each execution to judge.
         Optional<RelNode> split = key != null && key.severalNodes()
                 ? new Splitter(pruner, access -> true).split(rewritten, key.stored())
@@ -210,7 +215,11 @@ public final class CalcitePlanner implements Planner {
     }
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {
-        return new Binding(context, Rewriter.cluster(pruner), Rewriter::rewrite, use);
+        return new Binding(context, Rewriter.cluster(pruner), query -> rewrite(query, use), use);
+    }
+
+    private static RelNode rewrite(RelNode query, Use use) {
+        return Rewriter.rewrite(use instanceof Use.Stored ? StrictConversions.in(query) : query);
     }
 
     /** The answer of a query that selects only constants and has no FROM; null for any other. */

@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,9 @@ public final class BulkLoad implements AutoCloseable {
         this.context = context;
         this.tally = tally;
         sources = new Sources(request);
-        expressions = sources.computes() ? new Expressions(sources, services.planner(), context, this::write) : null;
+        expressions = sources.computes()
+                ? new Expressions(sources, services.planner(), context, this::write, this::skip)
+                : null;
         checkFormat();
         Table table = sources.table();
         String label = request.label();
@@ -141,7 +142,7 @@ public final class BulkLoad implements AutoCloseable {
         } else if (expressions == null) {
             write(fields, RowWriter.Computed.NOTHING, number);
         } else {
-            Optional.ofNullable(expressions.add(fields, number)).ifPresent(this::skip);
+            expressions.add(fields, number);
         }
     }
 

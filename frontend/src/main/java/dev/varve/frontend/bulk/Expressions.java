@@ -1,5 +1,6 @@
 package dev.varve.frontend.bulk;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
@@ -15,6 +16,7 @@ import dev.varve.optimizer.ResultColumn;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Computes a mapping's expressions and its WHERE for records, a batch at a time, as a query would. */
@@ -33,6 +35,7 @@ final class Expressions {
     private final Planner planner;
     private final StatementContext context;
     private final Outcome outcome;
+    private final Consumer<VarveException> onBad;
     private final List<Assignment> inputs = new ArrayList<>();
     private final List<ResultColumn> columns = new ArrayList<>(List.of(ResultColumn.of("", DataType.BIGINT)));
     private final List<Waiting> waiting = new ArrayList<>();
@@ -40,7 +43,13 @@ final class Expressions {
     private long bytes;
 
     /** A field that is a column has that column's type in expressions, and any other is text. Fails if they cannot be planned. */
-    Expressions(Sources sources, Planner planner, StatementContext context, Outcome outcome) {
+    Expressions(
+            Sources sources,
+            Planner planner,
+            StatementContext context,
+            Outcome outcome,
+            Consumer<VarveException> onBad) {
+        this.onBad = onBad;
         this.sources = sources;
         this.planner = planner;
         this.context = context;
@@ -61,16 +70,15 @@ final class Expressions {
         planner.planMapping(new MemoryTable(columns, List.of()), sources.mapping(), context);
     }
 
-    /** Returns why the record is bad, if that is already known. */
-    @Nullable
-    VarveException add(Fields fields, long number) {
+    void add(Fields fields, long number) {
         List<Value> row = new ArrayList<>(List.of(Value.of(waiting.size())));
         try {
             for (int field = 0; field < inputs.size(); field++) {
                 row.add(ColumnWriter.convert(inputs.get(field), fields, field, number));
             }
         } catch (VarveException bad) {
-            return RowWriter.located(bad, fields, row.size() - 1);
+            onBad.accept(RowWriter.located(bad, fields, row.size() - 1));
+            return;
         }
         rows.add(row);
         waiting.add(new Waiting(fields.copy(), number));
@@ -78,19 +86,40 @@ final class Expressions {
         if (rows.size() == BATCH_ROWS || bytes >= BATCH_BYTES) {
             flush();
         }
-        return null;
     }
 
     void flush() {
-        if (rows.isEmpty()) {
+        if (!rows.isEmpty()) {
+            compute(0, rows.size());
+        }
+        waiting.clear();
+        rows.clear();
+        bytes = 0;
+    }
+
+    /** The engine does not say which row failed, so a range that fails is halved until it is one. */
+    private void compute(int from, int to) {
+        Fragment query =
+                planner.planMapping(new MemoryTable(columns, rows.subList(from, to)), sources.mapping(), context);
+        List<List<Value>> results;
+        try {
+            results = new ArrayList<>(context.evaluate(query));
+        } catch (VarveException failure) {
+            context.cancellation().check();
+            if (failure.code().kind() != ErrorCode.Kind.USER) {
+                throw failure;
+            } else if (to - from == 1) {
+                onBad.accept(RowWriter.located(failure, waiting.get(from).fields()));
+            } else {
+                compute(from, (from + to) / 2);
+                compute((from + to) / 2, to);
+            }
             return;
         }
-        Fragment query = planner.planMapping(new MemoryTable(columns, rows), sources.mapping(), context);
         int last = query.outputTypes().size() - 1;
-        List<List<Value>> results = new ArrayList<>(context.evaluate(query));
         results.sort(Comparator.comparing(result -> result.get(0)));
-        for (int i = 0; i < waiting.size(); i++) {
-            List<Value> result = results.get(i);
+        for (int i = from; i < to; i++) {
+            List<Value> result = results.get(i - from);
             outcome.of(
                     waiting.get(i).fields(),
                     result.get(last).equals(Value.of(1))
@@ -99,8 +128,5 @@ final class Expressions {
                             : null,
                     waiting.get(i).number());
         }
-        waiting.clear();
-        rows.clear();
-        bytes = 0;
     }
 }

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -140,13 +141,31 @@ final class RowWriter implements AutoCloseable {
 
     /** Adds the line, and the value if a field is to blame. */
     static VarveException located(VarveException bad, Fields fields, int field) {
-        String value = field == Sources.NONE || fields.kind(field) != Fields.Kind.TEXT ? null : fields.text(field);
-        return bad.code()
-                .error(bad.getMessage() + " (line " + fields.line()
-                        + (value == null
-                                ? ""
-                                : ", value '" + value.substring(0, Math.min(value.length(), LONGEST_QUOTE)) + "'")
-                        + ")");
+        return located(
+                bad,
+                fields.line(),
+                field == Sources.NONE || fields.kind(field) != Fields.Kind.TEXT
+                        ? ""
+                        : ", value " + quoted(fields.text(field)));
+    }
+
+    /** Adds the line and the whole record, where no one field is to blame. */
+    static VarveException located(VarveException bad, Fields fields) {
+        return located(
+                bad,
+                fields.line(),
+                ", values "
+                        + quoted(IntStream.range(0, fields.expected())
+                                .mapToObj(fields::text)
+                                .collect(Collectors.joining("', '"))));
+    }
+
+    private static VarveException located(VarveException bad, long line, String detail) {
+        return bad.code().error(bad.getMessage() + " (line " + line + detail + ")");
+    }
+
+    private static String quoted(String text) {
+        return "'" + text.substring(0, Math.min(text.length(), LONGEST_QUOTE)) + "'";
     }
 
     void flush() {

@@ -281,4 +281,19 @@ class LoadDataTest extends ServerTest {
                                 .collect(Collectors.joining()));
         assertThat(server.rows("SELECT * FROM t ORDER BY n")).isNotEmpty().isEqualTo(expected);
     }
+
+    @Test
+    void aRowWhoseExpressionFailsIsABadRow() {
+        server.run("CREATE TABLE t (d DATE)");
+        String rest = " INTO TABLE t (@d) SET d = STR_TO_DATE(@d, '%d.%m.%Y')";
+        String file = "1.2.2031\n2.2.2031\nsoon\n\\N\n3.2.2031\n";
+        assertThatThrownBy(() -> server.connect().load("LOAD DATA LOCAL INFILE 'f'" + rest, file))
+                .hasMessageContaining("str_to_date (line 3, values 'soon')");
+        assertThat(server.connect()
+                        .load("LOAD DATA LOCAL INFILE 'f' IGNORE" + rest, file)
+                        .info())
+                .contains("Skipped: 1");
+        assertThat(server.rows("SELECT * FROM t ORDER BY d"))
+                .containsExactly("NULL", "2031-02-01", "2031-02-02", "2031-02-03");
+    }
 }

@@ -19,7 +19,6 @@ import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.StrictConversions;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Privilege;
@@ -118,7 +117,7 @@ public final class ChangeBinder {
     private Bound bind() {
         SqlNode where = change.where();
         if (where != null) {
-            from = from.where(StrictConversions.of(binder("where clause").condition(where)));
+            from = from.where(binder("where clause").condition(where));
         }
         SqlOrderBy clause = change.ordering();
         if (clause != null) {
@@ -209,7 +208,7 @@ public final class ChangeBinder {
             value = binder("field list").value(written);
         }
         int position = schema.position(column.id());
-        assigned.put(position, StrictConversions.of(value));
+        assigned.put(position, value);
         stale.addAll(RelOptUtil.InputFinder.bits(
                         from.find(item.column(), "field list").orElseThrow().value())
                 .asList());

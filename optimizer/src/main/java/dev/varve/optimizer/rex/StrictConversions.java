@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -17,8 +18,11 @@ import org.apache.calcite.rex.RexShuttle;
 public final class StrictConversions extends RexShuttle {
     private StrictConversions() {}
 
-    public static RexNode of(RexNode expression) {
-        return expression.accept(new StrictConversions());
+    public static RelNode in(RelNode query) {
+        List<RelNode> inputs =
+                query.getInputs().stream().map(StrictConversions::in).toList();
+        return (inputs.equals(query.getInputs()) ? query : query.copy(query.getTraitSet(), inputs))
+                .accept(new StrictConversions());
     }
 
     @Override

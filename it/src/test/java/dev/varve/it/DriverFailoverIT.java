@@ -2,6 +2,7 @@ package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariConfig;
@@ -21,6 +22,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -142,6 +144,35 @@ class DriverFailoverIT {
         }
         assertThat(relay.hasMadeAllCuts()).isTrue();
         assertThat(stored()).containsExactly("4", "5", "12", "13");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"AT_FILE_REQUEST", "INSIDE_FILE", "BEFORE_END_OF_FILE"})
+    void aLoadDoesNotWaitForAnAttemptThatTheServerStillBelievesIn(Relay.Stage stage) throws SQLException {
+        relay.stopTellingServer();
+        relay.cut("LOAD DATA", stage);
+        assertThat(batch(sql.connection(), 0, 1000)).containsOnly(1);
+        assertThat(relay.count("LOAD DATA")).isEqualTo(2);
+        assertThat(stored()).isEqualTo(numbers(1000));
+    }
+
+    @Test
+    void aWriteThatWaitsForAHostCanBeCancelled() throws IOException, SQLException {
+        try (Sql patient = open("&reconnectTimeout=1000000");
+                Statement statement = patient.connection().createStatement()) {
+            relay.close();
+            Future<SQLException> ending = CompletableFuture.supplyAsync(
+                    () -> catchThrowableOfType(SQLException.class, () -> statement.execute("INSERT INTO t VALUES (0)")),
+                    task -> new Thread(task).start());
+            await().ignoreExceptions().until(() -> {
+                statement.cancel();
+                return ending.isDone();
+            });
+            assertThat(ending)
+                    .succeedsWithin(Duration.ZERO)
+                    .extracting(SQLException::getSQLState)
+                    .isEqualTo("08007");
+        }
     }
 
     @Test

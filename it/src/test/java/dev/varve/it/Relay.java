@@ -57,6 +57,7 @@ final class Relay implements AutoCloseable {
     private volatile int serverPort;
     private volatile UnaryOperator<String> rewrite = UnaryOperator.identity();
     private volatile String askedFile;
+    private volatile boolean tellsServer = true;
 
     Relay(int serverPort) throws IOException {
         this.serverPort = serverPort;
@@ -80,6 +81,11 @@ final class Relay implements AutoCloseable {
     /** Once, after the cuts asked for earlier. The execution of a statement that the server prepared has the text EXECUTE. */
     void cut(String statementContaining, Stage stage) {
         cuts.add(new Cut(statementContaining, stage));
+    }
+
+    /** From now on, the server's side of a connection that is cut stays open, as behind a failed router. */
+    void stopTellingServer() {
+        tellsServer = false;
     }
 
     boolean hasMadeAllCuts() {
@@ -246,7 +252,9 @@ final class Relay implements AutoCloseable {
 
         void end() {
             drop(client);
-            drop(server);
+            if (tellsServer) {
+                drop(server);
+            }
         }
     }
 

@@ -14,6 +14,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.LoadData;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
@@ -90,7 +91,10 @@ final class Execution implements StatementScope {
                     ? null
                     : writeId;
             WriteStatements writes = new WriteStatements(services, transactions, this, session.files(), id);
-            return id == null ? writes.run(write) : sessions.receipts().once(id, cancellation, () -> writes.run(write));
+            Runnable hurry = write instanceof LoadData ? session::disconnect : () -> {};
+            return id == null
+                    ? writes.run(write)
+                    : sessions.receipts().once(id, cancellation, hurry, () -> writes.run(write));
         } else if (statement instanceof TransactionStatement control) {
             if (control.rollsBack() || control instanceof TransactionStatement.RollbackTo) {
                 session.cancelCursorsOfTransaction();

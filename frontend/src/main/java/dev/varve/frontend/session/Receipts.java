@@ -16,13 +16,21 @@ import java.util.function.Supplier;
 /**
  * Runs each identified write at most once. Its receipt is stored in the same commit as its rows, and attempts of one client
  * take turns. So whichever attempt comes second, the resent one or a late original, finds the receipt and changes nothing.
+ *
+ * <p>The server may not have noticed that the first attempt's connection is dead, and a load would then wait minutes for its
+ * file. So an attempt that has to wait hangs up on one that is reading a file. Were that the live one, its client would resend.
  */
 final class Receipts {
     private static final long POLL_MILLIS = 100;
 
     private final Services services;
-    private final LoadingCache<String, ReentrantLock> turns =
-            Caffeine.newBuilder().weakValues().build(client -> new ReentrantLock());
+    private final LoadingCache<String, Turn> turns =
+            Caffeine.newBuilder().weakValues().build(client -> new Turn());
+
+    private static final class Turn {
+        final ReentrantLock lock = new ReentrantLock();
+        volatile Runnable hurry = () -> {};
+    }
 
     Receipts(Services services) {
         this.services = services;
@@ -33,11 +41,13 @@ final class Receipts {
                 .keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows()));
     }
 
-    Done once(WriteId id, Cancellation cancellation, Supplier<Done> write) {
-        ReentrantLock turn = turns.get(id.client());
+    /** {@code hurry} is run, on another thread, while a second attempt waits for this one. */
+    Done once(WriteId id, Cancellation cancellation, Runnable hurry, Supplier<Done> write) {
+        Turn turn = turns.get(id.client());
         try {
-            while (!turn.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+            while (!turn.lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
                 cancellation.check();
+                turn.hurry.run();
             }
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
@@ -54,9 +64,11 @@ final class Receipts {
                 throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: write " + id.sequence()
                         + " of this client is too old for the server to remember");
             }
+            turn.hurry = hurry;
             return write.get();
         } finally {
-            turn.unlock();
+            turn.hurry = () -> {};
+            turn.lock.unlock();
         }
     }
 }

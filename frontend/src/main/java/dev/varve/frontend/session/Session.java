@@ -278,6 +278,10 @@ final class Session implements ClientSession {
         }
     }
 
+    void disconnect() {
+        disconnect.run();
+    }
+
     void kill() {
         cancel();
         disconnect.run();

@@ -142,6 +142,7 @@ class DriverLoadsIT {
                         (short) 300,
                         10102,
                         Long.MIN_VALUE,
+                        Long.MAX_VALUE,
                         2.5,
                         -0.0,
                         -0.4,
@@ -173,6 +174,8 @@ class DriverLoadsIT {
         values.put("national", (statement, index) -> statement.setNString(index, "ü'\\"));
         values.put("converted", (statement, index) -> statement.setObject(index, "7.55", Types.DECIMAL, 1));
         values.put("typed", (statement, index) -> statement.setObject(index, new BigDecimal("7.55"), Types.DECIMAL));
+        values.put("real", (statement, index) -> statement.setObject(index, 0.1f, Types.REAL));
+        values.put("boolean", (statement, index) -> statement.setObject(index, true, Types.BOOLEAN));
         values.put(
                 "calendar",
                 (statement, index) -> statement.setTimestamp(
@@ -255,12 +258,16 @@ class DriverLoadsIT {
                         .collect(Collectors.joining()))
                 .toList();
         try (Sql own = open(options, Map.of())) {
+            long before = relay.count("");
             Object[][] rows = IntStream.range(0, texts.size())
                     .mapToObj(i -> row(texts.get(i), i))
                     .toArray(Object[][]::new);
             assertThat(batch(own, "INSERT INTO t (s, n) VALUES (?, ?)", rows))
                     .hasSize(texts.size())
                     .containsOnly(1);
+            assertThat(relay.count("") - before)
+                    .as("the table's columns, and the load")
+                    .isEqualTo(2);
         }
         assertThat(sql.lines("SELECT s FROM t ORDER BY n")).isEqualTo(texts);
         assertThat(relay.count("LOAD DATA")).isOne();
@@ -305,6 +312,20 @@ class DriverLoadsIT {
         assertThat(sql.lines("SELECT * FROM k ORDER BY id")).containsExactly("1 2 1", "2 3 9");
         sql.connection().rollback();
         assertThat(sql.lines("SELECT * FROM k")).containsExactly("1 1 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"&maxRows=1", "&sessionVariables=sql_select_limit=1"})
+    void aLimitOnRowsDoesNotHideColumns(String options) throws SQLException {
+        try (Sql limited = open(options, Map.of());
+                RowAppender rows =
+                        limited.connection().unwrap(VarveConnection.class).appender(null, "t")) {
+            rows.append(1, "a");
+            rows.finish();
+            batch(limited, "INSERT INTO t VALUES (?, ?)", row(2, "b"));
+        }
+        assertThat(relay.count("LOAD DATA")).isEqualTo(2);
+        assertThat(sql.lines("SELECT * FROM t ORDER BY n")).containsExactly("1 a", "2 b");
     }
 
     @Test

@@ -10,11 +10,13 @@ import java.io.InputStream;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The batch of a prepared INSERT, encoded as it is added. A plain one goes as a load. If a field would not mean to its column
@@ -26,14 +28,19 @@ final class InsertBatch {
     /** Where a batch that is not plain, and so need not be atomic, is cut. */
     private static final int STATEMENT_BYTES = 4 << 20;
 
+    private static final Literal[] LITERALS = Literal.values();
+
     private final InsertText insert;
     private final RowEncoder encoder;
     private final Spool lines = new Spool(MEMORY_BYTES);
 
     private final int width;
 
-    /** Of each value, row after row. */
-    private final List<Literal> literals = new ArrayList<>();
+    /** For each column, the literals that it was given. */
+    private final List<Set<Literal>> seen;
+
+    /** The literal of each value, row after row, by its place in {@link #LITERALS}. */
+    private byte[] literals = {};
 
     private int rows;
     private boolean hasLongLine;
@@ -42,22 +49,28 @@ final class InsertBatch {
         this.insert = insert;
         this.encoder = encoder;
         width = insert.parameters();
+        seen = Stream.<Set<Literal>>generate(() -> EnumSet.noneOf(Literal.class))
+                .limit(width)
+                .toList();
     }
 
     boolean isEmpty() {
         return rows == 0;
     }
 
-    RowEncoder beginRow() {
+    @SuppressWarnings("EnumOrdinal") // It never leaves this object.
+    void add(Parameters row) throws SQLException {
         encoder.begin();
-        return encoder;
-    }
-
-    void endRow() throws SQLException {
+        row.encode(encoder);
+        int first = Math.multiplyExact(rows, width);
+        if (literals.length - first < width) {
+            literals = Arrays.copyOf(literals, Math.max(first + width, first * 2));
+        }
 
         encoder.writeTo(lines);
         for (int i = 0; i < width; i++) {
-            literals.add(encoder.literal(i));
+            seen.get(i).add(encoder.literal(i));
+            literals[first + i] = (byte) encoder.literal(i).ordinal();
         }
         hasLongLine |= encoder.length() > RowEncoder.LONGEST_LINE;
         rows++;
@@ -65,7 +78,7 @@ final class InsertBatch {
 
     void clear() throws SQLException {
         lines.close();
-        literals.clear();
+        seen.forEach(Set::clear);
         rows = 0;
         hasLongLine = false;
         encoder.release();
@@ -107,8 +120,7 @@ final class InsertBatch {
                         .toList();
         return columns.size() == width
                 && (insert.columns().isEmpty() || insert.columns().size() == width)
-                && IntStream.range(0, literals.size())
-                        .allMatch(i -> columns.get(i % width).loads(literals.get(i)));
+                && IntStream.range(0, width).allMatch(i -> seen.get(i).stream().allMatch(columns.get(i)::loads));
     }
 
     private void insertAsText(Loader loader, Link.Attempt<JdbcStatement> statements, long[] counts)
@@ -120,7 +132,7 @@ final class InsertBatch {
             do {
                 sql.append(row == first ? "" : ",").append(insert.row().get(0));
                 for (int i = 0; i < width; i++) {
-                    sql.append(literal(literals.get(row * width + i), field(in)))
+                    sql.append(literal(LITERALS[literals[row * width + i]], field(in)))
                             .append(insert.row().get(i + 1));
                 }
             } while (++row < rows && (insert.isPlain() || sql.length() < STATEMENT_BYTES));

@@ -286,8 +286,8 @@ final class Link {
     }
 
     void abort(Executor executor) throws SQLException {
-        physical.abort(executor);
         closed = true;
+        physical.abort(executor);
     }
 
     void close() throws SQLException {

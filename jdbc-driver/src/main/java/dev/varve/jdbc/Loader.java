@@ -15,6 +15,9 @@ import java.util.stream.Collectors;
 
 /** Sends encoded rows as one write, and knows the columns of the tables that were loaded a moment ago. */
 final class Loader {
+    /** Ends a query of the driver's, so that the connection's sql_select_limit does not. */
+    static final String NO_LIMIT = " LIMIT " + Integer.MAX_VALUE;
+
     private static final String WRITE_ID = "varve_write_id";
     private static final int ATTEMPTS = 4;
 
@@ -39,6 +42,7 @@ final class Loader {
         JdbcStatement statement = (JdbcStatement) connection.createStatement();
         statement.setEscapeProcessing(false);
         statement.setFetchSize(0);
+        statement.setMaxRows(0);
         return statement;
     }
 

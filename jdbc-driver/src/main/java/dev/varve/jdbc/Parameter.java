@@ -51,6 +51,18 @@ record Parameter(Call setter, @Nullable Object value, boolean isUsual) {
         }
     }
 
+    /** Whether the value is usual when no type is given with it. */
+    static boolean isUsual(@Nullable Object value) {
+        if (value instanceof Double || value instanceof Float) {
+            return Double.isFinite(((Number) value).doubleValue());
+        }
+        return value == null
+                || value instanceof String
+                || value instanceof Long
+                || value instanceof Integer
+                || USUAL.containsKey(value.getClass());
+    }
+
     static Parameter ofObject(@Nullable Object value) throws SQLException {
         return of(new Call(SET_OBJECT, new @Nullable Object[] {1, value}));
     }
@@ -67,12 +79,11 @@ record Parameter(Call setter, @Nullable Object value, boolean isUsual) {
                     value instanceof InputStream || value instanceof Reader ? content(setter, value) : value,
                     false);
         }
-        boolean finite =
-                !(value instanceof Double || value instanceof Float) || Double.isFinite(((Number) value).doubleValue());
+
         return new Parameter(
                 setter,
                 value,
-                finite && (setter.count() == 2 || (setter.count() == 3 && type.equals(setter.argument(2)))));
+                isUsual(value) && (setter.count() == 2 || (setter.count() == 3 && type.equals(setter.argument(2)))));
     }
 
     private static Object content(Call setter, Object stream) throws SQLException {

@@ -24,8 +24,7 @@ final class Partitions {
                         + (database == null ? "DATABASE()" : Quoting.string(database)) + " AND table_name = "
                         + Quoting.string(table)
                         + " ORDER BY partition_ordinal_position, tuple_position, column_position"
-                        // Overrides the connection's sql_select_limit.
-                        + " LIMIT " + Integer.MAX_VALUE;
+                        + Loader.NO_LIMIT;
         try (Statement statement = Loader.statement(connection)) {
             List<VarvePartition> partitions = new ArrayList<>();
             try (ResultSet values = statement.executeQuery(query)) {

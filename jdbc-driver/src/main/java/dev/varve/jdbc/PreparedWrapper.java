@@ -3,15 +3,16 @@ package dev.varve.jdbc;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.ClientPreparedStatement;
 import com.mysql.cj.jdbc.ServerPreparedStatement;
+import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A prepared statement. It keeps its parameters itself, to encode them for a load or to bind them on any connection. */
 final class PreparedWrapper extends StatementWrapper {
     private final SqlText sql;
-    private final @Nullable Parameter[] parameters;
+    private final Parameters parameters;
     private final boolean preparedByServer;
     private @Nullable InsertBatch inserts;
     private boolean examined;
@@ -20,8 +21,23 @@ final class PreparedWrapper extends StatementWrapper {
         super(owner, creation, PreparedStatement.class);
         sql = read(creation.required(0, String.class));
         ClientPreparedStatement prepared = (ClientPreparedStatement) link.local(this::target);
-        parameters = new Parameter[prepared.getQueryBindings().getBindValues().length];
+        parameters = new Parameters(prepared.getQueryBindings().getBindValues().length);
         preparedByServer = prepared instanceof ServerPreparedStatement;
+    }
+
+    @Override
+    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
+            throws SQLException {
+        if (arguments != null
+                && arguments.length == 2
+                && method.getDeclaringClass() == PreparedStatement.class
+                && arguments[0] instanceof Integer index) {
+            checkOpen();
+            if (parameters.setUsual(method, index, arguments[1])) {
+                return null;
+            }
+        }
+        return super.invoke(self, method, arguments);
     }
 
     @Override
@@ -43,12 +59,12 @@ final class PreparedWrapper extends StatementWrapper {
         }
         switch (call.name()) {
             case "addBatch" -> addBatch();
-            case "clearParameters" -> Arrays.fill(parameters, null);
+            case "clearParameters" -> parameters.clear();
             case "getMetaData", "getParameterMetaData" -> {
                 return super.handle(call);
             }
             default -> {
-                return execute(parameters, call::on);
+                return execute(parameters.all(), call::on);
             }
         }
         return null;
@@ -56,38 +72,26 @@ final class PreparedWrapper extends StatementWrapper {
 
     private void set(Call setter) throws SQLException {
         int index = setter.required(0, Integer.class);
-        if (index < 1 || index > parameters.length) {
+        if (index < 1 || index > parameters.count()) {
             throw Errors.misuse(
-                    "Parameter index out of range (" + index + " is not from 1 to " + parameters.length + ").");
+                    "Parameter index out of range (" + index + " is not from 1 to " + parameters.count() + ").");
         }
         Parameter parameter = Parameter.of(setter);
         if (!parameter.isUsual()) {
             // Connector/J may refuse it, and should do so now.
             link.local(on -> parameter.bind(target(on), index));
         }
-        parameters[index - 1] = parameter;
+        parameters.set(index, parameter);
     }
 
-    private Object execute(@Nullable Parameter[] values, Run run) throws SQLException {
-        Parameter first = values.length == 0 ? null : values[0];
-        return execute(sql, first == null ? null : first.value(), statement -> {
+    private Object execute(List<Parameter> values, Run run) throws SQLException {
+        return execute(sql, values.isEmpty() ? null : values.get(0).value(), statement -> {
             ((PreparedStatement) statement).clearParameters();
-            for (int i = 0; i < values.length; i++) {
-                Parameter value = values[i];
-                if (value != null) {
-                    value.bind(statement, i + 1);
-                }
+            for (int i = 0; i < values.size(); i++) {
+                values.get(i).bind(statement, i + 1);
             }
             return run.on(statement);
         });
-    }
-
-    private Parameter parameter(int index) throws SQLException {
-        Parameter parameter = parameters[index];
-        if (parameter == null) {
-            throw new SQLException("No value specified for parameter " + (index + 1), "07001");
-        }
-        return parameter;
     }
 
     private void addBatch() throws SQLException {
@@ -95,24 +99,18 @@ final class PreparedWrapper extends StatementWrapper {
             examined = true;
             InsertText insert = InsertText.of(sql).orElse(null);
             if (insert != null
-                    && parameters.length > 0
-                    && insert.parameters() == parameters.length
+                    && parameters.count() > 0
+                    && insert.parameters() == parameters.count()
                     && (insert.isPlain() || isOn(PropertyKey.rewriteBatchedStatements))) {
-                inserts = new InsertBatch(insert, new RowEncoder(link, parameters.length, preparedByServer));
+                inserts = new InsertBatch(insert, new RowEncoder(link, parameters.count(), preparedByServer));
             }
         }
         if (inserts != null && batch.isEmpty()) {
-            RowEncoder row = inserts.beginRow();
-            for (int i = 0; i < parameters.length; i++) {
-                row.add(parameter(i));
-            }
-            inserts.endRow();
+            inserts.add(parameters);
             return;
         }
-        Parameter[] values = new Parameter[parameters.length];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = parameter(i).frozen();
-        }
+        List<Parameter> values =
+                parameters.all().stream().map(Parameter::frozen).toList();
         batch.add(() -> (Long) execute(values, statement -> ((PreparedStatement) statement).executeLargeUpdate()));
     }
 

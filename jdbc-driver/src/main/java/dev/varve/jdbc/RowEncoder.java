@@ -77,8 +77,22 @@ final class RowEncoder {
     }
 
     void add(Parameter parameter) throws SQLException {
-        Literal literal = parameter.isUsual() ? usual(parameter.value()) : null;
-        literals[fields] = literal == null ? spelled(parameter) : literal;
+        if (!(parameter.isUsual() && addUsual(parameter.value()))) {
+            endField(spelled(parameter));
+        }
+    }
+
+    /** False, with nothing written, for a value that has to be added as a {@link Parameter} after all. */
+    boolean addUsual(@Nullable Object value) {
+        Literal literal = usual(value);
+        if (literal != null) {
+            endField(literal);
+        }
+        return literal != null;
+    }
+
+    private void endField(Literal literal) {
+        literals[fields] = literal;
         room(1);
         line[length++] = (byte) (++fields == literals.length ? '\n' : '\t');
     }
@@ -99,7 +113,6 @@ final class RowEncoder {
         }
     }
 
-    /** Null, with nothing written, for a value that is left to Connector/J after all. */
     private @Nullable Literal usual(@Nullable Object value) {
         if (value == null) {
             return nothing();
@@ -185,7 +198,7 @@ final class RowEncoder {
         }
         long magnitude = Math.abs(value);
         int count = 1;
-        for (long rest = magnitude; rest >= 10; rest /= 10) {
+        for (long power = 10; count < LONGEST_LONG - 1 && power <= magnitude; power *= 10) {
             count++;
         }
         digits(magnitude, count);
@@ -212,7 +225,7 @@ final class RowEncoder {
         if (date(second) == null) {
             return null;
         }
-        long ofDay = Math.floorMod(second, SECONDS_PER_DAY);
+        int ofDay = (int) Math.floorMod(second, SECONDS_PER_DAY);
         part(' ', ofDay / 3600);
         part(':', ofDay / 60 % 60);
         part(':', ofDay % 60);
@@ -226,15 +239,20 @@ final class RowEncoder {
         return Literal.TEXT;
     }
 
-    private void part(char before, long value) {
-        line[length++] = (byte) before;
-        digits(value, 2);
+    private void part(char before, int value) {
+        line[length] = (byte) before;
+        line[length + 1] = (byte) ('0' + value / 10);
+        line[length + 2] = (byte) ('0' + value % 10);
+        length += 3;
     }
 
     private void digits(long value, int count) {
+        byte[] out = line;
         long rest = value;
-        for (int at = length + count - 1; at >= length; at--, rest /= 10) {
-            line[at] = (byte) ('0' + rest % 10);
+        for (int at = length + count - 1; at >= length; at--) {
+            long tens = rest / 10;
+            out[at] = (byte) ('0' + rest - tens * 10);
+            rest = tens;
         }
         length += count;
     }

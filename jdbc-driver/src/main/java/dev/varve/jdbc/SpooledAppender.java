@@ -77,7 +77,9 @@ final class SpooledAppender implements RowAppender {
         }
         encoder.begin();
         for (int i = 0; i < values.length; i++) {
-            encoder.add(Parameter.ofObject(values[i]));
+            if (!(Parameter.isUsual(values[i]) && encoder.addUsual(values[i]))) {
+                encoder.add(Parameter.ofObject(values[i]));
+            }
             TableColumn column = columns.get(i);
             if (!column.loads(encoder.literal(i))) {
                 throw new SQLDataException(

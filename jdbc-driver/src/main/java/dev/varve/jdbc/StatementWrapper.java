@@ -40,7 +40,11 @@ class StatementWrapper extends Wrapper<Statement> {
     private final PropertySet options;
     private JdbcConnection connection;
     private JdbcStatement target;
+
+    /** The last one that was sent. Connector/J knows whether it still runs. */
     private volatile @Nullable Statement running;
+
+    private volatile boolean executing;
     private @Nullable StreamedResult streamed;
     private @Nullable ResultWrapper held;
     private boolean closesOnCompletion;
@@ -157,6 +161,15 @@ class StatementWrapper extends Wrapper<Statement> {
     /** {@code firstParameter} is the file's name in {@code LOAD DATA LOCAL INFILE ?}. */
     final Object execute(SqlText sql, @Nullable Object firstParameter, Run run) throws SQLException {
         leaveResult(false);
+        executing = true;
+        try {
+            return send(sql, firstParameter, run);
+        } finally {
+            executing = false;
+        }
+    }
+
+    private Object send(SqlText sql, @Nullable Object firstParameter, Run run) throws SQLException {
         Link.Attempt<Object> plain = on -> attempt(sql, on, run);
         Link.Write<Object> identified =
                 (on, id) -> attempt(sql, on, statement -> Loader.identified(statement, id, run));
@@ -216,8 +229,6 @@ class StatementWrapper extends Wrapper<Statement> {
         } catch (SQLException failure) {
             link.journal().failed(sql);
             throw failure;
-        } finally {
-            running = streamed == null ? null : statement;
         }
     }
 
@@ -280,8 +291,10 @@ class StatementWrapper extends Wrapper<Statement> {
     private long[] executeAndClearBatch() throws SQLException {
         try {
             leaveResult(false);
+            executing = true;
             return executeBatch();
         } finally {
+            executing = false;
             clearBatch();
         }
     }
@@ -328,9 +341,11 @@ class StatementWrapper extends Wrapper<Statement> {
     }
 
     private void cancel() throws SQLException {
+        if (executing) {
+            link.cancel();
+        }
         Statement statement = running;
         if (statement != null) {
-            link.cancel();
             statement.cancel();
         }
     }

@@ -20,7 +20,7 @@ record TableColumn(String name, String type, Set<Literal> loadable) {
     /** {@code table} is SQL. Unlike a query, SHOW COLUMNS is open to an account that may only insert. */
     static List<TableColumn> read(Statement statement, String table) throws SQLException {
         List<TableColumn> columns = new ArrayList<>();
-        try (ResultSet rows = statement.executeQuery("SHOW COLUMNS FROM " + table)) {
+        try (ResultSet rows = statement.executeQuery("SHOW COLUMNS FROM " + table + Loader.NO_LIMIT)) {
             while (rows.next()) {
                 String type = rows.getString(2);
                 columns.add(new TableColumn(rows.getString(1), type, loadable(type)));

@@ -31,7 +31,7 @@ abstract class Wrapper<T> implements InvocationHandler {
     abstract @Nullable Object handle(Call call) throws SQLException;
 
     @Override
-    public final @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
+    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
             throws SQLException {
         Call call = new Call(method, arguments);
         if (method.getDeclaringClass() == Object.class) {

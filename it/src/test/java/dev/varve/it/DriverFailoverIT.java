@@ -298,6 +298,12 @@ class DriverFailoverIT {
     }
 
     @Test
+    void aServerThatWouldIgnoreWriteIdsIsRefused() {
+        relay.poseAsMySql();
+        assertThatThrownBy(() -> open("")).hasMessageContaining("a server that is not Varve");
+    }
+
+    @Test
     void withNoHostLeftTheOutcomeIsUnknown() throws IOException, SQLException {
         try (Sql impatient = open("&reconnectTimeout=50")) {
             relay.close();

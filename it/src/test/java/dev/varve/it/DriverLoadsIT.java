@@ -275,6 +275,20 @@ class DriverLoadsIT {
     }
 
     @Test
+    void floatsGoAsDoublesWhenTheServerPrepares() throws SQLException {
+        sql.run("CREATE TABLE reals (n INT, d DOUBLE)");
+        try (Sql binary = open("&useServerPrepStmts=true", Map.of());
+                PreparedStatement single = binary.connection().prepareStatement("INSERT INTO reals VALUES (?, ?)")) {
+            single.setDouble(1, 2.5);
+            single.setFloat(2, 0.1f);
+            single.executeUpdate();
+            single.addBatch();
+            single.executeBatch();
+        }
+        assertThat(sql.lines("SELECT * FROM reals")).hasSize(2).containsOnly("2 0.10000000149011612");
+    }
+
+    @Test
     void aBatchOfOneColumnKeepsEmptyStrings() throws SQLException {
         sql.run("CREATE TABLE `o``ne` (`a b` TEXT)");
         batch(sql, "INSERT `o``ne` (`A b`) VALUE (?)", row(""), row((Object) null), row(""));

@@ -57,6 +57,7 @@ final class Relay implements AutoCloseable {
     private volatile int serverPort;
     private volatile UnaryOperator<String> rewrite = UnaryOperator.identity();
     private volatile String askedFile;
+    private volatile boolean posesAsMySql;
     private volatile boolean tellsServer = true;
 
     Relay(int serverPort) throws IOException {
@@ -86,6 +87,11 @@ final class Relay implements AutoCloseable {
     /** From now on, the server's side of a connection that is cut stays open, as behind a failed router. */
     void stopTellingServer() {
         tellsServer = false;
+    }
+
+    /** Takes Varve's name out of the version that the server announces. */
+    void poseAsMySql() {
+        posesAsMySql = true;
     }
 
     boolean hasMadeAllCuts() {
@@ -215,7 +221,17 @@ final class Relay implements AutoCloseable {
         }
 
         private void reply(int sequence, byte[] payload) throws IOException {
-            if (!takeAnswer(payload)) {
+            if (sequence == 0 && posesAsMySql) {
+                pass(
+                        client,
+                        sequence,
+                        new String(payload, ISO_8859_1)
+                                .replace("Varve", "MySQL")
+                                .getBytes(ISO_8859_1),
+                        null,
+                        null,
+                        null);
+            } else if (!takeAnswer(payload)) {
                 pass(client, sequence, payload, null, null, null);
             } else if (isInFile()) {
                 byte[] request = askedFile == null ? payload : ((char) FILE_REQUEST + askedFile).getBytes(ISO_8859_1);

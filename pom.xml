@@ -20,6 +20,7 @@
   <modules>
     <module>storage-node</module>
     <module>optimizer</module>
+    <module>client</module>
     <module>frontend</module>
     <module>jdbc-driver</module>
     <module>it</module>
@@ -50,6 +51,11 @@
       <dependency>
         <groupId>dev.varve</groupId>
         <artifactId>varve-optimizer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.varve</groupId>
+        <artifactId>varve-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
+      <artifactId>varve-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
       <artifactId>varve-optimizer</artifactId>
     </dependency>
     <dependency>
@@ -65,11 +69,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.mysql</groupId>
-      <artifactId>mysql-connector-j</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>

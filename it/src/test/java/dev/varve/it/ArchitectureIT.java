@@ -17,6 +17,7 @@ class ArchitectureIT {
     private static final String OPTIMIZER = "dev.varve.optimizer..";
     private static final String FRONTEND = "dev.varve.frontend..";
     private static final String DRIVER = "dev.varve.jdbc..";
+    private static final String CLIENT = "dev.varve.client..";
     private static final String CALCITE = "org.apache.calcite..";
     private static final String DUCKDB = "org.duckdb..";
     private static final JavaClasses CLASSES = new ClassFileImporter().importPackages("dev.varve");
@@ -89,6 +90,11 @@ class ArchitectureIT {
     @Test
     void theDriverHoldsNoServerCode() {
         forbid(DRIVER, API, NODE, OPTIMIZER, FRONTEND, "io.netty..");
+    }
+
+    @Test
+    void theFileCommandsHoldNoServerCode() {
+        forbid(CLIENT, API, NODE, OPTIMIZER, FRONTEND, DRIVER);
     }
 
     @Test

@@ -1,0 +1,57 @@
+package dev.varve.client;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A column's type, as far as files need to know it.
+ *
+ * @param scale the digits that it keeps after the point
+ * @param sql its spelling, which is safe to put in a statement
+ */
+public record ColumnType(Kind kind, int scale, String sql) {
+    private static final Pattern SPELLING =
+            Pattern.compile("([A-Z][A-Z0-9]*) *(?:\\( *(\\d{1,9}) *(?:, *(\\d{1,2}) *)?\\))?(?: +UNSIGNED)?");
+
+    public static final ColumnType TEXT = parse("TEXT");
+
+    /** Types of one kind are spelled alike in files. */
+    public enum Kind {
+        BOOLEAN,
+        EXACT,
+        REAL,
+        DATE,
+        DATETIME,
+        TIME,
+        TEXT,
+        BINARY,
+        JSON;
+
+        public boolean isNumber() {
+            return this == BOOLEAN || this == EXACT || this == REAL;
+        }
+    }
+
+    public static ColumnType parse(String text) {
+        String sql = text.strip().toUpperCase(Locale.ROOT);
+        Matcher parts = SPELLING.matcher(sql);
+        Kind kind =
+                switch (parts.matches() ? parts.group(1) : "") {
+                    case "BOOLEAN", "BOOL", "TINYINT" -> Kind.BOOLEAN;
+                    case "SMALLINT", "MEDIUMINT", "INT", "INTEGER", "BIGINT", "LARGEINT", "DECIMAL" -> Kind.EXACT;
+                    case "FLOAT", "DOUBLE" -> Kind.REAL;
+                    case "DATE" -> Kind.DATE;
+                    case "DATETIME", "TIMESTAMP" -> Kind.DATETIME;
+                    case "TIME" -> Kind.TIME;
+                    case "CHAR", "VARCHAR", "TEXT", "STRING" -> Kind.TEXT;
+                    case "VARBINARY", "BLOB" -> Kind.BINARY;
+                    case "JSON" -> Kind.JSON;
+                    default ->
+                        throw new Failure(Failure.quote(text)
+                                + " is not a column type, such as BIGINT, DECIMAL(10,2), DATE or TEXT");
+                };
+        String scale = parts.group(kind == Kind.DATETIME || kind == Kind.TIME ? 2 : 3);
+        return new ColumnType(kind, scale == null ? 0 : Integer.parseInt(scale), sql);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.varve.client;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+
+/** The embedded engine that reads and writes Parquet on the client's side. It loads no extension. */
+public final class DuckDb {
+    /** The key in a Parquet file's metadata whose value lists the columns' Varve types, split by semicolons. */
+    public static final String TYPES_KEY = "varve_types";
+
+    private DuckDb() {}
+
+    /** It spills into the scratch folder. */
+    public static DuckDBConnection open(Scratch scratch) throws SQLException {
+        Properties settings = new Properties();
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        settings.setProperty("threads", "1");
+        settings.setProperty("memory_limit", "1GB");
+        settings.setProperty("temp_directory", scratch.resolve("spill").toString());
+        DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("SET TimeZone = 'UTC'");
+        } catch (SQLException failure) {
+            connection.close();
+            throw failure;
+        }
+        return connection;
+    }
+
+    public static String string(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    public static String identifier(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** A path for functions that read patterns: it matches that path alone. */
+    public static String pattern(Path path) {
+        return string(path.toAbsolutePath().toString().replaceAll("[*?\\[]", "[$0]"));
+    }
+
+    /** An error without the statement that DuckDB quotes after it. */
+    public static IOException failure(SQLException cause) {
+        return new IOException(Failure.reason(cause).lines().findFirst().orElse(""), cause);
+    }
+}

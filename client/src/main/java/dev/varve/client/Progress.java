@@ -1,0 +1,48 @@
+package dev.varve.client;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/** Counts rows aloud: in place on a terminal, and a line every few seconds elsewhere. */
+public final class Progress implements AutoCloseable {
+    private static final int ROWS_BETWEEN_LOOKS = 1024;
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final PrintWriter out;
+    private final String verb;
+    private final boolean terminal = System.console() != null;
+    private final long interval = TimeUnit.MILLISECONDS.toNanos(terminal ? 200 : 3000);
+    private long last = System.nanoTime();
+    private long rows;
+    private boolean shown;
+
+    public Progress(PrintWriter out, String verb) {
+        this.out = out;
+        this.verb = verb;
+    }
+
+    /** Such as "1 row" or "1,200 rows". */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    public void row(Path file) {
+        if (++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - last >= interval) {
+            last = System.nanoTime();
+            String line = Failure.printable(verb + " " + file + ": " + count(rows, "row") + " so far");
+            out.print(terminal ? CLEAR_LINE + line : line + System.lineSeparator());
+            out.flush();
+            shown = true;
+        }
+    }
+
+    @Override
+    public void close() {
+        if (terminal && shown) {
+            out.print(CLEAR_LINE);
+            out.flush();
+        }
+    }
+}

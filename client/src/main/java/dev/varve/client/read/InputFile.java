@@ -1,0 +1,205 @@
+package dev.varve.client.read;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.varve.client.ColumnType;
+import dev.varve.client.DuckDb;
+import dev.varve.client.Failure;
+import dev.varve.client.FileFormat;
+import dev.varve.client.Scratch;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** One of the user's files. It can be read many times, which is what keeps a load's memory bounded. */
+public final class InputFile implements Closeable {
+    private static final int BUFFER = 1 << 16;
+
+    private final Path path;
+    private final FileFormat format;
+    private final ReadOptions options;
+    private final @Nullable CsvLayout layout;
+    private final Map<String, Spelling> spellings = new HashMap<>();
+    private @Nullable Scratch scratch;
+
+    /** {@code known} has the keys of the table's columns, which help to find the header. */
+    public InputFile(Path path, ReadOptions options, Set<String> known) {
+        this.path = path;
+        this.options = options;
+        if (!Files.isRegularFile(path)) {
+            throw new Failure("Cannot read " + path + ": "
+                    + (Files.exists(path)
+                            ? "it is a folder or a pipe, and only files are loaded"
+                            : "there is no such file"));
+        }
+        format = FileFormat.of(path, options.format);
+        try {
+            layout = format == FileFormat.CSV || format == FileFormat.TSV
+                    ? CsvLayout.find(this::text, format == FileFormat.TSV ? '\t' : ',', known, options)
+                    : null;
+        } catch (IOException failure) {
+            throw unreadable(failure);
+        }
+    }
+
+    /** A pass over the rows, whose failures name the file. */
+    public final class Pass implements AutoCloseable {
+        private final RowReader reader;
+
+        private Pass(RowReader reader) {
+            this.reader = reader;
+        }
+
+        /** The names that every row has. It is empty where each row brings its own. */
+        public List<String> header() {
+            return reader.header();
+        }
+
+        /** The types that the file declares, in the header's order, or none. */
+        public List<ColumnType> types() {
+            return reader.types();
+        }
+
+        public @Nullable Row next() {
+            try {
+                return reader.next();
+            } catch (IOException failure) {
+                throw unreadable(failure);
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                reader.close();
+            } catch (IOException failure) {
+                throw unreadable(failure);
+            }
+        }
+    }
+
+    public Pass read() {
+        try {
+            if (layout != null) {
+                return new Pass(new CsvRows(text(), layout, options));
+            }
+            return new Pass(
+                    format == FileFormat.PARQUET
+                            ? parquet()
+                            : new JsonRows(text(), format == FileFormat.JSONL, options));
+        } catch (IOException failure) {
+            throw unreadable(failure);
+        }
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    /** Such as "orders.csv line 7". */
+    public String place(long line) {
+        return path + (format == FileFormat.PARQUET ? " row " : " line ") + line;
+    }
+
+    /** The header's line, if lines above it are left out that the user did not ask to leave out. */
+    public Optional<Long> headerBelowTitle() {
+        return layout != null && layout.hasTitle() ? Optional.of(layout.headerLine()) : Optional.empty();
+    }
+
+    /** How this file writes the numbers and dates of a column. */
+    public Spelling spelling(String name) {
+        return spellings.computeIfAbsent(
+                Row.key(name),
+                key -> new Spelling(
+                        options, layout == null || layout.separator() != ';', wanted -> search(key, wanted)));
+    }
+
+    private void search(String key, Predicate<String> wanted) {
+        try (Pass pass = read()) {
+            List<String> names = List.of();
+            int at = -1;
+            for (Row row = pass.next(); row != null; row = pass.next()) {
+                if (!row.names().equals(names)) {
+                    names = row.names();
+                    at = names.stream().map(Row::key).toList().indexOf(key);
+                }
+                if (at >= 0 && wanted.test(row.cells().get(at).text().strip())) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private InputStream bytes() throws IOException {
+        InputStream in = new BufferedInputStream(Files.newInputStream(path), BUFFER);
+        try {
+            return FileFormat.isGzipped(path)
+                    ? GzipCompressorInputStream.builder()
+                            .setInputStream(in)
+                            .setDecompressConcatenated(true)
+                            .get()
+                    : in;
+        } catch (IOException notGzip) {
+            in.close();
+            throw notGzip;
+        }
+    }
+
+    private Reader text() throws IOException {
+        return new InputStreamReader(
+                BOMInputStream.builder().setInputStream(bytes()).get(), options.encoding.newDecoder());
+    }
+
+    private RowReader parquet() throws IOException {
+        if (scratch == null) {
+            scratch = new Scratch(PathUtils.getTempDirectory());
+        }
+        Path plain = FileFormat.isGzipped(path) ? scratch.resolve("plain.parquet") : path;
+        if (!Files.exists(plain)) {
+            try (InputStream in = bytes()) {
+                Files.copy(in, plain);
+            }
+        }
+        try {
+            return new ParquetRows(DuckDb.open(scratch), plain, options);
+        } catch (SQLException failure) {
+            throw DuckDb.failure(failure);
+        }
+    }
+
+    private Failure unreadable(IOException failure) {
+        Throwable cause = failure.getCause() instanceof IOException inner && !(inner instanceof JsonProcessingException)
+                ? inner
+                : failure;
+        return new Failure(
+                "Cannot read " + path + ": "
+                        + (cause instanceof CharacterCodingException
+                                ? "it is not " + options.encoding
+                                        + " text; give its encoding, such as --encoding windows-1252 or UTF-16"
+                                : Failure.reason(cause)),
+                failure);
+    }
+
+    @Override
+    public void close() {
+        if (scratch != null) {
+            scratch.close();
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.varve.client.read;
+
+import dev.varve.client.ColumnType;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a file in one format. */
+interface RowReader extends Closeable {
+    /** The names that every row has. It is empty where each row brings its own. */
+    List<String> header();
+
+    /** The types that the file declares, in the header's order, or none. */
+    default List<ColumnType> types() {
+        return List.of();
+    }
+
+    @Nullable
+    Row next() throws IOException;
+}

@@ -12,7 +12,7 @@ public final class Progress implements AutoCloseable {
 
     private final PrintWriter out;
     private final String verb;
-    private final boolean terminal = System.console() != null;
+    private final boolean terminal = isTerminal();
     private final long interval = TimeUnit.MILLISECONDS.toNanos(terminal ? 200 : 3000);
     private long last = System.nanoTime();
     private long rows;
@@ -21,6 +21,13 @@ public final class Progress implements AutoCloseable {
     public Progress(PrintWriter out, String verb) {
         this.out = out;
         this.verb = verb;
+    }
+
+    /** From Java 22 to 24 a redirected process has a console too, so there plain lines are the safe choice. */
+    @SuppressWarnings("SystemConsoleNull")
+    private static boolean isTerminal() {
+        int java = Runtime.version().feature();
+        return System.console() != null && (java < 22 || java > 24);
     }
 
     /** Such as "1 row" or "1,200 rows". */

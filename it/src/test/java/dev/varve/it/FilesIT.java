@@ -181,7 +181,7 @@ class FilesIT {
                 "\uFEFFPLACED ,Id,City,Total\r\n2024/01/02,1,Oslo,\"1,234.50\"\r\n\r\n,,,\r\n  \r\n2024/3/25,2,Rome,\u22125.25",
                 "sep=;\nplaced;id;city;total;\n02.01.2024;1;Oslo;1.234,50;\n25.03.2024;2;Rome;-5,25;\n",
                 "Orders, 2024\nExported;today\n\nplaced\tid\tcity\ttotal\n02/01/2024\t1\tOslo\t1\u00A0234,50\n25/03/2024\t2\tRome\t-5,25\n",
-                "Report,,,\nOrder,,Sale,\nplaced,id,city,total\r1/2/2024,1,Oslo,1.23450e3\r3/25/2024,2,Rome,-5.25\r",
+                "Report,,,\nOrder,,Sale,\nplaced,id,city,total\r1/2/2024,1,Oslo,1.23450e3\r3/25/2024,2,Rome,(5.25)\r",
                 "placed, id, city, total\n2 Jan 2024, 1, \"Oslo\", 1234.50\n\"March 25, 2024\", 2, Rome, -5.25\n",
                 "\"total\"|\"city\"|\"id\"|\"placed\"\n\"1234.50\"|\"Oslo\"|\"1\"|\"2024-01-02\"\n\"-5.25\"|\"Rome\"|\"2\"|\"2024-03-25\"\n");
     }
@@ -342,6 +342,27 @@ class FilesIT {
         load(file).succeeded();
         assertThat(sql.lines("SELECT * FROM f.t ORDER BY id"))
                 .containsExactly("1 12 0.10 {\"a\": [1.5]} NULL", "9007199254740993 it's NULL NULL 1");
+    }
+
+    @Test
+    void pythonsNanIsNamedWithItsColumnAndCanMeanNull() throws Exception {
+        sql.run(ORDERS);
+        String file = write("a.jsonl", "{\"id\": 1, \"total\": NaN}");
+        assertThat(refusal(load(file))).contains("a.jsonl line 1: column 'total': 'NaN' is not a number");
+        load(file, "--null", "NaN").succeeded();
+        assertThat(orders()).containsExactly("NULL 1 NULL NULL");
+    }
+
+    @Test
+    void aRowThatLacksAColumnGetsItsExactDefaultOrIsBad() throws Exception {
+        sql.run(
+                "CREATE TABLE f.t (a BLOB DEFAULT '0x41', b BLOB DEFAULT 0xFF, made DATETIME(3) DEFAULT CURRENT_TIMESTAMP(3))");
+        String file = write("a.jsonl", """
+                {"a": "x", "made": "2001-01-01"}
+                {"b": "0x00"}""");
+        assertThat(load(file, "--skip-bad-rows").succeeded()).contains("line 1: it lacks column 'b'");
+        assertThat(sql.lines("SELECT HEX(a), HEX(b), made > NOW() - INTERVAL 1 DAY FROM f.t"))
+                .containsExactly("30783431 00 1");
     }
 
     @Test

@@ -34,7 +34,7 @@ import picocli.CommandLine.Spec;
         footer = ServerOptions.PASSWORD_HELP)
 public final class LoadCommand implements Callable<Integer> {
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "The files, gzipped or not.")
-    private List<Path> paths = new ArrayList<>();
+    private @Nullable List<Path> paths;
 
     @Option(names = "--table", required = true, paramLabel = "DB.TABLE", description = "The table to load.")
     private @Nullable String table;
@@ -74,7 +74,7 @@ public final class LoadCommand implements Callable<Integer> {
                 }
                 Set<String> known =
                         columns.stream().map(column -> Row.key(column.name())).collect(Collectors.toSet());
-                for (Path path : paths) {
+                for (Path path : Objects.requireNonNull(paths)) {
                     InputFile file = new InputFile(path, reading, known);
                     files.add(file);
                     file.headerBelowTitle()

@@ -105,6 +105,10 @@ final class LoadLines implements AutoCloseable {
             Cell cell = positions[i] == ColumnMatch.NONE
                     ? column.absent()
                     : row.cells().get(positions[i]);
+            if (cell == null) {
+                return "it lacks column " + Failure.quote(column.name())
+                        + ", whose binary default applies only if no row names it";
+            }
             try {
                 append(
                         column.encode(cell, spellings.get(i), tolerance.rounds),

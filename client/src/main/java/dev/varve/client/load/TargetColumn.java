@@ -17,9 +17,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column of the table that is loaded.
  *
- * @param absent its value in a row that does not name it
+ * @param absent its value in a row that does not name it, unless the server cannot spell that
  */
-record TargetColumn(String name, ColumnType type, boolean nullable, Cell absent, boolean inKey) {
+record TargetColumn(
+        String name,
+        ColumnType type,
+        boolean nullable,
+        @Nullable Cell absent,
+        boolean inKey) {
     private static final Pattern HEX = Pattern.compile("0x(?:\\p{XDigit}{2})*+");
     private static final Pattern TIME_FRACTION = Pattern.compile("\\.(\\d*[1-9])0*$");
 

@@ -1,5 +1,7 @@
 package dev.varve.client.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.client.ColumnType;
 import dev.varve.client.TableName;
 import dev.varve.client.read.Cell;
@@ -10,8 +12,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The table that is loaded, as the server describes it. */
 record TargetTable(Connection connection, TableName name) {
@@ -44,9 +48,7 @@ record TargetTable(Connection connection, TableName name) {
                         rows.getString("Field"),
                         type,
                         rows.getString("Null").equals("YES"),
-                        given == null
-                                ? Cell.NULL
-                                : new Cell(type.kind().isNumber() ? Cell.Kind.NUMBER : Cell.Kind.STRING, given),
+                        given == null ? Cell.NULL : defaultCell(type, given),
                         rows.getString("Key").equals("PRI")));
             }
         } catch (SQLException failure) {
@@ -55,6 +57,16 @@ record TargetTable(Connection connection, TableName name) {
             }
         }
         return columns;
+    }
+
+    /** The server shows a binary default as text, with a replacement character for bytes that are none. */
+    private static @Nullable Cell defaultCell(ColumnType type, String shown) {
+        if (type.kind() == ColumnType.Kind.BINARY) {
+            return shown.contains("\uFFFD")
+                    ? null
+                    : new Cell(Cell.Kind.BYTES, HexFormat.of().formatHex(shown.getBytes(UTF_8)));
+        }
+        return new Cell(type.kind().isNumber() ? Cell.Kind.NUMBER : Cell.Kind.STRING, shown);
     }
 
     Set<String> partitions() throws SQLException {

@@ -83,8 +83,13 @@ final class TypeGuess {
         if (cell.isMissing()) {
             return;
         }
-        Shape shape = shape(cell);
-        sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text())).count++;
+        // "(5)" is a number among numbers and text among text, so it has no vote.
+        boolean follows = cell.kind() == Cell.Kind.UNTYPED
+                && Numbers.isAccountants(cell.text().strip());
+        Shape shape = follows ? Shape.NUMBER : shape(cell);
+        if (!follows) {
+            sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text())).count++;
+        }
         try {
             if (shape == Shape.NUMBER) {
                 measure(new BigDecimal(spelling.number(cell)));

@@ -46,7 +46,8 @@ final class CsvRows implements RowReader {
             return Row.bad(
                     record.line(),
                     "it has " + Progress.count(width, "field") + " where the header names " + names.size()
-                            + ", and starts with " + Failure.quote(cells.get(0).text()));
+                            + ", and starts with " + Failure.quote(cells.get(0).text())
+                            + (names.size() == 1 ? "; --separator chooses what splits fields" : ""));
         }
         return new Row(record.line(), names, width == cells.size() ? cells : cells.subList(0, width), null);
     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.varve.client.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonRows implements RowReader {
     private static final JsonFactory JSON = new JsonFactoryBuilder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxStringLength(40 << 20).build())
             .build();
@@ -123,6 +125,9 @@ final class JsonRows implements RowReader {
             return Cell.NULL;
         } else if (token.isStructStart()) {
             return new Cell(Cell.Kind.DOCUMENT, document(json));
+        } else if (token.isNumeric() && !Character.isDigit(json.getText().charAt(json.getTextLength() - 1))) {
+            // NaN and Infinity are not JSON, but Python writes them. As words, they can be given to --null.
+            return options.cell(Cell.Kind.UNTYPED, json.getText());
         }
         return options.cell(
                 token.isNumeric() ? Cell.Kind.NUMBER : token.isBoolean() ? Cell.Kind.UNTYPED : Cell.Kind.STRING,

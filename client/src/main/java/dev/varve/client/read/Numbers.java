@@ -61,6 +61,12 @@ public final class Numbers {
                         && (Mark.POINT.read(text) != null || Mark.COMMA.read(text) != null));
     }
 
+    /** Whether it is a negative number as accountants write it: in brackets, or with the minus behind. */
+    public static boolean isAccountants(String text) {
+        return (text.endsWith(")") || text.endsWith("-"))
+                && (Mark.POINT.read(text) != null || Mark.COMMA.read(text) != null);
+    }
+
     /** Whether it is digits that a number would not give back: a postcode, a phone number, an address. */
     public static boolean isCode(String text) {
         return text.length() <= LONGEST

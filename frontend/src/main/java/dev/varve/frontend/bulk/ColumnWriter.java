@@ -29,8 +29,22 @@ import org.apache.arrow.vector.TimeStampVector;
  * spelled true or false.
  */
 final class ColumnWriter {
+    /** The kinds of value that have a short way. */
+    private enum Usual {
+        NUMBER,
+        DATE,
+        DATETIME,
+        BYTES,
+        TEXT,
+        TRIMMED_TEXT,
+        NONE
+    }
+
+    private final UsualSpellings spellings = new UsualSpellings();
     private final Column column;
-    private final DataType type;
+    private final Usual usual;
+    private final int scale;
+    private final int longest;
     private final Assignment assignment;
     private final Supplier<Value> defaultValue;
     private final FieldVector vector;
@@ -39,7 +53,18 @@ final class ColumnWriter {
 
     ColumnWriter(Column column, FieldVector vector, Instant now, ZoneId zone) {
         this.column = column;
-        this.type = column.type();
+        DataType type = column.type();
+        scale = type.scale();
+        longest = type.kind() == TypeKind.BLOB || type.kind() == TypeKind.TEXT ? Integer.MAX_VALUE : type.length();
+        usual = switch (type.kind()) {
+            case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL -> Usual.NUMBER;
+            case DATE -> Usual.DATE;
+            case DATETIME -> Usual.DATETIME;
+            case BLOB, VARBINARY -> Usual.BYTES;
+            case TEXT, VARCHAR -> Usual.TEXT;
+            case CHAR -> Usual.TRIMMED_TEXT;
+            default -> Usual.NONE;
+        };
         this.vector = vector;
         this.assignment = column.assignment(zone);
         this.defaultValue = () -> column.defaultAt(now, zone);
@@ -67,8 +92,7 @@ final class ColumnWriter {
 
     /** {@code number} counts the records, for errors. */
     void write(int row, Fields fields, int field, long number) {
-        if (fields.kind(field) != Fields.Kind.TEXT
-                || !writeUsual(row, fields.bytes(), fields.start(field), fields.end(field))) {
+        if (fields.kind(field) != Fields.Kind.TEXT || !writeUsual(row, fields, field)) {
             write(
                     row,
                     fields.kind(field) == Fields.Kind.ABSENT
@@ -105,32 +129,31 @@ final class ColumnWriter {
                 number);
     }
 
-    private boolean writeUsual(int row, byte[] text, int from, int to) {
-        if (vector instanceof BaseVariableWidthVector strings) {
-            boolean fits =
-                    switch (type.kind()) {
-                        case BLOB -> true;
-                        case VARBINARY -> to - from <= type.length();
-                        case TEXT -> UsualSpellings.isAscii(text, from, to);
-                        case VARCHAR, CHAR ->
-                            to - from <= type.length()
-                                    && UsualSpellings.isAscii(text, from, to)
-                                    && (type.kind() == TypeKind.VARCHAR || from == to || text[to - 1] != ' ');
-                        default -> false;
-                    };
-            if (fits) {
-                strings.setSafe(row, text, from, to - from);
-            }
-            return fits;
+    private boolean writeUsual(int row, Fields fields, int field) {
+        byte[] text = fields.bytes();
+        int from = fields.start(field);
+        int to = fields.end(field);
+        return switch (usual) {
+            case NUMBER -> writeNumber(row, inRange(UsualSpellings.scaled(text, from, to, scale)));
+            case DATE -> writeNumber(row, spellings.date(text, from, to));
+            case DATETIME -> writeNumber(row, spellings.dateTime(text, from, to, scale));
+            case BYTES -> writeString(row, text, from, to);
+            case TEXT -> fields.isAscii(field) && writeString(row, text, from, to);
+            case TRIMMED_TEXT ->
+                (from == to || text[to - 1] != ' ') && fields.isAscii(field) && writeString(row, text, from, to);
+            case NONE -> false;
+        };
+    }
+
+    private boolean writeString(int row, byte[] text, int from, int to) {
+        if (to - from > longest) {
+            return false;
         }
-        long number =
-                switch (type.kind()) {
-                    case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL ->
-                        inRange(UsualSpellings.scaled(text, from, to, type.scale()));
-                    case DATE -> UsualSpellings.date(text, from, to);
-                    case DATETIME -> UsualSpellings.dateTime(text, from, to, type.scale());
-                    default -> OTHER;
-                };
+        ((BaseVariableWidthVector) vector).setSafe(row, text, from, to - from);
+        return true;
+    }
+
+    private boolean writeNumber(int row, long number) {
         if (number == OTHER) {
             return false;
         } else if (vector instanceof BigIntVector longs) {

@@ -25,6 +25,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     private final Fields fields;
     private final byte[] lineEnd;
     private final boolean nullWord;
+    private final boolean trims;
     private final PlainCsv text;
     private final Iterator<Fields> records;
     private long skippedLines;
@@ -36,6 +37,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
         this.format = format;
         Dialect dialect = format.dialect();
         fields = new Fields(expected);
+        trims = format.trimsSpaces() || format.trimsQuotes();
         lineEnd = PlainCsv.lineEnd(dialect);
         nullWord = dialect.mySql() && dialect.quote() != Dialect.NONE;
         text = new PlainCsv(in, dialect);
@@ -117,7 +119,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     @Override
     protected void setEmpty() {
         blank = true;
-        fields.add(Fields.Kind.TEXT, 0);
+        fields.add(Fields.Kind.TEXT);
     }
 
     @Override
@@ -130,43 +132,76 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
             }
             last = true;
         }
-        if (!quoted && format.trimsSpaces()) {
-            while (from < to && chars[from] == ' ') {
-                from++;
-            }
-            while (from < to && chars[to - 1] == ' ') {
-                to--;
-            }
+        if (quoted) {
+            addQuoted(chars, from, to);
+        } else if (trims) {
+            addTrimmed(chars, from, to);
+        } else {
+            addBare(chars, from, to);
         }
-        if (!quoted && format.trimsQuotes() && to - from > 1 && chars[from] == '"' && chars[to - 1] == '"') {
+    }
+
+    private void addTrimmed(char[] chars, int start, int end) {
+        int from = start;
+        int to = end;
+        while (format.trimsSpaces() && from < to && chars[from] == ' ') {
+            from++;
+        }
+        while (format.trimsSpaces() && from < to && chars[to - 1] == ' ') {
+            to--;
+        }
+        if (format.trimsQuotes() && to - from > 1 && chars[from] == '"' && chars[to - 1] == '"') {
             from++;
             to--;
         }
-        if (to - from <= NULL_WORD.length && isNull(chars, from, to, quoted)) {
-            fields.add(Fields.Kind.NULL, 0);
+        addBare(chars, from, to);
+    }
+
+    private void addBare(char[] chars, int from, int to) {
+        if (from < to
+                && (chars[from] == PlainCsv.ESCAPED_N || chars[from] == 'N' || chars[from] == '\\')
+                && isNull(chars, from, to, false)) {
+            fields.add(Fields.Kind.NULL);
             return;
         }
-        int start = fields.used();
-        if (start > Format.LONGEST_RECORD) {
-            throw unreadable("it is longer than " + Format.LONGEST_RECORD + " bytes");
+        byte[] bytes = room(to - from);
+        int shift = fields.used() - from;
+        int bits = 0;
+        for (int i = from; i < to; i++) {
+            bits |= chars[i];
+            bytes[i + shift] = (byte) chars[i];
         }
-        byte[] bytes = fields.room((to - from) * (quoted ? lineEnd.length : 1));
-        int end = start;
-        if (quoted) {
-            for (int i = from; i < to; i++) {
-                if (chars[i] == '\n') {
-                    System.arraycopy(lineEnd, 0, bytes, end, lineEnd.length);
-                    end += lineEnd.length;
-                } else {
-                    bytes[end++] = (byte) chars[i];
+        fields.add(Fields.Kind.TEXT, to - from, bits);
+    }
+
+    /** A line feed in it stands for the line terminator. */
+    private void addQuoted(char[] chars, int from, int to) {
+        if (isNull(chars, from, to, true)) {
+            fields.add(Fields.Kind.NULL);
+            return;
+        }
+        byte[] bytes = room((to - from) * lineEnd.length);
+        int end = fields.used();
+        int bits = 0;
+        for (int i = from; i < to; i++) {
+            if (chars[i] == '\n') {
+                for (byte b : lineEnd) {
+                    bits |= b;
+                    bytes[end++] = b;
                 }
-            }
-        } else {
-            for (int i = from; i < to; i++) {
+            } else {
+                bits |= chars[i];
                 bytes[end++] = (byte) chars[i];
             }
         }
-        fields.add(Fields.Kind.TEXT, end - start);
+        fields.add(Fields.Kind.TEXT, end - fields.used(), bits);
+    }
+
+    private byte[] room(int more) {
+        if (fields.used() > Format.LONGEST_RECORD) {
+            throw unreadable("it is longer than " + Format.LONGEST_RECORD + " bytes");
+        }
+        return fields.room(more);
     }
 
     private boolean isNull(char[] chars, int from, int to, boolean quoted) {

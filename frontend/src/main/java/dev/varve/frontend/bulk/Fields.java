@@ -13,47 +13,65 @@ final class Fields {
         ABSENT
     }
 
-    private final Kind[] kinds;
+    private static final Kind[] KINDS = Kind.values();
+
+    /** Ordinals, since storing a reference costs a garbage collector's barrier. */
+    private final byte[] kinds;
+
     private final int[] ends;
     private byte[] bytes = new byte[0];
     private int count;
+    private int used;
+    private boolean ascii;
     private long line;
 
     /** Fields past the expected number are only counted. */
     Fields(int expected) {
-        kinds = new Kind[expected];
+        kinds = new byte[expected];
         ends = new int[expected + 1];
     }
 
     void begin(long firstLine) {
         line = firstLine;
         count = 0;
+        used = 0;
+        ascii = true;
     }
 
     /** The buffer, with room for some bytes from {@link #used} on. */
     byte[] room(int more) {
-        if (used() + more > bytes.length) {
+        if (used + more > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(used() + more, 2 * bytes.length));
         }
         return bytes;
     }
 
     int used() {
-        return ends[Math.min(count, kinds.length)];
+        return used;
     }
 
-    /** Ends a field whose bytes have been put in the buffer. */
-    void add(Kind kind, int length) {
+    /** Ends a field whose bytes have been put in the buffer. {@code bits} is all of them, joined by OR. */
+    void add(Kind kind, int length, int bits) {
         if (count < kinds.length) {
-            kinds[count] = kind;
-            ends[count + 1] = ends[count] + length;
+            kinds[count] = (byte) kind.ordinal();
+            used += length;
+            ends[count + 1] = used;
         }
+        ascii &= (bits & 0x80) == 0;
         count++;
+    }
+
+    void add(Kind kind) {
+        add(kind, 0, 0);
     }
 
     void add(byte[] text) {
         System.arraycopy(text, 0, room(text.length), used(), text.length);
-        add(Kind.TEXT, text.length);
+        int bits = 0;
+        for (byte b : text) {
+            bits |= b;
+        }
+        add(Kind.TEXT, text.length, bits);
     }
 
     int expected() {
@@ -70,7 +88,11 @@ final class Fields {
     }
 
     Kind kind(int field) {
-        return kinds[field];
+        return KINDS[kinds[field]];
+    }
+
+    boolean isAscii(int field) {
+        return ascii || UsualSpellings.isAscii(bytes, start(field), end(field));
     }
 
     byte[] bytes() {
@@ -95,6 +117,8 @@ final class Fields {
         System.arraycopy(ends, 0, copy.ends, 0, ends.length);
         copy.bytes = Arrays.copyOf(bytes, used());
         copy.count = count;
+        copy.used = used;
+        copy.ascii = ascii;
         copy.line = line;
         return copy;
     }

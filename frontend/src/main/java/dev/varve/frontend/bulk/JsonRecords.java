@@ -100,7 +100,7 @@ final class JsonRecords implements Records {
                     ? byName.get(names.get(i))
                     : record.at(format.paths().get(i));
             if (value == null || value.isMissingNode() || value.isNull()) {
-                fields.add(value != null && value.isNull() ? Fields.Kind.NULL : Fields.Kind.ABSENT, 0);
+                fields.add(value != null && value.isNull() ? Fields.Kind.NULL : Fields.Kind.ABSENT);
             } else {
                 fields.add((value.isTextual() ? value.textValue() : value.toString()).getBytes(UTF_8));
             }

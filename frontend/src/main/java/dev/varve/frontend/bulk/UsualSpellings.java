@@ -19,7 +19,10 @@ final class UsualSpellings {
     private static final long[] POWERS =
             LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
-    private UsualSpellings() {}
+    /** Rows that arrive by time repeat their date. */
+    private int lastDate = -1;
+
+    private long lastDay = OTHER;
 
     static long powerOfTen(int exponent) {
         return POWERS[Math.min(exponent, LONG_DIGITS)];
@@ -49,24 +52,28 @@ final class UsualSpellings {
     }
 
     /** Days since 1970. */
-    static long date(byte[] text, int from, int to) {
+    long date(byte[] text, int from, int to) {
         if (to - from != DATE_LENGTH || text[from + 4] != '-' || text[from + 7] != '-') {
             return OTHER;
         }
-        int year = digits(text, from, 4);
-        int month = digits(text, from + 5, 2);
-        int day = digits(text, from + 8, 2);
-        return year < 1
-                        || month < 1
-                        || month > 12
-                        || day < 1
-                        || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))
-                ? OTHER
-                : LocalDate.of(year, month, day).toEpochDay();
+        int year = pair(text, from) * 100 + pair(text, from + 2);
+        int month = pair(text, from + 5);
+        int day = pair(text, from + 8);
+        if (year < 1 || month < 1 || day < 1) {
+            return OTHER;
+        }
+        int date = (year * 100 + month) * 100 + day;
+        if (date != lastDate) {
+            lastDate = date;
+            lastDay = month > 12 || day > Month.of(month).length(Year.isLeap(year))
+                    ? OTHER
+                    : LocalDate.of(year, month, day).toEpochDay();
+        }
+        return lastDay;
     }
 
     /** Microseconds since 1970, of a time with at most {@code scale} digits after its point. */
-    static long dateTime(byte[] text, int from, int to, int scale) {
+    long dateTime(byte[] text, int from, int to, int scale) {
         int decimals = Math.max(0, to - from - DATE_TIME_LENGTH - 1);
         if (to - from < DATE_TIME_LENGTH
                 || decimals > scale
@@ -77,9 +84,9 @@ final class UsualSpellings {
             return OTHER;
         }
         long day = date(text, from, from + DATE_LENGTH);
-        int hour = digits(text, from + 11, 2);
-        int minute = digits(text, from + 14, 2);
-        int second = digits(text, from + 17, 2);
+        int hour = pair(text, from + 11);
+        int minute = pair(text, from + 14);
+        int second = pair(text, from + 17);
         int fraction = digits(text, to - decimals, decimals);
         if (day == OTHER || (hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
             return OTHER;
@@ -107,5 +114,12 @@ final class UsualSpellings {
             number = number * 10 + text[i] - '0';
         }
         return number;
+    }
+
+    /** Two digits; far below zero if they are not. */
+    private static int pair(byte[] text, int at) {
+        int tens = text[at] - '0';
+        int ones = text[at + 1] - '0';
+        return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1_000_000 : tens * 10 + ones;
     }
 }

@@ -190,6 +190,27 @@ class DriverFailoverIT {
     }
 
     @Test
+    void aWriteAfterAFailedCommitIsAppliedOnce() throws SQLException {
+        sql.run("INSERT INTO t VALUES (1)", "BEGIN", "UPDATE t SET n = 2");
+        try (Sql other = open("")) {
+            other.run("DELETE FROM t");
+        }
+        assertFails("40001", () -> sql.run("COMMIT"));
+        relay.cut("INSERT", Relay.Stage.BEFORE_ANSWER);
+        sql.run("INSERT INTO t VALUES (3)");
+        assertThat(stored()).containsExactly("3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SET autocommit = 1", "START TRANSACTION", "LOCK TABLES t READ"})
+    void aLostImplicitCommitHasAnUnknownOutcome(String committing) throws SQLException {
+        sql.run("SET autocommit = 0", "INSERT INTO t VALUES (1)");
+        relay.cut(committing, Relay.Stage.BEFORE_ANSWER);
+        assertFails("08007", () -> sql.run(committing));
+        assertThat(stored()).containsExactly("1");
+    }
+
+    @Test
     void theSettingsComeBack() throws SQLException {
         sql.run("CREATE DATABASE IF NOT EXISTS other", "USE other", "SET time_zone = '+01:00', @n = 1");
         sql.run(

@@ -24,6 +24,7 @@ final class Journal {
 
     private final Map<String, Step> steps = new LinkedHashMap<>();
     private volatile boolean inTransaction;
+    private volatile boolean statusIsStale;
     private volatile boolean locksTables;
     private volatile boolean setsNextTransaction;
     private volatile boolean incomplete;
@@ -54,6 +55,23 @@ final class Journal {
         ServerSession status = connection.getSession().getServerSession();
         inTransaction = !status.isAutocommit() || status.inTransactionOnServer();
         setsNextTransaction &= !status.inTransactionOnServer();
+        statusIsStale = false;
+    }
+
+    /** An error may have ended the transaction, and does not say so. */
+    void sawError() {
+        statusIsStale = inTransaction;
+    }
+
+    boolean statusIsStale() {
+        return statusIsStale;
+    }
+
+    void askForStatus(JdbcConnection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("SELECT 1");
+            readStatus(connection);
+        }
     }
 
     /** A setter of {@link Connection} has succeeded. */

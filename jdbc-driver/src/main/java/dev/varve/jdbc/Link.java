@@ -123,6 +123,12 @@ final class Link {
     <T> T write(Write<T> write) throws SQLException {
         lock.lock();
         try {
+            if (journal.statusIsStale()) {
+                repeatable(connection -> {
+                    journal.askForStatus(connection);
+                    return true;
+                });
+            }
             JdbcConnection first = free();
             boolean commits = !journal.inTransaction();
             String name = client + ":" + ++sequence + ":";
@@ -157,9 +163,8 @@ final class Link {
                 return send(connection, attempt);
             } catch (SQLException failure) {
                 last = failure;
-                // A refusal by the server comes after the first attempt has ended without a commit. An interruption may
-                // come
-                // while that still runs, and an error of the client's own says nothing about it.
+                // A refusal by the server comes after the first attempt has ended without a commit. An interruption
+                // may come while that still runs, and an error of the client's own says nothing about it.
                 if (!Errors.isOfConnection(failure)) {
                     if (failure.getErrorCode() != 0 && !Errors.isInterruption(failure)) {
                         throw failure;
@@ -177,6 +182,7 @@ final class Link {
             return attempt.run(connection);
         } catch (SQLException failure) {
             if (!Errors.isOfConnection(failure)) {
+                journal.sawError();
                 throw failure;
             }
             connection.abortInternal();

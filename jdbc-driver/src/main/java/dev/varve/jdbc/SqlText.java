@@ -104,6 +104,12 @@ final class SqlText {
         return statements;
     }
 
+    /** Whether a setting would commit an open transaction. */
+    boolean mayCommit() {
+        return tokens().get(0).is("BEGIN", "START", "LOCK", "UNLOCK")
+                || (verb.equals("SET") && text.toUpperCase(Locale.ROOT).contains("AUTOCOMMIT"));
+    }
+
     boolean isScript() {
         return !statements.contains(this);
     }

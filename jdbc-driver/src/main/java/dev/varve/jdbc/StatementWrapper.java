@@ -180,7 +180,9 @@ class StatementWrapper extends Wrapper<Statement> {
                     : link.once(on -> offer.during(on, plain));
         }
         return switch (sql.kind()) {
-            case QUERY, SETTING -> link.repeatable(plain);
+            case QUERY -> link.repeatable(plain);
+            case SETTING ->
+                sql.mayCommit() && link.journal().inTransaction() ? link.once(plain) : link.repeatable(plain);
             case WRITE, LOCAL_LOAD -> link.write(identified);
             case OTHER -> link.once(plain);
         };

@@ -163,7 +163,7 @@ final class ColumnWriter {
         } else if (vector instanceof TimeStampVector times) {
             times.setSafe(row, number);
         } else if (vector instanceof DecimalVector decimals) {
-            decimals.setSafe(row, number);
+            writeDecimal(decimals, row, number);
         } else if (vector instanceof DateDayVector dates) {
             dates.setSafe(row, (int) number);
         } else {
@@ -174,5 +174,13 @@ final class ColumnWriter {
 
     private long inRange(long number) {
         return number < least || number > greatest ? OTHER : number;
+    }
+
+    /** Arrow's own setter fills the upper half through a native call. */
+    private static void writeDecimal(DecimalVector decimals, int row, long unscaled) {
+        decimals.setIndexDefined(row);
+        long at = (long) row * DecimalVector.TYPE_WIDTH;
+        decimals.getDataBuffer().setLong(at, unscaled);
+        decimals.getDataBuffer().setLong(at + Long.BYTES, unscaled >> (Long.SIZE - 1));
     }
 }

@@ -13,10 +13,7 @@ final class Fields {
         ABSENT
     }
 
-    private static final Kind[] KINDS = Kind.values();
-
-    /** Ordinals, since storing a reference costs a garbage collector's barrier. */
-    private final byte[] kinds;
+    private final Kind[] kinds;
 
     private final int[] ends;
     private byte[] bytes = new byte[0];
@@ -27,7 +24,7 @@ final class Fields {
 
     /** Fields past the expected number are only counted. */
     Fields(int expected) {
-        kinds = new byte[expected];
+        kinds = new Kind[expected];
         ends = new int[expected + 1];
     }
 
@@ -53,7 +50,10 @@ final class Fields {
     /** Ends a field whose bytes have been put in the buffer. {@code bits} is all of them, joined by OR. */
     void add(Kind kind, int length, int bits) {
         if (count < kinds.length) {
-            kinds[count] = (byte) kind.ordinal();
+            // Storing a reference costs the garbage collector's barrier, and the kind seldom changes.
+            if (kinds[count] != kind) {
+                kinds[count] = kind;
+            }
             used += length;
             ends[count + 1] = used;
         }
@@ -88,7 +88,7 @@ final class Fields {
     }
 
     Kind kind(int field) {
-        return KINDS[kinds[field]];
+        return kinds[field];
     }
 
     boolean isAscii(int field) {

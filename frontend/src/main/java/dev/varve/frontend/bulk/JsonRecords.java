@@ -13,6 +13,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharsetEncoder;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -29,6 +30,9 @@ final class JsonRecords implements Records {
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
+    private static final int MOST_PLAIN_DECIMALS = 65;
+
+    private final CharsetEncoder encoder = UTF_8.newEncoder();
     private final Format.Json format;
     private final List<String> names;
     private final Fields fields;
@@ -84,7 +88,11 @@ final class JsonRecords implements Records {
     }
 
     private Fields fill(JsonNode record) {
-        if (!record.isObject() && format.paths().isEmpty()) {
+        if (record.isMissingNode()) {
+            throw unreadable("it has nothing at json_root");
+        } else if (!record.isObject()
+                && !(record.isArray()
+                        && format.paths().stream().anyMatch(path -> path.matches() || path.mayMatchElement()))) {
             throw unreadable(
                     record.isArray()
                             ? "it is an array; set strip_outer_array to load its objects"
@@ -102,10 +110,24 @@ final class JsonRecords implements Records {
             if (value == null || value.isMissingNode() || value.isNull()) {
                 fields.add(value != null && value.isNull() ? Fields.Kind.NULL : Fields.Kind.ABSENT);
             } else {
-                fields.add((value.isTextual() ? value.textValue() : value.toString()).getBytes(UTF_8));
+                fields.add(bytes(value));
             }
         }
         return fields;
+    }
+
+    private byte[] bytes(JsonNode value) {
+        String text = value.isTextual()
+                ? value.textValue()
+                : value.isBigDecimal()
+                                && value.decimalValue().scale() >= 0
+                                && value.decimalValue().scale() <= MOST_PLAIN_DECIMALS
+                        ? value.decimalValue().toPlainString()
+                        : value.toString();
+        if (!encoder.canEncode(text)) {
+            throw unreadable("a string has half of a surrogate pair");
+        }
+        return text.getBytes(UTF_8);
     }
 
     private VarveException unreadable(String reason) {

@@ -111,8 +111,15 @@ final class LoadRequests {
     }
 
     TableLocks.Asker asker() {
-        return new TableLocks.Asker(
-                new TableLocks.Owner(), Duration.ofSeconds(TIMEOUT_SECONDS), call.cancellation()::check);
+        return asker(Duration.ofSeconds(TIMEOUT_SECONDS));
+    }
+
+    void commit(NamedLoads.Open load) {
+        load.commit(asker(Duration.between(services.clock().instant(), load.expires())));
+    }
+
+    private TableLocks.Asker asker(Duration patience) {
+        return new TableLocks.Asker(new TableLocks.Owner(), patience, call.cancellation()::check);
     }
 
     /** The fields that clients read from the answer to a load. Unless it {@code succeeded}, no row was loaded. */

@@ -33,7 +33,7 @@ record StreamLoad(Call call, Caller caller, Services services, NamedLoads loads)
             if (twoPhase) {
                 load.prepare(life);
             } else {
-                load.commit(request.asker());
+                request.commit(load);
             }
             return answer.put("Status", "Success").put("Message", "OK").setAll(request.counters(tally, true));
         } catch (NamedLoads.Taken taken) {

@@ -71,8 +71,18 @@ record TransactionApi(Call call, Caller caller, Services services, NamedLoads lo
         switch (step) {
             case "load" -> request.write(load);
             case "prepare" -> load.prepare(request.preparedLife());
-            case "commit" -> load.commit(request.asker());
-            default -> load.abort("The load was rolled back");
+            case "commit" -> request.commit(load);
+            default -> rollBack(load, request);
+        }
+    }
+
+    /** A prepare or a commit may be running, and end first. */
+    private void rollBack(NamedLoads.Open load, LoadRequests request) {
+        if (!load.abort("The load was rolled back")) {
+            loads.prepared(load.label()).ifPresent(prepared -> onPrepared("rollback", prepared, request));
+            loads.holder(load.label()).ifPresent(holder -> {
+                throw holder.refusal(load.label());
+            });
         }
     }
 

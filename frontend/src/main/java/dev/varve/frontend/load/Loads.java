@@ -178,11 +178,16 @@ public final class Loads {
 
     private void discardIfRefused(List<? extends Pending> loads, RuntimeException failure) {
         if (isRefusal(failure)) {
-            loads.forEach(this::discard);
+            loads.forEach(this::deleteFiles);
         }
     }
 
     public void discard(Pending pending) {
+        deleteFiles(pending);
+        release(pending);
+    }
+
+    private void deleteFiles(Pending pending) {
         if (pending instanceof WrittenLoad load) {
             coordinator.discard(load).join();
         } else if (pending instanceof Removal removal) {
@@ -196,7 +201,6 @@ public final class Loads {
                     .exceptionally(unreachable -> null)
                     .join());
         }
-        release(pending);
     }
 
     private void release(Pending pending) {

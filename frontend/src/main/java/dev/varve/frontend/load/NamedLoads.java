@@ -71,7 +71,7 @@ public final class NamedLoads {
         // Guarded by this.
         private final List<WrittenLoad> written = new ArrayList<>();
         private @Nullable Cancellation writing;
-        private boolean ended;
+        private volatile boolean ended;
 
         private Open(Label label, Table table, Instant expires) {
             this.label = label;
@@ -132,14 +132,20 @@ public final class NamedLoads {
                     asker));
         }
 
-        /** Does nothing if it has ended. */
-        public synchronized void abort(String reason) {
-            if (!ended) {
-                Optional.ofNullable(writing).ifPresent(request -> request.cancel(ErrorCode.INTERRUPTED.error(reason)));
-                writing = null;
-                aborted.put(label, true);
-                end(() -> written.forEach(loads::discard));
+        /** Does nothing, and returns false, if it has ended. It waits for a running commit or prepare. */
+        public synchronized boolean abort(String reason) {
+            if (ended) {
+                return false;
             }
+            Optional.ofNullable(writing).ifPresent(request -> request.cancel(ErrorCode.INTERRUPTED.error(reason)));
+            writing = null;
+            aborted.put(label, true);
+            end(() -> written.forEach(loads::discard));
+            return true;
+        }
+
+        public Instant expires() {
+            return expires;
         }
 
         private void end(Runnable ending) {
@@ -235,7 +241,7 @@ public final class NamedLoads {
     public void expire() {
         Instant now = services.clock().instant();
         open.values().stream()
-                .filter(load -> !load.expires.isAfter(now))
+                .filter(load -> !load.ended && !load.expires.isAfter(now))
                 .forEach(load -> load.abort("The load did not end within its timeout"));
     }
 }

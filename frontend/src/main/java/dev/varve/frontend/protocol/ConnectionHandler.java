@@ -72,11 +72,19 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
         addWaiting(weight);
         long number = ++requests;
         idleDeadline.cancel(false);
+        // Waking the event loop is costly, so the usual request, small and alone, is counted off only when it has
+        // ended.
+        boolean early = waitingBytes > MOST_WAITING_BYTES / 2;
         enqueue(() -> {
-            channel.eventLoop().execute(() -> addWaiting(-weight));
+            if (early) {
+                channel.eventLoop().execute(() -> addWaiting(-weight));
+            }
             conversation.handle(request);
             Duration limit = conversation.idleLimit();
-            channel.eventLoop().execute(() -> closeIfIdleAfter(number, limit));
+            channel.eventLoop().execute(() -> {
+                addWaiting(early ? 0 : -weight);
+                closeIfIdleAfter(number, limit);
+            });
         });
     }
 

@@ -3,6 +3,7 @@ package dev.varve.frontend.session;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.load.Pending;
@@ -12,6 +13,7 @@ import dev.varve.optimizer.snapshot.Table;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs each identified write at most once. Its receipt is stored in the same commit as its rows, and attempts of one client
@@ -54,8 +56,7 @@ final class Receipts {
             throw ErrorCode.INTERRUPTED.error("Query execution was interrupted", stopped);
         }
         try {
-            Ledger.Receipt last =
-                    services.catalog().certain().ledger().receipts().get(id.client());
+            Ledger.Receipt last = lastOf(id.client());
             if (last != null && last.sequence() == id.sequence()) {
                 return new Done(last.affectedRows(), last.matchedRows(), "");
             } else if (last != null
@@ -69,6 +70,15 @@ final class Receipts {
         } finally {
             turn.hurry = () -> {};
             turn.lock.unlock();
+        }
+    }
+
+    /** While an earlier commit stays in doubt, no failure may pass for a refusal of this write. */
+    private Ledger.@Nullable Receipt lastOf(String client) {
+        try {
+            return services.catalog().certain().ledger().receipts().get(client);
+        } catch (VarveException failure) {
+            throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: " + failure.getMessage(), failure);
         }
     }
 }

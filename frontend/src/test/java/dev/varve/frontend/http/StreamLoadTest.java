@@ -32,6 +32,10 @@ class StreamLoadTest extends HttpTest {
                 arguments(List.of(), "1\ta\\n\n2\t\\N", List.of("1 a\\n", "2 NULL")),
                 arguments(List.of(), "", List.of()),
                 arguments(
+                        List.of("format: json", "jsonpaths: [\"$[0]\", \"$[1]\"]"),
+                        "[1, 0.00000010]",
+                        List.of("1 0.00000010")),
+                arguments(
                         List.of("format: CSV_WITH_NAMES_AND_TYPES", "column_separator: ,"),
                         "n,s\nint,text\n1,\"a\"\r\n",
                         List.of("1 \"a\"")),
@@ -218,5 +222,15 @@ class StreamLoadTest extends HttpTest {
         account = "u:";
         loaded("3\t3\t3\t0", "columns: k, a, b, __op");
         assertThat(refused("3\t3\t3\t1", "columns: k, a, b, __op")).contains("DELETE command denied");
+    }
+
+    @Test
+    void jsonThatThePathsCannotMeanIsNoRowOfDefaults() throws Exception {
+        server.run(PLAIN);
+        String paths = "jsonpaths: [\"$.n\", \"$.s\"]";
+        assertThat(refused("[{\"n\": 1}]", "format: json", paths)).contains("strip_outer_array");
+        assertThat(refused("{\"rows\": {\"n\": 1}}", "format: json", paths, "json_root: $.row"))
+                .contains("nothing at json_root");
+        assertThat(refused("{\"s\": \"a\\ud83d\"}", "format: json")).contains("line 1", "surrogate");
     }
 }

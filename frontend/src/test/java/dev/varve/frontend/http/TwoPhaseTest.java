@@ -2,10 +2,12 @@ package dev.varve.frontend.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,5 +138,26 @@ class TwoPhaseTest extends HttpTest {
         }
         assertThat(step("commit")).isEqualTo("TXN_NOT_EXISTS");
         assertThat(server.files()).isEmpty();
+    }
+
+    @Test
+    void aRollbackThatLosesToARunningCommitSaysSo() throws Exception {
+        step("begin");
+        step("load", "2031-01-01\t1", "format: csv");
+        FutureTask<String> rollback = new FutureTask<>(() -> step("rollback"));
+        server.storeHooks.before("write", () -> {
+            new Thread(rollback).start();
+            await().until(() -> Thread.getAllStackTraces().values().stream()
+                    .anyMatch(stack ->
+                            stack.length > 0 && stack[0].getMethodName().equals("abort")));
+        });
+        assertThat(step("commit")).isEqualTo("OK");
+        assertThat(rollback.get()).isEqualTo("FAILED");
+    }
+
+    @Test
+    void aLoadWaitsForALockNoLongerThanItsTimeout() throws Exception {
+        server.run("LOCK TABLES t WRITE");
+        assertThat(refused("2031-01-01\t1", "timeout: 1")).contains("Lock wait timeout");
     }
 }

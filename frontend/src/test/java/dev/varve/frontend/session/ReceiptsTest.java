@@ -57,6 +57,10 @@ class ReceiptsTest extends ServerTest {
             throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("lost");
         });
         as(1).assertFails(ErrorCode.COMMIT_OUTCOME_UNKNOWN.number(), "INSERT INTO t VALUES (1)");
+        server.storeHooks.once("load", call -> {
+            throw ErrorCode.STORAGE_FAILURE.error("still failing");
+        });
+        as(1).assertFails(ErrorCode.COMMIT_OUTCOME_UNKNOWN.number(), "INSERT INTO t VALUES (1)");
         as(1).run("INSERT INTO t VALUES (1)");
         assertThat(server.rows("SELECT * FROM t")).containsExactly("1");
     }

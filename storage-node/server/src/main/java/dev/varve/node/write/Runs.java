@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -42,7 +43,6 @@ final class Runs {
 
     private record File(long route, List<Run> runs) {}
 
-    private final LoadSpec load;
     private final TableSchema schema;
     private final BufferAllocator allocator;
     private final SortedMap<Long, List<Run>> byRoute = new TreeMap<>();
@@ -51,7 +51,7 @@ final class Runs {
     private boolean usable;
 
     Runs(LoadSpec load, BufferAllocator allocator) {
-        this.load = load;
+
         this.schema = load.schema();
         this.allocator = allocator;
         this.usable = schema.keyModel() == KeyModel.DUPLICATE;
@@ -99,15 +99,8 @@ final class Runs {
         return new Run(number, from, to, place, bytes, row == to, values.get(from), values.get(to - 1));
     }
 
-    /** False too if some partition's rows are so few that they might go inline. */
     boolean areLong() {
-        return usable
-                && !byRoute.isEmpty()
-                && byRoute.values().stream()
-                                .filter(runs ->
-                                        runs.stream().mapToLong(Run::bytes).sum() <= load.inlineLimit())
-                                .count()
-                        <= Math.min(2, byRoute.size() - 1);
+        return usable && !byRoute.isEmpty();
     }
 
     List<ReceiverReport.Written> write(
@@ -125,12 +118,32 @@ final class Runs {
                 bytes += run.bytes();
             }
         });
-        List<Rowset> rowsets =
-                Parallel.write(files, session, threads, (own, file) -> write(file.runs(), spool, own, output));
+        List<Rowset> rowsets = Parallel.write(files, session, threads, (own, file) -> inline(file.runs(), spool, output)
+                .orElseGet(() -> write(file.runs(), spool, own, output)));
         output.seal();
         return IntStream.range(0, files.size())
                 .mapToObj(i -> new ReceiverReport.Written(files.get(i).route(), rowsets.get(i)))
                 .toList();
+    }
+
+    private Optional<Rowset> inline(List<Run> runs, Spool spool, Output output) {
+        if (!output.fitsInline(runs.stream().mapToLong(Run::bytes).sum())) {
+            return Optional.empty();
+        }
+        try (VectorSchemaRoot all = Batches.allocate(
+                Batches.storedSchema(schema),
+                runs.stream().mapToInt(run -> run.to() - run.from()).sum(),
+                allocator)) {
+            for (Run run : runs) {
+                try (VectorSchemaRoot rows = rowsOf(run, spool)) {
+                    Batches.append(
+                            all, rows, IntStream.range(0, rows.getRowCount()).toArray());
+                }
+            }
+            RowsetSummary summary = new RowsetSummary(schema);
+            summary.add(all, 0, all.getRowCount());
+            return output.inline(all, summary, Set.of());
+        }
     }
 
     private Rowset write(List<Run> runs, Spool spool, EngineSession session, Output output) {

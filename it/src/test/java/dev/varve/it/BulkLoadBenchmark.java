@@ -39,14 +39,20 @@ class BulkLoadBenchmark {
     @Test
     @Timeout(value = 1, unit = TimeUnit.HOURS)
     void run() throws Throwable {
-        long rows = Long.getLong("rows", 10_000_000);
+        try (VarveProcess server = VarveProcess.serve(folder)) {
+            run(server, Long.getLong("rows", 10_000_000));
+        }
+    }
+
+    /** The first round also pays for the compiling of the server's code. */
+    private void run(VarveProcess server, long rows) throws Throwable {
         Path file = csv(rows);
         List<Double> varve = new ArrayList<>();
         List<Double> memory = new ArrayList<>();
         List<Double> duckdb = new ArrayList<>();
         List<Double> clickhouse = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
-            Loaded ours = intoVarve(file);
+            Loaded ours = intoVarve(server, file);
             varve.add(ours.seconds());
             memory.add(ours.megabytes());
             duckdb.add(intoDuckDb(file, ours.checksum()));
@@ -61,7 +67,7 @@ class BulkLoadBenchmark {
                 Figures.spread(clickhouse),
                 Figures.median(varve) / Math.min(Figures.median(duckdb), Figures.median(clickhouse)),
                 Figures.spread(memory));
-        Loaded large = intoVarve(csv(10 * rows));
+        Loaded large = intoVarve(server, csv(10 * rows));
         assertThat(large.checksum().get(0)).startsWith(10 * rows + " ");
         System.out.printf(
                 Locale.ROOT,
@@ -82,10 +88,14 @@ class BulkLoadBenchmark {
         return file;
     }
 
-    private Loaded intoVarve(Path file) throws Throwable {
-        try (VarveProcess server = VarveProcess.serve(Files.createTempDirectory(folder, "varve"));
-                Sql sql = server.connect()) {
-            sql.run("CREATE DATABASE bench", "USE bench", Events.IN_VARVE, Events.CHECKSUM);
+    private static Loaded intoVarve(VarveProcess server, Path file) throws Throwable {
+        try (Sql sql = server.connect()) {
+            sql.run(
+                    "DROP DATABASE IF EXISTS bench",
+                    "CREATE DATABASE bench",
+                    "USE bench",
+                    Events.IN_VARVE,
+                    Events.CHECKSUM);
             double seconds = Figures.seconds(() -> Program.run(server.client(
                             "mysql",
                             "--ssl-mode=DISABLED",

@@ -29,7 +29,7 @@ class WriteBenchmark {
     private static final int ROUNDS = 3;
     private static final int BATCH_ROWS = 10_000;
     private static final int CONNECTIONS = 16;
-    private static final Duration ROUND = Duration.ofSeconds(20);
+    private static final Duration ROUND = Duration.ofSeconds(30);
 
     @TempDir
     Path folder;
@@ -41,7 +41,7 @@ class WriteBenchmark {
 
     @Test
     void batches() throws Throwable {
-        List<Events.Event> events = Events.first(2_000_000, 10_000_000);
+        List<Events.Event> events = Events.first(1_000_000, 10_000_000);
         compare("executeBatch", "&rewriteBatchedStatements=true", url -> {
             try (Connection connection = connect(url);
                     PreparedStatement insert = connection.prepareStatement(Events.INSERT)) {
@@ -59,7 +59,7 @@ class WriteBenchmark {
 
     @Test
     void singleRows() throws Throwable {
-        List<Events.Event> events = Events.first(1_000_000, 10_000_000);
+        List<Events.Event> events = Events.first(500_000, 10_000_000);
         compare("single rows", "", url -> insertFor(ROUND, url, events));
     }
 
@@ -67,7 +67,7 @@ class WriteBenchmark {
     @Test
     void soak() throws Throwable {
         int minutes = Integer.getInteger("minutes", 10);
-        List<Events.Event> events = Events.first(5_000_000, 5_000_000);
+        List<Events.Event> events = Events.first(1_000_000, 1_000_000);
         Path data = folder.resolve("data");
         try (VarveProcess server = VarveProcess.serve(folder);
                 Sql sql = server.connect()) {

@@ -2,6 +2,8 @@ package dev.varve.frontend.load;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
@@ -31,7 +33,8 @@ import org.apache.arrow.memory.BufferAllocator;
  * <p>Invariants:
  *
  * <ul>
- *   <li>No timer gathers a group. An INSERT that finds nobody ahead runs at once, and those that arrive meanwhile go next.
+ *   <li>An INSERT that finds nobody ahead leads, and those that arrive meanwhile go next. A leader waits only for the writers
+ *       of the table's last turn to come back, and no longer than that turn took. So a lone writer never waits.
  *   <li>Rows keep the order of arrival, so a group has the effect of its members one after another. Their labels and
  *       receipts are in its commit.
  *   <li>A group that is known to have stored nothing runs again member by member, so each gets its own answer. Only
@@ -43,6 +46,12 @@ public final class WriteGroups {
 
     private static final int MOST_MEMBERS = 256;
     private static final long MOST_BYTES_OF_MEMBER = 16 << 10;
+
+    private static final long LONGEST_GATHERING_NANOS = Duration.ofMillis(5).toNanos();
+    private static final int MOST_TABLES_REMEMBERED = 1024;
+
+    /** How many writers a table had at the end of a turn, and until when they are worth waiting for. */
+    private record Crowd(int writers, long deadline) {}
 
     private record Key(long tableId, int schemaVersion, Set<Integer> weakColumns) {}
 
@@ -75,6 +84,10 @@ public final class WriteGroups {
     private final Loads loads;
     private final Settings settings;
     private final BufferAllocator allocator;
+    private final Cache<Key, Crowd> crowds = Caffeine.newBuilder()
+            .maximumSize(MOST_TABLES_REMEMBERED)
+            .executor(Runnable::run)
+            .build();
 
     /** Guarded by this. A key is here exactly while it has a leader, who is not in its queue. */
     private final Map<Key, Queue<Member>> queues = new HashMap<>();
@@ -101,6 +114,7 @@ public final class WriteGroups {
         Turn turn = enqueue(key, member) ? await(key, member) : Run.AS_LEADER;
         if (turn == Run.AS_LEADER) {
             List<Member> group = gather(key, member);
+            long start = System.nanoTime();
             turn = new InDoubt(
                     ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: the commit was broken off"));
             try {
@@ -109,7 +123,7 @@ public final class WriteGroups {
                 }
                 turn = together(group);
             } finally {
-                handOver(key);
+                handOver(key, group.size(), System.nanoTime() - start);
                 for (Member each : group) {
                     each.turn.complete(turn);
                 }
@@ -129,7 +143,15 @@ public final class WriteGroups {
     /** False if there is no leader to wait for, which makes the caller one. */
     private synchronized boolean enqueue(Key key, Member member) {
         Queue<Member> queue = queues.putIfAbsent(key, new ArrayDeque<>());
-        return queue != null && queue.add(member);
+        if (queue == null) {
+            return false;
+        }
+        queue.add(member);
+        Crowd crowd = crowds.getIfPresent(key);
+        if (crowd != null && queue.size() + 1 == crowd.writers()) {
+            notifyAll();
+        }
+        return true;
     }
 
     private Turn await(Key key, Member member) {
@@ -154,6 +176,14 @@ public final class WriteGroups {
 
     private synchronized List<Member> gather(Key key, Member leader) {
         Queue<Member> queue = requireNonNull(queues.get(key));
+        Crowd crowd = crowds.getIfPresent(key);
+        try {
+            while (crowd != null && queue.size() + 1 < crowd.writers() && crowd.deadline() - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, crowd.deadline() - System.nanoTime());
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
         List<Member> group = new ArrayList<>(List.of(leader));
         while (!queue.isEmpty() && group.size() < MOST_MEMBERS) {
             group.add(queue.remove());
@@ -161,8 +191,14 @@ public final class WriteGroups {
         return group;
     }
 
-    private synchronized void handOver(Key key) {
-        Member next = requireNonNull(queues.get(key)).poll();
+    private synchronized void handOver(Key key, int served, long nanos) {
+        Queue<Member> queue = requireNonNull(queues.get(key));
+        crowds.put(
+                key,
+                new Crowd(
+                        Math.min(MOST_MEMBERS, served + queue.size()),
+                        System.nanoTime() + Math.min(nanos, LONGEST_GATHERING_NANOS)));
+        Member next = queue.poll();
         if (next == null) {
             queues.remove(key);
         } else {

@@ -17,6 +17,11 @@ final class CompactionPolicy {
 
     private static final int LONGEST_RUN = 512;
     private static final int SHORTEST_BUSY_RUN = 24;
+    /** Each merge has a fixed cost, which a run of a few rows each must share widely. */
+    private static final int SHORTEST_BUSY_RUN_OF_FEW_ROWS = 96;
+
+    private static final int FEW_ROWS = 64;
+
     private static final int BUSY_RATIO = 2;
     private static final int QUIET_RATIO = 8;
 
@@ -33,7 +38,12 @@ final class CompactionPolicy {
         int to = rowsets.size();
         while (to > 0) {
             int from = start(rowsets, to, quiet ? QUIET_RATIO : BUSY_RATIO);
-            if (to - from >= (quiet ? 2 : SHORTEST_BUSY_RUN)
+            if (to - from
+                            >= (quiet
+                                    ? 2
+                                    : rowsets.get(to - 1).rowCount() <= FEW_ROWS
+                                            ? SHORTEST_BUSY_RUN_OF_FEW_ROWS
+                                            : SHORTEST_BUSY_RUN)
                     || (quiet && rowsets.get(from).data() instanceof Rowset.Inline)) {
                 return Optional.of(new Run(from, to));
             }

@@ -49,6 +49,8 @@ public final class SqlCatalogStore implements CatalogStore {
         SQLiteConfig sqlite = new SQLiteConfig();
         // Most of what is written is inline rows, which fill many pages.
         sqlite.setPageSize(16 << 10);
+        // Or the driver would follow each INSERT with a query for its row id.
+        sqlite.setGetGeneratedKeys(false);
         sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
         sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         SQLiteDataSource source = new SQLiteDataSource(sqlite);

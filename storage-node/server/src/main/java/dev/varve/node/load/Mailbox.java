@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,11 @@ final class Mailbox {
     private final Consumer<VarveException> onFailure;
     private boolean ended;
 
-    Mailbox(Scheduler scheduler, Consumer<VarveException> onFailure) {
+    /** {@code threads} may run a step on the thread that posts it: no step waits, and none is posted under a lock. */
+    Mailbox(Scheduler scheduler, Executor threads, Consumer<VarveException> onFailure) {
         this.scheduler = scheduler;
         this.onFailure = onFailure;
-        lane = new Lane(scheduler);
+        lane = new Lane(threads);
     }
 
     /** Runs a step, from any thread. */

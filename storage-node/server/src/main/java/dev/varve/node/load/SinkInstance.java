@@ -8,6 +8,7 @@ import dev.varve.api.load.ReceiverReport;
 import dev.varve.api.load.Route;
 import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
+import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -45,8 +46,14 @@ final class SinkInstance {
         this.source = source;
         this.scheduler = scheduler;
         this.partitions = partitions;
+        // For a few rows, changing threads at every step would cost more than the steps.
+        boolean few = plan.source() instanceof SinkPlan.Batches given
+                && given.batches().stream().mapToLong(ByteString::size).sum()
+                        <= plan.load().inlineLimit();
         mailbox = new Mailbox(
-                scheduler, failure -> Futures.after(source.close(), () -> report.completeExceptionally(failure)));
+                scheduler,
+                few ? Runnable::run : scheduler,
+                failure -> Futures.after(source.close(), () -> report.completeExceptionally(failure)));
         router = new Router(plan.load().schema(), plan.instance(), allocator);
         sender = new Sender(plan.load(), plan.instance(), peers, mailbox);
     }

@@ -31,6 +31,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <calcite.version>1.42.0</calcite.version>
+    <!-- A test's JVM is short-lived, and the optimizing compiler would take half of its time. -->
+    <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn</test.jvm.flags>
     <!-- Tests with this tag need programs other than the JDK; the "programs" profile runs them too. -->
     <test.excluded.tags>programs</test.excluded.tags>
@@ -309,7 +311,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${test.jvm.flags}</argLine>
+            <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
         </plugin>
@@ -317,7 +319,10 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${test.jvm.flags}</argLine>
+            <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
+            <environmentVariables>
+              <VARVE_JAVA_OPTS>${test.jit.flags}</VARVE_JAVA_OPTS>
+            </environmentVariables>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
         </plugin>
@@ -345,6 +350,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Runs only what -Dit.test names, with the compiler that users have. -->
+      <id>benchmark</id>
+      <properties>
+        <test.jit.flags>-XX:+TieredCompilation</test.jit.flags>
+        <test>None</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+      </properties>
+    </profile>
     <profile>
       <id>programs</id>
       <properties>

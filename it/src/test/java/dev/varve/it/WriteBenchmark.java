@@ -29,7 +29,7 @@ class WriteBenchmark {
     private static final int ROUNDS = 3;
     private static final int BATCH_ROWS = 10_000;
     private static final int CONNECTIONS = 16;
-    private static final Duration ROUND = Duration.ofSeconds(30);
+    private static final Duration ROUND = Duration.ofSeconds(20);
 
     @TempDir
     Path folder;
@@ -42,7 +42,7 @@ class WriteBenchmark {
     @Test
     void batches() throws Throwable {
         List<Events.Event> events = Events.first(1_000_000, 10_000_000);
-        compare("executeBatch", "&rewriteBatchedStatements=true", url -> {
+        Work batches = url -> {
             try (Connection connection = connect(url);
                     PreparedStatement insert = connection.prepareStatement(Events.INSERT)) {
                 for (Events.Event event : events) {
@@ -54,28 +54,35 @@ class WriteBenchmark {
                 }
             }
             return events.size();
-        });
+        };
+        try (VarveProcess varve = VarveProcess.serve(folder);
+                MySqlProcess mysql = MySqlProcess.start(folder)) {
+            compare("executeBatch", url(varve), url(mysql) + "&rewriteBatchedStatements=true", ROUNDS, batches);
+        }
     }
 
     @Test
     void singleRows() throws Throwable {
-        List<Events.Event> events = Events.first(500_000, 10_000_000);
-        compare("single rows", "", url -> insertFor(ROUND, url, events));
+        List<Events.Event> events = Events.first(1_000_000, 1_000_000);
+        Work round = url -> insertFor(ROUND, url, events);
+        try (VarveProcess varve = VarveProcess.serve(folder);
+                MySqlProcess mysql = MySqlProcess.start(folder)) {
+            compare("Single rows, just started", url(varve), url(mysql), 1, round);
+            soak(varve, events);
+            compare("Single rows", url(varve), url(mysql), ROUNDS, round);
+        }
     }
 
     /** Queries run at the end while the writes go on, at once after them, and again when compaction has caught up. */
-    @Test
-    void soak() throws Throwable {
+    private void soak(VarveProcess server, List<Events.Event> events) throws Throwable {
         int minutes = Integer.getInteger("minutes", 10);
-        List<Events.Event> events = Events.first(1_000_000, 1_000_000);
         Path data = folder.resolve("data");
-        try (VarveProcess server = VarveProcess.serve(folder);
-                Sql sql = server.connect()) {
+        try (Sql sql = server.connect()) {
             sql.run("CREATE DATABASE bench", "USE bench", Events.IN_VARVE);
             CompletableFuture<Long> written =
                     CompletableFuture.supplyAsync(() -> insertFor(Duration.ofMinutes(minutes), url(server), events));
             for (int minute = 1; minute <= minutes; minute++) {
-                Thread.sleep(Duration.ofSeconds(minute == minutes ? 30 : 60).toMillis());
+                Thread.sleep(Duration.ofSeconds(minute == minutes ? 20 : 60).toMillis());
                 System.out.printf(
                         Locale.ROOT,
                         "Minute %d: %d rows, %s%n",
@@ -102,28 +109,24 @@ class WriteBenchmark {
                     after / compacted,
                     Figures.peakMegabytes(server.process().pid()));
             assertThat(server.output()).doesNotContain("WARN", "ERROR");
+            sql.run("DROP DATABASE bench");
         }
     }
 
-    private void compare(String name, String mySqlOptions, Work work) throws Throwable {
-        try (VarveProcess varve = VarveProcess.serve(folder);
-                MySqlProcess mysql = MySqlProcess.start(folder)) {
-            String peer = "jdbc:mysql://127.0.0.1:" + mysql.port()
-                    + "/bench?sslMode=DISABLED&allowPublicKeyRetrieval=true" + mySqlOptions;
-            List<Double> ours = new ArrayList<>();
-            List<Double> theirs = new ArrayList<>();
-            for (int round = 0; round < ROUNDS; round++) {
-                ours.add(rate(url(varve), Events.IN_VARVE, work));
-                theirs.add(rate(peer, Events.TABLE, work));
-            }
-            System.out.printf(
-                    Locale.ROOT,
-                    "%s, thousand rows a second: Varve %s, MySQL %s, ratio %.2f%n",
-                    name,
-                    Figures.spread(ours),
-                    Figures.spread(theirs),
-                    Figures.median(ours) / Figures.median(theirs));
+    private static void compare(String name, String varve, String peer, int rounds, Work work) throws Throwable {
+        List<Double> ours = new ArrayList<>();
+        List<Double> theirs = new ArrayList<>();
+        for (int round = 0; round < rounds; round++) {
+            ours.add(rate(varve, Events.IN_VARVE, work));
+            theirs.add(rate(peer, Events.TABLE, work));
         }
+        System.out.printf(
+                Locale.ROOT,
+                "%s, thousand rows a second: Varve %s, MySQL %s, ratio %.2f%n",
+                name,
+                Figures.spread(ours),
+                Figures.spread(theirs),
+                Figures.median(ours) / Figures.median(theirs));
     }
 
     private static double rate(String url, String table, Work work) throws Throwable {
@@ -196,6 +199,10 @@ class WriteBenchmark {
 
     private static String url(VarveProcess server) {
         return server.url() + "bench?sslMode=DISABLED&allowPublicKeyRetrieval=true";
+    }
+
+    private static String url(MySqlProcess server) {
+        return "jdbc:mysql://127.0.0.1:" + server.port() + "/bench?sslMode=DISABLED&allowPublicKeyRetrieval=true";
     }
 
     private static Connection connect(String url) throws SQLException {

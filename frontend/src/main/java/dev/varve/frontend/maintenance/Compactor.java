@@ -68,8 +68,10 @@ public final class Compactor {
 
     /** Notes a partition that has new rowsets. */
     public void notice(Table table, Partition partition) {
-        if (CompactionPolicy.choose(partition.rowsets(), true).isPresent()) {
-            touched.add(new Place(table.id(), table.database(), table.name(), partition.id()));
+        Place place = new Place(table.id(), table.database(), table.name(), partition.id());
+        if (!touched.contains(place)
+                && CompactionPolicy.choose(partition.rowsets(), true).isPresent()) {
+            touched.add(place);
         }
     }
 

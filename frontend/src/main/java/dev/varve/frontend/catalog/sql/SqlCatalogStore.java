@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -39,6 +40,9 @@ public final class SqlCatalogStore implements CatalogStore {
             "receipts (client TEXT PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
     private final HikariDataSource pool;
+
+    /** Writes come one at a time. */
+    private @Nullable Statements writing;
 
     private SqlCatalogStore(HikariDataSource pool) {
         this.pool = pool;
@@ -127,8 +131,8 @@ public final class SqlCatalogStore implements CatalogStore {
     @Override
     public void write(long previousCommit, CatalogState next, List<Edit> edits) {
         boolean committing = false;
-        try (Connection connection = pool.getConnection();
-                Statements sql = new Statements(connection)) {
+        try (Connection connection = pool.getConnection()) {
+            Statements sql = writingOn(connection.unwrap(Connection.class));
             try {
                 if (sql.update(
                                 "UPDATE head SET last_commit = ?, next_id = ?, time_zone = ? WHERE last_commit = ?",
@@ -144,10 +148,11 @@ public final class SqlCatalogStore implements CatalogStore {
                 }
                 committing = true;
                 connection.commit();
-            } catch (SQLException failure) {
-                // After an I/O error SQLite ends the transaction behind the driver's back, so the connection is not
-                // reused.
+            } catch (SQLException | RuntimeException | Error failure) {
+                // The pool has not seen these statements, and would not roll them back. After an I/O error,
+                // SQLite also ends the transaction behind the driver's back.
                 pool.evictConnection(connection);
+                writing = null;
                 throw failure;
             }
         } catch (SQLException failure) {
@@ -156,6 +161,14 @@ public final class SqlCatalogStore implements CatalogStore {
                             "Got error during COMMIT, so its outcome is unknown: " + failure.getMessage(), failure)
                     : failed("write", failure);
         }
+    }
+
+    /** Preparing a small commit's statements costs as much as running them. They go with their connection. */
+    private Statements writingOn(Connection physical) {
+        if (writing == null || !writing.isOn(physical)) {
+            writing = new Statements(physical);
+        }
+        return writing;
     }
 
     private static VarveException failed(String verb, Exception cause) {

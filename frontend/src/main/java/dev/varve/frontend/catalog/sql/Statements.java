@@ -21,6 +21,10 @@ final class Statements implements AutoCloseable {
         this.connection = connection;
     }
 
+    boolean isOn(Connection other) {
+        return connection.equals(other);
+    }
+
     int update(String sql, @Nullable Object... parameters) throws SQLException {
         PreparedStatement statement = prepare(sql);
         for (int i = 0; i < parameters.length; i++) {

@@ -10,6 +10,7 @@ import dev.varve.jdbc.RowAppender;
 import dev.varve.jdbc.VarveConnection;
 import dev.varve.jdbc.VarveDataSource;
 import dev.varve.jdbc.VarvePartition;
+import java.io.File;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -77,12 +79,15 @@ class DriverJdbcIT {
         return new Sql(DriverManager.getConnection(server.url() + "db?user=root" + options));
     }
 
+    /** With the driver, Connector/J and no server module. */
     private static Program java(String... arguments) throws IOException, InterruptedException {
         ProcessBuilder java = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                System.getProperty("java.class.path"));
+                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                        .filter(entry -> entry.matches(".*(varve-jdbc[^/]*|mysql-connector-j[^/]*|test-classes)"))
+                        .collect(Collectors.joining(File.pathSeparator)));
         java.command().addAll(List.of(arguments));
         return Program.run(java);
     }

@@ -215,7 +215,7 @@ public final class CalcitePlanner implements Planner {
     }
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {
-        return new Binding(context, Rewriter.cluster(pruner), query -> rewrite(query, use), use);
+        return new Binding(context, Rewriter.cluster(pruner), use);
     }
 
     private static RelNode rewrite(RelNode query, Use use) {

@@ -26,10 +26,8 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
-import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +48,6 @@ public final class Binding implements FunctionContext {
 
     private final PlanContext context;
     private final RelOptCluster cluster;
-    private final UnaryOperator<RelNode> rewriter;
     private final Use use;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
     private final Map<View, SqlNode> views = new LinkedHashMap<>();
@@ -65,11 +62,9 @@ public final class Binding implements FunctionContext {
     private int relations;
     private int depth;
 
-    /** {@code rewriter} is applied to each subquery. */
-    public Binding(PlanContext context, RelOptCluster cluster, UnaryOperator<RelNode> rewriter, Use use) {
+    public Binding(PlanContext context, RelOptCluster cluster, Use use) {
         this.context = context;
         this.cluster = cluster;
-        this.rewriter = rewriter;
         this.use = use;
     }
 
@@ -108,10 +103,6 @@ public final class Binding implements FunctionContext {
 
     RelOptCluster cluster() {
         return cluster;
-    }
-
-    RelNode rewrite(RelNode subquery) {
-        return rewriter.apply(subquery);
     }
 
     MemoryTable shownRows() {

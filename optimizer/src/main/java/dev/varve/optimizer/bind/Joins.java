@@ -60,7 +60,6 @@ record Joins(Surroundings surroundings) {
                 return call.getOperator() instanceof OuterValue ? correlation.pass(call) : super.visitCall(call);
             }
         });
-        return new LateralJoin(
-                left, surroundings.binding().rewrite(BoundQuery.filter(right, inside)), type, correlation.values());
+        return new LateralJoin(left, BoundQuery.filter(right, inside), type, correlation.values());
     }
 }

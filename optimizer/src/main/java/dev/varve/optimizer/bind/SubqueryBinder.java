@@ -12,12 +12,10 @@ import org.apache.calcite.sql.SqlNode;
 
 /** Binds one subquery, as a call on the outer values that it reads. */
 final class SubqueryBinder {
-    private final Binding binding;
     private final Correlation correlation;
     private final BoundQuery query;
 
     SubqueryBinder(Scope scope, SqlNode subquery) {
-        binding = scope.surroundings().binding();
         correlation = new Correlation(scope);
         query = new QueryBinder(scope.surroundings().inside(correlation)).bind(subquery);
     }
@@ -34,10 +32,9 @@ final class SubqueryBinder {
                         new Subquery(
                                 Subquery.Form.VALUE,
                                 "",
-                                binding.rewrite(
-                                        query.columns().size() == 1
-                                                ? query.rel()
-                                                : BoundQuery.project(query.rel(), List.of(field), null))),
+                                query.columns().size() == 1
+                                        ? query.rel()
+                                        : BoundQuery.project(query.rel(), List.of(field), null)),
                         Rex.type(field),
                         correlation.values()))
                 .toList();
@@ -57,7 +54,7 @@ final class SubqueryBinder {
         }
         List<RexNode> pair =
                 Comparisons.comparable(List.of(left.get(0), query.fields().get(0)));
-        RelNode candidates = binding.rewrite(BoundQuery.project(query.rel(), List.of(pair.get(1)), null));
+        RelNode candidates = BoundQuery.project(query.rel(), List.of(pair.get(1)), null);
         List<RexNode> operands = new ArrayList<>(correlation.values());
         operands.add(pair.get(0));
         return Rex.predicate(
@@ -74,7 +71,7 @@ final class SubqueryBinder {
     }
 
     private RexNode exists(RelNode rows) {
-        return Rex.predicate(new Subquery(Subquery.Form.EXISTS, "", binding.rewrite(rows)), correlation.values());
+        return Rex.predicate(new Subquery(Subquery.Form.EXISTS, "", rows), correlation.values());
     }
 
     private void checkWidth(int wanted) {

@@ -2,6 +2,7 @@ package dev.varve.optimizer.plan;
 
 import com.google.common.base.Suppliers;
 import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rex.Rex;
 import java.util.List;
 import java.util.Optional;
@@ -86,8 +87,9 @@ public final class Rewriter {
         return cluster;
     }
 
+    /** Each subquery is rewritten on its own, before the query around it. */
     public static RelNode rewrite(RelNode query) {
-        RelNode filtered = run(PUSH_FILTERS, query);
+        RelNode filtered = run(PUSH_FILTERS, Subqueries.mapAll(query, Rewriter::rewrite));
         int joins = joins(filtered);
         return joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
     }

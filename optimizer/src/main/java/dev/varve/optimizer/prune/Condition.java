@@ -129,7 +129,7 @@ interface Condition {
         };
     }
 
-    private static Domain domain(RexNode value, IntFunction<Domain> columns) {
+    static Domain domain(RexNode value, IntFunction<Domain> columns) {
         if (value instanceof RexInputRef column) {
             return columns.apply(column.getIndex());
         } else if (Rex.operator(value) instanceof Constant constant) {

@@ -84,7 +84,7 @@ public final class Pruner {
         }
     }
 
-    private static Domain domain(Rowset rowset, TableSchema schema, int position) {
+    static Domain domain(Rowset rowset, TableSchema schema, int position) {
         Column column = schema.columns().get(position);
         return schema.keyModel().merges() && !schema.keyColumns().contains(column.id())
                 ? Domain.ANY

@@ -8,6 +8,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 
 /** Each row of the left with every row that the right gives for it. The right reads {@code outerValues}, as a subquery does. */
 public final class LateralJoin extends BiRel {
@@ -38,6 +39,12 @@ public final class LateralJoin extends BiRel {
     @Override
     public RelNode copy(RelTraitSet traits, List<RelNode> inputs) {
         return new LateralJoin(inputs.get(0), inputs.get(1), type, outerValues);
+    }
+
+    @Override
+    public RelNode accept(RexShuttle shuttle) {
+        List<RexNode> values = shuttle.apply(outerValues);
+        return values.equals(outerValues) ? this : new LateralJoin(left, right, type, values);
     }
 
     @Override

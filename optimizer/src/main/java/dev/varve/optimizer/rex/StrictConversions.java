@@ -28,7 +28,10 @@ public final class StrictConversions extends RexShuttle {
     @Override
     public RexNode visitCall(RexCall written) {
         RexCall call = (RexCall) super.visitCall(written);
-        if (readsText(call, Numbers.TO_DOUBLE)) {
+        if (call.getOperator() instanceof Subquery subquery) {
+            Subquery strict = new Subquery(subquery.form(), subquery.comparison(), in(subquery.query()));
+            return Rex.BUILDER.makeCall(call.getType(), strict, call.getOperands());
+        } else if (readsText(call, Numbers.TO_DOUBLE)) {
             return wholeText(call, "(?:" + Numbers.NUMERAL + ")?", "DOUBLE");
         } else if (readsText(call, Numbers.TO_INTEGER)) {
             return wholeText(call, "[+-]?\\d+", "INTEGER");

@@ -17,11 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The events workload: its table, rows and queries. */
-final class Events {
-    static final String TABLE =
-            "CREATE TABLE events (id BIGINT, ts DATETIME NOT NULL, tenant_id INT, user_id BIGINT, kind VARCHAR(16),"
-                    + " country VARCHAR(8), url VARCHAR(64), latency_ms INT, amount DECIMAL(12, 2))";
-    static final String IN_VARVE = TABLE + " PARTITION BY date_trunc('day', ts) ORDER BY (ts)";
+public final class Events {
+    public static final String COLUMNS =
+            "id BIGINT, ts DATETIME NOT NULL, tenant_id INT, user_id BIGINT, kind VARCHAR(16),"
+                    + " country VARCHAR(8), url VARCHAR(64), latency_ms INT, amount DECIMAL(12, 2)";
+    public static final String LAYOUT = "PARTITION BY date_trunc('day', ts) ORDER BY (ts)";
+    static final String TABLE = "CREATE TABLE events (" + COLUMNS + ")";
+    static final String IN_VARVE = TABLE + " " + LAYOUT;
     static final String INSERT = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     static final String CHECKSUM =
             "SELECT COUNT(*), SUM(id), SUM(tenant_id + user_id + latency_ms), SUM(amount), SUM(LENGTH(url) + LENGTH(kind) + LENGTH(country)) FROM events";
@@ -54,9 +56,14 @@ final class Events {
 
     /** DuckDB's query for the first rows of a table of some size. */
     static String query(long rows, long of) throws IOException {
+        return query(0, rows, of);
+    }
+
+    /** The same for a range of ids. Past the table's size, times go on at the same pace. */
+    public static String query(long from, long to, long of) throws IOException {
         return resource("events.sql")
-                .replace("${FROM}", "0")
-                .replace("${TO}", "" + rows)
+                .replace("${FROM}", "" + from)
+                .replace("${TO}", "" + to)
                 .replace("${ROWS}", "" + of);
     }
 
@@ -82,10 +89,11 @@ final class Events {
     }
 
     static List<String> queries() throws IOException {
-        return resource("queries.sql")
-                .lines()
-                .filter(line -> !line.startsWith("--"))
-                .toList();
+        return queries("queries.sql");
+    }
+
+    public static List<String> queries(String file) throws IOException {
+        return resource(file).lines().filter(line -> !line.startsWith("--")).toList();
     }
 
     private static String resource(String name) throws IOException {

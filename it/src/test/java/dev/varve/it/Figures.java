@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.function.Executable;
 
 /** What the benchmarks measure with. */
-final class Figures {
+public final class Figures {
     private Figures() {}
 
     static double seconds(Executable work) throws Throwable {
@@ -18,8 +18,20 @@ final class Figures {
         return (System.nanoTime() - start) / 1e9;
     }
 
-    static double median(List<Double> values) {
-        return values.stream().sorted().toList().get(values.size() / 2);
+    public static double median(List<Double> values) {
+        return quantile(values, 0.5);
+    }
+
+    public static double quantile(List<Double> values, double share) {
+        return values.stream().sorted().toList().get((int) (values.size() * share));
+    }
+
+    public static double mean(List<Double> values) {
+        return values.stream().mapToDouble(value -> value).average().orElseThrow();
+    }
+
+    public static double geometricMean(List<Double> values) {
+        return Math.exp(mean(values.stream().map(Math::log).toList()));
     }
 
     /** The median, and then every run. */
@@ -31,8 +43,24 @@ final class Figures {
 
     /** The most resident memory that a process has had, as Linux counts it. */
     static double peakMegabytes(long pid) throws IOException {
+        return megabytes(pid, "VmHWM");
+    }
+
+    public static double residentMegabytes(long pid) throws IOException {
+        return megabytes(pid, "VmRSS");
+    }
+
+    public static double processorSeconds(long pid) {
+        return ProcessHandle.of(pid)
+                        .flatMap(process -> process.info().totalCpuDuration())
+                        .orElseThrow()
+                        .toMillis()
+                / 1e3;
+    }
+
+    private static double megabytes(long pid, String field) throws IOException {
         return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
-                .filter(line -> line.startsWith("VmHWM"))
+                .filter(line -> line.startsWith(field))
                 .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
                 .sum();
     }

@@ -48,7 +48,7 @@ class FlightsBenchmark {
                         varve.add(secondsToLoad(script, server.port()));
                         assertThat(sql.rows("SHOW PARTITIONS FROM flights")).hasSize(182);
                         for (String query : QUERIES) {
-                            TpchIT.assertSameRows(sql.rows(query), duckdb.rows(query));
+                            Agreement.assertSameRows(sql.rows(query), duckdb.rows(query));
                         }
                     }
                 }

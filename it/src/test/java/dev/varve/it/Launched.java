@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** A long-running {@code varve} command, whose output goes to a file. */
-final class Launched implements AutoCloseable {
+public final class Launched implements AutoCloseable {
     static final String LAUNCHER =
             Path.of("../bin/varve").toAbsolutePath().normalize().toString();
 
@@ -56,7 +56,7 @@ final class Launched implements AutoCloseable {
         }
     }
 
-    long pid() {
+    public long pid() {
         return process.pid();
     }
 

@@ -9,18 +9,23 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A real MySQL server, from the {@code mysqld} on the path, on a free loopback port. */
-record MySqlProcess(Process process, int port) implements AutoCloseable {
-    static MySqlProcess start(Path folder) throws IOException, InterruptedException {
-        List<String> command = List.of(
+public record MySqlProcess(Process process, int port) implements AutoCloseable {
+    /** Keeps its data in a folder named mysql inside {@code folder}, which it makes if there is none. */
+    public static MySqlProcess start(Path folder, String... options) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(
                 "mysqld",
                 "--no-defaults",
                 "--user=" + System.getProperty("user.name"),
-                "--datadir=" + folder.resolve("mysql"));
-        Program.run(with(command, "--initialize-insecure")).succeeded();
+                "--datadir=" + folder.resolve("mysql")));
+        if (Files.notExists(folder.resolve("mysql"))) {
+            Program.run(with(command, "--initialize-insecure")).succeeded();
+        }
+        command.addAll(List.of(options));
         int port;
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Objects;
 
 /** A JDBC connection, with results as text. */
-record Sql(Connection connection) implements AutoCloseable {
-    void run(String... statements) throws SQLException {
+public record Sql(Connection connection) implements AutoCloseable {
+    public void run(String... statements) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             for (String sql : statements) {
                 statement.execute(sql);
@@ -18,7 +18,7 @@ record Sql(Connection connection) implements AutoCloseable {
         }
     }
 
-    List<List<String>> rows(String query) throws SQLException {
+    public List<List<String>> rows(String query) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(query)) {
             List<List<String>> rows = new ArrayList<>();
@@ -34,11 +34,11 @@ record Sql(Connection connection) implements AutoCloseable {
     }
 
     /** Each row as its cells joined by spaces. */
-    List<String> lines(String query) throws SQLException {
+    public List<String> lines(String query) throws SQLException {
         return rows(query).stream().map(row -> String.join(" ", row)).toList();
     }
 
-    long number(String query) throws SQLException {
+    public long number(String query) throws SQLException {
         return Long.parseLong(rows(query).get(0).get(0));
     }
 

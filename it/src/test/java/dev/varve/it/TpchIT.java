@@ -1,24 +1,18 @@
 package dev.varve.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
-import java.io.InputStream;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -68,26 +62,19 @@ class TpchIT {
     }
 
     static IntStream queries() {
-        return IntStream.rangeClosed(1, 22);
+        return IntStream.rangeClosed(1, Tpch.QUERIES);
     }
 
     @ParameterizedTest(name = "Q{0}")
     @MethodSource("queries")
     void agreesWithDuckDb(int number) throws Exception {
-        String query;
-        try (InputStream text = TpchTable.class.getResourceAsStream("queries/q" + number + ".sql")) {
-            // Q6 spells decimals as only Trino does, Q15 names a subquery with a view, and Q17's constants select no
-            // row at this scale.
-            query = new String(text.readAllBytes(), UTF_8)
-                    .replaceFirst("(?s)CREATE OR REPLACE VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)")
-                    .replaceAll("decimal '(.*?)'", "$1")
-                    .replace("'MED BOX'", "'JUMBO PKG'");
-        }
+        // Q17's constants select no row at this scale.
+        String query = Tpch.query(number).replace("'MED BOX'", "'JUMBO PKG'");
         List<List<String>> expected = duckdb.rows(query);
         List<List<String>> actual = varve.rows(query);
         assertThat(expected).isNotEmpty();
         assertThat(expected.get(0)).doesNotContain("NULL");
-        assertSameRows(actual, expected);
+        Agreement.assertSameRows(actual, expected);
     }
 
     /** The same, once two more processes have joined, so that scans of lineitem are spread. */
@@ -126,63 +113,18 @@ class TpchIT {
         }
     }
 
-    /** Varve's quotients have MySQL's number of decimals where DuckDB's are doubles, so numbers agree to Varve's last digit. */
-    static void assertSameRows(List<List<String>> actual, List<List<String>> expected) {
-        assertThat(actual).hasSameSizeAs(expected);
-        for (int row = 0; row < expected.size(); row++) {
-            assertThat(actual.get(row)).hasSameSizeAs(expected.get(row));
-            for (int column = 0; column < expected.get(row).size(); column++) {
-                String cell = actual.get(row).get(column);
-                String wanted = expected.get(row).get(column);
-                if (cell.matches("-?\\d+(\\.\\d+|E-\\d+)")) {
-                    BigDecimal number = new BigDecimal(cell);
-                    assertThat(number.subtract(new BigDecimal(wanted)).abs())
-                            .as("row %d: %s against %s", row, cell, wanted)
-                            .isLessThan(number.ulp());
-                } else {
-                    assertThat(cell).as("row %d", row).isEqualTo(wanted);
-                }
-            }
-        }
-    }
-
     private static <E extends TpchEntity> void load(TpchTable<E> table) throws SQLException {
-        String create = table.getColumns().stream()
-                .map(column -> column.getColumnName() + " " + type(column))
-                .collect(Collectors.joining(", ", "CREATE TABLE " + table.getTableName() + " (", ")"));
+        String create = "CREATE TABLE " + table.getTableName() + " (" + Tpch.columns(table) + ")";
         varve.run(create + OPTIONS.getOrDefault(table.getTableName(), ""));
         duckdb.run(create);
         Iterator<E> rows = table.createGenerator(SCALE, 1, 1).iterator();
         while (rows.hasNext()) {
             StringJoiner insert = new StringJoiner(",", "INSERT INTO " + table.getTableName() + " VALUES ", "");
             while (rows.hasNext() && insert.length() < 1_000_000) {
-                E row = rows.next();
-                insert.add(table.getColumns().stream()
-                        .map(column -> literal(column, row))
-                        .collect(Collectors.joining(",", "(", ")")));
+                insert.add("(" + Tpch.fields(table, rows.next(), '\'') + ")");
             }
             varve.run(insert.toString());
             duckdb.run(insert.toString());
         }
-    }
-
-    private static String type(TpchColumn<?> column) {
-        return switch (column.getType().getBase()) {
-            case IDENTIFIER -> "BIGINT";
-            case INTEGER -> "INT";
-            case DATE -> "DATE";
-            case DOUBLE -> "DECIMAL(15, 2)";
-            case VARCHAR -> "VARCHAR(" + column.getType().getPrecision().orElseThrow() + ")";
-        };
-    }
-
-    private static <E extends TpchEntity> String literal(TpchColumn<E> column, E row) {
-        return switch (column.getType().getBase()) {
-            case IDENTIFIER -> "" + column.getIdentifier(row);
-            case INTEGER -> "" + column.getInteger(row);
-            case DATE -> "'" + LocalDate.ofEpochDay(column.getDate(row)) + "'";
-            case DOUBLE -> BigDecimal.valueOf(column.getDouble(row)).toPlainString();
-            case VARCHAR -> "'" + column.getString(row) + "'";
-        };
     }
 }

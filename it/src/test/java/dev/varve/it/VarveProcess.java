@@ -11,11 +11,11 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** The packaged server, started through its launcher on free loopback ports. */
-record VarveProcess(Launched process, int port, int httpPort) implements AutoCloseable {
+public record VarveProcess(Launched process, int port, int httpPort) implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("-P (\\d+) .*:(\\d+)/health", Pattern.DOTALL);
 
     /** Keeps its data in a folder named data inside {@code folder}, and its output beside that. */
-    static VarveProcess serve(Path folder, String... options) throws IOException {
+    public static VarveProcess serve(Path folder, String... options) throws IOException {
         return serve(folder, Map.of(), options);
     }
 

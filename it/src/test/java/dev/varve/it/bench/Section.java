@@ -1,0 +1,26 @@
+package dev.varve.it.bench;
+
+/** The parts of the benchmark that {@code -Dsections} chooses from, in the order in which they run. */
+enum Section {
+    UNCACHED,
+    REFRESH,
+    TPCH,
+    OVERHEAD,
+    FETCH,
+    GROWTH,
+    CLIENTS,
+    FAIRNESS;
+
+    void measure(Lab lab, Report report) throws Exception {
+        switch (this) {
+            case UNCACHED -> UncachedSection.measure(lab, report);
+            case REFRESH -> RefreshSection.measure(lab, report);
+            case TPCH -> TpchSection.measure(lab, report);
+            case OVERHEAD -> OverheadSection.measure(lab, report);
+            case FETCH -> FetchSection.measure(lab, report);
+            case GROWTH -> GrowthSection.measure(lab, report);
+            case CLIENTS -> ClientsSection.measure(lab, report);
+            case FAIRNESS -> FairnessSection.measure(lab, report);
+        }
+    }
+}

@@ -69,7 +69,7 @@ class PruningTest {
             trips WHERE ts < STR_TO_DATE('1.1.2024', '%d.%m.%Y') => 1/4
             trips WHERE ts >= '2024-02-01 01:00:00+01:00' => 2/4
             trips WHERE fare > 5 => 4/4
-            trips WHERE MONTH(ts) = 1 => 4/4
+            trips WHERE MONTH(ts) = 1 => 3/4
             trips WHERE ts < '2024-01-01' OR id = 6 => 4/4
             trips WHERE COALESCE(ts, '2030-01-01') > '2029-01-01' => 4/4
             trips LEFT JOIN log ON id = k AND ts > '2024-06-01' => 4/4

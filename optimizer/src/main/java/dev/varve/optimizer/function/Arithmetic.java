@@ -142,14 +142,26 @@ final class Arithmetic {
         DataType sum = Types.decimal(
                 Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1,
                 Math.max(Rex.type(left).scale(), Rex.type(right).scale()));
-        return Rex.call(operator, sum, template, Numbers.widen(left, sum), Numbers.widen(right, sum));
+        return Rex.call(
+                operator,
+                sum,
+                template,
+                NumberFormulas.of(operator, sum),
+                Numbers.widen(left, sum),
+                Numbers.widen(right, sum));
     }
 
     private static RexNode integers(String name, String template, RexNode left, RexNode right, boolean unsigned) {
         boolean large = Rex.kind(left) == TypeKind.LARGEINT || Rex.kind(right) == TypeKind.LARGEINT;
         boolean wide = large || unsigned || Rex.type(right).equals(Types.UNSIGNED);
         DataType working = wide ? Types.LARGEINT : DataType.BIGINT;
-        RexNode result = Rex.call(name, working, template, Numbers.widen(left, working), Numbers.widen(right, working));
+        RexNode result = Rex.call(
+                name,
+                working,
+                template,
+                NumberFormulas.of(name, working),
+                Numbers.widen(left, working),
+                Numbers.widen(right, working));
         return large || !wide ? result : Numbers.narrowed(result, unsigned);
     }
 
@@ -161,10 +173,12 @@ final class Arithmetic {
         }
         int whole = Types.wholeDigits(left) + Types.wholeDigits(right);
         int leftDigits = whole + scale > NARROW_DIGITS ? DataType.MAX_PRECISION : Types.wholeDigits(left);
+        DataType type = Types.decimal(whole, Math.min(scale, MAX_SCALE));
         return Rex.call(
                 "*",
-                Types.decimal(whole, Math.min(scale, MAX_SCALE)),
+                type,
                 "$0 * $1",
+                NumberFormulas.of("*", type),
                 Numbers.widen(left, Types.decimal(leftDigits, Rex.type(left).scale())),
                 Numbers.widen(
                         right,

@@ -1,12 +1,14 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.arrow.Layout;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.routine.Zones;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Formula;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
@@ -15,6 +17,7 @@ import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Types;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import org.apache.calcite.rex.RexNode;
 
 /** The statement's time, Unix time and time zones. */
@@ -24,6 +27,22 @@ final class ClockFunctions {
 
     private static final String IN_UNIX_TIME =
             "(epoch_us($0) BETWEEN 1000000 AND " + (END_OF_UNIX_TIME * Value.MICROS_PER_SECOND - 1) + ")";
+
+    /** Rises until the end of Unix time, and is 0 again after it. */
+    private static final Formula TO_SECONDS = new Formula.Partial(
+            times -> {
+                long seconds = seconds(times.get(0));
+                return Optional.of(Value.of(seconds > 0 && seconds < END_OF_UNIX_TIME ? seconds : 0));
+            },
+            box -> Optional.of(box).filter(times -> seconds(times.high().get(0)) < END_OF_UNIX_TIME));
+
+    private static final Formula FROM_SECONDS = new Formula.Partial(
+            operands -> {
+                long seconds = ((Value.Int) operands.get(0)).value();
+                boolean valid = seconds >= 0 && seconds < END_OF_UNIX_TIME;
+                return Optional.of(valid ? new Value.DateTime(seconds * Value.MICROS_PER_SECOND) : Value.NULL);
+            },
+            Formula.Extremes.AT_THE_ENDS);
 
     private ClockFunctions() {}
 
@@ -52,6 +71,10 @@ final class ClockFunctions {
         return Temporals.truncated(clock.now(), (int) scale);
     }
 
+    private static long seconds(Value time) {
+        return Math.floorDiv(time.asDateTime().micros(), Value.MICROS_PER_SECOND);
+    }
+
     private static RexNode toUnixTime(Arguments call) {
         RexNode utc = call.size() == 0
                 ? now(call, StatementClock.UTC)
@@ -61,6 +84,14 @@ final class ClockFunctions {
                                 call.get(0, Parameter.DATETIME), call.context().zone());
         int scale = Rex.type(utc).scale();
         RexNode given = call.size() == 0 ? utc : call.get(0);
+        if (scale == 0 && Rex.kind(given).hasDate()) {
+            return Rex.call(
+                    call.name(),
+                    DataType.BIGINT,
+                    "CASE WHEN " + IN_UNIX_TIME + " THEN epoch_us($0) // 1000000 WHEN $0 IS NOT NULL THEN 0 END",
+                    TO_SECONDS,
+                    utc);
+        }
         String micros = "CASE WHEN " + IN_UNIX_TIME + " THEN epoch_us($0) WHEN $1 IS NOT NULL THEN 0 END";
         return scale == 0
                 ? call.sql(DataType.BIGINT, micros + " // 1000000", utc, given)
@@ -69,12 +100,20 @@ final class ClockFunctions {
 
     private static RexNode fromUnixTime(Arguments call) {
         int scale = Temporals.scale(Rex.type(Numbers.number(call.get(0))));
-        RexNode utc = call.sql(
-                DataType.datetime(scale),
-                "CASE WHEN $1 > -1e-9 AND $0 < " + END_OF_UNIX_TIME
-                        + " THEN make_timestamp(CAST($0 * 1000000 AS BIGINT)) END",
-                Numbers.decimal(call.get(0), Types.decimal(20, scale)),
-                Numbers.real(call.get(0)));
+        RexNode utc = call.type(0).kind().isInteger()
+                        && Layout.of(call.type(0)).form().compareTo(Layout.Form.INT64) <= 0
+                ? Rex.call(
+                        call.name(),
+                        DataType.datetime(0),
+                        "CASE WHEN $0 >= 0 AND $0 < " + END_OF_UNIX_TIME + " THEN make_timestamp($0 * 1000000) END",
+                        FROM_SECONDS,
+                        call.get(0, Parameter.INTEGER))
+                : call.sql(
+                        DataType.datetime(scale),
+                        "CASE WHEN $1 > -1e-9 AND $0 < " + END_OF_UNIX_TIME
+                                + " THEN make_timestamp(CAST($0 * 1000000 AS BIGINT)) END",
+                        Numbers.decimal(call.get(0), Types.decimal(20, scale)),
+                        Numbers.real(call.get(0)));
         RexNode local = Temporals.fromUtc(utc, call.context().zone());
         return call.size() == 1 ? local : DateFormats.format(local, call.get(1));
     }

@@ -54,7 +54,16 @@ final class DateArithmetic {
                 call -> call.size() == 1
                         ? call.get(0, DATETIME)
                         : shift(call.get(0, DATETIME), "+", call.get(1, TIME)));
-        all.plain("DATEDIFF", DataType.BIGINT, "$0 - $1", DATE, DATE);
+        all.scalar(
+                "DATEDIFF",
+                "date, date",
+                call -> Rex.call(
+                        "DATEDIFF",
+                        DataType.BIGINT,
+                        "$0 - $1",
+                        TimeFormulas.DAYS_BETWEEN,
+                        call.get(0, DATE),
+                        call.get(1, DATE)));
         all.scalar("TIMESTAMPDIFF", "unit, from, to", DateArithmetic::difference);
         all.scalar("TIMEDIFF", "to, from", DateArithmetic::timeDifference);
         all.scalar("DATE_TRUNC", "unit, datetime", call -> {
@@ -110,8 +119,13 @@ final class DateArithmetic {
         DataType type = from.hidesZeroFraction() || (from.kind() == TypeKind.DATE && span.wholeDays())
                 ? from
                 : DataType.datetime(Math.max(from.scale(), span.scale()));
-        RexNode sum = Temporals.inCalendar(
-                Rex.call(sign, type, "$0 " + sign + " " + span.function() + "($1)", start, span.count()));
+        RexNode sum = Temporals.inCalendar(Rex.call(
+                sign,
+                type,
+                "$0 " + sign + " " + span.function() + "($1)",
+                TimeFormulas.moved(sign.equals("+") ? 1 : -1, span.months(), type),
+                start,
+                span.count()));
         return Types.isTemporal(Rex.type(value)) ? sum : asText(sum, value, span.wholeDays());
     }
 

@@ -89,7 +89,13 @@ final class DateFormats {
         StringBuilder run = new StringBuilder();
         Runnable endRun = () -> {
             if (!run.isEmpty()) {
-                parts.add(Rex.call("DATE_FORMAT", DataType.TEXT, "strftime($0, $1)", time, Rex.of(run.toString())));
+                parts.add(Rex.call(
+                        "DATE_FORMAT",
+                        DataType.TEXT,
+                        "strftime($0, $1)",
+                        FormatFormula.STRFTIME,
+                        time,
+                        Rex.of(run.toString())));
                 run.setLength(0);
             }
         };

@@ -14,6 +14,7 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
+import java.time.temporal.TemporalAdjusters;
 import java.util.Map;
 import org.apache.calcite.rex.RexNode;
 
@@ -52,8 +53,8 @@ final class DateParts {
         all.syntax("EXTRACT", "unit FROM datetime");
         all.operator("EXTRACT", 2, 2, call -> extract(call.constantText(0), call.get(1)));
         all.plain("DAYOFWEEK", NUMBER, "dayofweek($0) + 1", DATE);
-        all.plain("WEEKDAY", NUMBER, "isodow($0) - 1", DATE);
-        all.plain("DAYOFYEAR", NUMBER, "dayofyear($0)", DATE);
+        all.scalar("WEEKDAY", "date", call -> ofDay(call, "isodow($0) - 1"));
+        all.scalar("DAYOFYEAR", "date", call -> ofDay(call, "dayofyear($0)"));
         all.plain("DAYNAME", DataType.TEXT, "dayname($0)", DATE);
         all.plain("MONTHNAME", DataType.TEXT, "monthname($0)", DATE);
         all.plain("WEEKOFYEAR", NUMBER, "weekofyear($0)", DATE);
@@ -65,7 +66,15 @@ final class DateParts {
                         NUMBER,
                         "year($0) * 100 + (dayofyear($0) + 6) // 7",
                         decidingDay(call.get(0, DATE), call.constantInteger(1, 0))));
-        all.plain("LAST_DAY", DataType.DATE, "last_day($0)", DATE);
+        all.scalar(
+                "LAST_DAY",
+                "date",
+                call -> Rex.rising(
+                        "LAST_DAY",
+                        DataType.DATE,
+                        "last_day($0)",
+                        day -> Value.of(((Value.Date) day).toLocalDate().with(TemporalAdjusters.lastDayOfMonth())),
+                        call.get(0, DATE)));
         all.scalar(
                 "TO_DAYS",
                 "date",
@@ -125,11 +134,15 @@ final class DateParts {
         return "(" + fullYear(period + " // 100") + " * 12 + " + period + " % 100 - 1)";
     }
 
+    private static RexNode ofDay(Arguments call, String template) {
+        return Rex.call(call.name(), NUMBER, template, TimeFormulas.part(call.name()), call.get(0, DATE));
+    }
+
     private static RexNode part(String unit, RexNode value) {
         String ofDuration = OF_A_DURATION.get(unit);
         if (ofDuration != null) {
             return Rex.kind(value).hasDate() && !unit.equals("MICROSECOND")
-                    ? Rex.call(unit, NUMBER, unit + "($0)", Temporals.dateTime(value))
+                    ? Rex.call(unit, NUMBER, unit + "($0)", TimeFormulas.part(unit), Temporals.dateTime(value))
                     : Rex.call(unit, NUMBER, ofDuration, Temporals.time(value));
         } else if (unit.equals("YEAR")) {
             return Rex.rising(
@@ -141,7 +154,7 @@ final class DateParts {
         }
         return unit.equals("WEEK")
                 ? week(Temporals.date(value), 0)
-                : Rex.call(unit, NUMBER, unit + "($0)", Temporals.temporal(value));
+                : Rex.call(unit, NUMBER, unit + "($0)", TimeFormulas.part(unit), Temporals.temporal(value));
     }
 
     /** A compound unit gives its parts' digits, run together. */

@@ -2,13 +2,16 @@ package dev.varve.optimizer.function;
 
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Formula;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.rex.RexNode;
@@ -95,10 +98,20 @@ public final class Intervals {
         String template =
                 "CASE WHEN $0 BETWEEN -" + most / size + " AND " + most / size + " THEN $0 * " + size + " END";
         return new Span(
-                Rex.call(unit, months ? DataType.INT : DataType.BIGINT, template, count),
+                Rex.call(unit, months ? DataType.INT : DataType.BIGINT, template, scaled(size, most / size), count),
                 months,
                 months || size(last) >= Value.MICROS_PER_DAY,
                 scale);
+    }
+
+    private static Formula scaled(long size, long limit) {
+        return new Formula.Partial(
+                operands -> {
+                    BigDecimal count = operands.get(0).asDecimal();
+                    boolean fits = count.abs().compareTo(BigDecimal.valueOf(limit)) <= 0;
+                    return Optional.of(fits ? Value.of(count.longValue() * size) : Value.NULL);
+                },
+                Formula.Extremes.AT_THE_ENDS);
     }
 
     private static boolean isDigits(RexNode amount) {

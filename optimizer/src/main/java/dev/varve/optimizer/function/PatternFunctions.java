@@ -107,13 +107,13 @@ final class PatternFunctions {
         if (escape.isEmpty()
                 || (Rex.valueOf(operands.get(1)) instanceof Value.Text pattern
                         && !pattern.value().contains(escape))) {
-            return Rex.predicate("LIKE", "$0 LIKE $1", operands);
+            return Rex.predicate(Comparisons.LIKE, "$0 LIKE $1", operands);
         }
         // An escape at the very end stands for itself in MySQL and is an error in the engine, so both sides get a last
         // character.
         operands.add(Rex.of(escape));
         return Rex.predicate(
-                "LIKE",
+                Comparisons.LIKE,
                 "($0 || chr(1)) LIKE (CASE WHEN (length($1) - length(rtrim($1, $2))) % 2 = 1 THEN $1 || $2 ELSE $1 END || chr(1)) ESCAPE $2",
                 operands);
     }

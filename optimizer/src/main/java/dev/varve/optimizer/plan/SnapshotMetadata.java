@@ -3,23 +3,22 @@ package dev.varve.optimizer.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.optimizer.prune.Pruner;
-import dev.varve.optimizer.prune.Selection;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
-import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Rex;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptCostImpl;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Intersect;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinInfo;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Minus;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
@@ -30,6 +29,7 @@ import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -42,26 +42,37 @@ public final class SnapshotMetadata extends RelMetadataQuery {
     private static final MetadataHandlerProvider DEFAULTS =
             new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE);
 
+    /** Keeps the product of many joins finite. */
+    private static final double MOST_ROWS = 1e100;
+
     private record Field(int rel, int index) {}
+
+    private record Fields(int rel, ImmutableBitSet indexes) {}
 
     private final Pruner pruner;
     private final Map<Integer, Double> rowCounts = new HashMap<>();
-    private final Map<Field, ColumnFacts> storedColumns = new HashMap<>();
+    private final Map<Field, ColumnFacts> columns = new HashMap<>();
+    private final Map<Fields, Double> groupCounts = new HashMap<>();
+    private final Map<Integer, Estimates> scans = new HashMap<>();
 
     public SnapshotMetadata(Pruner pruner) {
         super(DEFAULTS);
         this.pruner = pruner;
     }
 
+    static SnapshotMetadata of(RelNode rel) {
+        return (SnapshotMetadata) rel.getCluster().getMetadataQuery();
+    }
+
     @Override
-    public Double getRowCount(RelNode node) {
+    public Double getRowCount(RelNode rel) {
+        return Math.max(1, expectedRows(rel));
+    }
+
+    /** Unlike a row count, it may be less than one. */
+    double expectedRows(RelNode node) {
         RelNode rel = node.stripped();
-        Double rows = rowCounts.get(rel.getId());
-        if (rows == null) {
-            rows = Math.max(1, rows(rel));
-            rowCounts.put(rel.getId(), rows);
-        }
-        return rows;
+        return remembered(rowCounts, rel.getId(), () -> Math.min(rows(rel), MOST_ROWS));
     }
 
     @Override
@@ -70,11 +81,13 @@ public final class SnapshotMetadata extends RelMetadataQuery {
     }
 
     @Override
-    public Double getDistinctRowCount(RelNode rel, ImmutableBitSet fields, @Nullable RexNode predicate) {
-        double combinations = fields.asList().stream()
-                .mapToDouble(field -> column(rel, field).distinct())
-                .reduce(1, (a, b) -> a * b);
-        return Math.max(1, Math.min(combinations, getRowCount(rel) * getSelectivity(rel, predicate)));
+    public Double getDistinctRowCount(RelNode node, ImmutableBitSet fields, @Nullable RexNode predicate) {
+        RelNode rel = node.stripped();
+        double rows = getRowCount(rel);
+        double groups = fields.isEmpty()
+                ? 1
+                : remembered(groupCounts, new Fields(rel.getId(), fields), () -> groups(rel, fields));
+        return Math.max(1, Estimates.thinned(groups, rows, rows * getSelectivity(rel, predicate)));
     }
 
     /** The cost of a plan is the number of rows that its operators produce. */
@@ -87,78 +100,105 @@ public final class SnapshotMetadata extends RelMetadataQuery {
         return cost;
     }
 
+    ColumnFacts column(RelNode node, int field) {
+        RelNode rel = node.stripped();
+        return remembered(columns, new Field(rel.getId(), field), () -> facts(rel, field));
+    }
+
+    Estimates estimates(Scan scan) {
+        return remembered(
+                scans, scan.getId(), () -> Estimates.of(scan.access().schema(), pruner.select(scan.access())));
+    }
+
     private double rows(RelNode rel) {
         if (rel instanceof Scan scan) {
-            Selection selection = pruner.select(scan.access());
-            double stored = selection.partitions().stream()
-                    .mapToLong(partition -> partition.totals().rows())
-                    .sum();
-            return Math.min(
-                    (double) selection.rows(),
-                    stored * new Selectivity(field -> stored(scan, field)).of(selection.condition()));
+            return estimates(scan).rows();
         } else if (rel instanceof GivenRows given) {
             return given.table().rows().size();
         } else if (rel instanceof Filter filter) {
-            return getRowCount(filter.getInput()) * getSelectivity(filter.getInput(), filter.getCondition());
+            return expectedRows(filter.getInput()) * getSelectivity(filter.getInput(), filter.getCondition());
         } else if (rel instanceof Join join) {
-            return joinRows(join);
+            return new JoinEstimates(this, join).rows();
         } else if (rel instanceof Aggregate aggregate) {
             return aggregate.getGroupSets().stream()
                     .mapToDouble(keys -> getDistinctRowCount(aggregate.getInput(), keys, null))
                     .sum();
         } else if (rel instanceof Sort sort && sort.fetch instanceof RexLiteral limit) {
-            return Math.min(getRowCount(sort.getInput()), requireNonNull(limit.getValueAs(Double.class)));
-        } else if (rel instanceof LateralJoin || rel instanceof Minus || rel instanceof Intersect) {
-            return getRowCount(rel.getInput(0));
+            return Math.min(expectedRows(sort.getInput()), requireNonNull(limit.getValueAs(Double.class)));
+        } else if (rel instanceof LateralJoin
+                || rel instanceof Minus
+                || rel instanceof Intersect
+                || rel instanceof Project) {
+            return expectedRows(rel.getInput(0));
         }
         return rel.getInputs().stream().mapToDouble(this::getRowCount).sum();
     }
 
-    /** Each key of the side with fewer of them is taken to occur on the other side. */
-    private double joinRows(Join join) {
-        double left = getRowCount(join.getLeft());
-        double right = getRowCount(join.getRight());
-        JoinInfo keys = join.analyzeCondition();
-        double matches = left
-                * right
-                / Math.max(
-                        getDistinctRowCount(join.getLeft(), keys.leftSet(), null),
-                        getDistinctRowCount(join.getRight(), keys.rightSet(), null))
-                * new Selectivity(field -> inputColumn(join, field)).of(Rex.and(keys.nonEquiConditions));
-        JoinRelType type = join.getJoinType();
-        return Math.max(
-                matches, Math.max(type.generatesNullsOnRight() ? left : 0, type.generatesNullsOnLeft() ? right : 0));
-    }
-
-    private ColumnFacts column(RelNode node, int field) {
-        RelNode rel = node.stripped();
-        ColumnFacts facts = ColumnFacts.unknown(getRowCount(rel));
+    private double groups(RelNode rel, ImmutableBitSet fields) {
+        List<RexNode> keys = fields.asList().stream()
+                .<RexNode>map(field -> RexInputRef.of(field, rel.getRowType()))
+                .toList();
         if (rel instanceof Scan scan) {
-            facts = stored(scan, field);
-        } else if (rel instanceof Join join) {
-            facts = inputColumn(join, field);
-        } else if (rel instanceof Filter || rel instanceof Sort) {
-            facts = column(rel.getInput(0), field);
-        } else if (rel instanceof Aggregate aggregate && field < aggregate.getGroupCount()) {
-            facts = column(aggregate.getInput(), aggregate.getGroupSet().nth(field));
-        } else if (rel instanceof Project project) {
-            RexNode value = project.getProjects().get(field);
-            facts = value instanceof RexInputRef source ? column(project.getInput(), source.getIndex()) : facts;
+            return estimates(scan).groups(keys);
         }
-        return facts.atMost(getRowCount(rel));
+        double combinations = Estimates.combinations(keys, field -> column(rel, field));
+        if (rel instanceof Join join) {
+            return Math.min(combinations, new JoinEstimates(this, join).groups(fields));
+        } else if (rel instanceof Filter || rel instanceof Sort) {
+            RelNode input = rel.getInput(0);
+            return Math.min(
+                    combinations,
+                    Estimates.thinned(getDistinctRowCount(input, fields, null), getRowCount(input), getRowCount(rel)));
+        } else if (rel instanceof Aggregate aggregate && fields.length() <= aggregate.getGroupCount()) {
+            ImmutableBitSet grouped = ImmutableBitSet.of(
+                    fields.asList().stream().map(aggregate.getGroupSet()::nth).toList());
+            return getDistinctRowCount(aggregate.getInput(), grouped, null);
+        } else if (rel instanceof Project project) {
+            List<RexNode> values =
+                    fields.asList().stream().map(project.getProjects()::get).toList();
+            return values.stream().allMatch(SnapshotMetadata::dependsOnlyOnItsRow)
+                    ? Math.min(
+                            combinations,
+                            getDistinctRowCount(project.getInput(), RelOptUtil.InputFinder.bits(values, null), null))
+                    : combinations;
+        }
+        return combinations;
     }
 
-    private ColumnFacts inputColumn(Join join, int field) {
-        int width = join.getLeft().getRowType().getFieldCount();
-        return field < width ? column(join.getLeft(), field) : column(join.getRight(), field - width);
+    private ColumnFacts facts(RelNode rel, int field) {
+        if (rel instanceof Scan scan) {
+            return estimates(scan).column(field);
+        } else if (rel instanceof Join join) {
+            return new JoinEstimates(this, join).column(field);
+        } else if (rel instanceof Filter filter) {
+            return new Selectivity(input -> column(filter.getInput(), input)).narrowed(field, filter.getCondition());
+        } else if (rel instanceof Sort sort) {
+            return column(sort.getInput(), field);
+        } else if (rel instanceof Aggregate aggregate) {
+            int call = field - aggregate.getGroupCount();
+            return call < 0
+                    ? column(aggregate.getInput(), aggregate.getGroupSet().nth(field))
+                    : AggregateFacts.of(
+                            this, aggregate, aggregate.getAggCallList().get(call));
+        } else if (rel instanceof Project project
+                && dependsOnlyOnItsRow(project.getProjects().get(field))) {
+            return new ExpressionFacts(input -> column(project.getInput(), input))
+                    .of(project.getProjects().get(field));
+        }
+        return ColumnFacts.unknown(getRowCount(rel));
     }
 
-    private ColumnFacts stored(Scan scan, int field) {
-        TableAccess access = scan.access();
-        return storedColumns.computeIfAbsent(
-                new Field(scan.getId(), field),
-                key -> ColumnFacts.of(
-                        pruner.select(access).partitions(),
-                        access.schema().columns().get(field)));
+    private static boolean dependsOnlyOnItsRow(RexNode value) {
+        return Rex.isMovable(value) && !RexOver.containsOver(value);
+    }
+
+    /** Unlike {@link Map#computeIfAbsent}, it lets the computation use the map. */
+    private static <K, V> V remembered(Map<K, V> known, K key, Supplier<V> computation) {
+        V value = known.get(key);
+        if (value == null) {
+            value = computation.get();
+            known.put(key, value);
+        }
+        return value;
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.optimizer.prune;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
+import dev.varve.optimizer.rex.Formula;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Scalar;
 import dev.varve.optimizer.rex.Temporals;
@@ -11,7 +12,6 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -21,13 +21,15 @@ import org.apache.calcite.sql.SqlKind;
  * A predicate, evaluated over domains rather than values. Whatever it does not understand may have any outcome, so a
  * wrong answer can only keep rows that need not be read.
  */
-interface Condition {
+public interface Condition {
     /** {@code columns} gives the domain of each column, by position. */
     Outcomes over(IntFunction<Domain> columns);
 
     static Condition of(RexNode predicate) {
         if (!(predicate instanceof RexCall call)) {
-            Outcomes fixed = new Outcomes(!predicate.isAlwaysFalse(), !predicate.isAlwaysTrue(), false);
+            Outcomes fixed = predicate.isAlwaysTrue()
+                    ? Outcomes.TRUE
+                    : predicate.isAlwaysFalse() ? Outcomes.TRUE.not() : Outcomes.ANY;
             return columns -> fixed;
         }
         List<RexNode> operands = call.getOperands();
@@ -51,11 +53,11 @@ interface Condition {
             default ->
                 Rex.isCall(call, Comparisons.IN)
                         ? in(operands.get(0), operands.subList(1, operands.size()))
-                        : columns -> Outcomes.ANY;
+                        : Rex.isCall(call, Comparisons.LIKE) ? PrefixMatch.of(operands) : columns -> Outcomes.ANY;
         };
     }
 
-    /** Whether every part of an expression is one that {@link #of} can judge from bounds. */
+    /** Whether every part of an expression is one that {@link #of} can judge from any bounds, open ones too. */
     static boolean understands(RexNode node) {
         if (!(node instanceof RexCall call) || call.getOperator() instanceof Constant) {
             return true;
@@ -135,12 +137,17 @@ interface Condition {
         } else if (Rex.operator(value) instanceof Constant constant) {
             return Domain.of(constant.value());
         }
-        UnaryOperator<Value> rising = Rex.operator(value) instanceof Scalar scalar ? scalar.rising() : null;
-        if (rising == null && Rex.isCall(value, Temporals.ZONE_SHIFT)) {
-            return domain(Rex.operand(value, 0), columns).widened(Temporals.WIDEST_SHIFT);
+        Formula formula = Rex.formulaOf(value);
+        if (formula != null) {
+            return Images.of(
+                    formula,
+                    ((RexCall) value)
+                            .getOperands().stream()
+                                    .map(operand -> domain(operand, columns))
+                                    .toList());
         }
-        return rising == null
-                ? Domain.ANY
-                : domain(Rex.operand(value, 0), columns).map(rising);
+        return Rex.isCall(value, Temporals.ZONE_SHIFT)
+                ? domain(Rex.operand(value, 0), columns).widened(Temporals.WIDEST_SHIFT)
+                : Domain.ANY;
     }
 }

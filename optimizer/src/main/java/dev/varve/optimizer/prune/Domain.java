@@ -4,7 +4,6 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
-import java.math.BigDecimal;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * Values that a column or an expression may take: perhaps NULL, and perhaps anything from {@code low} to {@code high},
  * both included. A null end is open. It may overstate, never understate.
  */
-record Domain(
+public record Domain(
         boolean mayBeNull,
         boolean mayBeValue,
         @Nullable Value low,
         @Nullable Value high) {
-    static final Domain ANY = new Domain(true, true, null, null);
+    public static final Domain ANY = new Domain(true, true, null, null);
     static final Domain ONLY_NULL = new Domain(true, false, null, null);
 
     static Domain of(Value value) {
@@ -26,6 +25,11 @@ record Domain(
 
     static Domain of(ColumnStats stats) {
         return stats.max().isNull() ? ONLY_NULL : new Domain(stats.nullCount() > 0, true, stats.min(), stats.max());
+    }
+
+    /** Whether it holds exactly one value, besides perhaps NULL. */
+    public boolean isPoint() {
+        return mayBeValue && low != null && high != null && low.compareTo(high) == 0;
     }
 
     /** The image under a function that never falls. */
@@ -51,7 +55,7 @@ record Domain(
         return mayBeValue && other.mayBeValue && (low == null || other.high == null || low.compareTo(other.high) < 0);
     }
 
-    boolean mayEqual(Domain other) {
+    public boolean mayEqual(Domain other) {
         return mayBeValue && other.mayBeValue && reaches(other) && other.reaches(this);
     }
 
@@ -61,7 +65,7 @@ record Domain(
 
     /**
      * What one partition column may hold within a range of tuples. A column is bounded only while those before it are
-     * fixed. Range columns are integers, dates or times, so the value before an upper bound is known.
+     * fixed.
      */
     static Domain within(Bounds.Range range, int column) {
         Tuple upper = range.upper();
@@ -83,16 +87,17 @@ record Domain(
         return new Domain(low.isNull(), true, low.isNull() ? null : low, high);
     }
 
-    /** Text has no predecessor, so its bound stays included. */
+    /** The value before an upper bound. One that has no predecessor stays included. */
     private static Value before(Value value) {
-        if (value instanceof Value.Text) {
-            return value;
-        }
         if (value instanceof Value.Date date) {
             return new Value.Date(date.epochDay() - 1);
         } else if (value instanceof Value.DateTime time) {
             return new Value.DateTime(time.micros() - 1);
+        } else if (value instanceof Value.Decimal number) {
+            return new Value.Decimal(number.value().subtract(number.value().ulp()));
         }
-        return new Value.Decimal(value.asDecimal().subtract(BigDecimal.ONE));
+        return value instanceof Value.Int number && number.value() > Long.MIN_VALUE
+                ? Value.of(number.value() - 1)
+                : value;
     }
 }

@@ -10,11 +10,15 @@ import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Source;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
+import dev.varve.optimizer.rex.Formula;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Scalar;
+import dev.varve.optimizer.rex.StatementClock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
@@ -24,7 +28,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 
-/** Asks the engine for the values of expressions that read no table. */
+/** Computes expressions that read no table: in Java where their formulas are known, and otherwise in the engine. */
 public final class Evaluator {
     private final PlanContext context;
 
@@ -33,7 +37,8 @@ public final class Evaluator {
     }
 
     /** The expression with this execution's value in place of each part, such as NOW() - INTERVAL 1 DAY, that has only one. */
-    RexNode fold(RexNode expression) {
+    RexNode fold(RexNode written) {
+        RexNode expression = foldByFormulas(written);
         Map<RexNode, RexNode> values = new LinkedHashMap<>();
         collect(expression, values);
         if (values.isEmpty()) {
@@ -51,6 +56,34 @@ public final class Evaluator {
                 return value != null ? value : super.visitCall(call);
             }
         });
+    }
+
+    /** As {@link #fold}, as far as that needs no trip to the engine. */
+    RexNode foldByFormulas(RexNode expression) {
+        return expression.accept(new RexShuttle() {
+            @Override
+            public RexNode visitCall(RexCall written) {
+                RexCall call = (RexCall) super.visitCall(written);
+                return StatementClock.read(call, context.now(), context.zone())
+                        .or(() -> byFormula(call))
+                        .map(value -> Rex.constant(value, Rex.type(call)))
+                        .orElse(call);
+            }
+        });
+    }
+
+    private static Optional<Value> byFormula(RexCall call) {
+        Formula formula = Rex.formulaOf(call);
+        if (formula == null) {
+            return Optional.empty();
+        }
+        List<Value> operands = call.getOperands().stream()
+                .map(Rex::valueOf)
+                .filter(Objects::nonNull)
+                .toList();
+        return operands.size() < call.operandCount()
+                ? Optional.empty()
+                : operands.contains(Value.NULL) ? Optional.of(Value.NULL) : formula.at(operands);
     }
 
     /** Only what {@link Condition} can use is worth the trip. */

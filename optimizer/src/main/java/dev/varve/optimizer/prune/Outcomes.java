@@ -1,7 +1,7 @@
 package dev.varve.optimizer.prune;
 
 /** Which of SQL's three truth values a predicate may take over some rows. It may overstate, never understate. */
-record Outcomes(boolean mayBeTrue, boolean mayBeFalse, boolean mayBeUnknown) {
+public record Outcomes(boolean mayBeTrue, boolean mayBeFalse, boolean mayBeUnknown) {
     static final Outcomes ANY = new Outcomes(true, true, true);
     static final Outcomes TRUE = new Outcomes(true, false, false);
 

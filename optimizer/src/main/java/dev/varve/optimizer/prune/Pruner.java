@@ -80,7 +80,7 @@ public final class Pruner {
                 throw failure;
             }
             // The failing part may be one that no row reaches. If one does, the query reports it.
-            return condition;
+            return new Evaluator(context).foldByFormulas(condition);
         }
     }
 

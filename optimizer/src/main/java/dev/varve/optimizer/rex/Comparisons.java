@@ -29,6 +29,9 @@ public final class Comparisons {
     /** The name of the predicate whose first operand is tested against the others. */
     public static final String IN = "IN";
 
+    /** The name of the predicate on a text, a pattern and, unless the pattern is known to lack it, an escape character. */
+    public static final String LIKE = "LIKE";
+
     /** The name of the call that marks text with a collation that ignores case and accents.  Only comparisons and sorting take it. */
     public static final String CASELESS = "COLLATE";
 

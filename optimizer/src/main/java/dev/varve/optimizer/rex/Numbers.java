@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,11 @@ public final class Numbers {
 
     /** The name of the call that rounds a number whose further digits arithmetic still sees, as it does AVG's. */
     private static final String ROUNDED = "ROUNDED";
+
+    private static final int DOUBLE_BITS = 53;
+
+    /** The greatest power of ten that a double holds exactly. */
+    private static final int MOST_EXACT_POWER = 22;
 
     private Numbers() {}
 
@@ -77,6 +83,15 @@ public final class Numbers {
             return value;
         } else if (type.kind() == TypeKind.NULL) {
             return Rex.constant(Value.NULL, DataType.DOUBLE);
+        } else if (Types.isExact(type)
+                && Rex.valueOf(value) == null
+                && Layout.of(type).form().compareTo(Layout.Form.INT64) > 0) {
+            return Rex.call(
+                    "CAST",
+                    DataType.DOUBLE,
+                    "$0",
+                    new Formula.Partial(Numbers::nearestDouble, Formula.Extremes.AT_THE_ENDS),
+                    unrounded(value));
         } else if (type.kind().isNumeric()) {
             return Rex.rising(
                     "CAST",
@@ -207,6 +222,14 @@ public final class Numbers {
                 number);
     }
 
+    /** The engine divides a decimal's digits by a power of ten, which gives the nearest double only if both are exact. */
+    private static Optional<Value> nearestDouble(List<Value> operands) {
+        BigDecimal number = operands.get(0).asDecimal();
+        return number.unscaledValue().bitLength() < DOUBLE_BITS && number.scale() <= MOST_EXACT_POWER
+                ? Optional.of(new Value.Real(number.doubleValue()))
+                : Optional.empty();
+    }
+
     private static boolean isStrict(RexNode value) {
         return Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.STRICT;
     }
@@ -237,6 +260,17 @@ public final class Numbers {
                 "CAST",
                 unsigned ? Types.UNSIGNED : DataType.BIGINT,
                 "CASE WHEN $0 NOT BETWEEN " + range + " THEN " + overflow + " ELSE $0 END",
+                new Formula.Partial(
+                        operands -> narrowed(operands.get(0).asDecimal().toBigInteger(), unsigned),
+                        Formula.Extremes.AT_THE_ENDS),
                 number);
+    }
+
+    private static Optional<Value> narrowed(BigInteger number, boolean unsigned) {
+        boolean fits =
+                unsigned ? number.signum() >= 0 && number.bitLength() <= Long.SIZE : number.bitLength() < Long.SIZE;
+        return fits
+                ? Optional.of(unsigned ? new Value.Decimal(new BigDecimal(number)) : Value.of(number.longValue()))
+                : Optional.empty();
     }
 }

@@ -148,7 +148,17 @@ public final class Rex {
         if (known != null) {
             return constant(known.isNull() ? known : function.apply(known), type);
         }
-        return apply(new Scalar(name, template, true, function), type, List.of(operand));
+        return apply(new Scalar(name, template, true, new Formula.Rising(function)), type, List.of(operand));
+    }
+
+    /** A call that Java can compute too. */
+    public static RexNode call(String name, DataType type, String template, Formula formula, RexNode... operands) {
+        return apply(new Scalar(name, template, true, formula), type, List.of(operands));
+    }
+
+    /** The formula of a call that has one. */
+    public static @Nullable Formula formulaOf(RexNode node) {
+        return operator(node) instanceof Scalar scalar ? scalar.formula() : null;
     }
 
     public static RexNode apply(SqlOperator operator, DataType type, List<RexNode> operands) {

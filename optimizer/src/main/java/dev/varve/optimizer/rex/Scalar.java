@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 public final class Scalar extends SqlFunction {
     private final String template;
     private final boolean deterministic;
-    private final @Nullable UnaryOperator<Value> rising;
+    private final @Nullable Formula formula;
 
-    Scalar(String name, String template, boolean deterministic, @Nullable UnaryOperator<Value> rising) {
+    Scalar(String name, String template, boolean deterministic, @Nullable Formula formula) {
         super(name, SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
         this.template = template;
         this.deterministic = deterministic;
-        this.rising = rising;
+        this.formula = formula;
     }
 
     public String template() {
@@ -29,7 +29,11 @@ public final class Scalar extends SqlFunction {
 
     /** The function itself, if it has one operand, never falls as that rises, and is NULL only for NULL. */
     public @Nullable UnaryOperator<Value> rising() {
-        return rising;
+        return formula instanceof Formula.Rising rising ? rising.function() : null;
+    }
+
+    public @Nullable Formula formula() {
+        return formula;
     }
 
     @Override

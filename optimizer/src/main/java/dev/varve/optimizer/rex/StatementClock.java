@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import org.apache.calcite.rex.RexNode;
 
 /**
@@ -25,6 +26,14 @@ public enum StatementClock {
 
     public RexNode now() {
         return Rex.call(this + "_NOW", DataType.datetime(6), mark());
+    }
+
+    /** The value of a call that {@link #now} made; empty for any other expression. */
+    public static Optional<Value> read(RexNode node, Instant now, ZoneId zone) {
+        return Rex.isCall(node, "LOCAL_NOW") || Rex.isCall(node, "UTC_NOW")
+                ? Optional.of(
+                        Value.of(LocalDateTime.ofInstant(now, Rex.isCall(node, "UTC_NOW") ? ZoneOffset.UTC : zone)))
+                : Optional.empty();
     }
 
     public static String fill(String sql, Instant now, ZoneId zone) {

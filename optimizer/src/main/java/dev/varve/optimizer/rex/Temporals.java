@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.calcite.rex.RexNode;
 
@@ -29,6 +30,8 @@ public final class Temporals {
             "CASE WHEN regexp_full_match($0, '\\d{4}-\\d\\d-\\d\\d(?:[ T](?:[01]\\d|2[0-3]):\\d\\d:\\d\\d(?:\\.\\d{1,6})?)?') THEN TRY_CAST($0 AS TIMESTAMP) ELSE make_timestamp($1) END";
 
     private static final Pattern ENDS_WITH_OFFSET = Pattern.compile(":\\d.*[+-]\\d\\d:\\d\\d\\s*\\z");
+
+    private static final int LAST_YEAR = 9999;
 
     private Temporals() {}
 
@@ -156,6 +159,15 @@ public final class Temporals {
                 "IN_CALENDAR",
                 Rex.type(temporal),
                 "CASE WHEN $0 >= DATE '0000-01-01' AND $0 < DATE '10000-01-01' THEN $0 END",
+                new Formula.Partial(
+                        operands -> {
+                            int year = operands.get(0)
+                                    .asDateTime()
+                                    .toLocalDateTime()
+                                    .getYear();
+                            return Optional.of(year >= 0 && year <= LAST_YEAR ? operands.get(0) : Value.NULL);
+                        },
+                        Formula.Extremes.AT_THE_ENDS),
                 temporal);
     }
 

@@ -14,20 +14,22 @@ final class BinaryRow {
 
     private BinaryRow() {}
 
-    static void write(List<ResultColumn> columns, List<Value> row, PacketWriter out) {
+    /** Leaves the packet to be ended. */
+    static PacketWriter write(List<ResultColumn> columns, List<Value> row, PacketWriter out) {
+        Value[] values = row.toArray(new Value[0]);
         byte[] nulls = new byte[(columns.size() + UNUSED_BITS + 7) / 8];
         for (int i = 0; i < columns.size(); i++) {
-            if (row.get(i).isNull()) {
+            if (values[i].isNull()) {
                 nulls[(i + UNUSED_BITS) / 8] |= (byte) (1 << ((i + UNUSED_BITS) % 8));
             }
         }
         out.begin().fixed(1, 0).raw(nulls);
         for (int i = 0; i < columns.size(); i++) {
-            if (!row.get(i).isNull()) {
-                write(row.get(i), columns.get(i).type(), out);
+            if (!values[i].isNull()) {
+                write(values[i], columns.get(i).type(), out);
             }
         }
-        out.end();
+        return out;
     }
 
     private static PacketWriter write(Value value, DataType type, PacketWriter out) {

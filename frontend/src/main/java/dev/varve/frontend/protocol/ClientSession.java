@@ -102,6 +102,11 @@ public interface ClientSession extends AutoCloseable {
         @Nullable
         List<Value> next();
 
+        /** As {@link #next}, without a copy: the row is valid only until the next one is asked for, or the close. */
+        default @Nullable List<Value> nextInPlace() {
+            return next();
+        }
+
         /** Makes this a cursor: until its next row is asked for, the session is idle and may run other statements. */
         void pause();
 

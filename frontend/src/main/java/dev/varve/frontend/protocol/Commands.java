@@ -85,7 +85,7 @@ final class Commands {
     private void stream(ClientSession.Rows rows) {
         try (Cursor cursor = new Cursor(rows)) {
             replies.columns(cursor.columns(), session.status());
-            cursor.send(Long.MAX_VALUE, replies::row);
+            cursor.send(Long.MAX_VALUE, replies.textRows());
         }
     }
 

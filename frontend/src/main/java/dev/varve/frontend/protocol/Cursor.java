@@ -3,7 +3,6 @@ package dev.varve.frontend.protocol;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  * a fetch also knows whether it was the last.
  */
 final class Cursor implements AutoCloseable {
+    interface RowWriter {
+        /** Builds a row's packet, and leaves it to be ended. */
+        PacketWriter write(List<ResultColumn> columns, List<Value> row);
+    }
+
     private final ClientSession.Rows rows;
     private @Nullable List<Value> ahead;
 
@@ -18,7 +22,7 @@ final class Cursor implements AutoCloseable {
     Cursor(ClientSession.Rows rows) {
         this.rows = rows;
         try {
-            ahead = rows.next();
+            ahead = rows.nextInPlace();
         } catch (RuntimeException | Error failure) {
             rows.close();
             throw failure;
@@ -29,13 +33,16 @@ final class Cursor implements AutoCloseable {
         return rows.columns();
     }
 
-    /** Gives out at most so many rows, and says whether any are left. */
-    boolean send(long most, BiConsumer<List<ResultColumn>, List<Value>> writer) {
+    /**
+     * Gives out at most so many rows, and says whether any are left. A row's packet is built while the row is valid, and
+     * ended once the next has been read, so a cursor that was cancelled while it waited sends only its error.
+     */
+    boolean send(long most, RowWriter writer) {
         List<ResultColumn> columns = columns();
         for (long sent = 0; sent < most && ahead != null; sent++) {
-            List<Value> row = ahead;
-            ahead = rows.next();
-            writer.accept(columns, row);
+            PacketWriter packet = writer.write(columns, ahead);
+            ahead = rows.nextInPlace();
+            packet.end();
         }
         return ahead != null;
     }

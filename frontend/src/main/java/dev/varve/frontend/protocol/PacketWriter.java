@@ -7,11 +7,12 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import java.time.Duration;
+import java.util.Arrays;
+import org.apache.arrow.memory.ArrowBuf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
 final class PacketWriter {
     private static final int CHUNK_BYTES = 64 << 10;
+    private static final int FIRST_PAYLOAD_BYTES = 256;
 
     /** A client that reads nothing for this long is dropped, since its statement keeps a snapshot pinned. */
     private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
 
     private final Channel channel;
-    private ByteBuf payload = Unpooled.buffer();
+    private byte[] payload = new byte[FIRST_PAYLOAD_BYTES];
+    private int size;
     private @Nullable ByteBuf chunk;
     private ChannelFuture lastWrite;
     private int sequence;
@@ -42,13 +45,14 @@ final class PacketWriter {
 
     /** Starts a packet, and forgets one that was never ended. */
     PacketWriter begin() {
-        payload.clear();
+        size = 0;
         return this;
     }
 
     PacketWriter fixed(int width, long number) {
+        makeRoom(width);
         for (int i = 0; i < width; i++) {
-            payload.writeByte((int) (number >>> (Byte.SIZE * i)));
+            payload[size++] = (byte) (number >>> (Byte.SIZE * i));
         }
         return this;
     }
@@ -70,6 +74,31 @@ final class PacketWriter {
         return lengthEncoded(text.getBytes(UTF_8));
     }
 
+    PacketWriter lengthEncoded(ArrowBuf bytes, int start, int length) {
+        lengthEncoded(length).makeRoom(length);
+        bytes.getBytes(start, payload, size, length);
+        size += length;
+        return this;
+    }
+
+    /**
+     * Makes room for a length-encoded string of at most 250 bytes, which the caller prints into {@link #payload} from the
+     * index returned. It is part of the packet only after {@link #endShortText}.
+     */
+    int beginShortText(int longest) {
+        makeRoom(1 + longest);
+        return size + 1;
+    }
+
+    byte[] payload() {
+        return payload;
+    }
+
+    void endShortText(int end) {
+        payload[size] = (byte) (end - size - 1);
+        size = end;
+    }
+
     /** A value that is not NULL, as a length-encoded string. */
     PacketWriter text(Value value, DataType type) {
         return value instanceof Value.Bytes bytes
@@ -78,7 +107,9 @@ final class PacketWriter {
     }
 
     PacketWriter raw(byte[] bytes) {
-        payload.writeBytes(bytes);
+        makeRoom(bytes.length);
+        System.arraycopy(bytes, 0, payload, size, bytes.length);
+        size += bytes.length;
         return this;
     }
 
@@ -90,23 +121,32 @@ final class PacketWriter {
         return raw(text).fixed(1, 0);
     }
 
+    private void makeRoom(int bytes) {
+        if (bytes > payload.length - size) {
+            payload = Arrays.copyOf(payload, Math.max(Math.addExact(size, bytes), size + size / 2));
+        }
+    }
+
     /** Ends the packet. Blocks while the client is behind, and fails if it has gone. */
     void end() {
+        int start = 0;
         int length;
         do {
-            length = Math.min(payload.readableBytes(), Packet.FULL_PIECE);
+            length = Math.min(size - start, Packet.FULL_PIECE);
             if (chunk == null) {
                 chunk = channel.alloc().ioBuffer();
             }
-            chunk.writeMediumLE(length).writeByte(sequence++).writeBytes(payload, length);
+            // Three bytes of length, and one of sequence.
+            chunk.writeIntLE(length | sequence++ << 24).writeBytes(payload, start, length);
+            start += length;
             if (chunk.readableBytes() >= CHUNK_BYTES) {
                 ChannelFuture previous = lastWrite;
                 flush();
                 await(previous);
             }
         } while (length == Packet.FULL_PIECE);
-        if (payload.capacity() > CHUNK_BYTES) {
-            payload = Unpooled.buffer();
+        if (payload.length > CHUNK_BYTES) {
+            payload = new byte[FIRST_PAYLOAD_BYTES];
         }
     }
 

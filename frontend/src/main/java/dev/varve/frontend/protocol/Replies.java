@@ -3,7 +3,6 @@ package dev.varve.frontend.protocol;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import java.util.Collections;
 import java.util.List;
@@ -20,7 +19,6 @@ final class Replies {
     private static final int CURSOR_EXISTS = 0x0040;
     private static final int LAST_ROW_SENT = 0x0080;
     private static final int OK = 0x00;
-    private static final int NULL = 0xFB;
     private static final int EOF = 0xFE;
     private static final int ERROR = 0xFF;
     private static final int LONGEST_MESSAGE = 4096;
@@ -97,27 +95,19 @@ final class Replies {
         }
     }
 
-    void binaryRow(List<ResultColumn> columns, List<Value> row) {
-        BinaryRow.write(columns, row, out);
+    Cursor.RowWriter binaryRows() {
+        return (columns, row) -> BinaryRow.write(columns, row, out);
     }
 
-    void row(List<ResultColumn> columns, List<Value> row) {
-        out.begin();
-        for (int i = 0; i < columns.size(); i++) {
-            Value value = row.get(i);
-            if (value.isNull()) {
-                out.fixed(1, NULL);
-            } else {
-                out.text(value, columns.get(i).type());
-            }
-        }
-        out.end();
+    /** For the rows of one result. */
+    Cursor.RowWriter textRows() {
+        return new TextRows(out);
     }
 
     /** The answer to COM_FIELD_LIST has no column count, and a default after each definition. */
     void fields(List<ResultColumn> columns, ClientSession.Status status) {
-        columns.forEach(
-                column -> ColumnDefinition.write(column, out).fixed(1, NULL).end());
+        columns.forEach(column ->
+                ColumnDefinition.write(column, out).fixed(1, TextRows.NULL).end());
         end(status, false);
     }
 

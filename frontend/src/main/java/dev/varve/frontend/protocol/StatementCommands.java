@@ -60,7 +60,7 @@ final class StatementCommands {
         }
         try (cursor) {
             replies.columns(cursor.columns(), session.status());
-            cursor.send(Long.MAX_VALUE, replies::binaryRow);
+            cursor.send(Long.MAX_VALUE, replies.binaryRows());
         }
         replies.end(session.status(), false);
     }
@@ -74,7 +74,7 @@ final class StatementCommands {
                         ErrorCode.NO_OPEN_CURSOR.error("The statement (" + request.id() + ") has no open cursor."));
         boolean more = false;
         try {
-            more = cursor.send(request.rows(), replies::binaryRow);
+            more = cursor.send(request.rows(), replies.binaryRows());
         } finally {
             if (more) {
                 statement.keep(cursor);

@@ -3,7 +3,7 @@ package dev.varve.frontend.session;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
-import dev.varve.api.arrow.Vectors;
+import dev.varve.api.arrow.BatchRows;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.type.DataType;
@@ -26,7 +26,7 @@ final class FragmentRows implements AutoCloseable {
     private final List<DataType> types;
     private final Cancellation cancellation;
     private final ResultStream stream;
-    private @Nullable VectorSchemaRoot batch;
+    private @Nullable BatchRows batch;
     private int position;
 
     private FragmentRows(StorageNode node, Fragment fragment, Cancellation cancellation) {
@@ -68,15 +68,23 @@ final class FragmentRows implements AutoCloseable {
 
     @Nullable
     List<Value> next() {
-        while (batch != null && position == batch.getRowCount()) {
+        List<Value> row = nextInPlace();
+        return row == null ? null : List.copyOf(row);
+    }
+
+    /** The row is valid only until the next one is asked for, or the close. */
+    @Nullable
+    List<Value> nextInPlace() {
+        while (batch != null && position == batch.count()) {
             fetch();
         }
-        return batch == null ? null : Vectors.row(batch, types, position++);
+        return batch == null ? null : batch.row(position++);
     }
 
     private void fetch() {
         try {
-            batch = stream.next();
+            VectorSchemaRoot next = stream.next();
+            batch = next == null ? null : new BatchRows(next, types);
             position = 0;
         } finally {
             // The reason for a cancellation, such as a time limit, says more than the node's "interrupted".

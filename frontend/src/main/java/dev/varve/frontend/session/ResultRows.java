@@ -45,6 +45,12 @@ final class ResultRows implements ClientSession.Rows {
 
     @Override
     public @Nullable List<Value> next() {
+        List<Value> row = nextInPlace();
+        return row == null ? null : List.copyOf(row);
+    }
+
+    @Override
+    public @Nullable List<Value> nextInPlace() {
         if (paused) {
             paused = false;
             execution.resume();
@@ -52,7 +58,7 @@ final class ResultRows implements ClientSession.Rows {
         try {
             cancellation.check();
             if (onNode != null) {
-                return onNode.next();
+                return onNode.nextInPlace();
             }
             return inMemory.hasNext() ? inMemory.next() : null;
         } catch (RuntimeException failure) {

@@ -34,8 +34,8 @@ final class FetchSection {
         long rows = lab.events().rows() / 2;
         Map<WireEngine, List<Fetch>> runs = new LinkedHashMap<>();
         for (Engine engine : lab.enginesOn(lab.events(), Peer.MYSQL)) {
-            // A smaller fetch warms up, and leaves the memory that a whole result would take still to be asked for.
-            fetch((WireEngine) engine, rows / 5);
+            // Smaller fetches warm up, and leave the memory that a whole result would take still to be asked for.
+            Lab.warmUp(() -> fetch((WireEngine) engine, rows / 10));
             runs.put((WireEngine) engine, new ArrayList<>());
         }
         for (int round = 0; round < ROUNDS; round++) {

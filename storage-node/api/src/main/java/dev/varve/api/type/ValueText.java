@@ -7,7 +7,7 @@ import dev.varve.api.ErrorCode;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.time.LocalDate;
+import java.util.function.ToIntFunction;
 
 /** Prints values as MySQL does. */
 public final class ValueText {
@@ -19,8 +19,8 @@ public final class ValueText {
     public static String of(Value value, DataType type) {
         if (value instanceof Value.Real real && type.kind() == TypeKind.FLOAT) {
             return real(new BigDecimal(finite(real)).round(FLOAT_DIGITS));
-        } else if (value instanceof Value.DateTime time && !type.hidesZeroFraction()) {
-            return dateTime(time, type.scale());
+        } else if (value instanceof Value.DateTime time) {
+            return dateTime(time, dateTimeScale(time.micros(), type));
         } else if (value instanceof Value.Time time) {
             return time(time.micros(), type.scale());
         }
@@ -36,17 +36,26 @@ public final class ValueText {
         } else if (value instanceof Value.Decimal number) {
             return number.value().toPlainString();
         } else if (value instanceof Value.Real number) {
-            return real(new BigDecimal(NumberOutput.toString(finite(number), true)));
+            return real(finite(number));
         } else if (value instanceof Value.Date date) {
-            return date.toLocalDate().toString();
+            return printed(out -> Ascii.date(date.epochDay(), out, 0));
         } else if (value instanceof Value.DateTime time) {
-            return dateTime(time, time.micros() % Value.MICROS_PER_SECOND == 0 ? 0 : 6);
+            return dateTime(time, ownScale(time.micros()));
         } else if (value instanceof Value.Time time) {
-            return time(time.micros(), time.micros() % Value.MICROS_PER_SECOND == 0 ? 0 : 6);
+            return time(time.micros(), ownScale(time.micros()));
         } else if (value instanceof Value.Bytes bytes) {
             return new String(bytes.value().toArray(), UTF_8);
         }
         return "NULL";
+    }
+
+    /** How many digits of the second's fraction a DATETIME or TIMESTAMP is printed with. */
+    public static int dateTimeScale(long micros, DataType type) {
+        return type.hidesZeroFraction() ? ownScale(micros) : type.scale();
+    }
+
+    private static int ownScale(long micros) {
+        return micros % Value.MICROS_PER_SECOND == 0 ? 0 : 6;
     }
 
     /** MySQL has no infinity and no NaN. */
@@ -55,6 +64,12 @@ public final class ValueText {
             throw ErrorCode.VALUE_OUT_OF_RANGE.error("DOUBLE value is out of range");
         }
         return real.value();
+    }
+
+    /** Where Java needs no exponent, it differs from MySQL only in giving a whole number a fraction. */
+    private static String real(double number) {
+        String shortest = NumberOutput.toString(number, true);
+        return shortest.indexOf('E') < 0 && !shortest.endsWith(".0") ? shortest : real(new BigDecimal(shortest));
     }
 
     private static String real(BigDecimal shortest) {
@@ -67,24 +82,15 @@ public final class ValueText {
     }
 
     private static String dateTime(Value.DateTime time, int scale) {
-        LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(time.micros(), Value.MICROS_PER_DAY));
-        return date + " " + time(Math.floorMod(time.micros(), Value.MICROS_PER_DAY), scale);
+        return printed(out -> Ascii.dateTime(time.micros(), scale, out, 0));
     }
 
     private static String time(long micros, int scale) {
-        long seconds = Math.abs(micros) / Value.MICROS_PER_SECOND;
-        StringBuilder text = new StringBuilder(micros < 0 ? "-" : "");
-        appendTwoDigits(text, seconds / 3600).append(':');
-        appendTwoDigits(text, seconds / 60 % 60).append(':');
-        appendTwoDigits(text, seconds % 60);
-        if (scale > 0) {
-            String padded = Long.toString(Value.MICROS_PER_SECOND + Math.abs(micros) % Value.MICROS_PER_SECOND);
-            text.append('.').append(padded, 1, 1 + scale);
-        }
-        return text.toString();
+        return printed(out -> Ascii.time(micros, scale, out, 0));
     }
 
-    private static StringBuilder appendTwoDigits(StringBuilder text, long number) {
-        return (number < 10 ? text.append('0') : text).append(number);
+    private static String printed(ToIntFunction<byte[]> printer) {
+        byte[] text = new byte[Ascii.LONGEST];
+        return new String(text, 0, printer.applyAsInt(text), UTF_8);
     }
 }

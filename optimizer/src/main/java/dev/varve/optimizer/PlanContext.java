@@ -51,6 +51,6 @@ public interface PlanContext {
     /** The ids of the storage nodes that were alive when the statement began. */
     List<Integer> nodes();
 
-    /** Runs a fragment that reads no table, to fold constants that only the engine can compute. */
+    /** Runs a short fragment, for constants that only the engine can compute or the join keys of a small table. */
     List<List<Value>> evaluate(Fragment fragment);
 }

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.statement.Statement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.calcite.rex.RexNode;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -68,6 +74,14 @@ class PruningTest {
             trips WHERE ts >= DATE_FORMAT(NOW(), '%Y-%m-01') => 1/4
             trips WHERE ts < STR_TO_DATE('1.1.2024', '%d.%m.%Y') => 1/4
             trips WHERE ts >= '2024-02-01 01:00:00+01:00' => 2/4
+            trips WHERE ts + INTERVAL 1 DAY = '2024-02-01 12:00:00' => 3/4
+            trips WHERE DATE_FORMAT(ts, '%Y-%m') = '2024-02' => 3/4
+            trips WHERE UNIX_TIMESTAMP(ts) = 1705000000 => 3/4
+            trips WHERE TO_DAYS(ts) = TO_DAYS('2024-01-11') => 1/4
+            trips WHERE DATE_FORMAT(ts, '%d') = '30' => 3/4
+            trips WHERE DATE_FORMAT(ts, '%d.%m') = '30.01' => 4/4
+            crates WHERE grade LIKE 'z%' => 1/3
+            crates WHERE grade LIKE '%z' => 3/3
             trips WHERE fare > 5 => 4/4
             trips WHERE MONTH(ts) = 1 => 3/4
             trips WHERE ts < '2024-01-01' OR id = 6 => 4/4
@@ -94,6 +108,8 @@ class PruningTest {
             log WHERE v > 25 => 1
             log WHERE v IS NULL => 1
             log WHERE k = 2 => 2
+            log WHERE v - 5 > 20 => 1
+            log WHERE 100 - v * 2 < 50 => 1
             latest WHERE k = 3 => 1
             latest WHERE v = 20 => 2
             """)
@@ -102,6 +118,36 @@ class PruningTest {
 
         assertThat(((Fragment.TableScan) fragment.inputs().get(0)).partitions().get(0))
                 .hasSize(kept);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "NOW() - INTERVAL 7 DAY",
+                "CURDATE()",
+                "DATE_SUB(UTC_DATE(), INTERVAL 1 MONTH)",
+                "DATE_TRUNC('month', NOW(3))",
+                "FROM_UNIXTIME(UNIX_TIMESTAMP() - 24 * 3600)",
+                "LAST_DAY(NOW() - INTERVAL 1 YEAR) + INTERVAL 1 DAY"
+            })
+    void foldsTheClockAsTheEngineWouldWithoutAskingIt(String moment) {
+        int before = database.evaluated;
+        TableAccess access = new TableAccess(
+                "db", "trips", database.table("trips").schema(), List.of(), database.bind("trips", "ts > " + moment));
+        RexNode folded = new Pruner(database).select(access).condition();
+        assertThat(database.evaluated).isEqualTo(before);
+        assertThat(Rex.valueOf(Rex.operand(folded, 1)))
+                .isEqualTo(
+                        database.run(database.plan("SELECT " + moment)).get(0).get(0));
+    }
+
+    @Test
+    void prunesByTheParametersOfAPreparedStatement() {
+        Statement.Select select = (Statement.Select) database.planner.parse(
+                "SELECT id FROM trips WHERE DATE(ts) BETWEEN ? - INTERVAL ? DAY AND ?",
+                List.of(Value.of("2024-02-20"), Value.of(7), Value.of("2024-02-20")));
+        assertThat(String.join("\n", database.planner.explain(select.query(), database)))
+                .contains("partitions=1/4");
     }
 
     @Test

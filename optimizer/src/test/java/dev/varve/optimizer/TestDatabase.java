@@ -17,6 +17,13 @@ import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.bind.Binding;
+import dev.varve.optimizer.bind.QueryBinder;
+import dev.varve.optimizer.bind.Use;
+import dev.varve.optimizer.parse.ParsedQuery;
+import dev.varve.optimizer.plan.Rewriter;
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
@@ -54,6 +61,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rex.RexNode;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBLogicalType;
@@ -69,6 +78,9 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     ZoneId zone = ZoneOffset.UTC;
     List<Integer> nodes = List.of(1);
     CatalogSnapshot snapshot = CatalogSnapshot.EMPTY.with(Database.empty(1, "db"));
+
+    /** How many fragments the engine has run. */
+    int evaluated;
 
     private final Connection engine;
     private int ids = 1;
@@ -255,6 +267,20 @@ final class TestDatabase implements PlanContext, AutoCloseable {
         return String.join("\n", planner.explain(parse(sql), this));
     }
 
+    /** The rows that EXPLAIN expects of a query. */
+    double estimate(String sql) {
+        return Double.parseDouble(planner.explain(parse(sql), this).get(0).replaceAll(".*rows=(\\d+).*", "$1"));
+    }
+
+    /** An expression over a table's columns, by position. */
+    RexNode bind(String table, String expression) {
+        Binding binding = new Binding(this, Rewriter.cluster(new Pruner(this)), new Use.Shown());
+        ParsedQuery query = (ParsedQuery) parse("SELECT " + expression + " FROM " + table);
+        Project project = (Project)
+                QueryBinder.query(binding, query.tree(), OptionalLong.empty()).rel();
+        return Rex.unwrapPredicate(project.getProjects().get(0));
+    }
+
     List<List<Value>> run(QueryPlan plan) {
         return plan instanceof QueryPlan.OnNode onNode
                 ? evaluate(onNode.fragment())
@@ -310,6 +336,7 @@ final class TestDatabase implements PlanContext, AutoCloseable {
 
     @Override
     public List<List<Value>> evaluate(Fragment fragment) {
+        evaluated++;
         for (Fragment.Input input : fragment.inputs()) {
             if (input instanceof Fragment.ConstantRows given) {
                 store("given_" + given.name(), given.types(), 0, given.rows());

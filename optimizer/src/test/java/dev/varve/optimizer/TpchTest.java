@@ -4,8 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.bind.Binding;
+import dev.varve.optimizer.bind.QueryBinder;
+import dev.varve.optimizer.bind.Use;
+import dev.varve.optimizer.parse.ParsedQuery;
+import dev.varve.optimizer.plan.PreparedPlan;
+import dev.varve.optimizer.plan.Rewriter;
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.render.QueryRenderer;
+import dev.varve.optimizer.render.RenderedQuery;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Rex;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
@@ -13,12 +26,23 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -76,6 +100,50 @@ class TpchTest {
                     .replaceAll("(?is)CREATE (?:OR REPLACE )?VIEW (\\w+) AS(.*?);", "WITH $1 AS ($2)")
                     .replaceAll("decimal '(.*?)'", "$1");
         }
+    }
+
+    /** An estimate's error is the factor by which it is too high or too low. Correlated subqueries have no one count. */
+    @Test
+    void estimatesMostOperatorsClosely() throws IOException {
+        List<Double> errors = new ArrayList<>();
+        for (int number : numbers().toArray()) {
+            Pruner pruner = new Pruner(database);
+            Binding binding = new Binding(database, Rewriter.cluster(pruner), new Use.Shown());
+            ParsedQuery query = (ParsedQuery) database.parse(text(number));
+            addErrors(
+                    Rewriter.rewrite(QueryBinder.query(binding, query.tree(), OptionalLong.empty())
+                            .rel()),
+                    pruner,
+                    errors);
+        }
+        Collections.sort(errors);
+        double median = errors.get(errors.size() / 2);
+        double upperQuartile = errors.get(errors.size() * 3 / 4);
+        System.out.printf(
+                "TPC-H estimates of %d operators: median error %.2f, upper quartile %.2f%n",
+                errors.size(), median, upperQuartile);
+        assertThat(median).isLessThan(1.25);
+        assertThat(upperQuartile).isLessThan(2);
+    }
+
+    /** Measures the operators whose rows are in doubt: filtered scans, filters, joins and groupings. */
+    private static void addErrors(RelNode rel, Pruner pruner, List<Double> errors) {
+        if (rel instanceof Join
+                || rel instanceof Filter
+                || (rel instanceof Aggregate aggregate && aggregate.getGroupCount() > 0)
+                || (rel instanceof Scan scan && !scan.access().condition().isAlwaysTrue())) {
+            AggregateCall count =
+                    new Aggregator("COUNT", DataType.BIGINT, "count(*)").on(List.of(), Rex.relType(DataType.BIGINT));
+            RenderedQuery query = QueryRenderer.render(
+                    LogicalAggregate.create(rel, List.of(), ImmutableBitSet.of(), null, List.of(count)));
+            QueryPlan plan = new PreparedPlan(List.of(), query, Optional.empty(), List.of(), List.of(), List.of())
+                    .on(database, pruner);
+            double actual =
+                    Math.max(1, database.run(plan).get(0).get(0).asDecimal().doubleValue());
+            double estimate = rel.getCluster().getMetadataQuery().getRowCount(rel);
+            errors.add(Math.max(actual / estimate, estimate / actual));
+        }
+        rel.getInputs().forEach(input -> addErrors(input, pruner, errors));
     }
 
     static IntStream numbers() {

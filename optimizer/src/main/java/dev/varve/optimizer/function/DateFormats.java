@@ -108,7 +108,7 @@ final class DateFormats {
                         () -> run.append(
                                 STRFTIME.getOrDefault(piece, piece.equals("%") ? "%%" : piece.replace("%", "")))));
         endRun.run();
-        return parts.isEmpty() ? Rex.of(null) : StringFunctions.concat(parts);
+        return parts.isEmpty() ? Rex.of(null) : parts.size() == 1 ? parts.get(0) : StringFunctions.concat(parts);
     }
 
     private static Optional<RexNode> byHand(String specifier, RexNode time) {

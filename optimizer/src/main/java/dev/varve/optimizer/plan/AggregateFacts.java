@@ -40,8 +40,9 @@ final class AggregateFacts {
         if (!Double.isFinite(largest)) {
             return ColumnFacts.unknown(groups);
         }
-        return new ColumnFacts(
+        ColumnFacts sums = new ColumnFacts(
                 groups, 0, typed(Math.min(least, largest), call), typed(Math.max(greatest, largest), call));
+        return sums.atMost(sums.room());
     }
 
     private static Value typed(double number, AggregateCall call) {

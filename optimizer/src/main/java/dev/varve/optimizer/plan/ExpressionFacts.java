@@ -23,6 +23,8 @@ record ExpressionFacts(IntFunction<ColumnFacts> columns) {
     private static final Map<String, Integer> FEW_VALUES =
             Map.of("DAYOFWEEK", 7, "DAYNAME", 7, "MONTHNAME", 12, "WEEK", 54, "WEEKOFYEAR", 53, "SIGN", 3);
 
+    private static final int VALUES_PER_CHARACTER = 10;
+
     /** A change of zone hides the steps of a function from pruning, and hardly matters to an estimate. */
     private static final RexShuttle WITHOUT_ZONES = new RexShuttle() {
         @Override
@@ -66,6 +68,10 @@ record ExpressionFacts(IntFunction<ColumnFacts> columns) {
                 .distinct()
                 .mapToDouble(this::combinations)
                 .reduce(1, (a, b) -> a * b);
+        if ((Rex.isCall(call, "SUBSTRING") || Rex.isCall(call, "LEFT") || Rex.isCall(call, "RIGHT"))
+                && Rex.valueOf(Rex.operand(call, call.operandCount() - 1)) instanceof Value.Int length) {
+            return Math.min(product, Math.pow(VALUES_PER_CHARACTER, (double) length.value()));
+        }
         return Math.min(product, FEW_VALUES.getOrDefault(call.getOperator().getName(), Integer.MAX_VALUE));
     }
 

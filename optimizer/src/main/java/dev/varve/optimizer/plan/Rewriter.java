@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
@@ -30,7 +31,8 @@ import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.tools.RelBuilderFactory;
 
 /**
- * Improves a bound query: filters go down to the scans, and then inner joins are ordered by cost. A filter with a subquery
+ * Improves a bound query: filters go down to the scans, inner joins are ordered by cost, aggregations
+ * go below joins where that pays, and joined scans are linked for pruning. A filter with a subquery
  * or a random value stays where it was written. Calcite's simplifier is off, since it knows nothing of MySQL's values.
  */
 public final class Rewriter {
@@ -89,9 +91,21 @@ public final class Rewriter {
 
     /** Each subquery is rewritten on its own, before the query around it. */
     public static RelNode rewrite(RelNode query) {
-        RelNode filtered = run(PUSH_FILTERS, Subqueries.mapAll(query, Rewriter::rewrite));
+        return FenceLimits.belowTheTop(improve(query));
+    }
+
+    private static RelNode improve(RelNode query) {
+        RelNode filtered =
+                run(PUSH_FILTERS, Subqueries.mapAll(query, subquery -> FenceLimits.everywhere(improve(subquery))));
         int joins = joins(filtered);
-        return joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
+        RelNode ordered = joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
+        return bottomUp(bottomUp(ordered, AggregateBelowJoin::apply), LinkJoinedScans::apply);
+    }
+
+    private static RelNode bottomUp(RelNode rel, UnaryOperator<RelNode> rule) {
+        List<RelNode> inputs =
+                rel.getInputs().stream().map(input -> bottomUp(input, rule)).toList();
+        return rule.apply(inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs));
     }
 
     private static boolean isMovable(Filter filter) {

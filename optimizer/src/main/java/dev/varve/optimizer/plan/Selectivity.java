@@ -61,13 +61,13 @@ record Selectivity(IntFunction<ColumnFacts> columns) {
         Value max = facts.max();
         for (RexNode conjunct : own) {
             Limit limit = limit(conjunct);
-            if (limit != null
-                    && limit.value() instanceof RexInputRef
-                    && limit.bound().getClass().equals(min.getClass())
-                    && limit.bound().compareTo(min) >= 0
-                    && limit.bound().compareTo(max) <= 0) {
-                min = limit.upper() ? min : limit.bound();
-                max = limit.upper() ? limit.bound() : max;
+            if (limit == null || !(limit.value() instanceof RexInputRef)) {
+                continue;
+            }
+            Value bound = min instanceof Value.DateTime ? limit.bound().asDateTime() : limit.bound();
+            if (bound.getClass().equals(min.getClass()) && bound.compareTo(min) >= 0 && bound.compareTo(max) <= 0) {
+                min = limit.upper() ? min : bound;
+                max = limit.upper() ? bound : max;
             }
         }
         double share = Math.min(1, conjunction(own) / (1 - facts.nullFraction()));

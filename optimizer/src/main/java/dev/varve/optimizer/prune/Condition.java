@@ -82,6 +82,16 @@ public interface Condition {
         return known && call.getOperands().stream().allMatch(Condition::understands);
     }
 
+    /** Whether {@link #domain} can bound an expression by the bounds of its columns. */
+    static boolean follows(RexNode value) {
+        if (Rex.isCall(value, Temporals.ZONE_SHIFT)) {
+            return follows(Rex.operand(value, 0));
+        }
+        return !(value instanceof RexCall call)
+                || call.getOperator() instanceof Constant
+                || (Rex.formulaOf(call) != null && call.getOperands().stream().allMatch(Condition::follows));
+    }
+
     private static Condition negated(Condition condition) {
         return columns -> condition.over(columns).not();
     }

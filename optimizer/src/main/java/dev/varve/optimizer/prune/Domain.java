@@ -19,11 +19,11 @@ public record Domain(
     public static final Domain ANY = new Domain(true, true, null, null);
     static final Domain ONLY_NULL = new Domain(true, false, null, null);
 
-    static Domain of(Value value) {
+    public static Domain of(Value value) {
         return value.isNull() ? ONLY_NULL : new Domain(false, true, value, value);
     }
 
-    static Domain of(ColumnStats stats) {
+    public static Domain of(ColumnStats stats) {
         return stats.max().isNull() ? ONLY_NULL : new Domain(stats.nullCount() > 0, true, stats.min(), stats.max());
     }
 

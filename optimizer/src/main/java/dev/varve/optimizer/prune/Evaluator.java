@@ -1,10 +1,13 @@
 package dev.varve.optimizer.prune;
 
 import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Source;
@@ -23,12 +26,15 @@ import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.util.ImmutableBitSet;
 
-/** Computes expressions that read no table: in Java where their formulas are known, and otherwise in the engine. */
+/** Computes what pruning needs: in Java where the formulas are known, and otherwise in the engine. */
 public final class Evaluator {
     private final PlanContext context;
 
@@ -101,13 +107,32 @@ public final class Evaluator {
 
     /** The values of expressions over each of some rows, in no particular order. */
     List<List<Value>> evaluate(List<RexNode> values, MemoryTable rows) {
-        RelOptCluster cluster =
-                RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), Rex.BUILDER);
-        RenderedQuery query = QueryRenderer.render(
-                LogicalProject.create(new GivenRows(cluster, rows), List.of(), values, (List<String>) null, Set.of()));
+
+        RenderedQuery query = QueryRenderer.render(LogicalProject.create(
+                new GivenRows(cluster(), rows), List.of(), values, (List<String>) null, Set.of()));
         List<Fragment.Input> inputs = query.sources().stream()
                 .<Fragment.Input>map(source -> ((Source.Given) source).rows())
                 .toList();
         return context.evaluate(query.fragment(context, inputs));
+    }
+
+    /** The distinct values of an expression over the selected rows of a table. */
+    List<Value> distinct(RexNode value, TableAccess access, Selection selection) {
+        Scan scan = new Scan(cluster(), access.withCondition(selection.condition()));
+        RelNode values = LogicalProject.create(scan, List.of(), List.of(value), (List<String>) null, Set.of());
+        RenderedQuery query = QueryRenderer.render(
+                LogicalAggregate.create(values, List.of(), ImmutableBitSet.of(0), null, List.of()));
+        Source.TableRead read = (Source.TableRead) query.sources().get(0);
+        List<List<Rowset>> rowsets = selection.rowsets().stream()
+                .filter(partition -> !partition.isEmpty())
+                .toList();
+        Fragment.Input input = new Fragment.TableScan(read.name(), access.schema(), read.columnIds(), rowsets);
+        return context.evaluate(query.fragment(context, List.of(input))).stream()
+                .map(row -> row.get(0))
+                .toList();
+    }
+
+    private static RelOptCluster cluster() {
+        return RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), Rex.BUILDER);
     }
 }

@@ -11,8 +11,9 @@ import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -20,27 +21,38 @@ import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 
 /**
- * Prunes scans on one snapshot: partitions by their bounds, then rowsets by their least and greatest values.
+ * Prunes scans on one snapshot: partitions by their bounds, then rowsets by their least and greatest values, and
+ * then by the keys of the tables that they are {@link JoinPruning joined} with.
  *
  * <p>In a table that merges, only key columns prune. A rowset whose other columns fail the condition may still hold the
  * newest version of a key, and skipping it would bring an older one back.
  */
 public final class Pruner {
     private final PlanContext context;
-    private final IdentityHashMap<TableAccess, Selection> selections = new IdentityHashMap<>();
+    private final Map<TableAccess, Selection> selections = new HashMap<>();
+    private final Map<TableAccess, Selection> joined = new HashMap<>();
 
     public Pruner(PlanContext context) {
         this.context = context;
     }
 
     public Selection select(TableAccess access) {
+        return access.links().isEmpty()
+                ? byCondition(access)
+                : joined.computeIfAbsent(access, new JoinPruning(new Evaluator(context), this::byCondition)::select);
+    }
+
+    private Selection byCondition(TableAccess access) {
         return selections.computeIfAbsent(
                 access, wanted -> prune(wanted, wanted.table(context.snapshot()), fold(wanted.condition())));
     }
 
-    /** What a scan would read in any version of its table. Its constants are computed now, so the function does no I/O. */
+    /**
+     * What a scan could read in any version of its table. Its constants are computed now, so the function does no I/O. Its
+     * links are left out, since the other side of a join may have other keys by then.
+     */
     public Function<Table, Selection> inOtherVersions(TableAccess access) {
-        RexNode folded = select(access).condition();
+        RexNode folded = byCondition(access).condition();
         return table -> prune(access, table, folded);
     }
 

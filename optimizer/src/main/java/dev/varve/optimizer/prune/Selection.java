@@ -2,7 +2,9 @@ package dev.varve.optimizer.prune;
 
 import dev.varve.api.table.Rowset;
 import dev.varve.optimizer.snapshot.Partition;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.calcite.rex.RexNode;
 
 /**
@@ -12,6 +14,24 @@ import org.apache.calcite.rex.RexNode;
  * @param rowsets for each of {@code partitions}, oldest first
  */
 public record Selection(RexNode condition, List<Partition> partitions, List<List<Rowset>> rowsets, int allPartitions) {
+    public List<Rowset> allRowsets() {
+        return rowsets.stream().flatMap(List::stream).toList();
+    }
+
+    /** Without the other rowsets, and the partitions that held only those. */
+    Selection keeping(Predicate<Rowset> wanted) {
+        List<Partition> keptPartitions = new ArrayList<>();
+        List<List<Rowset>> keptRowsets = new ArrayList<>();
+        for (int i = 0; i < partitions.size(); i++) {
+            List<Rowset> kept = rowsets.get(i).stream().filter(wanted).toList();
+            if (!kept.isEmpty()) {
+                keptPartitions.add(partitions.get(i));
+                keptRowsets.add(kept);
+            }
+        }
+        return new Selection(condition, keptPartitions, keptRowsets, allPartitions);
+    }
+
     public long rows() {
         return rowsets.stream()
                 .flatMap(List::stream)

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.rel;
 
 import dev.varve.optimizer.rex.Rex;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.core.Join;
@@ -11,6 +12,12 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** Two expressions that a join equates, each over the fields of its own input. */
 public record EquiKey(RexNode left, RexNode right) {
+    public static List<EquiKey> all(Join join) {
+        return RelOptUtil.conjunctions(join.getCondition()).stream()
+                .flatMap(conjunct -> of(join, conjunct).stream())
+                .toList();
+    }
+
     /** What one conjunct of a join's condition equates, if it is such an equality. */
     public static Optional<EquiKey> of(Join join, RexNode conjunct) {
         if (!conjunct.isA(SqlKind.EQUALS) || !Rex.isMovable(conjunct)) {

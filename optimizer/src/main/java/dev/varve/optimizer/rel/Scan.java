@@ -40,8 +40,6 @@ public final class Scan extends Leaf {
 
     public Scan where(RexNode condition) {
         RexNode both = Rex.and(List.of(access.condition(), condition));
-        return new Scan(
-                getCluster(),
-                new TableAccess(access.database(), access.name(), access.schema(), access.partitions(), both));
+        return new Scan(getCluster(), access.withCondition(both));
     }
 }

@@ -4,6 +4,7 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 
@@ -15,13 +16,50 @@ import org.apache.calcite.rex.RexShuttle;
  * @param condition over the schema's columns, by position
  */
 public record TableAccess(
-        String database, String name, TableSchema schema, List<String> partitions, RexNode condition) {
+        String database,
+        String name,
+        TableSchema schema,
+        List<String> partitions,
+        RexNode condition,
+        List<Link> links) {
+    /**
+     * A row whose {@code key} equals the {@code otherKey} of no row of {@code other} cannot change the query's answer. A
+     * scan may return such rows or leave them out.
+     *
+     * @param other has no links of its own
+     */
+    public record Link(RexNode key, TableAccess other, RexNode otherKey) {}
+
+    public TableAccess(String database, String name, TableSchema schema, List<String> partitions, RexNode condition) {
+        this(database, name, schema, partitions, condition, List.of());
+    }
+
     public Table table(CatalogSnapshot snapshot) {
         return snapshot.table(database, name);
     }
 
     /** This access, with a shuttle applied to every expression that it holds. */
     public TableAccess map(RexShuttle shuttle) {
-        return new TableAccess(database, name, schema, partitions, condition.accept(shuttle));
+        List<Link> mapped = links.stream()
+                .map(link -> new Link(
+                        link.key().accept(shuttle),
+                        link.other().map(shuttle),
+                        link.otherKey().accept(shuttle)))
+                .toList();
+        return new TableAccess(database, name, schema, partitions, condition.accept(shuttle), mapped);
+    }
+
+    public TableAccess withCondition(RexNode replacement) {
+        return new TableAccess(database, name, schema, partitions, replacement, links);
+    }
+
+    public TableAccess linked(Link link) {
+        List<Link> all =
+                Stream.concat(links.stream(), Stream.of(link)).distinct().toList();
+        return new TableAccess(database, name, schema, partitions, condition, all);
+    }
+
+    public TableAccess unlinked() {
+        return links.isEmpty() ? this : new TableAccess(database, name, schema, partitions, condition);
     }
 }

@@ -3,11 +3,16 @@ package dev.varve.optimizer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.plan.Explanation;
+import dev.varve.optimizer.plan.Rewriter;
+import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.split.Splitter;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -85,6 +90,22 @@ class AggregateBelowJoinTest {
         assertThat(aggregatesBelowAJoin(sql)).isEqualTo(fires);
         assertThat(aggregatesBelowAJoin(fenced)).isFalse();
         assertThat(database.query(sql)).isEqualTo(database.query(fenced));
+    }
+
+    @Test
+    void severalNodesCanShareThePartialAggregation() {
+
+        Pruner pruner = new Pruner(database);
+        RelNode plan = Rewriter.rewrite(database.bind(
+                "SELECT plan, COUNT(*), AVG(amount) FROM events JOIN tenants ON tenant = id GROUP BY plan", pruner));
+        assertThat(String.join(
+                        "\n",
+                        Explanation.of(
+                                new Splitter(pruner, access -> true)
+                                        .split(plan, false)
+                                        .orElseThrow(),
+                                pruner)))
+                .containsSubsequence("Join", "Gather", "Aggregate", "Scan a share of db.events");
     }
 
     @Test

@@ -80,6 +80,16 @@ class PlanningTest {
     }
 
     @Test
+    void theJoinOrderFollowsALoad() {
+        star(50, 10);
+        assertThat(joinedFirst()).isEqualTo("shops");
+        fill("items", 100, i -> List.of(i, 1000 + i * 7));
+        fill("items", 1, i -> List.of(5000, 0));
+        fill("facts", 4000, i -> List.of(i % 100, 100 + i));
+        assertThat(joinedFirst()).isEqualTo("items");
+    }
+
+    @Test
     void plansMatchTheCheckedInText() throws IOException {
         star(50, 2);
         String expected;

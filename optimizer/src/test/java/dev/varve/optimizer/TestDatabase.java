@@ -61,6 +61,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
 import org.duckdb.DuckDBColumnType;
@@ -272,12 +273,15 @@ final class TestDatabase implements PlanContext, AutoCloseable {
         return Double.parseDouble(planner.explain(parse(sql), this).get(0).replaceAll(".*rows=(\\d+).*", "$1"));
     }
 
+    RelNode bind(String sql, Pruner pruner) {
+        Binding binding = new Binding(this, Rewriter.cluster(pruner), new Use.Shown());
+        return QueryBinder.query(binding, ((ParsedQuery) parse(sql)).tree(), OptionalLong.empty())
+                .rel();
+    }
+
     /** An expression over a table's columns, by position. */
     RexNode bind(String table, String expression) {
-        Binding binding = new Binding(this, Rewriter.cluster(new Pruner(this)), new Use.Shown());
-        ParsedQuery query = (ParsedQuery) parse("SELECT " + expression + " FROM " + table);
-        Project project = (Project)
-                QueryBinder.query(binding, query.tree(), OptionalLong.empty()).rel();
+        Project project = (Project) bind("SELECT " + expression + " FROM " + table, new Pruner(this));
         return Rex.unwrapPredicate(project.getProjects().get(0));
     }
 

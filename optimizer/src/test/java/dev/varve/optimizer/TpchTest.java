@@ -7,10 +7,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
-import dev.varve.optimizer.bind.Binding;
-import dev.varve.optimizer.bind.QueryBinder;
-import dev.varve.optimizer.bind.Use;
-import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.prune.Pruner;
@@ -29,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -108,13 +103,8 @@ class TpchTest {
         List<Double> errors = new ArrayList<>();
         for (int number : numbers().toArray()) {
             Pruner pruner = new Pruner(database);
-            Binding binding = new Binding(database, Rewriter.cluster(pruner), new Use.Shown());
-            ParsedQuery query = (ParsedQuery) database.parse(text(number));
-            addErrors(
-                    Rewriter.rewrite(QueryBinder.query(binding, query.tree(), OptionalLong.empty())
-                            .rel()),
-                    pruner,
-                    errors);
+
+            addErrors(Rewriter.rewrite(database.bind(text(number), pruner)), pruner, errors);
         }
         Collections.sort(errors);
         double median = errors.get(errors.size() / 2);

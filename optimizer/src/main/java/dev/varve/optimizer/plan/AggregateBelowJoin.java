@@ -24,6 +24,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /**
@@ -247,8 +248,13 @@ final class AggregateBelowJoin {
     }
 
     private static RelNode project(RelNode input, List<RexNode> values) {
+        List<String> names = values.stream()
+                .map(value -> value instanceof RexInputRef field
+                        ? input.getRowType().getFieldNames().get(field.getIndex())
+                        : "value")
+                .toList();
         return values.isEmpty()
                 ? input
-                : LogicalProject.create(input, List.of(), values, (List<String>) null, Set.of());
+                : LogicalProject.create(input, List.of(), values, SqlValidatorUtil.uniquify(names, true), Set.of());
     }
 }

@@ -78,6 +78,10 @@ public final class Rewriter {
                     .toRule())
             .build();
 
+    /** Each makes one pass over the whole plan. */
+    private static final List<UnaryOperator<RelNode>> AFTER_ORDERING =
+            List.of(AggregateBelowJoin::apply, LinkJoinedScans::apply, NarrowSums::apply, NarrowDecimals::apply);
+
     private Rewriter() {}
 
     /** A cluster for one statement, whose metadata comes from the pruner's snapshot. */
@@ -99,7 +103,11 @@ public final class Rewriter {
                 run(PUSH_FILTERS, Subqueries.mapAll(query, subquery -> FenceLimits.everywhere(improve(subquery))));
         int joins = joins(filtered);
         RelNode ordered = joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
-        return bottomUp(bottomUp(ordered, AggregateBelowJoin::apply), LinkJoinedScans::apply);
+        RelNode plan = ordered;
+        for (UnaryOperator<RelNode> rule : AFTER_ORDERING) {
+            plan = bottomUp(plan, rule);
+        }
+        return plan;
     }
 
     private static RelNode bottomUp(RelNode rel, UnaryOperator<RelNode> rule) {

@@ -22,16 +22,17 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
 final class PacketWriter {
     private static final int CHUNK_BYTES = 64 << 10;
-    private static final int FIRST_PAYLOAD_BYTES = 256;
+    private static final int FIRST_BYTES = 256;
 
     /** A client that reads nothing for this long is dropped, since its statement keeps a snapshot pinned. */
     private static final Duration LONGEST_STALL = Duration.ofMinutes(10);
 
     private final Channel channel;
-    private byte[] payload = new byte[FIRST_PAYLOAD_BYTES];
+    private byte[] payload = new byte[FIRST_BYTES];
     private int size;
     private @Nullable ByteBuf chunk;
     private ChannelFuture lastWrite;
+    private int chunkCapacity = FIRST_BYTES;
     private int sequence;
 
     PacketWriter(Channel channel) {
@@ -41,6 +42,7 @@ final class PacketWriter {
 
     void startAnswer(int firstSequence) {
         sequence = firstSequence;
+        chunkCapacity = FIRST_BYTES;
     }
 
     /** Starts a packet, and forgets one that was never ended. */
@@ -134,7 +136,7 @@ final class PacketWriter {
         do {
             length = Math.min(size - start, Packet.FULL_PIECE);
             if (chunk == null) {
-                chunk = channel.alloc().ioBuffer();
+                chunk = channel.alloc().ioBuffer(chunkCapacity);
             }
             // Three bytes of length, and one of sequence.
             chunk.writeIntLE(length | sequence++ << 24).writeBytes(payload, start, length);
@@ -143,10 +145,12 @@ final class PacketWriter {
                 ChannelFuture previous = lastWrite;
                 flush();
                 await(previous);
+                // A long answer is likely to fill the next chunk too, which would be copied each time that it grew.
+                chunkCapacity = 2 * CHUNK_BYTES;
             }
         } while (length == Packet.FULL_PIECE);
         if (payload.length > CHUNK_BYTES) {
-            payload = new byte[FIRST_PAYLOAD_BYTES];
+            payload = new byte[FIRST_BYTES];
         }
     }
 

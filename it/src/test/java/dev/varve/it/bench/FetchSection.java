@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.it.Figures;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -25,7 +26,11 @@ final class FetchSection {
     private static final double AIM = 2;
 
     private record Fetch(
-            double rowsPerSecond, double processorNanosPerRow, double megabytesBefore, double mostMegabytes) {}
+            double rowsPerSecond,
+            double serverNanosPerRow,
+            double clientNanosPerRow,
+            double megabytesBefore,
+            double mostMegabytes) {}
 
     private FetchSection() {}
 
@@ -48,7 +53,8 @@ final class FetchSection {
         runs.forEach((engine, fetches) -> table.add(List.of(
                 engine.name(),
                 number(median(fetches, Fetch::rowsPerSecond)),
-                number(median(fetches, Fetch::processorNanosPerRow)),
+                number(median(fetches, Fetch::serverNanosPerRow)),
+                number(median(fetches, Fetch::clientNanosPerRow)),
                 number(fetches.get(0).megabytesBefore()),
                 number(fetches.stream().mapToDouble(Fetch::mostMegabytes).max().orElseThrow()))));
         report.add(new MarkdownTable(
@@ -57,6 +63,7 @@ final class FetchSection {
                         "server",
                         "rows a second",
                         "server's processor time a row, ns",
+                        "client's, ns",
                         "resident MB before",
                         "most resident MB during"),
                 table));
@@ -75,6 +82,7 @@ final class FetchSection {
         double before = Figures.residentMegabytes(server.pid());
         double most = before;
         double used = Figures.processorSeconds(server.pid());
+        long clientUsed = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
         long count = 0;
         long sum = 0;
         long start = System.nanoTime();
@@ -92,6 +100,11 @@ final class FetchSection {
         double seconds = (System.nanoTime() - start) / 1e9;
         assertThat(count).isEqualTo(rows);
         assertThat(sum).isEqualTo(rows * (rows - 1) / 2);
-        return new Fetch(rows / seconds, (Figures.processorSeconds(server.pid()) - used) * 1e9 / rows, before, most);
+        return new Fetch(
+                rows / seconds,
+                (Figures.processorSeconds(server.pid()) - used) * 1e9 / rows,
+                (double) (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - clientUsed) / rows,
+                before,
+                most);
     }
 }

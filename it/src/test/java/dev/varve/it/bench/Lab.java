@@ -62,6 +62,20 @@ final class Lab implements AutoCloseable {
         return mySql;
     }
 
+    private DuckDbEngine duckDb() throws SQLException {
+        if (duckDb == null) {
+            duckDb = new DuckDbEngine(workspace);
+        }
+        return duckDb;
+    }
+
+    private ClickHouseEngine clickHouse() throws IOException {
+        if (clickHouse == null) {
+            clickHouse = new ClickHouseEngine(workspace);
+        }
+        return clickHouse;
+    }
+
     /** Varve, and then those of the peers that the run has chosen, all on a dataset. */
     List<Engine> enginesOn(Dataset data, Peer... peers) throws Exception {
         List<Engine> engines = new ArrayList<>(List.of(varve()));
@@ -78,8 +92,8 @@ final class Lab implements AutoCloseable {
 
     private Engine engine(Peer peer) throws Exception {
         return switch (peer) {
-            case DUCKDB -> duckDb = duckDb == null ? new DuckDbEngine(workspace) : duckDb;
-            case CLICKHOUSE -> clickHouse = clickHouse == null ? new ClickHouseEngine(workspace) : clickHouse;
+            case DUCKDB -> duckDb();
+            case CLICKHOUSE -> clickHouse();
             case MYSQL -> mySql();
         };
     }

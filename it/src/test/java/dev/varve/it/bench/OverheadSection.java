@@ -27,7 +27,8 @@ final class OverheadSection {
     private static void selectOne(List<Engine> engines, Report report) throws Exception {
         Query one = new Query("`SELECT 1`", "SELECT 1");
         List<Query> turn = Collections.nCopies(SELECTS_IN_A_TURN, one);
-        Lab.warmUp(() -> new Race().round(engines, turn));
+        Lab.warmUp(() -> new Race().round(engines.subList(0, 1), turn));
+        new Race().round(engines, turn);
         Race race = new Race();
         for (int round = 0; round < ROUNDS; round++) {
             for (Engine engine : engines) {

@@ -31,7 +31,7 @@ public final class Ascii {
         long whole = unscaled / POWERS_OF_TEN[scale];
         long fraction = unscaled - whole * POWERS_OF_TEN[scale];
         int point = integer(Math.abs(whole), out, sign(unscaled, out, at));
-        return field('.', Math.abs(fraction), scale, out, point);
+        return fraction(Math.abs(fraction), scale, out, point);
     }
 
     public static int date(long epochDay, byte[] out, int at) {
@@ -44,8 +44,8 @@ public final class Ascii {
         } else {
             end = atLeast(4, Math.abs(year), out, sign(year, out, at));
         }
-        end = field('-', date.getMonthValue(), 2, out, end);
-        return field('-', date.getDayOfMonth(), 2, out, end);
+        end = pair('-', date.getMonthValue(), out, end);
+        return pair('-', date.getDayOfMonth(), out, end);
     }
 
     public static int dateTime(long micros, int scale, byte[] out, int at) {
@@ -58,13 +58,14 @@ public final class Ascii {
     public static int time(long micros, int scale, byte[] out, int at) {
         long seconds = Math.abs(micros) / Value.MICROS_PER_SECOND;
         int end = atLeast(2, seconds / 3600, out, sign(micros, out, at));
-        end = field(':', seconds / 60 % 60, 2, out, end);
-        end = field(':', seconds % 60, 2, out, end);
+        int inHour = (int) (seconds % 3600);
+        end = pair(':', inHour / 60, out, end);
+        end = pair(':', inHour % 60, out, end);
         if (scale == 0) {
             return end;
         }
         long fraction = Math.abs(micros) % Value.MICROS_PER_SECOND;
-        return field('.', fraction / POWERS_OF_TEN[MICRO_DIGITS - scale], scale, out, end);
+        return fraction(fraction / POWERS_OF_TEN[MICRO_DIGITS - scale], scale, out, end);
     }
 
     private static int sign(long number, byte[] out, int at) {
@@ -75,8 +76,16 @@ public final class Ascii {
         return at + 1;
     }
 
-    private static int field(char separator, long number, int width, byte[] out, int at) {
+    /** A separator and two digits. */
+    private static int pair(char separator, int number, byte[] out, int at) {
         out[at] = (byte) separator;
+        out[at + 1] = (byte) ('0' + number / 10);
+        out[at + 2] = (byte) ('0' + number % 10);
+        return at + 3;
+    }
+
+    private static int fraction(long number, int width, byte[] out, int at) {
+        out[at] = '.';
         return exactly(width, number, out, at + 1);
     }
 

@@ -16,10 +16,12 @@ import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
 import dev.varve.optimizer.plan.ChangePlans;
+import dev.varve.optimizer.plan.CompiledQuery;
 import dev.varve.optimizer.plan.Explanation;
 import dev.varve.optimizer.plan.PlanCache;
 import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
+import dev.varve.optimizer.plan.ShapeCache;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
@@ -29,7 +31,6 @@ import dev.varve.optimizer.rex.StrictConversions;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
-import dev.varve.optimizer.split.Shares;
 import dev.varve.optimizer.split.Splitter;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
@@ -41,7 +42,6 @@ import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
@@ -53,11 +53,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plans a query in four steps: bind it to Calcite's operators, rewrite those by rule and cost, render them as SQL, and
- * choose the rowsets to read. The plan cache saves the first three; the last is done on each execution's own snapshot.
- * Where there are several nodes, a query is also rendered in a form that is {@link Splitter split} among them.
+ * choose the rowsets to read. A statement seen before skips the first three, and one of a known {@link ShapeCache shape} skips two; the last is done on
+ * each execution's own snapshot. A query is also rendered in a form that is {@link Splitter split} into partial results, for nodes
+ * to share or to cache.
  */
 public final class CalcitePlanner implements Planner {
     private final PlanCache cache = new PlanCache();
+
+    private final ShapeCache shapes = new ShapeCache();
+
+    /** How many queries have been served the plan of one with other constants. */
+    public long shapeHits() {
+        return shapes.hits();
+    }
 
     /** How many queries have been served a cached plan. */
     public long cacheHits() {
@@ -90,7 +98,7 @@ public final class CalcitePlanner implements Planner {
                 defaultLimit,
                 context.nodes().size() > 1);
         return cache.find(key, context)
-                .map(plan -> plan.on(context, new Pruner(context)))
+                .map(plan -> plan.on(context, new Pruner(context), caches(key, context)))
                 .orElseGet(() -> plan(
                         context,
                         Use.of(parsed.stored()),
@@ -127,15 +135,11 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
-    public List<String> explain(Query query, PlanContext context) {
+    public List<String> explain(Query query, PlanContext context, boolean counted) {
         Pruner pruner = new Pruner(context);
         BoundQuery bound = QueryBinder.query(
                 binding(context, pruner, new Use.Explained()), ((ParsedQuery) query).tree(), OptionalLong.empty());
-        RelNode plan = Rewriter.rewrite(bound.rel());
-        Optional<RelNode> split = context.nodes().size() > 1
-                ? new Splitter(pruner, access -> Shares.pay(access, pruner)).split(plan, ((ParsedQuery) query).stored())
-                : Optional.empty();
-        return Explanation.of(split.orElse(plan), pruner);
+        return Explanation.of(Rewriter.rewrite(bound.rel()), ((ParsedQuery) query).stored(), context, pruner, counted);
     }
 
     @Override
@@ -196,22 +200,25 @@ public final class CalcitePlanner implements Planner {
         if (known != null) {
             return new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
         }
-        RelNode rewritten = rewrite(bound.rel(), use);
-        // Scans of any size are split: how many rows they read is for each execution to judge.
-        Optional<RelNode> split = key != null && key.severalNodes()
-                ? new Splitter(pruner, access -> true).split(rewritten, key.stored())
-                : Optional.empty();
-        PreparedPlan plan = new PreparedPlan(
-                bound.columns(),
-                QueryRenderer.render(rewritten),
-                split.map(QueryRenderer::render),
-                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList(),
-                binding.views(),
-                binding.uses());
+        List<PreparedPlan.TableVersion> tables =
+                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList();
+        CompiledQuery query;
+        if (key == null || (key.stored() && !key.severalNodes())) {
+            query = CompiledQuery.plain(rewrite(bound.rel(), use));
+        } else if (key.stored()) {
+            query = CompiledQuery.of(rewrite(bound.rel(), use), pruner, true, null);
+        } else {
+            query = shapes.compile(bound.rel(), tables, context, pruner);
+        }
+        PreparedPlan plan = new PreparedPlan(bound.columns(), query, tables, binding.views(), binding.uses());
         if (key != null && !binding.readSession()) {
             cache.put(key, plan);
         }
-        return plan.on(context, pruner);
+        return plan.on(context, pruner, key != null && caches(key, context));
+    }
+
+    private static boolean caches(PlanCache.Key key, PlanContext context) {
+        return !key.stored() && context.cachesResults();
     }
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {

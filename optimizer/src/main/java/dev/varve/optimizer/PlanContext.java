@@ -42,6 +42,9 @@ public interface PlanContext {
         return true;
     }
 
+    /** Whether nodes may keep and reuse the results of the session's queries. */
+    boolean cachesResults();
+
     /** For ROW_COUNT(). */
     long lastRowCount();
 

@@ -45,8 +45,12 @@ public interface Planner {
     /** Fails if the view no longer works. */
     List<ResultColumn> columnsOf(View view, PlanContext context);
 
-    /** The plan as lines of text. Each scan shows {@code partitions=read/all}, and each step its estimated rows. */
-    List<String> explain(Query query, PlanContext context);
+    /**
+     * The plan as lines of text. Each scan shows {@code partitions=read/all}, and each step its estimated rows.
+     *
+     * @param counted whether to add each step's actual rows, which takes a query for each
+     */
+    List<String> explain(Query query, PlanContext context, boolean counted);
 
     /** One row, with a column for each expression. */
     QueryPlan planRow(List<Expression> expressions, PlanContext context);

@@ -62,6 +62,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
 import org.duckdb.DuckDBColumnType;
@@ -265,12 +266,13 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     }
 
     String explain(String sql) {
-        return String.join("\n", planner.explain(parse(sql), this));
+        return String.join("\n", planner.explain(parse(sql), this, false));
     }
 
     /** The rows that EXPLAIN expects of a query. */
     double estimate(String sql) {
-        return Double.parseDouble(planner.explain(parse(sql), this).get(0).replaceAll(".*rows=(\\d+).*", "$1"));
+        return Double.parseDouble(
+                planner.explain(parse(sql), this, false).get(0).replaceAll(".*rows=(\\d+).*", "$1"));
     }
 
     RelNode bind(String sql, Pruner pruner) {
@@ -339,17 +341,35 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     }
 
     @Override
+    public boolean cachesResults() {
+        return false;
+    }
+
+    /** Partial results are computed at once, from all the pieces. */
+    private Fragment.Input computed(Fragment.Input input) {
+        return input instanceof Fragment.Pieces pieces
+                ? new Fragment.ConstantRows(
+                        pieces.name(),
+                        pieces.part().outputTypes(),
+                        Stream.concat(pieces.known().stream(), evaluate(pieces.part()).stream())
+                                .toList())
+                : input;
+    }
+
+    @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         evaluated++;
-        for (Fragment.Input input : fragment.inputs()) {
+        for (Fragment.Input input :
+                fragment.inputs().stream().map(this::computed).toList()) {
             if (input instanceof Fragment.ConstantRows given) {
                 store("given_" + given.name(), given.types(), 0, given.rows());
                 engine("CREATE OR REPLACE VIEW " + given.name() + " AS FROM given_" + given.name());
             } else if (input instanceof Fragment.TableScan scan) {
                 store("none_" + scan.name(), scan.schema().types(), 1, List.of());
-                String rowsets = scan.partitions().stream()
-                        .flatMap(List::stream)
-                        .map(rowset -> " UNION ALL FROM " + rowset.id())
+                String rowsets = scan.slices().stream()
+                        .flatMap(slice -> slice.rowsets()
+                                .map(rowset -> " UNION ALL FROM " + rowset.id() + " WHERE "
+                                        + slice.filter().sql()))
                         .collect(Collectors.joining());
                 engine("CREATE OR REPLACE VIEW " + scan.name() + " AS SELECT 1"
                         + scan.columnIds().stream().map(id -> ", c" + id).collect(Collectors.joining())

@@ -1,4 +1,5 @@
 package dev.varve.frontend.session;
+import java.io.Reader;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -118,26 +119,24 @@ final class Execution implements StatementScope {
         } else if (statement instanceof Statement.Select
                 || statement instanceof Statement.Explain
                 || statement instanceof Show) {
-            return plan(statement, withoutBeginning()).columns();
+            return plan(statement, withoutBeginning(), false).columns();
         }
         return List.of();
     }
 
     private ClientSession.Rows query(Statement statement) {
         timeLimit.set(TimeLimit.of(session.state().variables()));
-        QueryPlan plan = plan(statement, context());
+        QueryPlan plan = plan(statement, context(), true);
         older = transactions.pinnedState().map(pin::on).orElse(null);
         return rows(plan);
     }
 
-    private QueryPlan plan(Statement statement, StatementContext context) {
+    private QueryPlan plan(Statement statement, StatementContext context, boolean run) {
         OptionalLong limit = session.state().variables().limit(SystemVariable.SELECT_LIMIT);
         if (statement instanceof Statement.Select select) {
             return services.planner().plan(select.query(), context, limit);
         } else if (statement instanceof Statement.Explain explain) {
-            return new QueryPlan.Constant(new TableBuilder<String>()
-                    .text("Explain String", line -> line)
-                    .build(services.planner().explain(explain.query(), context).stream()));
+            return ExplainStatement.plan(explain, context, services, run);
         }
         return new ShowStatement((Show) statement, context, services, sessions, List.copyOf(warnings)).plan(limit);
     }

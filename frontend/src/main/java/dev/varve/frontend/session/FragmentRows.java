@@ -1,4 +1,6 @@
 package dev.varve.frontend.session;
+import dev.varve.api.query.Work;
+import dev.varve.optimizer.QueryPlan;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
@@ -43,6 +45,11 @@ final class FragmentRows implements AutoCloseable {
         }
     }
 
+    /** Starts a plan that needs a node. */
+    static FragmentRows start(Cluster cluster, QueryPlan plan, Cancellation cancellation) {
+        return start(cluster, plan instanceof QueryPlan.Gathering gathering ? gathering.fragment() : live -> ((QueryPlan.OnNode) plan).fragment(), cancellation);
+    }
+
     /**
      * Starts a fragment and waits for its first batch. Until then the client has been sent nothing, so the loss of a node
      * only means running it again on the others.
@@ -80,6 +87,9 @@ final class FragmentRows implements AutoCloseable {
         }
         return batch == null ? null : batch.row(position++);
     }
+
+    /** Complete once the last row has been read. */
+    Work work() { return stream.work(); }
 
     private void fetch() {
         try {

@@ -27,12 +27,7 @@ final class ResultRows implements ClientSession.Rows {
             this.onNode = null;
         } else {
             this.inMemory = Collections.emptyIterator();
-            this.onNode = FragmentRows.start(
-                    cluster,
-                    plan instanceof QueryPlan.Gathering gathering
-                            ? gathering.fragment()
-                            : live -> ((QueryPlan.OnNode) plan).fragment(),
-                    cancellation);
+            this.onNode = FragmentRows.start(cluster, plan, cancellation);
         }
         this.execution = execution;
         this.cancellation = cancellation;

@@ -164,7 +164,9 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
-    public long lastRowCount() {
+    public boolean cachesResults() { return session.variables().isOn(SystemVariable.QUERY_CACHE); }
+
+@Override public long lastRowCount() {
         return session.lastRowCount();
     }
 

@@ -1,4 +1,5 @@
 package dev.varve.frontend.cluster;
+import dev.varve.api.query.Work;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -269,6 +270,8 @@ class SpreadQueryTest {
 
     /** Gives a stream's batches, and then does something else than end. */
     private static final class Stalling implements ResultStream {
+@Override public Work work() { return Work.NONE; }
+
         private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
         private final ResultStream stream;
         private final Consumer<CompletableFuture<Void>> atEnd;

@@ -155,11 +155,14 @@ public final class Parser implements Iterator<Statement> {
     }
 
     private Statement explain() {
-        in.refuseAny("EXPLAIN", "ANALYZE", "INSERT", "UPDATE", "DELETE", "REPLACE", "FOR");
+        boolean analyze = in.accept("ANALYZE");
+        in.refuseAny("EXPLAIN", "INSERT", "UPDATE", "DELETE", "REPLACE", "FOR");
         if (in.accept("FORMAT", "=") && !in.acceptAny("TREE", "TRADITIONAL")) {
             throw VarveException.notSupported("EXPLAIN FORMAT=" + in.nameOrString());
         }
-        return atQuery() ? new Statement.Explain(in.actions().wholeQuery(false)) : new ShowParser(in).describe();
+        return analyze || atQuery()
+                ? new Statement.Explain(in.actions().wholeQuery(false), analyze)
+                : new ShowParser(in).describe();
     }
 
     private Statement admin() {

@@ -27,7 +27,10 @@ public final class ChangePlans {
                 .map(pruner::inOtherVersions)
                 .toList();
         return new ChangePlan(
-                target, new Fragments(context, pruner).whole(query, List.of()), assigned, version -> reads.stream()
+                target,
+                new Fragments(context, pruner, false).whole(query, List.of()),
+                assigned,
+                version -> reads.stream()
                         .flatMap(read -> read.apply(version).rowsets().stream())
                         .flatMap(List::stream)
                         .map(Rowset::id)

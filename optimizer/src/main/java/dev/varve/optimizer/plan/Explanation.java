@@ -1,12 +1,24 @@
 package dev.varve.optimizer.plan;
 
+import dev.varve.api.query.Fragment;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.Selection;
+import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.render.QueryRenderer;
+import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Subquery;
+import dev.varve.optimizer.split.Shares;
+import dev.varve.optimizer.split.Splitter;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -16,46 +28,80 @@ import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.RepeatUnion;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlBinaryOperator;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /** A plan as text: one operator a line, with its inputs and subqueries indented below it. */
 public final class Explanation {
     private final Pruner pruner;
     private final List<String> lines = new ArrayList<>();
 
-    private Explanation(Pruner pruner) {
+    private final PlanContext context;
+    private final IdentityHashMap<TableAccess, String> ways = new IdentityHashMap<>();
+
+    private Explanation(PlanContext context, Pruner pruner) {
+        this.context = context;
         this.pruner = pruner;
     }
 
-    public static List<String> of(RelNode plan, Pruner pruner) {
-        Explanation explanation = new Explanation(pruner);
-        explanation.add(plan, "");
+    /** A plan that is {@code counted} is shown as one node would run it, since a step's rows are those of all shares together. */
+    public static List<String> of(RelNode plan, boolean stored, PlanContext context, Pruner pruner, boolean counted) {
+        Explanation explanation = new Explanation(context, pruner);
+        CompiledQuery query = CompiledQuery.of(plan, pruner, stored, null);
+        Fragments fragments = new Fragments(context, pruner, context.cachesResults());
+        query.pays(fragments)
+                .forEach(gathered -> explanation.ways.put(
+                        gathered.read().access(),
+                        " [" + fragments.portions(gathered).describe() + "]"));
+        RelNode shown = !counted && query.isSpread(context, pruner, fragments)
+                ? new Splitter(pruner, access -> Shares.pay(access, pruner))
+                        .split(plan, stored)
+                        .orElse(plan)
+                : plan;
+        explanation.add(shown, "", counted);
         return explanation.lines;
     }
 
-    private void add(RelNode rel, String indent) {
+    /** {@code counted} holds only for a step that runs once, and to its end. */
+    private void add(RelNode rel, String indent, boolean counted) {
         if (rel instanceof Project project && project.getProjects().stream().allMatch(RexInputRef.class::isInstance)) {
-            add(project.getInput(), indent);
+            add(project.getInput(), indent, counted);
             return;
         }
-        List<RelNode> subqueries = new ArrayList<>();
+        List<RexCall> subqueries = new ArrayList<>();
         List<String> names = (rel instanceof Scan ? Stream.of(rel) : rel.getInputs().stream())
                 .flatMap(input -> input.getRowType().getFieldNames().stream())
                 .toList();
         String step = describe(rel, names, node -> text(node, names, subqueries));
         lines.add(indent + step + "  (rows="
-                + Math.round(rel.getCluster().getMetadataQuery().getRowCount(rel)) + ")");
-        rel.getInputs().forEach(input -> add(input, indent + "  "));
-        for (RelNode subquery : subqueries) {
-            lines.add(indent + "  Subquery");
-            add(subquery, indent + "    ");
+                + Math.round(rel.getCluster().getMetadataQuery().getRowCount(rel))
+                + (counted ? " actual=" + count(rel) : "") + ")");
+        boolean stopsEarly =
+                rel instanceof Sort sort && sort.getCollation().getKeys().isEmpty();
+        for (int side = 0; side < rel.getInputs().size(); side++) {
+            boolean repeated = side > 0 && (rel instanceof LateralJoin || rel instanceof RepeatUnion);
+            add(rel.getInput(side), indent + "  ", counted && !stopsEarly && !repeated);
         }
+        for (RexCall call : subqueries) {
+            lines.add(indent + "  Subquery");
+            add(((Subquery) call.getOperator()).query(), indent + "    ", counted && Subqueries.runsOnce(call));
+        }
+    }
+
+    private String count(RelNode rel) {
+        Aggregator count = new Aggregator("COUNT", DataType.BIGINT, "count(*)");
+        RelNode counting = LogicalAggregate.create(
+                rel, List.of(), ImmutableBitSet.of(), null, List.of(count.on(List.of(), Rex.relType(DataType.BIGINT))));
+        Fragment fragment = new Fragments(context, pruner, false).whole(QueryRenderer.render(counting), List.of());
+        return ValueText.of(context.evaluate(fragment).get(0).get(0));
     }
 
     private String describe(RelNode rel, List<String> names, Function<RexNode, String> text) {
@@ -64,7 +110,8 @@ public final class Explanation {
             RexNode condition = scan.access().condition();
             return (scan.isDivided() ? "Scan a share of " : "Scan ") + table(scan.access()) + " rowsets="
                     + selection.rowsets().stream().mapToInt(List::size).sum()
-                    + (condition.isAlwaysTrue() ? "" : " where " + text.apply(condition));
+                    + (condition.isAlwaysTrue() ? "" : " where " + text.apply(condition))
+                    + ways.getOrDefault(scan.access(), "");
         } else if (rel instanceof Summary summary) {
             return "Totals " + table(summary.access());
         } else if (rel instanceof Filter filter) {
@@ -98,11 +145,11 @@ public final class Explanation {
                 + selection.partitions().size() + "/" + selection.allPartitions();
     }
 
-    private static String text(RexNode node, List<String> names, List<RelNode> subqueries) {
+    private static String text(RexNode node, List<String> names, List<RexCall> subqueries) {
         if (!(node instanceof RexCall call)) {
             return node instanceof RexInputRef field ? names.get(field.getIndex()) : node.toString();
-        } else if (call.getOperator() instanceof Subquery subquery) {
-            subqueries.add(subquery.query());
+        } else if (call.getOperator() instanceof Subquery) {
+            subqueries.add(call);
         }
         List<String> operands = call.getOperands().stream()
                 .map(operand -> text(operand, names, subqueries))

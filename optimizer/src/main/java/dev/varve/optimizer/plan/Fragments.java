@@ -1,73 +1,152 @@
 package dev.varve.optimizer.plan;
 
+import dev.varve.api.arrow.Layout;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.prune.Pruner;
+import dev.varve.optimizer.prune.Residuals;
+import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Source;
+import dev.varve.optimizer.rex.StatementClock;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.split.Shares;
-import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Makes fragments of rendered queries for one execution, with the rowsets and totals of its snapshot. */
 final class Fragments {
     private final PlanContext context;
     private final Pruner pruner;
+    private final boolean caching;
+    private final IdentityHashMap<TableAccess, Residuals> residuals = new IdentityHashMap<>();
+    private final IdentityHashMap<Source.Gathered, Portions> portions = new IdentityHashMap<>();
 
-    Fragments(PlanContext context, Pruner pruner) {
+    /** {@code caching} says whether nodes may keep and reuse results. */
+    Fragments(PlanContext context, Pruner pruner, boolean caching) {
         this.context = context;
         this.pruner = pruner;
+        this.caching = caching;
     }
 
-    /** A query that reads all its tables whole, and asks {@code nodes} for whatever it gathers. */
+    /** A query that reads all its tables whole. It asks {@code nodes} for whatever it gathers; with none, it does that itself. */
     Fragment whole(RenderedQuery query, List<Integer> nodes) {
+        Fragment fragment = uncached(query, nodes);
+        boolean cached = caching
+                && query.isRepeatable()
+                && query.withParts().flatMap(RenderedQuery::reads).findAny().isPresent();
+        return new Fragment(fragment.sql(), fragment.inputs(), fragment.outputTypes(), cached);
+    }
+
+    /** A fragment for each share of the query's divided scan. */
+    List<Fragment> shares(RenderedQuery part, int most) {
+        Source.TableRead read = part.dividedRead().orElseThrow();
+        return shares(read, most).stream()
+                .map(share -> over(part, Slices.of(share, residuals(read))))
+                .toList();
+    }
+
+    /** How one node would get a gathered input by itself. */
+    Portions portions(Source.Gathered gathered) {
+        return portions.computeIfAbsent(gathered, source -> portions(source, partitions(source.read())));
+    }
+
+    List<Value> totals(Source.FromTotals totals) {
+        List<Partition> partitions = pruner.select(totals.access()).partitions();
+        return totals.measures().stream()
+                .map(measure -> measure.over(partitions))
+                .toList();
+    }
+
+    private Fragment uncached(RenderedQuery query, List<Integer> nodes) {
         return query.fragment(
                 context,
                 query.sources().stream().map(source -> input(source, nodes)).toList());
     }
 
-    /** A fragment for each share of the query's divided scan. */
-    List<Fragment> shares(RenderedQuery part, int most) {
-        Fragment whole = whole(part, List.of());
-        int position = part.sources().indexOf(part.dividedRead().orElseThrow());
-        Fragment.TableScan scan = (Fragment.TableScan) whole.inputs().get(position);
-        return Shares.of(scan.schema(), scan.partitions(), most).stream()
-                .map(share -> {
-                    List<Fragment.Input> inputs = new ArrayList<>(whole.inputs());
-                    inputs.set(position, new Fragment.TableScan(scan.name(), scan.schema(), scan.columnIds(), share));
-                    return new Fragment(whole.sql(), inputs, whole.outputTypes());
-                })
-                .toList();
+    /** A part over some slices of its divided scan. */
+    private Fragment over(RenderedQuery part, List<Fragment.Slice> slices) {
+        return part.fragment(
+                context,
+                part.sources().stream()
+                        .map(source -> source instanceof Source.TableRead read && read.divided()
+                                ? scan(read, slices)
+                                : input(source, List.of()))
+                        .toList());
     }
 
     private Fragment.Input input(Source source, List<Integer> nodes) {
         if (source instanceof Source.TableRead read) {
-            List<List<Rowset>> rowsets = pruner.select(read.access()).rowsets().stream()
-                    .filter(partition -> !partition.isEmpty())
-                    .toList();
-            return new Fragment.TableScan(read.name(), read.access().schema(), read.columnIds(), rowsets);
+            return scan(read, Slices.of(partitions(read), residuals(read)));
         } else if (source instanceof Source.FromTotals totals) {
-            List<Partition> partitions = pruner.select(totals.access()).partitions();
-            return new Fragment.ConstantRows(
-                    totals.name(),
-                    totals.types(),
-                    List.of(totals.measures().stream()
-                            .map(measure -> measure.over(partitions))
-                            .toList()));
+            return new Fragment.ConstantRows(totals.name(), totals.types(), List.of(totals(totals)));
         } else if (source instanceof Source.Gathered gathered) {
-            List<Fragment> shares = shares(gathered.part(), nodes.size());
-            // In order of id, so that a node reads the same files whichever node merges.
-            List<Integer> chosen = nodes.stream().limit(shares.size()).sorted().toList();
-            return new Fragment.Gather(
-                    gathered.name(),
-                    gathered.part().types(),
-                    IntStream.range(0, shares.size())
-                            .mapToObj(i -> new Fragment.Share(chosen.get(i), shares.get(i)))
-                            .toList());
+            return nodes.isEmpty() ? pieces(gathered, portions(gathered)) : gather(gathered, nodes);
         }
         return ((Source.Given) source).rows();
+    }
+
+    private static Fragment.Input scan(Source.TableRead read, List<Fragment.Slice> slices) {
+        return new Fragment.TableScan(read.name(), read.access().schema(), read.columnIds(), slices);
+    }
+
+    private Fragment.Input pieces(Source.Gathered gathered, Portions how) {
+        return new Fragment.Pieces(
+                gathered.name(),
+                over(gathered.part(), how.pieces()),
+                gathered.part().sources().indexOf(gathered.read()),
+                how.known(),
+                how.cached() ? StatementClock.fill(gathered.sqlByPiece(), context.now(), context.zone()) : null,
+                how.leading());
+    }
+
+    private Fragment.Input gather(Source.Gathered gathered, List<Integer> nodes) {
+        List<List<List<Rowset>>> shares = shares(gathered.read(), nodes.size());
+        // In order of id, so that a node reads the same files, and finds their results in its cache, whichever node
+        // merges.
+        List<Integer> chosen = nodes.stream().limit(shares.size()).sorted().toList();
+        return new Fragment.Gather(
+                gathered.name(),
+                gathered.part().types(),
+                IntStream.range(0, shares.size())
+                        .mapToObj(i -> new Fragment.Share(chosen.get(i), share(gathered, shares.get(i))))
+                        .toList());
+    }
+
+    private Fragment share(Source.Gathered gathered, List<List<Rowset>> partitions) {
+        Portions how = portions(gathered, partitions);
+        if (!how.pay()) {
+            return over(gathered.part(), Slices.of(partitions, residuals(gathered.read())));
+        }
+        List<DataType> types = gathered.part().types();
+        String columns = IntStream.range(0, types.size())
+                .mapToObj(i -> "CAST(c" + i + " AS " + Layout.of(types.get(i)).sql() + ") AS f" + i)
+                .collect(Collectors.joining(", "));
+        return new Fragment("SELECT " + columns + " FROM " + gathered.name(), List.of(pieces(gathered, how)), types);
+    }
+
+    private List<List<List<Rowset>>> shares(Source.TableRead read, int most) {
+        return Shares.of(read.access().schema(), partitions(read), most);
+    }
+
+    private Portions portions(Source.Gathered gathered, List<List<Rowset>> partitions) {
+        return Portions.of(
+                gathered, pruner.select(gathered.read().access()), partitions, residuals(gathered.read()), caching);
+    }
+
+    private List<List<Rowset>> partitions(Source.TableRead read) {
+        return pruner.select(read.access()).rowsets().stream()
+                .filter(partition -> !partition.isEmpty())
+                .toList();
+    }
+
+    private Residuals residuals(Source.TableRead read) {
+        return residuals.computeIfAbsent(
+                read.access(), access -> new Residuals(access.schema(), pruner.select(access), context));
     }
 }

@@ -24,7 +24,8 @@ public final class PlanCache {
 
     private final Cache<Key, PreparedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)
-            .<Key, PreparedPlan>weigher((key, plan) -> OVERHEAD + key.text().length() + plan.length())
+            .<Key, PreparedPlan>weigher(
+                    (key, plan) -> OVERHEAD + key.text().length() + plan.query().length())
             .build();
     private final LongAdder hits = new LongAdder();
 

@@ -6,26 +6,22 @@ import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.prune.Pruner;
-import dev.varve.optimizer.render.RenderedQuery;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
-import dev.varve.optimizer.split.Shares;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A query planned down to its SQL. It holds nothing of a snapshot or an execution: rowsets, answers from totals and the
  * time are supplied by {@link #on}.
  *
- * @param split the same query for several nodes, used by each execution that reads enough rows
  * @param tables as they were when it was planned; likewise {@code views}
  * @param uses what an account must be allowed to read, to run it
  */
 public record PreparedPlan(
         List<ResultColumn> columns,
-        RenderedQuery query,
-        Optional<RenderedQuery> split,
+        CompiledQuery query,
         List<TableVersion> tables,
         List<View> views,
         List<TableUse> uses) {
@@ -45,7 +41,11 @@ public record PreparedPlan(
                     table.partitions().rows());
         }
 
-        boolean describes(Table table) {
+        boolean holdsIn(CatalogSnapshot snapshot) {
+            return snapshot.findTable(database, name).filter(this::describes).isPresent();
+        }
+
+        private boolean describes(Table table) {
             long now = table.partitions().rows();
             return table.id() == id
                     && table.schema().equals(schema)
@@ -60,33 +60,11 @@ public record PreparedPlan(
                 && views.stream().allMatch(view -> context.snapshot()
                         .findView(view.database(), view.name())
                         .equals(Optional.of(view)))
-                && tables.stream().allMatch(table -> context.snapshot()
-                        .findTable(table.database(), table.name())
-                        .filter(table::describes)
-                        .isPresent());
+                && tables.stream().allMatch(table -> table.holdsIn(context.snapshot()));
     }
 
-    /** The characters of SQL that it holds. */
-    int length() {
-        return Stream.concat(Stream.of(query), split.stream().flatMap(RenderedQuery::withParts))
-                .mapToInt(rendered -> rendered.sql().length())
-                .sum();
-    }
-
-    public QueryPlan on(PlanContext context, Pruner pruner) {
-        Fragments fragments = new Fragments(context, pruner);
-        if (split.isEmpty() || !pays(split.get(), pruner)) {
-            return new QueryPlan.OnNode(columns, fragments.whole(query, List.of()));
-        }
-        RenderedQuery spread = split.get();
-        return spread.dividedRead().isPresent()
-                ? new QueryPlan.Divided(columns, nodes -> fragments.shares(spread, nodes))
-                : new QueryPlan.Gathering(columns, nodes -> fragments.whole(spread, nodes));
-    }
-
-    private static boolean pays(RenderedQuery split, Pruner pruner) {
-        return split.withParts()
-                .flatMap(part -> part.dividedRead().stream())
-                .anyMatch(read -> Shares.pay(read.access(), pruner));
+    /** {@code caching} says whether nodes may keep and reuse results. */
+    public QueryPlan on(PlanContext context, Pruner pruner, boolean caching) {
+        return query.on(columns, context, pruner, caching);
     }
 }

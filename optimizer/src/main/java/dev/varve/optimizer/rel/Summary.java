@@ -2,12 +2,20 @@ package dev.varve.optimizer.rel;
 
 import dev.varve.api.table.Column;
 import dev.varve.api.table.ColumnStats;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Types;
 import dev.varve.optimizer.snapshot.Partition;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /** One row of aggregates over whole partitions, which their running totals answer without a scan. */
@@ -20,14 +28,42 @@ public final class Summary extends Leaf {
 
     /** A null column is the star of COUNT(*). */
     public record Measure(Statistic statistic, @Nullable Column column) {
+        /** Null unless statistics give exactly what the call does: they cut long strings short. */
+        public static @Nullable Measure of(AggregateCall call, IntFunction<RexNode> arguments, TableSchema schema) {
+            String name = call.getAggregation().getName();
+            if (Arrays.stream(Statistic.values())
+                    .noneMatch(statistic -> statistic.name().equals(name))) {
+                return null;
+            }
+            Statistic statistic = Statistic.valueOf(name);
+            if (call.getArgList().isEmpty()) {
+                return new Measure(statistic, null);
+            }
+            if (!(arguments.apply(call.getArgList().get(0)) instanceof RexInputRef reference)) {
+                return null;
+            }
+            Column column = schema.columns().get(reference.getIndex());
+            boolean exact =
+                    statistic == Statistic.COUNT || column.type().kind().isNumeric() || Types.isTemporal(column.type());
+            return exact ? new Measure(statistic, column) : null;
+        }
+
         public Value over(List<Partition> partitions) {
             long rows = partitions.stream()
                     .mapToLong(partition -> partition.totals().rows())
                     .sum();
-            if (column == null) {
-                return Value.of(rows);
-            }
-            Stream<ColumnStats> stats = partitions.stream().flatMap(partition -> statistics(partition, column));
+            return column == null
+                    ? Value.of(rows)
+                    : over(rows, partitions.stream().flatMap(partition -> statistics(partition, column)));
+        }
+
+        public Value over(Rowset rowset) {
+            return column == null
+                    ? Value.of(rowset.rowCount())
+                    : over(rowset.rowCount(), Stream.of(rowset.stats(column)));
+        }
+
+        private Value over(long rows, Stream<ColumnStats> stats) {
             return switch (statistic) {
                 case COUNT ->
                     Value.of(rows - stats.mapToLong(ColumnStats::nullCount).sum());

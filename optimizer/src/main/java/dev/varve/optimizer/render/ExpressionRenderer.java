@@ -10,7 +10,6 @@ import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Scalar;
-import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Subquery;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -52,8 +51,11 @@ final class ExpressionRenderer {
         }
         RexCall call = (RexCall) node;
         SqlOperator operator = call.getOperator();
-        if (operator instanceof Constant constant) {
-            return SqlText.typed(constant.value(), Rex.type(call));
+        if (!operator.isDeterministic()) {
+            queries.noteRandom();
+        }
+        if (operator instanceof Constant) {
+            return cast(queries.literal(call), Rex.type(call));
         } else if (operator instanceof OuterValue outer) {
             return queries.outerValue(outer.index());
         } else if (Rex.isCall(call, Comparisons.CASELESS)) {
@@ -83,16 +85,20 @@ final class ExpressionRenderer {
     }
 
     static String fill(String template, IntFunction<String> operands) {
-        return PLACEHOLDER
-                .matcher(template)
-                .replaceAll(match -> Matcher.quoteReplacement(
-                        match.group(1).equals("$") ? "$" : operands.apply(Integer.parseInt(match.group(1)))));
+        StringBuilder sql = new StringBuilder();
+        Matcher match = PLACEHOLDER.matcher(template);
+        int end = 0;
+        for (; match.find(); end = match.end()) {
+            sql.append(template, end, match.start())
+                    .append(match.group(1).equals("$") ? "$" : operands.apply(Integer.parseInt(match.group(1))));
+        }
+        return sql.append(template, end, template.length()).toString();
     }
 
     /** A bare literal takes the type of the column that it meets, which keeps the comparison inside the scan. */
     private String compared(RexNode operand) {
         Value value = Rex.valueOf(operand);
-        return value instanceof Value.Int || value instanceof Value.Text ? SqlText.untyped(value) : render(operand);
+        return value instanceof Value.Int || value instanceof Value.Text ? queries.literal(operand) : render(operand);
     }
 
     private static String scalar(String template, RexCall call, List<String> operands) {

@@ -1,19 +1,24 @@
 package dev.varve.optimizer.render;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rel.Gather;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
+import dev.varve.optimizer.rel.Outline;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rel.WorkTable;
 import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Subquery;
@@ -51,11 +56,16 @@ public final class QueryRenderer {
     private static final int MAX_RECURSION = 1000;
     private static final int LONGEST_SQL = 16 << 20;
 
-    /** A SELECT that still lacks its list. Nothing but a choice of fields may be added once it has a {@code tail}. */
-    private record Block(String from, IntFunction<String> fields, List<String> where, String tail) {
+    /**
+     * A SELECT that still lacks its list. Nothing but a choice of fields may be added once it has a {@code tail}.
+     *
+     * @param piece the number of the piece that a row comes from, which ends every list; empty where pieces are not kept apart
+     */
+    private record Block(String from, IntFunction<String> fields, List<String> where, String tail, String piece) {
         String select(String list) {
             String filter = where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where);
-            return "SELECT " + (list.isEmpty() ? "1" : list) + " FROM " + from + filter + tail;
+            return "SELECT " + (list.isEmpty() ? "1" : list) + (piece.isEmpty() ? "" : ", " + piece + " AS piece")
+                    + " FROM " + from + filter + tail;
         }
 
         String select(ImmutableBitSet needed) {
@@ -66,27 +76,58 @@ public final class QueryRenderer {
     private final List<Source> sources = new ArrayList<>();
     private final Deque<List<String>> outerValues = new ArrayDeque<>();
     private final Deque<String> workTables = new ArrayDeque<>();
+    private final @Nullable Slots slots;
+    private final boolean byPiece;
     private int aliases;
+    private boolean random;
 
-    private QueryRenderer() {}
-
-    public static RenderedQuery render(RelNode plan) {
-        return render(plan, all(plan), QueryRenderer::finite);
+    private QueryRenderer(@Nullable Slots slots, boolean byPiece) {
+        this.slots = slots;
+        this.byPiece = byPiece;
     }
 
-    private static RenderedQuery render(
-            RelNode plan, ImmutableBitSet needed, BiFunction<String, DataType, String> check) {
-        QueryRenderer renderer = new QueryRenderer();
+    public static RenderedQuery render(RelNode plan) {
+        return render(plan, null);
+    }
+
+    /** With slots, the SQL holds marks in place of constants, and must be {@link RenderedQuery#filled filled}. */
+    public static RenderedQuery render(RelNode plan, @Nullable Slots slots) {
+        return new QueryRenderer(slots, false).query(plan, all(plan), QueryRenderer::finite);
+    }
+
+    /** Conjuncts over a table's columns, as a node applies them to a scan. */
+    public static String filter(List<RexNode> conjuncts, TableSchema schema) {
+        ExpressionRenderer expressions = new ExpressionRenderer(
+                new QueryRenderer(null, false),
+                i -> "c" + schema.columns().get(i).id());
+        return limited(conjuncts.stream().map(expressions::render).collect(Collectors.joining(" AND ")));
+    }
+
+    public static boolean readsOuterValue(RexNode node) {
+        return Rex.contains(node, part -> Rex.operator(part) instanceof OuterValue);
+    }
+
+    private RenderedQuery query(RelNode plan, ImmutableBitSet needed, BiFunction<String, DataType, String> check) {
         List<DataType> types = types(plan);
-        Block block = renderer.block(plan, needed);
+        Block block = block(plan, needed);
         String sql = block.select(list(
                 needed,
                 i -> "CAST(" + check.apply(block.fields().apply(i), types.get(i)) + " AS "
                         + Layout.of(types.get(i)).sql() + ")"));
         return new RenderedQuery(
                 sql,
-                List.copyOf(renderer.sources),
-                needed.asList().stream().map(types::get).toList());
+                List.copyOf(sources),
+                needed.asList().stream().map(types::get).toList(),
+                random);
+    }
+
+    /** A constant's value, with no type. */
+    String literal(RexNode constant) {
+        return slots != null ? slots.mark(constant) : SqlText.untyped(requireNonNull(Rex.valueOf(constant)));
+    }
+
+    void noteRandom() {
+        random = true;
     }
 
     /** The engine carries an overflow on as infinity, where MySQL fails. */
@@ -151,7 +192,7 @@ public final class QueryRenderer {
     /** A block that more clauses can be added to. */
     private Block open(RelNode rel, ImmutableBitSet needed) {
         Block block = block(rel, needed);
-        return block.tail().isEmpty() ? block : nested(block.select(needed));
+        return block.tail().isEmpty() ? block : nested(block.select(needed), block);
     }
 
     static String limited(String sql) {
@@ -166,35 +207,67 @@ public final class QueryRenderer {
         return named("(" + limited(select) + ")", i -> "f" + i);
     }
 
-    private Block named(String relation, IntFunction<String> columns) {
-        String alias = "r" + aliases++;
-        return new Block(relation + " AS " + alias, i -> alias + "." + columns.apply(i), List.of(), "");
+    /** {@code select} is one that {@code source} gave. */
+    private Block nested(String select, Block source) {
+        return named("(" + limited(select) + ")", i -> "f" + i, source.piece().isEmpty() ? "" : "piece");
     }
 
-    private Block gather(Gather gather, ImmutableBitSet needed) {
+    private Block named(String relation, IntFunction<String> columns) {
+        return named(relation, columns, "");
+    }
+
+    private Block named(String relation, IntFunction<String> columns, String piece) {
+        String alias = "r" + aliases++;
+        return new Block(
+                relation + " AS " + alias,
+                i -> alias + "." + columns.apply(i),
+                List.of(),
+                "",
+                piece.isEmpty() ? "" : alias + "." + piece);
+    }
+
+    private Block gather(Gather gather, ImmutableBitSet wanted) {
+        // Rows with no columns cannot be sent or kept.
+        ImmutableBitSet needed = wanted.isEmpty() ? ImmutableBitSet.of(0) : wanted;
+        RelNode part = gather.getInput();
         String name = "t" + sources.size();
-        sources.add(new Source.Gathered(name, render(gather.getInput(), needed, (field, type) -> field)));
+        sources.add(new Source.Gathered(
+                name,
+                new QueryRenderer(slots, false).query(part, needed, (field, type) -> field),
+                new QueryRenderer(slots, true)
+                        .query(part, needed, (field, type) -> field)
+                        .sql(),
+                Outline.of(part, needed)));
         return named(name, i -> "c" + needed.indexOf(i));
     }
 
+    /** The node applies the condition, in the form that each execution finds its rowsets to need. */
     private Block scan(Scan scan, ImmutableBitSet needed) {
         TableAccess access = scan.access();
         List<Column> columns = access.schema().columns();
-        ImmutableBitSet read = needed.union(uses(access.condition()));
+        RexNode correlated = Rex.and(RelOptUtil.conjunctions(access.condition()).stream()
+                .filter(QueryRenderer::readsOuterValue)
+                .toList());
+        ImmutableBitSet read = needed.union(uses(correlated));
         String name = "t" + sources.size();
         sources.add(new Source.TableRead(
                 name,
                 access,
                 read.asList().stream().map(i -> columns.get(i).id()).toList(),
                 scan.isDivided()));
-        return where(named(name, i -> "c" + columns.get(i).id()), access.condition());
+        return where(
+                named(
+                        name,
+                        i -> "c" + columns.get(i).id(),
+                        byPiece && scan.isDivided() ? "c" + TableSchema.PIECE.id() : ""),
+                correlated);
     }
 
     private Block where(Block block, RexNode condition) {
         List<String> where = new ArrayList<>(block.where());
         RelOptUtil.conjunctions(condition)
                 .forEach(conjunct -> where.add(expressions(block).render(conjunct)));
-        return new Block(block.from(), block.fields(), where, "");
+        return new Block(block.from(), block.fields(), where, "", block.piece());
     }
 
     private Block project(Project project, ImmutableBitSet needed) {
@@ -203,10 +276,15 @@ public final class QueryRenderer {
         ImmutableBitSet uses = RelOptUtil.InputFinder.bits(used, null);
         if (used.stream().allMatch(RexInputRef.class::isInstance)) {
             Block input = block(project.getInput(), uses);
-            return new Block(input.from(), i -> expressions(input).render(all.get(i)), input.where(), input.tail());
+            return new Block(
+                    input.from(),
+                    i -> expressions(input).render(all.get(i)),
+                    input.where(),
+                    input.tail(),
+                    input.piece());
         }
         Block input = open(project.getInput(), uses);
-        return nested(input.select(list(needed, i -> expressions(input).render(all.get(i)))));
+        return nested(input.select(list(needed, i -> expressions(input).render(all.get(i)))), input);
     }
 
     private Block join(Join join, ImmutableBitSet needed) {
@@ -237,13 +315,18 @@ public final class QueryRenderer {
         String on = new ExpressionRenderer(this, fields).render(condition);
         List<String> where =
                 Stream.concat(left.where().stream(), right.where().stream()).toList();
-        return new Block("(" + left.from() + " " + how + " " + right.from() + " ON " + on + ")", fields, where, "");
+        return new Block(
+                "(" + left.from() + " " + how + " " + right.from() + " ON " + on + ")",
+                fields,
+                where,
+                "",
+                left.piece() + right.piece());
     }
 
     /** A filter may wait until after a join, except on a side that the join pads with NULLs. */
     private Block side(RelNode input, ImmutableBitSet needed, boolean padded) {
         Block block = open(input, needed);
-        return padded && !block.where().isEmpty() ? nested(block.select(needed)) : block;
+        return padded && !block.where().isEmpty() ? nested(block.select(needed), block) : block;
     }
 
     private Block aggregate(Aggregate aggregate, ImmutableBitSet needed) {
@@ -265,7 +348,10 @@ public final class QueryRenderer {
                     .apply(call.getArgList().get(n)));
             return ExpressionRenderer.cast(sql, Rex.type(call.getType()));
         });
-        return nested(input.select(list.isEmpty() ? "count(*)" : list) + " GROUP BY " + groupBy);
+        return nested(
+                input.select(list.isEmpty() ? "count(*)" : list) + " GROUP BY "
+                        + (input.piece().isEmpty() ? groupBy : input.piece() + (keys.isEmpty() ? "" : ", " + groupBy)),
+                input);
     }
 
     private Block sort(Sort sort, ImmutableBitSet needed) {
@@ -276,10 +362,13 @@ public final class QueryRenderer {
                 .map(key -> input.fields().apply(key.getFieldIndex())
                         + (key.getDirection().isDescending() ? " DESC" : "") + " NULLS " + key.nullDirection)
                 .collect(Collectors.joining(", "));
-        String tail = (keys.isEmpty() ? "" : " ORDER BY " + keys)
-                + count(" LIMIT ", sort.fetch)
-                + count(" OFFSET ", sort.offset);
-        return new Block(input.from(), input.fields(), input.where(), tail);
+        String tail = input.piece().isEmpty()
+                ? (keys.isEmpty() ? "" : " ORDER BY " + keys)
+                        + count(" LIMIT ", sort.fetch)
+                        + count(" OFFSET ", sort.offset)
+                : " QUALIFY row_number() OVER (PARTITION BY " + input.piece() + " ORDER BY " + keys + ")"
+                        + count(" <= ", sort.fetch);
+        return new Block(input.from(), input.fields(), input.where(), tail, input.piece());
     }
 
     private static String count(String keyword, @Nullable RexNode count) {

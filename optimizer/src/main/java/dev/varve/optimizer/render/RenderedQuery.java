@@ -8,24 +8,43 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** SQL that still lacks its clock values, and the inputs that it names. */
-public record RenderedQuery(String sql, List<Source> sources, List<DataType> types) {
+/**
+ * SQL that still lacks its clock values, and the inputs that it names.
+ *
+ * @param random whether it calls a function that gives another value each time
+ */
+public record RenderedQuery(String sql, List<Source> sources, List<DataType> types, boolean random) {
+    public RenderedQuery filled(Slots.Filling filling) {
+        return new RenderedQuery(
+                filling.in(sql),
+                sources.stream().map(source -> source.filled(filling)).toList(),
+                types,
+                random);
+    }
+
+    /** Whether the same inputs give the same rows at another time. */
+    public boolean isRepeatable() {
+        return withParts().noneMatch(query -> query.random || StatementClock.isReadBy(query.sql));
+    }
+
+    public Stream<Source.TableRead> reads() {
+        return sources.stream()
+                .flatMap(source -> source instanceof Source.TableRead read ? Stream.of(read) : Stream.empty());
+    }
+
+    public Stream<Source.Gathered> gathered() {
+        return sources.stream()
+                .flatMap(source -> source instanceof Source.Gathered gathered ? Stream.of(gathered) : Stream.empty());
+    }
+
     /** The read that each node does only a share of, if this query is run once for each share. */
     public Optional<Source.TableRead> dividedRead() {
-        return sources.stream()
-                .flatMap(source ->
-                        source instanceof Source.TableRead read && read.divided() ? Stream.of(read) : Stream.empty())
-                .findFirst();
+        return reads().filter(Source.TableRead::divided).findFirst();
     }
 
     /** This query and those that it gathers. */
     public Stream<RenderedQuery> withParts() {
-        return Stream.concat(
-                Stream.of(this),
-                sources.stream()
-                        .flatMap(source -> source instanceof Source.Gathered gathered
-                                ? Stream.of(gathered.part())
-                                : Stream.empty()));
+        return Stream.concat(Stream.of(this), gathered().map(Source.Gathered::part));
     }
 
     public Fragment fragment(PlanContext context, List<Fragment.Input> inputs) {

@@ -2,19 +2,47 @@ package dev.varve.optimizer.render;
 
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.DataType;
+import dev.varve.optimizer.rel.Outline;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import java.util.List;
 
 /** An input of a rendered query, before a snapshot says which rowsets or values it stands for. */
 public sealed interface Source {
-    record TableRead(String name, TableAccess access, List<Integer> columnIds, boolean divided) implements Source {}
+    Source filled(Slots.Filling filling);
 
-    /** The rows that a query gives for all the shares of its divided read. */
-    record Gathered(String name, RenderedQuery part) implements Source {}
+    /** The rows that meet the access's condition, but for conjuncts that read an outer query's values. */
+    record TableRead(String name, TableAccess access, List<Integer> columnIds, boolean divided) implements Source {
+        @Override
+        public Source filled(Slots.Filling filling) {
+            return new TableRead(name, filling.in(access), columnIds, divided);
+        }
+    }
+
+    /** The rows that a query gives for all the shares or pieces of its divided read: see {@link Fragment.Pieces}. */
+    record Gathered(String name, RenderedQuery part, String sqlByPiece, Outline outline) implements Source {
+        @Override
+        public Source filled(Slots.Filling filling) {
+            return new Gathered(name, part.filled(filling), filling.in(sqlByPiece), outline.map(filling));
+        }
+
+        public TableRead read() {
+            return part.dividedRead().orElseThrow();
+        }
+    }
 
     record FromTotals(String name, TableAccess access, List<Summary.Measure> measures, List<DataType> types)
-            implements Source {}
+            implements Source {
+        @Override
+        public Source filled(Slots.Filling filling) {
+            return this;
+        }
+    }
 
-    record Given(Fragment.ConstantRows rows) implements Source {}
+    record Given(Fragment.ConstantRows rows) implements Source {
+        @Override
+        public Source filled(Slots.Filling filling) {
+            return this;
+        }
+    }
 }

@@ -36,6 +36,10 @@ public enum StatementClock {
                 : Optional.empty();
     }
 
+    public static boolean isReadBy(String sql) {
+        return sql.contains(LOCAL.mark()) || sql.contains(UTC.mark());
+    }
+
     public static String fill(String sql, Instant now, ZoneId zone) {
         return sql.indexOf('\0') < 0
                 ? sql

@@ -6,6 +6,7 @@ import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.rel.Gather;
 import dev.varve.optimizer.rel.LateralJoin;
 import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Rex;
 import java.math.BigDecimal;
@@ -26,10 +27,15 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a {@link Gather} into each aggregation and top-N whose input is a {@link Division}, where the shares would send far
- * fewer rows than they read. Subqueries, lateral joins and recursions are not split.
+ * Puts a {@link Gather} into each aggregation and top-N whose input is a {@link Division}, and above each other scan that keeps few
+ * rows, where the parts would give far fewer rows than they read. Correlated subqueries, lateral joins and recursions are not split.
  */
 public final class Splitter {
+    /** A scan that keeps at most one row in so many is a part by itself. */
+    private static final int SELECTIVE = 50;
+
+    private static final int MOST_ROWS_KEPT = 50_000;
+
     private final Pruner pruner;
     private final Predicate<TableAccess> divisible;
 
@@ -63,15 +69,35 @@ public final class Splitter {
                     .filter(division -> shrinks(division, wanted))
                     .map(division -> topN(sort, division.part(), (long) wanted))
                     .or(() -> splitInputs(rel));
+        } else if (rel instanceof Scan scan) {
+            return isSelective(scan) && divisible.test(scan.access())
+                    ? Optional.of(new Gather(scan.divided()))
+                    : Optional.empty();
         }
-        return rel instanceof RepeatUnion || rel instanceof LateralJoin ? Optional.empty() : splitInputs(rel);
+        boolean stopsEarly = rel instanceof Sort sort
+                && sort.fetch != null
+                && Division.of(sort.getInput(), pruner).isPresent();
+        return stopsEarly || rel instanceof RepeatUnion || rel instanceof LateralJoin
+                ? Optional.empty()
+                : splitInputs(rel);
+    }
+
+    private boolean isSelective(Scan scan) {
+        double kept = scan.getCluster().getMetadataQuery().getRowCount(scan);
+        return !scan.access().condition().isAlwaysTrue()
+                && kept <= MOST_ROWS_KEPT
+                && SELECTIVE * kept <= (double) pruner.select(scan.access()).rows();
     }
 
     private Optional<RelNode> splitInputs(RelNode rel) {
         List<RelNode> inputs = rel.getInputs().stream()
                 .map(input -> split(input).orElse(input))
                 .toList();
-        return inputs.equals(rel.getInputs()) ? Optional.empty() : Optional.of(rel.copy(rel.getTraitSet(), inputs));
+        RelNode split = Subqueries.map(
+                inputs.equals(rel.getInputs()) ? rel : rel.copy(rel.getTraitSet(), inputs),
+                Subqueries::runsOnce,
+                query -> split(query).orElse(query));
+        return split.getId() == rel.getId() ? Optional.empty() : Optional.of(split);
     }
 
     private Optional<Division> divide(RelNode rel) {

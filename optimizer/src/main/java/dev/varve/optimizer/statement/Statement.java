@@ -25,7 +25,8 @@ public sealed interface Statement
     /** A query with a MAX_EXECUTION_TIME hint. */
     record Timed(Statement query, long millis) implements Statement {}
 
-    record Explain(Query query) implements Statement {}
+    /** With {@code analyze}, the query is run. */
+    record Explain(Query query, boolean analyze) implements Statement {}
 
     /** Only a comment. */
     record Nothing() implements Statement {}

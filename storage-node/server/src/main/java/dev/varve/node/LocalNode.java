@@ -13,6 +13,8 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
+import dev.varve.node.cache.CachedStream;
+import dev.varve.node.cache.ResultCache;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.load.BatchSource;
 import dev.varve.node.load.Receiver;
@@ -40,6 +42,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     private final ThreadScheduler scheduler;
     private final FileStore store;
     private final Engine engine;
+    private final ResultCache cache;
     private final Compactor compactor;
     private final Receiver receiver;
     private final Sinks sinks;
@@ -59,6 +62,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         this.store = store;
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
+        cache = new ResultCache(limits.resultCache());
         compactor = new Compactor(engine, store, limits, scheduler);
         receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits, scheduler));
         sinks = new Sinks(scheduler, allocator, peers::apply, partitions);
@@ -93,7 +97,8 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public ResultStream execute(Fragment fragment) {
-        return new FragmentStream(engine.session(), store, fragment, peers, scheduler);
+        ResultStream computed = new FragmentStream(engine.session(), store, cache, fragment, peers, scheduler);
+        return fragment.cached() ? new CachedStream(cache, fragment, computed, allocator) : computed;
     }
 
     @Override
@@ -161,6 +166,11 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     /** The bytes of Arrow batches that running work holds. Zero when the node is idle. */
     public long batchBytes() {
         return allocator.getAllocatedMemory();
+    }
+
+    /** The heap that cached results take. */
+    public long cachedBytes() {
+        return cache.bytes();
     }
 
     /** Stops all work. Loads that have finished here keep their files, because they may have been committed. */

@@ -177,7 +177,7 @@ final class Cluster implements AutoCloseable {
 
     static Fragment over(String sql, TableSchema schema, List<Rowset> rowsets, List<DataType> types) {
         List<Integer> ids = schema.columns().stream().map(Column::id).toList();
-        return new Fragment(sql, List.of(new Fragment.TableScan("t", schema, ids, List.of(rowsets))), types);
+        return new Fragment(sql, List.of(Fragment.TableScan.of("t", schema, ids, List.of(rowsets))), types);
     }
 
     List<List<Value>> rows(String sql, DataType... types) {

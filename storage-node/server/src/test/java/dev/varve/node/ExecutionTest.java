@@ -44,7 +44,7 @@ class ExecutionTest {
 
     @BeforeEach
     void start() {
-        cluster = new Cluster(folder, 1, new NodeLimits(128 << 20, 1 << 20, 1 << 30));
+        cluster = new Cluster(folder, 1, new NodeLimits(128 << 20, 1 << 20, 1 << 30, 1 << 20));
     }
 
     @AfterEach
@@ -68,8 +68,8 @@ class ExecutionTest {
         List<Rowset> rowsets = List.of(
                 cluster.load(NUMBERS, 0, List.of(row(1), row(2))), cluster.load(NUMBERS, 4096, List.of(row(3))));
         List<Fragment.Input> inputs = List.of(
-                new Fragment.TableScan("a", NUMBERS, List.of(), List.of(rowsets)),
-                new Fragment.TableScan("b", NUMBERS, List.of(1), List.of()),
+                Fragment.TableScan.of("a", NUMBERS, List.of(), List.of(rowsets)),
+                Fragment.TableScan.of("b", NUMBERS, List.of(1), List.of()),
                 new Fragment.ConstantRows("c", List.of(), List.of(row(), row())),
                 new Fragment.ConstantRows("d", List.of(DataType.INT), List.of()));
         String sql =

@@ -154,7 +154,7 @@ class KeyMergeTest {
                 .containsExactly(row(2, "last"));
         assertThat(cluster.rows(Cluster.over("SELECT c1, c2 FROM t WHERE c1 = 2", schema, rowsets, schema.types())))
                 .containsExactly(row(2, "last"));
-        Fragment.Input noColumns = new Fragment.TableScan("t", schema, List.of(), List.of(rowsets));
+        Fragment.Input noColumns = Fragment.TableScan.of("t", schema, List.of(), List.of(rowsets));
         assertThat(cluster.rows(new Fragment("SELECT count(*) FROM t", List.of(noColumns), List.of(DataType.BIGINT))))
                 .containsExactly(row(2));
     }

@@ -2,6 +2,7 @@ package dev.varve.api.arrow;
 
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -84,5 +85,21 @@ public record Layout(Form form, int precision, int scale) {
     /** The type that a fragment computes with: the layout's own, except that LARGEINT is a number again. */
     public static String computedSql(DataType type) {
         return type.kind() == TypeKind.LARGEINT ? "HUGEINT" : of(type).sql();
+    }
+
+    /** Whether a value is just as a vector of its type would give it. Statistics that predate an ALTER may not be. */
+    public static boolean holds(DataType type, Value value) {
+        return value.isNull()
+                || switch (of(type).form()) {
+                    case INT8, INT16, INT32, INT64 ->
+                        type.kind() == TypeKind.TIME ? value instanceof Value.Time : value instanceof Value.Int;
+                    case DECIMAL ->
+                        value instanceof Value.Decimal number && number.value().scale() == of(type).scale();
+                    case FLOAT, DOUBLE -> value instanceof Value.Real;
+                    case TEXT -> type.kind() != TypeKind.LARGEINT && value instanceof Value.Text;
+                    case BYTES -> value instanceof Value.Bytes;
+                    case DATE -> value instanceof Value.Date;
+                    case TIMESTAMP -> value instanceof Value.DateTime;
+                };
     }
 }

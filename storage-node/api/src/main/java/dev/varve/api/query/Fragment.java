@@ -1,29 +1,77 @@
 package dev.varve.api.query;
 
+import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query for one node: DuckDB SQL over named inputs. The text holds only generated names and escaped literals.
  *
- * <p>The node defines each input as a relation of that name, with the types of {@link Layout#computedSql}, and runs the
- * query. The query's columns must have the types of {@link Layout#sql} for {@code outputTypes}. It must not start with WITH.
+ * <p>The node defines each input as a relation of that name, with the types of {@link Layout#computedSql}, and runs the query.
+ * The query's columns must have the types of {@link Layout#sql} for {@code outputTypes}. It must not start with WITH.
+ *
+ * @param cached whether the node may keep the result, and give it again for an equal fragment
  */
-public record Fragment(String sql, List<Input> inputs, List<DataType> outputTypes) {
+public record Fragment(String sql, List<Input> inputs, List<DataType> outputTypes, boolean cached) {
+    public Fragment(String sql, List<Input> inputs, List<DataType> outputTypes) {
+        this(sql, inputs, outputTypes, false);
+    }
+
+    /** The same query over another input at one position. */
+    public Fragment with(int position, Input input) {
+        List<Input> changed = new ArrayList<>(inputs);
+        changed.set(position, input);
+        return new Fragment(sql, changed, outputTypes, cached);
+    }
+
     public sealed interface Input {
         String name();
     }
 
+    /** The rows of some slices of a table, after any key merge. Its columns are {@code c<id>}, for each of {@code columnIds}. */
+    public record TableScan(String name, TableSchema schema, List<Integer> columnIds, List<Slice> slices)
+            implements Input {
+        /** All the rows of some partitions. */
+        public static TableScan of(
+                String name, TableSchema schema, List<Integer> columnIds, List<List<Rowset>> partitions) {
+            return new TableScan(name, schema, columnIds, List.of(new Slice(Filter.NONE, partitions)));
+        }
+
+        public TableScan over(List<Slice> others) {
+            return new TableScan(name, schema, columnIds, others);
+        }
+
+        public List<List<Rowset>> partitions() {
+            return slices.stream().flatMap(slice -> slice.partitions().stream()).toList();
+        }
+    }
+
     /**
-     * The rows of a table, after any key merge. Its columns are {@code c<id>}, for each of {@code columnIds}.
+     * The rows of some rowsets that pass a filter. No key is in two slices.
      *
-     * @param partitions the rowsets to read: a list for each partition, oldest first. Keys never cross partitions
+     * @param partitions lists of rowsets, each oldest first. No key is in two lists
      */
-    public record TableScan(String name, TableSchema schema, List<Integer> columnIds, List<List<Rowset>> partitions)
-            implements Input {}
+    public record Slice(Filter filter, List<List<Rowset>> partitions) {
+        public Stream<Rowset> rowsets() {
+            return partitions.stream().flatMap(List::stream);
+        }
+
+        /** Before the merge and the filter. */
+        public long rows() {
+            return rowsets().mapToLong(Rowset::rowCount).sum();
+        }
+    }
+
+    /** A condition on merged rows, which names the columns that it reads as {@code c<id>}. */
+    public record Filter(String sql, List<Integer> columnIds) {
+        public static final Filter NONE = new Filter("TRUE", List.of());
+    }
 
     /** Rows given with the query. Its columns are c0, c1 and so on. */
     public record ConstantRows(String name, List<DataType> types, List<List<Value>> rows) implements Input {}
@@ -33,4 +81,35 @@ public record Fragment(String sql, List<Input> inputs, List<DataType> outputType
 
     /** A fragment, and the id of the node that is to run it. */
     public record Share(int node, Fragment fragment) {}
+
+    /**
+     * Partial results, as columns c0, c1 and so on. Each slice of one scan is a piece. The node may run the part for any sets of
+     * pieces that hold each piece once, since the query above merges what they give.
+     *
+     * @param divided the position of that scan among the part's inputs
+     * @param known partial results of other rowsets, which statistics gave
+     * @param sqlByPiece the part with each piece's rows kept apart, by a last column that comes from the scan's {@link
+     *     TableSchema#PIECE}. Null if the results are not to be cached
+     * @param leading null if every piece is needed
+     */
+    public record Pieces(
+            String name,
+            Fragment part,
+            int divided,
+            List<List<Value>> known,
+            @Nullable String sqlByPiece,
+            @Nullable Leading leading)
+            implements Input {
+        public TableScan scan() {
+            return (TableScan) part.inputs().get(divided);
+        }
+    }
+
+    /**
+     * Says that only the first rows by one column are needed, with all that tie with them. NULL is the least value.
+     *
+     * @param bounds for each piece, a value that no row of it or of a later piece comes before
+     * @param likelyRows how many stored rows are likely to give enough
+     */
+    public record Leading(int column, boolean descending, long wanted, List<Value> bounds, long likelyRows) {}
 }

@@ -12,6 +12,9 @@ public interface ResultStream extends AutoCloseable {
     /** Makes a running or later {@link #next} fail with {@link ErrorCode#INTERRUPTED}. */
     void cancel();
 
+    /** What the fragment took. It is complete once {@link #next} has returned null. */
+    Work work();
+
     @Override
     void close();
 }

@@ -37,6 +37,9 @@ public record TableSchema(
     public static final Column DELETED =
             Column.of(1 << 30, "__op", DataType.BOOLEAN, false).withFill(Value.of(0));
 
+    /** A column that no rowset stores: the number of the slice of a scan that a row comes from. */
+    public static final Column PIECE = Column.of((1 << 30) + 1, "", DataType.INT, false);
+
     public enum Compression {
         LZ4,
         ZSTD,

@@ -7,6 +7,7 @@ import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
+import dev.varve.api.query.Work;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.arrow.flight.FlightStream;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -108,6 +110,7 @@ final class RemoteNode implements StorageNode {
 
     private final class RemoteStream implements ResultStream {
         private final Fragment fragment;
+        private Work work = Work.NONE;
 
         // Guarded by this.
         private @Nullable FlightStream stream;
@@ -121,8 +124,14 @@ final class RemoteNode implements StorageNode {
         public @Nullable VectorSchemaRoot next() {
             try {
                 FlightStream started = start();
-                if (started.next()) {
-                    return started.getRoot();
+                while (started.next()) {
+                    ArrowBuf report = started.getLatestMetadata();
+                    if (report == null) {
+                        return started.getRoot();
+                    }
+                    byte[] bytes = new byte[(int) report.readableBytes()];
+                    report.getBytes(report.readerIndex(), bytes);
+                    work = Wire.decode(bytes, Work.class);
                 }
             } catch (RuntimeException cause) {
                 checkNotCancelled();
@@ -130,6 +139,11 @@ final class RemoteNode implements StorageNode {
             }
             checkNotCancelled();
             return null;
+        }
+
+        @Override
+        public Work work() {
+            return work;
         }
 
         private synchronized FlightStream start() {

@@ -29,6 +29,7 @@ import org.apache.arrow.flight.Location;
 import org.apache.arrow.flight.NoOpFlightProducer;
 import org.apache.arrow.flight.Result;
 import org.apache.arrow.flight.Ticket;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorLoader;
@@ -174,6 +175,10 @@ public final class RpcServer implements AutoCloseable {
                     }
                     listener.putNext();
                 }
+                byte[] work = Wire.encode(batches.work());
+                ArrowBuf report = allocator.buffer(work.length);
+                report.writeBytes(work);
+                listener.putMetadata(report);
                 listener.completed();
             } catch (RuntimeException | Error failure) {
                 listener.error(RpcErrors.toSend(failure));

@@ -6,6 +6,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
+import dev.varve.api.query.Work;
 import dev.varve.api.type.ByteString;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,7 @@ final class Gatherer implements AutoCloseable {
     private final List<ByteString> waiting = new ArrayList<>();
     private long waitingBytes;
     private int unfinished;
+    private Work work = Work.NONE;
 
     Gatherer(CompletionStage<Void> cancelled) {
         cancelled.thenRun(this::cancel);
@@ -66,6 +68,11 @@ final class Gatherer implements AutoCloseable {
         return chunk;
     }
 
+    /** What the shares that have ended took. */
+    synchronized Work work() {
+        return work;
+    }
+
     private void cancel() {
         stop(ErrorCode.INTERRUPTED.error("Query execution was interrupted"));
     }
@@ -78,13 +85,15 @@ final class Gatherer implements AutoCloseable {
     }
 
     private void read(StorageNode node, Fragment fragment) {
+        Work done;
         try (ResultStream stream = node.execute(fragment)) {
             stopped.minimalCompletionStage().thenRun(stream::cancel);
             for (VectorSchemaRoot batch = stream.next(); batch != null; batch = stream.next()) {
                 add(Vectors.serialize(batch));
             }
+            done = stream.work();
         }
-        finish();
+        finish(done);
     }
 
     private synchronized void add(ByteString batch) {
@@ -94,7 +103,8 @@ final class Gatherer implements AutoCloseable {
         notifyAll();
     }
 
-    private synchronized void finish() {
+    private synchronized void finish(Work done) {
+        work = work.plus(done);
         unfinished--;
         notifyAll();
     }

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.KeyOverlap;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;

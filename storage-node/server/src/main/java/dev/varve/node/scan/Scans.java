@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyOverlap;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
@@ -13,6 +14,7 @@ import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,7 +52,15 @@ public final class Scans {
     private final FileStore store;
     private final TableSchema schema;
 
+    private final Map<String, Integer> pieces;
+
     public Scans(EngineSession session, FileStore store, TableSchema schema) {
+        this(session, store, schema, Map.of());
+    }
+
+    /** {@code pieces} has, by rowset id, the value of {@link TableSchema#PIECE}. */
+    Scans(EngineSession session, FileStore store, TableSchema schema, Map<String, Integer> pieces) {
+        this.pieces = pieces;
         this.session = session;
         this.store = store;
         this.schema = schema;
@@ -170,11 +180,16 @@ public final class Scans {
                     .add(new Placed(rowset.data(), place++));
         }
         boolean addressed = columns.contains(TableSchema.ADDRESS);
-        boolean placed = withPlaces || addressed;
-        String address = !addressed
-                ? ""
-                : "[" + Sql.list(rowsets, rowset -> Sql.string(rowset.id() + ":")) + "][" + Batches.PLACE + "] || "
-                        + POSITION;
+        boolean numbered = columns.contains(TableSchema.PIECE);
+        boolean placed = withPlaces || addressed || numbered;
+        Map<Column, String> derived = new HashMap<>();
+        if (addressed) {
+            derived.put(
+                    TableSchema.ADDRESS, byPlace(rowsets, rowset -> Sql.string(rowset.id() + ":")) + " || " + POSITION);
+        }
+        if (numbered) {
+            derived.put(TableSchema.PIECE, byPlace(rowsets, rowset -> String.valueOf(pieces.get(rowset.id()))));
+        }
         StringJoiner union = new StringJoiner(" UNION ALL ");
         shapes.forEach((shape, members) -> {
             String from = shape.inline()
@@ -184,13 +199,16 @@ public final class Scans {
                             columns,
                             column -> shape.stores(column)
                                     ? computed(column)
-                                    : column.equals(TableSchema.ADDRESS)
-                                            ? address
-                                            : Sql.literal(column.fill(), column.type()),
+                                    : derived.getOrDefault(column, Sql.literal(column.fill(), column.type())),
                             extra.apply(shape))
                     + " FROM " + from);
         });
         return union.toString();
+    }
+
+    /** The value that belongs to a row's rowset. */
+    private static String byPlace(List<Rowset> rowsets, Function<Rowset, String> value) {
+        return "[" + Sql.list(rowsets, value) + "][" + Batches.PLACE + "]";
     }
 
     /** A stored column, in the type that fragments compute with. */

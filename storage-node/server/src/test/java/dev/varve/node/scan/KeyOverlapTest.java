@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.table.DistinctSketch;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.KeyOverlap;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;

@@ -1,9 +1,5 @@
-package dev.varve.node.scan;
+package dev.varve.api.table;
 
-import dev.varve.api.table.Column;
-import dev.varve.api.table.ColumnStats;
-import dev.varve.api.table.Rowset;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,11 +8,11 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Tells from statistics which rowsets cannot share a key. */
-final class KeyOverlap {
+public final class KeyOverlap {
     private KeyOverlap() {}
 
     /** Splits rowsets into groups such that no key is in two groups. Each group keeps the order of the given list. */
-    static List<List<Rowset>> groups(TableSchema schema, List<Rowset> rowsets) {
+    public static List<List<Rowset>> groups(TableSchema schema, List<Rowset> rowsets) {
         List<List<Integer>> groups =
                 List.of(IntStream.range(0, rowsets.size()).boxed().toList());
         for (Column key : schema.columns(schema.keyColumns())) {
@@ -30,7 +26,7 @@ final class KeyOverlap {
     }
 
     /** Whether two rowsets may hold an equal key. */
-    static boolean possible(TableSchema schema, Rowset a, Rowset b) {
+    public static boolean possible(TableSchema schema, Rowset a, Rowset b) {
         return schema.columns(schema.keyColumns()).stream()
                 .allMatch(key -> Span.of(a, key).meets(Span.of(b, key)));
     }

@@ -1,0 +1,103 @@
+package dev.varve.frontend.session;
+import java.time.Duration;
+import dev.varve.frontend.protocol.ClientSession;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.time.Instant;
+import dev.varve.frontend.Client;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class QueryCacheTest extends DaysOfEvents {
+    private static final String SUMS = "SELECT kind, SUM(v) FROM e GROUP BY kind ORDER BY kind";
+
+    @Test
+    void afterAnAppendOnlyTheNewRowsAreRead() {
+        List<String> queries = List.of(
+                SUMS,
+                "SELECT AVG(v), COUNT(DISTINCT kind) FROM e",
+                "SELECT v FROM e GROUP BY v HAVING SUM(id) > 5000000",
+                "SELECT kind, RANK() OVER (ORDER BY MAX(v + id)) FROM e GROUP BY kind",
+                "SELECT n FROM digits WHERE n < (SELECT AVG(v) FROM e) AND n < 0",
+                "SELECT n % 2 AS odd, SUM(id) FROM e JOIN (SELECT 7 AS n) seven ON n = v GROUP BY odd",
+                "SELECT id FROM e ORDER BY v DESC, id LIMIT 5",
+                "SELECT id, kind FROM e WHERE v = 7 ORDER BY id");
+        queries.forEach(query -> assertThat(analyze(query).rowsRead()).as(query).isEqualTo(ALL));
+        append(3);
+        for (String query : queries) {
+            Analysis refresh = analyze(query);
+            assertThat(refresh.rowsRead()).as(refresh.text()).isEqualTo(3);
+            assertThat(refresh.hits()).isEqualTo(10);
+            assertThat(refresh.misses()).isEqualTo(1);
+            assertThat(analyze(query).rowsRead()).isZero();
+        }
+    }
+
+    @Test
+    void aSlidingWindowReadsOnlyItsEdges() {
+        String window = "SELECT SUM(v) FROM e WHERE d > NOW() - INTERVAL 7 DAY AND d <= NOW()";
+        server.clock.advance(Duration.between(server.clock.instant(), Instant.parse("2031-01-09T10:00:00Z")));
+        assertThat(analyze(window).files()).isEqualTo(8);
+        server.clock.advance(Duration.ofMinutes(1));
+        assertThat(analyze(window).files()).isEqualTo(2);
+        assertThat(analyze("SELECT SUM(v) FROM e WHERE d BETWEEN '2031-01-03 01:00:00' AND '2031-01-08 01:00:00'").files()).isEqualTo(2);
+    }
+
+    @Test
+    void compactionDropsAndDeletesCostOnlyWhatTheyRewrite() {
+        append(DAY / 2);
+        analyze(SUMS);
+        server.compact();
+        assertThat(analyze(SUMS).rowsRead()).isEqualTo(DAY + DAY / 2);
+        server.run("ALTER TABLE e DROP PARTITION p20310101");
+        assertThat(analyze(SUMS).rowsRead()).isZero();
+        server.run("DELETE FROM e WHERE id = 55555");
+        assertThat(analyze(SUMS).rowsRead()).isEqualTo(DAY - 1);
+    }
+
+    @Test
+    void stepsAsideWherePartialResultsAreAsLargeAsTheInput() {
+        Analysis estimated = analyze("SELECT COUNT(DISTINCT id) FROM e");
+        assertThat(estimated.misses()).isZero();
+        // No statistic tells how many values this key has.
+        String surprising = "SELECT COUNT(DISTINCT CONCAT(id, n)) FROM e JOIN digits ON n = id % 100";
+        assertThat(server.rows(surprising)).containsExactly("" + ALL);
+        append(1);
+        Analysis measured = analyze(surprising);
+        assertThat(measured.hits()).isZero();
+        assertThat(measured.rowsRead()).isGreaterThan(ALL);
+        assertThat(server.rows(surprising)).containsExactly("" + (ALL + 1));
+    }
+
+    @Test
+    void nothingIsKeptWhenItIsOffOrTheQueryIsVolatile() {
+        for (String query : List.of("SELECT SUM(v) FROM e WHERE RAND() < 2", "SELECT SUM(v + SECOND(NOW())) FROM e")) {
+            analyze(query);
+            assertThat(analyze(query).rowsRead()).as(query).isEqualTo(ALL);
+        }
+        assertThat(server.rows("SELECT UUID() FROM e LIMIT 1")).isNotEqualTo(server.rows("SELECT UUID() FROM e LIMIT 1"));
+        analyze(SUMS);
+        server.run("SET enable_query_cache = false");
+        Analysis off = analyze(SUMS);
+        assertThat(off.rowsRead()).isEqualTo(ALL);
+        assertThat(off.text()).contains("Cache: hits=0 misses=0 (off)");
+    }
+
+    @Test
+    void aResultThatWasNotReadToItsEndIsNotKept() {
+        try (ClientSession.Rows rows = server.connect().open("SELECT id FROM e")) {
+            assertThat(rows.next()).isNotNull();
+        }
+        assertThat(server.rows("SELECT id FROM e")).hasSize(ALL);
+    }
+
+    @Test
+    void aTransactionsRowsStayItsOwn() {
+        List<String> before = server.rows(SUMS);
+        Client writer = server.connect();
+        writer.run("BEGIN; INSERT INTO e VALUES (0, '2031-01-01', 'new', 1)");
+        assertThat(writer.rows(SUMS)).contains("new 1");
+        assertThat(server.rows(SUMS)).isEqualTo(before);
+        writer.run("ROLLBACK");
+        assertThat(writer.rows(SUMS)).isEqualTo(before);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.varve.node.cache;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Rowset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's results, whole and partial, bounded together by bytes. An entry is a function of its {@link Key} alone, so it is never
+ * stale: those of rowsets that are gone are no longer asked for, and give way to others.
+ */
+public final class ResultCache {
+    private static final int OVERHEAD = 200;
+    private static final int BYTES_PER_ROWSET_ID = 96;
+
+    /** For a whole result, only {@code query} is needed. A partial one adds its piece. */
+    public record Key(Fingerprint query, String filter, List<String> rowsets) {
+        public static Key whole(Fragment fragment) {
+            return new Key(Fingerprint.of(fragment), "", List.of());
+        }
+
+        public static Key partial(Fingerprint part, Fragment.Slice piece) {
+            return new Key(
+                    part, piece.filter().sql(), piece.rowsets().map(Rowset::id).toList());
+        }
+    }
+
+    public sealed interface Entry {}
+
+    public record Rows(List<PackedRows> parts) implements Entry {
+        public long count() {
+            return parts.stream().mapToLong(PackedRows::rows).sum();
+        }
+
+        public long bytes() {
+            return parts.stream().mapToLong(PackedRows::bytes).sum();
+        }
+    }
+
+    /** The result was computed once and was not worth keeping. */
+    public record TooLarge() implements Entry {}
+
+    private final long capacity;
+    private final Cache<Key, Entry> entries;
+
+    public ResultCache(long capacity) {
+        this.capacity = capacity;
+        entries = Caffeine.newBuilder()
+                .maximumWeight(capacity)
+                .executor(Runnable::run)
+                .weigher(ResultCache::weight)
+                .build();
+    }
+
+    private static int weight(Key key, Entry entry) {
+        long held = entry instanceof Rows rows ? rows.bytes() : 0;
+        return (int) Math.min(
+                Integer.MAX_VALUE,
+                OVERHEAD
+                        + key.filter().length()
+                        + (long) BYTES_PER_ROWSET_ID * key.rowsets().size()
+                        + held);
+    }
+
+    public @Nullable Entry find(Key key) {
+        return entries.getIfPresent(key);
+    }
+
+    public void put(Key key, Entry entry) {
+        entries.put(key, entry);
+    }
+
+    /** The most that one query may add, so that it cannot push out everything else. */
+    public long mostPerQuery() {
+        return capacity / 4;
+    }
+
+    public long bytes() {
+        entries.cleanUp();
+        return entries.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+    }
+}

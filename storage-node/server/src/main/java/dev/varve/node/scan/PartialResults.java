@@ -1,0 +1,204 @@
+package dev.varve.node.scan;
+
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.query.Work;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.node.batch.Batches;
+import dev.varve.node.cache.Fingerprint;
+import dev.varve.node.cache.PackedRows;
+import dev.varve.node.cache.ResultCache;
+import dev.varve.node.engine.EngineSession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/**
+ * Gets the partial results of one {@link Fragment.Pieces} input.
+ *
+ * <ul>
+ *   <li>Each piece ends in exactly one place: its rows are {@link #held}, it is {@link #left} for the query itself to compute, or
+ *       enough held rows come strictly before its bound that none of its own can be needed.
+ *   <li>A piece enters the cache only once the statement that computed it has been read to its end.
+ *   <li>The pieces that are missing share one statement, which groups by piece.
+ * </ul>
+ */
+final class PartialResults {
+    /** A result of more rows is kept only if it is much smaller than its piece. */
+    private static final int FEW_ROWS = 4096;
+
+    private static final int GROWTH = 4;
+
+    private final Fragment.Pieces input;
+    private final List<Fragment.Slice> pieces;
+    private final List<DataType> types;
+    private final EngineSession session;
+    private final ResultCache cache;
+    private final Function<Fragment, String> statement;
+    private final List<PackedRows> held = new ArrayList<>();
+    private final List<Fragment.Slice> left = new ArrayList<>();
+    private long addedBytes;
+    private long hits;
+    private long misses;
+
+    /** {@code statement} gives a fragment's SQL, with its inputs defined in {@code session}. */
+    PartialResults(
+            Fragment.Pieces input, EngineSession session, ResultCache cache, Function<Fragment, String> statement) {
+        this.input = input;
+        this.session = session;
+        this.cache = cache;
+        this.statement = statement;
+        pieces = input.scan().slices();
+        types = input.part().outputTypes();
+    }
+
+    void collect() {
+        if (!input.known().isEmpty()) {
+            try (VectorSchemaRoot known = Vectors.batch(types, input.known(), session.allocator())) {
+                held.add(PackedRows.of(known));
+            }
+        }
+        Fragment.Leading leading = input.leading();
+        if (leading != null) {
+            collectInOrder(leading);
+        } else if (input.sqlByPiece() != null) {
+            collect(pieces);
+        } else {
+            left.addAll(pieces);
+        }
+    }
+
+    List<PackedRows> held() {
+        return held;
+    }
+
+    /** The part over the pieces whose rows are not held. */
+    Optional<Fragment> left() {
+        return left.isEmpty() ? Optional.empty() : Optional.of(over(left));
+    }
+
+    Work lookups() {
+        return Work.lookups(hits, misses);
+    }
+
+    /** Reads in waves that grow, so a wrong guess of how many rows are needed costs a few statements. */
+    private void collectInOrder(Fragment.Leading leading) {
+        long budget = leading.likelyRows();
+        for (int next = 0;
+                next < pieces.size() && !hasEnough(leading, leading.bounds().get(next));
+                budget *= GROWTH) {
+            int first = next;
+            for (long rows = 0; next < pieces.size() && (next == first || rows < budget); next++) {
+                rows += pieces.get(next).rows();
+            }
+            collect(pieces.subList(first, next));
+        }
+    }
+
+    private boolean hasEnough(Fragment.Leading leading, Value bound) {
+        if (held.stream().mapToLong(PackedRows::rows).sum() < leading.wanted()) {
+            return false;
+        }
+        int before = leading.descending() ? 1 : -1;
+        try (VectorSchemaRoot rows = PackedRows.join(held, types, session.allocator())) {
+            return IntStream.range(0, rows.getRowCount())
+                            .mapToObj(row ->
+                                    Vectors.read(rows.getVector(leading.column()), types.get(leading.column()), row))
+                            .filter(key -> Integer.signum(key.compareTo(bound)) == before)
+                            .count()
+                    >= leading.wanted();
+        }
+    }
+
+    private void collect(List<Fragment.Slice> wave) {
+        String sqlByPiece = input.sqlByPiece();
+        if (sqlByPiece == null) {
+            run(over(wave), 1)
+                    .ifPresentOrElse(results -> held.addAll(results.get(0).parts()), () -> left.addAll(wave));
+            return;
+        }
+        Fingerprint part = Fingerprint.of(input);
+        List<ResultCache.Entry> entries = new ArrayList<>();
+        List<Integer> missing = new ArrayList<>();
+        for (Fragment.Slice piece : wave) {
+            ResultCache.Entry found = cache.find(ResultCache.Key.partial(part, piece));
+            if (found == null) {
+                missing.add(entries.size());
+            }
+            hits += found instanceof ResultCache.Rows ? 1 : 0;
+            entries.add(found == null ? new ResultCache.TooLarge() : found);
+        }
+        misses += missing.size();
+        if (!missing.isEmpty()) {
+            Optional<List<ResultCache.Rows>> computed =
+                    compute(missing.stream().map(wave::get).toList(), sqlByPiece);
+            for (int i = 0; i < missing.size(); i++) {
+                Fragment.Slice piece = wave.get(missing.get(i));
+                ResultCache.Entry kept = new ResultCache.TooLarge();
+                if (computed.isPresent()) {
+                    ResultCache.Rows rows = computed.get().get(i);
+                    entries.set(missing.get(i), rows);
+                    kept = rows.count() <= Math.max(FEW_ROWS, piece.rows() / 2) ? rows : kept;
+                }
+                cache.put(ResultCache.Key.partial(part, piece), kept);
+            }
+        }
+        for (int i = 0; i < wave.size(); i++) {
+            if (entries.get(i) instanceof ResultCache.Rows rows) {
+                held.addAll(rows.parts());
+            } else {
+                left.add(wave.get(i));
+            }
+        }
+    }
+
+    private Optional<List<ResultCache.Rows>> compute(List<Fragment.Slice> missing, String sqlByPiece) {
+        if (missing.size() == 1) {
+            return run(over(missing), 1);
+        }
+        Fragment.TableScan scan = input.scan();
+        List<Integer> columns = Stream.concat(scan.columnIds().stream(), Stream.of(TableSchema.PIECE.id()))
+                .toList();
+        return run(
+                new Fragment(sqlByPiece, input.part().inputs(), types)
+                        .with(input.divided(), new Fragment.TableScan(scan.name(), scan.schema(), columns, missing)),
+                missing.size());
+    }
+
+    /** The rows of each of so many results. Empty if they are more than one query may hold. */
+    private Optional<List<ResultCache.Rows>> run(Fragment fragment, int results) {
+        List<List<PackedRows>> parts =
+                Stream.<List<PackedRows>>generate(ArrayList::new).limit(results).toList();
+        try (EngineSession.Cursor cursor = session.query(statement.apply(fragment))) {
+            for (VectorSchemaRoot batch = cursor.next(); batch != null; batch = cursor.next()) {
+                List<FieldVector> vectors = batch.getFieldVectors();
+                IntToLongFunction piece =
+                        results == 1 ? row -> 0 : ((BaseIntVector) vectors.get(types.size()))::getValueAsLong;
+                Batches.group(batch.getRowCount(), piece).forEach((number, positions) -> {
+                    PackedRows rows = PackedRows.of(vectors.subList(0, types.size()), positions);
+                    parts.get(number.intValue()).add(rows);
+                    addedBytes += rows.bytes();
+                });
+                if (addedBytes > cache.mostPerQuery()) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.of(parts.stream()
+                .map(rows -> new ResultCache.Rows(List.copyOf(rows)))
+                .toList());
+    }
+
+    private Fragment over(List<Fragment.Slice> some) {
+        return input.part().with(input.divided(), input.scan().over(some));
+    }
+}

@@ -68,6 +68,7 @@ class JoinPruningTest {
     private static long read(String sql) {
         return ((QueryPlan.OnNode) database.plan(sql))
                 .fragment().inputs().stream()
+                        .map(input -> input instanceof Fragment.Pieces pieces ? pieces.scan() : input)
                         .filter(input -> input instanceof Fragment.TableScan scan
                                 && scan.schema().columns().get(0).name().equals("id"))
                         .flatMap(input -> ((Fragment.TableScan) input).partitions().stream())

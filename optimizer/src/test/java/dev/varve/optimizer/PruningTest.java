@@ -146,7 +146,7 @@ class PruningTest {
         Statement.Select select = (Statement.Select) database.planner.parse(
                 "SELECT id FROM trips WHERE DATE(ts) BETWEEN ? - INTERVAL ? DAY AND ?",
                 List.of(Value.of("2024-02-20"), Value.of(7), Value.of("2024-02-20")));
-        assertThat(String.join("\n", database.planner.explain(select.query(), database)))
+        assertThat(String.join("\n", database.planner.explain(select.query(), database, false)))
                 .contains("partitions=1/4");
     }
 

@@ -70,6 +70,11 @@ class SplitTest {
     }
 
     @Test
+    void splitsASubqueryThatRunsOnce() {
+        assertThat(shares("SELECT (SELECT SUM(g) FROM f)", 1, 2)).hasSize(2);
+    }
+
+    @Test
     void eachShareSendsTheRowsThatAnOffsetSkips() {
         assertThat(steps("SELECT id, g FROM f ORDER BY g LIMIT 3 OFFSET 4")).isEqualTo("""
                 Sort g first 3
@@ -103,7 +108,9 @@ class SplitTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "SELECT COUNT(*), MAX(id) FROM f",
+                "SELECT COUNT(*) + 1, MAX(id) FROM f",
+                "SELECT COUNT(*) FROM f WHERE id >= 3000",
+                "SELECT * FROM f ORDER BY id DESC LIMIT 5",
                 "SELECT SUM(g) FROM f WHERE id < 20000",
                 "SELECT * FROM f WHERE g = 1",
                 "SELECT * FROM f LIMIT 5",
@@ -119,7 +126,7 @@ class SplitTest {
                 "SELECT COUNT(*) FROM f RIGHT JOIN dim USING (g)",
                 "SELECT COUNT(*) FROM f a JOIN f b USING (id)",
                 "SELECT COUNT(*) FROM dim WHERE g IN (SELECT g FROM f)",
-                "SELECT (SELECT SUM(g) FROM f) FROM dim",
+                "SELECT (SELECT SUM(f.g + dim.g) FROM f) FROM dim",
                 "SELECT COUNT(*) FROM f JOIN (SELECT g FROM dim LIMIT 1) some USING (g)",
                 "SELECT COUNT(*) FROM f WHERE g IN (SELECT g FROM dim WHERE RAND() < 0.5)",
                 "SELECT COUNT(*) FROM f WHERE g > (SELECT SUM(x) FROM dim)",

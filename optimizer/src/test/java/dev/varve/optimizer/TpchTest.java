@@ -7,12 +7,15 @@ import static org.assertj.core.api.Assertions.within;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.bind.Binding;
+import dev.varve.optimizer.bind.QueryBinder;
+import dev.varve.optimizer.bind.Use;
+import dev.varve.optimizer.parse.ParsedQuery;
+import dev.varve.optimizer.plan.CompiledQuery;
 import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.rel.Scan;
-import dev.varve.optimizer.render.QueryRenderer;
-import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Rex;
 import io.trino.tpch.TpchColumn;
@@ -25,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -124,10 +128,10 @@ class TpchTest {
                 || (rel instanceof Scan scan && !scan.access().condition().isAlwaysTrue())) {
             AggregateCall count =
                     new Aggregator("COUNT", DataType.BIGINT, "count(*)").on(List.of(), Rex.relType(DataType.BIGINT));
-            RenderedQuery query = QueryRenderer.render(
+            CompiledQuery query = CompiledQuery.plain(
                     LogicalAggregate.create(rel, List.of(), ImmutableBitSet.of(), null, List.of(count)));
-            QueryPlan plan = new PreparedPlan(List.of(), query, Optional.empty(), List.of(), List.of(), List.of())
-                    .on(database, pruner);
+            QueryPlan plan =
+                    new PreparedPlan(List.of(), query, List.of(), List.of(), List.of()).on(database, pruner, false);
             double actual =
                     Math.max(1, database.run(plan).get(0).get(0).asDecimal().doubleValue());
             double estimate = rel.getCluster().getMetadataQuery().getRowCount(rel);

@@ -62,8 +62,8 @@ record SumCheck(Table table, Partition partition) {
                     "SELECT CAST(min(c%1$d) AS %2$s), CAST(max(c%1$d) AS %2$s) FROM merged",
                     column.id(),
                     Layout.of(column.type()).sql());
-            Fragment.Input scan = Fragment.TableScan.of(
-                    "merged", table.schema(), List.of(column.id()), List.of(partition.rowsets()));
+            Fragment.Input scan =
+                    Fragment.TableScan.of("merged", table.schema(), List.of(column.id()), List.of(partition.rowsets()));
             try (ResultStream extremes = node.execute(new Fragment(sql, List.of(scan), types))) {
                 if (Vectors.row(requireNonNull(extremes.next()), types, 0).stream()
                         .allMatch(value -> value.isNull() || fits(value, column))) {

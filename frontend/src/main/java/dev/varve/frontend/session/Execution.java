@@ -1,5 +1,4 @@
 package dev.varve.frontend.session;
-import java.io.Reader;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -9,7 +8,6 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.WriteId;
 import dev.varve.frontend.system.ShowStatement;
-import dev.varve.frontend.system.TableBuilder;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.AccountStatement;

@@ -1,13 +1,14 @@
 package dev.varve.frontend.session;
-import java.util.stream.Stream;
-import dev.varve.frontend.system.TableBuilder;
-import java.util.Locale;
+
 import dev.varve.api.query.Work;
-import java.util.List;
-import java.util.OptionalLong;
+import dev.varve.frontend.system.TableBuilder;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** EXPLAIN, and EXPLAIN ANALYZE, which runs the query as a SELECT would and throws its rows away. */
 final class ExplainStatement {
@@ -45,8 +46,14 @@ final class ExplainStatement {
         long end = System.nanoTime();
         return List.of(
                 "Returned: rows=" + rows,
-                String.format(Locale.ROOT, "Time: planning=%.2fms running=%.2fms", (planned - start) / NANOS_PER_MILLI, (end - planned) / NANOS_PER_MILLI),
-                "Read: files=" + work.files() + " inline_rowsets=" + work.inlineRowsets() + " rows=" + work.rows() + " bytes=" + work.bytes(),
-                "Cache: hits=" + work.cacheHits() + " misses=" + work.cacheMisses() + (context.cachesResults() ? "" : " (off)"));
+                String.format(
+                        Locale.ROOT,
+                        "Time: planning=%.2fms running=%.2fms",
+                        (planned - start) / NANOS_PER_MILLI,
+                        (end - planned) / NANOS_PER_MILLI),
+                "Read: files=" + work.files() + " inline_rowsets=" + work.inlineRowsets() + " rows=" + work.rows()
+                        + " bytes=" + work.bytes(),
+                "Cache: hits=" + work.cacheHits() + " misses=" + work.cacheMisses()
+                        + (context.cachesResults() ? "" : " (off)"));
     }
 }

@@ -1,6 +1,4 @@
 package dev.varve.frontend.session;
-import dev.varve.api.query.Work;
-import dev.varve.optimizer.QueryPlan;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
@@ -8,9 +6,11 @@ import dev.varve.api.VarveException;
 import dev.varve.api.arrow.BatchRows;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
+import dev.varve.api.query.Work;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.optimizer.QueryPlan;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -47,7 +47,12 @@ final class FragmentRows implements AutoCloseable {
 
     /** Starts a plan that needs a node. */
     static FragmentRows start(Cluster cluster, QueryPlan plan, Cancellation cancellation) {
-        return start(cluster, plan instanceof QueryPlan.Gathering gathering ? gathering.fragment() : live -> ((QueryPlan.OnNode) plan).fragment(), cancellation);
+        return start(
+                cluster,
+                plan instanceof QueryPlan.Gathering gathering
+                        ? gathering.fragment()
+                        : live -> ((QueryPlan.OnNode) plan).fragment(),
+                cancellation);
     }
 
     /**
@@ -89,7 +94,9 @@ final class FragmentRows implements AutoCloseable {
     }
 
     /** Complete once the last row has been read. */
-    Work work() { return stream.work(); }
+    Work work() {
+        return stream.work();
+    }
 
     private void fetch() {
         try {

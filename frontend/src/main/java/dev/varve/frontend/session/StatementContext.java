@@ -164,9 +164,12 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
-    public boolean cachesResults() { return session.variables().isOn(SystemVariable.QUERY_CACHE); }
+    public boolean cachesResults() {
+        return session.variables().isOn(SystemVariable.QUERY_CACHE);
+    }
 
-@Override public long lastRowCount() {
+    @Override
+    public long lastRowCount() {
         return session.lastRowCount();
     }
 

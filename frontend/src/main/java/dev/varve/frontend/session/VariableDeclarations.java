@@ -123,7 +123,8 @@ final class VariableDeclarations {
         }
         for (String name : List.of(
                 AUTOCOMMIT,
-                SystemVariable.QUERY_CACHE, "sql_big_selects",
+                SystemVariable.QUERY_CACHE,
+                "sql_big_selects",
                 "unique_checks",
                 "foreign_key_checks",
                 "sql_notes",

@@ -1,5 +1,4 @@
 package dev.varve.frontend.cluster;
-import dev.varve.api.query.Work;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +6,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
+import dev.varve.api.query.Work;
 import dev.varve.frontend.Client;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.protocol.ClientSession;
@@ -270,7 +270,10 @@ class SpreadQueryTest {
 
     /** Gives a stream's batches, and then does something else than end. */
     private static final class Stalling implements ResultStream {
-@Override public Work work() { return Work.NONE; }
+        @Override
+        public Work work() {
+            return Work.NONE;
+        }
 
         private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
         private final ResultStream stream;

@@ -1,4 +1,5 @@
 package dev.varve.frontend.session;
+
 import dev.varve.frontend.TestServer;
 import java.util.regex.Pattern;
 
@@ -8,17 +9,32 @@ record Analysis(String text) {
         return new Analysis(String.join("\n", server.rows("EXPLAIN ANALYZE " + query)));
     }
 
-    long rowsRead() { return figure("Read: .* rows="); }
+    long rowsRead() {
+        return figure("Read: .* rows=");
+    }
 
-    long files() { return figure("Read: files="); }
+    long files() {
+        return figure("Read: files=");
+    }
 
-    long bytes() { return figure("Read: .* bytes="); }
+    long bytes() {
+        return figure("Read: .* bytes=");
+    }
 
-    long hits() { return figure("Cache: hits="); }
+    long hits() {
+        return figure("Cache: hits=");
+    }
 
-    long misses() { return figure("Cache: .* misses="); }
+    long misses() {
+        return figure("Cache: .* misses=");
+    }
 
     private long figure(String label) {
-        return Long.parseLong(Pattern.compile(label + "(\\d+)").matcher(text).results().findFirst().orElseThrow().group(1));
+        return Long.parseLong(Pattern.compile(label + "(\\d+)")
+                .matcher(text)
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1));
     }
 }

@@ -1,4 +1,5 @@
 package dev.varve.frontend.session;
+
 import dev.varve.frontend.ServerTest;
 import dev.varve.frontend.TestServer;
 import org.junit.jupiter.api.BeforeEach;

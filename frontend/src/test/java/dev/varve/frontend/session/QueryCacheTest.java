@@ -1,11 +1,13 @@
 package dev.varve.frontend.session;
-import java.time.Duration;
-import dev.varve.frontend.protocol.ClientSession;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.time.Instant;
-import dev.varve.frontend.Client;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.frontend.Client;
+import dev.varve.frontend.protocol.ClientSession;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class QueryCacheTest extends DaysOfEvents {
     private static final String SUMS = "SELECT kind, SUM(v) FROM e GROUP BY kind ORDER BY kind";
@@ -39,7 +41,9 @@ class QueryCacheTest extends DaysOfEvents {
         assertThat(analyze(window).files()).isEqualTo(8);
         server.clock.advance(Duration.ofMinutes(1));
         assertThat(analyze(window).files()).isEqualTo(2);
-        assertThat(analyze("SELECT SUM(v) FROM e WHERE d BETWEEN '2031-01-03 01:00:00' AND '2031-01-08 01:00:00'").files()).isEqualTo(2);
+        assertThat(analyze("SELECT SUM(v) FROM e WHERE d BETWEEN '2031-01-03 01:00:00' AND '2031-01-08 01:00:00'")
+                        .files())
+                .isEqualTo(2);
     }
 
     @Test
@@ -74,7 +78,8 @@ class QueryCacheTest extends DaysOfEvents {
             analyze(query);
             assertThat(analyze(query).rowsRead()).as(query).isEqualTo(ALL);
         }
-        assertThat(server.rows("SELECT UUID() FROM e LIMIT 1")).isNotEqualTo(server.rows("SELECT UUID() FROM e LIMIT 1"));
+        assertThat(server.rows("SELECT UUID() FROM e LIMIT 1"))
+                .isNotEqualTo(server.rows("SELECT UUID() FROM e LIMIT 1"));
         analyze(SUMS);
         server.run("SET enable_query_cache = false");
         Analysis off = analyze(SUMS);

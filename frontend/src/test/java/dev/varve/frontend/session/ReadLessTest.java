@@ -1,7 +1,9 @@
 package dev.varve.frontend.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What statistics and order save, with no cache. */
 class ReadLessTest extends DaysOfEvents {
@@ -20,8 +22,13 @@ class ReadLessTest extends DaysOfEvents {
         assertAnswers("SELECT COUNT(*), MIN(v), MAX(d) FROM e", 0, "100000 0 2031-01-10 22:13:12");
         assertAnswers("SELECT COUNT(*), MIN(id) FROM e WHERE d >= '2031-01-05'", 0, "60000 40000");
         assertAnswers("SELECT COUNT(v), MIN(id) FROM e WHERE d > '2031-01-05'", 1, "59999 40001");
-        assertAnswers("SELECT DATE(d) AS day, COUNT(*) FROM e WHERE id >= 65000 GROUP BY day ORDER BY day", 1,
-                "2031-01-07 5000", "2031-01-08 10000", "2031-01-09 10000", "2031-01-10 10000");
+        assertAnswers(
+                "SELECT DATE(d) AS day, COUNT(*) FROM e WHERE id >= 65000 GROUP BY day ORDER BY day",
+                1,
+                "2031-01-07 5000",
+                "2031-01-08 10000",
+                "2031-01-09 10000",
+                "2031-01-10 10000");
         assertAnswers("SELECT MAX(kind) FROM e", 10, "k2");
         assertAnswers("SELECT COUNT(*) FROM e WHERE kind <> 'k1'", 10, "66667");
     }
@@ -31,21 +38,24 @@ class ReadLessTest extends DaysOfEvents {
         assertAnswers("SELECT id FROM e ORDER BY d DESC LIMIT 2", 1, "99999", "99998");
         assertAnswers("SELECT id FROM e WHERE kind = 'k1' ORDER BY d LIMIT 1 OFFSET 1", 1, "4");
         assertAnswers("SELECT id FROM e ORDER BY DATE(d) DESC, id LIMIT 1", 1, "90000");
-        assertAnswers("SELECT id FROM e WHERE id % 50000 = 1 ORDER BY d DESC LIMIT 3", 10, "50001", "1");
+        assertAnswers("SELECT id FROM e WHERE CONCAT(id) IN ('1', '50001') ORDER BY d DESC LIMIT 3", 10, "50001", "1");
     }
 
     @Test
     void anOrderedLimitReadsOnThroughTiesAndNulls() {
         server.run("INSERT INTO e VALUES (99999, '2031-01-01', 'tie', 0), (NULL, '2031-01-05', 'null', 0)");
-        assertThat(server.rows("SELECT kind FROM e ORDER BY id DESC, kind DESC LIMIT 1")).containsExactly("tie");
-        assertThat(server.rows("SELECT kind FROM e ORDER BY id DESC, kind LIMIT 1")).containsExactly("k0");
+        assertThat(server.rows("SELECT kind FROM e ORDER BY id DESC, kind DESC LIMIT 1"))
+                .containsExactly("tie");
+        assertThat(server.rows("SELECT kind FROM e ORDER BY id DESC, kind LIMIT 1"))
+                .containsExactly("k0");
         assertThat(server.rows("SELECT kind FROM e ORDER BY id LIMIT 1")).containsExactly("null");
         assertThat(server.rows("SELECT kind FROM e ORDER BY id LIMIT 0")).isEmpty();
     }
 
     @Test
     void explainAnalyzeCountsEachStepAndWhatWasRead() {
-        Analysis analysis = analyze("SELECT kind, SUM(n) FROM e JOIN digits ON n = id WHERE d < '2031-01-02' GROUP BY kind");
+        Analysis analysis =
+                analyze("SELECT kind, SUM(n) FROM e JOIN digits ON n = id WHERE d < '2031-01-02' GROUP BY kind");
         assertThat(analysis.text())
                 .containsPattern("Aggregate .*\\(rows=\\d+ actual=3\\)")
                 .containsPattern("Join .* actual=100\\)")
@@ -58,9 +68,12 @@ class ReadLessTest extends DaysOfEvents {
 
     @Test
     void explainAnalyzeDoesNotRunAStepFurtherThanTheQueryWould() {
-        assertThat(analyze("SELECT 1 FROM e a, e b, e c LIMIT 2").text()).containsOnlyOnce("actual=").contains("actual=2");
+        assertThat(analyze("SELECT 1 FROM e a, e b, e c LIMIT 2").text())
+                .containsOnlyOnce("actual=")
+                .contains("actual=2");
         assertThat(analyze("WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3)"
-                        + " SELECT (SELECT COUNT(*) FROM digits WHERE digits.n < r.n) FROM r").text())
+                                + " SELECT (SELECT COUNT(*) FROM digits WHERE digits.n < r.n) FROM r")
+                        .text())
                 .contains("Returned: rows=3");
         server.assertFails(1235, "EXPLAIN ANALYZE DELETE FROM e");
     }

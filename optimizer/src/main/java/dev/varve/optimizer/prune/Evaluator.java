@@ -126,7 +126,11 @@ public final class Evaluator {
         List<List<Rowset>> rowsets = selection.rowsets().stream()
                 .filter(partition -> !partition.isEmpty())
                 .toList();
-        Fragment.Input input = new Fragment.TableScan(read.name(), access.schema(), read.columnIds(), rowsets);
+        Residuals residuals = new Residuals(access.schema(), selection, context);
+        Fragment.Filter filter = residuals.filter(
+                residuals.open(rowsets.stream().flatMap(List::stream).toList()));
+        Fragment.Input input = new Fragment.TableScan(
+                read.name(), access.schema(), read.columnIds(), List.of(new Fragment.Slice(filter, rowsets)));
         return context.evaluate(query.fragment(context, List.of(input))).stream()
                 .map(row -> row.get(0))
                 .toList();

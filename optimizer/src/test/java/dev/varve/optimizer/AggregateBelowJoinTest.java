@@ -98,13 +98,8 @@ class AggregateBelowJoinTest {
         Pruner pruner = new Pruner(database);
         RelNode plan = Rewriter.rewrite(database.bind(
                 "SELECT plan, COUNT(*), AVG(amount) FROM events JOIN tenants ON tenant = id GROUP BY plan", pruner));
-        assertThat(String.join(
-                        "\n",
-                        Explanation.of(
-                                new Splitter(pruner, access -> true)
-                                        .split(plan, false)
-                                        .orElseThrow(),
-                                pruner)))
+        RelNode split = new Splitter(pruner, access -> true).split(plan, false).orElseThrow();
+        assertThat(String.join("\n", Explanation.of(split, false, database, pruner, false)))
                 .containsSubsequence("Join", "Gather", "Aggregate", "Scan a share of db.events");
     }
 

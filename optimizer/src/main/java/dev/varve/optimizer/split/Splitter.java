@@ -77,7 +77,7 @@ public final class Splitter {
         boolean stopsEarly = rel instanceof Sort sort
                 && sort.fetch != null
                 && Division.of(sort.getInput(), pruner).isPresent();
-        return stopsEarly || rel instanceof RepeatUnion || rel instanceof LateralJoin
+        return stopsEarly || rel instanceof Gather || rel instanceof RepeatUnion || rel instanceof LateralJoin
                 ? Optional.empty()
                 : splitInputs(rel);
     }

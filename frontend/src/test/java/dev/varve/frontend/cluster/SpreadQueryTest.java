@@ -114,7 +114,8 @@ class SpreadQueryTest {
     }
 
     private static boolean scans(Fragment fragment) {
-        return fragment.inputs().stream().anyMatch(Fragment.TableScan.class::isInstance);
+        return fragment.inputs().stream()
+                .anyMatch(input -> input instanceof Fragment.TableScan || input instanceof Fragment.Pieces);
     }
 
     private static void assertSameAnswer(String query) {
@@ -137,8 +138,8 @@ class SpreadQueryTest {
                 "SELECT g, MIN(s), MAX(s), MIN(big), MAX(big), MAX(u), MIN(m), MIN(ts), MAX(ts), MIN(t), MAX(b), MAX(d) FROM f GROUP BY g",
                 "SELECT s, b, j, AVG(m), BIT_XOR(u), BIT_AND(g), BIT_OR(id) FROM f GROUP BY s, b, j",
                 "SELECT DATE(ts), HOUR(ts), COUNT(*) FROM f GROUP BY 1, 2 ORDER BY 1, 2",
-                "SELECT COUNT(*), SUM(m), AVG(m), AVG(x), MIN(s), BIT_AND(g), COUNT(DISTINCT g) FROM f WHERE id % 7 = 9",
-                "SELECT COUNT(*), SUM(m), AVG(x), MIN(s) FROM f WHERE id DIV 10 = 3",
+                "SELECT COUNT(*), SUM(m), AVG(m), AVG(x), MIN(s), BIT_AND(g), COUNT(DISTINCT g) FROM f WHERE CONCAT(id) = 'none'",
+                "SELECT COUNT(*), SUM(m), AVG(x), MIN(s) FROM f WHERE CONCAT(id DIV 10) = '3'",
                 "SELECT COUNT(DISTINCT s), COUNT(DISTINCT g, s), SUM(DISTINCT g), AVG(DISTINCT g), COUNT(*), SUM(m), NDV(b) FROM f",
                 "SELECT d, COUNT(DISTINCT d), COUNT(DISTINCT s), AVG(m) FROM f GROUP BY d",
                 "SELECT g, d, GROUPING(g), COUNT(*), COUNT(DISTINCT s), AVG(m) FROM f GROUP BY g, d WITH ROLLUP",
@@ -146,7 +147,7 @@ class SpreadQueryTest {
                 "SELECT id % 9000, SUM(m) FROM f GROUP BY 1 HAVING SUM(m) > 5000000",
                 "SELECT g, ANY_VALUE(g + 1), RANK() OVER (ORDER BY SUM(m)) FROM f GROUP BY g",
                 "SELECT * FROM f ORDER BY big DESC, id LIMIT 7",
-                "SELECT id, ts FROM f ORDER BY id LIMIT 5 OFFSET 100",
+                "SELECT id, ts FROM f ORDER BY id % 50, id LIMIT 5 OFFSET 100",
                 "SELECT id FROM f ORDER BY s, m, id LIMIT 9",
                 "SELECT name, COUNT(*), SUM(m) FROM f JOIN dim USING (g) GROUP BY name",
                 "SELECT name, COUNT(*) FROM f LEFT JOIN dim ON f.g = dim.g AND name <> 'one' GROUP BY name",
@@ -161,7 +162,9 @@ class SpreadQueryTest {
     void everyNodeScansAShare(String query) {
         assertSameAnswer(query);
         scanning.clear();
-        three.rows(query);
+        Client uncached = three.connect();
+        uncached.run("SET enable_query_cache = false, time_zone = 'Asia/Kolkata'");
+        assertThat(uncached.rows(query)).containsExactlyInAnyOrderElementsOf(one.rows(query));
         assertThat(scanning).containsExactlyInAnyOrder(1, 2, 3);
     }
 
@@ -172,6 +175,7 @@ class SpreadQueryTest {
                 "SELECT name FROM dim WHERE NOT EXISTS (SELECT 1 FROM f WHERE f.g = dim.g)",
                 "SELECT g, PERCENTILE(x, 0.5) FROM f GROUP BY g",
                 "SELECT MAX(n) FROM (SELECT ROW_NUMBER() OVER (ORDER BY id) n FROM f) r",
+                "SELECT id, ts FROM f ORDER BY id LIMIT 5 OFFSET 100",
                 "SELECT SUM(m) FROM f WHERE d = '2031-01-02'"
             })
     void oneNodeRunsWhatCannotBeSplit(String query) {

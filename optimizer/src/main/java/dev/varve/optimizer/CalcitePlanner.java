@@ -15,6 +15,7 @@ import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
+import dev.varve.optimizer.plan.CachedPlan;
 import dev.varve.optimizer.plan.ChangePlans;
 import dev.varve.optimizer.plan.CompiledQuery;
 import dev.varve.optimizer.plan.Explanation;
@@ -198,7 +199,11 @@ public final class CalcitePlanner implements Planner {
         BoundQuery bound = binder.apply(binding);
         List<List<Value>> known = constantRows(bound.rel());
         if (known != null) {
-            return new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
+            QueryPlan.Constant answer = new QueryPlan.Constant(new MemoryTable(bound.columns(), known));
+            if (key != null && !binding.readSession() && binding.uses().isEmpty()) {
+                cache.put(key, new CachedPlan.Answer(answer));
+            }
+            return answer;
         }
         List<PreparedPlan.TableVersion> tables =
                 binding.tables().stream().map(PreparedPlan.TableVersion::of).toList();

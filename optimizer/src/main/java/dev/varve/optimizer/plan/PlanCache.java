@@ -9,7 +9,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Plans by their text and the settings that shaped them. A plan is served only while it {@link PreparedPlan#suits suits} the statement. */
+/** Plans by their text and the settings that shaped them. A plan is served only while it {@link CachedPlan#suits suits} the statement. */
 public final class PlanCache {
     private static final long MOST_CHARACTERS = 8 << 20;
     private static final int OVERHEAD = 1000;
@@ -22,21 +22,20 @@ public final class PlanCache {
             OptionalLong defaultLimit,
             boolean severalNodes) {}
 
-    private final Cache<Key, PreparedPlan> plans = Caffeine.newBuilder()
+    private final Cache<Key, CachedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)
-            .<Key, PreparedPlan>weigher(
-                    (key, plan) -> OVERHEAD + key.text().length() + plan.query().length())
+            .<Key, CachedPlan>weigher((key, plan) -> OVERHEAD + key.text().length() + plan.length())
             .build();
     private final LongAdder hits = new LongAdder();
 
-    public Optional<PreparedPlan> find(Key key, PlanContext context) {
-        Optional<PreparedPlan> found =
+    public Optional<CachedPlan> find(Key key, PlanContext context) {
+        Optional<CachedPlan> found =
                 Optional.ofNullable(plans.getIfPresent(key)).filter(plan -> plan.suits(context));
         found.ifPresent(plan -> hits.increment());
         return found;
     }
 
-    public void put(Key key, PreparedPlan plan) {
+    public void put(Key key, CachedPlan plan) {
         plans.put(key, plan);
     }
 

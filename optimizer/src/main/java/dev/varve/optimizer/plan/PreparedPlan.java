@@ -24,7 +24,8 @@ public record PreparedPlan(
         CompiledQuery query,
         List<TableVersion> tables,
         List<View> views,
-        List<TableUse> uses) {
+        List<TableUse> uses)
+        implements CachedPlan {
     /** All that a plan assumes of a table. */
     public record TableVersion(String database, String name, long id, TableSchema schema, long rows) {
         private static final int DRIFT = 2;
@@ -54,6 +55,7 @@ public record PreparedPlan(
     }
 
     /** Privileges are checked at every execution. Planning again then reports the one that is missing. */
+    @Override
     public boolean suits(PlanContext context) {
 
         return uses.stream().allMatch(context::allows)
@@ -63,7 +65,12 @@ public record PreparedPlan(
                 && tables.stream().allMatch(table -> table.holdsIn(context.snapshot()));
     }
 
-    /** {@code caching} says whether nodes may keep and reuse results. */
+    @Override
+    public int length() {
+        return query.length();
+    }
+
+    @Override
     public QueryPlan on(PlanContext context, Pruner pruner, boolean caching) {
         return query.on(columns, context, pruner, caching);
     }

@@ -16,11 +16,10 @@ final class BatchFeed extends ArrowReader {
     private @Nullable VectorSchemaRoot first;
     private volatile @Nullable RuntimeException failure;
 
-    /** There must be a batch, for the schema. */
-    BatchFeed(Iterator<VectorSchemaRoot> batches, BufferAllocator allocator) {
+    BatchFeed(VectorSchemaRoot first, Iterator<VectorSchemaRoot> batches, BufferAllocator allocator) {
         super(allocator);
         this.batches = batches;
-        first = batches.next();
+        this.first = first;
         schema = first.getSchema();
     }
 

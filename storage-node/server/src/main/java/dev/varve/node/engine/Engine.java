@@ -20,6 +20,7 @@ public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
     private final Interrupts interrupts = new Interrupts();
+    private final LentRows lentRows = new LentRows();
     private final AtomicLong names = new AtomicLong();
     private final Path store;
     private final Path scratch;
@@ -73,6 +74,10 @@ public final class Engine implements AutoCloseable {
         return "varve_relation_" + names.incrementAndGet();
     }
 
+    LentRows lentRows() {
+        return lentRows;
+    }
+
     Interrupts interrupts() {
         return interrupts;
     }
@@ -104,6 +109,7 @@ public final class Engine implements AutoCloseable {
         DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
         try (Statement statement = connection.createStatement()) {
             Routines.register(connection);
+            lentRows.register(connection);
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
             statement.execute(

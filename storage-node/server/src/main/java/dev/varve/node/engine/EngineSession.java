@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -39,6 +40,7 @@ public final class EngineSession implements AutoCloseable {
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private Engine.@Nullable Lease lease;
     private final List<String> sharedTables = new ArrayList<>();
+    private final List<String> lent = new ArrayList<>();
 
     // Guarded by this.
     private final List<EngineSession> forks = new ArrayList<>();
@@ -87,16 +89,35 @@ public final class EngineSession implements AutoCloseable {
 
     /** Names a relation of at least one batch, which can be read once. The batches are made on demand and closed. */
     public String feed(Iterator<VectorSchemaRoot> batches) {
+        return feed(batches.next(), batches);
+    }
+
+    private String feed(VectorSchemaRoot first, Iterator<VectorSchemaRoot> rest) {
         String view = engine.newName();
+        // Exported before anything can fail, so that closing the session closes the first batch.
+        BatchFeed feed = new BatchFeed(first, rest, allocator());
+        ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator());
+        Data.exportArrayStream(allocator(), feed, stream);
+        feeds.add(feed);
+        streams.add(stream);
         return call(connection -> {
-            BatchFeed feed = new BatchFeed(batches, allocator());
-            ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator());
-            Data.exportArrayStream(allocator(), feed, stream);
-            feeds.add(feed);
-            streams.add(stream);
             connection.registerArrowStream(view, stream);
             return view;
         });
+    }
+
+    /** SQL for a relation that can be read any number of times. Each source, of at least one, gives a batch, which is closed. */
+    public <T> String relation(List<T> sources, Function<T, VectorSchemaRoot> batch) {
+        VectorSchemaRoot first = batch.apply(sources.get(0));
+        if (sources.size() > 1 || !LentRows.suits(first)) {
+            return materialize(
+                    "FROM " + feed(first, sources.stream().skip(1).map(batch).iterator()));
+        }
+        try (first) {
+            String name = engine.newName();
+            lent.add(name);
+            return engine.lentRows().lend(name, first);
+        }
     }
 
     /** Starts a query. Close its cursor before the session's next statement. */
@@ -228,6 +249,8 @@ public final class EngineSession implements AutoCloseable {
             }
             stream.close();
         }
+        lent.forEach(engine.lentRows()::takeBack);
+        lent.clear();
         streams.clear();
         feeds.clear();
         engine.forget(this);

@@ -24,7 +24,6 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Makes one statement of a fragment: each input becomes a common table expression in front of its SQL. It counts what that reads. */
 final class FragmentSql {
@@ -73,9 +72,11 @@ final class FragmentSql {
         if (columns.isEmpty() || constant.rows().isEmpty()) {
             return nulls(columns, constant.rows().size());
         }
-        return table(
+        return project(
                 columns,
-                Stream.of(constant).map(given -> Vectors.batch(given.types(), given.rows(), session.allocator())));
+                Scans::computed,
+                session.relation(
+                        List.of(constant), given -> Vectors.batch(given.types(), given.rows(), session.allocator())));
     }
 
     /** Slices with one filter are read together. */
@@ -117,9 +118,11 @@ final class FragmentSql {
         work = work.plus(results.lookups());
         StringJoiner union = new StringJoiner(" UNION ALL ").setEmptyValue(nulls(columns, 0));
         if (!results.held().isEmpty()) {
-            union.add(table(
+            union.add(project(
                     columns,
-                    batches(results.held()).stream().map(parts -> PackedRows.join(parts, types, session.allocator()))));
+                    Scans::computed,
+                    session.relation(
+                            batches(results.held()), parts -> PackedRows.join(parts, types, session.allocator()))));
         }
         results.left()
                 .ifPresent(part -> union.add(project(
@@ -142,11 +145,6 @@ final class FragmentSql {
             }
         }
         return batches;
-    }
-
-    /** A table and not the feed itself, because a query may read its input twice. */
-    private String table(List<Column> columns, Stream<VectorSchemaRoot> batches) {
-        return project(columns, Scans::computed, session.materialize("FROM " + session.feed(batches.iterator())));
     }
 
     /** Collects the rows of all shares in a table that spills. So a lost peer fails the query before its first row. */

@@ -193,7 +193,7 @@ public final class Scans {
         StringJoiner union = new StringJoiner(" UNION ALL ");
         shapes.forEach((shape, members) -> {
             String from = shape.inline()
-                    ? inline(columns.stream().filter(shape::stores).toList(), members)
+                    ? inline(columns.stream().filter(shape::stores).toList(), members, placed)
                     : files(members, placed);
             union.add(select(
                             columns,
@@ -239,18 +239,16 @@ public final class Scans {
                 + ", file_row_number AS " + POSITION + " FROM " + files + ")";
     }
 
-    /** A table and not the feed itself, because a query may read its input twice. */
-    private String inline(List<Column> columns, List<Placed> members) {
-        Iterator<VectorSchemaRoot> batches = IntStream.iterate(
+    private String inline(List<Column> columns, List<Placed> members, boolean placed) {
+        List<List<Placed>> groups = IntStream.iterate(
                         0, start -> start < members.size(), start -> start + ROWSETS_PER_BATCH)
-                .mapToObj(start ->
-                        gather(members.subList(start, Math.min(start + ROWSETS_PER_BATCH, members.size())), columns))
-                .iterator();
-        return session.materialize("FROM " + session.feed(batches));
+                .mapToObj(start -> members.subList(start, Math.min(start + ROWSETS_PER_BATCH, members.size())))
+                .toList();
+        return session.relation(groups, group -> gather(group, columns, placed));
     }
 
     /** The members share a schema version, and so the types that they store, which an ALTER may since have widened. */
-    private VectorSchemaRoot gather(List<Placed> members, List<Column> columns) {
+    private VectorSchemaRoot gather(List<Placed> members, List<Column> columns, boolean placed) {
         BufferAllocator allocator = session.allocator();
         VectorSchemaRoot gathered = null;
         try {
@@ -261,10 +259,14 @@ public final class Scans {
                         BigIntVector positions = Batches.longs(POSITION, all.getRowCount(), row -> row, allocator)) {
                     List<FieldVector> vectors = new ArrayList<>();
                     columns.forEach(column -> vectors.add(all.getVector(Batches.name(column))));
-                    vectors.addAll(List.of(places, positions));
+                    if (placed || vectors.isEmpty()) {
+                        vectors.addAll(List.of(places, positions));
+                    }
                     VectorSchemaRoot rows = new VectorSchemaRoot(vectors);
-                    gathered =
-                            gathered != null ? gathered : Batches.allocate(rows.getSchema(), members.size(), allocator);
+                    gathered = gathered != null
+                            ? gathered
+                            : Batches.allocate(
+                                    rows.getSchema(), Math.max(members.size(), all.getRowCount()), allocator);
                     Batches.append(
                             gathered,
                             rows,

@@ -51,8 +51,8 @@ final class ExplainStatement {
                         "Time: planning=%.2fms running=%.2fms",
                         (planned - start) / NANOS_PER_MILLI,
                         (end - planned) / NANOS_PER_MILLI),
-                "Read: files=" + work.files() + " inline_rowsets=" + work.inlineRowsets() + " rows=" + work.rows()
-                        + " bytes=" + work.bytes(),
+                "Read: files=" + work.files() + " decoded=" + work.decoded() + " inline_rowsets=" + work.inlineRowsets()
+                        + " rows=" + work.rows() + " bytes=" + work.bytes(),
                 "Cache: hits=" + work.cacheHits() + " misses=" + work.cacheMisses()
                         + (context.cachesResults() ? "" : " (off)"));
     }

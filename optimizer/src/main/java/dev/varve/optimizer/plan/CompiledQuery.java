@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param totals the answer, if it is nothing but totals
  */
 public record CompiledQuery(RenderedQuery whole, Optional<RenderedQuery> split, Optional<Source.FromTotals> totals) {
+    private static final int CHARACTERS_PER_TERM = 100;
+
     /** A query that always runs as one fragment. */
     public static CompiledQuery plain(RelNode plan) {
         return new CompiledQuery(QueryRenderer.render(plan), Optional.empty(), Optional.empty());
@@ -73,9 +75,13 @@ public record CompiledQuery(RenderedQuery whole, Optional<RenderedQuery> split, 
         return new CompiledQuery(whole.filled(filling), split.map(query -> query.filled(filling)), totals);
     }
 
-    /** The characters of SQL that it holds. */
+    /** About the characters that it holds. */
     int length() {
         return whole.sql().length()
+                + whole.reads()
+                        .mapToInt(read ->
+                                CHARACTERS_PER_TERM * read.access().condition().nodeCount())
+                        .sum()
                 + split.map(query -> query.sql().length()
                                 + query.gathered()
                                         .mapToInt(part -> 2 * part.sqlByPiece().length())

@@ -1,12 +1,14 @@
 package dev.varve.optimizer.plan;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.Selection;
 import dev.varve.optimizer.rel.LateralJoin;
+import dev.varve.optimizer.rel.Outline;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rel.Summary;
@@ -20,6 +22,8 @@ import dev.varve.optimizer.split.Splitter;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,11 +45,13 @@ import org.apache.calcite.util.ImmutableBitSet;
 
 /** A plan as text: one operator a line, with its inputs and subqueries indented below it. */
 public final class Explanation {
+    private static final double MOST_PAIRS_COUNTED = 1e7;
+
     private final Pruner pruner;
     private final List<String> lines = new ArrayList<>();
 
     private final PlanContext context;
-    private final IdentityHashMap<TableAccess, String> ways = new IdentityHashMap<>();
+    private final IdentityHashMap<TableAccess, Portions> ways = new IdentityHashMap<>();
 
     private Explanation(PlanContext context, Pruner pruner) {
         this.context = context;
@@ -58,9 +64,7 @@ public final class Explanation {
         CompiledQuery query = CompiledQuery.of(plan, pruner, stored, null);
         Fragments fragments = new Fragments(context, pruner, context.cachesResults());
         query.pays(fragments)
-                .forEach(gathered -> explanation.ways.put(
-                        gathered.read().access(),
-                        " [" + fragments.portions(gathered).describe() + "]"));
+                .forEach(gathered -> explanation.ways.put(gathered.read().access(), fragments.portions(gathered)));
         RelNode shown = !counted && query.isSpread(context, pruner, fragments)
                 ? new Splitter(pruner, access -> Shares.pay(access, pruner))
                         .split(plan, stored)
@@ -81,11 +85,12 @@ public final class Explanation {
                 .flatMap(input -> input.getRowType().getFieldNames().stream())
                 .toList();
         String step = describe(rel, names, node -> text(node, names, subqueries));
+        OptionalLong actual = counted ? count(rel) : OptionalLong.empty();
         lines.add(indent + step + "  (rows="
-                + Math.round(rel.getCluster().getMetadataQuery().getRowCount(rel))
-                + (counted ? " actual=" + count(rel) : "") + ")");
+                + Math.round(rows(rel))
+                + actual.stream().mapToObj(rows -> " actual=" + rows).collect(Collectors.joining()) + ")");
         boolean stopsEarly =
-                rel instanceof Sort sort && sort.getCollation().getKeys().isEmpty();
+                rel instanceof Sort sort && (sort.getCollation().getKeys().isEmpty() || readsInOrder(sort));
         for (int side = 0; side < rel.getInputs().size(); side++) {
             boolean repeated = side > 0 && (rel instanceof LateralJoin || rel instanceof RepeatUnion);
             add(rel.getInput(side), indent + "  ", counted && !stopsEarly && !repeated);
@@ -96,12 +101,43 @@ public final class Explanation {
         }
     }
 
-    private String count(RelNode rel) {
+    private boolean readsInOrder(Sort sort) {
+        Scan scan = Outline.scanBelow(sort.getInput());
+        return scan != null
+                && Optional.ofNullable(ways.get(scan.access()))
+                        .map(Portions::leading)
+                        .isPresent();
+    }
+
+    /** The query may never have run a step, if another gave no rows. So a step that fails or looks endless has no count. */
+    private OptionalLong count(RelNode rel) {
+        if (!(rel instanceof Sort sort && sort.getCollation().getKeys().isEmpty()) && isEndless(rel)) {
+            return OptionalLong.empty();
+        }
         Aggregator count = new Aggregator("COUNT", DataType.BIGINT, "count(*)");
         RelNode counting = LogicalAggregate.create(
                 rel, List.of(), ImmutableBitSet.of(), null, List.of(count.on(List.of(), Rex.relType(DataType.BIGINT))));
         Fragment fragment = new Fragments(context, pruner, false).whole(QueryRenderer.render(counting), List.of());
-        return ValueText.of(context.evaluate(fragment).get(0).get(0));
+        try {
+            return OptionalLong.of(
+                    context.evaluate(fragment).get(0).get(0).asDecimal().longValue());
+        } catch (VarveException failure) {
+            if (failure.code().kind() != ErrorCode.Kind.USER) {
+                throw failure;
+            }
+            return OptionalLong.empty();
+        }
+    }
+
+    private static boolean isEndless(RelNode rel) {
+        return (rel instanceof Join join
+                        && join.analyzeCondition().leftKeys.isEmpty()
+                        && rows(join.getLeft()) * rows(join.getRight()) > MOST_PAIRS_COUNTED)
+                || rel.getInputs().stream().anyMatch(Explanation::isEndless);
+    }
+
+    private static double rows(RelNode rel) {
+        return rel.getCluster().getMetadataQuery().getRowCount(rel);
     }
 
     private String describe(RelNode rel, List<String> names, Function<RexNode, String> text) {
@@ -111,7 +147,9 @@ public final class Explanation {
             return (scan.isDivided() ? "Scan a share of " : "Scan ") + table(scan.access()) + " rowsets="
                     + selection.rowsets().stream().mapToInt(List::size).sum()
                     + (condition.isAlwaysTrue() ? "" : " where " + text.apply(condition))
-                    + ways.getOrDefault(scan.access(), "");
+                    + Optional.ofNullable(ways.get(scan.access()))
+                            .map(way -> " [" + way.describe() + "]")
+                            .orElse("");
         } else if (rel instanceof Summary summary) {
             return "Totals " + table(summary.access());
         } else if (rel instanceof Filter filter) {

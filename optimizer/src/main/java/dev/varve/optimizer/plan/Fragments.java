@@ -13,7 +13,9 @@ import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Source;
 import dev.varve.optimizer.rex.StatementClock;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.split.Shares;
+import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -57,7 +59,10 @@ final class Fragments {
     }
 
     List<Value> totals(Source.FromTotals totals) {
-        List<Partition> partitions = pruner.select(totals.access()).partitions();
+        Table table = totals.access().table(context.snapshot());
+        Collection<Partition> partitions = totals.access().partitions().isEmpty()
+                ? table.partitions().unordered()
+                : table.named(totals.access().partitions());
         return totals.measures().stream()
                 .map(measure -> measure.over(partitions))
                 .toList();
@@ -102,6 +107,7 @@ final class Fragments {
                 gathered.part().sources().indexOf(gathered.read()),
                 how.known(),
                 how.cached() ? StatementClock.fill(gathered.sqlByPiece(), context.now(), context.zone()) : null,
+                gathered.combine(),
                 how.leading());
     }
 

@@ -24,7 +24,7 @@ public final class PlanCache {
 
     private final Cache<Key, CachedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)
-            .<Key, CachedPlan>weigher((key, plan) -> OVERHEAD + key.text().length() + plan.length())
+            .<Key, CachedPlan>weigher((key, plan) -> OVERHEAD + 3 * key.text().length() + plan.length())
             .build();
     private final LongAdder hits = new LongAdder();
 

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 
 /**
@@ -43,7 +44,7 @@ public final class ShapeCache {
             .<Shape, Entry>weigher((shape, entry) -> OVERHEAD
                     + shape.sql().length()
                     + entry.query().length()
-                    + CHARACTERS_PER_CONSTANT * entry.constants().size())
+                    + entry.constants().stream().mapToInt(ShapeCache::weight).sum())
             .build();
     private final LongAdder hits = new LongAdder();
 
@@ -83,6 +84,12 @@ public final class ShapeCache {
             entries.put(shape, new Entry(marked, constants, tables, sizes(query, pruner)));
         }
         return query;
+    }
+
+    /** A constant holds its text as its value, its name and its digest. */
+    private static int weight(RexNode constant) {
+        return CHARACTERS_PER_CONSTANT
+                + 3 * ((RexCall) constant).getOperator().getName().length();
     }
 
     public long hits() {

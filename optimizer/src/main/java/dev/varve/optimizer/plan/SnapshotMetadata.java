@@ -10,6 +10,7 @@ import dev.varve.optimizer.rex.Rex;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptCostImpl;
@@ -23,6 +24,7 @@ import org.apache.calcite.rel.core.Minus;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.metadata.DefaultRelMetadataProvider;
+import org.apache.calcite.rel.metadata.MetadataHandler;
 import org.apache.calcite.rel.metadata.MetadataHandlerProvider;
 import org.apache.calcite.rel.metadata.ProxyingMetadataHandlerProvider;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
@@ -38,9 +40,16 @@ import org.jspecify.annotations.Nullable;
  * pruning keeps. The snapshot never changes, so nothing here locks, and nothing can disappear while it is being read.
  */
 public final class SnapshotMetadata extends RelMetadataQuery {
-    /** Reflection rather than generated classes, which take seconds to compile on first use. */
+    /** Reflection rather than generated classes, which take seconds to compile on first use. Handlers hold no state. */
     private static final MetadataHandlerProvider DEFAULTS =
-            new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE);
+            new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE) {
+                private final Map<Class<?>, MetadataHandler<?>> handlers = new ConcurrentHashMap<>();
+
+                @Override
+                public <H extends MetadataHandler<?>> H handler(Class<H> type) {
+                    return type.cast(handlers.computeIfAbsent(type, first -> super.handler(type)));
+                }
+            };
 
     /** Keeps the product of many joins finite. */
     private static final double MOST_ROWS = 1e100;

@@ -8,6 +8,7 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Types;
 import dev.varve.optimizer.snapshot.Partition;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class Summary extends Leaf {
             return exact ? new Measure(statistic, column) : null;
         }
 
-        public Value over(List<Partition> partitions) {
+        public Value over(Collection<Partition> partitions) {
             long rows = partitions.stream()
                     .mapToLong(partition -> partition.totals().rows())
                     .sum();

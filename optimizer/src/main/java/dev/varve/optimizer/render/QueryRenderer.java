@@ -30,6 +30,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -237,8 +238,28 @@ public final class QueryRenderer {
                 new QueryRenderer(slots, true)
                         .query(part, needed, (field, type) -> field)
                         .sql(),
+                part instanceof Aggregate aggregate && needed.equals(all(part)) ? combination(aggregate) : null,
                 Outline.of(part, needed)));
         return named(name, i -> "c" + needed.indexOf(i));
+    }
+
+    /** Partial results combine by their own function, except that counts add up. */
+    private static String combination(Aggregate partial) {
+        List<DataType> types = types(partial);
+        int keys = partial.getGroupCount();
+        String list = list(all(partial), i -> {
+            Aggregator function = i < keys
+                    ? null
+                    : (Aggregator) partial.getAggCallList().get(i - keys).getAggregation();
+            String template =
+                    function == null ? "$0" : function.getName().equals("COUNT") ? "sum($0)" : function.template();
+            return "CAST(" + ExpressionRenderer.fill(template, operand -> "c" + i) + " AS "
+                    + Layout.of(types.get(i)).sql() + ")";
+        });
+        return "SELECT " + list + " FROM " + Fragment.Pieces.PARTIALS + " GROUP BY "
+                + (keys == 0
+                        ? "()"
+                        : IntStream.range(0, keys).mapToObj(i -> "c" + i).collect(Collectors.joining(", ")));
     }
 
     /** The node applies the condition, in the form that each execution finds its rowsets to need. */

@@ -6,6 +6,7 @@ import dev.varve.optimizer.rel.Outline;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An input of a rendered query, before a snapshot says which rowsets or values it stands for. */
 public sealed interface Source {
@@ -20,10 +21,15 @@ public sealed interface Source {
     }
 
     /** The rows that a query gives for all the shares or pieces of its divided read: see {@link Fragment.Pieces}. */
-    record Gathered(String name, RenderedQuery part, String sqlByPiece, Outline outline) implements Source {
+    record Gathered(
+            String name,
+            RenderedQuery part,
+            String sqlByPiece,
+            @Nullable String combine,
+            Outline outline) implements Source {
         @Override
         public Source filled(Slots.Filling filling) {
-            return new Gathered(name, part.filled(filling), filling.in(sqlByPiece), outline.map(filling));
+            return new Gathered(name, part.filled(filling), filling.in(sqlByPiece), combine, outline.map(filling));
         }
 
         public TableRead read() {

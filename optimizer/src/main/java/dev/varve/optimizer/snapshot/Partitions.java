@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
 import dev.varve.api.type.Tuple;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -93,6 +94,10 @@ public final class Partitions {
     /** All of them, lowest bounds first. */
     public List<Partition> all() {
         return byBounds.ascending().map(this::get).toList();
+    }
+
+    public Collection<Partition> unordered() {
+        return byId.values();
     }
 
     public int size() {

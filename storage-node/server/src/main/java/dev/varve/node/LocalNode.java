@@ -14,6 +14,7 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.node.cache.CachedStream;
+import dev.varve.node.cache.DecodedFiles;
 import dev.varve.node.cache.ResultCache;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.load.BatchSource;
@@ -43,6 +44,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     private final FileStore store;
     private final Engine engine;
     private final ResultCache cache;
+    private final DecodedFiles decoded;
     private final Compactor compactor;
     private final Receiver receiver;
     private final Sinks sinks;
@@ -63,6 +65,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
         cache = new ResultCache(limits.resultCache());
+        decoded = new DecodedFiles(engine, store, scheduler, limits.engineMemory() / 4);
         compactor = new Compactor(engine, store, limits, scheduler);
         receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits, scheduler));
         sinks = new Sinks(scheduler, allocator, peers::apply, partitions);
@@ -97,7 +100,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public ResultStream execute(Fragment fragment) {
-        ResultStream computed = new FragmentStream(engine.session(), store, cache, fragment, peers, scheduler);
+        ResultStream computed = new FragmentStream(engine.session(), store, cache, decoded, fragment, peers, scheduler);
         return fragment.cached() ? new CachedStream(cache, fragment, computed, allocator) : computed;
     }
 
@@ -160,6 +163,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public CompletableFuture<Void> deleteFiles(List<String> paths) {
+        decoded.forget(paths);
         return CompletableFuture.runAsync(() -> store.delete(paths), scheduler);
     }
 
@@ -171,6 +175,11 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     /** The heap that cached results take. */
     public long cachedBytes() {
         return cache.bytes();
+    }
+
+    /** About what decoded files take of the engine's memory. */
+    public long decodedBytes() {
+        return decoded.bytes();
     }
 
     /** Stops all work. Loads that have finished here keep their files, because they may have been committed. */

@@ -6,7 +6,7 @@ import java.lang.management.ManagementFactory;
 /**
  * The sizes that bound a node's work, in bytes.
  *
- * @param engineMemory what DuckDB may hold before it spills
+ * @param engineMemory what DuckDB may hold before it spills. A quarter of it may be decoded files
  * @param loadBuffer the received rows that one load keeps in memory before it spills
  * @param fileTarget the uncompressed size past which a partition's rows go on in another file
  * @param resultCache the heap that cached results may take

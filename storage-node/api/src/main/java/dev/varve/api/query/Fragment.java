@@ -90,6 +90,7 @@ public record Fragment(String sql, List<Input> inputs, List<DataType> outputType
      * @param known partial results of other rowsets, which statistics gave
      * @param sqlByPiece the part with each piece's rows kept apart, by a last column that comes from the scan's {@link
      *     TableSchema#PIECE}. Null if the results are not to be cached
+     * @param combine SQL that makes fewer partial results of those in a relation named {@link #PARTIALS}; null if none can
      * @param leading null if every piece is needed
      */
     public record Pieces(
@@ -98,8 +99,11 @@ public record Fragment(String sql, List<Input> inputs, List<DataType> outputType
             int divided,
             List<List<Value>> known,
             @Nullable String sqlByPiece,
+            @Nullable String combine,
             @Nullable Leading leading)
             implements Input {
+        public static final String PARTIALS = "partials";
+
         public TableScan scan() {
             return (TableScan) part.inputs().get(divided);
         }

@@ -68,7 +68,11 @@ public final class CachedStream implements ResultStream {
 
     @Override
     public Work work() {
-        return found == null ? source.work() : Work.lookups(1, 0);
+        if (found != null) {
+            return Work.lookups(1, 0);
+        }
+        Work work = source.work();
+        return work.cacheHits() + work.cacheMisses() == 0 ? work.plus(Work.lookups(0, 1)) : work;
     }
 
     @Override

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Rowset;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +26,17 @@ public final class ResultCache {
             return new Key(
                     part, piece.filter().sql(), piece.rowsets().map(Rowset::id).toList());
         }
+
+        /** The key of the rollup that starts with this piece. No filter is spelled so. */
+        public Key rollup() {
+            return new Key(query, "rollup " + filter, rowsets);
+        }
     }
 
     public sealed interface Entry {}
+
+    /** The partial results of several pieces, combined. It stands for them wherever all of them are wanted. */
+    public record Rollup(Set<Key> members, Rows rows) implements Entry {}
 
     public record Rows(List<PackedRows> parts) implements Entry {
         public long count() {
@@ -55,7 +64,9 @@ public final class ResultCache {
     }
 
     private static int weight(Key key, Entry entry) {
-        long held = entry instanceof Rows rows ? rows.bytes() : 0;
+        long held = entry instanceof Rollup rollup
+                ? rollup.rows().bytes() + (long) OVERHEAD * rollup.members().size()
+                : entry instanceof Rows rows ? rows.bytes() : 0;
         return (int) Math.min(
                 Integer.MAX_VALUE,
                 OVERHEAD

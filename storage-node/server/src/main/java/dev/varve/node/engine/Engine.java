@@ -69,6 +69,11 @@ public final class Engine implements AutoCloseable {
         return lease;
     }
 
+    /** Whether no session has a connection. */
+    public boolean isIdle() {
+        return sessions.isEmpty();
+    }
+
     /** A name that no relation has. */
     String newName() {
         return "varve_relation_" + names.incrementAndGet();

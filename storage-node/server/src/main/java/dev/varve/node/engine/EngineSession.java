@@ -1,5 +1,7 @@
 package dev.varve.node.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
@@ -40,7 +42,7 @@ public final class EngineSession implements AutoCloseable {
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private Engine.@Nullable Lease lease;
     private final List<String> sharedTables = new ArrayList<>();
-    private final List<String> lent = new ArrayList<>();
+    private final List<Runnable> afterClose = new ArrayList<>();
 
     // Guarded by this.
     private final List<EngineSession> forks = new ArrayList<>();
@@ -53,6 +55,30 @@ public final class EngineSession implements AutoCloseable {
 
     public BufferAllocator allocator() {
         return engine.allocator();
+    }
+
+    /** A name that no relation or database has. */
+    public String newName() {
+        return engine.newName();
+    }
+
+    /** Which instance of the engine the session runs on. What was stored in an earlier one is gone. */
+    public int generation() {
+        return call(connection -> requireNonNull(lease).generation());
+    }
+
+    /** Runs an action once no statement of this session can still be running. */
+    public void afterClose(Runnable action) {
+        afterClose.add(action);
+    }
+
+    /** Runs a statement for its effect. */
+    public void execute(String sql) {
+        call(connection -> {
+            try (Statement statement = connection.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
     }
 
     /** Runs a statement that writes rows, and returns how many it wrote. */
@@ -115,7 +141,7 @@ public final class EngineSession implements AutoCloseable {
         }
         try (first) {
             String name = engine.newName();
-            lent.add(name);
+            afterClose(() -> engine.lentRows().takeBack(name));
             return engine.lentRows().lend(name, first);
         }
     }
@@ -249,8 +275,8 @@ public final class EngineSession implements AutoCloseable {
             }
             stream.close();
         }
-        lent.forEach(engine.lentRows()::takeBack);
-        lent.clear();
+        afterClose.forEach(Runnable::run);
+        afterClose.clear();
         streams.clear();
         feeds.clear();
         engine.forget(this);

@@ -10,6 +10,7 @@ import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Batches;
+import dev.varve.node.cache.DecodedFiles;
 import dev.varve.node.cache.PackedRows;
 import dev.varve.node.cache.ResultCache;
 import dev.varve.node.engine.EngineSession;
@@ -32,6 +33,7 @@ final class FragmentSql {
     private final EngineSession session;
     private final FileStore store;
     private final ResultCache cache;
+    private final DecodedFiles decoded;
     private final Function<List<Fragment.Share>, Gatherer> gatherers;
     private Work work = Work.NONE;
 
@@ -40,10 +42,12 @@ final class FragmentSql {
             EngineSession session,
             FileStore store,
             ResultCache cache,
+            DecodedFiles decoded,
             Function<List<Fragment.Share>, Gatherer> gatherers) {
         this.session = session;
         this.store = store;
         this.cache = cache;
+        this.decoded = decoded;
         this.gatherers = gatherers;
     }
 
@@ -92,7 +96,11 @@ final class FragmentSql {
             }
         }
         List<Column> columns = columns(scan, scan.columnIds().stream());
-        Scans scans = new Scans(session, store, scan.schema(), sliceNumbers);
+        Scans scans = new Scans(session, store, scan.schema(), sliceNumbers, (rowsets, wanted) -> {
+            Map<String, DecodedFiles.Place> found = decoded.find(rowsets, wanted, session);
+            work = work.plus(Work.fromMemory(found.size()));
+            return found;
+        });
         StringJoiner union = new StringJoiner(" UNION ALL ").setEmptyValue(nulls(columns, 0));
         byFilter.forEach((filter, partitions) -> {
             List<Column> read = columns(scan, Stream.concat(scan.columnIds().stream(), filter.columnIds().stream()));
@@ -113,16 +121,12 @@ final class FragmentSql {
     private String pieces(Fragment.Pieces pieces) {
         List<DataType> types = pieces.part().outputTypes();
         List<Column> columns = numbered(types);
-        PartialResults results = new PartialResults(pieces, session, cache, this::of);
+        PartialResults results = new PartialResults(pieces, session, cache, this);
         results.collect();
         work = work.plus(results.lookups());
         StringJoiner union = new StringJoiner(" UNION ALL ").setEmptyValue(nulls(columns, 0));
         if (!results.held().isEmpty()) {
-            union.add(project(
-                    columns,
-                    Scans::computed,
-                    session.relation(
-                            batches(results.held()), parts -> PackedRows.join(parts, types, session.allocator()))));
+            union.add(rows(results.held(), types));
         }
         results.left()
                 .ifPresent(part -> union.add(project(
@@ -130,6 +134,14 @@ final class FragmentSql {
                         Scans::computed,
                         "(" + of(part) + ") AS part(" + Sql.list(columns, Batches::name) + ")")));
         return union.toString();
+    }
+
+    /** A query for the rows of at least one part, as columns c0, c1 and so on. */
+    String rows(List<PackedRows> parts, List<DataType> types) {
+        return project(
+                numbered(types),
+                Scans::computed,
+                session.relation(batches(parts), some -> PackedRows.join(some, types, session.allocator())));
     }
 
     private static List<List<PackedRows>> batches(List<PackedRows> parts) {

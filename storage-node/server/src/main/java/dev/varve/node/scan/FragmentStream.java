@@ -4,6 +4,7 @@ import dev.varve.api.StorageNode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.query.Work;
+import dev.varve.node.cache.DecodedFiles;
 import dev.varve.node.cache.ResultCache;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.store.FileStore;
@@ -26,12 +27,13 @@ public final class FragmentStream implements ResultStream {
             EngineSession session,
             FileStore store,
             ResultCache cache,
+            DecodedFiles decoded,
             Fragment fragment,
             IntFunction<StorageNode> peers,
             Executor threads) {
         this.session = session;
         this.fragment = fragment;
-        sql = new FragmentSql(session, store, cache, shares -> {
+        sql = new FragmentSql(session, store, cache, decoded, shares -> {
             Gatherer gatherer = new Gatherer(cancelled);
             gatherer.start(shares, peers, threads);
             return gatherer;

@@ -14,7 +14,6 @@ import dev.varve.node.engine.EngineSession;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,20 +42,19 @@ final class PartialResults {
     private final List<DataType> types;
     private final EngineSession session;
     private final ResultCache cache;
-    private final Function<Fragment, String> statement;
+    private final FragmentSql sql;
     private final List<PackedRows> held = new ArrayList<>();
     private final List<Fragment.Slice> left = new ArrayList<>();
     private long addedBytes;
     private long hits;
     private long misses;
 
-    /** {@code statement} gives a fragment's SQL, with its inputs defined in {@code session}. */
-    PartialResults(
-            Fragment.Pieces input, EngineSession session, ResultCache cache, Function<Fragment, String> statement) {
+    /** {@code sql} defines inputs in {@code session}. */
+    PartialResults(Fragment.Pieces input, EngineSession session, ResultCache cache, FragmentSql sql) {
         this.input = input;
         this.session = session;
         this.cache = cache;
-        this.statement = statement;
+        this.sql = sql;
         pieces = input.scan().slices();
         types = input.part().outputTypes();
     }
@@ -122,63 +120,73 @@ final class PartialResults {
     private void collect(List<Fragment.Slice> wave) {
         String sqlByPiece = input.sqlByPiece();
         if (sqlByPiece == null) {
-            run(over(wave), 1)
+            run(sql.of(over(wave)), 1)
                     .ifPresentOrElse(results -> held.addAll(results.get(0).parts()), () -> left.addAll(wave));
             return;
         }
         Fingerprint part = Fingerprint.of(input);
-        List<ResultCache.Entry> entries = new ArrayList<>();
-        List<Integer> missing = new ArrayList<>();
+        String combine = input.combine();
+        List<Rollups.Hit> found = new ArrayList<>();
+        List<Fragment.Slice> missing = new ArrayList<>();
         for (Fragment.Slice piece : wave) {
-            ResultCache.Entry found = cache.find(ResultCache.Key.partial(part, piece));
-            if (found == null) {
-                missing.add(entries.size());
-            }
-            hits += found instanceof ResultCache.Rows ? 1 : 0;
-            entries.add(found == null ? new ResultCache.TooLarge() : found);
-        }
-        misses += missing.size();
-        if (!missing.isEmpty()) {
-            Optional<List<ResultCache.Rows>> computed =
-                    compute(missing.stream().map(wave::get).toList(), sqlByPiece);
-            for (int i = 0; i < missing.size(); i++) {
-                Fragment.Slice piece = wave.get(missing.get(i));
-                ResultCache.Entry kept = new ResultCache.TooLarge();
-                if (computed.isPresent()) {
-                    ResultCache.Rows rows = computed.get().get(i);
-                    entries.set(missing.get(i), rows);
-                    kept = rows.count() <= Math.max(FEW_ROWS, piece.rows() / 2) ? rows : kept;
-                }
-                cache.put(ResultCache.Key.partial(part, piece), kept);
-            }
-        }
-        for (int i = 0; i < wave.size(); i++) {
-            if (entries.get(i) instanceof ResultCache.Rows rows) {
-                held.addAll(rows.parts());
+            ResultCache.Key key = ResultCache.Key.partial(part, piece);
+            ResultCache.Entry entry = cache.find(key);
+            if (entry instanceof ResultCache.Rows rows) {
+                found.add(new Rollups.Hit(key, piece.rows(), rows));
             } else {
-                left.add(wave.get(i));
+                (entry == null ? missing : left).add(piece);
             }
+        }
+        hits += found.size();
+        misses += missing.size();
+        held.addAll(
+                combine == null
+                        ? found.stream()
+                                .flatMap(hit -> hit.rows().parts().stream())
+                                .toList()
+                        : Rollups.of(found, cache, parts -> run(
+                                        "WITH " + Fragment.Pieces.PARTIALS + " AS (" + sql.rows(parts, types) + ") "
+                                                + combine,
+                                        1)
+                                .map(results -> results.get(0))));
+        if (!missing.isEmpty()) {
+            keep(part, missing, compute(missing, sqlByPiece));
+        }
+    }
+
+    private void keep(Fingerprint part, List<Fragment.Slice> missing, Optional<List<ResultCache.Rows>> computed) {
+        for (int i = 0; i < missing.size(); i++) {
+            Fragment.Slice piece = missing.get(i);
+            ResultCache.Entry kept = new ResultCache.TooLarge();
+            if (computed.isPresent()) {
+                ResultCache.Rows rows = computed.get().get(i);
+                held.addAll(rows.parts());
+                kept = rows.count() <= Math.max(FEW_ROWS, piece.rows() / 2) ? rows : kept;
+            } else {
+                left.add(piece);
+            }
+            cache.put(ResultCache.Key.partial(part, piece), kept);
         }
     }
 
     private Optional<List<ResultCache.Rows>> compute(List<Fragment.Slice> missing, String sqlByPiece) {
         if (missing.size() == 1) {
-            return run(over(missing), 1);
+            return run(sql.of(over(missing)), 1);
         }
         Fragment.TableScan scan = input.scan();
         List<Integer> columns = Stream.concat(scan.columnIds().stream(), Stream.of(TableSchema.PIECE.id()))
                 .toList();
         return run(
-                new Fragment(sqlByPiece, input.part().inputs(), types)
-                        .with(input.divided(), new Fragment.TableScan(scan.name(), scan.schema(), columns, missing)),
+                sql.of(new Fragment(sqlByPiece, input.part().inputs(), types)
+                        .with(input.divided(), new Fragment.TableScan(scan.name(), scan.schema(), columns, missing))),
                 missing.size());
     }
 
     /** The rows of each of so many results. Empty if they are more than one query may hold. */
-    private Optional<List<ResultCache.Rows>> run(Fragment fragment, int results) {
+    private Optional<List<ResultCache.Rows>> run(String statement, int results) {
         List<List<PackedRows>> parts =
                 Stream.<List<PackedRows>>generate(ArrayList::new).limit(results).toList();
-        try (EngineSession.Cursor cursor = session.query(statement.apply(fragment))) {
+        try (EngineSession.Cursor cursor = session.query(statement)) {
             for (VectorSchemaRoot batch = cursor.next(); batch != null; batch = cursor.next()) {
                 List<FieldVector> vectors = batch.getFieldVectors();
                 IntToLongFunction piece =

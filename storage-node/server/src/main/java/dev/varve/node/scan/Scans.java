@@ -9,6 +9,8 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Batches;
+import dev.varve.node.cache.DecodedBlock;
+import dev.varve.node.cache.DecodedFiles;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
@@ -21,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.PrimitiveIterator;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -31,6 +35,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
 
 /** Renders the SQL that reads a table's rowsets. Inline rowsets are copied into the session as it goes. */
 public final class Scans {
@@ -53,14 +58,21 @@ public final class Scans {
     private final TableSchema schema;
 
     private final Map<String, Integer> pieces;
+    private final Decoded decoded;
+
+    /** Finds, by rowset id, those of some rowsets whose columns can be read from memory. */
+    interface Decoded {
+        Map<String, DecodedFiles.Place> find(List<Rowset> rowsets, List<Column> columns);
+    }
 
     public Scans(EngineSession session, FileStore store, TableSchema schema) {
-        this(session, store, schema, Map.of());
+        this(session, store, schema, Map.of(), (rowsets, columns) -> Map.of());
     }
 
     /** {@code pieces} has, by rowset id, the value of {@link TableSchema#PIECE}. */
-    Scans(EngineSession session, FileStore store, TableSchema schema, Map<String, Integer> pieces) {
+    Scans(EngineSession session, FileStore store, TableSchema schema, Map<String, Integer> pieces, Decoded decoded) {
         this.pieces = pieces;
+        this.decoded = decoded;
         this.session = session;
         this.store = store;
         this.schema = schema;
@@ -156,10 +168,16 @@ public final class Scans {
     }
 
     /** What rowsets must share for one SELECT to read them all. */
-    private record Shape(boolean inline, int schemaVersion, Set<Integer> storedColumns, Set<Integer> weakColumns) {
-        static Shape of(Rowset rowset) {
+    private record Shape(
+            boolean inline,
+            @Nullable String block,
+            int schemaVersion,
+            Set<Integer> storedColumns,
+            Set<Integer> weakColumns) {
+        static Shape of(Rowset rowset, DecodedFiles.@Nullable Place decoded) {
             return new Shape(
                     rowset.data() instanceof Rowset.Inline,
+                    decoded == null ? null : decoded.block().database(),
                     rowset.schemaVersion(),
                     rowset.stats().keySet(),
                     rowset.weakColumns());
@@ -170,16 +188,18 @@ public final class Scans {
         }
     }
 
-    private record Placed(Rowset.Data data, long place) {}
+    private record Placed(Rowset.Data data, long place, DecodedFiles.@Nullable Place decoded) {}
 
     private String read(List<Column> columns, List<Rowset> rowsets, boolean withPlaces, Function<Shape, String> extra) {
         Map<Shape, List<Placed>> shapes = new LinkedHashMap<>();
+        boolean addressed = columns.contains(TableSchema.ADDRESS);
+        Map<String, DecodedFiles.Place> inMemory = addressed ? Map.of() : decoded.find(rowsets, columns);
         long place = 1;
         for (Rowset rowset : rowsets) {
-            shapes.computeIfAbsent(Shape.of(rowset), first -> new ArrayList<>())
-                    .add(new Placed(rowset.data(), place++));
+            DecodedFiles.Place copy = inMemory.get(rowset.id());
+            shapes.computeIfAbsent(Shape.of(rowset, copy), first -> new ArrayList<>())
+                    .add(new Placed(rowset.data(), place++, copy));
         }
-        boolean addressed = columns.contains(TableSchema.ADDRESS);
         boolean numbered = columns.contains(TableSchema.PIECE);
         boolean placed = withPlaces || addressed || numbered;
         Map<Column, String> derived = new HashMap<>();
@@ -194,7 +214,7 @@ public final class Scans {
         shapes.forEach((shape, members) -> {
             String from = shape.inline()
                     ? inline(columns.stream().filter(shape::stores).toList(), members, placed)
-                    : files(members, placed);
+                    : shape.block() != null ? block(members, placed) : files(members, placed);
             union.add(select(
                             columns,
                             column -> shape.stores(column)
@@ -237,6 +257,20 @@ public final class Scans {
         String places = Sql.list(members, member -> Long.toString(member.place()));
         return "(SELECT *, CAST([" + places + "] AS BIGINT[])[CAST(file_index AS BIGINT) + 1] AS " + Batches.PLACE
                 + ", file_row_number AS " + POSITION + " FROM " + files + ")";
+    }
+
+    private static String block(List<Placed> members, boolean withPlaces) {
+        SortedMap<Integer, Long> places = new TreeMap<>();
+        members.forEach(member -> places.put(requireNonNull(member.decoded()).file(), member.place()));
+        String rows = "(" + requireNonNull(members.get(0).decoded()).block().rows(new TreeSet<>(places.keySet())) + ")";
+        if (!withPlaces) {
+            return rows;
+        }
+        String list = Sql.list(
+                IntStream.rangeClosed(0, places.lastKey()).boxed().toList(),
+                file -> places.getOrDefault(file, 0L).toString());
+        return "(SELECT *, CAST([" + list + "] AS BIGINT[])[" + DecodedBlock.FILE + " + 1] AS " + Batches.PLACE
+                + " FROM " + rows + ")";
     }
 
     private String inline(List<Column> columns, List<Placed> members, boolean placed) {

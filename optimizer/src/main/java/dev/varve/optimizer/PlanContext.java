@@ -45,6 +45,9 @@ public interface PlanContext {
     /** Whether nodes may keep and reuse the results of the session's queries. */
     boolean cachesResults();
 
+    /** Whether nodes may keep the files that the session reads decoded in memory, and read them from there. */
+    boolean keepsFilesDecoded();
+
     /** For ROW_COUNT(). */
     long lastRowCount();
 

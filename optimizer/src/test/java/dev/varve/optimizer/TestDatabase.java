@@ -341,6 +341,11 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     }
 
     @Override
+    public boolean keepsFilesDecoded() {
+        return false;
+    }
+
+    @Override
     public boolean cachesResults() {
         return false;
     }

@@ -164,6 +164,11 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
+    public boolean keepsFilesDecoded() {
+        return session.variables().isOn(SystemVariable.PAGE_CACHE);
+    }
+
+    @Override
     public boolean cachesResults() {
         return session.variables().isOn(SystemVariable.QUERY_CACHE);
     }

@@ -124,6 +124,7 @@ final class VariableDeclarations {
         for (String name : List.of(
                 AUTOCOMMIT,
                 SystemVariable.QUERY_CACHE,
+                SystemVariable.PAGE_CACHE,
                 "sql_big_selects",
                 "unique_checks",
                 "foreign_key_checks",

@@ -30,18 +30,25 @@ final class TpchSection {
         List<Engine> engines = new ArrayList<>(lab.enginesOn(lab.tpch(), Peer.DUCKDB));
         try (ParquetEngine sameFiles = new ParquetEngine(varve)) {
             sameFiles.use(lab.tpch());
-            engines.add(1, sameFiles);
+
+            VarveEngine.keepFilesDecoded(varve.sql(), false);
             Lab.warmUp(() -> new Race().round(List.of(varve), queries));
-            Comparison times = Race.of(engines, queries, ROUNDS).result("TPC-H, result caches off", Figures::median);
+            Comparison times = Race.of(List.of(varve, sameFiles), queries, ROUNDS)
+                    .result("TPC-H, result caches off, from Parquet", Figures::median);
             report.add(times.table());
-            for (Comparison.Series peer : times.peers()) {
-                String work = "TPC-H: time against " + peer.name();
-                report.add(
-                        peer.name().equals(sameFiles.name())
-                                ? Verdict.atMost(work, times.ratioTo(peer), "x", BAR_ON_SAME_FILES)
-                                : Verdict.aimedAt(work, times.ratioTo(peer), AIM_ON_OWN_STORAGE));
-            }
+            times.peers()
+                    .forEach(peer -> report.add(Verdict.atMost(
+                            times.title() + ": time against " + peer.name(),
+                            times.ratioTo(peer),
+                            "x",
+                            BAR_ON_SAME_FILES)));
         }
+        varve.decodeFilesOf(queries);
+        Comparison decoded = Race.of(engines, queries, ROUNDS).result("TPC-H, result caches off", Figures::median);
+        report.add(decoded.table());
+        decoded.peers()
+                .forEach(peer -> report.add(Verdict.aimedAt(
+                        decoded.title() + ": time against " + peer.name(), decoded.ratioTo(peer), AIM_ON_OWN_STORAGE)));
         report.publish();
         List<Double> errors = new ArrayList<>();
         for (Query query : queries) {

@@ -47,6 +47,17 @@ final class VarveEngine extends WireEngine {
         sql.run("SET enable_query_cache = " + on);
     }
 
+    static void keepFilesDecoded(Sql sql, boolean on) throws SQLException {
+        sql.run("SET enable_page_cache = " + on);
+    }
+
+    /** Reads some queries' files often enough that they are wanted in memory, and gives the server the idle time to decode them. */
+    void decodeFilesOf(List<Query> queries) throws Exception {
+        keepFilesDecoded(sql(), true);
+        Race.of(List.of(this), queries, 2);
+        settle();
+    }
+
     @Override
     public String name() {
         return "Varve";

@@ -96,8 +96,9 @@ final class Fragments {
         return ((Source.Given) source).rows();
     }
 
-    private static Fragment.Input scan(Source.TableRead read, List<Fragment.Slice> slices) {
-        return new Fragment.TableScan(read.name(), read.access().schema(), read.columnIds(), slices);
+    private Fragment.Input scan(Source.TableRead read, List<Fragment.Slice> slices) {
+        return new Fragment.TableScan(
+                read.name(), read.access().schema(), read.columnIds(), slices, context.keepsFilesDecoded());
     }
 
     private Fragment.Input pieces(Source.Gathered gathered, Portions how) {

@@ -130,7 +130,7 @@ public final class Evaluator {
         Fragment.Filter filter = residuals.filter(
                 residuals.open(rowsets.stream().flatMap(List::stream).toList()));
         Fragment.Input input = new Fragment.TableScan(
-                read.name(), access.schema(), read.columnIds(), List.of(new Fragment.Slice(filter, rowsets)));
+                read.name(), access.schema(), read.columnIds(), List.of(new Fragment.Slice(filter, rowsets)), false);
         return context.evaluate(query.fragment(context, List.of(input))).stream()
                 .map(row -> row.get(0))
                 .toList();

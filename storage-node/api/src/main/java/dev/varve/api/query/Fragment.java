@@ -34,17 +34,22 @@ public record Fragment(String sql, List<Input> inputs, List<DataType> outputType
         String name();
     }
 
-    /** The rows of some slices of a table, after any key merge. Its columns are {@code c<id>}, for each of {@code columnIds}. */
-    public record TableScan(String name, TableSchema schema, List<Integer> columnIds, List<Slice> slices)
+    /**
+     * The rows of some slices of a table, after any key merge. Its columns are {@code c<id>}, for each of {@code columnIds}.
+     *
+     * @param decoded whether the node may read files from its memory, and count this scan towards keeping them there
+     */
+    public record TableScan(
+            String name, TableSchema schema, List<Integer> columnIds, List<Slice> slices, boolean decoded)
             implements Input {
         /** All the rows of some partitions. */
         public static TableScan of(
                 String name, TableSchema schema, List<Integer> columnIds, List<List<Rowset>> partitions) {
-            return new TableScan(name, schema, columnIds, List.of(new Slice(Filter.NONE, partitions)));
+            return new TableScan(name, schema, columnIds, List.of(new Slice(Filter.NONE, partitions)), false);
         }
 
         public TableScan over(List<Slice> others) {
-            return new TableScan(name, schema, columnIds, others);
+            return new TableScan(name, schema, columnIds, others, decoded);
         }
 
         public List<List<Rowset>> partitions() {

@@ -97,7 +97,7 @@ final class FragmentSql {
         }
         List<Column> columns = columns(scan, scan.columnIds().stream());
         Scans scans = new Scans(session, store, scan.schema(), sliceNumbers, (rowsets, wanted) -> {
-            Map<String, DecodedFiles.Place> found = decoded.find(rowsets, wanted, session);
+            Map<String, DecodedFiles.Place> found = scan.decoded() ? decoded.find(rowsets, wanted, session) : Map.of();
             work = work.plus(Work.fromMemory(found.size()));
             return found;
         });

@@ -178,7 +178,9 @@ final class PartialResults {
                 .toList();
         return run(
                 sql.of(new Fragment(sqlByPiece, input.part().inputs(), types)
-                        .with(input.divided(), new Fragment.TableScan(scan.name(), scan.schema(), columns, missing))),
+                        .with(
+                                input.divided(),
+                                new Fragment.TableScan(scan.name(), scan.schema(), columns, missing, scan.decoded()))),
                 missing.size());
     }
 

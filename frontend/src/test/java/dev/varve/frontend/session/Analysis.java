@@ -17,7 +17,9 @@ record Analysis(String text) {
         return figure("Read: files=");
     }
 
-    long bytes() {
+    long decoded() { return figure("Read: .* decoded="); }
+
+long bytes() {
         return figure("Read: .* bytes=");
     }
 

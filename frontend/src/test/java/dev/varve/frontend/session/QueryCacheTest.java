@@ -35,6 +35,21 @@ class QueryCacheTest extends DaysOfEvents {
     }
 
     @Test
+    void combinedResultsFollowDropsAndAppends() {
+        String query = "SELECT v, COUNT(*), SUM(id), MIN(kind), BIT_XOR(id) FROM e GROUP BY v ORDER BY v";
+        Client uncached = server.connect();
+        uncached.run("SET enable_query_cache = false");
+        for (String change : List.of("", "", "ALTER TABLE e DROP PARTITION p20310105", "ALTER TABLE e DROP PARTITION p20310101",
+                "INSERT INTO e SELECT id, d + INTERVAL 10 DAY, kind, v FROM e WHERE id < 40000", "", "")) {
+            append(1);
+            if (!change.isEmpty()) {
+                server.run(change);
+            }
+            assertThat(server.rows(query)).as(change).isEqualTo(uncached.rows(query));
+        }
+    }
+
+    @Test
     void aSlidingWindowReadsOnlyItsEdges() {
         String window = "SELECT SUM(v) FROM e WHERE d > NOW() - INTERVAL 7 DAY AND d <= NOW()";
         server.clock.advance(Duration.between(server.clock.instant(), Instant.parse("2031-01-09T10:00:00Z")));

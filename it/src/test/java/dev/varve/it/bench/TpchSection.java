@@ -16,7 +16,7 @@ final class TpchSection {
     private static final double BAR_ON_SAME_FILES = 1.15;
     private static final double AIM_ON_OWN_STORAGE = 1;
     private static final Pattern OPERATOR =
-            Pattern.compile("^\\W*\\w*?(?:Scan|Filter|Join|Aggregate).*\\(rows=([\\d.eE+]+) actual=(\\d+)");
+            Pattern.compile("^\\W*\\w*?(?:Scan.* where |Filter|Join|Aggregate.* by ).*\\(rows=([\\d.eE+]+) actual=(\\d+)");
 
     private TpchSection() {}
 
@@ -59,7 +59,7 @@ final class TpchSection {
         }
         assertThat(errors).as("operators with actual rows").isNotEmpty();
         report.add(Verdict.reported(
-                "TPC-H: estimate error over " + errors.size() + " scans, filters, joins and aggregates",
+                "TPC-H: estimate error over " + errors.size() + " filters, joins and groupings",
                 "median " + number(Figures.median(errors)) + "x, p90 " + number(Figures.quantile(errors, 0.9)) + "x"));
     }
 

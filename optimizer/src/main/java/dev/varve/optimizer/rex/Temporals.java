@@ -1,4 +1,5 @@
 package dev.varve.optimizer.rex;
+import java.time.LocalDateTime;
 
 import dev.varve.api.routine.LenientTimes;
 import dev.varve.api.routine.Routine;
@@ -99,7 +100,17 @@ public final class Temporals {
             return Rex.rising("CAST", target, "$0", Value::asDateTime, temporal);
         }
         long step = step(target.scale());
-        return floor(temporal, target, step / 2, step);
+        return onTheCalendar(floor(temporal, target, step / 2, step)); }
+
+    /** NULL for a time that was rounded up into the year 10000. */
+    private static RexNode onTheCalendar(RexNode dateTime) {
+        Value end = Value.of(LocalDateTime.of(10_000, 1, 1, 0, 0));
+        Value known = Rex.valueOf(dateTime);
+        if (known != null) {
+            return known.compareTo(end) < 0 ? dateTime : Rex.constant(Value.NULL, Rex.type(dateTime));
+        }
+        Formula formula = new Formula.Partial(operands -> Optional.of(operands.get(0)).filter(time -> time.compareTo(end) < 0), Formula.Extremes.AT_THE_ENDS);
+        return Rex.call("CAST", Rex.type(dateTime), "nullif($0, TIMESTAMP '10000-01-01')", formula, dateTime);
     }
 
     /** A date and time, with the digits past a scale cut off. */

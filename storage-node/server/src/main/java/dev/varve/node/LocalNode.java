@@ -172,16 +172,6 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         return allocator.getAllocatedMemory();
     }
 
-    /** The heap that cached results take. */
-    public long cachedBytes() {
-        return cache.bytes();
-    }
-
-    /** About what decoded files take of the engine's memory. */
-    public long decodedBytes() {
-        return decoded.bytes();
-    }
-
     /** Stops all work. Loads that have finished here keep their files, because they may have been committed. */
     @Override
     public void close() {

@@ -4,71 +4,104 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.query.Work;
-import dev.varve.api.type.DataType;
-import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a fragment's result from the cache, or else runs it, and keeps the result if it is small and is read to its end. */
+/**
+ * Gives a fragment's result from the cache, or else runs it and keeps the result if it is small.
+ *
+ * <p>Equal fragments that arrive together run once. The one that runs reads its result up to the limit before it hands on any of
+ * it, so the others wait for the engine and never for a client. If it fails or is cancelled, one of them takes its place.
+ */
 public final class CachedStream implements ResultStream {
     private static final long LARGEST_RESULT = 1 << 20;
 
     private final ResultCache cache;
-    private final ResultCache.Key key;
-    private final List<DataType> types;
+    private final Fragment fragment;
     private final ResultStream source;
     private final BufferAllocator allocator;
-    private final @Nullable Iterator<PackedRows> found;
-    private final List<PackedRows> recorded = new ArrayList<>();
-    private long recordedBytes;
+    private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+    private final Queue<PackedRows> ready = new ArrayDeque<>();
+    private boolean started;
+    private boolean found;
+
+    /** The source's batch that passed the limit. It comes after those that are ready. */
+    private @Nullable VectorSchemaRoot overflow;
+
     private @Nullable VectorSchemaRoot replayed;
-    private volatile boolean cancelled;
 
     /** {@code source} must do no work until it is read. */
     public CachedStream(ResultCache cache, Fragment fragment, ResultStream source, BufferAllocator allocator) {
         this.cache = cache;
+        this.fragment = fragment;
         this.source = source;
         this.allocator = allocator;
-        key = ResultCache.Key.whole(fragment);
-        types = fragment.outputTypes();
-        found = cache.find(key) instanceof ResultCache.Rows rows ? rows.parts().iterator() : null;
     }
 
     @Override
     public @Nullable VectorSchemaRoot next() {
-        if (cancelled) {
-            throw ErrorCode.INTERRUPTED.error("Query execution was interrupted");
-        } else if (found == null) {
-            return record(source.next());
-        }
         release();
-        replayed = found.hasNext() ? PackedRows.join(List.of(found.next()), types, allocator) : null;
-        return replayed;
+        if (!started) {
+            started = true;
+            start(ResultCache.Key.whole(fragment));
+        }
+        checkNotCancelled();
+        if (!ready.isEmpty()) {
+            replayed = PackedRows.join(List.of(ready.remove()), fragment.outputTypes(), allocator);
+            return replayed;
+        }
+        VectorSchemaRoot batch = overflow;
+        overflow = null;
+        return batch != null || found ? batch : source.next();
     }
 
-    private @Nullable VectorSchemaRoot record(@Nullable VectorSchemaRoot batch) {
-        if (batch != null) {
-            recordedBytes += batch.getFieldVectors().stream()
+    private void start(ResultCache.Key key) {
+        ResultCache.Entry entry = cache.find(key);
+        while (entry == null) {
+            checkNotCancelled();
+
+            CompletableFuture<Void> other = cache.claim(key);
+            if (other == null) {
+                try {
+                    cache.put(key, readAhead());
+                    return;
+                } finally {
+                    cache.release(key);
+                }
+            }
+            CompletableFuture.anyOf(other, cancelled).join();
+            entry = cache.find(key);
+        }
+        if (entry instanceof ResultCache.Rows rows) {
+            found = true;
+            ready.addAll(rows.parts());
+        }
+    }
+
+    private ResultCache.Entry readAhead() {
+        long bytes = 0;
+        for (VectorSchemaRoot batch = source.next(); batch != null; batch = source.next()) {
+            bytes += batch.getFieldVectors().stream()
                     .mapToLong(FieldVector::getBufferSize)
                     .sum();
+            if (bytes > LARGEST_RESULT) {
+                overflow = batch;
+                return new ResultCache.TooLarge();
+            }
+            ready.add(PackedRows.of(batch));
         }
-        if (recordedBytes > LARGEST_RESULT) {
-            recorded.clear();
-        } else if (batch == null) {
-            cache.put(key, new ResultCache.Rows(List.copyOf(recorded)));
-        } else {
-            recorded.add(PackedRows.of(batch));
-        }
-        return batch;
+        return new ResultCache.Rows(List.copyOf(ready));
     }
 
     @Override
     public Work work() {
-        if (found != null) {
+        if (found) {
             return Work.lookups(1, 0);
         }
         Work work = source.work();
@@ -77,14 +110,19 @@ public final class CachedStream implements ResultStream {
 
     @Override
     public void cancel() {
-        cancelled = true;
+        cancelled.complete(null);
         source.cancel();
+    }
+
+    private void checkNotCancelled() {
+        if (cancelled.isDone()) {
+            throw ErrorCode.INTERRUPTED.error("Query execution was interrupted");
+        }
     }
 
     @Override
     public void close() {
-        // A closed source gives no more batches, which must not be taken for the end of the result.
-        cancelled = true;
+        cancelled.complete(null);
         release();
         source.close();
     }

@@ -21,7 +21,8 @@ public final class PackedRows {
     private static final int OVERHEAD_PER_COLUMN = 112;
 
     /** {@code ends} has, for strings, where each value's bytes end. It is empty for a type of fixed width. */
-    private record Packed(byte[] data, int[] ends, BitSet nulls) {}
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and never handed out.
+private record Packed(byte[] data, int[] ends, BitSet nulls) {}
 
     private final int rows;
     private final List<Packed> columns;

@@ -1,11 +1,16 @@
 package dev.varve.node.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Rowset;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +57,7 @@ public final class ResultCache {
     public record TooLarge() implements Entry {}
 
     private final long capacity;
+    private final Map<Key, CompletableFuture<Void>> computing = new ConcurrentHashMap<>();
     private final Cache<Key, Entry> entries;
 
     public ResultCache(long capacity) {
@@ -81,6 +87,16 @@ public final class ResultCache {
 
     public void put(Key key, Entry entry) {
         entries.put(key, entry);
+    }
+
+    /** Null if the caller is now the one that computes a result, until it {@link #release releases} the key. Otherwise, when that ends. */
+    @Nullable
+    CompletableFuture<Void> claim(Key key) {
+        return computing.putIfAbsent(key, new CompletableFuture<>());
+    }
+
+    void release(Key key) {
+        requireNonNull(computing.remove(key)).complete(null);
     }
 
     /** The most that one query may add, so that it cannot push out everything else. */

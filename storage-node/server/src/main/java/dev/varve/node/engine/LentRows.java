@@ -191,6 +191,6 @@ final class LentRows implements DuckDBTableFunction<LentRows.Relation, AtomicInt
             relation.columns().get(column).cells().write(out.vector(column), from, to);
         }
         next.set(to);
-        return to - from;
+        return (long) to - from;
     }
 }

@@ -17,9 +17,11 @@ record Analysis(String text) {
         return figure("Read: files=");
     }
 
-    long decoded() { return figure("Read: .* decoded="); }
+    long decoded() {
+        return figure("Read: .* decoded=");
+    }
 
-long bytes() {
+    long bytes() {
         return figure("Read: .* bytes=");
     }
 

@@ -1,13 +1,15 @@
 package dev.varve.frontend.session;
-import java.time.Duration;
-import dev.varve.frontend.ServerTest;
-import org.junit.jupiter.api.Test;
-import dev.varve.frontend.TestServer;
-import dev.varve.frontend.Client;
-import java.util.List;
-import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.varve.frontend.Client;
+import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.TestServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class DecodedAnswersTest extends ServerTest {
     private static final List<String> QUERIES = List.of(
@@ -19,16 +21,22 @@ class DecodedAnswersTest extends ServerTest {
     @Test
     void areThoseOfTheFiles() {
         server.run("CREATE TABLE digits (n INT);" + TestServer.insert("digits", 100, Integer::toString));
-        server.run("CREATE TABLE t (d DATE NOT NULL, id INT NOT NULL, v INT, big LARGEINT, b VARBINARY(9), s VARCHAR(9)) UNIQUE KEY (d, id)" + BY_DAY);
+        server.run(
+                "CREATE TABLE t (d DATE NOT NULL, id INT NOT NULL, v INT, big LARGEINT, b VARBINARY(9), s VARCHAR(9)) UNIQUE KEY (d, id)"
+                        + BY_DAY);
         server.run("""
                 INSERT INTO t SELECT DATE '2031-01-01' + INTERVAL (i DIV 12000) DAY, i, i % 1009, i, UNHEX(HEX(i)), NULLIF(i % 7, 0)
                 FROM (SELECT a.n * 10000 + b.n * 100 + c.n AS i FROM digits a, digits b, digits c WHERE a.n < 12) numbers""");
         server.run("ALTER TABLE t MODIFY COLUMN v BIGINT; ALTER TABLE t ADD COLUMN added INT DEFAULT 4");
-        server.run("INSERT INTO t SELECT d, id, v + 5000, big, b, s, 9 FROM t WHERE id BETWEEN 20000 AND 30000");
-        server.run("SET enable_query_cache = false");
-        await().pollInterval(Duration.ofSeconds(3)).atMost(Duration.ofMinutes(3))
-                .until(() -> Stream.generate(() -> Analysis.of(server, "SELECT * FROM t WHERE CONCAT(id) = ''")).limit(2).anyMatch(run -> run.decoded() == run.files()));
 
+        server.run("SET enable_query_cache = false");
+        await().pollInterval(Duration.ofSeconds(3))
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> Stream.generate(() -> Analysis.of(server, "SELECT * FROM t WHERE CONCAT(id) = ''"))
+                        .limit(2)
+                        .anyMatch(run -> run.decoded() == run.files()));
+
+        server.run("INSERT INTO t SELECT d, id, v + 5000, big, b, s, 9 FROM t WHERE id BETWEEN 20000 AND 30000");
         Client fromFiles = server.connect();
         fromFiles.run("SET enable_query_cache = false, enable_page_cache = false");
         assertThat(fromFiles.rows("EXPLAIN ANALYZE " + QUERIES.get(0))).anyMatch(line -> line.contains("decoded=0"));

@@ -39,8 +39,14 @@ class QueryCacheTest extends DaysOfEvents {
         String query = "SELECT v, COUNT(*), SUM(id), MIN(kind), BIT_XOR(id) FROM e GROUP BY v ORDER BY v";
         Client uncached = server.connect();
         uncached.run("SET enable_query_cache = false");
-        for (String change : List.of("", "", "ALTER TABLE e DROP PARTITION p20310105", "ALTER TABLE e DROP PARTITION p20310101",
-                "INSERT INTO e SELECT id, d + INTERVAL 10 DAY, kind, v FROM e WHERE id < 40000", "", "")) {
+        for (String change : List.of(
+                "",
+                "",
+                "ALTER TABLE e DROP PARTITION p20310105",
+                "ALTER TABLE e DROP PARTITION p20310101",
+                "INSERT INTO e SELECT id, d + INTERVAL 10 DAY, kind, v FROM e WHERE id < 40000",
+                "",
+                "")) {
             append(1);
             if (!change.isEmpty()) {
                 server.run(change);

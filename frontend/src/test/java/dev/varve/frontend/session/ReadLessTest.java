@@ -1,14 +1,14 @@
 package dev.varve.frontend.session;
-import java.util.stream.IntStream;
-import java.util.concurrent.Future;
-import java.util.concurrent.Executors;
-import java.util.List;
-import java.util.concurrent.ExecutorService;
-import static org.awaitility.Awaitility.await;
-import dev.varve.frontend.cluster.Futures;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.varve.frontend.cluster.Futures;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -64,12 +64,14 @@ class ReadLessTest extends DaysOfEvents {
         int count = 4 * Runtime.getRuntime().availableProcessors();
         ExecutorService threads = Executors.newCachedThreadPool();
         List<Future<String>> endless = IntStream.range(0, count)
-                .mapToObj(i -> threads.submit(() -> server.connect().assertFails(1317, "SELECT SUM(a.v + b.v * c.v + " + i + ") FROM e a, e b, e c")))
+                .mapToObj(i -> threads.submit(() -> server.connect()
+                        .assertFails(1317, "SELECT SUM(a.v + b.v * c.v + " + i + ") FROM e a, e b, e c")))
                 .toList();
         String running = "SELECT id FROM information_schema.processlist WHERE info LIKE 'SELECT SUM%'";
         await().until(() -> server.rows(running).size() == count);
         server.run("INSERT INTO e SELECT * FROM e WHERE id < 5000");
-        assertThat(server.rows("SELECT COUNT(DISTINCT id), COUNT(*) FROM e WHERE kind <> ''")).containsExactly("100000 105000");
+        assertThat(server.rows("SELECT COUNT(DISTINCT id), COUNT(*) FROM e WHERE kind <> ''"))
+                .containsExactly("100000 105000");
         assertThat(endless).noneMatch(Future::isDone);
         server.rows(running).forEach(id -> server.run("KILL QUERY " + id));
         assertThat(endless).allSatisfy(query -> assertThat(Futures.get(query)).contains("interrupted"));
@@ -99,8 +101,13 @@ class ReadLessTest extends DaysOfEvents {
                                 + " SELECT (SELECT COUNT(*) FROM digits WHERE digits.n < r.n) FROM r")
                         .text())
                 .contains("Returned: rows=3");
-        assertThat(analyze("SELECT 1 FROM digits JOIN (SELECT a.id FROM e a, e b WHERE a.v + b.v > 3) x ON id = n WHERE n < 0").text()).contains("Returned: rows=0");
-        assertThat(analyze("SELECT n FROM digits WHERE 0 AND n IN (SELECT v FROM e WHERE id + 9223372036854775800 > v)").text()).contains("Returned: rows=0");
+        assertThat(analyze(
+                                "SELECT 1 FROM digits JOIN (SELECT a.id FROM e a, e b WHERE a.v + b.v > 3) x ON id = n WHERE n < 0")
+                        .text())
+                .contains("Returned: rows=0");
+        assertThat(analyze("SELECT n FROM digits WHERE 0 AND n IN (SELECT v FROM e WHERE id + 9223372036854775800 > v)")
+                        .text())
+                .contains("Returned: rows=0");
         assertThat(analyze("SELECT id FROM e ORDER BY d LIMIT 3").text()).containsOnlyOnce("actual=");
         server.assertFails(1235, "EXPLAIN ANALYZE DELETE FROM e");
     }

@@ -15,8 +15,8 @@ final class TpchSection {
     private static final int ROUNDS = 3;
     private static final double BAR_ON_SAME_FILES = 1.15;
     private static final double AIM_ON_OWN_STORAGE = 1;
-    private static final Pattern OPERATOR =
-            Pattern.compile("^\\W*\\w*?(?:Scan.* where |Filter|Join|Aggregate.* by ).*\\(rows=([\\d.eE+]+) actual=(\\d+)");
+    private static final Pattern OPERATOR = Pattern.compile(
+            "^\\W*\\w*?(?:Scan.* where |Filter|Join|Aggregate.* by ).*\\(rows=([\\d.eE+]+) actual=(\\d+)");
 
     private TpchSection() {}
 

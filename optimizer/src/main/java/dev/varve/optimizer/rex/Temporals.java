@@ -1,5 +1,4 @@
 package dev.varve.optimizer.rex;
-import java.time.LocalDateTime;
 
 import dev.varve.api.routine.LenientTimes;
 import dev.varve.api.routine.Routine;
@@ -10,6 +9,7 @@ import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.TypedValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -100,7 +100,8 @@ public final class Temporals {
             return Rex.rising("CAST", target, "$0", Value::asDateTime, temporal);
         }
         long step = step(target.scale());
-        return onTheCalendar(floor(temporal, target, step / 2, step)); }
+        return onTheCalendar(floor(temporal, target, step / 2, step));
+    }
 
     /** NULL for a time that was rounded up into the year 10000. */
     private static RexNode onTheCalendar(RexNode dateTime) {
@@ -109,7 +110,9 @@ public final class Temporals {
         if (known != null) {
             return known.compareTo(end) < 0 ? dateTime : Rex.constant(Value.NULL, Rex.type(dateTime));
         }
-        Formula formula = new Formula.Partial(operands -> Optional.of(operands.get(0)).filter(time -> time.compareTo(end) < 0), Formula.Extremes.AT_THE_ENDS);
+        Formula formula = new Formula.Partial(
+                operands -> Optional.of(operands.get(0)).filter(time -> time.compareTo(end) < 0),
+                Formula.Extremes.AT_THE_ENDS);
         return Rex.call("CAST", Rex.type(dateTime), "nullif($0, TIMESTAMP '10000-01-01')", formula, dateTime);
     }
 

@@ -22,7 +22,7 @@ public final class PackedRows {
 
     /** {@code ends} has, for strings, where each value's bytes end. It is empty for a type of fixed width. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and never handed out.
-private record Packed(byte[] data, int[] ends, BitSet nulls) {}
+    private record Packed(byte[] data, int[] ends, BitSet nulls) {}
 
     private final int rows;
     private final List<Packed> columns;

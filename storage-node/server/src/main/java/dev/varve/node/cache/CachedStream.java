@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Gives a fragment's result from the cache, or else runs it and keeps the result if it is small.
  *
  * <p>Equal fragments that arrive together run once. The one that runs reads its result up to the limit before it hands on any of
- * it, so the others wait for the engine and never for a client. If it fails or is cancelled, one of them takes its place.
+ * it, so the others wait for the engine and never for a client. If it fails or is cancelled, they each run for themselves.
  */
 public final class CachedStream implements ResultStream {
     private static final long LARGEST_RESULT = 1 << 20;
@@ -63,24 +63,29 @@ public final class CachedStream implements ResultStream {
 
     private void start(ResultCache.Key key) {
         ResultCache.Entry entry = cache.find(key);
-        while (entry == null) {
-            checkNotCancelled();
-
-            CompletableFuture<Void> other = cache.claim(key);
+        if (entry == null) {
+            CompletableFuture<ResultCache.Entry> other = cache.claim(key);
             if (other == null) {
-                try {
-                    cache.put(key, readAhead());
-                    return;
-                } finally {
-                    cache.release(key);
-                }
+                compute(key);
+                return;
             }
             CompletableFuture.anyOf(other, cancelled).join();
-            entry = cache.find(key);
+            checkNotCancelled();
+            entry = other.join();
         }
         if (entry instanceof ResultCache.Rows rows) {
             found = true;
             ready.addAll(rows.parts());
+        }
+    }
+
+    private void compute(ResultCache.Key key) {
+        ResultCache.Entry outcome = new ResultCache.TooLarge();
+        try {
+            outcome = readAhead();
+            cache.put(key, outcome);
+        } finally {
+            cache.release(key, outcome);
         }
     }
 

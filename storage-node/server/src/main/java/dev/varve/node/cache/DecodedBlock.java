@@ -1,6 +1,7 @@
 package dev.varve.node.cache;
 
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.DataType;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.store.FileStore;
@@ -17,7 +18,7 @@ import java.util.stream.IntStream;
  *
  * @param generation the instance of the engine that holds it
  * @param paths a row's {@link #FILE} is the position of its file here
- * @param bytes an estimate, on the high side
+ * @param bytes what the engine's tables grew by when it was made
  */
 public record DecodedBlock(String database, int generation, List<String> paths, Set<Integer> columnIds, long bytes) {
     public static final String FILE = "file_number";
@@ -25,6 +26,9 @@ public record DecodedBlock(String database, int generation, List<String> paths, 
     /** Past this many ranges, a list is quicker to test. */
     private static final int MOST_RANGES = 3;
 
+    private static final long LEAST_BYTES = 256 << 10;
+
+    /** A guess, for before the block is made. */
     static long bytesOf(Rowset file) {
         return file.bytes() * 3 / 2;
     }
@@ -32,23 +36,33 @@ public record DecodedBlock(String database, int generation, List<String> paths, 
     static DecodedBlock of(List<Rowset> files, Set<Integer> columnIds, EngineSession session, FileStore store) {
         String database = session.newName();
         String paths = Sql.list(files, file -> Sql.pattern(store.verified((Rowset.Parquet) file.data())));
-        DecodedBlock block = new DecodedBlock(
-                database,
-                session.generation(),
-                files.stream().map(DecodedFiles::path).toList(),
-                Set.copyOf(columnIds),
-                files.stream().mapToLong(DecodedBlock::bytesOf).sum());
+        long before = tableBytes(session);
         session.execute("ATTACH ':memory:' AS " + database + " (COMPRESS)");
         try {
             session.execute("CREATE TABLE " + database + ".decoded AS SELECT "
                     + Sql.list(new TreeSet<>(columnIds), id -> "c" + id) + ", CAST(file_index AS INTEGER) AS " + FILE
                     + " FROM read_parquet([" + paths + "], hive_partitioning = false)");
             session.execute("CHECKPOINT " + database);
-            return block;
+            return new DecodedBlock(
+                    database,
+                    session.generation(),
+                    files.stream().map(DecodedFiles::path).toList(),
+                    Set.copyOf(columnIds),
+                    Math.max(LEAST_BYTES, tableBytes(session) - before));
         } catch (RuntimeException failure) {
-            block.drop(session);
+            drop(database, session);
             throw failure;
         }
+    }
+
+    private static long tableBytes(EngineSession session) {
+        String sql =
+                "SELECT CAST(sum(memory_usage_bytes + temporary_storage_bytes) AS BIGINT) FROM duckdb_memory() WHERE tag IN ('IN_MEMORY_TABLE', 'BASE_TABLE', 'OVERFLOW_STRINGS')";
+        return session.rows(sql, List.of(DataType.BIGINT))
+                .get(0)
+                .get(0)
+                .asDecimal()
+                .longValue();
     }
 
     /** A query for the rows of some of its files, by their positions in {@link #paths}. */
@@ -69,7 +83,7 @@ public record DecodedBlock(String database, int generation, List<String> paths, 
                                 .collect(Collectors.joining(" OR ")));
     }
 
-    void drop(EngineSession session) {
+    static void drop(String database, EngineSession session) {
         session.execute("DETACH DATABASE IF EXISTS " + database);
     }
 }

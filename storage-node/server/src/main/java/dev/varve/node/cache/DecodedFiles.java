@@ -12,6 +12,7 @@ import dev.varve.node.load.Scheduler;
 import dev.varve.node.store.FileStore;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,8 @@ import org.slf4j.LoggerFactory;
  *   <li>A file never changes, so a block is never stale, and a scan may take any file from a block or from the store.
  *   <li>A block is dropped only after it has left {@code places}, and once every session that was given it has closed.
  *   <li>Decoding costs as much as a few hundred scans save. So it is done only while the node has nothing else to do, and nothing
- *       is evicted to make room: a block goes when it has not been read for a while, or when most of its files are gone.
+ *       is evicted to make room: a block goes when most of its files are gone, or have not been read for a while.
+ *   <li>Each block is a scan of its own to plan. A table's small blocks go when it has several, and its next scans wish for one.
  * </ul>
  */
 public final class DecodedFiles {
@@ -45,6 +48,8 @@ public final class DecodedFiles {
     private static final int BLOCKS_PER_BUDGET = 8;
 
     private static final long LARGEST_BLOCK = 96L << 20;
+
+    private static final int MOST_SMALL_BLOCKS = 4;
 
     public record Place(DecodedBlock block, int file) {}
 
@@ -63,12 +68,18 @@ public final class DecodedFiles {
 
     private static final class Use {
         final DecodedBlock block;
-        int readers;
-        long lastTick;
+        final Family family;
 
-        Use(DecodedBlock block, long lastTick) {
+        /** For each file, the tick of its last read. */
+        final long[] lastRead;
+
+        int readers;
+
+        Use(DecodedBlock block, Family family, long tick) {
             this.block = block;
-            this.lastTick = lastTick;
+            this.family = family;
+            lastRead = new long[block.paths().size()];
+            Arrays.fill(lastRead, tick);
         }
     }
 
@@ -116,18 +127,19 @@ public final class DecodedFiles {
                     .filter(file.stats()::containsKey)
                     .toList();
             Place place = places.get(path(file));
-            if (place != null
-                    && place.block().generation() == generation
-                    && place.block().columnIds().containsAll(ids)) {
+            if (place != null && place.block().generation() != generation) {
+                places.remove(path(file));
+            } else if (place != null && place.block().columnIds().containsAll(ids)) {
                 found.put(file.id(), place);
-                used.add(requireNonNull(blocks.get(place.block().database())));
+                Use use = requireNonNull(blocks.get(place.block().database()));
+                use.lastRead[place.file()] = ticks;
+                used.add(use);
             } else if (large && !ids.isEmpty()) {
                 wish(file, ids, place);
             }
         }
         for (Use use : used) {
             use.readers++;
-            use.lastTick = ticks;
             session.afterClose(() -> release(use));
         }
         return found;
@@ -203,14 +215,29 @@ public final class DecodedFiles {
         if (granted.isEmpty()) {
             return false;
         }
+        boolean kept = false;
         try (EngineSession session = engine.session()) {
-            add(DecodedBlock.of(
+            DecodedBlock block = DecodedBlock.of(
                     granted.stream().map(Wish::file).toList(),
                     granted.stream().flatMap(wish -> wish.columnIds().stream()).collect(Collectors.toSet()),
                     session,
-                    store));
+                    store);
+            kept = add(block, Family.of(granted.get(0).file()));
+            if (!kept) {
+                DecodedBlock.drop(block.database(), session);
+            }
+        } finally {
+            if (!kept) {
+                refuse(granted);
+            }
         }
         return true;
+    }
+
+    /** What failed or did not fit is not tried again until scans have left it alone for a while. */
+    private synchronized void refuse(List<Wish> granted) {
+        granted.forEach(wish ->
+                wishes.put(path(wish.file()), new Wish(wish.file(), wish.columnIds(), Integer.MIN_VALUE, ticks)));
     }
 
     /** Takes the wishes for the next block off the list. */
@@ -233,18 +260,38 @@ public final class DecodedFiles {
         return granted;
     }
 
-    private synchronized void add(DecodedBlock block) {
-        blocks.put(block.database(), new Use(block, ticks));
+    /** False if it turned out too large. */
+    private synchronized boolean add(DecodedBlock block, Family family) {
+        if (bytes() + block.bytes() > budget) {
+            return false;
+        }
+        long smallBlock = Math.min(LARGEST_BLOCK, budget / BLOCKS_PER_BUDGET) / 8;
+        List<Use> small = blocks.values().stream()
+                .filter(use -> use.family.equals(family) && use.block.bytes() < smallBlock)
+                .toList();
+        if (small.size() >= MOST_SMALL_BLOCKS) {
+            small.forEach(this::withdraw);
+        }
+        blocks.put(block.database(), new Use(block, family, ticks));
         for (int file = 0; file < block.paths().size(); file++) {
             places.put(block.paths().get(file), new Place(block, file));
         }
+        return true;
+    }
+
+    private void withdraw(Use use) {
+        use.block.paths().stream()
+                .filter(path -> isIn(places.get(path), use.block))
+                .toList()
+                .forEach(places::remove);
     }
 
     private void dropUnused() {
         for (DecodedBlock block : retire()) {
             try (EngineSession session = engine.session()) {
-                block.drop(session);
+                DecodedBlock.drop(block.database(), session);
             }
+            remove(block);
         }
     }
 
@@ -252,19 +299,23 @@ public final class DecodedFiles {
     private synchronized List<DecodedBlock> retire() {
         List<DecodedBlock> free = new ArrayList<>();
         for (Use use : blocks.values()) {
-            List<String> held = use.block.paths().stream()
-                    .filter(path -> isIn(places.get(path), use.block))
-                    .toList();
-            if (ticks - use.lastTick > TICKS_KEPT
-                    || 2 * held.size() < use.block.paths().size()) {
-                held.forEach(places::remove);
+            List<String> paths = use.block.paths();
+            long earning = IntStream.range(0, paths.size())
+                    .filter(file ->
+                            isIn(places.get(paths.get(file)), use.block) && ticks - use.lastRead[file] <= TICKS_KEPT)
+                    .count();
+            if (2 * earning < paths.size()) {
+                withdraw(use);
                 if (use.readers == 0) {
                     free.add(use.block);
                 }
             }
         }
-        free.forEach(block -> blocks.remove(block.database()));
         return free;
+    }
+
+    private synchronized void remove(DecodedBlock block) {
+        blocks.remove(block.database());
     }
 
     private static boolean isIn(@Nullable Place place, DecodedBlock block) {

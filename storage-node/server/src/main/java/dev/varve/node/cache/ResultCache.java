@@ -57,7 +57,7 @@ public final class ResultCache {
     public record TooLarge() implements Entry {}
 
     private final long capacity;
-    private final Map<Key, CompletableFuture<Void>> computing = new ConcurrentHashMap<>();
+    private final Map<Key, CompletableFuture<Entry>> computing = new ConcurrentHashMap<>();
     private final Cache<Key, Entry> entries;
 
     public ResultCache(long capacity) {
@@ -89,18 +89,18 @@ public final class ResultCache {
         entries.put(key, entry);
     }
 
-    /** Null if the caller is now the one that computes a result, until it {@link #release releases} the key. Otherwise, when that ends. */
+    /** Null if the caller is now the one that computes a result, until it {@link #release releases} the key. Otherwise, what that one finds. */
     @Nullable
-    CompletableFuture<Void> claim(Key key) {
+    CompletableFuture<Entry> claim(Key key) {
         return computing.putIfAbsent(key, new CompletableFuture<>());
     }
 
-    void release(Key key) {
-        requireNonNull(computing.remove(key)).complete(null);
+    void release(Key key, Entry outcome) {
+        requireNonNull(computing.remove(key)).complete(outcome);
     }
 
-    /** The most that one query may add, so that it cannot push out everything else. */
-    public long mostPerQuery() {
+    /** The most that one statement of the engine may add, so that it cannot push out everything else. */
+    public long mostAtOnce() {
         return capacity / 4;
     }
 

@@ -13,6 +13,7 @@ import dev.varve.node.cache.ResultCache;
 import dev.varve.node.engine.EngineSession;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -45,7 +46,7 @@ final class PartialResults {
     private final FragmentSql sql;
     private final List<PackedRows> held = new ArrayList<>();
     private final List<Fragment.Slice> left = new ArrayList<>();
-    private long addedBytes;
+
     private long hits;
     private long misses;
 
@@ -184,21 +185,23 @@ final class PartialResults {
                 missing.size());
     }
 
-    /** The rows of each of so many results. Empty if they are more than one query may hold. */
+    /** The rows of each of so many results. Empty if they are more than may be held at once. */
     private Optional<List<ResultCache.Rows>> run(String statement, int results) {
         List<List<PackedRows>> parts =
                 Stream.<List<PackedRows>>generate(ArrayList::new).limit(results).toList();
+        long bytes = 0;
         try (EngineSession.Cursor cursor = session.query(statement)) {
             for (VectorSchemaRoot batch = cursor.next(); batch != null; batch = cursor.next()) {
                 List<FieldVector> vectors = batch.getFieldVectors();
                 IntToLongFunction piece =
                         results == 1 ? row -> 0 : ((BaseIntVector) vectors.get(types.size()))::getValueAsLong;
-                Batches.group(batch.getRowCount(), piece).forEach((number, positions) -> {
-                    PackedRows rows = PackedRows.of(vectors.subList(0, types.size()), positions);
-                    parts.get(number.intValue()).add(rows);
-                    addedBytes += rows.bytes();
-                });
-                if (addedBytes > cache.mostPerQuery()) {
+                for (Map.Entry<Long, int[]> group :
+                        Batches.group(batch.getRowCount(), piece).entrySet()) {
+                    PackedRows rows = PackedRows.of(vectors.subList(0, types.size()), group.getValue());
+                    parts.get(group.getKey().intValue()).add(rows);
+                    bytes += rows.bytes();
+                }
+                if (bytes > cache.mostAtOnce()) {
                     return Optional.empty();
                 }
             }

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  *
  * <p>A rollup is used only if all its members are wanted, and then in their place. The members' own results stay cached, so when
  * one is dropped or rewritten the next rollup is made without a scan. Edges of a window and small pieces, which compaction will soon
- * replace, are left out. It is found by its first member, so windows of different lengths each keep their own.
+ * replace, are left out. It is found by its first member, so windows that start apart each keep their own. One that
+ * would save little is noted as such, and not tried again.
  */
 final class Rollups {
     /** Merging fewer rows than this costs less than one more statement. */
@@ -38,17 +39,22 @@ final class Rollups {
         }
         ResultCache.Key key = settled.get(0).key().rollup();
         Set<ResultCache.Key> wanted = settled.stream().map(Hit::key).collect(Collectors.toUnmodifiableSet());
-        ResultCache.Rollup rollup =
-                cache.find(key) instanceof ResultCache.Rollup found && wanted.containsAll(found.members())
-                        ? found
-                        : new ResultCache.Rollup(Set.of(), new ResultCache.Rows(List.of()));
-        if (count(outside(rollup, settled))
-                >= Math.max(LEAST_ROWS, rollup.rows().count())) {
-            Optional<ResultCache.Rows> combined = combine.apply(standingFor(settled, rollup));
+        ResultCache.Entry entry = cache.find(key);
+        ResultCache.Rollup rollup = entry instanceof ResultCache.Rollup found && wanted.containsAll(found.members())
+                ? found
+                : new ResultCache.Rollup(Set.of(), new ResultCache.Rows(List.of()));
+        boolean taken = entry instanceof ResultCache.TooLarge
+                || (entry instanceof ResultCache.Rollup longer
+                        && longer.members().size() > 2 * wanted.size());
+        if (!taken
+                && count(outside(rollup, settled))
+                        >= Math.max(LEAST_ROWS, rollup.rows().count())) {
+            Optional<ResultCache.Rows> combined =
+                    combine.apply(standingFor(settled, rollup)).filter(rows -> 4 * rows.count() <= 3 * count(settled));
             if (combined.isPresent()) {
                 rollup = new ResultCache.Rollup(wanted, combined.get());
-                cache.put(key, rollup);
             }
+            cache.put(key, combined.isPresent() ? rollup : new ResultCache.TooLarge());
         }
         return standingFor(hits, rollup);
     }

@@ -49,22 +49,25 @@ class DecodedFilesTest {
         store = new FileStore(folder.resolve("store"));
         engine = new Engine(store.root(), folder, 512 << 20, allocator);
         decoded = decoded(64 << 20);
+        IntStream.range(0, 3)
+                .forEach(file -> write("SELECT " + file + "::BIGINT AS c1, range AS c2 FROM range(" + ROWS + ")"));
+    }
+
+    private void write(String query) {
+        String path = store.newPath(1, "load");
         try (EngineSession session = engine.session()) {
-            for (int file = 0; file < 3; file++) {
-                String path = store.newPath(1, "load");
-                session.update("COPY (SELECT " + file + "::BIGINT AS c1, range AS c2 FROM range(" + ROWS + ")) TO "
-                        + Sql.string(store.resolve(path).toString()));
-                FileStore.Sealed sealed = store.seal(path);
-                files.add(new Rowset(
-                        path,
-                        sealed.file(),
-                        1,
-                        ROWS,
-                        sealed.bytes(),
-                        Map.of(1, ColumnStats.EMPTY, 2, ColumnStats.EMPTY),
-                        Set.of()));
-            }
+            session.update(
+                    "COPY (" + query + ") TO " + Sql.string(store.resolve(path).toString()) + " (COMPRESSION zstd)");
         }
+        FileStore.Sealed sealed = store.seal(path);
+        files.add(new Rowset(
+                path,
+                sealed.file(),
+                1,
+                ROWS,
+                sealed.bytes(),
+                Map.of(1, ColumnStats.EMPTY, 2, ColumnStats.EMPTY),
+                Set.of()));
     }
 
     @AfterEach
@@ -128,11 +131,43 @@ class DecodedFilesTest {
     @Test
     void aBlockWithMoreColumnsReplacesTheFirst() {
         decode(1);
-        long oneBlock = decoded.bytes();
+
         assertThat(scan(2)).isZero();
         decode(2);
         assertThat(scan(2)).isEqualTo(3);
-        assertThat(decoded.bytes()).isEqualTo(oneBlock);
+        assertThat(tables()).isEqualTo(1);
+    }
+
+    @Test
+    void smallBlocksAreJoined() {
+        for (int file = 3; file < 12; file++) {
+            write("SELECT 0::BIGINT AS c1, 0::BIGINT AS c2 FROM range(" + ROWS + ")");
+            decode(1);
+            assertThat(tables()).isLessThanOrEqualTo(4);
+        }
+        decode(1);
+        assertThat(scan(1)).isEqualTo(12);
+    }
+
+    @Test
+    void aBlockIsChargedItsRealSize() {
+        files.clear();
+        String text = "repeat(md5((range % 40000)::VARCHAR), 20)";
+        IntStream.range(0, 2).forEach(file -> write("SELECT " + text + " AS c1, 0 AS c2 FROM range(" + ROWS + ")"));
+        long guess = files.stream().mapToLong(DecodedBlock::bytesOf).sum();
+        decoded = decoded(1 << 30);
+        decode(1);
+        assertThat(decoded.bytes()).isGreaterThan(2 * guess);
+    }
+
+    private long tables() {
+        try (EngineSession session = engine.session()) {
+            return session.rows("SELECT count(*) FROM duckdb_tables()", List.of(DataType.BIGINT))
+                    .get(0)
+                    .get(0)
+                    .asDecimal()
+                    .longValue();
+        }
     }
 
     @Test
@@ -161,10 +196,7 @@ class DecodedFilesTest {
         pass(1000);
         assertThat(decoded.bytes()).isZero();
         assertThat(timers).isEmpty();
-        try (EngineSession session = engine.session()) {
-            assertThat(session.rows("SELECT count(*) FROM duckdb_tables()", List.of(DataType.BIGINT)))
-                    .containsExactly(Tables.row(0));
-        }
+        assertThat(tables()).isZero();
     }
 
     @Test

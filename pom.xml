@@ -36,6 +36,8 @@
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn</test.jvm.flags>
     <!-- Tests with this tag need programs other than the JDK; the "programs" profile runs them too. -->
     <test.excluded.tags>programs</test.excluded.tags>
+    <!-- Test classes run two at a time, except where they time something or start other programs. -->
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -312,6 +314,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
         </plugin>
@@ -320,6 +323,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <environmentVariables>
               <VARVE_JAVA_OPTS>${test.jit.flags}</VARVE_JAVA_OPTS>
             </environmentVariables>
@@ -355,6 +359,7 @@
       <id>benchmark</id>
       <properties>
         <test.jit.flags>-XX:+TieredCompilation</test.jit.flags>
+        <test.forks>1</test.forks>
         <test>None</test>
         <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
         <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
@@ -364,6 +369,7 @@
       <id>programs</id>
       <properties>
         <test.excluded.tags/>
+        <test.forks>1</test.forks>
       </properties>
     </profile>
     <profile>

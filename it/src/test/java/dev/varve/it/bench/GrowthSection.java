@@ -49,6 +49,9 @@ final class GrowthSection {
                 Sql large = varve.connect(larger)) {
             VarveEngine.cacheResults(small, false);
             VarveEngine.cacheResults(large, false);
+            // Or the smaller table, which earlier sections have read, would be the only one in memory.
+            VarveEngine.keepFilesDecoded(small, false);
+            VarveEngine.keepFilesDecoded(large, false);
             String totals = "SELECT %1$d * COUNT(*), %1$d * SUM(amount) FROM events";
             assertThat(large.rows(totals.formatted(1))).isEqualTo(small.rows(totals.formatted(FACTOR)));
             List<Database> both = List.of(

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -99,6 +100,13 @@ class TpchIT {
             }
             assertThat(varve.lines("EXPLAIN SELECT SUM(l_tax) FROM lineitem"))
                     .anyMatch(line -> line.contains("Gather"));
+        }
+
+        @Test
+        void explainAnalyzeAddsUpTheWorkOfAllNodes() throws SQLException {
+            String query = "EXPLAIN ANALYZE SELECT SUM(l_tax + 7) FROM lineitem";
+            long rows = varve.number("SELECT COUNT(*) FROM lineitem");
+            assertThat(varve.lines(query)).anyMatch(line -> line.matches("Read: .* rows=" + rows + " .*"));
         }
 
         @AfterAll

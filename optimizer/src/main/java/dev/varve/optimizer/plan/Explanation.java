@@ -122,7 +122,8 @@ public final class Explanation {
             return OptionalLong.of(
                     context.evaluate(fragment).get(0).get(0).asDecimal().longValue());
         } catch (VarveException failure) {
-            boolean ofTheStep = failure.code().kind() == ErrorCode.Kind.USER || failure.code() == ErrorCode.OUT_OF_RESOURCES;
+            boolean ofTheStep =
+                    failure.code().kind() == ErrorCode.Kind.USER || failure.code() == ErrorCode.OUT_OF_RESOURCES;
             if (!ofTheStep || failure.code() == ErrorCode.INTERRUPTED) {
                 throw failure;
             }

@@ -117,6 +117,16 @@ class QueryCacheTest extends DaysOfEvents {
     }
 
     @Test
+    void aPartialSumMayBeLongerThanItsType() {
+        String large = "6" + "0".repeat(37);
+        server.run("CREATE TABLE wide (d DATETIME NOT NULL, v DECIMAL(38, 0))" + BY_DAY);
+        server.run("INSERT INTO wide SELECT d, 0 FROM e");
+        server.run("INSERT INTO wide VALUES ('2031-02-01', " + large + "), ('2031-02-01', " + large
+                + "), ('2031-02-02', -" + large + ")");
+        assertThat(server.rows("SELECT SUM(v) FROM wide")).containsExactly(large);
+    }
+
+    @Test
     void aTransactionsRowsStayItsOwn() {
         List<String> before = server.rows(SUMS);
         Client writer = server.connect();

@@ -52,6 +52,8 @@ final class LentRows implements DuckDBTableFunction<LentRows.Relation, AtomicInt
     /** Past this many cells, an Arrow stream is faster. */
     private static final int MOST_CELLS = 20_000;
 
+    private static final int WIDEST_DECIMAL = 38;
+
     private interface Cells {
         void write(DuckDBWritableVector out, int from, int to);
     }
@@ -76,10 +78,19 @@ final class LentRows implements DuckDBTableFunction<LentRows.Relation, AtomicInt
         }
     }
 
-    /** The driver has no way to write a binary string. */
     static boolean suits(VectorSchemaRoot batch) {
         return (long) batch.getRowCount() * batch.getFieldVectors().size() <= MOST_CELLS
-                && batch.getFieldVectors().stream().noneMatch(VarBinaryVector.class::isInstance);
+                && batch.getFieldVectors().stream().allMatch(LentRows::isWritable);
+    }
+
+    /** The driver writes no binary string, nor a decimal past its precision, which a sum of the widest type can be. */
+    private static boolean isWritable(FieldVector vector) {
+        if (vector instanceof DecimalVector numbers && numbers.getPrecision() == WIDEST_DECIMAL) {
+            return IntStream.range(0, numbers.getValueCount())
+                    .allMatch(
+                            row -> numbers.isNull(row) || numbers.getObject(row).precision() <= WIDEST_DECIMAL);
+        }
+        return !(vector instanceof VarBinaryVector);
     }
 
     /** SQL for a relation of the batch's rows, which can be read until the name is taken back. */

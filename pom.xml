@@ -23,6 +23,7 @@
     <module>client</module>
     <module>frontend</module>
     <module>jdbc-driver</module>
+    <module>dist</module>
     <module>it</module>
   </modules>
 
@@ -31,6 +32,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <calcite.version>1.42.0</calcite.version>
+    <jline.version>4.6.0</jline.version>
     <!-- A test's JVM is short-lived, and the optimizing compiler would take half of its time. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn</test.jvm.flags>
@@ -189,6 +191,16 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-reader</artifactId>
+        <version>${jline.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-terminal-jni</artifactId>
+        <version>${jline.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.jspecify</groupId>
         <artifactId>jspecify</artifactId>
         <version>1.0.0</version>
@@ -308,6 +320,15 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

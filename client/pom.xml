@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>varve-client</artifactId>
-  <name>Varve file commands</name>
+  <name>Varve client commands</name>
 
   <dependencies>
     <dependency>
@@ -46,6 +46,15 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

@@ -5,12 +5,14 @@ import dev.varve.frontend.catalog.CatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.history.History;
 import dev.varve.frontend.load.Loads;
 import dev.varve.frontend.load.NamedLoads;
 import dev.varve.frontend.maintenance.Compactor;
 import dev.varve.frontend.maintenance.FileCollector;
 import dev.varve.frontend.maintenance.RepeatingTask;
 import dev.varve.frontend.retention.Retention;
+import dev.varve.frontend.session.QueryQueue;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.Sessions;
 import dev.varve.optimizer.Planner;
@@ -18,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
@@ -36,10 +39,11 @@ public final class Frontend implements AutoCloseable {
 
     /** Takes over the store. */
     public Frontend(CatalogStore store, Planner planner, Clock clock, String rootPassword) {
-        Catalog catalog = new Catalog(store, clock);
-        Cluster cluster = new Cluster(clock);
         Settings settings = new Settings();
-        compactor = new Compactor(catalog, cluster, clock);
+        History history = new History(clock, settings);
+        Catalog catalog = new Catalog(store, clock, history::committed);
+        Cluster cluster = new Cluster(clock);
+        compactor = new Compactor(catalog, cluster, clock, history);
         BufferAllocator allocator = new RootAllocator();
         services = new Services(
                 catalog,
@@ -47,11 +51,13 @@ public final class Frontend implements AutoCloseable {
                 settings,
                 planner,
                 new Loads(catalog, cluster, settings, clock, compactor, allocator),
+                history,
+                new QueryQueue(settings),
                 clock,
                 allocator);
         sessions = new Sessions(services, rootPassword);
         namedLoads = new NamedLoads(services);
-        retention = new Retention(catalog, settings, planner, sessions::backgroundContext);
+        retention = new Retention(catalog, settings, planner, history, sessions::backgroundContext);
         collector = new FileCollector(catalog, cluster);
     }
 
@@ -84,7 +90,8 @@ public final class Frontend implements AutoCloseable {
         Settings settings = services.settings();
         RepeatingTask passes = new RepeatingTask(
                 "retention", () -> Duration.ofSeconds(settings.get(Setting.PASS_INTERVAL_SECONDS)), retention::pass);
-        settings.onChange(passes::wake);
+        Stream.of(Setting.PASS_INTERVAL_SECONDS, Setting.DYNAMIC_PARTITIONS_ENABLED, Setting.BIN_EXPIRY_SECONDS)
+                .forEach(setting -> settings.onChange(setting, passes::wake));
         tasks.add(passes);
         tasks.add(
                 new RepeatingTask("compaction", () -> HOUSEKEEPING_INTERVAL, whenANodeIsAlive(compactor::compactAll)));

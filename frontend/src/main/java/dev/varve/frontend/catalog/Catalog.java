@@ -37,12 +37,19 @@ public final class Catalog implements AutoCloseable {
     private final TableLocks locks = new TableLocks();
     private final Queue<Request<?>> waiting = new ConcurrentLinkedQueue<>();
     private final ReentrantLock writer = new ReentrantLock();
+    private final Consumer<PartitionEvent> listener;
     private volatile CatalogState current;
 
     /** Written under {@link #writer}. */
     private volatile boolean inDoubt;
 
     public Catalog(CatalogStore store, Clock clock) {
+        this(store, clock, event -> {});
+    }
+
+    /** {@code listener} hears of each entry of the partition history, once it is published. */
+    public Catalog(CatalogStore store, Clock clock, Consumer<PartitionEvent> listener) {
+        this.listener = listener;
         this.store = store;
         this.clock = clock;
         this.current = store.load();
@@ -89,6 +96,14 @@ public final class Catalog implements AutoCloseable {
         commit(editor -> {
             change.accept(editor);
             return true;
+        });
+    }
+
+    /** A change whose cause the partition history shows. */
+    public void change(String cause, Consumer<CatalogEditor> change) {
+        change(editor -> {
+            editor.because(cause);
+            change.accept(editor);
         });
     }
 
@@ -149,6 +164,11 @@ public final class Catalog implements AutoCloseable {
             current = next;
         }
         answers.forEach(Runnable::run);
+        for (Edit edit : edits) {
+            if (edit instanceof Edit.PutEvent put) {
+                listener.accept(put.event());
+            }
+        }
     }
 
     private void reload() {

@@ -5,6 +5,7 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Rowset;
 import dev.varve.frontend.account.Account;
 import dev.varve.frontend.account.Accounts;
+import dev.varve.frontend.catalog.PartitionEvent.Action;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
@@ -37,6 +38,7 @@ public final class CatalogEditor {
     private CatalogSnapshot snapshot;
     private PSortedMap<Long, Dropped> bin;
     private final LedgerEditor ledger;
+    private final EventEditor events;
     private long nextId;
     private String timeZone;
     private Accounts accounts;
@@ -46,6 +48,7 @@ public final class CatalogEditor {
         this.snapshot = base.snapshot();
         this.bin = base.bin();
         this.ledger = new LedgerEditor(base.ledger(), this.now, edits, this::retire);
+        this.events = new EventEditor(base.events(), this.now, edits);
         this.nextId = base.nextId();
         this.timeZone = base.timeZone();
         this.accounts = base.accounts();
@@ -63,7 +66,12 @@ public final class CatalogEditor {
 
     /** The state so far, still under its predecessor's commit number. */
     public CatalogState state() {
-        return new CatalogState(snapshot, bin, ledger.current(), nextId, timeZone, accounts);
+        return new CatalogState(snapshot, bin, ledger.current(), nextId, timeZone, accounts, events.current());
+    }
+
+    /** Gives the cause that the partition history shows for the changes that follow. */
+    public void because(String cause) {
+        events.because(cause);
     }
 
     /** The table as it now is, unless it has been dropped. */
@@ -89,6 +97,7 @@ public final class CatalogEditor {
 
     /** Drops a database for good, with its tables, its part of the recycle bin and its labels. */
     public void dropDatabase(Database database) {
+        database.tables().values().forEach(table -> events.add(Action.DELETED, table));
         database.tables().values().forEach(this::destroy);
         database.views().values().forEach(this::dropView);
         for (Dropped dropped : bin.values()) {
@@ -146,6 +155,7 @@ public final class CatalogEditor {
         Table table = current(handle);
         Database database = snapshot.database(table.database());
         snapshot = snapshot.with(database.without(table.name()));
+        events.add(force ? Action.DELETED : Action.DROPPED, table);
         if (force) {
             destroy(table);
         } else {
@@ -158,16 +168,20 @@ public final class CatalogEditor {
     public void recover(Dropped.OfTable dropped) {
         bin = bin.minus(dropped.order());
         put(dropped.table());
+        events.add(Action.RECOVERED, dropped.table());
     }
 
     public Partition addPartition(Table table, String name, Bounds bounds, boolean madeByLoad) {
-        return put(table, Partition.empty(nextId++, name, bounds, madeByLoad, now));
+        Partition partition = put(table, Partition.empty(nextId++, name, bounds, madeByLoad, now));
+        events.add(Action.CREATED, current(table), partition);
+        return partition;
     }
 
     public void dropPartition(Table handle, long partitionId, boolean force) {
         Table table = current(handle);
         Partition partition = table.partitions().get(partitionId);
         snapshot = snapshot.with(table.with(table.partitions().without(partitionId)));
+        events.add(force ? Action.DELETED : Action.DROPPED, table, partition);
         if (force) {
             destroy(partition);
         } else {
@@ -180,6 +194,7 @@ public final class CatalogEditor {
     public void recover(Table table, Dropped.OfPartition dropped) {
         bin = bin.minus(dropped.order());
         put(table, dropped.partition());
+        events.add(Action.RECOVERED, current(table), dropped.partition());
     }
 
     /** Removes an entry of the recycle bin for good, unless it has already gone with its table. */
@@ -189,9 +204,12 @@ public final class CatalogEditor {
         }
         bin = bin.minus(dropped.order());
         if (dropped instanceof Dropped.OfTable table) {
+            events.add(Action.DELETED, table.table());
             destroy(table.table());
-        } else {
-            dropped.partitions().forEach(this::destroy);
+        } else if (dropped instanceof Dropped.OfPartition entry) {
+            snapshot.findTable(entry.tableId())
+                    .ifPresent(table -> events.add(Action.DELETED, table, entry.partition()));
+            destroy(entry.partition());
         }
     }
 
@@ -207,6 +225,7 @@ public final class CatalogEditor {
             retire(partition.rowsets());
             edits.add(new Edit.SpliceRowsets(partitionId, 0, partition.rowsets().size(), List.of()));
             put(table, partition.truncate(now));
+            events.add(Action.TRUNCATED, current(table), partition);
         }
     }
 

@@ -18,6 +18,7 @@ import org.pcollections.TreePMap;
  *
  * @param nextId the next id for a database, table, partition or drop
  * @param timeZone the server's global time zone, as it was written
+ * @param events the partition history, by number
  */
 public record CatalogState(
         CatalogSnapshot snapshot,
@@ -25,13 +26,15 @@ public record CatalogState(
         Ledger ledger,
         long nextId,
         String timeZone,
-        Accounts accounts) {
+        Accounts accounts,
+        PSortedMap<Long, PartitionEvent> events) {
     public static CatalogState empty(String timeZone) {
-        return new CatalogState(CatalogSnapshot.EMPTY, TreePMap.empty(), Ledger.EMPTY, 1, timeZone, Accounts.INITIAL);
+        return new CatalogState(
+                CatalogSnapshot.EMPTY, TreePMap.empty(), Ledger.EMPTY, 1, timeZone, Accounts.INITIAL, TreePMap.empty());
     }
 
     public CatalogState with(CatalogSnapshot next) {
-        return new CatalogState(next, bin, ledger, nextId, timeZone, accounts);
+        return new CatalogState(next, bin, ledger, nextId, timeZone, accounts, events);
     }
 
     public long commit() {

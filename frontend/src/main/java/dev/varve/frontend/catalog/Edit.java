@@ -49,4 +49,8 @@ public sealed interface Edit {
     record PutLabel(Label label, Ledger.Committed committed) implements Edit {}
 
     record DeleteLabel(Label label) implements Edit {}
+
+    record PutEvent(PartitionEvent event) implements Edit {}
+
+    record DeleteEvent(long number) implements Edit {}
 }

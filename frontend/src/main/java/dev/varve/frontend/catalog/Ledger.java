@@ -27,7 +27,11 @@ public record Ledger(
      *
      * @param pieces its rowsets in order, each list as a nameless partition with the bounds that it was written for
      */
-    public record Prepared(long transactionId, Label label, long tableId, Instant expires, List<Partition> pieces) {}
+    public record Prepared(long transactionId, Label label, long tableId, Instant expires, List<Partition> pieces) {
+        public long rows() {
+            return pieces.stream().mapToLong(piece -> piece.totals().rows()).sum();
+        }
+    }
 
     public record Receipt(String client, long sequence, long affectedRows, long matchedRows, Instant at) {}
 

@@ -7,6 +7,7 @@ import dev.varve.api.StorageNode;
 import dev.varve.frontend.Version;
 import dev.varve.frontend.maintenance.RepeatingTask;
 import dev.varve.node.LocalNode;
+import dev.varve.node.NodeLimits;
 import dev.varve.node.rpc.ClusterIdentity;
 import dev.varve.node.rpc.Endpoint;
 import dev.varve.node.rpc.FrontendLink;
@@ -34,10 +35,15 @@ import picocli.CommandLine.Option;
         name = "node",
         description = "Run a storage node until it is stopped.",
         sortOptions = false,
+        defaultValueProvider = SettingSources.class,
         footer = "%nVARVE_CLUSTER_TOKEN must hold the same secret as it does for the frontend.")
 final class NodeCommand implements Callable<Integer> {
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
     private static final Pattern HOST_AND_PORT = Pattern.compile("\\[?(.+?)]?:([1-9]\\d{0,4})");
+
+    @Option(names = SettingSources.CONFIG, paramLabel = "FILE", description = SettingSources.CONFIG_DESCRIPTION)
+    @Nullable
+    Path config;
 
     @Option(
             names = "--join",
@@ -73,8 +79,12 @@ final class NodeCommand implements Callable<Integer> {
             description = "This node's own folder, for spills. By default a temporary one.")
     private @Nullable Path data;
 
+    @Option(names = "--memory", paramLabel = "SIZE", description = MemoryBudget.DESCRIPTION)
+    private @Nullable String memory;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
+        NodeLimits limits = MemoryBudget.of(memory).node();
         Token token = ClusterToken.fromEnvironment();
         Endpoint frontend = frontend();
         InetAddress address = Listening.address(bind);
@@ -97,7 +107,12 @@ final class NodeCommand implements Callable<Integer> {
                     new FrontendLink(frontend, token, id, endpoint, new ClusterIdentity(Version.NUMBER, storeId)));
             AtomicReference<StorageNode> self = new AtomicReference<>();
             LocalNode node = lifetime.own(LocalNode.open(
-                    id, store, scratch, peer -> peer == id ? requireNonNull(self.get()) : link.peer(peer), link));
+                    id,
+                    store,
+                    scratch,
+                    peer -> peer == id ? requireNonNull(self.get()) : link.peer(peer),
+                    link,
+                    limits));
             self.set(node);
             lifetime.own(server).serve(node);
             if (!link.heartbeat()) {

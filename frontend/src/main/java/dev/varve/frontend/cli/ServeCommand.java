@@ -1,5 +1,7 @@
 package dev.varve.frontend.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
@@ -9,11 +11,14 @@ import dev.varve.frontend.Version;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.http.HttpServer;
 import dev.varve.frontend.protocol.Certificates;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.MySqlServer;
 import dev.varve.frontend.protocol.Tls;
+import dev.varve.frontend.session.Services;
 import dev.varve.node.LocalNode;
 import dev.varve.node.rpc.ClusterIdentity;
 import dev.varve.node.rpc.Endpoint;
@@ -27,6 +32,7 @@ import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -34,16 +40,31 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** {@code varve serve}: a frontend and a storage node in one process. */
 @Command(
         name = "serve",
         description = "Run the server until it is stopped.",
         sortOptions = false,
-        footer = "%nSet VARVE_ROOT_PASSWORD to give root a password. It is required beyond loopback.")
+        defaultValueProvider = SettingSources.class,
+        modelTransformer = SettingOptions.class,
+        footer = {
+            "",
+            "Each option can also be a variable, such as VARVE_HTTP_PORT, or a line of the settings file. docs/settings.md has more, for limits and retention.",
+            "Set VARVE_ROOT_PASSWORD to give root a password. It is required beyond loopback."
+        })
 final class ServeCommand implements Callable<Integer> {
     private static final int EMBEDDED_NODE = 1;
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Option(names = SettingSources.CONFIG, paramLabel = "FILE", description = SettingSources.CONFIG_DESCRIPTION)
+    @Nullable
+    Path config;
 
     @Option(names = "--data", paramLabel = "DIR", description = "Where the catalog and the files are kept.")
     private Path data = Path.of("data");
@@ -58,6 +79,16 @@ final class ServeCommand implements Callable<Integer> {
     private String bind = "127.0.0.1";
 
     @Option(
+            names = "--http-host",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Other names by which browsers and clients reach the HTTP port.")
+    private @Nullable List<String> httpHosts;
+
+    @Option(names = "--memory", paramLabel = "SIZE", description = MemoryBudget.DESCRIPTION)
+    private @Nullable String memory;
+
+    @Option(
             names = "--tls-cert",
             paramLabel = "FILE",
             description = "A PEM certificate chain. Without it, a self-signed one is kept in the data folder.")
@@ -66,10 +97,20 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--tls-key", paramLabel = "FILE", description = "That certificate's unencrypted PEM key.")
     private @Nullable Path tlsKey;
 
-    @Option(names = "--require-tls", description = "Refuse clients that do not use TLS.")
+    @Option(
+            names = "--require-tls",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description = "Refuse clients that do not use TLS.")
     private boolean requireTls;
 
-    @Option(names = "--demo", description = "Fill a database named demo with generated events.")
+    @Option(
+            names = "--demo",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description = "Fill a database named demo with generated events.")
     private boolean demo;
 
     @Option(
@@ -84,7 +125,12 @@ final class ServeCommand implements Callable<Integer> {
             description = "Let storage nodes join on this port. Needs VARVE_CLUSTER_TOKEN.")
     private @Nullable Integer rpcPort;
 
-    @Option(names = "--no-node", description = "Leave all work on rows to the nodes that join.")
+    @Option(
+            names = "--no-node",
+            arity = "0..1",
+            fallbackValue = "true",
+            paramLabel = "true|false",
+            description = "Leave all work on rows to the nodes that join.")
     private boolean noNode;
 
     @Override
@@ -101,11 +147,13 @@ final class ServeCommand implements Callable<Integer> {
         if ((tlsCertificate == null) != (tlsKey == null)) {
             throw ErrorCode.INVALID.error("--tls-cert and --tls-key must be given together");
         }
+        MemoryBudget budget = MemoryBudget.of(memory);
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
             SqlCatalogStore catalog = SqlCatalogStore.openSqlite(
                     folder.catalog(), ZoneId.systemDefault().getId());
             Frontend frontend = lifetime.own(new Frontend(catalog, new CalcitePlanner(), Clock.systemUTC(), password));
+            configure(frontend.services(), budget);
             // Planning needs no node, so it warms up while the engine loads.
             Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
             planning.setDaemon(true);
@@ -130,7 +178,7 @@ final class ServeCommand implements Callable<Integer> {
             String inUrl = host.contains(":") ? "[" + host + "]" : host;
             System.out.printf(
                     Locale.ROOT,
-                    "Varve %s is ready. Data: %s. Time zone: %s.%n  mysql -h %s -P %d -u root%s%n  jdbc:varve://%s:%d/%n  http://%s:%d/health%n%s",
+                    "Varve %s is ready. Data: %s. Time zone: %s.%n  mysql -h %s -P %d -u root%s%n  jdbc:varve://%s:%d/%n  http://%s:%d/%n%s",
                     Version.NUMBER,
                     folder.root(),
                     frontend.services().catalog().current().timeZone(),
@@ -148,6 +196,14 @@ final class ServeCommand implements Callable<Integer> {
         return 0;
     }
 
+    private void configure(Services services, MemoryBudget budget) {
+        services.allocator().setLimit(budget.batches());
+        Settings settings = services.settings();
+        settings.set(Setting.MAX_RUNNING_QUERIES, budget.queries(Setting.MAX_RUNNING_QUERIES.defaultValue()));
+        settings.allowHttpHosts(httpHosts == null ? List.of() : httpHosts);
+        SettingOptions.apply(requireNonNull(spec), settings);
+    }
+
     /** Starts this process's node, and the port on which others join. Returns the line that says how they do. */
     private String startNodes(
             Frontend frontend, DataFolder folder, String storeId, InetAddress address, Lifetime lifetime) {
@@ -160,7 +216,13 @@ final class ServeCommand implements Callable<Integer> {
         PartitionService partitions = frontend.services().loads().partitionService();
         if (!noNode) {
             cluster.add(
-                    lifetime.own(LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions)),
+                    lifetime.own(LocalNode.open(
+                            EMBEDDED_NODE,
+                            files,
+                            folder.scratch(),
+                            cluster::node,
+                            partitions,
+                            MemoryBudget.of(memory).node())),
                     "embedded");
         }
         if (rpcPort == null) {

@@ -3,16 +3,39 @@ package dev.varve.frontend.config;
 import dev.varve.api.ErrorCode;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 
 /** The current values of the settings. They last until the server stops. */
 public final class Settings {
+    private record Listener(Setting setting, Runnable action) {}
+
     private final Map<Setting, Integer> changed = new ConcurrentHashMap<>();
-    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+
+    private volatile Set<String> httpHosts = Set.of();
+
+    /** The names, in lower case, under which the HTTP port may be reached besides this machine's own. */
+    public Set<String> httpHosts() {
+        return httpHosts;
+    }
+
+    public void allowHttpHosts(Collection<String> names) {
+        httpHosts = names.stream()
+                .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public void set(Setting setting, int value) {
+        change(Map.of(setting, value));
+    }
 
     public int get(Setting setting) {
         return changed.getOrDefault(setting, setting.defaultValue());
@@ -29,12 +52,19 @@ public final class Settings {
             Setting setting = Setting.named(property.name());
             parsed.put(setting, setting.parse(property));
         }
-        changed.putAll(parsed);
-        listeners.forEach(Runnable::run);
+        change(parsed);
     }
 
-    public void onChange(Runnable listener) {
-        listeners.add(listener);
+    /** Runs a listener each time that a setting is given a value. */
+    public void onChange(Setting setting, Runnable listener) {
+        listeners.add(new Listener(setting, listener));
+    }
+
+    private void change(Map<Setting, Integer> values) {
+        changed.putAll(values);
+        listeners.stream()
+                .filter(listener -> values.containsKey(listener.setting()))
+                .forEach(listener -> listener.action().run());
     }
 
     /** Whether something that began at {@code since} has outlived a setting that counts seconds. */

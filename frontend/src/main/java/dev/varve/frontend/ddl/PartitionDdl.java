@@ -19,13 +19,13 @@ import java.util.function.BiConsumer;
 /** Adds, drops, empties and recovers partitions. Each statement is one commit. */
 public record PartitionDdl(Catalog catalog, Settings settings, StatementContext context) {
     public void add(Ddl.AddPartitions statement) {
-        change(
-                statement.table(),
-                (editor, table) -> statement.partitions().forEach(new PartitionAdder(editor, table, settings)::add));
+        change("ADD PARTITION", statement.table(), (editor, table) -> statement
+                .partitions()
+                .forEach(new PartitionAdder(editor, table, settings)::add));
     }
 
     public void drop(Ddl.DropPartition statement) {
-        change(statement.table(), (editor, table) -> {
+        change(statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION", statement.table(), (editor, table) -> {
             if (!table.isPartitioned()) {
                 throw PartitionAdder.unpartitioned(table);
             }
@@ -46,7 +46,7 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
     }
 
     public void truncate(Ddl.Truncate statement) {
-        change(statement.table(), (editor, table) -> {
+        change("TRUNCATE", statement.table(), (editor, table) -> {
             for (Partition partition :
                     statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
                 editor.truncate(table, partition.id());
@@ -55,7 +55,7 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
     }
 
     public void recover(Ddl.RecoverPartition statement) {
-        change(statement.table(), (editor, table) -> {
+        change("RECOVER PARTITION", statement.table(), (editor, table) -> {
             Dropped.OfPartition dropped = editor.state()
                     .latestDropped(
                             Dropped.OfPartition.class,
@@ -71,8 +71,8 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
         });
     }
 
-    private void change(TableName name, BiConsumer<CatalogEditor, Table> change) {
+    private void change(String verb, TableName name, BiConsumer<CatalogEditor, Table> change) {
         Table table = context.writableTable(name);
-        catalog.change(editor -> change.accept(editor, editor.current(table)));
+        catalog.change(context.cause(verb), editor -> change.accept(editor, editor.current(table)));
     }
 }

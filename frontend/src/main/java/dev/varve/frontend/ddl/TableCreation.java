@@ -128,7 +128,13 @@ public record TableCreation(Services services, StatementContext context) {
     private Plan plan(TableName name, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {
         String database = StatementContext.writable(context.databaseOf(name));
         Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
-        return new Plan(database, name.name(), definition, declarePartitions, services.settings());
+        return new Plan(
+                database,
+                name.name(),
+                definition,
+                declarePartitions,
+                services.settings(),
+                context.cause("CREATE TABLE"));
     }
 
     private record Plan(
@@ -136,11 +142,13 @@ public record TableCreation(Services services, StatementContext context) {
             String name,
             TableDefinition definition,
             Consumer<PartitionAdder> declarePartitions,
-            Settings settings) {
+            Settings settings,
+            String cause) {
         Table create(CatalogEditor editor, long id) {
             if (editor.snapshot().database(database).has(name)) {
                 throw TableDdl.exists(name);
             }
+            editor.because(cause);
             Table table = editor.createTable(id, database, name, definition);
             if (table.isPartitioned()) {
                 declarePartitions.accept(new PartitionAdder(editor, table, settings));

@@ -54,6 +54,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
                                 "Can't drop database '" + name + "'; database doesn't exist"));
                 return 0;
             }
+            editor.because(context.cause("DROP DATABASE"));
             editor.dropDatabase(database);
             return database.tables().size() + database.views().size();
         });
@@ -142,7 +143,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
     }
 
     public void drop(Ddl.DropTable statement) {
-        catalog.change(editor -> {
+        catalog.change(context.cause(statement.force() ? "DROP TABLE FORCE" : "DROP TABLE"), editor -> {
             for (TableName name : statement.tables()) {
                 String database = StatementContext.writable(context.databaseOf(name));
                 editor.snapshot()
@@ -172,6 +173,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
             if (database.has(name)) {
                 throw exists(name);
             }
+            editor.because(context.cause("RECOVER TABLE"));
             editor.recover(dropped);
         });
     }

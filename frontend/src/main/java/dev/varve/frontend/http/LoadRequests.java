@@ -9,6 +9,7 @@ import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.history.Job;
 import dev.varve.frontend.load.NamedLoads;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.session.Caller;
@@ -57,7 +58,14 @@ final class LoadRequests {
         context.require(name, Privilege.INSERT);
         Table table = context.writableTable(name);
         return loads.begin(
-                label(table.database(), label), table, Duration.ofSeconds(call.number(TIMEOUT_SECONDS, 1, "timeout")));
+                label(table.database(), label),
+                table,
+                Duration.ofSeconds(call.number(TIMEOUT_SECONDS, 1, "timeout")),
+                origin());
+    }
+
+    Job.Origin origin() {
+        return caller.context().origin();
     }
 
     /** Steering a load takes the privilege that beginning it did. */

@@ -88,9 +88,9 @@ record StreamLoad(Call call, Caller caller, Services services, NamedLoads loads)
         prepared.ifPresent(load -> {
             request.requireControlOf(loads.tableOf(load));
             if (operation.equals("commit")) {
-                loads.commit(load, request.asker());
+                loads.commit(load, request.asker(), request.origin());
             } else {
-                loads.abort(load);
+                loads.abort(load, request.origin());
             }
         });
         if (prepared.isEmpty() && (operation.equals("commit") || !loads.wasAborted(label))) {

@@ -93,8 +93,8 @@ record TransactionApi(Call call, Caller caller, Services services, NamedLoads lo
             case "load" ->
                 throw ErrorCode.INVALID.error(
                         "The load '" + load.label().name() + "' is prepared, and takes no more rows");
-            case "commit" -> loads.commit(load, request.asker());
-            case "rollback" -> loads.abort(load);
+            case "commit" -> loads.commit(load, request.asker(), request.origin());
+            case "rollback" -> loads.abort(load, request.origin());
             default -> {}
         }
     }

@@ -3,10 +3,12 @@ package dev.varve.frontend.load;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.history.Job;
 import dev.varve.frontend.load.RunningLabels.Holder;
 import dev.varve.frontend.session.Cancellation;
 import dev.varve.frontend.session.Services;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,17 +70,20 @@ public final class NamedLoads {
         private final Table table;
         private final Instant expires;
         private final Tally tally = new Tally();
+        private final Job job;
 
         // Guarded by this.
         private final List<WrittenLoad> written = new ArrayList<>();
         private @Nullable Cancellation writing;
         private volatile boolean ended;
 
-        private Open(Label label, Table table, Instant expires) {
+        private Open(Label label, Table table, Instant expires, Job.Origin origin) {
             this.label = label;
             this.transactionId = loads.labels().transactionId(label);
             this.table = table;
             this.expires = expires;
+            this.job = job(label, table, origin, this::abort);
+            job.countRowsWith(tally::loaded);
         }
 
         public Label label() {
@@ -106,7 +112,7 @@ public final class NamedLoads {
             try {
                 more = rows.get();
             } catch (RuntimeException | Error failure) {
-                abort("The load failed");
+                abort(VarveException.from(failure));
                 throw failure;
             }
             synchronized (this) {
@@ -122,6 +128,8 @@ public final class NamedLoads {
         public synchronized void prepare(Duration life) {
             end(() -> loads.prepare(
                     table, written, label, services.clock().instant().plus(life)));
+            // From now on it is listed from the catalog.
+            job.forget();
         }
 
         public synchronized void commit(TableLocks.Asker asker) {
@@ -130,15 +138,21 @@ public final class NamedLoads {
                                     .commit(label, editor))))
                             .toList(),
                     asker));
+            job.end(null);
         }
 
         /** Does nothing, and returns false, if it has ended. It waits for a running commit or prepare. */
-        public synchronized boolean abort(String reason) {
+        public boolean abort(String reason) {
+            return abort(ErrorCode.INTERRUPTED.error(reason));
+        }
+
+        private synchronized boolean abort(VarveException reason) {
             if (ended) {
                 return false;
             }
-            Optional.ofNullable(writing).ifPresent(request -> request.cancel(ErrorCode.INTERRUPTED.error(reason)));
+            Optional.ofNullable(writing).ifPresent(request -> request.cancel(reason));
             writing = null;
+            job.end(reason);
             aborted.put(label, true);
             end(() -> written.forEach(loads::discard));
             return true;
@@ -153,6 +167,9 @@ public final class NamedLoads {
             ended = true;
             try {
                 ending.run();
+            } catch (RuntimeException | Error failure) {
+                job.end(VarveException.from(failure));
+                throw failure;
             } finally {
                 open.remove(label);
                 loads.labels().release(label);
@@ -167,7 +184,13 @@ public final class NamedLoads {
         }
     }
 
-    public Open begin(Label label, Table table, Duration life) {
+    private Job job(Label label, Table table, Job.Origin origin, Consumer<VarveException> stop) {
+        Job job = services.history().begin(origin, null, stop);
+        job.loads(new Job.Load(Job.Load.Type.STREAM_LOAD, table.database(), table.name(), label.name()));
+        return job;
+    }
+
+    public Open begin(Label label, Table table, Duration life, Job.Origin origin) {
         if (open.size() >= MOST_OPEN) {
             throw ErrorCode.OUT_OF_RESOURCES.error("Too many loads are open: the limit is " + MOST_OPEN);
         }
@@ -175,7 +198,7 @@ public final class NamedLoads {
         loads.labels().tryReserve(label).ifPresent(holder -> {
             throw new Taken(label, holder);
         });
-        Open begun = new Open(label, table, services.clock().instant().plus(life));
+        Open begun = new Open(label, table, services.clock().instant().plus(life), origin);
         open.put(label, begun);
         aborted.invalidate(label);
         return begun;
@@ -221,20 +244,29 @@ public final class NamedLoads {
                         "The table of the load '" + load.label().name() + "' was dropped"));
     }
 
-    public void commit(Ledger.Prepared load, TableLocks.Asker asker) {
+    public void commit(Ledger.Prepared load, TableLocks.Asker asker, Job.Origin origin) {
         Table table = tableOf(load);
         loads.commit(
                 List.of(new Pending.Prepared(table, load), new Pending.Step(table, editor -> editor.ledger()
                         .remember(load.label(), load.transactionId()))),
                 asker);
+        record(load, table, origin, null);
     }
 
-    public void abort(Ledger.Prepared load) {
+    private void record(Ledger.Prepared load, Table table, Job.Origin origin, @Nullable VarveException error) {
+        Job job = job(load.label(), table, origin, tooLate -> {});
+        job.countRowsWith(load::rows);
+        job.end(error);
+    }
+
+    public void abort(Ledger.Prepared load, Job.Origin origin) {
+        Table table = tableOf(load);
         services.catalog().change(editor -> {
             PreparedLoads.checkStillPrepared(editor, load);
             editor.ledger().abort(load);
         });
         aborted.put(load.label(), true);
+        record(load, table, origin, ErrorCode.INTERRUPTED.error("The load was aborted"));
     }
 
     /** Aborts the open loads whose time is up. */

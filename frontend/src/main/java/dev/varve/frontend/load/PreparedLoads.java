@@ -52,6 +52,7 @@ public final class PreparedLoads {
     static Set<Long> complete(CatalogEditor editor, Table handle, Ledger.Prepared load, Settings settings) {
         checkStillPrepared(editor, load);
         editor.ledger().complete(load);
+        editor.because("load");
         Set<Long> touched = new HashSet<>();
         for (Partition piece : load.pieces()) {
             Table table = editor.current(handle);

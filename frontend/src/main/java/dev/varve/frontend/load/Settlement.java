@@ -40,6 +40,7 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         }
         LoadRequest request = load.request();
 
+        editor.because(request.replaces() == LoadRequest.Replaces.NOTHING ? "load" : "INSERT OVERWRITE");
         List<Bounds> confinedTo = request.confinedTo();
         boolean replacesNamed = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo != null;
         Stream<Bounds> needed = Stream.concat(

@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
+import dev.varve.frontend.history.History;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
@@ -53,11 +54,13 @@ public final class Compactor {
     private final Catalog catalog;
     private final Cluster cluster;
     private final Clock clock;
+    private final History history;
     private final Set<Place> touched = ConcurrentHashMap.newKeySet();
 
     private final Map<Place, Instant> failedAt = new ConcurrentHashMap<>();
 
-    public Compactor(Catalog catalog, Cluster cluster, Clock clock) {
+    public Compactor(Catalog catalog, Cluster cluster, Clock clock, History history) {
+        this.history = history;
         this.catalog = catalog;
         this.cluster = cluster;
         this.clock = clock;
@@ -140,10 +143,15 @@ public final class Compactor {
     /** True if the partition is now better off. */
     private boolean compact(Table table, Partition partition, CompactionPolicy.Run chosen) {
         List<Rowset> run = List.copyOf(partition.rowsets().subList(chosen.from(), chosen.to()));
+        return history.compaction(table, partition.name(), run, () -> merge(table, partition, run, chosen.from() == 0));
+    }
+
+    /** Returns the rowsets that took the run's place, if any did. */
+    private Optional<List<Rowset>> merge(Table table, Partition partition, List<Rowset> run, boolean startsAtOldest) {
         StorageNode node = cluster.any();
         try (Pins.Writer writer = catalog.pins().writer()) {
             List<Rowset> merged =
-                    Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, chosen.from() == 0));
+                    Futures.get(node.compact(writer.id(), table.id(), table.schema(), run, startsAtOldest));
             long before = run.stream().mapToLong(Rowset::rowCount).sum();
             long after = merged.stream().mapToLong(Rowset::rowCount).sum();
             if (table.schema().keyModel().merges()
@@ -158,14 +166,14 @@ public final class Compactor {
                     && betweenChanges(
                             table.id(),
                             () -> catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged)))) {
-                return true;
+                return Optional.of(merged);
             } else if (better) {
                 notice(table, partition);
             }
             Futures.get(node.deleteFiles(merged.stream()
                     .map(rowset -> ((Rowset.Parquet) rowset.data()).path())
                     .toList()));
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -138,6 +138,25 @@ public record DynamicRule(
                 .toList();
     }
 
+    @Override
+    public String describe() {
+        return PREFIX + "start = " + (dropBefore == null ? "unset" : dropBefore + " " + unit);
+    }
+
+    @Override
+    public List<Expiry> expiries(Forecast.Inputs inputs) {
+        return inputs.ranges().stream()
+                .map(range -> {
+                    if (dropBefore == null || reserved.stream().anyMatch(range::overlaps)) {
+                        return new Expiry.Never();
+                    }
+                    LocalDateTime after = unit.plus(periodOf(Rule.end(range).minusNanos(1)), 1);
+                    return Expiry.at(
+                            Rule.shifted(after, unit, -(long) dropBefore), zone == null ? inputs.zone() : zone);
+                })
+                .toList();
+    }
+
     public void checkLimit(Table table, Settings settings) {
         settings.checkLimit(Setting.MAX_DYNAMIC_PARTITIONS, (long) createTo - createFrom + 1, table.name());
     }
@@ -150,6 +169,7 @@ public record DynamicRule(
     /** The same, except for the periods with these bounds. */
     void createPartitions(CatalogEditor editor, Table table, Settings settings, Set<Bounds> skipped) {
         checkLimit(table, settings);
+        editor.because("dynamic_partition.end = " + createTo);
         PartitionAdder adder = new PartitionAdder(editor, table, settings);
         LocalDateTime present = present(editor.now(), editor.state().zone());
         for (long offset = createFrom; offset <= createTo; offset++) {
@@ -171,14 +191,14 @@ public record DynamicRule(
 
     /** The start of offset 0. */
     private LocalDateTime present(Instant instant, ZoneId serverZone) {
+        return periodOf(LocalDateTime.ofInstant(instant, zone == null ? serverZone : zone));
+    }
+
+    private LocalDateTime periodOf(LocalDateTime time) {
         int days = unit == CalendarUnit.WEEK
                 ? firstDayOfWeek.getValue() - 1
                 : unit == CalendarUnit.MONTH ? firstDayOfMonth - 1 : 0;
-        return unit.floor(
-                        LocalDateTime.ofInstant(instant, zone == null ? serverZone : zone)
-                                .minusDays(days),
-                        1)
-                .plusDays(days);
+        return unit.floor(time.minusDays(days), 1).plusDays(days);
     }
 
     private static CalendarUnit unit(Property property, TableDefinition definition) {

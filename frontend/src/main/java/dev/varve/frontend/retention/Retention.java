@@ -8,6 +8,7 @@ import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.history.History;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Partition;
@@ -32,16 +33,17 @@ import org.slf4j.LoggerFactory;
  * so those rules, which need no I/O, choose again inside the commit.
  */
 public record Retention(
-        Catalog catalog, Settings settings, Planner planner, Function<CatalogState, PlanContext> contexts) {
+        Catalog catalog,
+        Settings settings,
+        Planner planner,
+        History history,
+        Function<CatalogState, PlanContext> contexts) {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
     public void pass() {
         for (Table table : catalog.current().snapshot().tables().toList()) {
             try {
-                List<Rule> rules = Rules.of(table.definition()).stream()
-                        .filter(rule ->
-                                !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0)
-                        .toList();
+                List<Rule> rules = Rules.inForce(table.definition(), settings);
                 drop(table, rules);
                 create(table, rules);
             } catch (RuntimeException failure) {
@@ -56,6 +58,7 @@ public record Retention(
             }
         }
         catalog.change(this::expire);
+        history.retentionPassed();
     }
 
     private void drop(Table table, List<Rule> rules) {
@@ -75,6 +78,7 @@ public record Retention(
                                     .partitions()
                                     .find(partition.id())
                                     .isPresent()) {
+                                editor.because(rule.describe());
                                 editor.dropPartition(table, partition.id(), false);
                                 names.add(partition.name());
                             }
@@ -127,6 +131,7 @@ public record Retention(
 
     private void expire(CatalogEditor editor) {
         CatalogState state = editor.state();
+        editor.because(Setting.BIN_EXPIRY_SECONDS.key() + " = " + settings.get(Setting.BIN_EXPIRY_SECONDS));
         state.bin().values().stream()
                 .filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now()))
                 .forEach(editor::purge);

@@ -1,6 +1,8 @@
 package dev.varve.frontend.retention;
 
 import dev.varve.frontend.config.PropertyValues;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.optimizer.snapshot.CalendarUnit;
 import dev.varve.optimizer.snapshot.Partitioning;
@@ -12,13 +14,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads and checks the retention properties of a table. */
 public final class Rules {
     public static final String CONDITION = "partition_retention_condition";
-    private static final String TTL = "partition_ttl";
-    private static final String LIVE_NUMBER = "partition_live_number";
-    private static final String RETENTION_COUNT = "partition.retention_count";
+    static final String TTL = "partition_ttl";
+    static final String LIVE_NUMBER = "partition_live_number";
+    static final String RETENTION_COUNT = "partition.retention_count";
     private static final Pattern AGE =
             Pattern.compile("0*([1-9]\\d{0,8})\\s*(hour|day|week|month|year)s?", Pattern.CASE_INSENSITIVE);
 
@@ -49,6 +52,22 @@ public final class Rules {
             rules.add(new Rule.RetentionCount(PropertyValues.asInt(property, 1, Integer.MAX_VALUE)));
         });
         return rules;
+    }
+
+    /** Those of {@link #of} that no setting has paused. */
+    static List<Rule> inForce(TableDefinition definition, Settings settings) {
+        return of(definition).stream()
+                .filter(rule -> !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0)
+                .toList();
+    }
+
+    /** The properties that are set to no effect, since one of higher rank is. */
+    static List<String> overridden(TableDefinition definition) {
+        return Stream.of(set(definition, CONDITION), set(definition, TTL), count(definition, LIVE_NUMBER))
+                .flatMap(Optional::stream)
+                .skip(1)
+                .map(Property::name)
+                .toList();
     }
 
     private static Rule condition(Property property, TableDefinition definition) {

@@ -1,14 +1,19 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.account.AccountDdl;
 import dev.varve.frontend.account.DdlPrivileges;
 import dev.varve.frontend.ddl.PartitionDdl;
 import dev.varve.frontend.ddl.TableCreation;
 import dev.varve.frontend.ddl.TableDdl;
 import dev.varve.frontend.ddl.ViewDdl;
+import dev.varve.frontend.history.Job;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.TableName;
+import java.util.function.Supplier;
 
 /** Sends each DDL statement to its handler. */
 final class DdlStatements {
@@ -28,7 +33,18 @@ final class DdlStatements {
         } else if (ddl instanceof Ddl.DropDatabase statement) {
             return tables.dropDatabase(statement);
         } else if (ddl instanceof CreateTable statement) {
-            return new TableCreation(services, context).create(statement, transactions.asker(context));
+            Supplier<Long> create =
+                    () -> new TableCreation(services, context).create(statement, transactions.asker(context));
+            if (statement.query() == null) {
+                return create.get();
+            }
+            scope.job()
+                    .loads(new Job.Load(
+                            Job.Load.Type.CREATE_TABLE_AS,
+                            context.databaseOf(statement.table()),
+                            statement.table().name(),
+                            null));
+            return scope.inTurn(create);
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
             new TableCreation(services, context).createLike(statement);
         } else if (ddl instanceof AccountStatement statement) {
@@ -45,17 +61,36 @@ final class DdlStatements {
             tables.drop(statement);
         } else if (ddl instanceof Ddl.SetProperties statement) {
             tables.setProperties(statement);
+            warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.RecoverTable statement) {
             tables.recover(statement);
+            warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.AddPartitions statement) {
             partitions.add(statement);
+            warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.DropPartition statement) {
             partitions.drop(statement);
         } else if (ddl instanceof Ddl.Truncate statement) {
             partitions.truncate(statement);
         } else {
-            partitions.recover((Ddl.RecoverPartition) ddl);
+            Ddl.RecoverPartition statement = (Ddl.RecoverPartition) ddl;
+            partitions.recover(statement);
+            warnOfDrops(statement.table(), scope);
         }
         return 0;
+    }
+
+    /** The change is committed by now, so nothing here may fail the statement. */
+    private static void warnOfDrops(TableName name, StatementScope scope) {
+        scope.repin();
+        StatementContext context = scope.committed();
+        try {
+            context.snapshot()
+                    .findTable(context.databaseOf(name), name.name())
+                    .flatMap(context.forecast()::warning)
+                    .ifPresent(message -> context.warn(ErrorCode.INVALID.error(message)));
+        } catch (VarveException failure) {
+            context.warn(failure);
+        }
     }
 }

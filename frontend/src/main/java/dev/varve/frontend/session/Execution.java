@@ -2,15 +2,17 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.query.Fragment;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.history.Job;
+import dev.varve.frontend.history.StatementText;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.WriteId;
 import dev.varve.frontend.system.ShowStatement;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
-import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.LoadData;
@@ -20,7 +22,6 @@ import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TransactionStatement;
 import dev.varve.optimizer.statement.Write;
-import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -36,7 +37,8 @@ final class Execution implements StatementScope {
     private final Transactions transactions;
 
     private final @Nullable WriteId writeId;
-    private final Instant since;
+    private final StatementText text;
+    private final Job job;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
     private final TimeLimit timeLimit = new TimeLimit(cancellation);
@@ -45,26 +47,32 @@ final class Execution implements StatementScope {
     /** A query's own pin on the older state of its transaction, which a cursor may outlive. */
     private Pins.@Nullable Reader older;
 
-    private volatile String sql;
+    private @Nullable VarveException failure;
 
     Execution(Services services, Sessions sessions, Session session, String sql, List<Warning> warnings) {
         this.services = services;
         this.sessions = sessions;
         this.session = session;
         this.transactions = session.transactions();
-        this.sql = sql;
+        this.text = new StatementText(sql);
         this.writeId = session.takeWriteId();
         this.warnings = warnings;
-        this.since = services.clock().instant();
+        this.job = services.history().begin(session.state().origin(), text, cancellation::cancel);
         this.pin = services.catalog().pin();
     }
 
     String sql() {
-        return sql;
+        return text.shown();
     }
 
-    Instant since() {
-        return since;
+    @Override
+    public Job job() {
+        return job;
+    }
+
+    @Override
+    public <T> T inTurn(Supplier<T> work) {
+        return services.queue().inTurn(job, cancellation, work);
     }
 
     ClientSession.Result run(Statement statement) {
@@ -103,6 +111,7 @@ final class Execution implements StatementScope {
             return define(ddl);
         } else if (statement instanceof SessionStatement control) {
             control(control);
+            quietIfAsked();
         }
         return DONE;
     }
@@ -124,9 +133,19 @@ final class Execution implements StatementScope {
 
     private ClientSession.Rows query(Statement statement) {
         timeLimit.set(TimeLimit.of(session.state().variables()));
-        QueryPlan plan = plan(statement, context(), true);
+        quietIfAsked();
+        StatementContext context = context();
+        QueryPlan plan = statement instanceof Statement.Explain explain && explain.analyze()
+                ? inTurn(() -> plan(statement, context, true))
+                : plan(statement, context, true);
         older = transactions.pinnedState().map(pin::on).orElse(null);
         return rows(plan);
+    }
+
+    private void quietIfAsked() {
+        if (session.state().variables().isOn(SystemVariable.LOG_OFF)) {
+            job.beQuiet();
+        }
     }
 
     private QueryPlan plan(Statement statement, StatementContext context, boolean run) {
@@ -141,7 +160,12 @@ final class Execution implements StatementScope {
 
     private ClientSession.Rows rows(QueryPlan plan) {
         session.opened(this);
-        return new ResultRows(plan, services.cluster(), cancellation, this);
+        Supplier<ClientSession.Rows> start = () -> new ResultRows(plan, services.cluster(), cancellation, this);
+        // System tables and health checks answer however busy the server is.
+        boolean light = plan instanceof QueryPlan.Constant
+                || (plan instanceof QueryPlan.OnNode onNode
+                        && onNode.fragment().inputs().stream().allMatch(Fragment.ConstantRows.class::isInstance));
+        return light ? start.get() : inTurn(start);
     }
 
     private ClientSession.Result assign(Statement.Assigning statement) {
@@ -163,9 +187,7 @@ final class Execution implements StatementScope {
     }
 
     private ClientSession.Result define(Ddl ddl) {
-        if (ddl instanceof AccountStatement) {
-            sql = "<a statement about accounts>";
-        }
+
         long affected = DdlStatements.run(ddl, services, sessions, transactions, this);
         if (ddl instanceof Ddl.DropDatabase drop
                 && drop.name().equals(session.state().database())) {
@@ -193,11 +215,7 @@ final class Execution implements StatementScope {
             committed().access().require(Privilege.SUPER);
             services.settings().set(config.settings());
         } else if (statement instanceof SessionStatement.Kill kill) {
-            String id = textOf(kill.connectionId());
-            if (!id.matches("\\d{1,18}")) {
-                throw ErrorCode.UNKNOWN_THREAD.error("Unknown thread id: " + id);
-            }
-            sessions.kill(Long.parseLong(id), kill.queryOnly(), committed().access());
+            kill(textOf(kill.connectionId()), kill.queryOnly());
             cancellation.check();
         } else if (statement instanceof SessionStatement.Prepare prepare) {
             session.prepared().prepare(prepare.name(), textOf(prepare.text()), this::describe);
@@ -205,6 +223,16 @@ final class Execution implements StatementScope {
             session.prepared().deallocate(deallocate.name());
         } else if (statement instanceof SessionStatement.Flush) {
             transactions.commit(committed());
+        }
+    }
+
+    private void kill(String id, boolean queryOnly) {
+        if (id.matches("\\d{1,18}")) {
+            sessions.kill(Long.parseLong(id), queryOnly, committed().access());
+        } else if (queryOnly) {
+            sessions.kill(id, committed().access());
+        } else {
+            throw ErrorCode.UNKNOWN_THREAD.error("Unknown thread id: " + id);
         }
     }
 
@@ -260,11 +288,22 @@ final class Execution implements StatementScope {
     }
 
     /** Records a failure for SHOW WARNINGS, and returns it as the client should see it. */
-    VarveException failed(Throwable failure) {
+    VarveException failed(Throwable cause) {
         VarveException error = DamagedFiles.explain(
-                VarveException.from(failure), services.catalog().current().snapshot());
+                VarveException.from(cause), services.catalog().current().snapshot());
+        if (error.code() == ErrorCode.INTERNAL) {
+            error = ErrorCode.INTERNAL.error(error.getMessage() + " (query " + job.id() + ")", error);
+        }
         warnings.add(Warning.of(Warning.Level.ERROR, error));
+        failure = error;
         return error;
+    }
+
+    /** Notes that a result was closed before its last row. */
+    void abandoned() {
+        if (failure == null) {
+            failure = ErrorCode.INTERRUPTED.error("The result was not read to its end");
+        }
     }
 
     /** Keeps the pin, and lets the connection run other statements. */
@@ -285,5 +324,6 @@ final class Execution implements StatementScope {
         pin.close();
         timeLimit.stop();
         session.ended(this);
+        job.end(failure);
     }
 }

@@ -19,6 +19,8 @@ final class ResultRows implements ClientSession.Rows {
     private final Cancellation cancellation;
     private boolean paused;
     private boolean closed;
+    private boolean exhausted;
+    private long count;
 
     ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Execution execution) {
         this.columns = plan.columns();
@@ -31,6 +33,7 @@ final class ResultRows implements ClientSession.Rows {
         }
         this.execution = execution;
         this.cancellation = cancellation;
+        execution.job().countRowsWith(() -> count);
     }
 
     @Override
@@ -52,10 +55,13 @@ final class ResultRows implements ClientSession.Rows {
         }
         try {
             cancellation.check();
-            if (onNode != null) {
-                return onNode.nextInPlace();
+            List<Value> row = onNode != null ? onNode.nextInPlace() : inMemory.hasNext() ? inMemory.next() : null;
+            if (row == null) {
+                exhausted = true;
+            } else {
+                count++;
             }
-            return inMemory.hasNext() ? inMemory.next() : null;
+            return row;
         } catch (RuntimeException failure) {
             throw execution.failed(failure);
         }
@@ -73,6 +79,9 @@ final class ResultRows implements ClientSession.Rows {
             return;
         }
         closed = true;
+        if (!exhausted) {
+            execution.abandoned();
+        }
         try {
             if (onNode != null) {
                 onNode.close();

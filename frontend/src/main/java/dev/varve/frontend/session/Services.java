@@ -3,6 +3,7 @@ package dev.varve.frontend.session;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.history.History;
 import dev.varve.frontend.load.Loads;
 import dev.varve.optimizer.Planner;
 import java.time.Clock;
@@ -15,5 +16,7 @@ public record Services(
         Settings settings,
         Planner planner,
         Loads loads,
+        History history,
+        QueryQueue queue,
         Clock clock,
         BufferAllocator allocator) {}

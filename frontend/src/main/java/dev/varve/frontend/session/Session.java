@@ -5,6 +5,7 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.protocol.ClientSession.Done;
 import dev.varve.frontend.protocol.WriteId;
 import dev.varve.frontend.system.Shells;
 import dev.varve.optimizer.MemoryTable;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.arrow.flight.Result;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +77,7 @@ final class Session implements ClientSession {
     @Override
     public Prepared prepare(String sql) {
         Execution execution = new Execution(services, sessions, this, sql, new ArrayList<>());
+        execution.job().forget();
         resumed(execution);
         try {
             return prepared.prepare(sql, execution::describe);
@@ -103,17 +106,18 @@ final class Session implements ClientSession {
                     && !(statement instanceof TransactionStatement control && control.rollsBack())) {
                 throw ErrorCode.CONFLICT.error(
                         "The transaction and its table locks were given up, since the connection was idle for longer than "
-                                + Setting.IDLE_TRANSACTION_SECONDS.keys().get(0) + "; try restarting transaction");
+                                + Setting.IDLE_TRANSACTION_SECONDS.key() + "; try restarting transaction");
             }
             Result result = execution.run(statement);
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);
-            if (result instanceof Done) {
+            if (result instanceof Done done) {
+                execution.job().countRowsWith(done::affectedRows);
                 execution.end();
             }
             return result;
         } catch (RuntimeException | Error failure) {
-            execution.end();
             VarveException error = execution.failed(failure);
+            execution.end();
             if (error.code() == ErrorCode.CONFLICT) {
                 cancelCursorsOfTransaction();
                 transactions.rollback();
@@ -290,7 +294,10 @@ final class Session implements ClientSession {
     Sessions.Activity activity() {
         Execution now = running;
         return new Sessions.Activity(
-                state, now == null ? null : now.sql(), now == null ? idleSince : now.since(), encryption);
+                state,
+                now == null ? null : now.sql(),
+                now == null ? idleSince : now.job().start(),
+                encryption);
     }
 
     @Override

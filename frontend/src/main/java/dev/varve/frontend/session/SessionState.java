@@ -1,6 +1,7 @@
 package dev.varve.frontend.session;
 
 import dev.varve.api.type.Value;
+import dev.varve.frontend.history.Job;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.AccountName;
 import java.util.List;
@@ -55,5 +56,9 @@ public record SessionState(
                         .with(SystemVariable.WARNING_COUNT, Value.of(warnings.size()))
                         .with(SystemVariable.ERROR_COUNT, Value.of(errors)),
                 userVariables);
+    }
+
+    Job.Origin origin() {
+        return new Job.Origin(connectionId, account, host, database);
     }
 }

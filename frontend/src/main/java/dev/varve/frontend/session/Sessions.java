@@ -9,7 +9,10 @@ import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
 import dev.varve.frontend.account.Access;
 import dev.varve.frontend.account.Account;
+import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.history.Job;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.SessionFactory;
 import dev.varve.optimizer.PlanContext;
@@ -34,6 +37,9 @@ public final class Sessions implements SessionFactory {
     public record Activity(
             SessionState session, @Nullable String sql, Instant since, ClientSession.Encryption encryption) {}
 
+    /** Settings that MySQL has as global variables. */
+    private static final List<Setting> AS_VARIABLES = List.of(Setting.MAX_CONNECTIONS, Setting.MAX_PREPARED);
+
     private final Services services;
     private final ByteString givenRootHash;
     private final Receipts receipts;
@@ -49,6 +55,13 @@ public final class Sessions implements SessionFactory {
         this.givenRootHash = Account.hash(rootPassword);
         this.receipts = new Receipts(services);
         this.started = services.clock().instant();
+        for (Setting setting : AS_VARIABLES) {
+            services.settings()
+                    .onChange(
+                            setting,
+                            () -> globals.updateAndGet(variables -> variables.with(
+                                    setting.key(), Value.of(services.settings().get(setting)))));
+        }
     }
 
     @Override
@@ -87,12 +100,15 @@ public final class Sessions implements SessionFactory {
 
     @Override
     public synchronized ClientSession open(long connectionId, String user, String host, Runnable disconnect) {
-        if (open.size() >= globals().limit(SystemVariable.MAX_CONNECTIONS).orElseThrow()) {
-            throw ErrorCode.TOO_MANY_CONNECTIONS.error("Too many connections");
-        }
+
         Account account = accountOf(user, host)
                 .orElseThrow(
                         () -> ErrorCode.ACCESS_DENIED.error("Access denied for user '" + user + "'@'" + host + "'"));
+        // As in MySQL, an administrator has one more, to find out what is wrong.
+        long most = services.settings().get(Setting.MAX_CONNECTIONS);
+        if (open.size() >= most + (account.has(Privilege.SUPER, Level.SERVER) ? 1 : 0)) {
+            throw ErrorCode.TOO_MANY_CONNECTIONS.error("Too many connections: max_connections is " + most);
+        }
         Session session = new Session(
                 services, this, SessionState.initial(connectionId, account.name(), host, globals()), disconnect);
         open.put(connectionId, session);
@@ -139,7 +155,13 @@ public final class Sessions implements SessionFactory {
         if (name.equals(SystemVariable.TIME_ZONE)) {
             services.catalog().change(editor -> editor.setTimeZone(ValueText.of(value)));
         } else {
-            globals.updateAndGet(variables -> variables.with(name, value));
+            AS_VARIABLES.stream()
+                    .filter(setting -> setting.key().equals(name))
+                    .findFirst()
+                    .ifPresentOrElse(
+                            setting -> services.settings()
+                                    .set(setting, value.asDecimal().intValue()),
+                            () -> globals.updateAndGet(variables -> variables.with(name, value)));
         }
     }
 
@@ -159,6 +181,16 @@ public final class Sessions implements SessionFactory {
         } else {
             victim.kill();
         }
+    }
+
+    void kill(String queryId, Access asker) {
+        Job victim = services.history()
+                .running(queryId)
+                .orElseThrow(() -> ErrorCode.UNKNOWN_THREAD.error("Unknown query id: " + queryId));
+        if (!victim.origin().account().equals(asker.name()) && !asker.has(Privilege.SUPER)) {
+            throw ErrorCode.NOT_OWNER.error("You are not owner of query " + queryId);
+        }
+        victim.cancel();
     }
 
     public long preparedCount() {
@@ -185,7 +217,8 @@ public final class Sessions implements SessionFactory {
         open.remove(connectionId, session);
     }
 
-    private SessionState internalState() {
-        return SessionState.initial(0, AccountName.ROOT, "localhost", globals());
+    SessionState internalState() {
+        return SessionState.initial(
+                0, AccountName.ROOT, "localhost", globals().with(SystemVariable.LOG_OFF, Value.of(1)));
     }
 }

@@ -10,6 +10,9 @@ import dev.varve.frontend.account.Access;
 import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.history.Job;
+import dev.varve.frontend.retention.Forecast;
+import dev.varve.frontend.system.HistoryTables;
 import dev.varve.frontend.system.InformationSchema;
 import dev.varve.frontend.system.ServerTables;
 import dev.varve.optimizer.MemoryTable;
@@ -62,6 +65,24 @@ public final class StatementContext implements PlanContext {
             SessionState session,
             Cancellation cancellation,
             List<Warning> warnings) {
+        this(
+                services,
+                sessions,
+                source,
+                session,
+                cancellation,
+                warnings,
+                services.clock().instant());
+    }
+
+    private StatementContext(
+            Services services,
+            Sessions sessions,
+            Supplier<CatalogState> source,
+            SessionState session,
+            Cancellation cancellation,
+            List<Warning> warnings,
+            Instant now) {
         this.services = services;
         this.source = source;
         this.access = new Access(
@@ -72,16 +93,44 @@ public final class StatementContext implements PlanContext {
         this.cancellation = cancellation;
         this.warnings = warnings;
         this.nodes = services.cluster().members().stream().map(StorageNode::id).toList();
-        this.now = services.clock().instant();
+        this.now = now;
         this.zone = ZoneId.of(session.variables().text(SystemVariable.TIME_ZONE));
     }
 
     @Override
     public CatalogSnapshot snapshot() {
+        return state().snapshot();
+    }
+
+    public CatalogState state() {
         if (state == null) {
             state = source.get();
         }
-        return state.snapshot();
+        return state;
+    }
+
+    /** Rules are tried as a pass would try them, whatever this session's variables. */
+    public Forecast forecast() {
+        SessionState server = sessions.internalState();
+        return new Forecast(
+                services.settings(),
+                services.planner(),
+                time -> {
+                    cancellation.check();
+                    return new StatementContext(
+                            services, sessions, this::state, server, cancellation, new ArrayList<>(), time);
+                },
+                now,
+                services.history().nextPass());
+    }
+
+    /** For the partition history. */
+    public String cause(String verb) {
+        return verb + " by " + account();
+    }
+
+    public Job.Origin origin() {
+        return session.origin();
     }
 
     @Override
@@ -180,7 +229,10 @@ public final class StatementContext implements PlanContext {
 
     @Override
     public Optional<MemoryTable> systemTable(String name) {
-        return new InformationSchema(this).table(name).or(() -> new ServerTables(sessions, access, now).table(name));
+        return new InformationSchema(this)
+                .table(name)
+                .or(() -> new ServerTables(sessions, access, now).table(name))
+                .or(() -> new HistoryTables(this, services).table(name));
     }
 
     @Override

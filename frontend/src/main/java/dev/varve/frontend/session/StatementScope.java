@@ -1,5 +1,8 @@
 package dev.varve.frontend.session;
 
+import dev.varve.frontend.history.Job;
+import java.util.function.Supplier;
+
 /** A running statement's hold on the catalog. */
 interface StatementScope {
     /** For a statement that reads or writes tables. With autocommit off, it begins a transaction. */
@@ -10,4 +13,9 @@ interface StatementScope {
 
     /** Moves on to the newest commit. Contexts taken before are no longer pinned. */
     void repin();
+
+    Job job();
+
+    /** Does work when the {@link QueryQueue} lets it. Calls must not nest. */
+    <T> T inTurn(Supplier<T> work);
 }

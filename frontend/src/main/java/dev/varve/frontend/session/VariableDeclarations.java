@@ -22,6 +22,7 @@ import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
 import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.protocol.MySqlServer;
 import dev.varve.frontend.session.SystemVariable.Check;
 import dev.varve.frontend.session.SystemVariable.Kind;
@@ -90,8 +91,8 @@ final class VariableDeclarations {
                 number("group_concat_max_len", 1024),
                 number("interactive_timeout", 28_800),
                 within(WAIT_TIMEOUT, 28_800, 1, 31_536_000),
-                within(MAX_CONNECTIONS, 1024, 1, 100_000),
-                within(MAX_PREPARED, 16_382, 0, 4_194_304),
+                within(MAX_CONNECTIONS, Setting.MAX_CONNECTIONS.defaultValue(), 1, 100_000),
+                within(MAX_PREPARED, Setting.MAX_PREPARED.defaultValue(), 0, 4_194_304),
                 number(QUERY_TIMEOUT, 0),
                 within("lock_wait_timeout", 31_536_000, 1, 31_536_000),
                 number("innodb_lock_wait_timeout", 50),
@@ -134,7 +135,8 @@ final class VariableDeclarations {
                 "sql_log_bin")) {
             all.add(new SystemVariable(name, Value.of(1), Kind.SWITCH, ANY));
         }
-        for (String name : List.of(READ_ONLY, DYNAMIC_OVERWRITE, "enable_auto_create_when_overwrite")) {
+        for (String name :
+                List.of(READ_ONLY, DYNAMIC_OVERWRITE, SystemVariable.LOG_OFF, "enable_auto_create_when_overwrite")) {
             all.add(new SystemVariable(name, Value.of(0), Kind.SWITCH, ANY));
         }
         for (String part : List.of("client", "connection", "results", "server", "database")) {

@@ -6,6 +6,7 @@ import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
+import dev.varve.frontend.history.Job;
 import dev.varve.frontend.load.ChangeWriter;
 import dev.varve.frontend.load.InsertPlanner;
 import dev.varve.frontend.load.Pending;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,10 +71,16 @@ record WriteStatements(
         return table;
     }
 
+    private void announce(Job.Load.Type type, TableName table, @Nullable String label, StatementContext context) {
+        scope.job().loads(new Job.Load(type, context.databaseOf(table), table.name(), label));
+    }
+
     private Done load(LoadData statement) {
         StatementContext context = scope.context();
         Tally tally = new Tally();
         try {
+            announce(Job.Load.Type.LOAD_DATA, statement.table(), null, context);
+            scope.job().countRowsWith(tally::loaded);
             Table table = insertTarget(statement.table(), context);
             List<WrittenLoad> written = new LoadDataStatement(statement, table, services, context).write(files, tally);
             Done done = new Done(
@@ -92,6 +100,11 @@ record WriteStatements(
 
     private Done insert(Insert insert) {
         StatementContext context = scope.context();
+        announce(
+                insert.overwrite() ? Job.Load.Type.INSERT_OVERWRITE : Job.Load.Type.INSERT,
+                insert.table(),
+                insert.label(),
+                context);
         if (insert.overwrite()) {
             context.require(insert.table(), Privilege.DELETE);
         }
@@ -117,8 +130,9 @@ record WriteStatements(
                     .toNanos());
             return done;
         }
-        WrittenLoad load = services.loads()
+        Supplier<WrittenLoad> write = () -> services.loads()
                 .write(planner.plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE)), cancelled);
+        WrittenLoad load = insert.source() instanceof Insert.FromQuery ? scope.inTurn(write) : write.get();
         Done done = inserted(insert, load.rows());
         LockSupport.parkNanos(finish(table, List.of(load), done, context).toNanos());
         return done;
@@ -139,6 +153,7 @@ record WriteStatements(
     private Done change(Change change, boolean alone) {
         StatementContext before = scope.context();
         Table table = services.planner().plan(change, before).table();
+        announce(Job.Load.Type.UPDATE_OR_DELETE, new TableName(table.database(), table.name()), null, before);
         transactions.checkLocked(table);
         if (!change.isRestricted() && before.variables(false).isOn("sql_safe_updates")) {
             throw ErrorCode.UNSAFE_CHANGE.error(
@@ -162,8 +177,8 @@ record WriteStatements(
             if (plan.table().id() != table.id()) {
                 throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' was replaced; try restarting transaction");
             }
-            ChangeWriter.Written written =
-                    new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing)));
+            ChangeWriter.Written written = scope.inTurn(
+                    () -> new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing))));
             done = new Done(
                     written.changed(),
                     written.matched(),

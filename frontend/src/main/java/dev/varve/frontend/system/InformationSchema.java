@@ -74,7 +74,7 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
     }
 
     static Stream<String> tableNames() {
-        return Stream.of(TABLES.keySet().stream(), EmptyTables.names(), ServerTables.names())
+        return Stream.of(TABLES.keySet().stream(), EmptyTables.names(), ServerTables.names(), HistoryTables.names())
                 .flatMap(names -> names)
                 .sorted();
     }

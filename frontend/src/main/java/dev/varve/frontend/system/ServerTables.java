@@ -1,7 +1,5 @@
 package dev.varve.frontend.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.frontend.account.Access;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.Sessions;
@@ -61,9 +59,8 @@ public record ServerTables(Sessions sessions, Access access, Instant now) {
                                 item.session().account().equals(access.name()) || access.has(Privilege.PROCESS)));
     }
 
-    /** A statement may hold bytes that are not UTF-8. They show as question marks. */
     private static String start(String sql, int longest) {
-        return new String(sql.substring(0, Math.min(sql.length(), longest)).getBytes(UTF_8), UTF_8);
+        return sql.substring(0, Math.min(sql.length(), longest));
     }
 
     Stream<Map.Entry<String, String>> status(long connectionId) {

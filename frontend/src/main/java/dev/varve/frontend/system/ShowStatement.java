@@ -30,7 +30,12 @@ public record ShowStatement(
         Stream<List<Value>> rows = all.rows().stream();
         String like = show.like();
         if (like != null) {
-            boolean ofNames = Set.of(Show.Subject.DATABASES, Show.Subject.TABLES, Show.Subject.TABLE_STATUS)
+            boolean ofNames = Set.of(
+                            Show.Subject.DATABASES,
+                            Show.Subject.TABLES,
+                            Show.Subject.TABLE_STATUS,
+                            Show.Subject.RETENTION,
+                            Show.Subject.RECYCLE_BIN)
                     .contains(show.subject());
             rows = rows.filter(row -> new LikePattern(like, !ofNames).matches(ValueText.of(row.get(0))));
         }
@@ -44,6 +49,7 @@ public record ShowStatement(
 
     private MemoryTable list() {
         CatalogListings catalog = new CatalogListings(show, context);
+        RetentionListings retention = new RetentionListings(context, services.settings());
         ServerTables server = new ServerTables(sessions, context.access(), context.now());
         if (show.subject() == Show.Subject.FRONTEND_CONFIG || show.subject() == Show.Subject.BACKENDS) {
             context.access().require(Privilege.PROCESS);
@@ -82,6 +88,8 @@ public record ShowStatement(
                 count("error", warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
             case PROCESSLIST -> server.processes(show.full(), label -> label);
             case BACKENDS -> backends();
+            case RETENTION -> show.table() == null ? retention.tables() : retention.partitions(show.table());
+            case RECYCLE_BIN -> retention.bin();
             case TRIGGERS ->
                 EmptyTables.withColumns(
                         "Trigger",

@@ -32,6 +32,8 @@ final class ShowParser {
         spell(Subject.PROCESSLIST, "PROCESSLIST");
         spell(Subject.FRONTEND_CONFIG, "FRONTEND CONFIG");
         spell(Subject.BACKENDS, "BACKENDS");
+        spell(Subject.RETENTION, "RETENTION");
+        spell(Subject.RECYCLE_BIN, "RECYCLE BIN", "CATALOG RECYCLE BIN");
         spell(Subject.ENGINES, "ENGINES", "STORAGE ENGINES");
         spell(Subject.CHARSET, "CHARSET", "CHARACTER SET");
         spell(Subject.COLLATION, "COLLATION");
@@ -76,6 +78,8 @@ final class ShowParser {
                 table = in.tableName();
                 table = in.acceptAny("FROM", "IN") ? new TableName(in.name(), table.name()) : table;
             }
+            case RETENTION -> table = in.acceptAny("FROM", "IN") ? in.tableName() : null;
+            case RECYCLE_BIN -> {}
             case GRANTS -> account = in.accept("FOR") ? new AccountParser(in).accountOrCurrent() : null;
             default -> database = in.acceptAny("FROM", "IN") ? in.name() : null;
         }

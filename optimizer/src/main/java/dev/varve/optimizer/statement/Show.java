@@ -47,6 +47,8 @@ public record Show(
         PROCESSLIST,
         FRONTEND_CONFIG,
         BACKENDS,
+        RETENTION,
+        RECYCLE_BIN,
         ENGINES,
         CHARSET,
         COLLATION,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.jspecify.annotations.Nullable;
 
 /** A failure with a code and a message fit to show a client. */
@@ -22,6 +23,10 @@ public final class VarveException extends RuntimeException {
         return ErrorCode.NOT_SUPPORTED.error("This version of Varve doesn't yet support '" + feature + "'");
     }
 
+    public static VarveException outOfMemory(String detail, Throwable cause) {
+        return ErrorCode.OUT_OF_RESOURCES.error("Out of memory within the server's --memory budget: " + detail, cause);
+    }
+
     /** Unwraps what futures wrap. Anything without a code is an internal error. */
     public static VarveException from(Throwable failure) {
         if (failure instanceof VarveException known) {
@@ -31,8 +36,8 @@ public final class VarveException extends RuntimeException {
         if (wrapper && failure.getCause() != null) {
             return from(failure.getCause());
         }
-        if (failure instanceof OutOfMemoryError) {
-            return ErrorCode.OUT_OF_RESOURCES.error("Out of memory: " + failure.getMessage(), failure);
+        if (failure instanceof OutOfMemoryError || failure instanceof OutOfMemoryException) {
+            return outOfMemory(String.valueOf(failure.getMessage()), failure);
         }
         return ErrorCode.INTERNAL.error("Internal error: " + failure, failure);
     }

@@ -39,7 +39,7 @@ import org.apache.arrow.memory.RootAllocator;
 /** A storage node in this process. It only wires the parts together. */
 public final class LocalNode implements StorageNode, AutoCloseable {
     private final int id;
-    private final BufferAllocator allocator = new RootAllocator();
+    private final BufferAllocator allocator;
     private final ThreadScheduler scheduler;
     private final FileStore store;
     private final Engine engine;
@@ -62,6 +62,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         this.peers = peers;
         this.partitions = partitions;
         this.store = store;
+        allocator = new RootAllocator(limits.batchMemory());
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
         cache = new ResultCache(limits.resultCache());
@@ -72,15 +73,20 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     }
 
     /**
-     * Opens a node with the standard limits.
+     * Opens a node.
      *
      * @param store the folder of rowset files, which nodes may share
      * @param scratch this node's own folder for spilled data; it is emptied
      * @param peers finds any node by its id, this one too
      */
     public static LocalNode open(
-            int id, Path store, Path scratch, IntFunction<StorageNode> peers, PartitionService partitions) {
-        return open(id, new FileStore(store), scratch, peers, partitions, NodeLimits.standard());
+            int id,
+            Path store,
+            Path scratch,
+            IntFunction<StorageNode> peers,
+            PartitionService partitions,
+            NodeLimits limits) {
+        return open(id, new FileStore(store), scratch, peers, partitions, limits);
     }
 
     public static LocalNode open(

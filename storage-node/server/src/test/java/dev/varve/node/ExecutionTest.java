@@ -44,7 +44,7 @@ class ExecutionTest {
 
     @BeforeEach
     void start() {
-        cluster = new Cluster(folder, 1, new NodeLimits(128 << 20, 1 << 20, 1 << 30, 1 << 20));
+        cluster = new Cluster(folder, 1, new NodeLimits(128 << 20, 1 << 30, 1 << 20, 1 << 30, 1 << 20));
     }
 
     @AfterEach

@@ -41,7 +41,7 @@ class WriterTest {
 
     @BeforeAll
     static void start(@TempDir Path folder) {
-        cluster = new Cluster(folder, 1, new NodeLimits(512 << 20, 64 << 10, 256 << 10, 1 << 20));
+        cluster = new Cluster(folder, 1, new NodeLimits(512 << 20, 1 << 30, 64 << 10, 256 << 10, 1 << 20));
     }
 
     @AfterAll

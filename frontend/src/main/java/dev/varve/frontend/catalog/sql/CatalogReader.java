@@ -11,6 +11,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
@@ -43,6 +44,7 @@ final class CatalogReader {
     private final Map<Long, Database> databases = new HashMap<>();
     private final Map<Long, Dropped> bin = new HashMap<>();
     private final Map<Long, List<Partition>> piecesByTransaction = new HashMap<>();
+    private final Map<Long, PartitionEvent> events = new HashMap<>();
     private Accounts accounts = Accounts.INITIAL;
 
     CatalogReader(Statements sql) {
@@ -58,6 +60,7 @@ final class CatalogReader {
         sql.each("SELECT * FROM tbls", this::readTable);
         sql.each("SELECT * FROM views", this::readView);
         sql.each("SELECT * FROM accounts", this::readAccount);
+        sql.each("SELECT * FROM partition_events", this::readEvent);
         Ledger ledger = readLedger();
         PSortedMap<String, Database> byName = TreePMap.from(
                 databases.values().stream().collect(Collectors.toMap(Database::name, database -> database)));
@@ -70,7 +73,8 @@ final class CatalogReader {
                         ledger,
                         row.getLong("next_id"),
                         row.getString("time_zone"),
-                        accounts)));
+                        accounts,
+                        TreePMap.from(events))));
         return head.get(0);
     }
 
@@ -150,6 +154,22 @@ final class CatalogReader {
                 new AccountName(row.getString("name"), row.getString("host")),
                 ByteString.wrap(HexFormat.of().parseHex(row.getString("password_hash"))),
                 MAPPER.readTree(row.getString("grants"))));
+    }
+
+    private void readEvent(ResultSet row) throws SQLException {
+        events.put(
+                row.getLong("number"),
+                new PartitionEvent(
+                        row.getLong("number"),
+                        instant(row, "happened_at"),
+                        new PartitionEvent.Subject(
+                                row.getLong("table_id"), row.getString("db_name"), row.getString("table_name")),
+                        row.getString("partition_name"),
+                        row.getString("bounds"),
+                        PartitionEvent.Action.valueOf(row.getString("action")),
+                        row.getString("cause"),
+                        row.getLong("row_count"),
+                        row.getLong("bytes")));
     }
 
     private Ledger readLedger() throws SQLException {

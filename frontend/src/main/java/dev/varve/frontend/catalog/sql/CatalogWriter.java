@@ -6,6 +6,7 @@ import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
@@ -94,6 +95,23 @@ final class CatalogWriter {
                     receipt.at().toEpochMilli());
         } else if (edit instanceof Edit.DeleteReceipt delete) {
             sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+        } else if (edit instanceof Edit.PutEvent put) {
+            PartitionEvent event = put.event();
+            sql.update(
+                    "INSERT INTO partition_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    event.number(),
+                    event.at().toEpochMilli(),
+                    event.subject().tableId(),
+                    event.subject().database(),
+                    event.subject().table(),
+                    event.partition(),
+                    event.bounds(),
+                    event.action().name(),
+                    event.cause(),
+                    event.rows(),
+                    event.bytes());
+        } else if (edit instanceof Edit.DeleteEvent delete) {
+            sql.update("DELETE FROM partition_events WHERE number = ?", delete.number());
         } else if (edit instanceof Edit.PutPrepared put) {
             prepare(sql, put.load(), commit);
         } else if (edit instanceof Edit.DeletePrepared delete) {

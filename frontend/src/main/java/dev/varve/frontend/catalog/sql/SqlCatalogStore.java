@@ -39,6 +39,11 @@ public final class SqlCatalogStore implements CatalogStore {
             "prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "receipts (client TEXT PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
+    /** A folder of this format may lack it. */
+    private static final String EVENTS =
+            "partition_events (number INTEGER PRIMARY KEY, happened_at BIGINT NOT NULL, table_id BIGINT NOT NULL, db_name TEXT NOT NULL,"
+                    + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)";
+
     private final HikariDataSource pool;
 
     /** Writes come one at a time. */
@@ -100,6 +105,7 @@ public final class SqlCatalogStore implements CatalogStore {
                 throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0)
                         + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
             }
+            sql.update("CREATE TABLE IF NOT EXISTS " + EVENTS);
             connection.commit();
         } catch (SQLException failure) {
             throw failed("open", failure);

@@ -35,8 +35,7 @@ final class EngineErrors {
         return switch (typed.group(1)) {
             case "INTERRUPT" -> interrupted();
             case "Out of Memory" ->
-                ErrorCode.OUT_OF_RESOURCES.error(
-                        "Out of memory: " + detail.lines().findFirst().orElse(""), failure);
+                VarveException.outOfMemory(detail.lines().findFirst().orElse(""), failure);
             case "IO", "Permission" -> storage(detail, failure);
             case "Out of Range" -> overflow(detail, failure);
             case "Conversion" ->

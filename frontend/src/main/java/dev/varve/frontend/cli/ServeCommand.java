@@ -178,7 +178,7 @@ final class ServeCommand implements Callable<Integer> {
             String inUrl = host.contains(":") ? "[" + host + "]" : host;
             System.out.printf(
                     Locale.ROOT,
-                    "Varve %s is ready. Data: %s. Time zone: %s.%n  mysql -h %s -P %d -u root%s%n  jdbc:varve://%s:%d/%n  http://%s:%d/%n%s",
+                    "Varve %s is ready. Data: %s. Time zone: %s.%n  mysql -h %s -P %d -u root%s%n  jdbc:varve://%s:%d/%n  http://%s:%d/health%n  Console: http://%9$s:%10$d/%n%s",
                     Version.NUMBER,
                     folder.root(),
                     frontend.services().catalog().current().timeZone(),

@@ -100,7 +100,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     /** A change whose cause the partition history shows. */
-    public void change(String cause, Consumer<CatalogEditor> change) {
+    public void change(PartitionEvent.Cause cause, Consumer<CatalogEditor> change) {
         change(editor -> {
             editor.because(cause);
             change.accept(editor);

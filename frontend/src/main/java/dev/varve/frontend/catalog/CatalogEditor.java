@@ -70,7 +70,7 @@ public final class CatalogEditor {
     }
 
     /** Gives the cause that the partition history shows for the changes that follow. */
-    public void because(String cause) {
+    public void because(PartitionEvent.Cause cause) {
         events.because(cause);
     }
 

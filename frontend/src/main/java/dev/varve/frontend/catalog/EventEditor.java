@@ -13,7 +13,7 @@ final class EventEditor {
     private final Instant now;
     private final List<Edit> edits;
     private PSortedMap<Long, PartitionEvent> events;
-    private String cause = "";
+    private PartitionEvent.Cause cause = new PartitionEvent.Cause("");
 
     EventEditor(PSortedMap<Long, PartitionEvent> events, Instant now, List<Edit> edits) {
         this.events = events;
@@ -25,7 +25,7 @@ final class EventEditor {
         return events;
     }
 
-    void because(String next) {
+    void because(PartitionEvent.Cause next) {
         cause = next;
     }
 

@@ -18,7 +18,7 @@ public record PartitionEvent(
         @Nullable String partition,
         String bounds,
         Action action,
-        String cause,
+        Cause cause,
         long rows,
         long bytes) {
     /** The catalog forgets the oldest entries beyond this. */
@@ -26,6 +26,13 @@ public record PartitionEvent(
 
     /** A table, under the name that it had. */
     public record Subject(long tableId, String database, String table) {}
+
+    /** A rule, a load or a statement; {@code account} is null unless it is a statement. */
+    public record Cause(String text, @Nullable String account) {
+        public Cause(String text) {
+            this(text, null);
+        }
+    }
 
     public enum Action {
         CREATED,

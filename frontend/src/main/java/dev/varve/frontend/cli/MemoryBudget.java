@@ -7,6 +7,7 @@ import java.lang.management.ManagementFactory;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Divides {@code --memory}. The launcher gives three tenths to the heap, since only it can. Of what the JVM leaves, a
@@ -43,6 +44,14 @@ record MemoryBudget(long bytes) {
         long bytes = Long.parseLong(size.group(1)) * MEBIBYTE * (size.group(2).equalsIgnoreCase("G") ? 1024 : 1);
         if (bytes < LEAST) {
             throw ErrorCode.INVALID.error("--memory must be at least " + LEAST / MEBIBYTE + "M");
+        }
+        long heap = Runtime.getRuntime().maxMemory();
+        if (heap > bytes / 3) {
+            LoggerFactory.getLogger(MemoryBudget.class)
+                    .warn(
+                            "The heap may grow to {}M, which is more than its share of --memory {}",
+                            heap / MEBIBYTE,
+                            given);
         }
         return new MemoryBudget(bytes);
     }

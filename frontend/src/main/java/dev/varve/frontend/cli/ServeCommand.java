@@ -164,7 +164,7 @@ final class ServeCommand implements Callable<Integer> {
                             : Certificates.selfSigned(
                                     folder.tls(), frontend.services().clock().instant()),
                     requireTls);
-            String joining = startNodes(frontend, folder, catalog.storeId(), address, lifetime);
+            String joining = startNodes(frontend, folder, catalog.storeId(), address, budget, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
             HttpServer http = lifetime.own(
@@ -206,7 +206,12 @@ final class ServeCommand implements Callable<Integer> {
 
     /** Starts this process's node, and the port on which others join. Returns the line that says how they do. */
     private String startNodes(
-            Frontend frontend, DataFolder folder, String storeId, InetAddress address, Lifetime lifetime) {
+            Frontend frontend,
+            DataFolder folder,
+            String storeId,
+            InetAddress address,
+            MemoryBudget budget,
+            Lifetime lifetime) {
         Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
         StoreMark.claim(
                 files,
@@ -217,12 +222,7 @@ final class ServeCommand implements Callable<Integer> {
         if (!noNode) {
             cluster.add(
                     lifetime.own(LocalNode.open(
-                            EMBEDDED_NODE,
-                            files,
-                            folder.scratch(),
-                            cluster::node,
-                            partitions,
-                            MemoryBudget.of(memory).node())),
+                            EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions, budget.node())),
                     "embedded");
         }
         if (rpcPort == null) {

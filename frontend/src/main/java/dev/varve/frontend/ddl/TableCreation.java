@@ -9,6 +9,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.load.InsertPlanner;
@@ -143,7 +144,7 @@ public record TableCreation(Services services, StatementContext context) {
             TableDefinition definition,
             Consumer<PartitionAdder> declarePartitions,
             Settings settings,
-            String cause) {
+            PartitionEvent.Cause cause) {
         Table create(CatalogEditor editor, long id) {
             if (editor.snapshot().database(database).has(name)) {
                 throw TableDdl.exists(name);

@@ -5,6 +5,7 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.partition.AutoPartitions;
 import dev.varve.frontend.partition.BoundsText;
@@ -52,7 +53,7 @@ public final class PreparedLoads {
     static Set<Long> complete(CatalogEditor editor, Table handle, Ledger.Prepared load, Settings settings) {
         checkStillPrepared(editor, load);
         editor.ledger().complete(load);
-        editor.because("load");
+        editor.because(new PartitionEvent.Cause("load"));
         Set<Long> touched = new HashSet<>();
         for (Partition piece : load.pieces()) {
             Table table = editor.current(handle);

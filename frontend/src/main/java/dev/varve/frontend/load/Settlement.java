@@ -8,6 +8,7 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.Tuple;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.partition.AutoPartitions;
@@ -40,7 +41,8 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         }
         LoadRequest request = load.request();
 
-        editor.because(request.replaces() == LoadRequest.Replaces.NOTHING ? "load" : "INSERT OVERWRITE");
+        editor.because(new PartitionEvent.Cause(
+                request.replaces() == LoadRequest.Replaces.NOTHING ? "load" : "INSERT OVERWRITE"));
         List<Bounds> confinedTo = request.confinedTo();
         boolean replacesNamed = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo != null;
         Stream<Bounds> needed = Stream.concat(

@@ -30,6 +30,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     private static final Duration CANCEL_INTERVAL = Duration.ofMillis(100);
 
     private final Channel channel;
+    private final PacketDecoder packets;
     private final Conversation conversation;
     private final Executor workers;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -40,7 +41,8 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
     private long requests;
     private Future<?> idleDeadline = CompletableFuture.completedFuture(null);
 
-    private ConnectionHandler(Channel channel, Conversation conversation, Executor workers) {
+    private ConnectionHandler(Channel channel, PacketDecoder packets, Conversation conversation, Executor workers) {
+        this.packets = packets;
         this.channel = channel;
         this.conversation = conversation;
         this.workers = workers;
@@ -48,15 +50,27 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
 
     /** Starts to serve a connected channel, on its event loop. The result completes when its session has closed. */
     static CompletableFuture<Void> install(
-            Channel channel, long id, String host, SessionFactory sessions, Tls tls, Executor workers) {
-        Future<?> deadline =
-                channel.eventLoop().schedule(() -> channel.close(), LOGIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-        PacketDecoder packets = new PacketDecoder();
+            Channel channel,
+            long id,
+            String host,
+            SessionFactory sessions,
+            Tls tls,
+            PacketBudget budget,
+            Executor workers) {
+        Future<?> deadline = channel.eventLoop()
+                .schedule(
+                        () -> dismiss(
+                                channel,
+                                ErrorCode.LOGIN_TIMED_OUT.error(
+                                        "The login did not end within " + LOGIN_TIMEOUT.toSeconds() + " seconds")),
+                        LOGIN_TIMEOUT.toMillis(),
+                        TimeUnit.MILLISECONDS);
+        PacketDecoder packets = new PacketDecoder(budget);
         Conversation conversation = new Conversation(channel, id, host, sessions, tls.required(), () -> {
             deadline.cancel(false);
             packets.loggedIn();
         });
-        ConnectionHandler handler = new ConnectionHandler(channel, conversation, workers);
+        ConnectionHandler handler = new ConnectionHandler(channel, packets, conversation, workers);
         channel.pipeline().addLast(new TlsUpgrade(tls, workers), packets, new RequestDecoder(), handler);
         channel.closeFuture().addListener(closed -> {
             deadline.cancel(false);
@@ -79,10 +93,14 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
             if (early) {
                 channel.eventLoop().execute(() -> addWaiting(-weight));
             }
+
             conversation.handle(request);
             Duration limit = conversation.idleLimit();
             channel.eventLoop().execute(() -> {
                 addWaiting(early ? 0 : -weight);
+                if (number == requests) {
+                    packets.answered();
+                }
                 closeIfIdleAfter(number, limit);
             });
         });
@@ -90,8 +108,23 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
 
     private void closeIfIdleAfter(long request, Duration limit) {
         if (request == requests && channel.isActive()) {
-            idleDeadline = channel.eventLoop().schedule(() -> channel.close(), limit.toMillis(), TimeUnit.MILLISECONDS);
+            idleDeadline = channel.eventLoop()
+                    .schedule(
+                            () -> dismiss(
+                                    channel,
+                                    ErrorCode.IDLE_TOO_LONG.error(
+                                            "The client was disconnected by the server because of inactivity. See wait_timeout")),
+                            limit.toMillis(),
+                            TimeUnit.MILLISECONDS);
         }
+    }
+
+    /** Says why, to a client that still reads, and closes without waiting for one that does not. */
+    private static void dismiss(Channel channel, VarveException reason) {
+        PacketWriter out = new PacketWriter(channel);
+        Replies.error(out, reason);
+        out.flush();
+        channel.close();
     }
 
     @Override
@@ -113,6 +146,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
             } catch (RuntimeException failure) {
                 LOG.error("Cannot close a session", failure);
             } finally {
+                packets.release();
                 ended.complete(null);
             }
         });

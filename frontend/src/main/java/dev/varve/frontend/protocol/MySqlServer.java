@@ -20,8 +20,12 @@ import org.slf4j.LoggerFactory;
  * worker threads, which may block. An idle connection holds no thread.
  */
 public final class MySqlServer implements AutoCloseable {
+    /** The bytes of long commands that the heap has room to parse at once, in whole mebibytes. */
+    private static final long LONG_COMMAND_BYTES =
+            Math.max(1, (Runtime.getRuntime().maxMemory() / 16) >> 20) << 20;
+
     /** The longest command, in bytes. */
-    public static final int MAX_ALLOWED_PACKET = 64 << 20;
+    public static final int MAX_ALLOWED_PACKET = (int) Math.min(64 << 20, LONG_COMMAND_BYTES);
 
     private static final Logger LOG = LoggerFactory.getLogger(MySqlServer.class);
     private static final Duration PATIENCE_AT_CLOSE = Duration.ofSeconds(30);
@@ -30,6 +34,7 @@ public final class MySqlServer implements AutoCloseable {
             Executors.newCachedThreadPool(new DefaultThreadFactory("varve-session", true));
     private final Map<Long, CompletableFuture<Void>> connections = new ConcurrentHashMap<>();
     private final AtomicInteger connectionIds = new AtomicInteger();
+    private final PacketBudget budget = new PacketBudget(LONG_COMMAND_BYTES);
     private final Listener listener;
 
     private MySqlServer(InetSocketAddress address, SessionFactory sessions, Tls tls) throws IOException {
@@ -54,7 +59,7 @@ public final class MySqlServer implements AutoCloseable {
     private void accept(Channel channel, SessionFactory sessions, Tls tls) {
         long id = Integer.toUnsignedLong(connectionIds.incrementAndGet());
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
-        CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, tls, workers);
+        CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, tls, budget, workers);
         connections.put(id, ended);
         ended.thenRun(() -> connections.remove(id));
     }

@@ -9,10 +9,16 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Frames {@link Packet}s. A length is checked before its bytes are kept, and memory grows only as bytes arrive. */
 final class PacketDecoder extends ByteToMessageDecoder {
     static final int LONGEST_BEFORE_LOGIN = 64 << 10;
+
+    private final PacketBudget budget;
+
+    /** Its share of the budget: the length of the longest packet since the connection was last idle. */
+    private final AtomicLong held = new AtomicLong();
 
     private volatile boolean loggedIn;
     private ByteArrayOutputStream payload = new ByteArrayOutputStream();
@@ -23,6 +29,23 @@ final class PacketDecoder extends ByteToMessageDecoder {
     private boolean opening;
     private int nextSequence;
     private boolean refused;
+    private boolean overBudget;
+
+    PacketDecoder(PacketBudget budget) {
+        this.budget = budget;
+    }
+
+    /** Every packet so far has been dealt with. Called on the event loop. */
+    void answered() {
+        if (length == 0) {
+            release();
+        }
+    }
+
+    /** Any thread may call it, once the channel has closed. */
+    void release() {
+        budget.giveBack(held.getAndSet(0));
+    }
 
     /** Allows packets of full length. Any thread may call it. */
     void loggedIn() {
@@ -59,6 +82,11 @@ final class PacketDecoder extends ByteToMessageDecoder {
                     ErrorCode.PACKET_TOO_LARGE.error(
                             "Got a packet bigger than " + LONGEST_BEFORE_LOGIN + " bytes before login"),
                     out);
+        } else if (!overBudget
+                && length > Math.max(held.get(), PacketBudget.LONGEST_UNCOUNTED)
+                && length <= MySqlServer.MAX_ALLOWED_PACKET) {
+            overBudget = !budget.take(length - held.get());
+            held.set(overBudget ? held.get() : length);
         }
     }
 
@@ -66,7 +94,7 @@ final class PacketDecoder extends ByteToMessageDecoder {
     private void readBody(ByteBuf in, List<Object> out) throws IOException {
         int bytes = Math.min(unread, in.readableBytes());
         boolean tooLong = length > MySqlServer.MAX_ALLOWED_PACKET;
-        if (tooLong) {
+        if (tooLong || overBudget) {
             in.skipBytes(bytes);
         } else {
             in.readBytes(payload, bytes);
@@ -77,7 +105,12 @@ final class PacketDecoder extends ByteToMessageDecoder {
             return;
         }
         if (tooLong) {
-            refuse(ErrorCode.PACKET_TOO_LARGE.error("Got a packet bigger than 'max_allowed_packet' bytes"), out);
+            refuse(
+                    ErrorCode.PACKET_TOO_LARGE.error("Got a packet bigger than 'max_allowed_packet' bytes ("
+                            + MySqlServer.MAX_ALLOWED_PACKET + ")"),
+                    out);
+        } else if (overBudget) {
+            refuse(budget.refusal(), out);
         } else {
             out.add(new Packet(opening, nextSequence, ByteString.wrap(payload.toByteArray()), null));
         }

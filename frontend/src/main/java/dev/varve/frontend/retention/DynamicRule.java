@@ -8,6 +8,7 @@ import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.config.PropertyValues;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
@@ -169,7 +170,7 @@ public record DynamicRule(
     /** The same, except for the periods with these bounds. */
     void createPartitions(CatalogEditor editor, Table table, Settings settings, Set<Bounds> skipped) {
         checkLimit(table, settings);
-        editor.because("dynamic_partition.end = " + createTo);
+        editor.because(new PartitionEvent.Cause("dynamic_partition.end = " + createTo));
         PartitionAdder adder = new PartitionAdder(editor, table, settings);
         LocalDateTime present = present(editor.now(), editor.state().zone());
         for (long offset = createFrom; offset <= createTo; offset++) {

@@ -6,6 +6,7 @@ import dev.varve.api.table.Bounds;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.history.History;
@@ -78,7 +79,7 @@ public record Retention(
                                     .partitions()
                                     .find(partition.id())
                                     .isPresent()) {
-                                editor.because(rule.describe());
+                                editor.because(new PartitionEvent.Cause(rule.describe()));
                                 editor.dropPartition(table, partition.id(), false);
                                 names.add(partition.name());
                             }
@@ -131,7 +132,8 @@ public record Retention(
 
     private void expire(CatalogEditor editor) {
         CatalogState state = editor.state();
-        editor.because(Setting.BIN_EXPIRY_SECONDS.key() + " = " + settings.get(Setting.BIN_EXPIRY_SECONDS));
+        editor.because(new PartitionEvent.Cause(
+                Setting.BIN_EXPIRY_SECONDS.key() + " = " + settings.get(Setting.BIN_EXPIRY_SECONDS)));
         state.bin().values().stream()
                 .filter(dropped -> settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, dropped.at(), editor.now()))
                 .forEach(editor::purge);

@@ -10,6 +10,7 @@ import dev.varve.frontend.account.Access;
 import dev.varve.frontend.account.Level;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.history.Job;
 import dev.varve.frontend.retention.Forecast;
 import dev.varve.frontend.system.HistoryTables;
@@ -125,8 +126,8 @@ public final class StatementContext implements PlanContext {
     }
 
     /** For the partition history. */
-    public String cause(String verb) {
-        return verb + " by " + account();
+    public PartitionEvent.Cause cause(String verb) {
+        return new PartitionEvent.Cause(verb, account());
     }
 
     public Job.Origin origin() {

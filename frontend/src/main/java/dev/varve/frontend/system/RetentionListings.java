@@ -21,6 +21,7 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.Totals;
+import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -112,8 +113,8 @@ record RetentionListings(StatementContext context, Settings settings) {
         Map<Drop, String> causes = new HashMap<>();
         state.events().values().stream()
                 .filter(event -> event.action() == PartitionEvent.Action.DROPPED)
-                .forEach(event ->
-                        causes.put(new Drop(event.subject().tableId(), event.partition(), event.at()), event.cause()));
+                .forEach(event -> causes.put(
+                        new Drop(event.subject().tableId(), event.partition(), event.at()), describe(event.cause())));
         List<Binned> entries = binned(state);
         // RECOVER takes the latest of a name.
         Map<String, Long> latest = new HashMap<>();
@@ -183,7 +184,7 @@ record RetentionListings(StatementContext context, Settings settings) {
                                 ? null
                                 : item.event().bounds())
                 .text("ACTION", item -> item.event().action().name())
-                .text("CAUSE", item -> item.event().cause())
+                .text("CAUSE", item -> describe(item.event().cause()))
                 .number("TABLE_ROWS", item -> item.event().rows())
                 .number("DATA_LENGTH", item -> item.event().bytes())
                 .build(state.events().values().stream()
@@ -195,6 +196,16 @@ record RetentionListings(StatementContext context, Settings settings) {
                                         event.subject().database(),
                                         event.subject().table())))
                         .filter(item -> context.access().sees(item.database(), item.table())));
+    }
+
+    /** Who did it is shown to those who could have watched them do it. */
+    private String describe(PartitionEvent.Cause cause) {
+        String account = cause.account();
+        return account != null
+                        && (account.equals(context.account())
+                                || context.access().has(Privilege.PROCESS))
+                ? cause.text() + " by " + account
+                : cause.text();
     }
 
     /** Those in the bin too. */

@@ -23,6 +23,7 @@ abstract class OnTheWire {
     final FakeSessions sessions = new FakeSessions();
     final EmbeddedChannel channel = new EmbeddedChannel();
     final Queue<Runnable> workers = new ArrayDeque<>();
+    final PacketBudget budget = new PacketBudget(MySqlServer.MAX_ALLOWED_PACKET);
     String greeting;
 
     record Reply(int sequence, String payload) {}
@@ -30,7 +31,7 @@ abstract class OnTheWire {
     @BeforeEach
     void connect() {
         assertThat(ConnectionHandler.install(
-                        channel, 0x01020304, "127.0.0.1", sessions, TestTls.OPTIONAL, workers::add))
+                        channel, 0x01020304, "127.0.0.1", sessions, TestTls.OPTIONAL, budget, workers::add))
                 .isNotDone();
         greeting = replies().get(0).payload();
     }
@@ -41,6 +42,7 @@ abstract class OnTheWire {
         work();
         assertThat(sessions.opened).allMatch(session -> session.closed);
         assertThat(sessions.openResults).hasValue(0);
+        assertThat(budget.take(MySqlServer.MAX_ALLOWED_PACKET)).isTrue();
     }
 
     void logIn(int flags) {

@@ -76,7 +76,19 @@ class WireTest extends OnTheWire {
         assertThat(replies()).containsExactly(new Reply(1, OK));
         channel.advanceTimeBy(9, TimeUnit.HOURS);
         channel.runPendingTasks();
-        assertThat(channel.isOpen()).isFalse();
+        assertFatal(4031, replies());
+    }
+
+    @Test
+    void refusesALongCommandOnlyWhileOthersFillTheBudget() {
+        logIn(0);
+        String query = "\3--" + "x".repeat(PacketBudget.LONGEST_UNCOUNTED);
+        sessions.script.put(query.substring(1), () -> new ClientSession.Done(0, ""));
+        assertThat(send(0, query)).containsExactly(new Reply(1, OK));
+        assertThat(budget.take(MySqlServer.MAX_ALLOWED_PACKET)).isTrue();
+        assertThat(send(0, PING)).containsExactly(new Reply(1, OK));
+        assertFatal(1041, send(0, query));
+        budget.giveBack(MySqlServer.MAX_ALLOWED_PACKET);
     }
 
     @ParameterizedTest
@@ -104,6 +116,9 @@ class WireTest extends OnTheWire {
         channel.advanceTimeBy(ConnectionHandler.LOGIN_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         channel.runPendingTasks();
         assertThat(channel.isOpen()).isEqualTo(logsIn);
+        if (!logsIn) {
+            assertFatal(1159, replies());
+        }
     }
 
     @Test

@@ -64,7 +64,12 @@ class ConnectionTest extends ServerTest {
         server.run("SET GLOBAL max_connections = 2");
         Client second = server.connect();
         assertThat(second.rows("SELECT @@max_connections")).containsExactly("2");
-        assertThatThrownBy(server::connect).hasMessage("Too many connections");
+        server.run("CREATE USER ann; GRANT SELECT ON db.* TO ann");
+        assertThatThrownBy(() -> server.connect("ann", "localhost"))
+                .hasMessage("Too many connections: max_connections is 2");
+        Client administrator = server.connect();
+        assertThatThrownBy(server::connect).hasMessageContaining("Too many connections");
+        administrator.session().close();
         second.session().close();
         assertThat(server.connect().rows("SHOW PROCESSLIST")).hasSize(2);
     }

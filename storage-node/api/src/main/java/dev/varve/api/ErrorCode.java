@@ -61,6 +61,7 @@ public enum ErrorCode {
     NO_SUCH_TABLE_GRANT(1147, "42000"),
     PACKET_TOO_LARGE(1153, "08S01"),
     PACKETS_OUT_OF_ORDER(1156, "08S01"),
+    LOGIN_TIMED_OUT(1159, "08S01"),
     WRONG_COLUMN_NAME(1166, "42000"),
     TOO_MANY_ROWS(1172, "42000"),
     UNSAFE_CHANGE(1175, "HY000"),
@@ -160,7 +161,8 @@ public enum ErrorCode {
     REGEXP_TIMEOUT(3699, "HY000"),
     LOCAL_FILES_DISABLED(3948, "42000"),
     MISPLACED_INTO(3954, "HY000"),
-    REGEXP_CHARSET(3995, "HY000");
+    REGEXP_CHARSET(3995, "HY000"),
+    IDLE_TOO_LONG(4031, "HY000");
 
     /** Whose fault an error is. Only INTERNAL errors are logged with a stack trace. */
     public enum Kind {

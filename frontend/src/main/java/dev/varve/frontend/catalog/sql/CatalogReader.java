@@ -167,7 +167,7 @@ final class CatalogReader {
                         row.getString("partition_name"),
                         row.getString("bounds"),
                         PartitionEvent.Action.valueOf(row.getString("action")),
-                        row.getString("cause"),
+                        new PartitionEvent.Cause(row.getString("cause"), row.getString("account")),
                         row.getLong("row_count"),
                         row.getLong("bytes")));
     }

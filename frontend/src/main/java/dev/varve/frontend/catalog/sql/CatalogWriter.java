@@ -98,7 +98,7 @@ final class CatalogWriter {
         } else if (edit instanceof Edit.PutEvent put) {
             PartitionEvent event = put.event();
             sql.update(
-                    "INSERT INTO partition_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO partition_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     event.number(),
                     event.at().toEpochMilli(),
                     event.subject().tableId(),
@@ -107,7 +107,8 @@ final class CatalogWriter {
                     event.partition(),
                     event.bounds(),
                     event.action().name(),
-                    event.cause(),
+                    event.cause().text(),
+                    event.cause().account(),
                     event.rows(),
                     event.bytes());
         } else if (edit instanceof Edit.DeleteEvent delete) {

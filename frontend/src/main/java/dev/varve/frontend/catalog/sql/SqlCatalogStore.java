@@ -42,7 +42,7 @@ public final class SqlCatalogStore implements CatalogStore {
     /** A folder of this format may lack it. */
     private static final String EVENTS =
             "partition_events (number INTEGER PRIMARY KEY, happened_at BIGINT NOT NULL, table_id BIGINT NOT NULL, db_name TEXT NOT NULL,"
-                    + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)";
+                    + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, account TEXT, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)";
 
     private final HikariDataSource pool;
 

@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The exit code and the output, with errors, of a program that ran to its end. */
-record Program(int exitCode, String output) {
-    static Program run(String... command) throws IOException, InterruptedException {
+public record Program(int exitCode, String output) {
+    public static Program run(String... command) throws IOException, InterruptedException {
         return run(new ProcessBuilder(command));
     }
 
@@ -30,7 +30,7 @@ record Program(int exitCode, String output) {
     }
 
     /** The output of a run that must have succeeded. */
-    String succeeded() {
+    public String succeeded() {
         assertThat(exitCode).as(output).isZero();
         return output;
     }

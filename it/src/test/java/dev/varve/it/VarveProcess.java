@@ -28,12 +28,12 @@ public record VarveProcess(Launched process, int port, int httpPort) implements 
         return new VarveProcess(process, Integer.parseInt(ports.group(1)), Integer.parseInt(ports.group(2)));
     }
 
-    String url() {
+    public String url() {
         return "jdbc:varve://127.0.0.1:" + port + "/";
     }
 
     /** It does not reconnect, so a test sees every connection that the server drops. */
-    Sql connect() throws SQLException {
+    public Sql connect() throws SQLException {
         return new Sql(DriverManager.getConnection(url() + "?reconnectTimeout=0", "root", ""));
     }
 
@@ -45,7 +45,7 @@ public record VarveProcess(Launched process, int port, int httpPort) implements 
         return builder;
     }
 
-    String output() {
+    public String output() {
         return process.output();
     }
 

@@ -45,6 +45,11 @@ public final class Settings {
         return setting.print(get(setting));
     }
 
+    /** For an error that names a limit. */
+    public String describe(Setting setting) {
+        return setting.key() + " (" + text(setting) + ")";
+    }
+
     /** Changes all of them, or none. */
     public void set(List<Property> properties) {
         Map<Setting, Integer> parsed = new EnumMap<>(Setting.class);

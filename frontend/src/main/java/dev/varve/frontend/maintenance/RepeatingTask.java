@@ -5,6 +5,7 @@ import dev.varve.api.VarveException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,23 +33,30 @@ public final class RepeatingTask implements AutoCloseable {
     private void repeat(String name, Supplier<Duration> interval, Runnable task) {
         while (!closed) {
             try {
-                task.run();
-            } catch (RuntimeException | OutOfMemoryError failure) {
-                VarveException error = VarveException.from(failure);
-                if (!closed) {
-                    LOG.warn(
-                            "Background {} failed: {}",
-                            name,
-                            error.getMessage(),
-                            error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
-                }
-            }
-            try {
+                runOnce(name, task);
                 if (wakeUps.tryAcquire(interval.get().toMillis(), TimeUnit.MILLISECONDS)) {
                     wakeUps.drainPermits();
                 }
             } catch (InterruptedException stopped) {
                 return;
+            } catch (OutOfMemoryError whileLogging) {
+                // The thread must outlive whatever has filled the heap.
+                LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+            }
+        }
+    }
+
+    private void runOnce(String name, Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error failure) {
+            VarveException error = VarveException.from(failure);
+            if (!closed) {
+                LOG.warn(
+                        "Background {} failed: {}",
+                        name,
+                        error.getMessage(),
+                        error.code().kind() == ErrorCode.Kind.INTERNAL ? failure : null);
             }
         }
     }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * worker threads, which may block. An idle connection holds no thread.
  */
 public final class MySqlServer implements AutoCloseable {
-    /** The bytes of long commands that the heap has room to parse at once, in whole mebibytes. */
+    /** The bytes of long commands that the heap has room to hold at once, in whole mebibytes. */
     private static final long LONG_COMMAND_BYTES =
             Math.max(1, (Runtime.getRuntime().maxMemory() / 16) >> 20) << 20;
 

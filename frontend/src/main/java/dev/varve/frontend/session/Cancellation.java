@@ -2,6 +2,7 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.VarveException;
 import dev.varve.frontend.cluster.Futures;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
@@ -11,6 +12,11 @@ public final class Cancellation {
 
     public void cancel(VarveException reason) {
         signal.completeExceptionally(reason);
+    }
+
+    Optional<VarveException> reason() {
+        return signal.handle((never, reason) -> Optional.of(VarveException.from(reason)))
+                .getNow(Optional.empty());
     }
 
     /** Fails with the reason, if there is one. */

@@ -38,6 +38,7 @@ final class Execution implements StatementScope {
 
     private final @Nullable WriteId writeId;
     private final StatementText text;
+    private final int length;
     private final Job job;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
@@ -55,6 +56,7 @@ final class Execution implements StatementScope {
         this.session = session;
         this.transactions = session.transactions();
         this.text = new StatementText(sql);
+        this.length = sql.length();
         this.writeId = session.takeWriteId();
         this.warnings = warnings;
         this.job = services.history().begin(session.state().origin(), text, cancellation::cancel);
@@ -72,7 +74,13 @@ final class Execution implements StatementScope {
 
     @Override
     public <T> T inTurn(Supplier<T> work) {
-        return services.queue().inTurn(job, cancellation, work);
+        return sessions.stalled()
+                .makingRoomFor(cancellation, () -> services.queue().inTurn(job, cancellation, work));
+    }
+
+    /** Parses and runs its text, once the heap has room for that. */
+    <T> T withRoom(Supplier<T> work) {
+        return services.queue().withRoomFor(length, job, cancellation, work);
     }
 
     ClientSession.Result run(Statement statement) {
@@ -160,7 +168,8 @@ final class Execution implements StatementScope {
 
     private ClientSession.Rows rows(QueryPlan plan) {
         session.opened(this);
-        Supplier<ClientSession.Rows> start = () -> new ResultRows(plan, services.cluster(), cancellation, this);
+        Supplier<ClientSession.Rows> start =
+                () -> new ResultRows(plan, services.cluster(), cancellation, this, sessions.stalled());
         // System tables and health checks answer however busy the server is.
         boolean light = plan instanceof QueryPlan.Constant
                 || (plan instanceof QueryPlan.OnNode onNode
@@ -299,10 +308,18 @@ final class Execution implements StatementScope {
         return error;
     }
 
+    /** Ends it from another thread, also if it is waiting to write to its client. */
+    void disconnect(VarveException reason) {
+        cancellation.cancel(reason);
+        session.disconnect();
+    }
+
     /** Notes that a result was closed before its last row. */
     void abandoned() {
         if (failure == null) {
-            failure = ErrorCode.INTERRUPTED.error("The result was not read to its end");
+            failure = cancellation
+                    .reason()
+                    .orElseGet(() -> ErrorCode.INTERRUPTED.error("The result was not read to its end"));
         }
     }
 

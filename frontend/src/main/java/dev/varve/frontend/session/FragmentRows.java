@@ -30,6 +30,7 @@ final class FragmentRows implements AutoCloseable {
     private final ResultStream stream;
     private @Nullable BatchRows batch;
     private int position;
+    private volatile boolean fetching;
 
     private FragmentRows(StorageNode node, Fragment fragment, Cancellation cancellation) {
         this.types = fragment.outputTypes();
@@ -98,12 +99,18 @@ final class FragmentRows implements AutoCloseable {
         return stream.work();
     }
 
+    boolean isFetching() {
+        return fetching;
+    }
+
     private void fetch() {
+        fetching = true;
         try {
             VectorSchemaRoot next = stream.next();
             batch = next == null ? null : new BatchRows(next, types);
             position = 0;
         } finally {
+            fetching = false;
             // The reason for a cancellation, such as a time limit, says more than the node's "interrupted".
             cancellation.check();
         }

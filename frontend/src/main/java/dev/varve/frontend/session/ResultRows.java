@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.protocol.ClientSession;
@@ -8,6 +9,7 @@ import dev.varve.optimizer.ResultColumn;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A query's result on its way to the client. Closing it ends the statement. */
@@ -17,12 +19,16 @@ final class ResultRows implements ClientSession.Rows {
     private final @Nullable FragmentRows onNode;
     private final Execution execution;
     private final Cancellation cancellation;
+    private final StalledResults stalled;
+    private final CompletableFuture<Void> freed = new CompletableFuture<>();
+
     private boolean paused;
     private boolean closed;
     private boolean exhausted;
     private long count;
 
-    ResultRows(QueryPlan plan, Cluster cluster, Cancellation cancellation, Execution execution) {
+    ResultRows(
+            QueryPlan plan, Cluster cluster, Cancellation cancellation, Execution execution, StalledResults stalled) {
         this.columns = plan.columns();
         if (plan instanceof QueryPlan.Constant constant) {
             this.inMemory = constant.result().rows().iterator();
@@ -33,7 +39,11 @@ final class ResultRows implements ClientSession.Rows {
         }
         this.execution = execution;
         this.cancellation = cancellation;
-        execution.job().countRowsWith(() -> count);
+        this.stalled = stalled;
+        execution.job().countRowsWith(this::count);
+        if (onNode != null) {
+            stalled.opened(this);
+        }
     }
 
     @Override
@@ -67,6 +77,23 @@ final class ResultRows implements ClientSession.Rows {
         }
     }
 
+    /** Another thread may see it a little behind. */
+    long count() {
+        return count;
+    }
+
+    /** Whether the client, and not the engine, is why no row has gone out since there were this many. */
+    boolean isStalledAt(long earlier) {
+        return count == earlier && onNode != null && !onNode.isFetching();
+    }
+
+    /** Completes when the engine's buffers are free. */
+    CompletableFuture<Void> drop() {
+        execution.disconnect(ErrorCode.OUT_OF_MEMORY.error(
+                "The client stopped reading while other queries needed the memory that its result held"));
+        return freed;
+    }
+
     @Override
     public void pause() {
         paused = true;
@@ -87,6 +114,8 @@ final class ResultRows implements ClientSession.Rows {
                 onNode.close();
             }
         } finally {
+            stalled.closed(this);
+            freed.complete(null);
             execution.end();
         }
     }

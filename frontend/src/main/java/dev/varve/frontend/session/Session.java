@@ -80,7 +80,7 @@ final class Session implements ClientSession {
         execution.job().forget();
         resumed(execution);
         try {
-            return prepared.prepare(sql, execution::describe);
+            return execution.withRoom(() -> prepared.prepare(sql, execution::describe));
         } catch (VarveException failure) {
             warnings = List.of(Warning.of(Warning.Level.ERROR, failure));
             throw failure;
@@ -98,17 +98,7 @@ final class Session implements ClientSession {
         Execution execution = new Execution(services, sessions, this, sql, warnings);
         resumed(execution);
         try {
-            Statement statement = parser.get();
-            if (statement instanceof Show show && show.isAboutWarnings()) {
-                warnings.addAll(earlier);
-            }
-            if (transactions.takeExpiry()
-                    && !(statement instanceof TransactionStatement control && control.rollsBack())) {
-                throw ErrorCode.CONFLICT.error(
-                        "The transaction and its table locks were given up, since the connection was idle for longer than "
-                                + Setting.IDLE_TRANSACTION_SECONDS.key() + "; try restarting transaction");
-            }
-            Result result = execution.run(statement);
+            Result result = execution.withRoom(() -> execution.run(begin(parser.get(), earlier)));
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);
             if (result instanceof Done done) {
                 execution.job().countRowsWith(done::affectedRows);
@@ -129,6 +119,18 @@ final class Session implements ClientSession {
                 cursorsOfTransaction.clear();
             }
         }
+    }
+
+    private Statement begin(Statement statement, List<Warning> earlier) {
+        if (statement instanceof Show show && show.isAboutWarnings()) {
+            warnings.addAll(earlier);
+        }
+        if (transactions.takeExpiry() && !(statement instanceof TransactionStatement control && control.rollsBack())) {
+            throw ErrorCode.CONFLICT.error(
+                    "The transaction and its table locks were given up, since the connection was idle for longer than "
+                            + Setting.IDLE_TRANSACTION_SECONDS.key() + "; try restarting transaction");
+        }
+        return statement;
     }
 
     SessionState state() {

@@ -43,6 +43,7 @@ public final class Sessions implements SessionFactory {
     private final Services services;
     private final ByteString givenRootHash;
     private final Receipts receipts;
+    private final StalledResults stalled;
     private final Instant started;
     private final Map<Long, Session> open = new ConcurrentSkipListMap<>();
     private final AtomicReference<Variables> globals = new AtomicReference<>(Variables.DEFAULTS);
@@ -54,6 +55,7 @@ public final class Sessions implements SessionFactory {
         this.services = services;
         this.givenRootHash = Account.hash(rootPassword);
         this.receipts = new Receipts(services);
+        this.stalled = new StalledResults(services.settings());
         this.started = services.clock().instant();
         for (Setting setting : AS_VARIABLES) {
             services.settings()
@@ -75,6 +77,10 @@ public final class Sessions implements SessionFactory {
                 .map(account -> account.name().equals(AccountName.ROOT) && rootPasswordIsGiven()
                         ? givenRootHash
                         : account.passwordHash());
+    }
+
+    StalledResults stalled() {
+        return stalled;
     }
 
     Receipts receipts() {

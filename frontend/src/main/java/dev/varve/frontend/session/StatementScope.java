@@ -16,6 +16,6 @@ interface StatementScope {
 
     Job job();
 
-    /** Does work when the {@link QueryQueue} lets it. Calls must not nest. */
+    /** Does work when the {@link QueryQueue} lets it. Calls must not nest. It may be tried again after running out of memory. */
     <T> T inTurn(Supplier<T> work);
 }

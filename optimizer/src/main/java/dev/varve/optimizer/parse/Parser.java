@@ -73,7 +73,7 @@ public final class Parser implements Iterator<Statement> {
             throw new NoSuchElementException();
         }
         more = false;
-        in.actions().startStatement();
+        in.startStatement();
         Statement statement = in.atStatementEnd() ? empty() : statement();
         if (!in.atStatementEnd()) {
             throw in.unexpected();

@@ -26,6 +26,9 @@ import org.apache.calcite.sql.validate.SqlConformanceEnum;
 /** The position in a text. It is the generated grammar's own, so either reader can carry on where the other stopped. */
 final class Tokens {
     static final int MAX_NESTING = 100;
+    /** A token can take some hundred bytes of heap by the time its statement is planned. */
+    private static final long MOST_TOKENS = Runtime.getRuntime().maxMemory() / 256;
+
     private static final int QUOTED_IN_ERROR = 80;
     private static final Pattern TIME_LIMIT_HINT = Pattern.compile(
             "\\s*+/\\*\\+[^*]*?\\bMAX_EXECUTION_TIME\\s*+\\(\\s*+(\\d{1,10})\\s*+\\)", Pattern.CASE_INSENSITIVE);
@@ -44,6 +47,7 @@ final class Tokens {
     private final QueryGrammar grammar;
     private final GrammarActions actions = new GrammarActions(this);
     private int nesting;
+    private long count;
 
     Tokens(String text) {
         this(text, List.of());
@@ -75,7 +79,18 @@ final class Tokens {
         }
     }
 
+    /** The limit on tokens counts from here. */
+    void startStatement() {
+        count = 0;
+        actions.startStatement();
+    }
+
     private Lexeme lex() {
+        if (++count > MOST_TOKENS) {
+            throw ErrorCode.OUT_OF_RESOURCES.error(
+                    "The statement has more than " + MOST_TOKENS
+                            + " words, values and signs, which is all that the server's --memory budget has room for; split it, or use LOAD DATA");
+        }
         return parameters.isEmpty() ? lexer.next() : parameters.bind(lexer.next());
     }
 

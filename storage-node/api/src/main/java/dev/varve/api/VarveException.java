@@ -24,7 +24,7 @@ public final class VarveException extends RuntimeException {
     }
 
     public static VarveException outOfMemory(String detail, Throwable cause) {
-        return ErrorCode.OUT_OF_RESOURCES.error("Out of memory within the server's --memory budget: " + detail, cause);
+        return ErrorCode.OUT_OF_MEMORY.error("Out of memory within the server's --memory budget: " + detail, cause);
     }
 
     /** Unwraps what futures wrap. Anything without a code is an internal error. */

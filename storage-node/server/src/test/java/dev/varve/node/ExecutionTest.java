@@ -86,7 +86,7 @@ class ExecutionTest {
             SELECT CAST(range * 1000 AS DECIMAL(2,1)) FROM range(2)         | VALUE_OUT_OF_RANGE | 1000
             SELECT CAST('VARVE:SYNTAX:x' AS INTEGER)                        | BAD_VALUE          | VARVE:SYNTAX:x
             SELECT (SELECT range FROM range(2))                             | SUBQUERY_ROWS      | more than 1 row
-            SELECT len(list(range)) FROM range(200000000)                   | OUT_OF_RESOURCES   | Out of memory
+            SELECT len(list(range)) FROM range(200000000)                   | OUT_OF_MEMORY      | Out of memory
             SELECT no_such_column                                           | INTERNAL           | no_such_column
             """)
     void translatesErrorsAndGoesOn(String sql, ErrorCode code, String message) {

@@ -22,6 +22,12 @@ final class Output {
     /** However many partitions a load touches, its report stays small enough to send and to commit. */
     private static final long MOST_INLINE_BYTES = 16L << 20;
 
+    /** The engine reads a row group's column as one page, which cannot spill, so wide rows get smaller groups. */
+    private static final long ROW_GROUP_BYTES = 16L << 20;
+
+    private static final long FEWEST_GROUP_ROWS = 2048;
+    private static final long MOST_GROUP_ROWS = 60 * FEWEST_GROUP_ROWS;
+
     private final FileStore store;
     private final long tableId;
     private final String writerId;
@@ -60,9 +66,13 @@ final class Output {
         String path = store.newPath(tableId, writerId);
         Path file = store.resolve(path);
         paths.add(path);
+        long groupRows = Math.max(
+                FEWEST_GROUP_ROWS,
+                Math.min(MOST_GROUP_ROWS, ROW_GROUP_BYTES * summary.rows() / Math.max(1, summary.bytes())));
         String fieldIds = Sql.list(schema.columns(), column -> Batches.name(column) + ": " + column.id());
         long rows = session.update("COPY (" + query + ") TO " + Sql.string(file.toString())
-                + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION " + codec() + ", FIELD_IDS {" + fieldIds
+                + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION " + codec() + ", ROW_GROUP_SIZE " + groupRows
+                + ", FIELD_IDS {" + fieldIds
                 + "}, USE_TMP_FILE false)");
         if (rows != summary.rows()) {
             throw ErrorCode.INTERNAL.error("File " + path + " got " + rows + " rows in place of " + summary.rows());

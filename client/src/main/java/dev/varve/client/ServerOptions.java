@@ -5,9 +5,11 @@ import com.mysql.cj.jdbc.NonRegisteringDriver;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -34,12 +36,17 @@ public final class ServerOptions {
     private @Nullable String timeZone;
 
     public Connection connect() throws SQLException {
+        return connect(properties -> {});
+    }
+
+    /** With some of Connector/J's properties changed. */
+    public Connection connect(Consumer<Map<PropertyKey, String>> change) throws SQLException {
         if (!host.matches("[\\w.:-]+")) {
             throw new Failure("--host " + Failure.quote(host) + " is not a host name or address");
         } else if (port < 1 || port > 65_535) {
             throw new Failure("--port must be from 1 to 65535");
         }
-        Connection connection = open();
+        Connection connection = open(change);
         if (timeZone != null) {
             try (PreparedStatement set = connection.prepareStatement("SET time_zone = ?")) {
                 set.setString(1, timeZone);
@@ -52,24 +59,25 @@ public final class ServerOptions {
         return connection;
     }
 
-    private Connection open() throws SQLException {
+    private Connection open(Consumer<Map<PropertyKey, String>> change) throws SQLException {
+        Map<PropertyKey, String> properties = new EnumMap<>(Map.ofEntries(
+                Map.entry(PropertyKey.USER, user),
+                Map.entry(PropertyKey.PASSWORD, Objects.toString(System.getenv("VARVE_PASSWORD"), "")),
+                Map.entry(PropertyKey.sslMode, sslMode),
+                Map.entry(PropertyKey.connectTimeout, "10000"),
+                // With an empty folder Connector/J refuses every path that a server asks for, and still sends a
+                // stream.
+                Map.entry(PropertyKey.allowLoadLocalInfile, "true"),
+                Map.entry(PropertyKey.allowLoadLocalInfileInPath, ""),
+                // The binary protocol carries every digit of a FLOAT, where text has six.
+                Map.entry(PropertyKey.useServerPrepStmts, "true"),
+                Map.entry(PropertyKey.emulateUnsupportedPstmts, "false"),
+                Map.entry(PropertyKey.processEscapeCodesForPrepStmts, "false"),
+                Map.entry(PropertyKey.jdbcCompliantTruncation, "false"),
+                Map.entry(PropertyKey.tinyInt1isBit, "false")));
+        change.accept(properties);
         Properties options = new Properties();
-        Map.ofEntries(
-                        Map.entry(PropertyKey.USER, user),
-                        Map.entry(PropertyKey.PASSWORD, Objects.toString(System.getenv("VARVE_PASSWORD"), "")),
-                        Map.entry(PropertyKey.sslMode, sslMode),
-                        Map.entry(PropertyKey.connectTimeout, "10000"),
-                        // With an empty folder Connector/J refuses every path that a server asks for, and still sends a
-                        // stream.
-                        Map.entry(PropertyKey.allowLoadLocalInfile, "true"),
-                        Map.entry(PropertyKey.allowLoadLocalInfileInPath, ""),
-                        // The binary protocol carries every digit of a FLOAT, where text has six.
-                        Map.entry(PropertyKey.useServerPrepStmts, "true"),
-                        Map.entry(PropertyKey.emulateUnsupportedPstmts, "false"),
-                        Map.entry(PropertyKey.processEscapeCodesForPrepStmts, "false"),
-                        Map.entry(PropertyKey.jdbcCompliantTruncation, "false"),
-                        Map.entry(PropertyKey.tinyInt1isBit, "false"))
-                .forEach((key, value) -> options.setProperty(key.getKeyName(), value));
+        properties.forEach((key, value) -> options.setProperty(key.getKeyName(), value));
         String address = (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
         try {
             return new NonRegisteringDriver().connect("jdbc:mysql://" + address + "/", options);

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.client.export.ExportCommand;
 import dev.varve.client.load.LoadCommand;
+import dev.varve.client.shell.SqlCommand;
 import dev.varve.frontend.Version;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "varve",
         description = "A MySQL-compatible analytical database for data that arrives by time.",
-        subcommands = {ServeCommand.class, NodeCommand.class, LoadCommand.class, ExportCommand.class},
+        subcommands = {ServeCommand.class, NodeCommand.class, SqlCommand.class, LoadCommand.class, ExportCommand.class},
         mixinStandardHelpOptions = true,
         versionProvider = Main.class,
         showDefaultValues = true,

@@ -32,6 +32,7 @@ import java.util.function.Function;
  */
 public final class Catalog implements AutoCloseable {
     private final CatalogStore store;
+    private final String storeId;
     private final Clock clock;
     private final Pins pins = new Pins();
     private final TableLocks locks = new TableLocks();
@@ -51,6 +52,7 @@ public final class Catalog implements AutoCloseable {
     public Catalog(CatalogStore store, Clock clock, Consumer<PartitionEvent> listener) {
         this.listener = listener;
         this.store = store;
+        this.storeId = store.storeId();
         this.clock = clock;
         this.current = store.load();
     }
@@ -58,6 +60,11 @@ public final class Catalog implements AutoCloseable {
     /** The newest state. Its files may go at any time: to read them, {@link #pin} it. */
     public CatalogState current() {
         return current;
+    }
+
+    /** Tells this installation from every other. */
+    public String storeId() {
+        return storeId;
     }
 
     public Pins pins() {

@@ -6,6 +6,9 @@ import java.util.List;
 public interface CatalogStore extends AutoCloseable {
     CatalogState load();
 
+    /** Made with the catalog, and written into its store of files, so that neither is ever used with another. */
+    String storeId();
+
     /**
      * Stores edits as one synced transaction, if the stored commit is still {@code previousCommit}.
      *

@@ -13,21 +13,33 @@ import picocli.CommandLine.Command;
 @Command(
         name = "varve",
         description = "A MySQL-compatible analytical database for data that arrives by time.",
-        subcommands = {ServeCommand.class, NodeCommand.class, SqlCommand.class, LoadCommand.class, ExportCommand.class},
+        subcommands = {
+            ServeCommand.class,
+            NodeCommand.class,
+            SqlCommand.class,
+            LoadCommand.class,
+            ExportCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            CheckCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = Main.class,
         showDefaultValues = true,
         scope = CommandLine.ScopeType.INHERIT)
 public final class Main implements CommandLine.IVersionProvider {
     public static void main(String[] arguments) {
-        CommandLine command = new CommandLine(new Main()).setExecutionExceptionHandler((failure, line, parsed) -> {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main()).setExecutionExceptionHandler((failure, line, parsed) -> {
             if (!(failure instanceof VarveException known) || known.code() == ErrorCode.INTERNAL) {
                 throw failure;
             }
             line.getErr().println("varve: " + failure.getMessage());
             return 1;
         });
-        System.exit(command.execute(arguments));
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.backup.BackupSource;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.history.Job;
@@ -101,6 +102,8 @@ final class Execution implements StatementScope {
                 || statement instanceof Statement.Explain
                 || statement instanceof Show) {
             return query(statement);
+        } else if (statement instanceof Statement.Backup backup) {
+            return new BackupRows(backupSource(backup), cancellation, this);
         } else if (statement instanceof Write write) {
             WriteId id = transactions.isOpen() || !session.state().variables().isOn(SystemVariable.AUTOCOMMIT)
                     ? null
@@ -135,6 +138,8 @@ final class Execution implements StatementScope {
                 || statement instanceof Statement.Explain
                 || statement instanceof Show) {
             return plan(statement, withoutBeginning(), false).columns();
+        } else if (statement instanceof Statement.Backup) {
+            return BackupRows.COLUMNS;
         }
         return List.of();
     }
@@ -148,6 +153,19 @@ final class Execution implements StatementScope {
                 : plan(statement, context, true);
         older = transactions.pinnedState().map(pin::on).orElse(null);
         return rows(plan);
+    }
+
+    private BackupSource backupSource(Statement.Backup backup) {
+        BackupSource.authorize(committed().access());
+        CatalogState pinned = transactions
+                .pinnedState()
+                .orElseThrow(() -> ErrorCode.INVALID.error(
+                        "BACKUP must follow START TRANSACTION WITH CONSISTENT SNAPSHOT, which keeps the files"));
+        if (backup.file() == null) {
+            return BackupSource.ofCatalog(pinned, services.catalog().storeId());
+        }
+        job.beQuiet();
+        return BackupSource.ofFile(backup.file(), services.cluster());
     }
 
     private void quietIfAsked() {

@@ -230,6 +230,11 @@ final class Schedule {
     /** Durability is the subject of other tests. */
     private static final class NoStore implements CatalogStore {
         @Override
+        public String storeId() {
+            return "simulation";
+        }
+
+        @Override
         public CatalogState load() {
             return CatalogState.empty("UTC");
         }

@@ -173,6 +173,11 @@ final class SimulatedNode implements StorageNode {
     }
 
     @Override
+    public CompletableFuture<ByteString> readFile(String path, long offset, int length) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public CompletableFuture<Void> deleteFiles(List<String> paths) {
         throw new UnsupportedOperationException();
     }

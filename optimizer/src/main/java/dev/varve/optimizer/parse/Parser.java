@@ -15,7 +15,7 @@ public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
             REPLACE CALL DO ANALYZE OPTIMIZE
-            CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP BACKUP RESTORE EXPORT
+            CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
     private final Tokens in;
@@ -115,6 +115,7 @@ public final class Parser implements Iterator<Statement> {
             case "RECOVER" -> new DdlParser(in).recover();
             case "SHOW" -> new ShowParser(in).show();
             case "EXPLAIN", "DESCRIBE", "DESC" -> explain();
+            case "BACKUP" -> backup();
             case "ADMIN" -> admin();
             case "SET" -> new SessionParser(in).set();
             case "UPDATE", "DELETE" -> new ChangeParser(in).change();
@@ -163,6 +164,15 @@ public final class Parser implements Iterator<Statement> {
         return analyze || atQuery()
                 ? new Statement.Explain(in.actions().wholeQuery(false), analyze)
                 : new ShowParser(in).describe();
+    }
+
+    private Statement backup() {
+        if (in.accept("CATALOG")) {
+            return new Statement.Backup(null);
+        } else if (in.accept("FILE")) {
+            return new Statement.Backup(in.string());
+        }
+        throw VarveException.notSupported("BACKUP to a repository; use the command varve backup");
     }
 
     private Statement admin() {

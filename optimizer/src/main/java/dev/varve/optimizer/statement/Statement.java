@@ -1,6 +1,7 @@
 package dev.varve.optimizer.statement;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One SQL statement. An empty list of names means that the clause was left out. */
 public sealed interface Statement
@@ -9,6 +10,7 @@ public sealed interface Statement
                 Statement.Timed,
                 Statement.Explain,
                 Statement.Nothing,
+                Statement.Backup,
                 Write,
                 Ddl,
                 TransactionStatement,
@@ -27,6 +29,9 @@ public sealed interface Statement
 
     /** With {@code analyze}, the query is run. */
     record Explain(Query query, boolean analyze) implements Statement {}
+
+    /** Asks for the bytes of a file of the store, or of the catalog if {@code file} is null. */
+    record Backup(@Nullable String file) implements Statement {}
 
     /** Only a comment. */
     record Nothing() implements Statement {}

@@ -44,6 +44,9 @@ public interface StorageNode extends LoadReceiver {
     /** Every file in the store. */
     CompletableFuture<List<StoredFile>> listFiles();
 
+    /** Some of a file's bytes, unverified; fewer than {@code length} at its end. */
+    CompletableFuture<ByteString> readFile(String path, long offset, int length);
+
     /** Deletes files by their paths inside the store. A missing file is not an error. */
     CompletableFuture<Void> deleteFiles(List<String> paths);
 

@@ -168,6 +168,11 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<ByteString> readFile(String path, long offset, int length) {
+        return CompletableFuture.supplyAsync(() -> store.read(path, offset, length), scheduler);
+    }
+
+    @Override
     public CompletableFuture<Void> deleteFiles(List<String> paths) {
         decoded.forget(paths);
         return CompletableFuture.runAsync(() -> store.delete(paths), scheduler);

@@ -101,9 +101,8 @@ public final class SqlCatalogStore implements CatalogStore {
                         FORMAT_VERSION,
                         timeZone,
                         UUID.randomUUID().toString());
-            } else if (versions.get(0) > FORMAT_VERSION) {
-                throw ErrorCode.INVALID.error("The data folder has format " + versions.get(0)
-                        + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
+            } else {
+                checkFormat(versions.get(0));
             }
             sql.update("CREATE TABLE IF NOT EXISTS " + EVENTS);
             connection.commit();
@@ -112,7 +111,31 @@ public final class SqlCatalogStore implements CatalogStore {
         }
     }
 
-    /** Made with the catalog, and written into its store, so that neither is ever used with another. */
+    static void checkFormat(int version) {
+        if (version > FORMAT_VERSION) {
+            throw ErrorCode.INVALID.error("The data folder has format " + version
+                    + ", and this version of Varve reads up to format " + FORMAT_VERSION + ": use a newer Varve");
+        }
+    }
+
+    /**
+     * Stores a whole state in a catalog that has had no commit, as that of the installation {@code storeId}. The id goes
+     * first, so a failure leaves a catalog that can be filled again.
+     */
+    public void fill(CatalogState state, String storeId) {
+        try (Connection connection = pool.getConnection();
+                Statements sql = new Statements(connection)) {
+            if (sql.update("UPDATE head SET store_id = ? WHERE last_commit = 0", storeId) != 1) {
+                throw ErrorCode.INVALID.error("The catalog is not empty, and a restore overwrites nothing");
+            }
+            connection.commit();
+        } catch (SQLException failure) {
+            throw failed("write", failure);
+        }
+        write(0, state, WholeState.edits(state));
+    }
+
+    @Override
     public String storeId() {
         List<String> ids = new ArrayList<>();
         try (Connection connection = pool.getConnection();

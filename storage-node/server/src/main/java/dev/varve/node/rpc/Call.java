@@ -28,6 +28,7 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
             new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
     static final Call<Nothing, StorageNode.StoredFile[]> LIST_FILES =
             new Call<>("listFiles", Nothing.class, StorageNode.StoredFile[].class);
+    static final Call<ReadFile, ByteString> READ_FILE = new Call<>("readFile", ReadFile.class, ByteString.class);
     static final Call<String[], Nothing> DELETE_FILES = new Call<>("deleteFiles", String[].class, Nothing.class);
 
     /** Answered with the node's id after a second, so that the caller nearly always has a call that a death would break. */
@@ -45,6 +46,8 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     record RemoveRows(String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {}
 
     record FindRepeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
+
+    record ReadFile(String path, long offset, int length) {}
 
     record FindRoutes(String loadId, List<Tuple> values) {}
 

@@ -100,6 +100,11 @@ final class RemoteNode implements StorageNode {
     }
 
     @Override
+    public CompletableFuture<ByteString> readFile(String path, long offset, int length) {
+        return client.call(Call.READ_FILE, new Call.ReadFile(path, offset, length));
+    }
+
+    @Override
     public CompletableFuture<Void> deleteFiles(List<String> paths) {
         return done(client.call(Call.DELETE_FILES, paths.toArray(String[]::new)));
     }

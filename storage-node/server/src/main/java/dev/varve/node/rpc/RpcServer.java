@@ -91,6 +91,7 @@ public final class RpcServer implements AutoCloseable {
                 .thenApply(key -> key.stream().toArray(Tuple[]::new)));
         handle(Call.LIST_FILES, none -> local.listFiles()
                 .thenApply(files -> files.toArray(StorageNode.StoredFile[]::new)));
+        handle(Call.READ_FILE, part -> local.readFile(part.path(), part.offset(), part.length()));
         handle(Call.DELETE_FILES, paths -> nothing(local.deleteFiles(List.of(paths))));
         handle(Call.WATCH, none -> new CompletableFuture<Integer>()
                 .completeOnTimeout(local.id(), WATCH_PAUSE.toMillis(), TimeUnit.MILLISECONDS));

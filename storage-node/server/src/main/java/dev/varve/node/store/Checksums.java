@@ -30,13 +30,17 @@ final class Checksums {
         Version version = new Version(file, attributes.size(), attributes.lastModifiedTime());
         Long checksum = known.getIfPresent(version);
         if (checksum == null) {
-            try (CheckedInputStream bytes = new CheckedInputStream(
-                    new BufferedInputStream(Files.newInputStream(file), READ_BYTES), new CRC32C())) {
-                bytes.transferTo(OutputStream.nullOutputStream());
-                checksum = bytes.getChecksum().getValue();
-            }
+            checksum = read(file);
             known.put(version, checksum);
         }
         return checksum;
+    }
+
+    static long read(Path file) throws IOException {
+        try (CheckedInputStream bytes =
+                new CheckedInputStream(new BufferedInputStream(Files.newInputStream(file), READ_BYTES), new CRC32C())) {
+            bytes.transferTo(OutputStream.nullOutputStream());
+            return bytes.getChecksum().getValue();
+        }
     }
 }

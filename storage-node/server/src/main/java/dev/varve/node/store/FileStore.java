@@ -2,8 +2,12 @@ package dev.varve.node.store;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.ByteString;
 import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,14 +19,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The folder of rowset files. A file is {@code t<table id>/<writer id>-<token>.parquet}. The token is random, so no
  * replayed message and no other node can name, and so overwrite, a file that exists.
  */
 public final class FileStore {
-    private static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.parquet");
+    static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.parquet");
 
     private final Path root;
     private final SecureRandom tokens = new SecureRandom();
@@ -55,6 +58,10 @@ public final class FileStore {
 
     /** Where a file of the store is. Any other path is refused. */
     public Path resolve(String path) {
+        return resolve(root, path);
+    }
+
+    static Path resolve(Path root, String path) {
         if (!PATH.matcher(path).matches()) {
             throw ErrorCode.INVALID.error("'" + path + "' is not the path of a rowset file");
         }
@@ -96,11 +103,28 @@ public final class FileStore {
                         "The file '" + stored.path() + "' is damaged: its checksum is wrong");
             }
             return file;
-        } catch (NoSuchFileException missing) {
-            throw ErrorCode.DAMAGED_FILE.error("The file '" + stored.path() + "' is missing from the store", missing);
         } catch (IOException cause) {
-            throw ErrorCode.DAMAGED_FILE.error("The file '" + stored.path() + "' cannot be read: " + cause, cause);
+            throw unreadable(stored.path(), cause);
         }
+    }
+
+    /** Some of a file's bytes, unverified; fewer than asked for at its end. */
+    public ByteString read(String path, long offset, int length) {
+        try (FileChannel file = FileChannel.open(resolve(path))) {
+            return ByteString.wrap(
+                    Channels.newInputStream(file.position(offset)).readNBytes(length));
+        } catch (IOException cause) {
+            throw unreadable(path, cause);
+        }
+    }
+
+    private static VarveException unreadable(String path, IOException cause) {
+        return ErrorCode.DAMAGED_FILE.error(
+                "The file '" + path + "' "
+                        + (cause instanceof NoSuchFileException
+                                ? "is missing from the store"
+                                : "cannot be read: " + cause),
+                cause);
     }
 
     void sync(Path path) {
@@ -119,8 +143,8 @@ public final class FileStore {
     /** Reads names only, so a file that is deleted meanwhile cannot fail the listing. */
     public List<StorageNode.StoredFile> list() {
         List<StorageNode.StoredFile> files = new ArrayList<>();
-        for (Path folder : entries(root)) {
-            for (Path file : Files.isDirectory(folder) ? entries(folder) : List.<Path>of()) {
+        for (Path folder : Disk.entries(root)) {
+            for (Path file : Files.isDirectory(folder) ? Disk.entries(folder) : List.<Path>of()) {
                 Matcher path = PATH.matcher(folder.getFileName() + "/" + file.getFileName());
                 if (path.matches()) {
                     files.add(new StorageNode.StoredFile(path.group(), path.group(1)));
@@ -132,14 +156,6 @@ public final class FileStore {
 
     public void delete(List<String> paths) {
         paths.stream().map(this::resolve).toList().forEach(Disk::delete);
-    }
-
-    private static List<Path> entries(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.sorted().toList();
-        } catch (IOException cause) {
-            throw Disk.failure("list", folder, cause);
-        }
     }
 
     private static String folder(long tableId) {

@@ -1,0 +1,48 @@
+package dev.varve.frontend.catalog.sql;
+
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.Edit;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The edits that make a state from an empty one. Whatever a state gains must be added here, or backups lose it. */
+final class WholeState {
+    private WholeState() {}
+
+    static List<Edit> edits(CatalogState state) {
+        List<Edit> edits = new ArrayList<>();
+        for (Database database : state.snapshot().databases().values()) {
+            edits.add(new Edit.PutDatabase(database.id(), database.name()));
+            database.tables().values().forEach(table -> add(edits, database.id(), table, null));
+            database.views().values().forEach(view -> edits.add(new Edit.PutView(database.id(), view)));
+        }
+        for (Dropped dropped : state.bin().values()) {
+            if (dropped instanceof Dropped.OfTable table) {
+                add(edits, table.databaseId(), table.table(), dropped);
+            } else if (dropped instanceof Dropped.OfPartition partition) {
+                add(edits, partition.tableId(), partition.partition(), dropped);
+            }
+        }
+        state.accounts().all().forEach(account -> edits.add(new Edit.PutAccount(account)));
+        state.ledger().labels().forEach((label, committed) -> edits.add(new Edit.PutLabel(label, committed)));
+        state.ledger().prepared().values().forEach(load -> edits.add(new Edit.PutPrepared(load)));
+        state.ledger().receipts().values().forEach(receipt -> edits.add(new Edit.PutReceipt(receipt)));
+        state.events().values().forEach(event -> edits.add(new Edit.PutEvent(event)));
+        return edits;
+    }
+
+    private static void add(List<Edit> edits, long databaseId, Table table, @Nullable Dropped dropped) {
+        edits.add(new Edit.PutTable(databaseId, table, dropped));
+        table.partitions().all().forEach(partition -> add(edits, table.id(), partition, null));
+    }
+
+    private static void add(List<Edit> edits, long tableId, Partition partition, @Nullable Dropped dropped) {
+        edits.add(new Edit.PutPartition(tableId, partition, dropped));
+        edits.add(new Edit.SpliceRowsets(partition.id(), 0, 0, partition.rowsets()));
+    }
+}

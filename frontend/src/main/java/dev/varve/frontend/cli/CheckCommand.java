@@ -1,0 +1,125 @@
+package dev.varve.frontend.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.table.Rowset;
+import dev.varve.client.Failure;
+import dev.varve.client.Progress;
+import dev.varve.client.Scratch;
+import dev.varve.frontend.backup.Holding;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.node.store.Disk;
+import dev.varve.node.store.OfflineStore;
+import dev.varve.node.store.RowsetAudit;
+import dev.varve.node.store.StoreMark;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code varve check}: verifies a stopped server's data, or a backup, and changes nothing. */
+@Command(
+        name = "check",
+        description = "Verify the catalog, and every file against its checksum and row count.",
+        sortOptions = false)
+final class CheckCommand implements Callable<Integer> {
+    @Option(
+            names = "--data",
+            required = true,
+            paramLabel = "DIR",
+            description = "The data folder of a stopped server, or a backup.")
+    private @Nullable Path data;
+
+    @Option(names = "--store", paramLabel = "DIR", description = "Where the files are, if not in the data folder.")
+    private @Nullable Path store;
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        Path path = requireNonNull(data);
+        return Failure.exitCode(spec.commandLine().getErr(), () -> {
+            if (BackupFolder.isOne(path)) {
+                try (BackupFolder backup = BackupFolder.lockToRead(path)) {
+                    audit(backup.catalog().state(), backup.files(), out);
+                }
+            } else {
+                try (DataFolder folder = DataFolder.lockToRead(path)) {
+                    CatalogFile catalog = catalogOf(folder);
+                    audit(catalog.state(), storeOf(folder, catalog), out);
+                }
+            }
+        });
+    }
+
+    /** Reads a copy, since SQLite writes to a catalog that it opens after a crash. */
+    private static CatalogFile catalogOf(DataFolder folder) throws IOException {
+        try (Scratch scratch = new Scratch(PathUtils.getTempDirectory())) {
+            Path copy = scratch.resolve("catalog.db");
+            copy(folder.catalog(), copy);
+            if (Files.exists(CatalogFile.log(folder.catalog()))) {
+                copy(CatalogFile.log(folder.catalog()), CatalogFile.log(copy));
+            }
+            return CatalogFile.read(copy, folder.catalog());
+        }
+    }
+
+    /** Without the original's permissions, which may be read-only. */
+    private static void copy(Path from, Path to) {
+        try (InputStream in = Files.newInputStream(from)) {
+            Files.copy(in, to);
+        } catch (IOException cause) {
+            throw Disk.failure("make a temporary copy of", from, cause);
+        }
+    }
+
+    private OfflineStore storeOf(DataFolder folder, CatalogFile catalog) {
+        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
+        if (!StoreMark.read(files).equals(Optional.of(catalog.storeId()))) {
+            throw new Failure("The store " + files
+                    + " is missing, or its store-id is not this catalog's; give the server's --store");
+        }
+        return new OfflineStore(files);
+    }
+
+    private static void audit(CatalogState state, OfflineStore files, PrintWriter out) throws SQLException {
+        List<Holding> holdings = Holding.of(state);
+        long damaged = 0;
+        try (RowsetAudit audit = new RowsetAudit(files)) {
+            for (Holding held : holdings) {
+                Optional<String> damage = audit.damage(held.rowset());
+                if (damage.isPresent()) {
+                    damaged++;
+                    out.println(Failure.printable("The " + held.describe() + " " + damage.get()));
+                    out.flush();
+                }
+            }
+        }
+        long inFiles = holdings.stream()
+                .filter(held -> held.rowset().data() instanceof Rowset.Parquet)
+                .count();
+        String all =
+                Progress.count(inFiles, "file") + " and " + Progress.count(holdings.size() - inFiles, "inline rowset");
+        if (damaged > 0) {
+            throw new Failure("Found damage in " + damaged + " of " + all);
+        }
+        long rows =
+                holdings.stream().mapToLong(held -> held.rowset().rowCount()).sum();
+        out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + ".");
+        out.flush();
+    }
+}

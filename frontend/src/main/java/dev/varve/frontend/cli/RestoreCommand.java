@@ -1,0 +1,122 @@
+package dev.varve.frontend.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.client.Failure;
+import dev.varve.client.Progress;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.frontend.retention.Rules;
+import dev.varve.node.store.Disk;
+import dev.varve.node.store.OfflineStore;
+import dev.varve.node.store.StoreMark;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/**
+ * {@code varve restore}: makes a new installation from a backup.
+ *
+ * <p>The data folder is marked before anything is copied, and no server opens it until the mark is gone. A run that
+ * finds the mark carries on. The installation gets a store id of its own: with the old one, it could be given the
+ * original's store, and would delete every file that is newer than the backup.
+ */
+@Command(name = "restore", description = "Make a new data folder from a backup.", sortOptions = false)
+final class RestoreCommand implements Callable<Integer> {
+    private static final int MOST_TABLES_NAMED = 10;
+
+    @Option(names = "--from", required = true, paramLabel = "DIR", description = "The backup.")
+    private @Nullable Path from;
+
+    @Option(
+            names = "--data",
+            required = true,
+            paramLabel = "DIR",
+            description = "The data folder to make. It must be missing or empty.")
+    private @Nullable Path data;
+
+    @Option(names = "--store", paramLabel = "DIR", description = "Where the files go, if not in the data folder.")
+    private @Nullable Path store;
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        return Failure.exitCode(spec.commandLine().getErr(), () -> {
+            try (BackupFolder backup = BackupFolder.lockToRead(requireNonNull(from))) {
+                CatalogState state = backup.catalog().state();
+                if (store != null) {
+                    BackupFolder.refuseInside(store);
+                }
+                try (DataFolder folder = DataFolder.lockToRestore(requireNonNull(data))) {
+                    restore(state, backup, folder);
+                    report(state, folder, out);
+                }
+            }
+        });
+    }
+
+    private void restore(CatalogState state, BackupFolder backup, DataFolder folder) throws IOException {
+        if (!Files.exists(folder.restoreMark())) {
+            Disk.replace(
+                    folder.restoreMark(),
+                    out -> out.write(UUID.randomUUID().toString().getBytes(UTF_8)));
+        }
+        String storeId = Files.readString(folder.restoreMark());
+        backup.copyFiles(
+                state,
+                claim(store == null ? folder.store() : store.toAbsolutePath().normalize(), storeId));
+
+        Path draft = Disk.emptyFolder(folder.scratch()).resolve("catalog.db");
+        new CatalogFile(state, storeId).write(draft);
+        Disk.replace(folder.catalog(), out -> Files.copy(draft, out));
+        Disk.delete(draft);
+        Disk.delete(folder.restoreMark());
+        Disk.sync(folder.root());
+    }
+
+    private static OfflineStore claim(Path files, String storeId) {
+        if (StoreMark.read(files).filter(found -> !found.equals(storeId)).isPresent()) {
+            throw ErrorCode.INVALID.error(
+                    "The store " + files + " belongs to another installation; choose an empty folder with --store");
+        } else if (!Files.exists(files)) {
+            Disk.privateFolder(files);
+        }
+        StoreMark.claim(files, storeId, false);
+        return new OfflineStore(files);
+    }
+
+    private static void report(CatalogState state, DataFolder folder, PrintWriter out) {
+        out.println(Failure.printable("Restored "
+                + Progress.count(state.snapshot().tables().count(), "table") + " and "
+                + Progress.count(state.accounts().all().count(), "account") + " to " + folder.root() + "."));
+        List<String> ruled = state.snapshot()
+                .tables()
+                .filter(table -> !Rules.of(table.definition()).isEmpty())
+                .map(table -> table.database() + "." + table.name())
+                .toList();
+        if (!ruled.isEmpty()) {
+            int named = Math.min(ruled.size(), MOST_TABLES_NAMED);
+            out.println(
+                    Failure.printable("Warning: retention rules apply to " + String.join(", ", ruled.subList(0, named))
+                            + (named < ruled.size() ? " and " + (ruled.size() - named) + " more." : ".")));
+            out.println(
+                    "The server's first start drops the partitions that have expired since the backup. They stay in the");
+            out.println("recycle bin for a day: to keep one, change the table's rule, then RECOVER PARTITION.");
+        }
+        out.flush();
+    }
+}

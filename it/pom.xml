@@ -14,6 +14,7 @@
 
   <properties>
     <flink.tests>**/FlinkIT.java</flink.tests>
+    <browser.tests>**/it/console/*.java</browser.tests>
   </properties>
 
   <dependencies>
@@ -61,6 +62,7 @@
         <configuration>
           <testExcludes>
             <testExclude>${flink.tests}</testExclude>
+            <testExclude>${browser.tests}</testExclude>
           </testExcludes>
         </configuration>
       </plugin>
@@ -86,12 +88,19 @@
 
   <profiles>
     <profile>
-      <!-- Flink is a large download, so only this profile compiles its test. -->
+      <!-- Flink and Selenium are large downloads, so only this profile compiles their tests. -->
       <id>programs</id>
       <properties>
         <flink.tests>none</flink.tests>
+        <browser.tests>none</browser.tests>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <version>4.55.0</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.apache.flink</groupId>
           <artifactId>flink-clients</artifactId>

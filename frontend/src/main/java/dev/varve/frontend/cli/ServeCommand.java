@@ -14,6 +14,7 @@ import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.http.HttpServer;
+import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.protocol.Certificates;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.MySqlServer;
@@ -158,17 +159,18 @@ final class ServeCommand implements Callable<Integer> {
             Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
             planning.setDaemon(true);
             planning.start();
+            Metrics metrics = lifetime.own(new Metrics(frontend));
             Tls tls = new Tls(
                     tlsCertificate != null && tlsKey != null
                             ? Certificates.read(tlsCertificate, tlsKey)
                             : Certificates.selfSigned(
                                     folder.tls(), frontend.services().clock().instant()),
                     requireTls);
-            String joining = startNodes(frontend, folder, catalog.storeId(), address, budget, lifetime);
+            String joining = startNodes(frontend, folder, catalog.storeId(), address, budget, metrics, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
-            HttpServer http = lifetime.own(
-                    Listening.on(address, httpPort, "--http-port", socket -> HttpServer.start(socket, frontend, tls)));
+            HttpServer http = lifetime.own(Listening.on(
+                    address, httpPort, "--http-port", socket -> HttpServer.start(socket, frontend, metrics, tls)));
             frontend.startBackgroundWork();
             lifetime.own(frontend::stopBackgroundWork);
             if (demo) {
@@ -211,6 +213,7 @@ final class ServeCommand implements Callable<Integer> {
             String storeId,
             InetAddress address,
             MemoryBudget budget,
+            Metrics metrics,
             Lifetime lifetime) {
         Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
         StoreMark.claim(
@@ -220,10 +223,11 @@ final class ServeCommand implements Callable<Integer> {
         Cluster cluster = frontend.services().cluster();
         PartitionService partitions = frontend.services().loads().partitionService();
         if (!noNode) {
-            cluster.add(
-                    lifetime.own(LocalNode.open(
-                            EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions, budget.node())),
-                    "embedded");
+            LocalNode node = lifetime.own(
+                    LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions, budget.node()));
+            cluster.add(node, "embedded");
+            metrics.watchNode(
+                    node::batchBytes, budget.node().batchMemory(), budget.node().engineMemory());
         }
         if (rpcPort == null) {
             return "";

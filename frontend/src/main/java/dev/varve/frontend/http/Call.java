@@ -43,6 +43,17 @@ record Call(
                 .map(value -> new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8));
     }
 
+    boolean onlyReads() {
+        return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
+    }
+
+    /** What follows the name of a scheme in the Authorization header. */
+    Optional<String> credentials(String scheme) {
+        return header("Authorization")
+                .filter(value -> value.regionMatches(true, 0, scheme + " ", 0, scheme.length() + 1))
+                .map(value -> value.substring(scheme.length()).strip());
+    }
+
     Optional<String> parameter(String name) {
         return uri.parameters().getOrDefault(name, List.of()).stream().findFirst();
     }

@@ -1,7 +1,5 @@
 package dev.varve.frontend.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
@@ -48,6 +46,11 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
 final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
     private static final Logger LOG = LoggerFactory.getLogger(CallHandler.class);
+
+    /** A page may use this server alone, run no inline script or style, and not be framed. */
+    private static final String POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
+                    + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
     private final Function<Call, Reply> routes;
     private final Executor workers;
@@ -139,20 +142,21 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
 
     /** A client that has not taken its earlier answers is dropped. */
     private static void send(Channel channel, Reply reply, boolean keepAlive) {
-        FullHttpResponse response = new DefaultFullHttpResponse(
-                HttpVersion.HTTP_1_1, reply.status(), Unpooled.copiedBuffer(reply.body() + "\n", UTF_8));
+        FullHttpResponse response =
+                new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, reply.status(), Unpooled.wrappedBuffer(reply.body()));
         response.headers()
-                .set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
-                .set("X-Content-Type-Options", "nosniff");
-        if (reply.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
-            response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Varve\"");
-        }
+                .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
+                .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
+                .set("X-Content-Type-Options", "nosniff")
+                .set("Cross-Origin-Resource-Policy", "same-origin")
+                .setAll(reply.headers());
         HttpUtil.setContentLength(response, response.content().readableBytes());
         HttpUtil.setKeepAlive(response, keepAlive);
         if (!channel.isWritable()) {
             channel.close();
         }
         channel.writeAndFlush(response)
+                .addListener(written -> reply.sent().run())
                 .addListener(keepAlive ? ChannelFutureListener.CLOSE_ON_FAILURE : ChannelFutureListener.CLOSE);
     }
 

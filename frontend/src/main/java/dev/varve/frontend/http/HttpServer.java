@@ -1,6 +1,7 @@
 package dev.varve.frontend.http;
 
 import dev.varve.frontend.Frontend;
+import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.protocol.Listener;
 import dev.varve.frontend.protocol.Tls;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -37,7 +38,7 @@ public final class HttpServer implements AutoCloseable {
                 new HttpDecoderConfig().setMaxHeaderSize(LONGEST_HEADERS).setMaxChunkSize(CHUNK_BYTES);
         listener = Listener.bind("varve-http", 1, address, channel -> channel.pipeline()
                 .addLast(
-                        new IdleStateHandler(0, 0, IDLE_SECONDS),
+                        new IdleStateHandler(true, 0, 0, IDLE_SECONDS, TimeUnit.SECONDS),
                         new OptionalSslHandler(tls.context()),
                         new HttpServerCodec(limits),
                         new CallHandler(routes::answer, workers)));
@@ -48,8 +49,9 @@ public final class HttpServer implements AutoCloseable {
      *
      * @throws java.net.BindException if the port is taken
      */
-    public static HttpServer start(InetSocketAddress address, Frontend frontend, Tls tls) throws IOException {
-        return new HttpServer(address, new Routes(frontend, tls.required()), tls);
+    public static HttpServer start(InetSocketAddress address, Frontend frontend, Metrics metrics, Tls tls)
+            throws IOException {
+        return new HttpServer(address, new Routes(frontend, metrics, tls.required()), tls);
     }
 
     public int port() {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.Frontend;
+import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.session.Caller;
 import dev.varve.frontend.session.Services;
 import dev.varve.optimizer.statement.TableName;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Base64;
@@ -16,35 +18,59 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each request to its endpoint, once it is known who asks and that no other site's page is behind it. */
-record Routes(Frontend frontend, boolean tlsRequired) {
-    private static final String BASIC = "Basic ";
+final class Routes {
+    private final Frontend frontend;
+    private final Metrics metrics;
+    private final boolean tlsRequired;
+    private final SiteGuard guard;
+    private final ConsoleRoutes console;
+
+    Routes(Frontend frontend, Metrics metrics, boolean tlsRequired) {
+        this.metrics = metrics;
+        this.frontend = frontend;
+        this.tlsRequired = tlsRequired;
+        this.guard = new SiteGuard(() -> frontend.services().settings().httpHosts());
+        this.console = new ConsoleRoutes(frontend);
+    }
 
     Reply answer(Call call) {
-        if (call.path().equals(List.of("health"))
-                && (call.method().equals(HttpMethod.GET) || call.method().equals(HttpMethod.HEAD))) {
+        return guard.refusal(call)
+                .map(reason -> Reply.error(HttpResponseStatus.FORBIDDEN, reason))
+                .orElseGet(() -> route(call));
+    }
+
+    private Reply route(Call call) {
+        List<String> path = call.path();
+        if (path.equals(List.of("health")) && call.onlyReads()) {
             boolean healthy = !frontend.services().cluster().members().isEmpty();
-            return new Reply(
+            return Reply.json(
                     healthy ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
                     Reply.object().put("status", healthy ? "ok" : "unavailable"));
-        }
-        Function<Caller, ObjectNode> endpoint =
-                call.path().size() > 1 && call.path().get(0).equals("api")
-                        ? endpoint(call, call.path().subList(1, call.path().size()))
-                        : null;
-        if (endpoint == null) {
-            return Reply.error(HttpResponseStatus.NOT_FOUND, "not found");
-        } else if (call.header("Origin").isPresent()
-                || !call.header("Sec-Fetch-Site").orElse("none").equals("none")) {
-            return Reply.error(HttpResponseStatus.FORBIDDEN, "requests from web pages are refused");
         } else if (tlsRequired && !call.encrypted()) {
             return Reply.error(HttpResponseStatus.FORBIDDEN, "this server requires TLS: use https");
+        } else if (path.equals(List.of("metrics")) && call.onlyReads()) {
+            return Reply.of(
+                    HttpResponseStatus.OK,
+                    Metrics.CONTENT_TYPE,
+                    metrics.scrape().getBytes(UTF_8));
+        } else if (path.isEmpty() || path.get(0).equals("console")) {
+            return console.answer(call);
         }
-        return caller(call)
-                .map(endpoint)
-                .map(Reply::ok)
-                .orElseGet(() -> Reply.error(
+        Function<Caller, ObjectNode> endpoint =
+                path.size() > 1 && path.get(0).equals("api") ? endpoint(call, path.subList(1, path.size())) : null;
+        return endpoint == null ? Reply.notFound() : forProgram(call, endpoint.andThen(Reply::ok));
+    }
+
+    /** A browser may remember Basic credentials and send them for any page, so no page may call these endpoints. */
+    private Reply forProgram(Call call, Function<Caller, Reply> endpoint) {
+        if (call.header("Origin").isPresent()
+                || !call.header("Sec-Fetch-Site").orElse("none").equals("none")) {
+            return Reply.error(HttpResponseStatus.FORBIDDEN, "requests from web pages are refused");
+        }
+        return caller(call).map(endpoint).orElseGet(() -> Reply.error(
                         HttpResponseStatus.UNAUTHORIZED,
-                        "Access denied: send a user and its password by Basic authentication"));
+                        "Access denied: send a user and its password by Basic authentication")
+                .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Varve\""));
     }
 
     private @Nullable Function<Caller, ObjectNode> endpoint(Call call, List<String> path) {
@@ -73,13 +99,8 @@ record Routes(Frontend frontend, boolean tlsRequired) {
     }
 
     private Optional<Caller> caller(Call call) {
-        return call.header("Authorization")
-                .filter(header -> header.regionMatches(true, 0, BASIC, 0, BASIC.length()))
-                .map(header -> new String(
-                                Base64.getDecoder()
-                                        .decode(header.substring(BASIC.length()).strip()),
-                                UTF_8)
-                        .split(":", 2))
+        return call.credentials("Basic")
+                .map(encoded -> new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2))
                 .filter(parts -> parts.length == 2)
                 .flatMap(parts -> frontend.sessions().authenticate(parts[0], parts[1], call.from()));
     }

@@ -30,7 +30,7 @@ class HttpServerTest extends HttpTest {
         server.frontend().services().cluster().remove(1);
         assertThat(send("GET", "/health", ROW).statusCode()).isEqualTo(503);
         assertThat(send("POST", "/health", ROW).statusCode()).isEqualTo(404);
-        assertThat(send("GET", "/", ROW).statusCode()).isEqualTo(404);
+        assertThat(send("GET", "/other", ROW).statusCode()).isEqualTo(404);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.protocol.TestTls;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,21 +28,27 @@ abstract class HttpTest extends ServerTest {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     String account = "root:";
+    private Metrics metrics;
     private HttpServer http;
 
     @BeforeEach
     void listen() throws IOException {
+        metrics = new Metrics(server.frontend());
         http = HttpServer.start(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), server.frontend(), TestTls.OPTIONAL);
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                server.frontend(),
+                metrics,
+                TestTls.OPTIONAL);
     }
 
     @AfterEach
     void stopListening() {
         http.close();
+        metrics.close();
     }
 
     void restart() throws IOException {
-        http.close();
+        stopListening();
         server.restart();
         listen();
     }
@@ -56,7 +63,7 @@ abstract class HttpTest extends ServerTest {
                 .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(account.getBytes(UTF_8)));
         Stream.of(headers)
                 .map(header -> header.split(":", 2))
-                .forEach(parts -> request.header(parts[0], parts[1].strip()));
+                .forEach(parts -> request.setHeader(parts[0], parts[1].strip()));
         return CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 

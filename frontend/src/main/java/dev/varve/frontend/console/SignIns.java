@@ -1,0 +1,85 @@
+package dev.varve.frontend.console;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.api.type.ByteString;
+import dev.varve.frontend.account.Account;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.Sessions;
+import dev.varve.optimizer.statement.AccountName;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Who is signed in to the console. A token stands for the password that was proved: it holds only while the same login, from
+ * the address of the request, leads to the same account with the same password. Tokens are kept in memory alone.
+ */
+public final class SignIns {
+    private static final Duration LONGEST_IDLE = Duration.ofHours(12);
+    private static final int MOST = 10_000;
+    private static final int MOST_FOR_AN_ACCOUNT = 100;
+
+    public record SignIn(String token, String user, Proof proof) {}
+
+    public record Proof(AccountName account, ByteString passwordHash) {}
+
+    private final Sessions sessions;
+    private final Services services;
+    private final Cache<String, SignIn> byToken;
+
+    public SignIns(Sessions sessions, Services services) {
+        this.sessions = sessions;
+        this.services = services;
+        this.byToken = Caffeine.newBuilder()
+                .maximumSize(MOST)
+                .expireAfterAccess(LONGEST_IDLE)
+                .ticker(() -> TimeUnit.MILLISECONDS.toNanos(services.clock().millis()))
+                .build();
+    }
+
+    public Optional<SignIn> begin(String user, String password, String address) {
+        // The proof is read first, so that a password which changes meanwhile leaves a token that is already void.
+        Optional<SignIn> signIn = proofOf(user, address)
+                .filter(proof -> sessions.authenticate(user, password, address).isPresent())
+                .map(proof -> new SignIn(UUID.randomUUID().toString(), user, proof));
+        signIn.ifPresent(this::keep);
+        return signIn;
+    }
+
+    /** An account that keeps signing in pushes out its own idlest sign-ins, and not those of others. */
+    private synchronized void keep(SignIn made) {
+        byToken.put(made.token(), made);
+        byToken.invalidateAll(byToken.policy().expireAfterAccess().orElseThrow().youngest(entries -> entries.filter(
+                        entry -> entry.getValue()
+                                .proof()
+                                .account()
+                                .equals(made.proof().account()))
+                .skip(MOST_FOR_AN_ACCOUNT)
+                .map(Map.Entry::getKey)
+                .toList()));
+    }
+
+    public Optional<SignIn> find(String token, String address) {
+        return Optional.ofNullable(byToken.asMap()
+                .computeIfPresent(
+                        token,
+                        (key, signIn) ->
+                                proofOf(signIn.user(), address).equals(Optional.of(signIn.proof())) ? signIn : null));
+    }
+
+    public void end(SignIn signIn) {
+        byToken.invalidate(signIn.token());
+    }
+
+    private Optional<Proof> proofOf(String user, String address) {
+        return services.catalog()
+                .current()
+                .accounts()
+                .forLogin(user, address)
+                .map(Account::name)
+                .flatMap(account -> sessions.passwordHash(user, address).map(hash -> new Proof(account, hash)));
+    }
+}

@@ -22,6 +22,8 @@ import { poll } from './poll.js';
 
 const MOST_ROWS = 200;
 const OPEN = "STATE IN ('QUEUED', 'RUNNING', 'PREPARED')";
+/** An id ends in a counter, which orders the work of one instant. */
+const NEWEST_FIRST = 'START_TIME DESC, LENGTH(QUERY_ID) DESC, QUERY_ID DESC';
 const TONES = /** @type {const} */ ({ QUEUED: 'warn', RUNNING: 'busy', PREPARED: 'warn', FINISHED: 'good', FAILED: 'bad', CANCELLED: 'plain' });
 
 /** @param {Work} work */
@@ -68,7 +70,7 @@ export function showActivity({ root, signal }, { title, table, condition, column
 
   async function refresh() {
     const [open, ended] = await ask([OPEN, `NOT ${OPEN}`].map((state) =>
-      `SELECT * FROM information_schema.${table} WHERE ${state} AND ${condition} ORDER BY START_TIME DESC, QUERY_ID DESC LIMIT ${MOST_ROWS}`));
+      `SELECT * FROM information_schema.${table} WHERE ${state} AND ${condition} ORDER BY ${NEWEST_FIRST} LIMIT ${MOST_ROWS}`));
     running.update(open.rows);
     recent.update(ended.rows);
   }

@@ -14,6 +14,7 @@ export function createEditor(run) {
   const element = el('div', { className: 'editor' });
   const editor = ace.edit(element, {
     mode: 'ace/mode/mysql',
+    theme: { cssClass: 'ace-varve' },
     useWorker: false,
     minLines: 7,
     maxLines: 22,

@@ -53,7 +53,7 @@ export function drawPlot(parent, plot, signal) {
   const frame = parent.appendChild(el('div', { className: 'plot', role: 'img', ariaLabel: plot.description }));
   const tooltip = el('div', { className: 'tooltip', hidden: true });
   const axis = { font: FONT, stroke: () => colourOf('muted'), ticks: { show: false }, grid: { stroke: () => colourOf('line'), width: 1 } };
-  /** @type {import('./lib/uplot/dist/uPlot.esm.js')} */
+  let inSight = plot.span;
   const chart = new uPlot({
     width: frame.clientWidth,
     height: HEIGHT,
@@ -62,8 +62,9 @@ export function drawPlot(parent, plot, signal) {
     cursor: { y: false, points: { show: false } },
     tzDate: (/** @type {number} */ time) => uPlot.tzDate(new Date(time * 1000), 'Etc/UTC'),
     scales: {
-      x: { time: plot.axis === 'time' },
-      y: { range: (/** @type {uPlot} */ { scales: { x } }) => yRange(plot.extent(x.min, x.max)) },
+      // uPlot asks for x's range and then y's, before its own scales have either.
+      x: { time: plot.axis === 'time', range: (/** @type {uPlot} */ _, /** @type {number} */ from, /** @type {number} */ to) => (inSight = [from, to]) },
+      y: { range: () => yRange(plot.extent(...inSight)) },
     },
     axes: [
       { ...axis, space: 80, size: 44, grid: { show: false }, ...xTicks(plot.axis) },

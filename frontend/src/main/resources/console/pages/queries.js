@@ -20,5 +20,5 @@ export function show(visit) {
 
 /** @param {Query} query */
 function statement(query) {
-  return el('div', {}, button(query.STATEMENT, () => showInFull('Statement', query.STATEMENT), 'statement'), errorOf(query));
+  return el('div', {}, button(query.STATEMENT, () => showInFull(`Query ${query.QUERY_ID}`, query.STATEMENT), 'statement'), errorOf(query));
 }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -62,13 +63,17 @@ final class BackupFolder implements AutoCloseable {
         });
     }
 
-    static BackupFolder lockToRead(Path path) throws IOException {
+    static BackupFolder lockToRead(Path path) {
         Path root = path.toAbsolutePath().normalize();
         if (!isOne(root)) {
-            throw ErrorCode.INVALID.error(root + " is not a backup: it has no file named " + MARK);
+            throw ErrorCode.INVALID.error(root + " is not a backup: it has no readable file named " + MARK);
         }
-        return new BackupFolder(
-                root, Folders.lockToRead(root, "A backup is being written to " + root + "; wait for it"));
+        try {
+            return new BackupFolder(
+                    root, Folders.lockToRead(root, "A backup is being written to " + root + "; wait for it"));
+        } catch (IOException cause) {
+            throw Disk.failure("lock", root, cause);
+        }
     }
 
     /** A backup, or a folder that is missing or empty. */
@@ -86,8 +91,12 @@ final class BackupFolder implements AutoCloseable {
             throw ErrorCode.INVALID.error(root + " is neither an empty folder nor a backup; choose another with --to");
         }
         Disk.privateFolder(root);
-        return new BackupFolder(
-                root, Folders.lock(root, "Another backup, restore or check is using " + root + "; wait for it"));
+        try {
+            return new BackupFolder(
+                    root, Folders.lock(root, "Another backup, restore or check is using " + root + "; wait for it"));
+        } catch (IOException cause) {
+            throw Disk.failure("lock", root, cause);
+        }
     }
 
     Path root() {
@@ -112,18 +121,22 @@ final class BackupFolder implements AutoCloseable {
         return catalog;
     }
 
-    /** Makes a target hold exactly the files of this backup's state, durably. Those that it has whole are not copied. */
-    void copyFiles(CatalogState state, FileTarget target) {
+    /**
+     * Makes a target hold exactly the files of this backup's state, durably. Those that it has whole are not copied.
+     *
+     * @param onDamage is told of each damaged file, which is left out unless it throws
+     */
+    void copyFiles(CatalogState state, FileTarget target, Consumer<String> onDamage) {
         OfflineStore source = files();
         for (Holding held : Holding.of(state)) {
             long bytes = held.rowset().bytes();
             if (held.rowset().data() instanceof Rowset.Parquet file
                     && target.damage(file, bytes).isPresent()) {
                 String name = "The backup's " + held.describe();
-                source.visibleDamage(file, bytes).ifPresent(damage -> {
-                    throw ErrorCode.DAMAGED_FILE.error(name + " " + damage);
-                });
-                target.add(file, name, out -> Files.copy(source.resolve(file), out));
+                source.damage(file, bytes)
+                        .ifPresentOrElse(
+                                damage -> onDamage.accept(name + " " + damage),
+                                () -> target.add(file, name, out -> Files.copy(source.resolve(file), out)));
             }
         }
         target.keepOnly(Pins.filesOf(state));

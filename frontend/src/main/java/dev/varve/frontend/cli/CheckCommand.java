@@ -54,6 +54,9 @@ final class CheckCommand implements Callable<Integer> {
         Path path = requireNonNull(data);
         return Failure.exitCode(spec.commandLine().getErr(), () -> {
             if (BackupFolder.isOne(path)) {
+                if (store != null) {
+                    throw new Failure(path + " is a backup, which holds its own files; leave out --store");
+                }
                 try (BackupFolder backup = BackupFolder.lockToRead(path)) {
                     audit(backup.catalog().state(), backup.files(), out);
                 }

@@ -10,6 +10,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.sql.CatalogFile;
 import dev.varve.frontend.retention.Rules;
 import dev.varve.node.store.Disk;
+import dev.varve.node.store.FileTarget;
 import dev.varve.node.store.OfflineStore;
 import dev.varve.node.store.StoreMark;
 import java.io.IOException;
@@ -49,6 +50,11 @@ final class RestoreCommand implements Callable<Integer> {
     @Option(names = "--store", paramLabel = "DIR", description = "Where the files go, if not in the data folder.")
     private @Nullable Path store;
 
+    @Option(
+            names = "--skip-damaged",
+            description = "Restore the rest if files of the backup are damaged, and name those.")
+    private boolean skipDamaged;
+
     @Spec
     private @Nullable CommandSpec spec;
 
@@ -76,9 +82,8 @@ final class RestoreCommand implements Callable<Integer> {
                     out -> out.write(UUID.randomUUID().toString().getBytes(UTF_8)));
         }
         String storeId = Files.readString(folder.restoreMark());
-        backup.copyFiles(
-                state,
-                claim(store == null ? folder.store() : store.toAbsolutePath().normalize(), storeId));
+        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
+        backup.copyFiles(state, claim(files, storeId), this::damaged);
 
         Path draft = Disk.emptyFolder(folder.scratch()).resolve("catalog.db");
         new CatalogFile(state, storeId).write(draft);
@@ -88,7 +93,16 @@ final class RestoreCommand implements Callable<Integer> {
         Disk.sync(folder.root());
     }
 
-    private static OfflineStore claim(Path files, String storeId) {
+    private void damaged(String fault) {
+        if (!skipDamaged) {
+            throw ErrorCode.DAMAGED_FILE.error(fault + "; --skip-damaged restores the rest");
+        }
+        PrintWriter errors = requireNonNull(spec).commandLine().getErr();
+        errors.println(Failure.printable("Warning: " + fault + ", and is left out"));
+        errors.flush();
+    }
+
+    private static FileTarget claim(Path files, String storeId) {
         if (StoreMark.read(files).filter(found -> !found.equals(storeId)).isPresent()) {
             throw ErrorCode.INVALID.error(
                     "The store " + files + " belongs to another installation; choose an empty folder with --store");
@@ -113,9 +127,8 @@ final class RestoreCommand implements Callable<Integer> {
             out.println(
                     Failure.printable("Warning: retention rules apply to " + String.join(", ", ruled.subList(0, named))
                             + (named < ruled.size() ? " and " + (ruled.size() - named) + " more." : ".")));
-            out.println(
-                    "The server's first start drops the partitions that have expired since the backup. They stay in the");
-            out.println("recycle bin for a day: to keep one, change the table's rule, then RECOVER PARTITION.");
+            out.println("The server will move the partitions that have expired since the backup to the recycle bin.");
+            out.println("To keep one, change the table's rule, then RECOVER PARTITION.");
         }
         out.flush();
     }

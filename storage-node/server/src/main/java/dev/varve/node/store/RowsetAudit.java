@@ -47,7 +47,8 @@ public final class RowsetAudit implements AutoCloseable {
                         : count((Rowset.Inline) rowset.data());
                 return rows == rowset.rowCount()
                         ? Optional.empty()
-                        : Optional.of("has " + rows + " rows instead of " + rowset.rowCount());
+                        : Optional.of(
+                                "has " + rows + (rows == 1 ? " row" : " rows") + " instead of " + rowset.rowCount());
             } catch (IOException | SQLException | RuntimeException malformed) {
                 return Optional.of("cannot be read: " + malformed);
             }

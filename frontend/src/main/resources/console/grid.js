@@ -11,6 +11,7 @@ import { el } from './dom.js';
  * @property {(item: Item) => import('./dom.js').Child} cell
  * @property {(a: Item, b: Item) => number} compare
  * @property {boolean} [number]
+ * @property {number} [characters] its width, in digits. Without it, Tabulator measures the cells in sight, which is slow
  * @property {(item: Item) => void} [open] what a double click does
  */
 
@@ -18,6 +19,8 @@ const ROW_HEIGHT = 32;
 const HEADER_HEIGHT = 52;
 const ROWS_IN_SIGHT = 14;
 const WIDEST_AT_FIRST = 460;
+const CHARACTER_WIDTH = 8.5;
+const CELL_PADDING = 40;
 const MANY_COLUMNS = 40;
 
 /**
@@ -34,7 +37,7 @@ export function drawGrid(parent, columns, items, signal) {
     rowHeight: ROW_HEIGHT,
     layout: 'fitDataFill',
     renderHorizontal: columns.length > MANY_COLUMNS ? 'virtual' : 'basic',
-    columns: columns.map(({ title, cell, compare, number, open }) => ({
+    columns: columns.map(({ title, cell, compare, number, characters, open }) => ({
       field: 'item',
       titleFormatter: () => el('span', {}, title),
       formatter: (/** @type {{getValue: () => Item}} */ at) => el('span', {}, cell(at.getValue())),
@@ -43,6 +46,7 @@ export function drawGrid(parent, columns, items, signal) {
       headerSortTristate: true,
       hozAlign: number ? 'right' : 'left',
       headerHozAlign: number ? 'right' : 'left',
+      width: characters && Math.min(WIDEST_AT_FIRST, Math.ceil(CELL_PADDING + CHARACTER_WIDTH * characters)),
       maxInitialWidth: WIDEST_AT_FIRST,
     })),
   });

@@ -117,7 +117,9 @@ function paint(chart, plot) {
   const colour = (/** @type {string} */ name) => colours.get(name) ?? colours.set(name, colourOf(name)).get(name);
   ctx.save();
   ctx.beginPath();
-  ctx.rect(bbox.left, 0, bbox.width, bbox.top + bbox.height);
+  ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  // A marker's label stands above the plot, and may reach past its sides.
+  ctx.rect(0, 0, ctx.canvas.width, bbox.top);
   ctx.clip();
   plot.draw({
     bar(from, to, y, name) {
@@ -141,6 +143,9 @@ function paint(chart, plot) {
       ctx.stroke();
     },
     marker(x, label) {
+      if (x < chart.scales.x.min || x > chart.scales.x.max) {
+        return;
+      }
       ctx.fillStyle = colour('text');
       ctx.fillRect(Math.round(atX(x)), bbox.top - 2 * pixel, pixel, bbox.height + 2 * pixel);
       ctx.font = FONT.replace('12', String(12 * pixel));

@@ -53,20 +53,28 @@ export function drawRows(parent, grid, view, signal) {
   } else if (grid.rows.length === 0) {
     fill(parent, empty('No rows', grid.columns.map(({ name }) => name).join(', ')));
   } else {
-    drawGrid(parent, grid.columns.map(columnOf), grid.rows, signal);
+    drawGrid(parent, grid.columns.map((_, i) => columnOf(grid, i)), grid.rows, signal);
   }
 }
 
-/** @param {import('./api.js').Column} column @param {number} i @returns {import('./grid.js').Column<Row>} */
-function columnOf({ name, kind }, i) {
+/** @param {Grid} grid @param {number} i @returns {import('./grid.js').Column<Row>} */
+function columnOf({ columns, rows }, i) {
+  const { name, kind } = columns[i];
   const compare = kind === 'NUMBER' ? compareNumbers : compareText;
   return {
     title: name,
     number: kind === 'NUMBER',
+    characters: rows.reduce((most, row) => Math.max(most, widthOf(row[i] ?? 'NULL')), Math.max(1, widthOf(name))),
     cell: (row) => cellOf(row[i], kind),
     compare: (a, b) => compare(a[i], b[i]),
     open: (row) => showInFull(name, row[i] ?? 'NULL'),
   };
+}
+
+/** In digits, roughly: capitals and the signs of East Asia are wider. @param {string} text */
+function widthOf(text) {
+  const shown = text.slice(0, LONGEST_CELL);
+  return shown.length + 0.6 * (shown.match(/[A-Zmw@%\u1100-\uffff]/g)?.length ?? 0);
 }
 
 /** @param {string | null} value @param {import('./api.js').Column['kind']} kind */

@@ -1,5 +1,6 @@
 // A table's partitions as bars: as wide as their range of time, as high as their size, and coloured by when they expire.
-// Partitions that are not ranges of time stand side by side, in their order.
+// Partitions that are not ranges of time stand side by side, in their order. So do those that lie too far apart to be seen on
+// one scale, as after a stray row from 1970.
 
 import { el, muted } from './dom.js';
 import { bytes, DAY, plural, relative, seconds } from './format.js';
@@ -28,6 +29,8 @@ const FATES = /** @type {const} */ ({
   later: { label: 'Expires later', colour: 'teal', tone: 'good' },
   undated: { label: 'No expiry date', colour: 'blue', tone: 'plain' },
 });
+const LEAST_COVERAGE = 0.03;
+const FEWEST_PLACES = 4;
 const BYTE_STEPS = Array.from({ length: 56 }, (_, power) => 2 ** power);
 
 /** @param {Partition} partition @param {number} now */
@@ -45,13 +48,14 @@ export function expiryOf({ NextPass, ExpiresAt }, now) {
 
 /** @param {HTMLElement} parent @param {Partition[]} partitions at least one @param {number} now @param {AbortSignal} signal */
 export function drawTimeline(parent, partitions, now, signal) {
-  const byTime = partitions.every(({ RangeStart, RangeEnd }) => RangeStart ?? RangeEnd);
-  const bars = (byTime ? inTime(partitions) : inOrder(partitions))
+  const timed = partitions.every(({ RangeStart, RangeEnd }) => RangeStart ?? RangeEnd) ? inTime(partitions) : null;
+  const byTime = timed !== null && coverage(timed) >= LEAST_COVERAGE;
+  const bars = (byTime ? timed : inOrder(partitions))
     .map((bar) => ({ ...bar, size: Number(bar.partition.Bytes), fate: fateOf(bar.partition, now) }));
   const [first, last] = [bars[0].from, bars[bars.length - 1].to];
   const showsNow = byTime && now > first - (last - first) && now < last + (last - first);
   const [from, to] = showsNow ? [Math.min(first, now), Math.max(last, now)] : [first, last];
-  const margin = (to - from) * (bars.length < 4 ? 1 : 0.02);
+  const margin = (to - from) * Math.max(0.02, (FEWEST_PLACES / bars.length - 1) / 2);
 
   drawPlot(parent, {
     description: 'The size and expiry of each partition. The grid below has the same figures.',
@@ -62,6 +66,9 @@ export function drawTimeline(parent, partitions, now, signal) {
     ySteps: BYTE_STEPS,
     draw(canvas) {
       bars.forEach((bar) => canvas.bar(bar.from, bar.to, bar.size, bar.fate.colour));
+      if (byTime && isForNull(partitions[0])) {
+        canvas.marker((bars[0].from + bars[0].to) / 2, 'NULL');
+      }
       if (showsNow) {
         canvas.marker(now, 'now');
       }
@@ -83,19 +90,37 @@ export function drawTimeline(parent, partitions, now, signal) {
       const total = bars.filter((bar) => bar.fate === fate).length;
       return total > 0 && swatch(fate.colour, fate.label, muted(plural(total, 'partition')));
     }),
+    timed && !byTime && muted('Gaps in time are left out'),
     el('span', { className: 'muted hint' }, 'Drag to zoom in, double-click to zoom out')));
 }
 
-/** A range with an open end is drawn as wide as a typical one. @param {Partition[]} partitions @returns {Bar[]} */
+/**
+ * A range with an open end is drawn as wide as a typical one. The range for NULL stands right before the next.
+ *
+ * @param {Partition[]} partitions @returns {Bar[]}
+ */
 function inTime(partitions) {
   const ends = partitions.map(({ RangeStart, RangeEnd }) => [RangeStart, RangeEnd].map((end) => (end === null ? NaN : seconds(end))));
   const widths = ends.map(([from, to]) => to - from).filter((width) => width > 0).sort((a, b) => a - b);
   const typical = widths[Math.floor((widths.length - 1) / 2)] ?? DAY;
+  if (ends.length > 1 && isForNull(partitions[0])) {
+    ends[0][1] = ends[1][0];
+  }
   return ends.map(([from, to], i) => ({
     from: Number.isNaN(from) ? to - typical : from,
     to: Number.isNaN(to) ? from + typical : to,
     partition: partitions[i],
   }));
+}
+
+/** Its range lies before the year 0. @param {Partition} partition */
+function isForNull({ RangeStart, RangeEnd }) {
+  return RangeStart === null && Boolean(RangeEnd?.startsWith('0000-01-01'));
+}
+
+/** The share of their span that bars fill. @param {Bar[]} bars */
+function coverage(bars) {
+  return bars.reduce((total, { from, to }) => total + to - from, 0) / (bars[bars.length - 1].to - bars[0].from);
 }
 
 /** @param {Partition[]} partitions @returns {Bar[]} */

@@ -100,6 +100,13 @@
           <artifactId>selenium-chrome-driver</artifactId>
           <version>4.55.0</version>
           <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <!-- It would download browsers; the tests use the one on the PATH. -->
+              <groupId>org.seleniumhq.selenium</groupId>
+              <artifactId>selenium-manager</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
         <dependency>
           <groupId>org.apache.flink</groupId>

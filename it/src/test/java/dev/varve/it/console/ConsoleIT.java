@@ -1,0 +1,266 @@
+package dev.varve.it.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
+import static org.awaitility.Awaitility.await;
+
+import dev.varve.it.Sql;
+import dev.varve.it.VarveProcess;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The console in Chromium. It leaves screenshots in target/screenshots. */
+@Tag("programs")
+@Timeout(120)
+class ConsoleIT {
+    private static final String HTML = "<img src=x id=made><b>&amp;";
+    private static final String ENDLESS =
+            "SELECT SUM((a.n + b.n + c.n + d.n + e.n + f.n) % 7) FROM shop.numbers a, shop.numbers b, shop.numbers c,"
+                    + " shop.numbers d, shop.numbers e, shop.numbers f";
+
+    /** How many different tops the columns of amber and teal pixels in a plot have. */
+    private static final String HEIGHTS_DRAWN = """
+            const canvas = document.querySelector('.plot canvas');
+            const { data, width, height } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+            const isBar = (x, y) => [0xa3, 0x9d].includes(data[4 * (y * width + x) + 1]);
+            const rows = [...Array(height).keys()];
+            return new Set([...Array(width).keys()].map((x) => rows.find((y) => isBar(x, y)))).size;
+            """;
+
+    private static VarveProcess server;
+    private static Sql sql;
+    private static Browser browser;
+
+    @BeforeAll
+    static void start(@TempDir Path folder) throws Exception {
+        server = VarveProcess.serve(folder);
+        sql = server.connect();
+        sql.run(
+                "CREATE DATABASE shop",
+                "CREATE TABLE shop.numbers (n INT NOT NULL)",
+                IntStream.range(0, 100)
+                        .mapToObj(n -> "(" + n + ")")
+                        .collect(Collectors.joining(",", "INSERT INTO shop.numbers VALUES ", "")),
+                "CREATE TABLE shop.visits (ts DATETIME NOT NULL, visitor INT, page VARCHAR(200))"
+                        + " PARTITION BY date_trunc('day', ts) PROPERTIES ('partition_ttl' = '30 DAY')",
+                "INSERT INTO shop.visits SELECT NOW() - INTERVAL d.n DAY, v.n, CONCAT('/item/', v.n % 5)"
+                        + " FROM shop.numbers d, shop.numbers v WHERE d.n < 28 AND v.n < 90 - d.n - d.n % 7 * 5",
+                "CREATE USER reader IDENTIFIED BY 'secret'",
+                "GRANT SELECT ON shop.numbers TO reader");
+        browser = new Browser();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        sql.close();
+        server.close();
+        browser.close();
+    }
+
+    @AfterEach
+    void theBrowserHasNoComplaint() {
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    @Test
+    void showsTablesPartitionsAndNodes() throws Exception {
+        signIn("root", "");
+        browser.shows("tbody tr", "shop.visits", "30 DAY", "shop.numbers");
+        browser.screenshot("tables");
+        browser.click("shop.visits");
+        browser.shows(".figures", "Partitions\n28", "30 DAY");
+        browser.shows(".legend", "Expires within 7 days", "Expires later");
+        browser.shows(
+                ".tabulator-row",
+                sql.rows("SHOW RETENTION FROM shop.visits").get(0).get(0));
+        browser.hover(".u-over");
+        browser.shows(".tooltip", "rows", "Dropped in");
+        assertThat(browser.script(HEIGHTS_DRAWN))
+                .as("bars of different sizes have different heights")
+                .asInstanceOf(LONG)
+                .isGreaterThan(10);
+        browser.screenshot("table");
+        browser.click("Nodes");
+        browser.shows("tbody tr", "alive", "embedded");
+        browser.screenshot("nodes");
+    }
+
+    @Test
+    void theEditorGivesAGridAChartAndAPlan() throws Exception {
+        signIn("root", "");
+        run("SELECT page, COUNT(*) AS visits, 9007199254740993 AS exact FROM shop.visits GROUP BY page ORDER BY page");
+        browser.shows(".outcome", "5 rows");
+        browser.shows(".tabulator-row", "/item/4", "9007199254740993");
+        browser.screenshot("grid");
+        browser.click("Chart");
+        browser.hover(".u-over");
+        browser.shows(
+                ".tooltip",
+                "/item/2",
+                "visits: " + sql.number("SELECT COUNT(*) FROM shop.visits WHERE page = '/item/2'"));
+        browser.screenshot("chart");
+        browser.click("Plan");
+        browser.shows(".plan", "visits");
+        browser.screenshot("plan");
+
+        run("USE shop; SELECT * FROM missing");
+        browser.shows(".problem", "Statement 2: Error 1146");
+        assertThat(browser.find("select[name=database]").getDomProperty("value"))
+                .isEqualTo("shop");
+
+        run(ENDLESS);
+        browser.shows(".running", "Running");
+        await().until(() -> sql.number("SELECT COUNT(*) FROM information_schema.queries WHERE state = 'RUNNING'") == 2);
+        browser.click("Cancel");
+        browser.shows(".problem", "Error 1317");
+    }
+
+    @Test
+    void cancelsAClientsQueryAndLoad() throws Exception {
+        signIn("root", "");
+        cancel("Queries", ENDLESS, "SELECT SUM(");
+        sql.run("SELECT 'first'", "SELECT 'second'", "SELECT 'third'");
+        browser.shows(".statement:is(tr:nth-child(-n + 3) *)", "SELECT 'third'\nSELECT 'second'\nSELECT 'first'");
+        cancel("Loads", "INSERT INTO shop.numbers " + ENDLESS, "shop.numbers");
+        assertThat(sql.number("SELECT COUNT(*) FROM shop.numbers")).isEqualTo(100);
+    }
+
+    @Test
+    void aStrayDateOrNullDoesNotSquashTheTimeline() {
+        signIn("root", "");
+        run("CREATE DATABASE odd; CREATE TABLE odd.days (d DATE) PARTITION BY date_trunc('day', d);"
+                + " INSERT INTO odd.days VALUES (NULL), ('2024-05-01'), ('2024-05-02')");
+        browser.shows(".outcome", "3 rows affected");
+        browser.open(home() + "#/table?database=odd&name=days");
+        browser.shows(".legend", "3 partitions");
+        assertThat(browser.find(".legend").getText()).doesNotContain("Gaps");
+
+        run("INSERT INTO odd.days VALUES ('1970-01-01')");
+        browser.shows(".outcome", "1 row affected");
+        browser.open(home() + "#/table?database=odd&name=days");
+        browser.shows(".legend", "4 partitions", "Gaps in time are left out");
+    }
+
+    @Test
+    void anAccountSeesWhatItIsGranted() throws Exception {
+        fillIn("reader", "wrong");
+        browser.shows(".problem", "Access denied for user 'reader'");
+        browser.screenshot("sign-in");
+        assertThat(browser.complaints()).singleElement().asString().contains("401");
+
+        signIn("reader", "secret");
+        browser.shows("tbody tr", "shop.numbers");
+        assertThat(browser.texts("tbody tr")).hasSize(1);
+        browser.open(home() + "#/table?database=shop&name=visits");
+        browser.shows(".problem", "denied");
+        browser.click("Sign out");
+        browser.shows("form", "Sign in");
+    }
+
+    @Test
+    void htmlInNamesAndValuesStaysText() throws Exception {
+        String name = "`" + HTML + "`";
+        String table = name + "." + name;
+        sql.run(
+                "CREATE DATABASE " + name,
+                "CREATE TABLE " + table + " (" + name + " VARCHAR(50) NOT NULL) PARTITION BY (" + name + ")",
+                "INSERT INTO " + table + " VALUES ('" + HTML + "')",
+                "CREATE USER " + name,
+                "GRANT ALL ON " + name + ".* TO " + name);
+        signIn(HTML, "");
+        isText(".account", "tbody tr");
+        browser.click(HTML + "." + HTML);
+        browser.hover(".u-over");
+        isText("h1", ".tooltip", ".tabulator-row", "pre");
+
+        browser.click("Query");
+        browser.click("Run");
+        isText(".ace_content", ".tabulator-col", ".tabulator-cell", "select");
+        run("SELECT " + name + ", 1 AS `" + HTML + "1` FROM " + table);
+        browser.click("Chart");
+        browser.hover(".u-over");
+        isText(".tooltip", ".output .toolbar");
+        browser.click("Plan");
+        isText(".plan");
+        run("INSERT INTO " + table + " VALUES ('a'); SELECT `" + HTML + "2`");
+        isText(".problem");
+
+        browser.click("Loads");
+        isText("td.wide");
+        browser.click("Queries");
+        isText(".statement", ".error-line");
+        browser.find(".statement").click();
+        isText("dialog");
+        sql.run("DROP DATABASE " + name);
+    }
+
+    @Test
+    void refusesAnotherSitesName() {
+        browser.open("http://" + Browser.OTHER_SITE + ":" + server.httpPort() + "/");
+        browser.shows("body", "not known as '" + Browser.OTHER_SITE + "'", "--http-host");
+        browser.open("about:blank");
+        assertThat(browser.complaints()).isNotEmpty().allMatch(complaint -> complaint.contains("403"));
+    }
+
+    private static void isText(String... selectors) {
+        for (String selector : selectors) {
+            browser.shows(selector, HTML);
+        }
+        assertThat(browser.texts("#made")).isEmpty();
+    }
+
+    private static void cancel(String page, String statement, String shown) throws Exception {
+        try (Sql client = server.connect()) {
+            FutureTask<Void> work = new FutureTask<>(() -> {
+                client.run(statement);
+                return null;
+            });
+            new Thread(work).start();
+            browser.click(page);
+            browser.shows("tr:has(.busy)", shown);
+            browser.screenshot(page.toLowerCase(Locale.ROOT));
+            browser.click("Cancel");
+            assertThatThrownBy(work::get).hasMessageContaining("interrupted");
+            browser.shows("tr:has(.badge.plain)", "cancelled", shown);
+        }
+    }
+
+    private static void run(String statements) {
+        browser.open(home() + "#/sql?sql=" + URLEncoder.encode(statements, UTF_8));
+        browser.shows(".ace_content", statements.substring(0, 10));
+        browser.find(".ace_text-input").sendKeys(Keys.chord(Keys.CONTROL, Keys.ENTER));
+    }
+
+    private static void signIn(String user, String password) {
+        fillIn(user, password);
+        browser.shows(".account", user);
+    }
+
+    private static void fillIn(String user, String password) {
+        // This page sends no request, which would be refused once the token is gone.
+        browser.open(home() + "#/none");
+        browser.script("localStorage.clear()");
+        browser.open(home());
+        browser.find("[name=user]").clear();
+        browser.find("[name=user]").sendKeys(user);
+        browser.find("[name=password]").sendKeys(password, Keys.ENTER);
+    }
+
+    private static String home() {
+        return "http://127.0.0.1:" + server.httpPort() + "/";
+    }
+}

@@ -44,8 +44,17 @@ final class SettingSources implements CommandLine.IDefaultValueProvider {
         return "VARVE_" + key(option).replace('-', '_').toUpperCase(Locale.ROOT);
     }
 
+    /** Without the environment: picocli asks for a required option's default as it declares it, which would read the file. */
     static CommandSpec declared(Object command) {
-        return new SettingOptions().transform(CommandSpec.forAnnotatedObject(command));
+        CommandLine.IFactory withoutEnvironment = new CommandLine.IFactory() {
+            @Override
+            public <K> K create(Class<K> type) throws Exception {
+                return type == SettingSources.class
+                        ? type.cast(new SettingSources(Map.of()))
+                        : CommandLine.defaultFactory().create(type);
+            }
+        };
+        return new SettingOptions().transform(CommandSpec.forAnnotatedObject(command, withoutEnvironment));
     }
 
     /** The options of both commands, which share a file. */

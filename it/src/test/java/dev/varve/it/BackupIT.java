@@ -1,0 +1,96 @@
+package dev.varve.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Backups of a server at work, and the stored formats that every release must read. */
+class BackupIT {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @MethodSource("dev.varve.it.OldFolders#all")
+    void anOldBackupIsRestored(OldFolders old) throws Exception {
+        old.unpack(folder);
+        Path restored = folder.resolve("restored");
+        assertThat(varve("restore", "--from", folder.resolve("backup"), "--data", restored.resolve("data"))
+                        .succeeded())
+                .contains("retention rules apply to", "old.events");
+        try (VarveProcess server = OldFolders.serve(restored)) {
+            old.assertHeldBy(server);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.varve.it.OldFolders#all")
+    void anOldDataFolderOpensAndABackupUnderWritesIsOneSnapshot(OldFolders old) throws Exception {
+        old.unpack(folder);
+        Path data = folder.resolve("data");
+        Path backup = folder.resolve("a new backup");
+        assertThat(varve("check", "--data", data).succeeded()).contains("No damage");
+        AtomicInteger acknowledged = new AtomicInteger();
+        int beforeBackup;
+        try (VarveProcess server = OldFolders.serve(folder);
+                Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE live",
+                    "CREATE TABLE live.steps (n INT NOT NULL) PARTITION BY (n)",
+                    "CREATE TABLE live.latest (n INT)");
+            AtomicBoolean stop = new AtomicBoolean();
+            FutureTask<Void> writer = new FutureTask<>(() -> {
+                for (int n = 1; !stop.get(); n++) {
+                    sql.run(
+                            "BEGIN",
+                            "INSERT INTO live.steps VALUES (" + n + ")",
+                            "DELETE FROM live.latest",
+                            "INSERT INTO live.latest VALUES (" + n + ")",
+                            "COMMIT");
+                    acknowledged.set(n);
+                }
+                return null;
+            });
+            new Thread(writer).start();
+            try {
+                await().until(() -> acknowledged.get() > 0 || writer.isDone());
+                beforeBackup = acknowledged.get();
+                varve("backup", "--port", server.port(), "--to", backup).succeeded();
+            } finally {
+                stop.set(true);
+                writer.get();
+            }
+
+            assertThat(varve("check", "--data", data).output()).contains("in use by another Varve process");
+            old.assertHeldBy(server);
+        }
+
+        Path restored = folder.resolve("restored");
+        Path store = Files.createDirectory(folder.resolve("other disk"));
+        varve("restore", "--from", backup, "--data", restored.resolve("data"), "--store", store)
+                .succeeded();
+        try (VarveProcess server = OldFolders.serve(restored, "--store", store.toString());
+                Sql sql = server.connect()) {
+            long last = sql.number("SELECT SUM(n) FROM live.latest");
+            assertThat(last).isBetween((long) beforeBackup, (long) acknowledged.get());
+            assertThat(sql.lines("SELECT COUNT(n), MAX(n) FROM live.steps")).isEqualTo(List.of(last + " " + last));
+            old.assertHeldBy(server);
+        }
+    }
+
+    private static Program varve(Object... arguments) throws IOException, InterruptedException {
+        return Program.run(Stream.concat(Stream.of(Launched.LAUNCHER), Stream.of(arguments))
+                .map(String::valueOf)
+                .toArray(String[]::new));
+    }
+}

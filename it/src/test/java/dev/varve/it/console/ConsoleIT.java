@@ -246,8 +246,12 @@ class ConsoleIT {
     }
 
     private static void signIn(String user, String password) {
-        fillIn(user, password);
-        browser.shows(".account", user);
+        if (browser.texts(".account .muted").contains(user)) {
+            browser.click("Tables");
+        } else {
+            fillIn(user, password);
+            browser.shows(".account", user);
+        }
     }
 
     private static void fillIn(String user, String password) {

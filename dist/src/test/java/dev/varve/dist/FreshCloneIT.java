@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,16 @@ class FreshCloneIT {
 
     @TempDir
     Path folder;
+
+    /** JUnit would warn of each link that leaves its folder. */
+    @AfterEach
+    void unlink() throws IOException {
+        try (Stream<Path> entries = Files.walk(folder, 3)) {
+            for (Path link : entries.filter(Files::isSymbolicLink).toList()) {
+                Files.delete(link);
+            }
+        }
+    }
 
     @Test
     void aCloneBuildsAndServesAnotherProjectThatUsesItsDriver() throws Exception {

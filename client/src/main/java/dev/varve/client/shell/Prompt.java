@@ -21,6 +21,8 @@ import org.jline.reader.Reference;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.reader.impl.history.DefaultHistory;
+import org.jline.terminal.Size;
+import org.jline.terminal.Sized;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 
@@ -28,6 +30,7 @@ import org.jline.terminal.TerminalBuilder;
 final class Prompt {
     private static final Pattern EXIT = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
     private static final Pattern SECRET = Pattern.compile("(?i)IDENTIFIED|PASSWORD");
+    private static final Sized ASSUMED_SIZE = Size.of(80, 24);
 
     private Prompt() {}
 
@@ -35,6 +38,10 @@ final class Prompt {
     static boolean converse(Shell shell, PrintWriter errors) throws IOException, SQLException {
         try (Terminal terminal =
                 TerminalBuilder.builder().provider(SqlCommand.TERMINALS).build()) {
+            // A serial line, or a terminal that a program made, may have no size; the reader would then show no prompt.
+            if (terminal.getColumns() == 0 || terminal.getRows() == 0) {
+                terminal.setSize(ASSUMED_SIZE);
+            }
             LineReader reader = reader(terminal, errors);
             // While a line is edited, the reader has a handler of its own.
             terminal.handle(Terminal.Signal.INT, signal -> shell.cancel());

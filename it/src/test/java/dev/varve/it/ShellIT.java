@@ -17,8 +17,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** varve sql. */
+/** varve sql, in a script and at a terminal. */
+@Tag("programs")
 class ShellIT {
+    private static final String ENDLESS =
+            "WITH RECURSIVE endless (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless WHERE n < 900)\r"
+                    + "SELECT MAX(MD5(CONCAT(a.n, b.n, c.n, d.n)))\rFROM endless a, endless b, endless c, endless d";
+
     @TempDir
     static Path folder;
 
@@ -67,9 +72,8 @@ class ShellIT {
                 """);
     }
 
-    /** util-linux's script gives it a terminal. */
+    /** util-linux's script gives it a terminal, which has no size. */
     @Test
-    @Tag("programs")
     void atATerminalCtrlCStopsTheStatementAndHistoryKeepsNoPassword() throws Exception {
         Path screen = folder.resolve("screen");
         Path history = folder.resolve("history");
@@ -84,11 +88,11 @@ class ShellIT {
                 Sql sql = server.connect()) {
             type(keys, "", screen, "varve>");
             type(keys, "CREATE USER bob\rIDENTIFIED BY 'secret';\r", screen, "0 rows affected");
-            type(keys, "SELECT SLEEP(600);\r", screen, "SLEEP");
+            type(keys, ENDLESS + ";\r", screen, "endless");
             await().until(() ->
-                    sql.number("SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'")
+                    sql.number("SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'WITH RECURSIVE%'")
                             == 1);
-            type(keys, "\3", screen, "(?s)SLEEP.*(Cancelled|ERROR 1317).*varve>");
+            type(keys, "\3", screen, "(?s)endless.*(Cancelled|ERROR 1317).*varve>");
             type(keys, "SELECT 6 * 7;\r", screen, "42 \\|");
             type(keys, "exit\r", screen, "exit");
             assertThat(terminal.waitFor()).isZero();

@@ -1,7 +1,8 @@
 package dev.varve.frontend;
 
 import dev.varve.frontend.catalog.Catalog;
-import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.catalog.Journal;
+import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
@@ -37,11 +38,11 @@ public final class Frontend implements AutoCloseable {
     private final FileCollector collector;
     private final List<RepeatingTask> tasks = new ArrayList<>();
 
-    /** Takes over the store. */
-    public Frontend(CatalogStore store, Planner planner, Clock clock, String rootPassword) {
+    /** Takes over the journal. */
+    public Frontend(Journal journal, Planner planner, Clock clock, String rootPassword) {
         Settings settings = new Settings();
         History history = new History(clock, settings);
-        Catalog catalog = new Catalog(store, clock, history::committed);
+        Catalog catalog = new Catalog(journal, clock, history::committed);
         Cluster cluster = new Cluster(clock);
         compactor = new Compactor(catalog, cluster, clock, history);
         BufferAllocator allocator = new RootAllocator();
@@ -104,6 +105,18 @@ public final class Frontend implements AutoCloseable {
                 new RepeatingTask("sweep", () -> SWEEP_INTERVAL, whenANodeIsAlive(collector::sweepOrphans));
         services.cluster().onChange(sweeps::wake);
         tasks.add(sweeps);
+        Peers peers = services.catalog().peers();
+        if (peers.arePossible()) {
+            tasks.add(new RepeatingTask("heartbeat", () -> Duration.ofSeconds(1), () -> {
+                boolean led = peers.leads();
+                int before = peers.members().size();
+                peers.heartbeat();
+                if (peers.leads() && (!led || peers.members().size() < before)) {
+                    passes.wake();
+                    sweeps.wake();
+                }
+            }));
+        }
     }
 
     /** Stops that work. Call it before closing the nodes that it uses. */

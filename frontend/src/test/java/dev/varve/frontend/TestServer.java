@@ -2,6 +2,7 @@ package dev.varve.frontend;
 
 import dev.varve.api.StorageNode;
 import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.catalog.SoleJournal;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.maintenance.Compactor;
@@ -48,7 +49,8 @@ public final class TestServer implements AutoCloseable {
 
     private void start() {
         frontend = new Frontend(
-                storeHooks.wrap(CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")),
+                new SoleJournal(storeHooks.wrap(
+                        CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC"))),
                 plannerHooks.wrap(Planner.class, new CalcitePlanner()),
                 clock,
                 "");

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The errors that the driver raises itself. */
 final class Errors {
     private static final int NOT_SUPPORTED = 1235;
-    private static final int OUTCOME_UNKNOWN = 1180;
+    static final int OUTCOME_UNKNOWN = 1180;
     private static final int LOCAL_FILES_OFF = 3948;
 
     /** The server has rolled the statement and its transaction back. */

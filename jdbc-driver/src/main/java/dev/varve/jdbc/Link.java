@@ -138,7 +138,7 @@ final class Link {
             try {
                 return send(first, attempt);
             } catch (SQLException failure) {
-                if (!commits || !Errors.isOfConnection(failure)) {
+                if (!commits || !leavesDoubt(failure)) {
                     throw failure;
                 }
                 return resend(attempt, failure);
@@ -148,13 +148,18 @@ final class Link {
         }
     }
 
+    /** A server that has lost touch with its catalog may know the outcome a moment later. */
+    private boolean leavesDoubt(SQLException failure) {
+        return Errors.isOfConnection(failure) || (reconnects() && failure.getErrorCode() == Errors.OUTCOME_UNKNOWN);
+    }
+
     private <T> T resend(Attempt<T> attempt, SQLException loss) throws SQLException {
         Patience patience = new Patience();
         SQLException last = loss;
         while (!closed && patience.allowsAnother()) {
             JdbcConnection connection;
             try {
-                connection = reconnect(patience);
+                connection = physical.isClosed() ? reconnect(patience) : physical;
             } catch (SQLException unreachable) {
                 last = unreachable;
                 break;
@@ -165,7 +170,7 @@ final class Link {
                 last = failure;
                 // A refusal by the server comes after the first attempt has ended without a commit. An interruption
                 // may come while that still runs, and an error of the client's own says nothing about it.
-                if (!Errors.isOfConnection(failure)) {
+                if (!leavesDoubt(failure)) {
                     if (failure.getErrorCode() != 0 && !Errors.isInterruption(failure)) {
                         throw failure;
                     }

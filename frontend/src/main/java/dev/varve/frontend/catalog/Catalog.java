@@ -5,8 +5,8 @@ import dev.varve.api.VarveException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -23,48 +23,51 @@ import java.util.function.Function;
  *   <li>A change runs against the newest state and is published only after the store has synced it. Readers take the
  *       published state with one volatile read, and never wait.
  *   <li>Changes that wait together share one store transaction. Each has its own number, and one that throws affects no other.
- *   <li>Files that a commit lets go of reach {@link Pins} before the commit is published.
- *   <li>After a write whose outcome is unknown, nothing is assumed: the next commit first reads the store again, and its
- *       own write then makes what it read final.
+ *   <li>A change meets the newest state of all frontends, and its files are refused if their writer's pin has lapsed.
  * </ul>
  *
  * <p>A change runs while others wait, so it must do no I/O.
  */
 public final class Catalog implements AutoCloseable {
-    private final CatalogStore store;
-    private final String storeId;
+    private final Journal journal;
     private final Clock clock;
-    private final Pins pins = new Pins();
-    private final TableLocks locks = new TableLocks();
+    private final Pins pins;
+    private final TableLocks locks;
     private final Queue<Request<?>> waiting = new ConcurrentLinkedQueue<>();
     private final ReentrantLock writer = new ReentrantLock();
     private final Consumer<PartitionEvent> listener;
-    private volatile CatalogState current;
-
-    /** Written under {@link #writer}. */
-    private volatile boolean inDoubt;
 
     public Catalog(CatalogStore store, Clock clock) {
-        this(store, clock, event -> {});
+        this(new SoleJournal(store), clock, event -> {});
     }
 
-    /** {@code listener} hears of each entry of the partition history, once it is published. */
-    public Catalog(CatalogStore store, Clock clock, Consumer<PartitionEvent> listener) {
-        this.listener = listener;
-        this.store = store;
-        this.storeId = store.storeId();
+    /** {@code listener} hears of each entry that this frontend adds to the partition history, once it is published. */
+    public Catalog(Journal journal, Clock clock, Consumer<PartitionEvent> listener) {
+        this.journal = journal;
         this.clock = clock;
-        this.current = store.load();
+        this.listener = listener;
+        this.pins = journal.pins();
+        this.locks = new TableLocks(journal.peers());
     }
 
-    /** The newest state. Its files may go at any time: to read them, {@link #pin} it. */
+    /** The newest state that this frontend has heard of. Its files may go at any time: to read them, {@link #pin} it. */
     public CatalogState current() {
-        return current;
+        return journal.current();
+    }
+
+    /** As {@link #current}, with every commit that another frontend has acknowledged. It may wait for the store, or fail. */
+    public CatalogState refreshed() {
+        journal.refresh();
+        return current();
     }
 
     /** Tells this installation from every other. */
     public String storeId() {
-        return storeId;
+        return journal.storeId();
+    }
+
+    public Peers peers() {
+        return journal.peers();
     }
 
     public Pins pins() {
@@ -75,8 +78,13 @@ public final class Catalog implements AutoCloseable {
         return locks;
     }
 
-    /** The newest state, whose files stay until the pin is closed. */
+    /** The {@link #refreshed} state, whose files stay until the pin is closed. */
     public Pins.Reader pin() {
+        journal.refresh();
+        return pinCurrent();
+    }
+
+    public Pins.Reader pinCurrent() {
         return pins.reader(this::current);
     }
 
@@ -99,6 +107,19 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
+    /** Commits under table locks. Empty if another frontend's locks stay in the way for as long as their holder will wait. */
+    public <T> Optional<T> commit(TableLocks.Hold hold, Function<CatalogEditor, T> change) {
+        return hold.retrying(
+                () -> commit(editor -> hold.isContested() ? Optional.empty() : Optional.of(change.apply(editor))));
+    }
+
+    /** Inside a commit, fences off a frontend that began some background work as the leader and is so no longer. */
+    public void checkLease() {
+        if (!peers().leads()) {
+            throw ErrorCode.CONFLICT.error("Another frontend has taken over retention and compaction");
+        }
+    }
+
     public void change(Consumer<CatalogEditor> change) {
         commit(editor -> {
             change.accept(editor);
@@ -117,12 +138,12 @@ public final class Catalog implements AutoCloseable {
     /** The newest state, once no earlier commit is in doubt. */
     public CatalogState settled() {
         change(editor -> {});
-        return current;
+        return current();
     }
 
     /** As {@link #settled}, but without waiting for running commits unless one is known to be in doubt. */
     public CatalogState certain() {
-        return inDoubt ? settled() : current;
+        return journal.inDoubt() ? settled() : refreshed();
     }
 
     private void commitWaiting() {
@@ -130,46 +151,37 @@ public final class Catalog implements AutoCloseable {
         for (Request<?> next = waiting.poll(); next != null; next = waiting.poll()) {
             group.add(next);
         }
-        try {
-            commitGroup(group);
+        try (Journal.Turn turn = journal.begin()) {
+            commitGroup(group, turn);
         } catch (RuntimeException | Error failure) {
-            inDoubt |= VarveException.from(failure).code() == ErrorCode.COMMIT_OUTCOME_UNKNOWN;
             group.forEach(request -> request.outcome.completeExceptionally(failure));
         }
     }
 
-    private void commitGroup(List<Request<?>> group) {
-        if (inDoubt) {
-            reload();
-        }
-        CatalogState next = current;
+    private void commitGroup(List<Request<?>> group, Journal.Turn turn) {
+        CatalogState next = turn.state();
         List<Edit> edits = new ArrayList<>();
         List<String> retired = new ArrayList<>();
         List<Runnable> answers = new ArrayList<>();
         for (Request<?> request : group) {
             CatalogEditor editor = new CatalogEditor(next, clock.instant());
             try {
-                answers.add(request.apply(editor));
+                Runnable answer = request.apply(editor);
+                editor.edits().forEach(pins::checkNotLapsed);
+                answers.add(answer);
             } catch (RuntimeException refused) {
                 // The refusal may rest on an earlier change of this group, so it too waits for the write.
                 answers.add(() -> request.outcome.completeExceptionally(refused));
                 continue;
             }
             if (editor.hasChanges()) {
-                next = numbered(editor.state());
+                next = editor.state().numbered();
                 edits.addAll(editor.edits());
                 retired.addAll(editor.retiredFiles());
             }
         }
-        if (inDoubt && next.commit() == current.commit()) {
-            next = numbered(next);
-        }
-        if (next.commit() != current.commit()) {
-            store.write(current.commit(), next, edits);
-            inDoubt = false;
-            pins.retire(next.commit(), retired);
-            current = next;
-        }
+        turn.finish(next, edits);
+        pins.retire(next.commit(), retired);
         answers.forEach(Runnable::run);
         for (Edit edit : edits) {
             if (edit instanceof Edit.PutEvent put) {
@@ -178,23 +190,11 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
-    private void reload() {
-        CatalogState stored = store.load();
-        Set<String> retired = Pins.filesOf(current);
-        retired.removeAll(Pins.filesOf(stored));
-        pins.retire(stored.commit(), List.copyOf(retired));
-        current = stored;
-    }
-
-    private static CatalogState numbered(CatalogState state) {
-        return state.with(state.snapshot().at(state.commit() + 1));
-    }
-
     @Override
     public void close() {
         writer.lock();
         try {
-            store.close();
+            journal.close();
         } finally {
             writer.unlock();
         }

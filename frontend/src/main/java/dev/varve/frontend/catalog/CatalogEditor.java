@@ -183,7 +183,7 @@ public final class CatalogEditor {
         snapshot = snapshot.with(table.with(table.partitions().without(partitionId)));
         events.add(force ? Action.DELETED : Action.DROPPED, table, partition);
         if (force) {
-            destroy(partition);
+            destroy(table.id(), partition);
         } else {
             Dropped dropped = new Dropped.OfPartition(nextId++, now, table.id(), partition);
             bin = bin.plus(dropped.order(), dropped);
@@ -209,7 +209,7 @@ public final class CatalogEditor {
         } else if (dropped instanceof Dropped.OfPartition entry) {
             snapshot.findTable(entry.tableId())
                     .ifPresent(table -> events.add(Action.DELETED, table, entry.partition()));
-            destroy(entry.partition());
+            destroy(entry.tableId(), entry.partition());
         }
     }
 
@@ -303,7 +303,7 @@ public final class CatalogEditor {
     }
 
     private void destroy(Table table) {
-        table.partitions().all().forEach(this::destroy);
+        table.partitions().all().forEach(partition -> destroy(table.id(), partition));
         for (Dropped dropped : bin.values()) {
             if (dropped instanceof Dropped.OfPartition partition && partition.tableId() == table.id()) {
                 purge(dropped);
@@ -313,9 +313,9 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteTable(table.id()));
     }
 
-    private void destroy(Partition partition) {
+    private void destroy(long tableId, Partition partition) {
         retire(partition.rowsets());
-        edits.add(new Edit.DeletePartition(partition.id()));
+        edits.add(new Edit.DeletePartition(tableId, partition.id()));
     }
 
     private void retire(List<Rowset> rowsets) {

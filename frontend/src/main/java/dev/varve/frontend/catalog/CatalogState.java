@@ -63,4 +63,9 @@ public record CatalogState(
                 .flatMap(lists -> lists)
                 .flatMap(List::stream);
     }
+
+    /** The same, as the commit after this one. */
+    CatalogState numbered() {
+        return with(snapshot.at(commit() + 1));
+    }
 }

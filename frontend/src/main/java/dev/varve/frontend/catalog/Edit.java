@@ -29,7 +29,7 @@ public sealed interface Edit {
             long tableId, Partition partition, @Nullable Dropped dropped) implements Edit {}
 
     /** Deletes a partition and its rowsets. */
-    record DeletePartition(long id) implements Edit {}
+    record DeletePartition(long tableId, long id) implements Edit {}
 
     /** Replaces {@code removed} rowsets of a partition's list, starting at {@code from}. */
     record SpliceRowsets(long partitionId, int from, int removed, List<Rowset> added) implements Edit {}

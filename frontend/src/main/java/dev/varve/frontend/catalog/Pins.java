@@ -1,14 +1,18 @@
 package dev.varve.frontend.catalog;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Rowset;
+import java.security.SecureRandom;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The one registry of what keeps a file from deletion, beyond the newest catalog state and its recycle bin.
@@ -19,6 +23,8 @@ import java.util.function.Supplier;
  *   <li>A reader pins a commit number, and so every file that a later commit retires. It registers first and reads the
  *       state afterwards, so a collector that missed it has seen nothing newer than what it reads.
  *   <li>A writer pins the files named with its id, from before the first is made until its commit has returned.
+ *   <li>A writer's id begins with the name of its <em>term</em>, which begins with the process's own. A frontend that the
+ *       others have given up for dead starts a new term, and the files of its earlier writers can no longer be committed.
  * </ul>
  *
  * <p>Nothing here locks. The price is that one old reader also holds back files that it never saw.
@@ -27,6 +33,11 @@ public final class Pins {
     /** Files that left the catalog at a commit. */
     public record Retired(long commit, List<String> paths) {}
 
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final HexFormat HEX = HexFormat.of();
+
+    private final String process = HEX.toHexDigits(RANDOM.nextLong(), 12);
+    private final AtomicInteger terms = new AtomicInteger();
     private final Set<Reader> readers = ConcurrentHashMap.newKeySet();
     private final Set<String> writers = ConcurrentHashMap.newKeySet();
     private final Queue<Retired> retired = new ConcurrentLinkedQueue<>();
@@ -60,7 +71,7 @@ public final class Pins {
 
     /** The right to make files that no catalog state holds yet. */
     public final class Writer implements AutoCloseable {
-        private final String id = UUID.randomUUID().toString().replace("-", "");
+        private final String id = term() + HEX.toHexDigits(RANDOM.nextLong());
 
         private Writer() {}
 
@@ -87,25 +98,57 @@ public final class Pins {
         return writer;
     }
 
+    /** What the ids of all writers of this process begin with. */
+    public String process() {
+        return process;
+    }
+
+    /** What the id of a new writer begins with. */
+    public String term() {
+        return process + HEX.toHexDigits(terms.get(), 4);
+    }
+
+    public void beginTerm() {
+        terms.incrementAndGet();
+    }
+
+    void checkNotLapsed(Edit edit) {
+        if (terms.get() == 0) {
+            return;
+        }
+        Stream<Rowset> added = edit instanceof Edit.SpliceRowsets splice
+                ? splice.added().stream()
+                : edit instanceof Edit.PutPrepared put
+                        ? put.load().pieces().stream().flatMap(piece -> piece.rowsets().stream())
+                        : Stream.empty();
+        List<String> lapsed =
+                writers.stream().filter(id -> !id.startsWith(term())).toList();
+        if (added.anyMatch(rowset ->
+                rowset.data() instanceof Rowset.Parquet file && lapsed.stream().anyMatch(file.path()::contains))) {
+            throw ErrorCode.CONFLICT.error(
+                    "This frontend was out of touch for so long that the others gave up its uncommitted files; try restarting transaction");
+        }
+    }
+
     public Set<String> writerIds() {
         return Set.copyOf(writers);
     }
 
-    void retire(long commit, List<String> paths) {
+    /** Notes files that no state from this commit on holds. */
+    public void retire(long commit, List<String> paths) {
         if (!paths.isEmpty()) {
             retired.add(new Retired(commit, List.copyOf(paths)));
         }
     }
 
-    /** Every retired file that is not yet deleted, oldest first. */
+    /** Every retired file that is not yet deleted. */
     public List<Retired> retired() {
         return List.copyOf(retired);
     }
 
-    /** The retired files that no reader can reach. {@code publishedCommit} must have been read before this call. */
-    public List<Retired> unreachable(long publishedCommit) {
-        long oldest = readers.stream().mapToLong(reader -> reader.commit).reduce(publishedCommit, Math::min);
-        return retired.stream().takeWhile(files -> files.commit() <= oldest).toList();
+    /** No reader of this frontend is older than this, or will be. {@code publishedCommit} must have been read before this call. */
+    public long oldest(long publishedCommit) {
+        return readers.stream().mapToLong(reader -> reader.commit).reduce(publishedCommit, Math::min);
     }
 
     public void deleted(Retired files) {

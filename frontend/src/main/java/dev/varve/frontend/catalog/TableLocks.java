@@ -1,13 +1,19 @@
 package dev.varve.frontend.catalog;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Makes the writers of a table take turns. Readers never come here, and no commit's correctness rests on it: each checks
@@ -21,10 +27,13 @@ import java.util.Set;
  *       queue behind other waiters, who may be waiting for that very owner.
  *   <li>Only {@link Mode#CHANGING} and the locks of LOCK TABLES outlast a statement. The first holds up nothing but
  *       compaction, which gives up, and a holder of the second writes no other table. So there is no deadlock.
+ *   <li>A request that has its locks here then <em>claims</em> them among all frontends, in order again, unless it only
+ *       appends or compacts, or its owner has claimed as much. Those that claim nothing look at the claims when they commit.
  * </ul>
  */
 public final class TableLocks {
     private static final long POLL_MILLIS = 50;
+    private static final Duration CLAIM_POLL = Duration.ofMillis(10);
 
     public enum Mode {
         /** Committing rows that rest on nothing read. */
@@ -48,7 +57,17 @@ public final class TableLocks {
         }
     }
 
-    public record Lock(long tableId, Mode mode) {}
+    public record Lock(long tableId, Mode mode) {
+        public boolean excludes(Lock other) {
+            return tableId == other.tableId && mode.excludes(other.mode);
+        }
+
+        /** Whether whatever excludes the other lock also excludes this one. */
+        private boolean covers(Lock other) {
+            return Arrays.stream(Mode.values())
+                    .allMatch(third -> !other.mode.excludes(third) || excludes(new Lock(other.tableId, third)));
+        }
+    }
 
     /** Whoever holds locks: a connection, or a background task. Told apart by identity. */
     public static final class Owner {}
@@ -64,14 +83,63 @@ public final class TableLocks {
         }
     }
 
+    private record Claimed(Peers.Claim claim, Set<Lock> locks) {}
+
     /** Locks that are held, or waited for. */
     public final class Hold implements AutoCloseable {
+        private final Asker asker;
         private final Owner owner;
         private final Set<Lock> locks;
 
-        private Hold(Owner owner, Collection<Lock> locks) {
-            this.owner = owner;
+        /** What it rests on: its own claim, and those of its owner's earlier holds. Guarded by the outer object. */
+        private final List<Claimed> claims = new ArrayList<>();
+
+        /** Its locks that no claim covers. */
+        private Set<Lock> unclaimed;
+
+        private Hold(Asker asker, Collection<Lock> locks) {
+            this.asker = asker;
+            this.owner = asker.owner();
             this.locks = Set.copyOf(locks);
+            this.unclaimed = this.locks;
+        }
+
+        /** Inside a commit: whether another frontend's locks are in the way. Fails if this one has lost its own. */
+        boolean isContested() {
+            if (hasLapsed(this)) {
+                throw ErrorCode.CONFLICT.error(
+                        "This frontend was out of touch for so long that the others lifted its table locks; try restarting transaction");
+            }
+            return peers.contest(unclaimed);
+        }
+
+        /** Tries until there is a result, or the asker's patience has run out. */
+        <T> Optional<T> retrying(Supplier<Optional<T>> attempt) {
+            long deadline = System.nanoTime() + asker.patience().toNanos();
+            Optional<T> result = attempt.get();
+            for (long pause = CLAIM_POLL.toNanos();
+                    result.isEmpty() && System.nanoTime() - deadline < 0;
+                    pause = Math.min(2 * pause, 10 * CLAIM_POLL.toNanos())) {
+                asker.check().run();
+                LockSupport.parkNanos(pause);
+                result = attempt.get();
+            }
+            return result;
+        }
+
+        /** False if another frontend stays ahead. */
+        private boolean claimAmongPeers() {
+            restOnEarlierClaims(this);
+            if (unclaimed.stream().allMatch(lock -> lock.mode() == Mode.APPEND || lock.mode() == Mode.COMPACTING)) {
+                return true;
+            }
+            Peers.Claim made = peers.claim(unclaimed);
+            synchronized (TableLocks.this) {
+                claims.add(new Claimed(made, unclaimed));
+            }
+            unclaimed = Set.of();
+            return retrying(() -> Optional.of(made).filter(Peers.Claim::isGranted))
+                    .isPresent();
         }
 
         private boolean excludes(Hold other) {
@@ -83,23 +151,67 @@ public final class TableLocks {
 
         @Override
         public void close() {
-            release(this);
+            release(this).forEach(unused -> unused.claim().close());
         }
     }
+
+    private final Peers peers;
 
     // Guarded by this.
     private final Set<Hold> held = new HashSet<>();
     private final Set<Hold> waiting = new LinkedHashSet<>();
 
-    /** Fails with MySQL's error for a lock wait that took too long. */
-    public Hold acquire(Asker asker, Collection<Lock> locks) {
-        return tryAcquire(asker, locks)
-                .orElseThrow(() ->
-                        ErrorCode.LOCK_WAIT_TIMEOUT.error("Lock wait timeout exceeded; try restarting transaction"));
+    TableLocks(Peers peers) {
+        this.peers = peers;
     }
 
-    public synchronized Optional<Hold> tryAcquire(Asker asker, Collection<Lock> locks) {
-        Hold hold = new Hold(asker.owner(), locks);
+    public static VarveException timedOut() {
+        return ErrorCode.LOCK_WAIT_TIMEOUT.error("Lock wait timeout exceeded; try restarting transaction");
+    }
+
+    /** Fails with MySQL's error for a lock wait that took too long. */
+    public Hold acquire(Asker asker, Collection<Lock> locks) {
+        return tryAcquire(asker, locks).orElseThrow(TableLocks::timedOut);
+    }
+
+    public Optional<Hold> tryAcquire(Asker asker, Collection<Lock> locks) {
+        Optional<Hold> hold = acquireHere(asker, locks);
+        boolean granted = false;
+        try {
+            granted = hold.isPresent() && (!peers.arePossible() || hold.get().claimAmongPeers());
+            return granted ? hold : Optional.empty();
+        } finally {
+            if (!granted) {
+                hold.ifPresent(Hold::close);
+            }
+        }
+    }
+
+    private synchronized void restOnEarlierClaims(Hold hold) {
+        for (Claimed earlier : claimsOf(hold.owner)) {
+            Set<Lock> rest = hold.unclaimed.stream()
+                    .filter(lock -> earlier.locks().stream().noneMatch(claimed -> claimed.covers(lock)))
+                    .collect(Collectors.toSet());
+            if (rest.size() < hold.unclaimed.size()) {
+                hold.claims.add(earlier);
+                hold.unclaimed = rest;
+            }
+        }
+    }
+
+    private synchronized boolean hasLapsed(Hold hold) {
+        return hold.claims.stream().anyMatch(claimed -> claimed.claim().hasLapsed());
+    }
+
+    private List<Claimed> claimsOf(Owner owner) {
+        return held.stream()
+                .filter(hold -> hold.owner == owner)
+                .flatMap(hold -> hold.claims.stream())
+                .toList();
+    }
+
+    private synchronized Optional<Hold> acquireHere(Asker asker, Collection<Lock> locks) {
+        Hold hold = new Hold(asker, locks);
         long deadline = System.nanoTime() + asker.patience().toNanos();
         waiting.add(hold);
         try {
@@ -132,8 +244,14 @@ public final class TableLocks {
                         && waiting.stream().takeWhile(other -> other != hold).anyMatch(hold::excludes));
     }
 
-    private synchronized void release(Hold hold) {
+    /** Returns the claims that no hold rests on any more. */
+    private synchronized List<Claimed> release(Hold hold) {
         held.remove(hold);
         notifyAll();
+        List<Claimed> unused = hold.claims.stream()
+                .filter(claimed -> !claimsOf(hold.owner).contains(claimed))
+                .toList();
+        hold.claims.clear();
+        return unused;
     }
 }

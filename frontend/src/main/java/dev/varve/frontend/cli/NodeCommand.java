@@ -3,7 +3,6 @@ package dev.varve.frontend.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.StorageNode;
 import dev.varve.frontend.Version;
 import dev.varve.frontend.maintenance.RepeatingTask;
 import dev.varve.node.LocalNode;
@@ -11,6 +10,7 @@ import dev.varve.node.NodeLimits;
 import dev.varve.node.rpc.ClusterIdentity;
 import dev.varve.node.rpc.Endpoint;
 import dev.varve.node.rpc.FrontendLink;
+import dev.varve.node.rpc.Frontends;
 import dev.varve.node.rpc.RpcServer;
 import dev.varve.node.rpc.Token;
 import dev.varve.node.store.Disk;
@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
@@ -30,7 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
-/** {@code varve node}: a storage node that works for a frontend in another process. */
+/** {@code varve node}: a storage node that works for frontends in other processes. */
 @Command(
         name = "node",
         description = "Run a storage node until it is stopped.",
@@ -49,9 +50,10 @@ final class NodeCommand implements Callable<Integer> {
             names = "--join",
             paramLabel = "HOST:PORT",
             required = true,
+            split = ",",
             showDefaultValue = Visibility.NEVER,
-            description = "The frontend's host and --rpc-port.")
-    private String join = "";
+            description = "The host and --rpc-port of each frontend.")
+    private @Nullable List<String> join;
 
     @Option(
             names = "--store",
@@ -86,7 +88,10 @@ final class NodeCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         NodeLimits limits = MemoryBudget.of(memory).node();
         Token token = ClusterToken.fromEnvironment();
-        Endpoint frontend = frontend();
+        List<Endpoint> addresses = requireNonNull(join).stream()
+                .map(NodeCommand::endpoint)
+                .distinct()
+                .toList();
         InetAddress address = Listening.address(bind);
         if (address.isAnyLocalAddress()) {
             throw ErrorCode.INVALID.error("--bind must be one address, at which the frontend can reach this node");
@@ -94,8 +99,7 @@ final class NodeCommand implements Callable<Integer> {
         String storeId = StoreMark.read(store)
                 .orElseThrow(() -> ErrorCode.INVALID.error(
                         store + " is not a Varve store; give the frontend's --store, and start the frontend first"));
-        // A node has no state, so each run is a new member.
-        int id = new SecureRandom().nextInt(10_000, Integer.MAX_VALUE);
+        int id = newId();
         try (Lifetime lifetime = new Lifetime()) {
             Path scratch = data == null
                     ? Files.createTempDirectory("varve-node")
@@ -103,33 +107,53 @@ final class NodeCommand implements Callable<Integer> {
             lifetime.own(() -> Disk.delete(Disk.emptyFolder(scratch)));
             RpcServer server = Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token));
             Endpoint endpoint = new Endpoint(address.getHostAddress(), server.port());
-            FrontendLink link = lifetime.own(
-                    new FrontendLink(frontend, token, id, endpoint, new ClusterIdentity(Version.NUMBER, storeId)));
-            AtomicReference<StorageNode> self = new AtomicReference<>();
+            AtomicReference<LocalNode> self = new AtomicReference<>();
+            Frontends frontends = lifetime.own(new Frontends(
+                    addresses,
+                    token,
+                    id,
+                    endpoint,
+                    new ClusterIdentity(Version.NUMBER, storeId),
+                    lost -> requireNonNull(self.get()).abandon(lost)));
             LocalNode node = lifetime.own(LocalNode.open(
                     id,
                     store,
                     scratch,
-                    peer -> peer == id ? requireNonNull(self.get()) : link.peer(peer),
-                    link,
+                    peer -> peer == id ? requireNonNull(self.get()) : frontends.peer(peer),
+                    frontends,
                     limits));
             self.set(node);
             lifetime.own(server).serve(node);
-            if (!link.heartbeat()) {
-                System.out.println("Waiting for the frontend at " + frontend);
-                while (!link.heartbeat()) {
-                    Thread.sleep(HEARTBEAT.toMillis());
-                }
-            }
-            lifetime.own(new RepeatingTask("heartbeat", () -> HEARTBEAT, link::heartbeat));
-            System.out.println(
-                    "Varve " + Version.NUMBER + " node " + id + " at " + endpoint + " has joined " + frontend + ".");
+            FrontendLink first = joinAny(frontends.links());
+            frontends
+                    .links()
+                    .forEach(link -> lifetime.own(new RepeatingTask("heartbeat", () -> HEARTBEAT, link::heartbeat)));
+            System.out.println("Varve " + Version.NUMBER + " node " + id + " at " + endpoint + " has joined "
+                    + first.endpoint() + ".");
             lifetime.awaitStop();
         }
         return 0;
     }
 
-    private Endpoint frontend() {
+    /** A node has no state, so each run is a new member. */
+    static int newId() {
+        return new SecureRandom().nextInt(10_000, Integer.MAX_VALUE);
+    }
+
+    private static FrontendLink joinAny(List<FrontendLink> links) throws InterruptedException {
+        for (boolean told = false; ; told = true) {
+            for (FrontendLink link : links) {
+                if (link.heartbeat()) {
+                    return link;
+                } else if (!told) {
+                    System.out.println("Waiting for the frontend at " + link.endpoint());
+                }
+            }
+            Thread.sleep(HEARTBEAT.toMillis());
+        }
+    }
+
+    private static Endpoint endpoint(String join) {
         Matcher parts = HOST_AND_PORT.matcher(join);
         if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
             throw ErrorCode.INVALID.error("--join must be HOST:PORT, not '" + join + "'");

@@ -8,7 +8,11 @@ import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
 import dev.varve.frontend.Frontend;
 import dev.varve.frontend.Version;
+import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.SoleJournal;
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
+import dev.varve.frontend.catalog.sql.SharedJournal;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
@@ -30,6 +34,7 @@ import dev.varve.node.store.StoreMark;
 import dev.varve.optimizer.CalcitePlanner;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneId;
@@ -115,6 +120,13 @@ final class ServeCommand implements Callable<Integer> {
     private boolean demo;
 
     @Option(
+            names = "--catalog",
+            paramLabel = "URL",
+            description =
+                    "Keep the catalog in MySQL, which frontends share: jdbc:mysql://HOST/DATABASE?user=NAME. Its password goes in VARVE_CATALOG_PASSWORD.")
+    private @Nullable String catalog;
+
+    @Option(
             names = "--store",
             paramLabel = "DIR",
             description = "Where the files are kept, if not in the data folder. Nodes share it.")
@@ -151,9 +163,8 @@ final class ServeCommand implements Callable<Integer> {
         MemoryBudget budget = MemoryBudget.of(memory);
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
-            SqlCatalogStore catalog = SqlCatalogStore.openSqlite(
-                    folder.catalog(), ZoneId.systemDefault().getId());
-            Frontend frontend = lifetime.own(new Frontend(catalog, new CalcitePlanner(), Clock.systemUTC(), password));
+            Journal journal = openCatalog(folder);
+            Frontend frontend = lifetime.own(new Frontend(journal, new CalcitePlanner(), Clock.systemUTC(), password));
             configure(frontend.services(), budget);
             // Planning needs no node, so it warms up while the engine loads.
             Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
@@ -166,11 +177,17 @@ final class ServeCommand implements Callable<Integer> {
                             : Certificates.selfSigned(
                                     folder.tls(), frontend.services().clock().instant()),
                     requireTls);
-            String joining = startNodes(frontend, folder, catalog.storeId(), address, budget, metrics, lifetime);
+            String joining = startNodes(frontend, folder, journal.storeId(), address, budget, metrics, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
             HttpServer http = lifetime.own(Listening.on(
                     address, httpPort, "--http-port", socket -> HttpServer.start(socket, frontend, metrics, tls)));
+            if (journal instanceof SharedJournal shared) {
+                shared.announce((address.isAnyLocalAddress()
+                                ? InetAddress.getLocalHost().getHostName()
+                                : address.getHostAddress())
+                        + ":" + mysql.port());
+            }
             frontend.startBackgroundWork();
             lifetime.own(frontend::stopBackgroundWork);
             if (demo) {
@@ -198,6 +215,24 @@ final class ServeCommand implements Callable<Integer> {
         return 0;
     }
 
+    private Journal openCatalog(DataFolder folder) {
+        String zone = ZoneId.systemDefault().getId();
+        if (catalog == null) {
+            return new SoleJournal(SqlCatalogStore.openSqlite(folder.catalog(), zone));
+        } else if (store == null) {
+            throw ErrorCode.INVALID.error("--catalog needs a --store that all frontends and nodes share");
+        } else if (Files.exists(folder.catalog())) {
+            throw ErrorCode.INVALID.error(
+                    "The data folder " + folder.root()
+                            + " has a catalog of its own, which --catalog would leave behind; move it by backup and restore, and choose another --data");
+        }
+        return SharedJournal.open(
+                new CatalogDatabase.MySql(
+                        catalog, Objects.requireNonNullElse(System.getenv("VARVE_CATALOG_PASSWORD"), "")),
+                zone,
+                Clock.systemUTC());
+    }
+
     private void configure(Services services, MemoryBudget budget) {
         services.allocator().setLimit(budget.batches());
         Settings settings = services.settings();
@@ -222,9 +257,11 @@ final class ServeCommand implements Callable<Integer> {
                 !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
         Cluster cluster = frontend.services().cluster();
         PartitionService partitions = frontend.services().loads().partitionService();
+        // Other nodes may work for several frontends, and must tell their embedded nodes apart.
+        int embedded = catalog == null ? EMBEDDED_NODE : NodeCommand.newId();
         if (!noNode) {
             LocalNode node = lifetime.own(
-                    LocalNode.open(EMBEDDED_NODE, files, folder.scratch(), cluster::node, partitions, budget.node()));
+                    LocalNode.open(embedded, files, folder.scratch(), cluster::node, partitions, budget.node()));
             cluster.add(node, "embedded");
             metrics.watchNode(
                     node::batchBytes, budget.node().batchMemory(), budget.node().engineMemory());
@@ -240,7 +277,8 @@ final class ServeCommand implements Callable<Integer> {
                 server,
                 token,
                 new ClusterIdentity(Version.NUMBER, storeId),
-                noNode ? OptionalInt.empty() : OptionalInt.of(EMBEDDED_NODE),
+                noNode ? OptionalInt.empty() : OptionalInt.of(embedded),
+                frontend.services().catalog().pins().process(),
                 partitions,
                 new Roster.Listener() {
                     @Override

@@ -130,6 +130,7 @@ public final class Loads {
             TableLocks.Hold turn = catalog.locks().acquire(asker, locks);
             try (turn) {
                 pause = commitChecked(
+                        turn,
                         loads,
                         loads.stream()
                                 .anyMatch(pending ->
@@ -214,7 +215,7 @@ public final class Loads {
     }
 
     /** Returns how long the writer should pause for compaction. */
-    private Duration commitChecked(List<? extends Pending> loads, boolean hasKeys) {
+    private Duration commitChecked(TableLocks.Hold turn, List<? extends Pending> loads, boolean hasKeys) {
         for (int attempt = 1; ; attempt++) {
             KeyCheck before = new KeyCheck();
             if (hasKeys) {
@@ -224,19 +225,20 @@ public final class Loads {
                 }
             }
             try {
-                return noticeAll(catalog.commit(editor -> {
-                    KeyCheck now = new KeyCheck();
-                    Map<Table, Set<Long>> touched = now.settle(editor, loads, settings, labels);
-                    if (!now.metTheSameRowsAs(before)) {
-                        throw ErrorCode.CONFLICT.error(
-                                "The table changed while its keys were checked; try restarting transaction");
-                    }
-                    List<Touched> partitions = new ArrayList<>();
-                    touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(
-                            editor.current(table),
-                            editor.current(table).partitions().get(id)))));
-                    return partitions;
-                }));
+                return noticeAll(catalog.commit(turn, editor -> {
+                            KeyCheck now = new KeyCheck();
+                            Map<Table, Set<Long>> touched = now.settle(editor, loads, settings, labels);
+                            if (!now.metTheSameRowsAs(before)) {
+                                throw ErrorCode.CONFLICT.error(
+                                        "The table changed while its keys were checked; try restarting transaction");
+                            }
+                            List<Touched> partitions = new ArrayList<>();
+                            touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(
+                                    editor.current(table),
+                                    editor.current(table).partitions().get(id)))));
+                            return partitions;
+                        })
+                        .orElseThrow(TableLocks::timedOut));
             } catch (VarveException failure) {
                 if (!hasKeys || failure.code() != ErrorCode.CONFLICT || attempt == KEY_CHECK_ATTEMPTS) {
                     throw failure;

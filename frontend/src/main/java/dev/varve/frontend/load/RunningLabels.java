@@ -8,6 +8,7 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import java.time.Clock;
@@ -47,7 +48,7 @@ public final class RunningLabels {
     private final Settings settings;
     private final Clock clock;
 
-    /** Ids follow the clock, so that one that was never stored is not given again after a restart. */
+    /** Ids follow the clock, so that one that was never stored is not given again after a restart. They end in their frontend's slot. */
     private final AtomicLong lastId;
 
     RunningLabels(Catalog catalog, Settings settings, Clock clock) {
@@ -66,12 +67,24 @@ public final class RunningLabels {
         if (label.name().isEmpty() || label.name().length() > LONGEST) {
             throw ErrorCode.INVALID.error("A label must have from 1 to " + LONGEST + " characters");
         }
-        Long other = running.putIfAbsent(label, lastId.incrementAndGet());
+        Long other = running.putIfAbsent(label, lastId.updateAndGet(this::idAfter));
         Optional<Holder> stored = stored(label, catalog.current().ledger());
         if (other == null && stored.isPresent()) {
             running.remove(label);
         }
+        if (stored.isPresent()
+                && catalog.peers().arePossible()
+                && stored(label, catalog.settled().ledger()).isEmpty()) {
+            // MySQL can show another frontend's commit before it has synced it, and lose it in a crash.
+            return tryReserve(label);
+        }
         return stored.or(() -> Optional.ofNullable(other).map(id -> new Holder(Holder.State.RUNNING, id)));
+    }
+
+    private long idAfter(long last) {
+        return catalog.peers().arePossible()
+                ? (last / Peers.SLOTS + 1) * Peers.SLOTS + catalog.peers().slot()
+                : last + 1;
     }
 
     void reserve(Label label) {

@@ -10,7 +10,9 @@ import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.history.History;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,7 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,14 +61,32 @@ public final class Compactor {
 
     private final Map<Place, Instant> failedAt = new ConcurrentHashMap<>();
 
+    /** Loads through other frontends are found by comparing snapshots. */
+    private CatalogSnapshot lookedAt = CatalogSnapshot.EMPTY;
+
     public Compactor(Catalog catalog, Cluster cluster, Clock clock, History history) {
         this.history = history;
         this.catalog = catalog;
         this.cluster = cluster;
         this.clock = clock;
-        catalog.current().snapshot().tables().forEach(table -> table.partitions()
-                .all()
-                .forEach(partition -> notice(table, partition)));
+        noticeChanges();
+    }
+
+    /** Notes the partitions that differ from those of the last such look. Unchanged ones are the same objects. */
+    @SuppressWarnings("ReferenceEquality")
+    private void noticeChanges() {
+        CatalogSnapshot now = catalog.current().snapshot();
+        now.tables().forEach(table -> {
+            Partitions before = lookedAt.findTable(table.database(), table.name())
+                    .map(Table::partitions)
+                    .orElse(Partitions.EMPTY);
+            if (before != table.partitions()) {
+                table.partitions().unordered().stream()
+                        .filter(partition -> before.find(partition.id()).orElse(null) != partition)
+                        .forEach(partition -> notice(table, partition));
+            }
+        });
+        lookedAt = catalog.peers().arePossible() ? now : CatalogSnapshot.EMPTY;
     }
 
     /** Notes a partition that has new rowsets. */
@@ -87,14 +107,21 @@ public final class Compactor {
 
     /** Merges until no partition needs it now. */
     public void compactAll() {
+        if (!catalog.peers().leads()) {
+            touched.clear();
+            lookedAt = CatalogSnapshot.EMPTY;
+            return;
+        } else if (catalog.peers().arePossible()) {
+            noticeChanges();
+        }
         boolean progress = true;
         Map<Long, Boolean> beingChanged = new HashMap<>();
-        while (progress && !Thread.currentThread().isInterrupted()) {
+        while (progress && catalog.peers().leads() && !Thread.currentThread().isInterrupted()) {
             progress = false;
             for (Place place : List.copyOf(touched)) {
                 Instant failed = failedAt.get(place);
                 if ((failed == null || failed.plus(RETRY_AFTER).isBefore(clock.instant()))
-                        && !beingChanged.computeIfAbsent(place.tableId(), id -> !betweenChanges(id, () -> true))) {
+                        && !beingChanged.computeIfAbsent(place.tableId(), id -> !betweenChanges(id, hold -> true))) {
                     failedAt.remove(place);
                     progress |= visit(place);
                 }
@@ -163,9 +190,11 @@ public final class Compactor {
             boolean better = merged.size() < run.size()
                     || run.stream().anyMatch(rowset -> rowset.data() instanceof Rowset.Inline);
             if (better
-                    && betweenChanges(
-                            table.id(),
-                            () -> catalog.commit(editor -> editor.replaceRun(table, partition.id(), run, merged)))) {
+                    && betweenChanges(table.id(), hold -> catalog.commit(
+                                    hold,
+                                    editor -> catalog.peers().leads()
+                                            && editor.replaceRun(table, partition.id(), run, merged))
+                            .orElse(false))) {
                 return Optional.of(merged);
             } else if (better) {
                 notice(table, partition);
@@ -178,14 +207,14 @@ public final class Compactor {
     }
 
     /** Runs a step while no UPDATE or DELETE of the table is uncommitted, since one names the rowsets that it read. */
-    private boolean betweenChanges(long tableId, BooleanSupplier step) {
+    private boolean betweenChanges(long tableId, Predicate<TableLocks.Hold> step) {
         Optional<TableLocks.Hold> turn = catalog.locks()
                 .tryAcquire(
                         TableLocks.Asker.anonymous(PATIENCE),
                         List.of(new TableLocks.Lock(tableId, TableLocks.Mode.COMPACTING)));
         try {
 
-            return turn.isPresent() && step.getAsBoolean();
+            return turn.filter(step).isPresent();
         } finally {
             turn.ifPresent(TableLocks.Hold::close);
         }

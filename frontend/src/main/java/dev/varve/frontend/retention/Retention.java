@@ -42,6 +42,9 @@ public record Retention(
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
     public void pass() {
+        if (!catalog.peers().leads()) {
+            return;
+        }
         for (Table table : catalog.current().snapshot().tables().toList()) {
             try {
                 List<Rule> rules = Rules.inForce(table.definition(), settings);
@@ -126,11 +129,13 @@ public record Retention(
                 .collect(Collectors.toSet());
     }
 
-    private static Optional<Table> unchanged(CatalogEditor editor, Table table) {
+    private Optional<Table> unchanged(CatalogEditor editor, Table table) {
+        catalog.checkLease();
         return editor.find(table).filter(current -> current.definition().equals(table.definition()));
     }
 
     private void expire(CatalogEditor editor) {
+        catalog.checkLease();
         CatalogState state = editor.state();
         editor.because(new PartitionEvent.Cause(
                 Setting.BIN_EXPIRY_SECONDS.key() + " = " + settings.get(Setting.BIN_EXPIRY_SECONDS)));

@@ -10,7 +10,8 @@ import java.util.function.Predicate;
 final class DamagedFiles {
     private DamagedFiles() {}
 
-    static VarveException explain(VarveException error, CatalogSnapshot snapshot) {
+    /** {@code lapsed} says that the statement's pin ran out, so that a file which has left the catalog may well be gone. */
+    static VarveException explain(VarveException error, CatalogSnapshot snapshot, boolean lapsed) {
         if (error.code() != ErrorCode.DAMAGED_FILE) {
             return error;
         }
@@ -23,6 +24,11 @@ final class DamagedFiles {
                                 + table.database() + "." + table.name() + "'. "))
                 .findFirst()
                 .map(owner -> error.code().error(owner + error.getMessage(), error))
-                .orElse(error);
+                .orElse(
+                        lapsed
+                                ? ErrorCode.CONFLICT.error(
+                                        "This frontend was out of touch for so long that the others gave up its snapshot; try restarting transaction",
+                                        error)
+                                : error);
     }
 }

@@ -41,6 +41,7 @@ final class Execution implements StatementScope {
     private final StatementText text;
     private final int length;
     private final Job job;
+    private final String term;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
     private final TimeLimit timeLimit = new TimeLimit(cancellation);
@@ -60,8 +61,9 @@ final class Execution implements StatementScope {
         this.length = sql.length();
         this.writeId = session.takeWriteId();
         this.warnings = warnings;
+        this.term = services.catalog().pins().term();
         this.job = services.history().begin(session.state().origin(), text, cancellation::cancel);
-        this.pin = services.catalog().pin();
+        this.pin = services.catalog().pinCurrent();
     }
 
     String sql() {
@@ -84,7 +86,26 @@ final class Execution implements StatementScope {
         return services.queue().withRoomFor(length, job, cancellation, work);
     }
 
-    ClientSession.Result run(Statement statement) {
+    /** Runs a statement on a state with every commit of other frontends. One that only stops work does not wait for the catalog. */
+    ClientSession.Result start(Statement statement) {
+        if (!(statement instanceof SessionStatement.Kill
+                || (statement instanceof TransactionStatement control && control.rollsBack()))) {
+            try {
+                catchUp();
+            } catch (VarveException unreachable) {
+                throw writeId == null ? unreachable : Receipts.unknown(unreachable);
+            }
+        }
+        return run(statement);
+    }
+
+    void catchUp() {
+        if (services.catalog().peers().arePossible()) {
+            repin();
+        }
+    }
+
+    private ClientSession.Result run(Statement statement) {
         if (statement instanceof Statement.Timed timed) {
             timeLimit.set(timed.millis());
             return run(timed.query());
@@ -306,8 +327,9 @@ final class Execution implements StatementScope {
 
     @Override
     public void repin() {
+        Pins.Reader newer = services.catalog().pin();
         pin.close();
-        pin = services.catalog().pin();
+        pin = newer;
     }
 
     void cancel(VarveException reason) {
@@ -317,7 +339,9 @@ final class Execution implements StatementScope {
     /** Records a failure for SHOW WARNINGS, and returns it as the client should see it. */
     VarveException failed(Throwable cause) {
         VarveException error = DamagedFiles.explain(
-                VarveException.from(cause), services.catalog().current().snapshot());
+                VarveException.from(cause),
+                services.catalog().current().snapshot(),
+                !term.equals(services.catalog().pins().term()));
         if (error.code() == ErrorCode.INTERNAL) {
             error = ErrorCode.INTERNAL.error(error.getMessage() + " (query " + job.id() + ")", error);
         }

@@ -1,9 +1,12 @@
 package dev.varve.frontend.session;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.load.Pending;
@@ -19,11 +22,17 @@ import org.jspecify.annotations.Nullable;
  * Runs each identified write at most once. Its receipt is stored in the same commit as its rows, and attempts of one client
  * take turns. So whichever attempt comes second, the resent one or a late original, finds the receipt and changes nothing.
  *
+ * <p>Attempts through different frontends cannot take turns. The commit therefore looks at the receipt again, and an attempt
+ * that fails leaves a <em>void</em> receipt before it says so, which keeps any other from committing afterwards.
+ *
  * <p>The server may not have noticed that the first attempt's connection is dead, and a load would then wait minutes for its
  * file. So an attempt that has to wait hangs up on one that is reading a file. Were that the live one, its client would resend.
  */
 final class Receipts {
     private static final long POLL_MILLIS = 100;
+
+    /** The row count of a void receipt. */
+    private static final long VOID = -1;
 
     private final Services services;
     private final LoadingCache<String, Turn> turns =
@@ -39,8 +48,27 @@ final class Receipts {
     }
 
     static Pending of(WriteId id, Table table, Done done) {
-        return new Pending.Step(table, editor -> editor.ledger()
-                .keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows()));
+        return new Pending.Step(table, editor -> {
+            if (!keep(editor, id, done.affectedRows(), done.matchedRows())) {
+                throw ErrorCode.INVALID.error("Another attempt of this write has ended first");
+            }
+        });
+    }
+
+    /** False if the write has a receipt already, or a later one has. */
+    private static boolean keep(CatalogEditor editor, WriteId id, long affectedRows, long matchedRows) {
+        Ledger.Receipt last = editor.ledger().current().receipts().get(id.client());
+        boolean first = last == null || last.sequence() < id.sequence();
+        if (first) {
+            editor.ledger().keepReceipt(id.client(), id.sequence(), affectedRows, matchedRows);
+        }
+        return first;
+    }
+
+    static VarveException unknown(VarveException cause) {
+        return cause.code() == ErrorCode.COMMIT_OUTCOME_UNKNOWN
+                ? cause
+                : ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: " + cause.getMessage(), cause);
     }
 
     /** {@code hurry} is run, on another thread, while a second attempt waits for this one. */
@@ -58,7 +86,10 @@ final class Receipts {
         try {
             Ledger.Receipt last = lastOf(id.client());
             if (last != null && last.sequence() == id.sequence()) {
-                return new Done(last.affectedRows(), last.matchedRows(), "");
+                return answer(
+                        id,
+                        ErrorCode.CONFLICT.error(
+                                "An earlier attempt of this write failed and stored nothing; try again"));
             } else if (last != null
                     ? last.sequence() > id.sequence()
                     : id.age().toSeconds() >= services.settings().get(Setting.RECEIPT_EXPIRY_SECONDS)) {
@@ -66,11 +97,39 @@ final class Receipts {
                         + " of this client is too old for the server to remember");
             }
             turn.hurry = hurry;
-            return write.get();
+            try {
+                return write.get();
+            } catch (VarveException failure) {
+                if (services.catalog().peers().arePossible()) {
+                    return answer(id, failure);
+                }
+                throw failure;
+            }
         } finally {
             turn.hurry = () -> {};
             turn.lock.unlock();
         }
+    }
+
+    /** Makes a write's outcome final. Gives the result of the attempt that committed, or else throws {@code failure}. */
+    private Done answer(WriteId id, VarveException failure) {
+        Ledger.Receipt last;
+        try {
+            last = services.catalog().commit(editor -> {
+                keep(editor, id, VOID, VOID);
+                return requireNonNull(editor.ledger().current().receipts().get(id.client()));
+            });
+        } catch (VarveException unreachable) {
+            throw unknown(unreachable);
+        }
+        if (last.sequence() != id.sequence()) {
+            throw unknown(failure);
+        } else if (last.affectedRows() != VOID) {
+            return new Done(last.affectedRows(), last.matchedRows(), "");
+        }
+        throw failure.code() == ErrorCode.COMMIT_OUTCOME_UNKNOWN
+                ? ErrorCode.STORAGE_FAILURE.error("The write was not stored: its commit was broken off", failure)
+                : failure;
     }
 
     /** While an earlier commit stays in doubt, no failure may pass for a refusal of this write. */
@@ -78,7 +137,7 @@ final class Receipts {
         try {
             return services.catalog().certain().ledger().receipts().get(client);
         } catch (VarveException failure) {
-            throw ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: " + failure.getMessage(), failure);
+            throw unknown(failure);
         }
     }
 }

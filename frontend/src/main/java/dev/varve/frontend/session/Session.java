@@ -80,6 +80,7 @@ final class Session implements ClientSession {
         execution.job().forget();
         resumed(execution);
         try {
+            execution.catchUp();
             return execution.withRoom(() -> prepared.prepare(sql, execution::describe));
         } catch (VarveException failure) {
             warnings = List.of(Warning.of(Warning.Level.ERROR, failure));
@@ -98,7 +99,7 @@ final class Session implements ClientSession {
         Execution execution = new Execution(services, sessions, this, sql, warnings);
         resumed(execution);
         try {
-            Result result = execution.withRoom(() -> execution.run(begin(parser.get(), earlier)));
+            Result result = execution.withRoom(() -> execution.start(begin(parser.get(), earlier)));
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);
             if (result instanceof Done done) {
                 execution.job().countRowsWith(done::affectedRows);
@@ -192,6 +193,7 @@ final class Session implements ClientSession {
 
     @Override
     public void useDatabase(String name) {
+        services.catalog().refreshed();
         outsideStatement().access().requireSight(name);
         state = state.withDatabase(
                 Names.isInformationSchema(name)
@@ -201,6 +203,7 @@ final class Session implements ClientSession {
 
     @Override
     public List<ResultColumn> fields(String table) {
+        services.catalog().refreshed();
         StatementContext context = outsideStatement();
         String database = context.databaseOr(null);
         Optional<MemoryTable> system =

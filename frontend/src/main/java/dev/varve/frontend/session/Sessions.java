@@ -73,6 +73,7 @@ public final class Sessions implements SessionFactory {
 
     @Override
     public Optional<ByteString> passwordHash(String user, String host) {
+        services.catalog().refreshed();
         return accountOf(user, host)
                 .map(account -> account.name().equals(AccountName.ROOT) && rootPasswordIsGiven()
                         ? givenRootHash

@@ -2,6 +2,7 @@ package dev.varve.frontend.system;
 
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.session.Services;
@@ -51,7 +52,9 @@ public record ShowStatement(
         CatalogListings catalog = new CatalogListings(show, context);
         RetentionListings retention = new RetentionListings(context, services.settings());
         ServerTables server = new ServerTables(sessions, context.access(), context.now());
-        if (show.subject() == Show.Subject.FRONTEND_CONFIG || show.subject() == Show.Subject.BACKENDS) {
+        if (show.subject() == Show.Subject.FRONTEND_CONFIG
+                || show.subject() == Show.Subject.BACKENDS
+                || show.subject() == Show.Subject.FRONTENDS) {
             context.access().require(Privilege.PROCESS);
         }
         return switch (show.subject()) {
@@ -88,6 +91,7 @@ public record ShowStatement(
                 count("error", warnings.stream().filter(warning -> warning.level() == Warning.Level.ERROR));
             case PROCESSLIST -> server.processes(show.full(), label -> label);
             case BACKENDS -> backends();
+            case FRONTENDS -> frontends();
             case RETENTION -> show.table() == null ? retention.tables() : retention.partitions(show.table());
             case RECYCLE_BIN -> retention.bin();
             case TRIGGERS ->
@@ -176,5 +180,25 @@ public record ShowStatement(
                 .time("JoinTime", context.zone(), Cluster.Membership::joined)
                 .time("LeaveTime", context.zone(), Cluster.Membership::left)
                 .build(services.cluster().history().stream());
+    }
+
+    private MemoryTable frontends() {
+        String self = services.catalog().pins().term();
+        Peers peers = services.catalog().peers();
+        return new TableBuilder<Peers.Member>()
+                .text("Name", Peers.Member::id)
+                .text("Address", Peers.Member::address)
+                .text("IsMaster", member -> Boolean.toString(member.leads()))
+                .text("CurrentConnected", member -> member.id().equals(self) ? "Yes" : "No")
+                .time("JoinTime", context.zone(), Peers.Member::joined)
+                .build(
+                        peers.arePossible()
+                                ? peers.members().stream()
+                                : Stream.of(new Peers.Member(
+                                        self,
+                                        0,
+                                        "this process",
+                                        true,
+                                        context.now().minus(sessions.uptime()))));
     }
 }

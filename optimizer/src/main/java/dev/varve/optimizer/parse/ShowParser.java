@@ -32,6 +32,7 @@ final class ShowParser {
         spell(Subject.PROCESSLIST, "PROCESSLIST");
         spell(Subject.FRONTEND_CONFIG, "FRONTEND CONFIG");
         spell(Subject.BACKENDS, "BACKENDS");
+        spell(Subject.FRONTENDS, "FRONTENDS");
         spell(Subject.RETENTION, "RETENTION");
         spell(Subject.RECYCLE_BIN, "RECYCLE BIN", "CATALOG RECYCLE BIN");
         spell(Subject.ENGINES, "ENGINES", "STORAGE ENGINES");

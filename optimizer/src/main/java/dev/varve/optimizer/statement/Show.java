@@ -47,6 +47,7 @@ public record Show(
         PROCESSLIST,
         FRONTEND_CONFIG,
         BACKENDS,
+        FRONTENDS,
         RETENTION,
         RECYCLE_BIN,
         ENGINES,

@@ -178,6 +178,14 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         return CompletableFuture.runAsync(() -> store.delete(paths), scheduler);
     }
 
+    /** Fails the running loads of a frontend that was lost. Finished ones keep their files, because they may have been committed. */
+    public void abandon(String loadPrefix) {
+        VarveException reason =
+                ErrorCode.NODE_LOST.error("Storage node " + id + " lost touch with the frontend of this load");
+        sinks.failAll(loadPrefix, reason);
+        receiver.failAll(loadPrefix, reason);
+    }
+
     /** The bytes of Arrow batches that running work holds. Zero when the node is idle. */
     public long batchBytes() {
         return allocator.getAllocatedMemory();

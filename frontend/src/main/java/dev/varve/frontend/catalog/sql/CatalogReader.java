@@ -24,75 +24,221 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.pcollections.HashTreePMap;
+import java.util.stream.Stream;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePVector;
 
-/** Builds a catalog state from the stored rows, leaves first. */
+/**
+ * Builds a catalog state from the stored rows, leaves first: from all of them, or from an earlier state and the rows that have been
+ * touched since. For that, whatever was touched is first taken out, so a row that is no longer found is gone.
+ */
 final class CatalogReader {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
     private final Statements sql;
+    private final CatalogState base;
+    private final Touched touched;
+    private final boolean whole;
+    private final Map<String, Rowset> knownRowsets = new HashMap<>();
     private final Map<Long, List<Rowset>> rowsetsByPartition = new HashMap<>();
     private final Map<Long, Partitions> partitionsByTable = new HashMap<>();
     private final Map<Long, Database> databases = new HashMap<>();
-    private final Map<Long, Dropped> bin = new HashMap<>();
     private final Map<Long, List<Partition>> piecesByTransaction = new HashMap<>();
-    private final Map<Long, PartitionEvent> events = new HashMap<>();
-    private Accounts accounts = Accounts.INITIAL;
+    private PSortedMap<Long, Dropped> bin;
+    private PSortedMap<Long, PartitionEvent> events;
+    private Accounts accounts;
 
-    CatalogReader(Statements sql) {
+    private CatalogReader(Statements sql, CatalogState base, Touched touched, boolean whole) {
         this.sql = sql;
+        this.base = base;
+        this.touched = touched;
+        this.whole = whole;
+        base.snapshot().databases().values().forEach(database -> databases.put(database.id(), database));
+        bin = base.bin();
+        events = base.events().minusAll(touched.events());
+        accounts = new Accounts(base.accounts().byName().minusAll(touched.accounts()));
     }
 
-    CatalogState read() throws SQLException, IOException {
-        sql.each("SELECT * FROM rowsets ORDER BY partition_id, place", this::readRowset);
-        sql.each("SELECT * FROM parts ORDER BY id", this::readPartition);
-        sql.each(
-                "SELECT * FROM dbs",
+    static CatalogState whole(Statements sql) throws SQLException, IOException {
+        return new CatalogReader(sql, CatalogState.empty("UTC"), Touched.nothing(), true).read();
+    }
+
+    static CatalogState after(CatalogState base, Touched touched, Statements sql) throws SQLException, IOException {
+        return new CatalogReader(sql, base, touched, false).read();
+    }
+
+    private CatalogState read() throws SQLException, IOException {
+        List<Table> kept = takeOutTouched();
+        Set<Long> partitions = touched.partitions().keySet();
+        // Of a rowset that the earlier state has, only the place can have changed.
+        String isNew = "CASE WHEN commit_number > ? THEN ";
+        each(
+                "SELECT partition_id, place, id, schema_version, row_count, bytes, path, checksum, " + isNew
+                        + "column_stats END AS column_stats, " + isNew + "inline_rows END AS inline_rows FROM rowsets",
+                List.of(base.commit(), base.commit()),
+                new Keys("partition_id", partitions),
+                " ORDER BY partition_id, place",
+                this::readRowset);
+        each("SELECT * FROM parts", List.of(), new Keys("id", partitions), " ORDER BY id", this::readPartition);
+        each(
+                "dbs",
+                new Keys("id", touched.databases()),
                 row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
-        sql.each("SELECT * FROM tbls", this::readTable);
-        sql.each("SELECT * FROM views", this::readView);
-        sql.each("SELECT * FROM accounts", this::readAccount);
-        sql.each("SELECT * FROM partition_events", this::readEvent);
+        for (Table table : kept) {
+            databases.compute(
+                    base.snapshot().database(table.database()).id(), (id, database) -> requireNonNull(database)
+                            .with(table.with(requireNonNull(partitionsByTable.get(table.id())))));
+        }
+        each("tbls", new Keys("id", touched.tables()), this::readTable);
+        each(
+                "views",
+                Keys.pairs("db_id, name", touched.views(), Touched.ViewKey::databaseId, Touched.ViewKey::name),
+                this::readView);
+        each(
+                "accounts",
+                Keys.pairs("name, host", touched.accounts(), AccountName::user, AccountName::host),
+                this::readAccount);
+        each("partition_events", new Keys("number", touched.events()), this::readEvent);
         Ledger ledger = readLedger();
         PSortedMap<String, Database> byName = TreePMap.from(
                 databases.values().stream().collect(Collectors.toMap(Database::name, database -> database)));
-        List<CatalogState> head = new ArrayList<>();
-        sql.each(
-                "SELECT * FROM head",
-                row -> head.add(new CatalogState(
-                        new CatalogSnapshot(row.getLong("last_commit"), byName),
-                        TreePMap.from(bin),
-                        ledger,
-                        row.getLong("next_id"),
-                        row.getString("time_zone"),
-                        accounts,
-                        TreePMap.from(events))));
-        return head.get(0);
+        return sql.list(
+                        "SELECT * FROM head",
+                        row -> new CatalogState(
+                                new CatalogSnapshot(row.getLong("last_commit"), byName),
+                                bin,
+                                ledger,
+                                row.getLong("next_id"),
+                                row.getString("time_zone"),
+                                accounts,
+                                events))
+                .get(0);
+    }
+
+    /** Returns the tables of which only partitions were touched. */
+    private List<Table> takeOutTouched() {
+        Set<Long> owners = new HashSet<>(touched.partitions().values());
+        Predicate<Table> affected =
+                table -> owners.contains(table.id()) || touched.tables().contains(table.id());
+        List<Table> live = base.snapshot().tables().filter(affected).toList();
+        for (Table table : live) {
+            partitionsByTable.put(table.id(), table.partitions());
+            databases.compute(
+                    base.snapshot().database(table.database()).id(),
+                    (id, database) -> requireNonNull(database).without(table.name()));
+        }
+        boolean onlyLive = touched.tables().isEmpty()
+                && touched.partitions().entrySet().stream().allMatch(key -> partitionsByTable
+                        .getOrDefault(key.getValue(), Partitions.EMPTY)
+                        .find(key.getKey())
+                        .isPresent());
+        if (!onlyLive) {
+            takeOutOfBin();
+        }
+        touched.partitions()
+                .forEach((id, tableId) -> partitionsByTable.computeIfPresent(tableId, (same, partitions) -> {
+                    partitions.find(id).ifPresent(this::remember);
+                    return partitions.find(id).isPresent() ? partitions.without(id) : partitions;
+                }));
+        for (Touched.ViewKey view : touched.views()) {
+            databases.computeIfPresent(
+                    view.databaseId(),
+                    (id, database) ->
+                            database.views().containsKey(view.name()) ? database.without(view.name()) : database);
+        }
+        databases.keySet().removeAll(touched.databases());
+        return live.stream()
+                .filter(table -> !touched.tables().contains(table.id()))
+                .toList();
+    }
+
+    /** The partitions of a table in the bin change only when that table is touched too. */
+    private void takeOutOfBin() {
+        for (Dropped dropped : base.bin().values()) {
+            if (dropped instanceof Dropped.OfTable entry
+                    && touched.tables().contains(entry.table().id())) {
+                partitionsByTable.put(entry.table().id(), entry.table().partitions());
+                bin = bin.minus(dropped.order());
+            } else if (dropped instanceof Dropped.OfPartition entry
+                    && touched.partitions().containsKey(entry.partition().id())) {
+                remember(entry.partition());
+                bin = bin.minus(dropped.order());
+            }
+        }
+    }
+
+    private void remember(Partition partition) {
+        partition.rowsets().forEach(rowset -> knownRowsets.put(rowset.id(), rowset));
+    }
+
+    /** The values of some columns, row after row. */
+    private record Keys(String columns, Collection<?> values) {
+        static <T> Keys pairs(String columns, Set<T> keys, Function<T, Object> first, Function<T, Object> second) {
+            return new Keys(
+                    columns,
+                    keys.stream()
+                            .flatMap(key -> Stream.of(first.apply(key), second.apply(key)))
+                            .toList());
+        }
+
+        String condition() {
+            boolean paired = columns.contains(",");
+            return " WHERE (" + columns + ") IN ("
+                    + String.join(", ", Collections.nCopies(values.size() / (paired ? 2 : 1), paired ? "(?, ?)" : "?"))
+                    + ")";
+        }
+    }
+
+    private void each(String table, Keys keys, Statements.RowHandler<IOException> handler)
+            throws SQLException, IOException {
+        each("SELECT * FROM " + table, List.of(), keys, "", handler);
+    }
+
+    private void each(
+            String select, List<Long> parameters, Keys keys, String order, Statements.RowHandler<IOException> handler)
+            throws SQLException, IOException {
+        if (whole || !keys.values().isEmpty()) {
+            sql.each(
+                    select + (whole ? "" : keys.condition()) + order,
+                    handler,
+                    Stream.concat(parameters.stream(), keys.values().stream()).toArray());
+        }
     }
 
     private void readRowset(ResultSet row) throws SQLException, IOException {
-        String path = row.getString("path");
-        JsonNode columns = MAPPER.readTree(row.getString("column_stats"));
+        String stats = row.getString("column_stats");
         rowsetsByPartition
                 .computeIfAbsent(row.getLong("partition_id"), id -> new ArrayList<>())
-                .add(new Rowset(
-                        row.getString("id"),
-                        path != null
-                                ? new Rowset.Parquet(path, row.getLong("checksum"))
-                                : new Rowset.Inline(ByteString.wrap(row.getBytes("inline_rows"))),
-                        row.getInt("schema_version"),
-                        row.getLong("row_count"),
-                        row.getLong("bytes"),
-                        ValueCodec.stats(columns),
-                        ValueCodec.weakColumns(columns)));
+                .add(
+                        stats == null
+                                ? requireNonNull(knownRowsets.get(row.getString("id")))
+                                : rowset(row, MAPPER.readTree(stats)));
+    }
+
+    private static Rowset rowset(ResultSet row, JsonNode columns) throws SQLException {
+        String path = row.getString("path");
+        return new Rowset(
+                row.getString("id"),
+                path != null
+                        ? new Rowset.Parquet(path, row.getLong("checksum"))
+                        : new Rowset.Inline(ByteString.wrap(row.getBytes("inline_rows"))),
+                row.getInt("schema_version"),
+                row.getLong("row_count"),
+                row.getLong("bytes"),
+                ValueCodec.stats(columns),
+                ValueCodec.weakColumns(columns));
     }
 
     private void readPartition(ResultSet row) throws SQLException, IOException {
@@ -117,7 +263,8 @@ final class CatalogReader {
                     tableId,
                     partitionsByTable.getOrDefault(tableId, Partitions.EMPTY).with(partition));
         } else {
-            bin.put(dropOrder, new Dropped.OfPartition(dropOrder, instant(row, "dropped_at"), tableId, partition));
+            bin = bin.plus(
+                    dropOrder, new Dropped.OfPartition(dropOrder, instant(row, "dropped_at"), tableId, partition));
         }
     }
 
@@ -134,7 +281,7 @@ final class CatalogReader {
         if (row.wasNull()) {
             databases.put(database.id(), database.with(table));
         } else {
-            bin.put(dropOrder, new Dropped.OfTable(dropOrder, instant(row, "dropped_at"), database.id(), table));
+            bin = bin.plus(dropOrder, new Dropped.OfTable(dropOrder, instant(row, "dropped_at"), database.id(), table));
         }
     }
 
@@ -157,7 +304,7 @@ final class CatalogReader {
     }
 
     private void readEvent(ResultSet row) throws SQLException {
-        events.put(
+        events = events.plus(
                 row.getLong("number"),
                 new PartitionEvent(
                         row.getLong("number"),
@@ -172,16 +319,17 @@ final class CatalogReader {
                         row.getLong("bytes")));
     }
 
-    private Ledger readLedger() throws SQLException {
+    private Ledger readLedger() throws SQLException, IOException {
         Map<Label, Ledger.Committed> labels = new HashMap<>();
         Map<Long, Ledger.Prepared> prepared = new HashMap<>();
         Map<String, Ledger.Receipt> receipts = new HashMap<>();
-        sql.each(
-                "SELECT * FROM labels",
+        each(
+                "labels",
+                Keys.pairs("db_id, name", touched.labels(), Label::databaseId, Label::name),
                 row -> labels.put(
                         new Label(row.getLong("db_id"), row.getString("name")),
                         new Ledger.Committed(row.getLong("transaction_id"), instant(row, "committed_at"))));
-        sql.each("SELECT * FROM prepared_loads", row -> {
+        each("prepared_loads", new Keys("transaction_id", touched.prepared()), row -> {
             long id = row.getLong("transaction_id");
             prepared.put(
                     id,
@@ -192,8 +340,9 @@ final class CatalogReader {
                             instant(row, "expires_at"),
                             List.copyOf(piecesByTransaction.getOrDefault(id, List.of()))));
         });
-        sql.each(
-                "SELECT * FROM receipts",
+        each(
+                "receipts",
+                new Keys("client", touched.receipts()),
                 row -> receipts.put(
                         row.getString("client"),
                         new Ledger.Receipt(
@@ -202,7 +351,11 @@ final class CatalogReader {
                                 row.getLong("affected_rows"),
                                 row.getLong("matched_rows"),
                                 instant(row, "written_at"))));
-        return new Ledger(HashTreePMap.from(labels), TreePMap.from(prepared), HashTreePMap.from(receipts));
+        Ledger before = base.ledger();
+        return new Ledger(
+                before.labels().minusAll(touched.labels()).plusAll(labels),
+                before.prepared().minusAll(touched.prepared()).plusAll(prepared),
+                before.receipts().minusAll(touched.receipts()).plusAll(receipts));
     }
 
     private static Instant instant(ResultSet row, String column) throws SQLException {

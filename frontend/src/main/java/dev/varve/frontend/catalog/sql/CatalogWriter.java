@@ -2,6 +2,7 @@ package dev.varve.frontend.catalog.sql;
 
 import dev.varve.api.table.Rowset;
 import dev.varve.frontend.account.Account;
+import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.catalog.Label;
@@ -12,13 +13,29 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import java.sql.SQLException;
 import java.util.HexFormat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the edits of a commit into changes of the stored rows. */
 final class CatalogWriter {
     private CatalogWriter() {}
 
-    static void apply(Statements sql, Edit edit, long commit) throws SQLException {
+    static void write(Statements sql, long previousCommit, CatalogState next, List<Edit> edits) throws SQLException {
+        if (sql.update(
+                        "UPDATE head SET last_commit = ?, next_id = ?, time_zone = ? WHERE last_commit = ?",
+                        next.commit(),
+                        next.nextId(),
+                        next.timeZone(),
+                        previousCommit)
+                != 1) {
+            throw new SQLException("another process has changed it since commit " + previousCommit);
+        }
+        for (Edit edit : edits) {
+            apply(sql, edit, next.commit());
+        }
+    }
+
+    private static void apply(Statements sql, Edit edit, long commit) throws SQLException {
         if (edit instanceof Edit.SpliceRowsets splice) {
             splice(sql, splice, commit);
         } else if (edit instanceof Edit.PutPartition put) {
@@ -120,7 +137,7 @@ final class CatalogWriter {
                     "DELETE FROM prepared_loads WHERE transaction_id = ?",
                     delete.load().transactionId());
             for (Partition piece : delete.load().pieces()) {
-                apply(sql, new Edit.DeletePartition(piece.id()), commit);
+                apply(sql, new Edit.DeletePartition(-delete.load().transactionId(), piece.id()), commit);
             }
         } else {
             Label label = ((Edit.DeleteLabel) edit).label();

@@ -1,10 +1,15 @@
 package dev.varve.frontend.catalog.sql;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Statements implements AutoCloseable {
     interface RowHandler<E extends Exception> {
         void handle(ResultSet row) throws SQLException, E;
+    }
+
+    interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
     }
 
     private final Connection connection;
@@ -25,27 +34,44 @@ final class Statements implements AutoCloseable {
         return connection.equals(other);
     }
 
-    int update(String sql, @Nullable Object... parameters) throws SQLException {
-        PreparedStatement statement = prepare(sql);
-        for (int i = 0; i < parameters.length; i++) {
-            statement.setObject(i + 1, parameters[i]);
-        }
-        return statement.executeUpdate();
+    static VarveException failed(String verb, Exception cause) {
+        Throwable reason =
+                cause instanceof SQLTransientConnectionException && cause.getCause() != null ? cause.getCause() : cause;
+        return ErrorCode.STORAGE_FAILURE.error(
+                "Cannot " + verb + " the catalog: "
+                        + String.valueOf(reason.getMessage())
+                                .lines()
+                                .findFirst()
+                                .orElse(""),
+                cause);
     }
 
-    <E extends Exception> void each(String sql, RowHandler<E> handler) throws SQLException, E {
-        try (ResultSet rows = prepare(sql).executeQuery()) {
+    int update(String sql, @Nullable Object... parameters) throws SQLException {
+        return prepare(sql, parameters).executeUpdate();
+    }
+
+    <E extends Exception> void each(String sql, RowHandler<E> handler, Object... parameters) throws SQLException, E {
+        try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
             while (rows.next()) {
                 handler.handle(rows);
             }
         }
     }
 
-    private PreparedStatement prepare(String sql) throws SQLException {
+    <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) throws SQLException {
+        List<T> rows = new ArrayList<>();
+        each(sql, row -> rows.add(reader.read(row)), parameters);
+        return rows;
+    }
+
+    private PreparedStatement prepare(String sql, @Nullable Object[] parameters) throws SQLException {
         PreparedStatement statement = prepared.get(sql);
         if (statement == null) {
             statement = connection.prepareStatement(sql);
             prepared.put(sql, statement);
+        }
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
         }
         return statement;
     }

@@ -62,10 +62,20 @@ public final class Receiver implements LoadReceiver {
 
     /** Fails the loads in progress, and refuses new ones. */
     public void shutDown(VarveException reason) {
-        List<ReceivedLoad> loads;
         synchronized (this) {
             shutDown = reason;
-            loads = List.copyOf(active.values());
+        }
+        failAll("", reason);
+    }
+
+    /** Fails the loads in progress whose ids begin so. */
+    public void failAll(String prefix, VarveException reason) {
+        List<ReceivedLoad> loads;
+        synchronized (this) {
+            loads = active.entrySet().stream()
+                    .filter(load -> load.getKey().startsWith(prefix))
+                    .map(Map.Entry::getValue)
+                    .toList();
         }
         loads.forEach(load -> load.failUnlessEnded(reason));
     }

@@ -74,10 +74,19 @@ public final class Sinks {
     }
 
     public void shutDown(VarveException reason) {
-        List<SinkInstance> instances;
         synchronized (this) {
             shutDown = reason;
-            instances = List.copyOf(running);
+        }
+        failAll("", reason);
+    }
+
+    /** Stops the instances of the loads whose ids begin so. */
+    public void failAll(String prefix, VarveException reason) {
+        List<SinkInstance> instances;
+        synchronized (this) {
+            instances = running.stream()
+                    .filter(instance -> instance.loadId().startsWith(prefix))
+                    .toList();
         }
         instances.forEach(instance -> instance.abort(reason));
     }

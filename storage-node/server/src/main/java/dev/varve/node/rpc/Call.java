@@ -34,8 +34,8 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     /** Answered with the node's id after a second, so that the caller nearly always has a call that a death would break. */
     static final Call<Nothing, Integer> WATCH = new Call<>("watch", Nothing.class, Integer.class);
 
-    /** To the frontend: joins, or stays joined. The reply is the members. */
-    static final Call<Join, Member[]> JOIN = new Call<>("join", Join.class, Member[].class);
+    /** To a frontend: joins, or stays joined. */
+    static final Call<Join, Welcome> JOIN = new Call<>("join", Join.class, Welcome.class);
 
     static final Call<FindRoutes, Route[]> ROUTES = new Call<>("routes", FindRoutes.class, Route[].class);
 
@@ -52,6 +52,9 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     record FindRoutes(String loadId, List<Tuple> values) {}
 
     record Join(int id, Endpoint endpoint, ClusterIdentity identity) {}
+
+    /** @param loadPrefix what the ids of that frontend's loads begin with, until it restarts */
+    record Welcome(String loadPrefix, List<Member> members) {}
 
     /** A null endpoint is the frontend's own node, which is reached where the frontend is. */
     record Member(int id, @Nullable Endpoint endpoint) {}

@@ -9,6 +9,7 @@ import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.Route;
 import dev.varve.api.type.ByteString;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
@@ -48,6 +49,7 @@ public final class Roster implements AutoCloseable {
             Token token,
             ClusterIdentity identity,
             OptionalInt ownNode,
+            String loadPrefix,
             PartitionService partitions,
             Listener listener) {
         this.token = token;
@@ -59,15 +61,16 @@ public final class Roster implements AutoCloseable {
                 .thenApply(routes -> routes.toArray(Route[]::new)));
         server.handle(Call.NEXT_BATCH, load -> partitions.nextBatch(load).thenApply(batch -> batch.stream()
                 .toArray(ByteString[]::new)));
-        server.handle(Call.JOIN, request -> CompletableFuture.completedStage(join(request)));
+        server.handle(
+                Call.JOIN, request -> CompletableFuture.completedStage(new Call.Welcome(loadPrefix, join(request))));
     }
 
-    private synchronized Call.Member[] join(Call.Join request) {
+    private synchronized List<Call.Member> join(Call.Join request) {
         if (!request.identity().version().equals(identity.version())) {
             throw ErrorCode.INVALID.error("The frontend runs Varve " + identity.version() + ", and this node "
                     + request.identity().version());
         } else if (!request.identity().storeId().equals(identity.storeId())) {
-            throw ErrorCode.INVALID.error("This node's --store is not the folder that the frontend uses");
+            throw ErrorCode.INVALID.error("This node's --store is not the one that the frontend uses");
         }
         if (!closed && !nodes.containsKey(request.id())) {
             AtomicReference<RemoteNode> self = new AtomicReference<>();
@@ -86,7 +89,7 @@ public final class Roster implements AutoCloseable {
                         nodes.values().stream()
                                 .map(node ->
                                         new Call.Member(node.id(), node.client().endpoint())))
-                .toArray(Call.Member[]::new);
+                .toList();
     }
 
     private void watch(RemoteNode node) {

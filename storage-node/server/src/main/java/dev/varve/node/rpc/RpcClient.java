@@ -27,7 +27,7 @@ import org.apache.arrow.memory.RootAllocator;
 
 /** A connection to one other process. Flight's calls block, so each that is waiting has a thread. */
 final class RpcClient implements AutoCloseable {
-    private static final Executor CALLERS = Executors.newCachedThreadPool(task -> {
+    static final Executor CALLERS = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "varve-rpc");
         thread.setDaemon(true);
         return thread;

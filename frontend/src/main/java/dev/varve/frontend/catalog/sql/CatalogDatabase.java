@@ -1,0 +1,156 @@
+package dev.varve.frontend.catalog.sql;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import dev.varve.api.ErrorCode;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** The SQL database that holds a catalog: how to connect to it, and how it spells the catalog's tables. */
+public sealed interface CatalogDatabase {
+    /** A pool of one connection, for commits or else for reading alone. */
+    HikariDataSource pool(boolean forCommits);
+
+    /** Turns a table's name and columns, in the words of {@link CatalogTables}, into a statement. */
+    String createTable(String definition);
+
+    /** A file, which is made if it is missing. */
+    record Sqlite(Path file) implements CatalogDatabase {
+        @Override
+        public HikariDataSource pool(boolean forCommits) {
+            SQLiteConfig sqlite = new SQLiteConfig();
+            // Most of what is written is inline rows, which fill many pages.
+            sqlite.setPageSize(16 << 10);
+            // Or the driver would follow each INSERT with a query for its row id.
+            sqlite.setGetGeneratedKeys(false);
+            sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
+            sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+            SQLiteDataSource source = new SQLiteDataSource(sqlite);
+            source.setUrl("jdbc:sqlite:" + file.toUri());
+            HikariConfig config = new HikariConfig();
+            config.setDataSource(source);
+            return open(config, forCommits, this);
+        }
+
+        @Override
+        public String createTable(String definition) {
+            return "CREATE TABLE IF NOT EXISTS "
+                    + definition
+                            .replace(" ID", " INTEGER PRIMARY KEY")
+                            .replace(" WORD", " TEXT")
+                            .replace(", ANY KEY", "")
+                            .replace(", IN ORDER", "");
+        }
+
+        @Override
+        public String toString() {
+            return file.toString();
+        }
+    }
+
+    /** @param password if empty, the URL's own is used */
+    record MySql(String url, String password) implements CatalogDatabase {
+        /** How long a frontend that has stopped can keep the others from committing. */
+        private static final int SILENT_SECONDS = 15;
+
+        private static final Duration CONNECTING = Duration.ofSeconds(10);
+        private static final Duration ANSWERING = Duration.ofSeconds(60);
+
+        public MySql {
+            if (!url.startsWith("jdbc:mysql:")) {
+                throw ErrorCode.INVALID.error(
+                        "--catalog must be a URL such as jdbc:mysql://HOST:3306/DATABASE?user=NAME");
+            }
+        }
+
+        @Override
+        public HikariDataSource pool(boolean forCommits) {
+            HikariConfig config = new HikariConfig();
+            config.setJdbcUrl(url);
+            if (!password.isEmpty()) {
+                config.setPassword(password);
+            }
+            config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+            config.setConnectionTimeout(CONNECTING.toMillis());
+            config.addDataSourceProperty("connectTimeout", "" + CONNECTING.toMillis());
+            config.addDataSourceProperty("socketTimeout", "" + ANSWERING.toMillis());
+            config.addDataSourceProperty("useServerPrepStmts", "true");
+            config.addDataSourceProperty("cachePrepStmts", "true");
+            config.addDataSourceProperty("prepStmtCacheSize", "64");
+            config.addDataSourceProperty("useLocalSessionState", "true");
+            // A connection that came back by itself would go on outside its transaction.
+            config.addDataSourceProperty("autoReconnect", "false");
+            config.addDataSourceProperty(
+                    "sessionVariables",
+                    "sql_mode='STRICT_ALL_TABLES',innodb_lock_wait_timeout=" + 3 * SILENT_SECONDS
+                            + (forCommits
+                                    ? Stream.of("wait", "net_read", "net_write")
+                                            .map(name -> "," + name + "_timeout=" + SILENT_SECONDS)
+                                            .collect(Collectors.joining())
+                                    : ""));
+            return open(config, forCommits, this);
+        }
+
+        @Override
+        public String createTable(String definition) {
+            return "CREATE TABLE IF NOT EXISTS "
+                    + definition
+                            .replace(" ID", " BIGINT PRIMARY KEY")
+                            .replace(" TEXT", " LONGTEXT")
+                            .replace(" BLOB", " LONGBLOB")
+                            .replace(" WORD", " VARCHAR(255)")
+                            .replace(" WITHOUT ROWID", "")
+                            .replace("ANY KEY", "row_id BIGINT AUTO_INCREMENT PRIMARY KEY INVISIBLE")
+                            .replace("IN ORDER", "INDEX (partition_id, place)")
+                    + " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin";
+        }
+
+        /** Fails if a catalog would not be safe here. */
+        void checkFit(Statements sql) throws SQLException {
+            sql.each(
+                    "SELECT DATABASE(), @@innodb_flush_log_at_trx_commit = 1 AND (NOT @@log_bin OR @@sync_binlog = 1)",
+                    row -> {
+                        if (row.getString(1) == null) {
+                            throw ErrorCode.INVALID.error(
+                                    "--catalog must name a database, as in jdbc:mysql://HOST:3306/DATABASE");
+                        } else if (!row.getBoolean(2)) {
+                            throw ErrorCode.INVALID.error(
+                                    "The MySQL server at " + this
+                                            + " can lose commits in a crash; set innodb_flush_log_at_trx_commit and sync_binlog to 1");
+                        }
+                    });
+            List<String> columns = sql.list(
+                    "SELECT CONCAT(table_name, '.', column_name) FROM information_schema.columns WHERE table_schema = DATABASE()",
+                    row -> row.getString(1));
+            if (!columns.isEmpty() && !columns.contains("head.store_id")) {
+                throw ErrorCode.INVALID.error(
+                        "The database " + this + " has tables that are not Varve's; give --catalog an empty one");
+            }
+        }
+
+        /** Without the parts that can hold a password. */
+        @Override
+        public String toString() {
+            return url.replaceFirst("\\?.*", "").replaceFirst("//.*@", "//").replaceAll("\\(.*\\)", "(...)");
+        }
+    }
+
+    private static HikariDataSource open(HikariConfig config, boolean forCommits, CatalogDatabase database) {
+        config.setPoolName(forCommits ? "catalog" : "catalog-reads");
+        config.setMaximumPoolSize(1);
+        config.setAutoCommit(!forCommits);
+        try {
+            return new HikariDataSource(config);
+        } catch (HikariPool.PoolInitializationException unreachable) {
+            throw ErrorCode.STORAGE_FAILURE.error(
+                    "Cannot open the catalog " + database + ": " + unreachable.getMessage(), unreachable);
+        }
+    }
+}

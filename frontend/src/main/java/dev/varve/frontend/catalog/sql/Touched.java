@@ -1,0 +1,128 @@
+package dev.varve.frontend.catalog.sql;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.catalog.Edit;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.catalog.Ledger;
+import dev.varve.optimizer.statement.AccountName;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the rows that some commits put or deleted. Another frontend follows those commits by reading just these rows again.
+ *
+ * @param partitions for each, the id of its table
+ */
+record Touched(
+        Set<Long> databases,
+        Set<Long> tables,
+        Map<Long, Long> partitions,
+        Set<ViewKey> views,
+        Set<AccountName> accounts,
+        Set<Label> labels,
+        Set<Long> prepared,
+        Set<String> receipts,
+        Set<Long> events) {
+    /** Past this many keys, reading everything is as good. */
+    static final int MOST_KEYS = 10_000;
+
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+
+    record ViewKey(long databaseId, String name) {}
+
+    /** An empty one, to add to. */
+    static Touched nothing() {
+        return new Touched(
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashMap<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>());
+    }
+
+    /** The stored form of what edits touch. Null stands for everything. */
+    static @Nullable String encode(List<Edit> edits) {
+        Touched touched = nothing();
+        edits.forEach(touched::add);
+        return touched.size() > MOST_KEYS ? null : MAPPER.valueToTree(touched).toString();
+    }
+
+    void addEncoded(String json) throws IOException {
+        Touched other = MAPPER.readValue(json, Touched.class);
+        databases.addAll(other.databases);
+        tables.addAll(other.tables);
+        partitions.putAll(other.partitions);
+        views.addAll(other.views);
+        accounts.addAll(other.accounts);
+        labels.addAll(other.labels);
+        prepared.addAll(other.prepared);
+        receipts.addAll(other.receipts);
+        events.addAll(other.events);
+    }
+
+    int size() {
+        return Stream.of(databases, tables, partitions.keySet(), views, accounts, labels, prepared, receipts, events)
+                .mapToInt(Set::size)
+                .sum();
+    }
+
+    private void add(Edit edit) {
+        if (edit instanceof Edit.PutPartition put) {
+            partitions.put(put.partition().id(), put.tableId());
+        } else if (edit instanceof Edit.DeletePartition delete) {
+            partitions.put(delete.id(), delete.tableId());
+        } else if (edit instanceof Edit.PutTable put) {
+            tables.add(put.table().id());
+        } else if (edit instanceof Edit.DeleteTable delete) {
+            tables.add(delete.id());
+        } else if (edit instanceof Edit.PutDatabase put) {
+            databases.add(put.id());
+        } else if (edit instanceof Edit.DeleteDatabase delete) {
+            databases.add(delete.id());
+        } else if (edit instanceof Edit.PutView put) {
+            views.add(new ViewKey(put.databaseId(), put.view().name()));
+        } else if (edit instanceof Edit.DeleteView delete) {
+            views.add(new ViewKey(delete.databaseId(), delete.name()));
+        } else if (edit instanceof Edit.PutAccount put) {
+            accounts.add(put.account().name());
+        } else if (edit instanceof Edit.DeleteAccount delete) {
+            accounts.add(delete.name());
+        } else if (edit instanceof Edit.PutLabel put) {
+            labels.add(put.label());
+        } else if (edit instanceof Edit.DeleteLabel delete) {
+            labels.add(delete.label());
+        } else if (edit instanceof Edit.PutPrepared put) {
+            add(put.load());
+        } else if (edit instanceof Edit.DeletePrepared delete) {
+            add(delete.load());
+        } else if (edit instanceof Edit.PutReceipt put) {
+            receipts.add(put.receipt().client());
+        } else if (edit instanceof Edit.DeleteReceipt delete) {
+            receipts.add(delete.client());
+        } else if (edit instanceof Edit.PutEvent put) {
+            events.add(put.event().number());
+        } else if (edit instanceof Edit.DeleteEvent delete) {
+            events.add(delete.number());
+        } else if (!(edit instanceof Edit.SpliceRowsets)) {
+            // A splice always comes with a put of its partition.
+            throw ErrorCode.INTERNAL.error(
+                    "other frontends cannot follow " + edit.getClass().getSimpleName());
+        }
+    }
+
+    private void add(Ledger.Prepared load) {
+        prepared.add(load.transactionId());
+        load.pieces().forEach(piece -> partitions.put(piece.id(), -load.transactionId()));
+    }
+}

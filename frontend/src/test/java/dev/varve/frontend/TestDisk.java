@@ -1,6 +1,6 @@
 package dev.varve.frontend;
 
-import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Stands between the nodes and the store's syncs: it can fail one, and knows what a power cut would leave. */
-public final class TestDisk implements FileStore.Sync {
+public final class TestDisk implements FolderFiles.Sync {
     /** The sync with this number fails, counting down to 1. */
     public final AtomicInteger failingSync = new AtomicInteger();
 

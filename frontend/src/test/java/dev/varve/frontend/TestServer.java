@@ -3,12 +3,14 @@ package dev.varve.frontend;
 import dev.varve.api.StorageNode;
 import dev.varve.frontend.catalog.CatalogStore;
 import dev.varve.frontend.catalog.SoleJournal;
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
+import dev.varve.frontend.catalog.sql.SharedJournal;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.maintenance.Compactor;
 import dev.varve.node.LocalNode;
 import dev.varve.node.NodeLimits;
-import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import dev.varve.optimizer.CalcitePlanner;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Partition;
@@ -24,6 +26,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A frontend and its nodes in this process, with no port and no background thread: a test runs each step itself. */
 public final class TestServer implements AutoCloseable {
@@ -35,6 +38,8 @@ public final class TestServer implements AutoCloseable {
 
     private final Path folder;
     private final int nodeCount;
+    private final @Nullable CatalogDatabase shared;
+    private final String scratch;
     private final List<LocalNode> nodes = new ArrayList<>();
     private final AtomicLong connections = new AtomicLong();
     private Frontend frontend;
@@ -42,15 +47,28 @@ public final class TestServer implements AutoCloseable {
 
     /** Starts with an empty database named db, which every client uses. */
     public TestServer(Path folder, int nodeCount) {
+        this(folder, nodeCount, null, "scratch");
+    }
+
+    private TestServer(Path folder, int nodeCount, @Nullable CatalogDatabase shared, String scratch) {
         this.folder = folder;
         this.nodeCount = nodeCount;
+        this.shared = shared;
+        this.scratch = scratch;
         start();
+    }
+
+    /** One of the frontends that share a catalog and a folder, with a node of its own. */
+    public static TestServer sharing(CatalogDatabase catalog, Path folder, String name) {
+        return new TestServer(folder, 1, catalog, name);
     }
 
     private void start() {
         frontend = new Frontend(
-                new SoleJournal(storeHooks.wrap(
-                        CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC"))),
+                shared != null
+                        ? SharedJournal.open(shared, "UTC", clock)
+                        : new SoleJournal(storeHooks.wrap(
+                                CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC"))),
                 plannerHooks.wrap(Planner.class, new CalcitePlanner()),
                 clock,
                 "");
@@ -58,8 +76,8 @@ public final class TestServer implements AutoCloseable {
         for (int id = 1; id <= nodeCount; id++) {
             LocalNode node = LocalNode.open(
                     id,
-                    new FileStore(store(), disk),
-                    folder.resolve("scratch" + id),
+                    new FolderFiles(store(), disk),
+                    folder.resolve(scratch + id),
                     cluster::node,
                     frontend.services().loads().partitionService(),
                     NodeLimits.standard());

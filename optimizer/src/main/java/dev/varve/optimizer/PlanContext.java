@@ -57,6 +57,11 @@ public interface PlanContext {
     /** The ids of the storage nodes that were alive when the statement began. */
     List<Integer> nodes();
 
+    /** Whether a node must fetch a file before it first reads it, so that a rowset should keep to one node. */
+    default boolean nodesFetchFiles() {
+        return false;
+    }
+
     /** Runs a short fragment, for constants that only the engine can compute or the join keys of a small table. */
     List<List<Value>> evaluate(Fragment fragment);
 }

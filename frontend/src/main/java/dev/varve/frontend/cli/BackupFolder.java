@@ -12,8 +12,8 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.sql.CatalogFile;
 import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileTarget;
+import dev.varve.node.store.FolderStore;
 import dev.varve.node.store.OfflineStore;
-import dev.varve.node.store.StoreMark;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,7 +82,7 @@ final class BackupFolder implements AutoCloseable {
         Folders.enclosing(
                         root,
                         folder -> DataFolder.isOne(folder)
-                                || StoreMark.read(folder).isPresent())
+                                || new FolderStore(folder).mark().isPresent())
                 .ifPresent(data -> {
                     throw ErrorCode.INVALID.error("A backup in " + root + " would be lost with the data in " + data
                             + "; choose a folder outside it");

@@ -10,9 +10,9 @@ import dev.varve.frontend.backup.Holding;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.sql.CatalogFile;
 import dev.varve.node.store.Disk;
+import dev.varve.node.store.FolderStore;
 import dev.varve.node.store.OfflineStore;
 import dev.varve.node.store.RowsetAudit;
-import dev.varve.node.store.StoreMark;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -92,7 +92,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private OfflineStore storeOf(DataFolder folder, CatalogFile catalog) {
         Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
-        if (!StoreMark.read(files).equals(Optional.of(catalog.storeId()))) {
+        if (!new FolderStore(files).mark().equals(Optional.of(catalog.storeId()))) {
             throw new Failure("The store " + files
                     + " is missing, or its store-id is not this catalog's; give the server's --store");
         }

@@ -109,7 +109,11 @@ final class DataFolder implements AutoCloseable {
     }
 
     Path store() {
-        return root.resolve("store");
+        return store(root);
+    }
+
+    static Path store(Path data) {
+        return data.toAbsolutePath().normalize().resolve("store");
     }
 
     Path tls() {

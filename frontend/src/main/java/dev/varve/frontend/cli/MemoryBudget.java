@@ -36,12 +36,7 @@ record MemoryBudget(long bytes) {
                             / 4
                             * 3));
         }
-        Matcher size = SIZE.matcher(given);
-        if (!size.matches()) {
-            throw ErrorCode.INVALID.error(
-                    "--memory must be a whole number and M or G, such as 4G, not '" + given + "'");
-        }
-        long bytes = Long.parseLong(size.group(1)) * MEBIBYTE * (size.group(2).equalsIgnoreCase("G") ? 1024 : 1);
+        long bytes = bytes("--memory", given);
         if (bytes < LEAST) {
             throw ErrorCode.INVALID.error("--memory must be at least " + LEAST / MEBIBYTE + "M");
         }
@@ -54,6 +49,15 @@ record MemoryBudget(long bytes) {
                             given);
         }
         return new MemoryBudget(bytes);
+    }
+
+    static long bytes(String option, String given) {
+        Matcher size = SIZE.matcher(given);
+        if (!size.matches()) {
+            throw ErrorCode.INVALID.error(
+                    option + " must be a whole number and M or G, such as 4G, not '" + given + "'");
+        }
+        return Long.parseLong(size.group(1)) * MEBIBYTE * (size.group(2).equalsIgnoreCase("G") ? 1024 : 1);
     }
 
     private long outsideJvm() {

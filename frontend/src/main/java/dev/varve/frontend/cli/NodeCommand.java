@@ -8,13 +8,13 @@ import dev.varve.frontend.maintenance.RepeatingTask;
 import dev.varve.node.LocalNode;
 import dev.varve.node.NodeLimits;
 import dev.varve.node.rpc.ClusterIdentity;
+import dev.varve.node.rpc.Credentials;
 import dev.varve.node.rpc.Endpoint;
 import dev.varve.node.rpc.FrontendLink;
 import dev.varve.node.rpc.Frontends;
 import dev.varve.node.rpc.RpcServer;
-import dev.varve.node.rpc.Token;
 import dev.varve.node.store.Disk;
-import dev.varve.node.store.StoreMark;
+import dev.varve.node.store.Store;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -29,6 +29,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code varve node}: a storage node that works for frontends in other processes. */
@@ -55,13 +56,14 @@ final class NodeCommand implements Callable<Integer> {
             description = "The host and --rpc-port of each frontend.")
     private @Nullable List<String> join;
 
-    @Option(
-            names = "--store",
-            paramLabel = "DIR",
-            required = true,
-            showDefaultValue = Visibility.NEVER,
-            description = "The frontend's store, as this machine sees it.")
-    private Path store = Path.of("");
+    @Mixin
+    private final StoreOptions storeOptions = new StoreOptions();
+
+    @Mixin
+    private final CacheOption cache = new CacheOption();
+
+    @Mixin
+    private final RpcOptions rpc = new RpcOptions();
 
     @Option(
             names = "--rpc-port",
@@ -78,7 +80,7 @@ final class NodeCommand implements Callable<Integer> {
     @Option(
             names = "--data",
             paramLabel = "DIR",
-            description = "This node's own folder, for spills. By default a temporary one.")
+            description = "This node's own folder, for spills and the cache. By default a temporary one.")
     private @Nullable Path data;
 
     @Option(names = "--memory", paramLabel = "SIZE", description = MemoryBudget.DESCRIPTION)
@@ -87,7 +89,7 @@ final class NodeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         NodeLimits limits = MemoryBudget.of(memory).node();
-        Token token = ClusterToken.fromEnvironment();
+        Credentials credentials = rpc.credentials();
         List<Endpoint> addresses = requireNonNull(join).stream()
                 .map(NodeCommand::endpoint)
                 .distinct()
@@ -96,28 +98,34 @@ final class NodeCommand implements Callable<Integer> {
         if (address.isAnyLocalAddress()) {
             throw ErrorCode.INVALID.error("--bind must be one address, at which the frontend can reach this node");
         }
-        String storeId = StoreMark.read(store)
-                .orElseThrow(() -> ErrorCode.INVALID.error(
-                        store + " is not a Varve store; give the frontend's --store, and start the frontend first"));
+
         int id = newId();
         try (Lifetime lifetime = new Lifetime()) {
-            Path scratch = data == null
+            Store store = lifetime.own(storeOptions
+                    .open()
+                    .orElseThrow(() -> ErrorCode.INVALID.error("--store is missing; give the frontend's")));
+            String storeId = store.mark()
+                    .orElseThrow(() -> ErrorCode.INVALID.error(store
+                            + " is not a Varve store; give the frontend's --store, and start the frontend first"));
+            Path home = data == null
                     ? Files.createTempDirectory("varve-node")
-                    : lifetime.own(DataFolder.lock(data)).scratch();
-            lifetime.own(() -> Disk.delete(Disk.emptyFolder(scratch)));
-            RpcServer server = Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token));
+                    : lifetime.own(DataFolder.lock(data)).root();
+            Path scratch = home.resolve("scratch");
+            lifetime.own(() -> Disk.delete(Disk.emptyFolder(data == null ? home : scratch)));
+            RpcServer server =
+                    Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, credentials));
             Endpoint endpoint = new Endpoint(address.getHostAddress(), server.port());
             AtomicReference<LocalNode> self = new AtomicReference<>();
             Frontends frontends = lifetime.own(new Frontends(
                     addresses,
-                    token,
+                    credentials,
                     id,
                     endpoint,
                     new ClusterIdentity(Version.NUMBER, storeId),
                     lost -> requireNonNull(self.get()).abandon(lost)));
             LocalNode node = lifetime.own(LocalNode.open(
                     id,
-                    store,
+                    cache.files(store, home),
                     scratch,
                     peer -> peer == id ? requireNonNull(self.get()) : frontends.peer(peer),
                     frontends,
@@ -146,7 +154,7 @@ final class NodeCommand implements Callable<Integer> {
                 if (link.heartbeat()) {
                     return link;
                 } else if (!told) {
-                    System.out.println("Waiting for the frontend at " + link.endpoint());
+                    System.out.println("Waiting for the frontend at " + link.endpoint() + ". " + link.trouble());
                 }
             }
             Thread.sleep(HEARTBEAT.toMillis());

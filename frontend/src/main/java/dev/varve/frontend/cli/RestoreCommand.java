@@ -7,21 +7,25 @@ import dev.varve.api.ErrorCode;
 import dev.varve.client.Failure;
 import dev.varve.client.Progress;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.frontend.catalog.sql.SharedJournal;
 import dev.varve.frontend.retention.Rules;
 import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileTarget;
-import dev.varve.node.store.OfflineStore;
-import dev.varve.node.store.StoreMark;
+import dev.varve.node.store.FolderStore;
+import dev.varve.node.store.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -47,8 +51,11 @@ final class RestoreCommand implements Callable<Integer> {
             description = "The data folder to make. It must be missing or empty.")
     private @Nullable Path data;
 
-    @Option(names = "--store", paramLabel = "DIR", description = "Where the files go, if not in the data folder.")
-    private @Nullable Path store;
+    @Mixin
+    private final StoreOptions storeOptions = new StoreOptions();
+
+    @Mixin
+    private final CatalogOption catalog = new CatalogOption();
 
     @Option(
             names = "--skip-damaged",
@@ -62,33 +69,40 @@ final class RestoreCommand implements Callable<Integer> {
     public Integer call() {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
         return Failure.exitCode(spec.commandLine().getErr(), () -> {
-            try (BackupFolder backup = BackupFolder.lockToRead(requireNonNull(from))) {
+            Optional<CatalogDatabase> shared = catalog.shared(storeOptions);
+            try (BackupFolder backup = BackupFolder.lockToRead(requireNonNull(from));
+                    Store store = storeOptions.open().orElse(new FolderStore(DataFolder.store(requireNonNull(data))))) {
                 CatalogState state = backup.catalog().state();
-                if (store != null) {
-                    BackupFolder.refuseInside(store);
+                if (store instanceof FolderStore files) {
+                    BackupFolder.refuseInside(files.root());
                 }
                 try (DataFolder folder = DataFolder.lockToRestore(requireNonNull(data))) {
-                    restore(state, backup, folder);
+                    restore(state, backup, folder, store, shared);
                     report(state, folder, out);
                 }
             }
         });
     }
 
-    private void restore(CatalogState state, BackupFolder backup, DataFolder folder) throws IOException {
+    private void restore(
+            CatalogState state, BackupFolder backup, DataFolder folder, Store store, Optional<CatalogDatabase> shared)
+            throws IOException {
         if (!Files.exists(folder.restoreMark())) {
             Disk.replace(
                     folder.restoreMark(),
                     out -> out.write(UUID.randomUUID().toString().getBytes(UTF_8)));
         }
         String storeId = Files.readString(folder.restoreMark());
-        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
-        backup.copyFiles(state, claim(files, storeId), this::damaged);
-
-        Path draft = Disk.emptyFolder(folder.scratch()).resolve("catalog.db");
-        new CatalogFile(state, storeId).write(draft);
-        Disk.replace(folder.catalog(), out -> Files.copy(draft, out));
-        Disk.delete(draft);
+        Runnable copyFiles = () -> backup.copyFiles(state, claim(store, storeId, folder), this::damaged);
+        if (shared.isPresent()) {
+            SharedJournal.fill(shared.get(), state, storeId, copyFiles);
+        } else {
+            copyFiles.run();
+            Path draft = Disk.emptyFolder(folder.scratch()).resolve("catalog.db");
+            new CatalogFile(state, storeId).write(draft);
+            Disk.replace(folder.catalog(), out -> Files.copy(draft, out));
+            Disk.delete(draft);
+        }
         Disk.delete(folder.restoreMark());
         Disk.sync(folder.root());
     }
@@ -102,15 +116,14 @@ final class RestoreCommand implements Callable<Integer> {
         errors.flush();
     }
 
-    private static FileTarget claim(Path files, String storeId) {
-        if (StoreMark.read(files).filter(found -> !found.equals(storeId)).isPresent()) {
+    private static FileTarget claim(Store store, String storeId, DataFolder folder) {
+        if (store.mark().filter(found -> !found.equals(storeId)).isPresent()) {
             throw ErrorCode.INVALID.error(
-                    "The store " + files + " belongs to another installation; choose an empty folder with --store");
-        } else if (!Files.exists(files)) {
-            Disk.privateFolder(files);
+                    "The store " + store + " belongs to another installation; choose an empty one with --store");
         }
-        StoreMark.claim(files, storeId, false);
-        return new OfflineStore(files);
+        FileTarget target = store.target(folder.scratch());
+        store.claim(storeId, false);
+        return target;
     }
 
     private static void report(CatalogState state, DataFolder folder, PrintWriter out) {

@@ -26,11 +26,13 @@ import dev.varve.frontend.protocol.Tls;
 import dev.varve.frontend.session.Services;
 import dev.varve.node.LocalNode;
 import dev.varve.node.rpc.ClusterIdentity;
+import dev.varve.node.rpc.Credentials;
 import dev.varve.node.rpc.Endpoint;
 import dev.varve.node.rpc.Roster;
 import dev.varve.node.rpc.RpcServer;
-import dev.varve.node.rpc.Token;
-import dev.varve.node.store.StoreMark;
+import dev.varve.node.store.FolderStore;
+import dev.varve.node.store.S3Store;
+import dev.varve.node.store.Store;
 import dev.varve.optimizer.CalcitePlanner;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -41,11 +43,13 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -119,18 +123,17 @@ final class ServeCommand implements Callable<Integer> {
             description = "Fill a database named demo with generated events.")
     private boolean demo;
 
-    @Option(
-            names = "--catalog",
-            paramLabel = "URL",
-            description =
-                    "Keep the catalog in MySQL, which frontends share: jdbc:mysql://HOST/DATABASE?user=NAME. Its password goes in VARVE_CATALOG_PASSWORD.")
-    private @Nullable String catalog;
+    @Mixin
+    private final CatalogOption catalog = new CatalogOption();
 
-    @Option(
-            names = "--store",
-            paramLabel = "DIR",
-            description = "Where the files are kept, if not in the data folder. Nodes share it.")
-    private @Nullable Path store;
+    @Mixin
+    private final StoreOptions storeOptions = new StoreOptions();
+
+    @Mixin
+    private final CacheOption cache = new CacheOption();
+
+    @Mixin
+    private final RpcOptions rpc = new RpcOptions();
 
     @Option(
             names = "--rpc-port",
@@ -163,9 +166,11 @@ final class ServeCommand implements Callable<Integer> {
         MemoryBudget budget = MemoryBudget.of(memory);
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
+            Store store = lifetime.own(storeOptions.open().orElse(new FolderStore(folder.store())));
             Journal journal = openCatalog(folder);
             Frontend frontend = lifetime.own(new Frontend(journal, new CalcitePlanner(), Clock.systemUTC(), password));
             configure(frontend.services(), budget);
+            frontend.services().cluster().setStore(new Cluster.Files(store.prefix(), store instanceof S3Store));
             // Planning needs no node, so it warms up while the engine loads.
             Thread planning = new Thread(() -> warmUp(frontend, "EXPLAIN "), "varve-warm-up");
             planning.setDaemon(true);
@@ -177,7 +182,7 @@ final class ServeCommand implements Callable<Integer> {
                             : Certificates.selfSigned(
                                     folder.tls(), frontend.services().clock().instant()),
                     requireTls);
-            String joining = startNodes(frontend, folder, journal.storeId(), address, budget, metrics, lifetime);
+            String joining = startNodes(frontend, folder, store, address, budget, metrics, lifetime);
             MySqlServer mysql = lifetime.own(Listening.on(
                     address, port, "--port", socket -> MySqlServer.start(socket, frontend.sessions(), tls)));
             HttpServer http = lifetime.own(Listening.on(
@@ -217,20 +222,16 @@ final class ServeCommand implements Callable<Integer> {
 
     private Journal openCatalog(DataFolder folder) {
         String zone = ZoneId.systemDefault().getId();
-        if (catalog == null) {
+        Optional<CatalogDatabase> shared = catalog.shared(storeOptions);
+        if (shared.isEmpty()) {
             return new SoleJournal(SqlCatalogStore.openSqlite(folder.catalog(), zone));
-        } else if (store == null) {
-            throw ErrorCode.INVALID.error("--catalog needs a --store that all frontends and nodes share");
+
         } else if (Files.exists(folder.catalog())) {
             throw ErrorCode.INVALID.error(
                     "The data folder " + folder.root()
                             + " has a catalog of its own, which --catalog would leave behind; move it by backup and restore, and choose another --data");
         }
-        return SharedJournal.open(
-                new CatalogDatabase.MySql(
-                        catalog, Objects.requireNonNullElse(System.getenv("VARVE_CATALOG_PASSWORD"), "")),
-                zone,
-                Clock.systemUTC());
+        return SharedJournal.open(shared.get(), zone, Clock.systemUTC());
     }
 
     private void configure(Services services, MemoryBudget budget) {
@@ -245,23 +246,26 @@ final class ServeCommand implements Callable<Integer> {
     private String startNodes(
             Frontend frontend,
             DataFolder folder,
-            String storeId,
+            Store store,
             InetAddress address,
             MemoryBudget budget,
             Metrics metrics,
             Lifetime lifetime) {
-        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
-        StoreMark.claim(
-                files,
-                storeId,
-                !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
+        String storeId = frontend.services().catalog().storeId();
+        store.claim(
+                storeId, !Pins.filesOf(frontend.services().catalog().current()).isEmpty());
         Cluster cluster = frontend.services().cluster();
         PartitionService partitions = frontend.services().loads().partitionService();
         // Other nodes may work for several frontends, and must tell their embedded nodes apart.
-        int embedded = catalog == null ? EMBEDDED_NODE : NodeCommand.newId();
+        int embedded = frontend.services().catalog().peers().arePossible() ? NodeCommand.newId() : EMBEDDED_NODE;
         if (!noNode) {
-            LocalNode node = lifetime.own(
-                    LocalNode.open(embedded, files, folder.scratch(), cluster::node, partitions, budget.node()));
+            LocalNode node = lifetime.own(LocalNode.open(
+                    embedded,
+                    cache.files(store, folder.root()),
+                    folder.scratch(),
+                    cluster::node,
+                    partitions,
+                    budget.node()));
             cluster.add(node, "embedded");
             metrics.watchNode(
                     node::batchBytes, budget.node().batchMemory(), budget.node().engineMemory());
@@ -269,13 +273,13 @@ final class ServeCommand implements Callable<Integer> {
         if (rpcPort == null) {
             return "";
         }
-        Token token = ClusterToken.fromEnvironment();
-        RpcServer server =
-                lifetime.own(Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, token)));
+        Credentials credentials = rpc.credentials();
+        RpcServer server = lifetime.own(
+                Listening.on(address, rpcPort, "--rpc-port", socket -> RpcServer.start(socket, credentials)));
         cluster.members().forEach(server::serve);
         lifetime.own(new Roster(
                 server,
-                token,
+                credentials,
                 new ClusterIdentity(Version.NUMBER, storeId),
                 noNode ? OptionalInt.empty() : OptionalInt.of(embedded),
                 frontend.services().catalog().pins().process(),
@@ -291,7 +295,7 @@ final class ServeCommand implements Callable<Integer> {
                         cluster.remove(id);
                     }
                 }));
-        return "  varve node --join " + new Endpoint(address.getHostAddress(), server.port()) + " --store " + files
+        return "  varve node --join " + new Endpoint(address.getHostAddress(), server.port()) + " --store " + store
                 + System.lineSeparator();
     }
 

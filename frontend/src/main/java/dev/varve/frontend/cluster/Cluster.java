@@ -22,6 +22,14 @@ public final class Cluster {
             Instant joined,
             @Nullable Instant left) {}
 
+    /**
+     * Where the nodes' files are.
+     *
+     * @param prefix what other programs put before a file's path
+     * @param cached whether a node must fetch a file before it first reads it
+     */
+    public record Files(String prefix, boolean cached) {}
+
     private static final int MOST_DEAD_REMEMBERED = 20;
 
     private final Clock clock;
@@ -32,8 +40,18 @@ public final class Cluster {
     /** Guarded by this. */
     private final List<Membership> history = new ArrayList<>();
 
+    private volatile Files files = new Files("", false);
+
     public Cluster(Clock clock) {
         this.clock = clock;
+    }
+
+    public void setStore(Files where) {
+        files = where;
+    }
+
+    public Files files() {
+        return files;
     }
 
     public synchronized void add(StorageNode node, String address) {

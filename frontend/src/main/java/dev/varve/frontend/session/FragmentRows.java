@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.arrow.BatchRows;
+import dev.varve.api.query.Affinity;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.query.Work;
@@ -60,16 +61,17 @@ final class FragmentRows implements AutoCloseable {
      * Starts a fragment and waits for its first batch. Until then the client has been sent nothing, so the loss of a node
      * only means running it again on the others.
      *
-     * @param fragment for the ids of the nodes that are alive at each attempt; the first of them runs it
+     * @param fragment for the ids of the nodes that are alive at each attempt
      */
     static FragmentRows start(Cluster cluster, Function<List<Integer>, Fragment> fragment, Cancellation cancellation) {
         for (int attempt = 1; ; attempt++) {
             try {
-                List<StorageNode> live = cluster.rotated();
-                return new FragmentRows(
-                        live.get(0),
-                        fragment.apply(live.stream().map(StorageNode::id).toList()),
-                        cancellation);
+                List<Integer> live =
+                        cluster.rotated().stream().map(StorageNode::id).toList();
+                Fragment made = fragment.apply(live);
+                int node =
+                        cluster.files().cached() ? Affinity.nodeFor(made, live).orElse(live.get(0)) : live.get(0);
+                return new FragmentRows(cluster.node(node), made, cancellation);
             } catch (VarveException failure) {
                 if (failure.code() != ErrorCode.NODE_LOST || attempt == ATTEMPTS) {
                     throw failure;

@@ -242,6 +242,11 @@ public final class StatementContext implements PlanContext {
     }
 
     @Override
+    public boolean nodesFetchFiles() {
+        return services.cluster().files().cached();
+    }
+
+    @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         List<List<Value>> rows = new ArrayList<>();
         forEachRow(fragment, rows::add);

@@ -8,7 +8,7 @@ import dev.varve.frontend.ServerTest;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.protocol.MySqlServer;
 import dev.varve.frontend.protocol.TestTls;
-import dev.varve.node.store.StoreMark;
+import dev.varve.node.store.FolderStore;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -59,7 +59,8 @@ class BackupCommandsTest extends ServerTest {
     void fill() throws IOException {
         backup = outside.resolve("the [backup] *");
         restored = outside.resolve("restored");
-        StoreMark.claim(server.store(), server.frontend().services().catalog().storeId(), false);
+        new FolderStore(server.store())
+                .claim(server.frontend().services().catalog().storeId(), false);
         server.run("CREATE TABLE t (d DATE NOT NULL, n INT)" + BY_DAY);
         addFiles(0, 1, 2);
         port = listen(server);

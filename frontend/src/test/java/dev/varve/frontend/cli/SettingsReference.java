@@ -25,7 +25,8 @@ final class SettingsReference {
                 3. the file that `--config` or `VARVE_CONFIG` names, by default an archive's `conf/varve.conf`: `http-port = 8031`
 
                 The file is a Java properties file in UTF-8; relative paths start at the working folder. An unknown name or a bad value
-                stops the start. Secrets are only in the environment: `VARVE_ROOT_PASSWORD` and `VARVE_CLUSTER_TOKEN`.
+                stops the start. Secrets are only in the environment: `VARVE_ROOT_PASSWORD`, `VARVE_CLUSTER_TOKEN`,
+                `VARVE_CATALOG_PASSWORD` and those of the AWS SDK.
                 This page is generated from the declarations.
 
                 ## varve serve

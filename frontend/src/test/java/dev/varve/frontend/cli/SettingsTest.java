@@ -68,7 +68,7 @@ class SettingsTest {
     void aNodeTakesWhatItRequiresFromTheFile() throws IOException {
         CommandLine node = new CommandLine(new NodeCommand()).setDefaultValueProvider(new SettingSources(Map.of()));
         node.parseArgs("--config", file("join = a:1\nstore = /s\nhttp-port = 1"));
-        assertThat(values(node.getCommandSpec(), "join", "store")).containsExactly("a:1", "/s");
+        assertThat(values(node.getCommandSpec(), "join", "store")).containsExactly("[a:1]", "/s");
     }
 
     @Test

@@ -163,6 +163,17 @@ final class SimulatedNode implements StorageNode {
     }
 
     @Override
+    public CompletableFuture<List<Rowset>> flatten(
+            String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public CompletableFuture<Void> writeFile(String path, ByteString bytes) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
         throw new UnsupportedOperationException();
     }

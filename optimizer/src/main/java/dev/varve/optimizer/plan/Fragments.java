@@ -113,6 +113,16 @@ final class Fragments {
     }
 
     private Fragment.Input gather(Source.Gathered gathered, List<Integer> nodes) {
+        if (context.nodesFetchFiles() && !partitions(gathered.read()).isEmpty()) {
+            return new Fragment.Gather(
+                    gathered.name(),
+                    gathered.part().types(),
+                    Shares.byAffinity(gathered.read().access().schema(), partitions(gathered.read()), nodes)
+                            .entrySet()
+                            .stream()
+                            .map(share -> new Fragment.Share(share.getKey(), share(gathered, share.getValue())))
+                            .toList());
+        }
         List<List<List<Rowset>>> shares = shares(gathered.read(), nodes.size());
         // In order of id, so that a node reads the same files, and finds their results in its cache, whichever node
         // merges.

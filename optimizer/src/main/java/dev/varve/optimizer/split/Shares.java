@@ -1,5 +1,6 @@
 package dev.varve.optimizer.split;
 
+import dev.varve.api.query.Affinity;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.prune.Pruner;
@@ -47,6 +48,21 @@ public final class Shares {
                     shares.computeIfAbsent(share, first -> new ArrayList<>()).add(run));
         }
         return List.copyOf(shares.values());
+    }
+
+    /** A share for each node that has an {@link Affinity} for some of the rowsets. These are not consecutive runs. */
+    public static SortedMap<Integer, List<List<Rowset>>> byAffinity(
+            TableSchema schema, List<List<Rowset>> partitions, List<Integer> nodes) {
+        SortedMap<Integer, List<List<Rowset>>> shares = new TreeMap<>();
+        for (List<Rowset> partition : partitions) {
+            SortedMap<Integer, List<Rowset>> parts = new TreeMap<>();
+            pieces(schema, partition).forEach(piece -> parts.computeIfAbsent(
+                            Affinity.nodeFor(piece.get(0), nodes), node -> new ArrayList<>())
+                    .addAll(piece));
+            parts.forEach((node, part) ->
+                    shares.computeIfAbsent(node, first -> new ArrayList<>()).add(part));
+        }
+        return shares;
     }
 
     private static List<List<Rowset>> pieces(TableSchema schema, List<Rowset> partition) {

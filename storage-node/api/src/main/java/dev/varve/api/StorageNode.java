@@ -5,6 +5,7 @@ import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
+import dev.varve.api.table.FileNames;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
@@ -38,6 +39,10 @@ public interface StorageNode extends LoadReceiver {
     CompletableFuture<List<Rowset>> removeRows(
             String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions);
 
+    /** Writes the rows of some partitions' rowsets as files that hold every column and need no merging, for other programs to read. */
+    CompletableFuture<List<Rowset>> flatten(
+            String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions);
+
     /** A key that occurs twice in {@code added}, or in both lists. */
     CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added);
 
@@ -46,6 +51,9 @@ public interface StorageNode extends LoadReceiver {
 
     /** Some of a file's bytes, unverified; fewer than {@code length} at its end. */
     CompletableFuture<ByteString> readFile(String path, long offset, int length);
+
+    /** Adds a small file, durably. Its path comes from {@link FileNames#newPath}. */
+    CompletableFuture<Void> writeFile(String path, ByteString bytes);
 
     /** Deletes files by their paths inside the store. A missing file is not an error. */
     CompletableFuture<Void> deleteFiles(List<String> paths);

@@ -26,6 +26,7 @@ import dev.varve.node.scan.RepeatedKeys;
 import dev.varve.node.source.QuerySource;
 import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import dev.varve.node.write.Compactor;
 import dev.varve.node.write.LoadWriter;
 import java.nio.file.Path;
@@ -86,7 +87,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
             IntFunction<StorageNode> peers,
             PartitionService partitions,
             NodeLimits limits) {
-        return open(id, new FileStore(store), scratch, peers, partitions, limits);
+        return open(id, new FolderFiles(store), scratch, peers, partitions, limits);
     }
 
     public static LocalNode open(
@@ -154,6 +155,17 @@ public final class LocalNode implements StorageNode, AutoCloseable {
             String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
         return CompletableFuture.supplyAsync(
                 () -> compactor.remove(jobId, tableId, schema, rowset, positions), scheduler);
+    }
+
+    @Override
+    public CompletableFuture<List<Rowset>> flatten(
+            String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions) {
+        return CompletableFuture.supplyAsync(() -> compactor.flatten(jobId, tableId, schema, partitions), scheduler);
+    }
+
+    @Override
+    public CompletableFuture<Void> writeFile(String path, ByteString bytes) {
+        return CompletableFuture.runAsync(() -> store.write(path, bytes), scheduler);
     }
 
     @Override

@@ -25,7 +25,7 @@ import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.scan.Scans;
-import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -68,7 +68,7 @@ final class Cluster implements AutoCloseable {
         for (int id = 0; id < size; id++) {
             nodes.add(LocalNode.open(
                     id,
-                    new FileStore(store),
+                    new FolderFiles(store),
                     scratch.resolve("n" + id),
                     this::peer,
                     (load, values) -> partitions.routes(load, values),

@@ -54,24 +54,36 @@ public final class SharedJournal implements Journal {
         }
     }
 
-    /** Stores a whole state, as that of the installation {@code storeId}, in a database that no frontend has used. Repeating it does nothing. */
-    public static void fill(CatalogDatabase database, CatalogState state, String storeId) {
-        try (HeadLock head = prepare(database, state.timeZone());
-                HeadLock.Held held = head.acquire()) {
-            if (!storeId(held.sql()).equals(storeId)) {
-                if (!held.sql()
-                        .list("SELECT 1 FROM commits LIMIT 1", row -> true)
-                        .isEmpty()) {
-                    throw ErrorCode.INVALID.error(
-                            "The catalog " + database + " has been used; restore into an empty database");
+    /**
+     * Stores a whole state, as that of the installation {@code storeId}, in a database that no frontend has used. Repeating it does
+     * nothing, since a frontend may have started meanwhile.
+     *
+     * @param first puts the state's files in place
+     */
+    public static void fill(CatalogDatabase database, CatalogState state, String storeId, Runnable first) {
+        try (HeadLock head = prepare(database, state.timeZone())) {
+            try (HeadLock.Held held = head.acquire()) {
+                if (storeId(held.sql()).equals(storeId)) {
+                    return;
                 }
+                requireUnused(database, held.sql());
+            }
+            first.run();
+            try (HeadLock.Held held = head.acquire()) {
+                requireUnused(database, held.sql());
                 CatalogWriter.write(held.sql(), 0, state, WholeState.edits(state));
                 held.sql().update("UPDATE head SET store_id = ?", storeId);
                 startLog(held.sql());
+                held.commit();
             }
-            held.commit();
         } catch (SQLException failure) {
             throw Statements.failed("write", failure);
+        }
+    }
+
+    private static void requireUnused(CatalogDatabase database, Statements sql) throws SQLException {
+        if (!sql.list("SELECT 1 FROM commits LIMIT 1", row -> true).isEmpty()) {
+            throw ErrorCode.INVALID.error("The catalog " + database + " has been used; restore into an empty database");
         }
     }
 

@@ -35,7 +35,7 @@ public record DecodedBlock(String database, int generation, List<String> paths, 
 
     static DecodedBlock of(List<Rowset> files, Set<Integer> columnIds, EngineSession session, FileStore store) {
         String database = session.newName();
-        String paths = Sql.list(files, file -> Sql.pattern(store.verified((Rowset.Parquet) file.data())));
+        String paths = Sql.list(store.verified(files, session), Sql::pattern);
         long before = tableBytes(session);
         session.execute("ATTACH ':memory:' AS " + database + " (COMPRESS)");
         try {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.node.store.FileStore;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * One job's connection to the engine, with its temporary tables. One thread at a time uses and closes it; any thread may
  * cancel it. Cancelling is final: the running call and all later ones fail.
  */
-public final class EngineSession implements AutoCloseable {
+public final class EngineSession implements AutoCloseable, FileStore.Reader {
     private static final Logger LOG = LoggerFactory.getLogger(EngineSession.class);
     private static final int BATCH_ROWS = 8192;
     private static final Executor SOON = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS, Runnable::run);
@@ -68,6 +69,7 @@ public final class EngineSession implements AutoCloseable {
     }
 
     /** Runs an action once no statement of this session can still be running. */
+    @Override
     public void afterClose(Runnable action) {
         afterClose.add(action);
     }
@@ -247,7 +249,8 @@ public final class EngineSession implements AutoCloseable {
         busy = null;
     }
 
-    private synchronized void checkNotCancelled() {
+    @Override
+    public synchronized void checkNotCancelled() {
         if (cancelled) {
             throw EngineErrors.interrupted();
         }

@@ -23,6 +23,8 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     static final Call<String, Nothing> ABORT = new Call<>("abort", String.class, Nothing.class);
     static final Call<Compact, Rowset[]> COMPACT = new Call<>("compact", Compact.class, Rowset[].class);
     static final Call<RemoveRows, Rowset[]> REMOVE_ROWS = new Call<>("removeRows", RemoveRows.class, Rowset[].class);
+    static final Call<Flatten, Rowset[]> FLATTEN = new Call<>("flatten", Flatten.class, Rowset[].class);
+    static final Call<WriteFile, Nothing> WRITE_FILE = new Call<>("writeFile", WriteFile.class, Nothing.class);
     static final Call<String, ByteString[]> NEXT_BATCH = new Call<>("nextBatch", String.class, ByteString[].class);
     static final Call<FindRepeatedKey, Tuple[]> REPEATED_KEY =
             new Call<>("repeatedKey", FindRepeatedKey.class, Tuple[].class);
@@ -44,6 +46,10 @@ record Call<Q, R>(String name, Class<Q> request, Class<R> reply) {
     record Compact(String jobId, long tableId, TableSchema schema, List<Rowset> run, boolean startsAtOldest) {}
 
     record RemoveRows(String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {}
+
+    record Flatten(String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions) {}
+
+    record WriteFile(String path, ByteString bytes) {}
 
     record FindRepeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
 

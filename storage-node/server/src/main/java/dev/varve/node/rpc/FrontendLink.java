@@ -17,6 +17,7 @@ public final class FrontendLink {
     private final Call.Join self;
     private final Consumer<Optional<String>> listener;
     private volatile Call.@Nullable Welcome welcome;
+    private volatile String trouble = "";
 
     /** {@code listener} is called after each heartbeat, with the load prefix of a frontend process that has just been lost. */
     FrontendLink(RpcClient frontend, Call.Join self, Consumer<Optional<String>> listener) {
@@ -39,10 +40,16 @@ public final class FrontendLink {
                 throw failure;
             }
             welcome = null;
+            trouble = failure.getMessage();
             before.ifPresent(prefix -> LOG.warn("The frontend at {} was lost; waiting for it", frontend.endpoint()));
         }
         listener.accept(before.equals(loadPrefix()) ? Optional.empty() : before);
         return welcome != null;
+    }
+
+    /** Why the last heartbeat that failed did. */
+    public String trouble() {
+        return trouble;
     }
 
     Optional<String> loadPrefix() {

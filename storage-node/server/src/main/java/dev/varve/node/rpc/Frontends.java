@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** The frontends that a node process works for. They tell it of its peers, and each answers the questions of its own loads. */
 public final class Frontends implements PartitionService, AutoCloseable {
-    private final Token token;
+    private final Credentials credentials;
     private final int self;
     private final List<FrontendLink> links;
     private final Consumer<String> abandon;
@@ -31,17 +31,17 @@ public final class Frontends implements PartitionService, AutoCloseable {
     /** {@code abandon} is given what the ids of a lost frontend's loads begin with. */
     public Frontends(
             List<Endpoint> frontends,
-            Token token,
+            Credentials credentials,
             int id,
             Endpoint ownEndpoint,
             ClusterIdentity identity,
             Consumer<String> abandon) {
-        this.token = token;
+        this.credentials = credentials;
         this.self = id;
         this.abandon = abandon;
         Call.Join join = new Call.Join(id, ownEndpoint, identity);
         this.links = frontends.stream()
-                .map(frontend -> new FrontendLink(new RpcClient(frontend, token, () -> {}), join, this::heard))
+                .map(frontend -> new FrontendLink(new RpcClient(frontend, credentials, () -> {}), join, this::heard))
                 .toList();
     }
 
@@ -115,7 +115,7 @@ public final class Frontends implements PartitionService, AutoCloseable {
     private RemoteNode connect(int id, Endpoint endpoint) {
         AtomicReference<RemoteNode> peer = new AtomicReference<>();
         RemoteNode connected =
-                new RemoteNode(id, new RpcClient(endpoint, token, () -> forget(requireNonNull(peer.get()))));
+                new RemoteNode(id, new RpcClient(endpoint, credentials, () -> forget(requireNonNull(peer.get()))));
         peer.set(connected);
         return connected;
     }

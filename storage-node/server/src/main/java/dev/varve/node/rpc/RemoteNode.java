@@ -89,6 +89,18 @@ final class RemoteNode implements StorageNode {
     }
 
     @Override
+    public CompletableFuture<List<Rowset>> flatten(
+            String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions) {
+        return client.call(Call.FLATTEN, new Call.Flatten(jobId, tableId, schema, partitions))
+                .thenApply(List::of);
+    }
+
+    @Override
+    public CompletableFuture<Void> writeFile(String path, ByteString bytes) {
+        return done(client.call(Call.WRITE_FILE, new Call.WriteFile(path, bytes)));
+    }
+
+    @Override
     public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
         return client.call(Call.REPEATED_KEY, new Call.FindRepeatedKey(schema, stored, added))
                 .thenApply(keys -> Stream.of(keys).findFirst());

@@ -34,7 +34,7 @@ public final class Roster implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private final Token token;
+    private final Credentials credentials;
     private final ClusterIdentity identity;
     private final Listener listener;
     private final OptionalInt ownNode;
@@ -46,13 +46,13 @@ public final class Roster implements AutoCloseable {
     /** {@code ownNode} is the id of the node that the same server serves, if there is one. */
     public Roster(
             RpcServer server,
-            Token token,
+            Credentials credentials,
             ClusterIdentity identity,
             OptionalInt ownNode,
             String loadPrefix,
             PartitionService partitions,
             Listener listener) {
-        this.token = token;
+        this.credentials = credentials;
         this.identity = identity;
         this.ownNode = ownNode;
         this.listener = listener;
@@ -75,7 +75,8 @@ public final class Roster implements AutoCloseable {
         if (!closed && !nodes.containsKey(request.id())) {
             AtomicReference<RemoteNode> self = new AtomicReference<>();
             RemoteNode node = new RemoteNode(
-                    request.id(), new RpcClient(request.endpoint(), token, () -> giveUp(requireNonNull(self.get()))));
+                    request.id(),
+                    new RpcClient(request.endpoint(), credentials, () -> giveUp(requireNonNull(self.get()))));
             self.set(node);
             nodes.put(node.id(), node);
             listener.joined(node, request.endpoint());

@@ -36,20 +36,24 @@ final class RpcClient implements AutoCloseable {
     private final Endpoint endpoint;
     private final ManagedChannel channel;
     private final FlightClient flight;
-    private final CallOption credentials;
+    private final CallOption authorization;
     private final Runnable onLost;
     private final Map<Object, CompletableFuture<?>> waiting = new ConcurrentHashMap<>();
 
     /** {@code onLost} runs before any caller hears that the connection has failed. */
-    RpcClient(Endpoint endpoint, Token token, Runnable onLost) {
+    RpcClient(Endpoint endpoint, Credentials credentials, Runnable onLost) {
         this.endpoint = endpoint;
         this.onLost = onLost;
-        channel = NettyChannelBuilder.forAddress(new InetSocketAddress(endpoint.host(), endpoint.port()))
-                .usePlaintext()
-                .maxInboundMessageSize(Integer.MAX_VALUE)
+        NettyChannelBuilder builder = NettyChannelBuilder.forAddress(
+                        new InetSocketAddress(endpoint.host(), endpoint.port()))
+                .maxInboundMessageSize(Integer.MAX_VALUE);
+        channel = credentials
+                .tls()
+                .map(tls -> tls.connect(builder))
+                .orElseGet(builder::usePlaintext)
                 .build();
         flight = FlightGrpcUtils.createFlightClient(new RootAllocator(), channel);
-        credentials = new CredentialCallOption(headers -> headers.insert("authorization", token.header()));
+        authorization = new CredentialCallOption(headers -> headers.insert("authorization", credentials.header()));
     }
 
     Endpoint endpoint() {
@@ -57,7 +61,7 @@ final class RpcClient implements AutoCloseable {
     }
 
     <Q, R> CompletableFuture<R> call(Call<Q, R> call, Q request) {
-        return CompletableFuture.supplyAsync(() -> invoke(call, request, credentials), CALLERS);
+        return CompletableFuture.supplyAsync(() -> invoke(call, request, authorization), CALLERS);
     }
 
     /**
@@ -74,11 +78,11 @@ final class RpcClient implements AutoCloseable {
     <Q, R> R callWithin(Duration limit, Call<Q, R> call, Q request) {
         // After a failure gRPC waits longer and longer before it reconnects; these callers pace themselves.
         channel.resetConnectBackoff();
-        return invoke(call, request, credentials, CallOptions.timeout(limit.toMillis(), TimeUnit.MILLISECONDS));
+        return invoke(call, request, authorization, CallOptions.timeout(limit.toMillis(), TimeUnit.MILLISECONDS));
     }
 
     FlightStream stream(Fragment fragment) {
-        return flight.getStream(new Ticket(Wire.encode(fragment)), credentials);
+        return flight.getStream(new Ticket(Wire.encode(fragment)), authorization);
     }
 
     VarveException failure(RuntimeException cause) {

@@ -47,6 +47,10 @@ final class RpcErrors {
                     "The process at " + from + " refused the token; VARVE_CLUSTER_TOKEN must be the same everywhere");
         }
         return ErrorCode.NODE_LOST.error(
-                "Lost the connection to the Varve process at " + from + ": " + failure.getMessage(), failure);
+                "Lost the connection to the Varve process at " + from + ": " + failure.getMessage()
+                        + (failure.getCause() == null
+                                ? ""
+                                : " (" + failure.getCause().getMessage() + ")"),
+                failure);
     }
 }

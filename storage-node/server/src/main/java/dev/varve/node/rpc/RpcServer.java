@@ -48,23 +48,26 @@ public final class RpcServer implements AutoCloseable {
     private final FlightServer server;
     private volatile @Nullable StorageNode node;
 
-    private RpcServer(InetSocketAddress address, Token token) {
-        server = FlightServer.builder(
+    private RpcServer(InetSocketAddress address, Credentials credentials) throws IOException {
+        FlightServer.Builder builder = FlightServer.builder(
                         allocator,
                         Location.forGrpcInsecure(address.getAddress().getHostAddress(), address.getPort()),
                         new Producer())
                 .executor(threads)
                 .headerAuthenticator(headers -> {
-                    if (!token.matches(headers.get("authorization"))) {
+                    if (!credentials.matches(headers.get("authorization"))) {
                         throw CallStatus.UNAUTHENTICATED.toRuntimeException();
                     }
                     return () -> "cluster";
-                })
-                .build();
+                });
+        if (credentials.tls().isPresent()) {
+            credentials.tls().get().serve(builder);
+        }
+        server = builder.build();
     }
 
-    public static RpcServer start(InetSocketAddress address, Token token) throws IOException {
-        RpcServer started = new RpcServer(address, token);
+    public static RpcServer start(InetSocketAddress address, Credentials credentials) throws IOException {
+        RpcServer started = new RpcServer(address, credentials);
         started.server.start();
         return started;
     }
@@ -87,6 +90,9 @@ public final class RpcServer implements AutoCloseable {
         handle(Call.REMOVE_ROWS, job -> local.removeRows(
                         job.jobId(), job.tableId(), job.schema(), job.rowset(), job.positions())
                 .thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
+        handle(Call.FLATTEN, job -> local.flatten(job.jobId(), job.tableId(), job.schema(), job.partitions())
+                .thenApply(rowsets -> rowsets.toArray(Rowset[]::new)));
+        handle(Call.WRITE_FILE, file -> nothing(local.writeFile(file.path(), file.bytes())));
         handle(Call.REPEATED_KEY, keys -> local.repeatedKey(keys.schema(), keys.stored(), keys.added())
                 .thenApply(key -> key.stream().toArray(Tuple[]::new)));
         handle(Call.LIST_FILES, none -> local.listFiles()

@@ -188,7 +188,7 @@ public final class Scans {
         }
     }
 
-    private record Placed(Rowset.Data data, long place, DecodedFiles.@Nullable Place decoded) {}
+    private record Placed(Rowset rowset, long place, DecodedFiles.@Nullable Place decoded) {}
 
     private String read(List<Column> columns, List<Rowset> rowsets, boolean withPlaces, Function<Shape, String> extra) {
         Map<Shape, List<Placed>> shapes = new LinkedHashMap<>();
@@ -198,7 +198,7 @@ public final class Scans {
         for (Rowset rowset : rowsets) {
             DecodedFiles.Place copy = inMemory.get(rowset.id());
             shapes.computeIfAbsent(Shape.of(rowset, copy), first -> new ArrayList<>())
-                    .add(new Placed(rowset.data(), place++, copy));
+                    .add(new Placed(rowset, place++, copy));
         }
         boolean numbered = columns.contains(TableSchema.PIECE);
         boolean placed = withPlaces || addressed || numbered;
@@ -249,7 +249,8 @@ public final class Scans {
     }
 
     private String files(List<Placed> members, boolean withPlaces) {
-        String paths = Sql.list(members, member -> Sql.pattern(store.verified((Rowset.Parquet) member.data())));
+        String paths =
+                Sql.list(store.verified(members.stream().map(Placed::rowset).toList(), session), Sql::pattern);
         String files = "read_parquet([" + paths + "], hive_partitioning = false)";
         if (!withPlaces) {
             return files;
@@ -287,7 +288,8 @@ public final class Scans {
         VectorSchemaRoot gathered = null;
         try {
             for (Placed member : members) {
-                try (VectorSchemaRoot all = Batches.decode(((Rowset.Inline) member.data()).arrow(), allocator);
+                try (VectorSchemaRoot all =
+                                Batches.decode(((Rowset.Inline) member.rowset().data()).arrow(), allocator);
                         BigIntVector places =
                                 Batches.longs(Batches.PLACE, all.getRowCount(), row -> member.place(), allocator);
                         BigIntVector positions = Batches.longs(POSITION, all.getRowCount(), row -> row, allocator)) {

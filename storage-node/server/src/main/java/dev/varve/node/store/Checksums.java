@@ -2,6 +2,8 @@ package dev.varve.node.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Rowset;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,6 +13,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 
 /**
  * The CRC-32C of files. A file is read once in the life of the process, and again only if its size or time changes, so a
@@ -42,5 +45,16 @@ final class Checksums {
             bytes.transferTo(OutputStream.nullOutputStream());
             return bytes.getChecksum().getValue();
         }
+    }
+
+    /** The same content, which fails at its end unless it has the file's checksum. {@code source} names it in that error. */
+    static Disk.Content checked(Disk.Content content, Rowset.Parquet file, String source) {
+        return out -> {
+            CheckedOutputStream checked = new CheckedOutputStream(out, new CRC32C());
+            content.writeTo(checked);
+            if (checked.getChecksum().getValue() != file.checksum()) {
+                throw ErrorCode.DAMAGED_FILE.error(source + " has a wrong checksum");
+            }
+        };
     }
 }

@@ -2,7 +2,7 @@ package dev.varve.node.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.api.ErrorCode;
+import dev.varve.api.table.FileNames;
 import dev.varve.api.table.Rowset;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,8 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
 
 /**
  * Rowset files that no node is using: those of a backup, or of a stopped server. They are laid out as in a
@@ -21,7 +19,7 @@ import java.util.zip.CheckedOutputStream;
  */
 public record OfflineStore(Path root) implements FileTarget {
     public Path resolve(Rowset.Parquet file) {
-        return FileStore.resolve(root, file.path());
+        return root.resolve(FileNames.checked(file.path()));
     }
 
     /** What is wrong with a file's presence or size, as the end of a sentence about it. */
@@ -53,13 +51,7 @@ public record OfflineStore(Path root) implements FileTarget {
     public void add(Rowset.Parquet file, String source, Disk.Content content) {
         Path target = resolve(file);
         Disk.privateFolder(requireNonNull(target.getParent()));
-        Disk.replace(target, out -> {
-            CheckedOutputStream checked = new CheckedOutputStream(out, new CRC32C());
-            content.writeTo(checked);
-            if (checked.getChecksum().getValue() != file.checksum()) {
-                throw ErrorCode.DAMAGED_FILE.error(source + " has a wrong checksum");
-            }
-        });
+        Disk.replace(target, Checksums.checked(content, file, source));
     }
 
     @Override
@@ -76,7 +68,7 @@ public record OfflineStore(Path root) implements FileTarget {
                 String path = folder.getFileName() + "/" + file.getFileName();
                 String finished =
                         path.endsWith(Disk.PARTIAL) ? path.substring(0, path.length() - Disk.PARTIAL.length()) : path;
-                if (FileStore.PATH.matcher(finished).matches() && !paths.contains(path)) {
+                if (FileNames.parse(finished).isPresent() && !paths.contains(path)) {
                     Disk.delete(file);
                     deleted++;
                 }

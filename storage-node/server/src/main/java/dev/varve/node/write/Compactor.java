@@ -41,7 +41,7 @@ public final class Compactor {
                 : table;
         return rewrite(new Output(store, tableId, jobId, schema, 0), schema, scans -> {
             String rows = scans.merged(schema.columns(), List.of(run));
-            return startsAtOldest ? "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")" : rows;
+            return startsAtOldest ? withoutWeakness(rows) : rows;
         });
     }
 
@@ -53,6 +53,17 @@ public final class Compactor {
                 new Output(store, tableId, jobId, schema, inlineLimit),
                 schema,
                 scans -> scans.without(rowset, BitSet.valueOf(positions.toArray())));
+    }
+
+    public List<Rowset> flatten(String jobId, long tableId, TableSchema schema, List<List<Rowset>> partitions) {
+        return rewrite(
+                new Output(store, tableId, jobId, schema, 0),
+                schema,
+                scans -> withoutWeakness(scans.merged(schema.columns(), partitions)));
+    }
+
+    private static String withoutWeakness(String rows) {
+        return "SELECT * REPLACE ('' AS " + Scans.WEAK_MASK + ") FROM (" + rows + ")";
     }
 
     private List<Rowset> rewrite(Output output, TableSchema schema, Function<Scans, String> query) {

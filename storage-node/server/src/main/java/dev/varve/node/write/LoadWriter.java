@@ -2,6 +2,7 @@ package dev.varve.node.write;
 
 import dev.varve.api.load.LoadSpec;
 import dev.varve.api.load.ReceiverReport;
+import dev.varve.api.table.FileNames;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.apache.arrow.flight.Result;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Turns the rows that one node receives for a load into rowsets. Nothing reaches the store before {@link #finish}. */
@@ -42,7 +44,7 @@ public final class LoadWriter implements RowsetWriter {
         this.limits = limits;
         session = engine.session();
         runs = new Runs(load, session.allocator());
-        spool = new Spool(scratch.resolve(store.newName("load") + ".spool"), limits.loadBuffer());
+        spool = new Spool(scratch.resolve(FileNames.newName("load") + ".spool"), limits.loadBuffer());
         output = new Output(store, load.tableId(), load.id(), load.schema(), load.inlineLimit());
     }
 

@@ -2,6 +2,7 @@ package dev.varve.node.write;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.FileNames;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
@@ -58,7 +59,7 @@ final class Output {
         }
         inlineBytes += arrow.size();
         return Optional.of(
-                summary.describe(store.newName(writerId), new Rowset.Inline(arrow), arrow.size(), weakColumns));
+                summary.describe(FileNames.newName(writerId), new Rowset.Inline(arrow), arrow.size(), weakColumns));
     }
 
     /** Writes and syncs a Parquet file of a query's rows, in its order. */

@@ -12,6 +12,7 @@ import dev.varve.node.engine.EngineSession;
 import dev.varve.node.engine.Sql;
 import dev.varve.node.load.Scheduler;
 import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -46,7 +47,7 @@ class DecodedFilesTest {
 
     @BeforeEach
     void writeFiles() {
-        store = new FileStore(folder.resolve("store"));
+        store = new FolderFiles(folder.resolve("store"));
         engine = new Engine(store.root(), folder, 512 << 20, allocator);
         decoded = decoded(64 << 20);
         IntStream.range(0, 3)

@@ -4,14 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 import java.util.Base64;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The secret that every call carries. */
-public final class Token {
+/** The secret that every call carries, and any certificates that protect it. */
+public final class Credentials {
     private final String header;
 
-    public Token(String secret) {
+    private final Optional<RpcTls> tls;
+
+    public Credentials(String secret, Optional<RpcTls> tls) {
+        this.tls = tls;
         header = "Bearer " + Base64.getEncoder().encodeToString(secret.getBytes(UTF_8));
+    }
+
+    Optional<RpcTls> tls() {
+        return tls;
     }
 
     String header() {

@@ -1,0 +1,243 @@
+package dev.varve.frontend.catalog.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.Client;
+import dev.varve.frontend.TestServer;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.protocol.WriteId;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Two frontends on one catalog. The test sends each heartbeat itself, so a frontend that gets none is as if paused. */
+class SharedCatalogTest {
+    private static final String TABLE = "CREATE TABLE t (d DATE NOT NULL, n INT) PARTITION BY date_trunc('day', d)";
+    private static final String LOAD = TestServer.insert("t", 50_000, n -> "'2031-06-15'," + n);
+    private static final String COUNT = "SELECT COUNT(*) FROM t WHERE n % 2 = 0";
+
+    @TempDir
+    Path folder;
+
+    private CatalogDatabase catalog;
+    private TestServer first;
+    private TestServer second;
+
+    CatalogDatabase emptyCatalog() throws SQLException {
+        return new CatalogDatabase.Sqlite(folder.resolve("catalog.db"));
+    }
+
+    @BeforeEach
+    void start() throws SQLException {
+        catalog = emptyCatalog();
+        first = TestServer.sharing(catalog, folder, "first");
+        second = TestServer.sharing(catalog, folder, "second");
+    }
+
+    @AfterEach
+    void stop() {
+        first.close();
+        second.close();
+    }
+
+    private static Catalog catalogOf(TestServer server) {
+        return server.frontend().services().catalog();
+    }
+
+    private static void beat(TestServer... servers) {
+        Stream.of(servers).forEach(server -> catalogOf(server).peers().heartbeat());
+    }
+
+    /** The other frontend is given up. */
+    private static void outlast(TestServer survivor) {
+        IntStream.rangeClosed(0, Membership.PATIENCE_BEATS).forEach(n -> beat(survivor));
+        assertThat(catalogOf(survivor).peers().members()).hasSize(1);
+    }
+
+    @Test
+    void followingCommitsGivesTheStateThatAWholeReadGives() {
+        List<String> statements = List.of(
+                "CREATE TABLE IF NOT EXISTS t% (d DATE NOT NULL, n INT) UNIQUE KEY (d) PARTITION BY date_trunc('day', d)",
+                "INSERT INTO t% (d, n) VALUES ('2031-06-1#', #), ('2031-06-1#', #)",
+                "INSERT INTO t% WITH LABEL l## (d, n) VALUES ('2031-06-1#', #)",
+                "INSERT INTO t% (d, n) VALUES ('2031-06-1#', #)",
+                "INSERT OVERWRITE t% PARTITION (*) (d, n) VALUES ('2031-06-1#', #)",
+                "UPDATE t% SET n = # WHERE n > #",
+                "DELETE FROM t% WHERE n = #",
+                "ALTER TABLE t% DROP PARTITION p2031061#",
+                "RECOVER PARTITION p2031061# FROM t%",
+                "ALTER TABLE t% ADD COLUMN c# VARCHAR(9) DEFAULT 'é😀'",
+                "ALTER TABLE t% SET ('partition_live_number' = '3')",
+                "ALTER TABLE t% RENAME t%",
+                "TRUNCATE t%",
+                "DROP TABLE t%",
+                "RECOVER TABLE t%",
+                "CREATE OR REPLACE VIEW v% AS SELECT n FROM t%",
+                "DROP VIEW v%",
+                "CREATE DATABASE d%; CREATE TABLE d%.t (n INT)",
+                "DROP DATABASE d%",
+                "RECOVER DATABASE d%",
+                "CREATE USER u%; GRANT SELECT ON db.* TO u%",
+                "DROP USER u%",
+                "SET GLOBAL time_zone = '+0#:00'");
+        Random random = new Random(1);
+        int succeeded = 0;
+        for (int step = 0; step < 400; step++) {
+            TestServer writer = random.nextInt(3) == 0 ? first : second;
+            String sql = Pattern.compile("[%#]")
+                    .matcher(statements.get(random.nextInt(random.nextBoolean() ? 4 : statements.size())))
+                    .replaceAll(mark -> "" + random.nextInt(mark.group().equals("%") ? 2 : 5));
+            try {
+                writer.run(sql);
+                succeeded++;
+            } catch (VarveException refused) {
+                assertThat(refused.code().kind()).as(refused.getMessage()).isEqualTo(ErrorCode.Kind.USER);
+            }
+            if (step % 20 == 0) {
+                first.compact();
+                first.frontend().retention().pass();
+                beat(first, second);
+                try (SharedJournal fresh = SharedJournal.open(catalog, "UTC", first.clock)) {
+                    for (TestServer server : List.of(first, second)) {
+                        assertThat(WholeState.edits(catalogOf(server).refreshed()))
+                                .usingRecursiveComparison()
+                                .ignoringCollectionOrder()
+                                .isEqualTo(WholeState.edits(fresh.current()));
+                    }
+                }
+            }
+        }
+        assertThat(succeeded).isGreaterThan(200);
+    }
+
+    @Test
+    void partitionsLabelsAndAccountsAreTheSameThroughEitherFrontend() {
+        first.run(TABLE + "; CREATE USER reader; GRANT SELECT ON db.* TO reader");
+        Client open = first.connect();
+        open.run("BEGIN; INSERT INTO t VALUES ('2031-06-15', 1)");
+        second.run("INSERT INTO t WITH LABEL once VALUES ('2031-06-15', 2)");
+        open.run("COMMIT");
+        assertThatThrownBy(() -> first.run("INSERT INTO t WITH LABEL once VALUES ('2031-06-15', 3)"))
+                .hasMessageContaining("once");
+
+        Client reader = second.connect("reader", "localhost");
+        assertThat(reader.rows("SELECT n FROM t ORDER BY n")).containsExactly("1", "2");
+        assertThat(second.partitions("t")).containsExactly("p20310615");
+        first.run("REVOKE SELECT ON db.* FROM reader");
+        reader.assertFails(1142, "SELECT n FROM t");
+    }
+
+    @Test
+    void aSnapshotOnOneFrontendKeepsItsFilesFromTheOther() {
+        first.run(TABLE + ";" + LOAD);
+        Client reader = second.connect();
+        reader.run("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        first.run("DROP TABLE t FORCE");
+        beat(second, first);
+        first.collect();
+        assertThat(reader.rows(COUNT)).containsExactly("25000");
+
+        reader.run("COMMIT");
+        beat(second, first);
+        first.collect();
+        assertThat(first.files()).isEmpty();
+    }
+
+    @Test
+    void theLeaderSparesAnotherFrontendsUncommittedFiles() {
+        first.run(TABLE);
+        Client writer = second.connect();
+        writer.run("BEGIN; " + LOAD);
+        beat(second, first);
+        first.collect();
+        writer.run("COMMIT");
+
+        assertThat(first.rows(COUNT)).containsExactly("25000");
+    }
+
+    @Test
+    void aFrontendThatWasGivenUpCannotCommitItsOldFilesAndThenWorksAgain() {
+        first.run(TABLE);
+        Client writer = second.connect();
+        writer.run("BEGIN; " + LOAD);
+        outlast(first);
+        first.collect();
+        assertThat(first.files()).isEmpty();
+
+        assertThat(writer.assertFails(1213, "COMMIT")).contains("out of touch");
+        writer.run(LOAD);
+        assertThat(first.rows(COUNT)).containsExactly("25000");
+    }
+
+    @Test
+    void aLeaderThatWasGivenUpDropsNothing() {
+        first.run(TABLE + " PROPERTIES ('partition_live_number' = '1')");
+        first.run("INSERT INTO t VALUES ('2001-01-01', 1), ('2001-01-02', 2)");
+        second.frontend().retention().pass();
+        assertThat(second.rows("SELECT COUNT(*) FROM t")).containsExactly("2");
+
+        outlast(second);
+        assertThat(catalogOf(first).peers().leads()).as("it has not heard yet").isTrue();
+        catchThrowable(first.frontend().retention()::pass);
+        assertThat(first.rows("SELECT COUNT(*) FROM t")).containsExactly("2");
+
+        second.frontend().retention().pass();
+        assertThat(first.rows("SELECT n FROM t")).containsExactly("2");
+    }
+
+    @Test
+    void tableLocksHoldAcrossFrontendsUntilTheirHolderIsGivenUp() {
+        first.run(TABLE);
+        Client holder = first.connect();
+        holder.run("LOCK TABLES t WRITE");
+        second.run("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1");
+        second.assertFails(1205, "INSERT INTO t VALUES ('2031-06-15', 1)");
+
+        outlast(second);
+        second.run("INSERT INTO t VALUES ('2031-06-15', 2)");
+        holder.assertFails(1213, "INSERT INTO t VALUES ('2031-06-15', 3)");
+        assertThat(second.rows("SELECT n FROM t")).containsExactly("2");
+    }
+
+    @Test
+    void updatesThroughBothFrontendsLoseNoIncrement() {
+        first.run("CREATE TABLE t (k INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 0)");
+        Stream.of(first, second, first, second)
+                .map(TestServer::connect)
+                .map(client -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 10).forEach(n -> client.run("UPDATE t SET n = n + 1")),
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        assertThat(second.rows("SELECT n FROM t")).containsExactly("40");
+    }
+
+    @Test
+    void aWriteResentToAnotherFrontendIsStoredOnce() {
+        first.run(TABLE);
+        Client late = first.connect();
+        Client resent = second.connect();
+        Stream.of(late, resent)
+                .forEach(client -> client.session().identifyNext(new WriteId("client", 1, Duration.ZERO)));
+        first.nodeHooks.after("runSink", () -> resent.run(LOAD));
+
+        assertThat(late.write(LOAD).affectedRows()).isEqualTo(50_000);
+        assertThat(first.rows(COUNT)).containsExactly("25000");
+        assertThat(first.files()).hasSize(1);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.varve.api.table;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The names in a store. A file is {@code t<table id>/<writer id>-<token>.parquet}, or ends in {@code .avro} or {@code .json} if it
+ * describes a published snapshot. The token is random, so no replayed message and no other node can name, and so overwrite, a file that exists.
+ */
+public final class FileNames {
+    private static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.(?:parquet|avro|json)");
+    private static final SecureRandom TOKENS = new SecureRandom();
+
+    private FileNames() {}
+
+    /** A name for a rowset, unique for the life of the store. */
+    public static String newName(String writerId) {
+        return writerId + "-" + HexFormat.of().toHexDigits(TOKENS.nextLong());
+    }
+
+    public static String newPath(long tableId, String writerId, String extension) {
+        return folder(tableId) + "/" + newName(writerId) + "." + extension;
+    }
+
+    public static String folder(long tableId) {
+        return "t" + tableId;
+    }
+
+    /** Empty for what is not the path of a store's file. */
+    public static Optional<StorageNode.StoredFile> parse(String path) {
+        Matcher parts = PATH.matcher(path);
+        return parts.matches() ? Optional.of(new StorageNode.StoredFile(path, parts.group(1))) : Optional.empty();
+    }
+
+    /** Refuses any other path. */
+    public static String checked(String path) {
+        return parse(path)
+                .orElseThrow(() -> ErrorCode.INVALID.error("'" + path + "' is not the path of a rowset file"))
+                .path();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.varve.node.store;
+
+import dev.varve.api.ErrorCode;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * Where an installation's files are. A store has a <em>mark</em> that says which catalog it belongs to: a catalog deletes every
+ * file of its store that it does not hold, so giving it the wrong store would destroy that store's data.
+ */
+public sealed interface Store extends AutoCloseable permits FolderStore, S3Store {
+    String MARK = "store-id";
+
+    Optional<String> mark();
+
+    /** Marks a store that has no mark. */
+    void mark(String id);
+
+    boolean holdsFiles();
+
+    /** For a node. If the files are not local, it keeps up to {@code cacheBytes} of them in the folder {@code cache}, which is emptied. */
+    FileStore files(Path cache, long cacheBytes);
+
+    /** For a restore, which may put a file in {@code scratch} on its way. */
+    FileTarget target(Path scratch);
+
+    /** What other programs put before a file's path to read it. */
+    String prefix();
+
+    @Override
+    void close();
+
+    /** Checks that this is the catalog's store. A catalog that holds no file yet may claim one that has none. */
+    default void claim(String id, boolean catalogHoldsFiles) {
+        if (mark().isEmpty() && !catalogHoldsFiles && !holdsFiles()) {
+            mark(id);
+        }
+        if (!mark().equals(Optional.of(id))) {
+            throw ErrorCode.INVALID.error(
+                    "The store " + this
+                            + " does not belong to this catalog; check --data, --catalog and --store, or restore what is missing");
+        }
+    }
+}

@@ -22,6 +22,7 @@
     <module>optimizer</module>
     <module>client</module>
     <module>frontend</module>
+    <module>spark</module>
     <module>jdbc-driver</module>
     <module>dist</module>
     <module>it</module>

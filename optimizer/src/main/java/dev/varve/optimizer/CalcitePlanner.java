@@ -23,6 +23,7 @@ import dev.varve.optimizer.plan.PlanCache;
 import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.plan.ShapeCache;
+import dev.varve.optimizer.plan.SparkPlans;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
@@ -43,6 +44,7 @@ import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
@@ -105,6 +107,20 @@ public final class CalcitePlanner implements Planner {
                         Use.of(parsed.stored()),
                         binding -> QueryBinder.query(binding, parsed.tree(), defaultLimit),
                         key));
+    }
+
+    @Override
+    public Optional<SparkPlan> planForSpark(
+            Query query, PlanContext context, OptionalLong defaultLimit, SparkPlan.Policy policy) {
+        ParsedQuery parsed = (ParsedQuery) query;
+        Pruner pruner = new Pruner(context);
+        Binding binding = binding(context, pruner, Use.of(parsed.stored()));
+        BoundQuery bound = QueryBinder.query(binding, parsed.tree(), defaultLimit);
+        if (!SparkPlans.mayNeedSpark(List.copyOf(binding.tables()), policy)) {
+            return Optional.empty();
+        }
+        RelNode plan = Rewriter.rewriteForSpark(parsed.stored() ? StrictConversions.in(bound.rel()) : bound.rel());
+        return Optional.of(SparkPlans.of(plan, bound.columns(), policy, context, pruner));
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Turns SQL into statements, and queries into plans. Safe for many threads; it takes no lock and does no I/O. */
@@ -33,6 +34,10 @@ public interface Planner {
 
     /** {@code defaultLimit} caps the rows of a query that has no LIMIT of its own. */
     QueryPlan plan(Query query, PlanContext context, OptionalLong defaultLimit);
+
+    /** Empty if the query reads too little for Spark to be considered. */
+    Optional<SparkPlan> planForSpark(
+            Query query, PlanContext context, OptionalLong defaultLimit, SparkPlan.Policy policy);
 
     ChangePlan plan(Change change, PlanContext context);
 

@@ -50,6 +50,10 @@ public sealed interface Edit {
 
     record DeleteLabel(Label label) implements Edit {}
 
+    record PutPublication(Ledger.Publication publication) implements Edit {}
+
+    record DeletePublication(long id) implements Edit {}
+
     record PutEvent(PartitionEvent event) implements Edit {}
 
     record DeleteEvent(long number) implements Edit {}

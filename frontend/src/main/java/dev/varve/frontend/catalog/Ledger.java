@@ -11,14 +11,18 @@ import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
 /**
- * What the catalog remembers of loads, so that none is applied twice.
+ * What the catalog remembers of loads, so that none is applied twice, and of snapshots that other programs may be reading.
  *
  * @param prepared by transaction id
  * @param receipts the last write of each driver connection, by its client id
  */
 public record Ledger(
-        PMap<Label, Committed> labels, PSortedMap<Long, Prepared> prepared, PMap<String, Receipt> receipts) {
-    public static final Ledger EMPTY = new Ledger(HashTreePMap.empty(), TreePMap.empty(), HashTreePMap.empty());
+        PMap<Label, Committed> labels,
+        PSortedMap<Long, Prepared> prepared,
+        PMap<String, Receipt> receipts,
+        PMap<Long, Publication> publications) {
+    public static final Ledger EMPTY =
+            new Ledger(HashTreePMap.empty(), TreePMap.empty(), HashTreePMap.empty(), HashTreePMap.empty());
 
     public record Committed(long transactionId, Instant at) {}
 
@@ -34,6 +38,9 @@ public record Ledger(
     }
 
     public record Receipt(String client, long sequence, long affectedRows, long matchedRows, Instant at) {}
+
+    /** A durable pin: no file of the table that a later commit retires is deleted. A retention pass ends it once it has expired. */
+    public record Publication(long id, long tableId, long commit, Instant expires) {}
 
     public Optional<Prepared> prepared(Label label) {
         return prepared.values().stream()

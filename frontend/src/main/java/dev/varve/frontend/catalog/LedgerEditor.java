@@ -15,6 +15,7 @@ public final class LedgerEditor {
     private PMap<Label, Ledger.Committed> labels;
     private PSortedMap<Long, Ledger.Prepared> prepared;
     private PMap<String, Ledger.Receipt> receipts;
+    private PMap<Long, Ledger.Publication> publications;
 
     LedgerEditor(Ledger base, Instant now, List<Edit> edits, Consumer<List<Rowset>> retire) {
         this.now = now;
@@ -23,10 +24,11 @@ public final class LedgerEditor {
         labels = base.labels();
         prepared = base.prepared();
         receipts = base.receipts();
+        publications = base.publications();
     }
 
     public Ledger current() {
-        return new Ledger(labels, prepared, receipts);
+        return new Ledger(labels, prepared, receipts, publications);
     }
 
     public void remember(Label label, long transactionId) {
@@ -65,5 +67,15 @@ public final class LedgerEditor {
     public void forgetReceipt(String client) {
         receipts = receipts.minus(client);
         edits.add(new Edit.DeleteReceipt(client));
+    }
+
+    public void publish(Ledger.Publication publication) {
+        publications = publications.plus(publication.id(), publication);
+        edits.add(new Edit.PutPublication(publication));
+    }
+
+    public void withdraw(Ledger.Publication publication) {
+        publications = publications.minus(publication.id());
+        edits.add(new Edit.DeletePublication(publication.id()));
     }
 }

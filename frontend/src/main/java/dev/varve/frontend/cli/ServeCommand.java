@@ -130,6 +130,9 @@ final class ServeCommand implements Callable<Integer> {
     private final StoreOptions storeOptions = new StoreOptions();
 
     @Mixin
+    private final SparkOption spark = new SparkOption();
+
+    @Mixin
     private final CacheOption cache = new CacheOption();
 
     @Mixin
@@ -238,6 +241,8 @@ final class ServeCommand implements Callable<Integer> {
         services.allocator().setLimit(budget.batches());
         Settings settings = services.settings();
         settings.set(Setting.MAX_RUNNING_QUERIES, budget.queries(Setting.MAX_RUNNING_QUERIES.defaultValue()));
+        settings.set(Setting.SPARK_ABOVE_MEGABYTES, (int) (budget.node().engineMemory() >> 20));
+        spark.open().ifPresent(services.cluster()::setSpark);
         settings.allowHttpHosts(httpHosts == null ? List.of() : httpHosts);
         SettingOptions.apply(requireNonNull(spec), settings);
     }

@@ -2,11 +2,13 @@ package dev.varve.frontend.cluster;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
+import dev.varve.frontend.export.Spark;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -40,6 +42,7 @@ public final class Cluster {
     /** Guarded by this. */
     private final List<Membership> history = new ArrayList<>();
 
+    private volatile @Nullable Spark spark;
     private volatile Files files = new Files("", false);
 
     public Cluster(Clock clock) {
@@ -52,6 +55,14 @@ public final class Cluster {
 
     public Files files() {
         return files;
+    }
+
+    public void setSpark(Spark cluster) {
+        spark = cluster;
+    }
+
+    public Optional<Spark> spark() {
+        return Optional.ofNullable(spark);
     }
 
     public synchronized void add(StorageNode node, String address) {

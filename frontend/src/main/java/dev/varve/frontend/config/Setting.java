@@ -34,6 +34,21 @@ public enum Setting {
     LABEL_EXPIRY_SECONDS("label_keep_max_second", 259_200, 1, "How long a load's label is remembered."),
     RECEIPT_EXPIRY_SECONDS("write_id_keep_second", 3600, 1, "How long a driver's last write is remembered."),
     GROUP_WAIT_MILLIS("group_commit_max_wait_ms", 500, 1, "How long a small INSERT queues for a group."),
+    SPARK_ABOVE_MEGABYTES(
+            "spark_threshold_mb",
+            4096,
+            0,
+            "A join or aggregation that must hold more than this goes to Spark. The default is the engine's share of the memory budget."),
+    ICEBERG_KEEP_SECONDS(
+            "iceberg_snapshot_keep_second",
+            3600,
+            1,
+            "How long the files of an Iceberg snapshot stay after a client has asked for it."),
+    ICEBERG_REUSE_SECONDS(
+            "iceberg_snapshot_reuse_second",
+            0,
+            0,
+            "How long an Iceberg snapshot is given out although its table has changed."),
     MAX_NEW_PARTITIONS_PER_LOAD(
             "auto_partition_max_creation_number_per_load", 4096, 1, "The most new partitions in one load."),
     MAX_PARTITIONS_PER_TABLE("max_partition_number_per_table", 100_000, 1, "The most partitions in any table."),

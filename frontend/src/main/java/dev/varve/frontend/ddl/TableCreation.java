@@ -70,8 +70,7 @@ public record TableCreation(Services services, StatementContext context) {
                     new Insert.FromQuery(query));
             WrittenLoad load = services.loads()
                     .write(
-                            new InsertPlanner(insert, table, context, services.planner(), services.allocator())
-                                    .plan(false),
+                            new InsertPlanner(insert, table, context, services.allocator()).plan(false),
                             context.cancellation().signal());
             services.loads().commit(List.of(new Pending.Step(table, editor -> plan.create(editor, id)), load), asker);
             return load.rows();

@@ -3,6 +3,7 @@ package dev.varve.frontend.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.Frontend;
 import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.session.Caller;
@@ -25,6 +26,9 @@ final class Routes {
     private final SiteGuard guard;
     private final ConsoleRoutes console;
 
+    /** Made when first used, since Iceberg's classes take long to load. */
+    private @Nullable IcebergRoutes iceberg;
+
     Routes(Frontend frontend, Metrics metrics, boolean tlsRequired) {
         this.metrics = metrics;
         this.frontend = frontend;
@@ -42,7 +46,7 @@ final class Routes {
     private Reply route(Call call) {
         List<String> path = call.path();
         if (path.equals(List.of("health")) && call.onlyReads()) {
-            boolean healthy = !frontend.services().cluster().members().isEmpty();
+            boolean healthy = !frontend.services().cluster().members().isEmpty() && reachesCatalog();
             return Reply.json(
                     healthy ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
                     Reply.object().put("status", healthy ? "ok" : "unavailable"));
@@ -55,10 +59,28 @@ final class Routes {
                     metrics.scrape().getBytes(UTF_8));
         } else if (path.isEmpty() || path.get(0).equals("console")) {
             return console.answer(call);
+        } else if (path.get(0).equals("iceberg")) {
+            return forProgram(call, caller -> iceberg().answer(call, caller));
         }
         Function<Caller, ObjectNode> endpoint =
                 path.size() > 1 && path.get(0).equals("api") ? endpoint(call, path.subList(1, path.size())) : null;
         return endpoint == null ? Reply.notFound() : forProgram(call, endpoint.andThen(Reply::ok));
+    }
+
+    private boolean reachesCatalog() {
+        try {
+            frontend.services().catalog().refreshed();
+            return true;
+        } catch (VarveException unreachable) {
+            return false;
+        }
+    }
+
+    private synchronized IcebergRoutes iceberg() {
+        if (iceberg == null) {
+            iceberg = new IcebergRoutes(frontend.services());
+        }
+        return iceberg;
     }
 
     /** A browser may remember Basic credentials and send them for any page, so no page may call these endpoints. */
@@ -98,8 +120,10 @@ final class Routes {
                 : null;
     }
 
+    /** Some clients can send only a token, which is then the same text as Basic has. */
     private Optional<Caller> caller(Call call) {
         return call.credentials("Basic")
+                .or(() -> call.credentials("Bearer"))
                 .map(encoded -> new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2))
                 .filter(parts -> parts.length == 2)
                 .flatMap(parts -> frontend.sessions().authenticate(parts[0], parts[1], call.from()));

@@ -40,7 +40,7 @@ record SiteGuard(Supplier<Set<String>> givenNames) {
         return !call.at().getAddress().isLoopbackAddress()
                 && call.header("Origin").isEmpty()
                 && !call.path().isEmpty()
-                && Set.of("api", "health").contains(call.path().get(0));
+                && Set.of("api", "health", "iceberg").contains(call.path().get(0));
     }
 
     /** Either scheme will do, since the port speaks both. A proxy may have ended TLS, and put its own target in Host. */

@@ -16,7 +16,6 @@ import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.partition.AutoPartitions;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.MemoryTable;
-import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.Partition;
@@ -50,7 +49,7 @@ public final class InsertPlanner {
 
     private final Insert insert;
     private final StatementContext context;
-    private final Planner planner;
+
     private final BufferAllocator allocator;
     private final Table table;
     private final List<Column> columns;
@@ -60,11 +59,10 @@ public final class InsertPlanner {
 
     private final int givenCount;
 
-    public InsertPlanner(
-            Insert insert, Table table, StatementContext context, Planner planner, BufferAllocator allocator) {
+    public InsertPlanner(Insert insert, Table table, StatementContext context, BufferAllocator allocator) {
         this.insert = insert;
         this.context = context;
-        this.planner = planner;
+
         this.allocator = allocator;
         this.table = table;
         this.columns = table.schema().columns();
@@ -174,7 +172,7 @@ public final class InsertPlanner {
     }
 
     private List<SinkPlan.Source> fromQuery(Query query) {
-        QueryPlan plan = planner.plan(query, context, OptionalLong.empty());
+        QueryPlan plan = context.engines().plan(query, OptionalLong.empty());
         checkCount(plan.columns().size(), 1);
         if (plan instanceof QueryPlan.Constant constant) {
             MemoryTable result = constant.result();

@@ -1,21 +1,25 @@
 package dev.varve.frontend.maintenance;
 
 import dev.varve.api.StorageNode;
+import dev.varve.api.table.FileNames;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Deletes the files that nothing pins. It is the only code that deletes a file which was ever committed.
  *
- * <p>A file is <em>retired</em> at a commit from which on no state holds it, and goes when no reader on any frontend is older
+ * <p>A file is <em>retired</em> at a commit from which on no state holds it, and goes when no reader on any frontend, and no publication of its table, is older
  * than that. A commit retires the files that it lets go of. A sweep retires <em>orphans</em>, which a crash or a commit in doubt
  * has left. It reads in this order: the files, the writers that can still commit, the settled catalog. A listed file whose
  * writer cannot commit was therefore committed before the catalog was read, or never will be.
@@ -29,8 +33,16 @@ public record FileCollector(Catalog catalog, Cluster cluster) {
         Pins pins = catalog.pins();
         long oldest = Math.min(
                 pins.oldest(catalog.current().commit()), catalog.peers().horizon());
+        // Read second, since a publisher keeps its reader's pin until its publication is committed.
+        Map<String, Long> published = catalog.current().ledger().publications().values().stream()
+                .collect(Collectors.toMap(
+                        publication -> FileNames.folder(publication.tableId()), Ledger.Publication::commit, Math::min));
         for (Pins.Retired files : pins.retired()) {
-            if (files.commit() <= oldest) {
+            if (files.commit() <= oldest
+                    && (published.isEmpty()
+                            || files.paths().stream()
+                                    .allMatch(path -> files.commit()
+                                            <= published.getOrDefault(path.substring(0, path.indexOf('/')), oldest)))) {
                 Futures.get(cluster.any().deleteFiles(files.paths()));
                 pins.deleted(files);
             }

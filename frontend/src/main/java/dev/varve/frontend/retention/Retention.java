@@ -150,6 +150,9 @@ public record Retention(
         state.ledger().prepared().values().stream()
                 .filter(load -> !load.expires().isAfter(editor.now()))
                 .forEach(editor.ledger()::abort);
+        state.ledger().publications().values().stream()
+                .filter(publication -> !publication.expires().isAfter(editor.now()))
+                .forEach(editor.ledger()::withdraw);
         state.ledger().receipts().values().stream()
                 .filter(receipt -> settings.hasExpired(Setting.RECEIPT_EXPIRY_SECONDS, receipt.at(), editor.now()))
                 .forEach(receipt -> editor.ledger().forgetReceipt(receipt.client()));

@@ -3,12 +3,27 @@ package dev.varve.frontend.session;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.cluster.Futures;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Stops one statement, from any thread. The first reason wins. */
+/** Stops one statement, from any thread. The first reason wins. It also tells of the statement's end. */
 public final class Cancellation {
     private final CompletableFuture<Void> signal = new CompletableFuture<>();
+
+    private final Queue<Runnable> atEnd = new ConcurrentLinkedQueue<>();
+
+    /** Runs an action when the statement has ended, however it does. */
+    public void atEnd(Runnable action) {
+        atEnd.add(action);
+    }
+
+    void end() {
+        for (Runnable action = atEnd.poll(); action != null; action = atEnd.poll()) {
+            action.run();
+        }
+    }
 
     public void cancel(VarveException reason) {
         signal.completeExceptionally(reason);

@@ -198,7 +198,9 @@ final class Execution implements StatementScope {
     private QueryPlan plan(Statement statement, StatementContext context, boolean run) {
         OptionalLong limit = session.state().variables().limit(SystemVariable.SELECT_LIMIT);
         if (statement instanceof Statement.Select select) {
-            return services.planner().plan(select.query(), context, limit);
+            return run
+                    ? context.engines().plan(select.query(), limit)
+                    : services.planner().plan(select.query(), context, limit);
         } else if (statement instanceof Statement.Explain explain) {
             return ExplainStatement.plan(explain, context, services, run);
         }
@@ -382,6 +384,7 @@ final class Execution implements StatementScope {
         }
         pin.close();
         timeLimit.stop();
+        cancellation.end();
         session.ended(this);
         job.end(failure);
     }

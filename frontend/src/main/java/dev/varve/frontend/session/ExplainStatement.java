@@ -24,12 +24,13 @@ final class ExplainStatement {
         List<String> steps = services.planner().explain(explain.query(), context, analyze);
         return new QueryPlan.Constant(new TableBuilder<String>()
                 .text("Explain String", line -> line)
-                .build(Stream.concat(steps.stream(), measured.stream())));
+                .build(Stream.of(context.engines().explain(explain.query()), steps, measured)
+                        .flatMap(List::stream)));
     }
 
     private static List<String> measure(Query query, StatementContext context, Services services) {
         long start = System.nanoTime();
-        QueryPlan plan = services.planner().plan(query, context, OptionalLong.empty());
+        QueryPlan plan = context.engines().plan(query, OptionalLong.empty());
         long planned = System.nanoTime();
         long rows = 0;
         Work work = Work.NONE;

@@ -277,6 +277,10 @@ public final class StatementContext implements PlanContext {
         return global ? globals : session.variables();
     }
 
+    public Engines engines() {
+        return new Engines(services, this);
+    }
+
     public Cancellation cancellation() {
         return cancellation;
     }

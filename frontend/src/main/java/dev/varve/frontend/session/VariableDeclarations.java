@@ -78,6 +78,7 @@ final class VariableDeclarations {
                 fixed("default_storage_engine", Value.of("InnoDB")),
                 text(TIME_ZONE, "+00:00", (value, warnings) -> timeZone(value)),
                 text(ISOLATION, "READ-COMMITTED", (value, warnings) -> isolation(value)),
+                text(SystemVariable.ENGINE, "auto", (value, warnings) -> engine(value)),
                 text("sql_mode", DEFAULT_SQL_MODE, VariableDeclarations::sqlMode),
                 text(
                         "session_track_system_variables",
@@ -243,5 +244,13 @@ final class VariableDeclarations {
             warnings.accept("Varve always checks values as MySQL's strict mode does");
         }
         return Value.of(String.join(",", modes));
+    }
+
+    private static Value engine(Value given) {
+        String name = ValueText.of(given).toLowerCase(Locale.ROOT);
+        if (!List.of("auto", "local", "spark").contains(name)) {
+            throw SystemVariable.wrongValue(SystemVariable.ENGINE, given);
+        }
+        return Value.of(name);
     }
 }

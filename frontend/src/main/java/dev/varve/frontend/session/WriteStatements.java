@@ -109,7 +109,7 @@ record WriteStatements(
             context.require(insert.table(), Privilege.DELETE);
         }
         Table table = insertTarget(insert.table(), context);
-        InsertPlanner planner = new InsertPlanner(insert, table, context, services.planner(), services.allocator());
+        InsertPlanner planner = new InsertPlanner(insert, table, context, services.allocator());
         CompletionStage<Void> cancelled = context.cancellation().signal();
         SmallInsert small = transactions.isOpen() || transactions.holdsAnything()
                 ? null

@@ -74,6 +74,12 @@ public final class Explanation {
         return explanation.lines;
     }
 
+    static String firstLine(RelNode rel, PlanContext context, Pruner pruner) {
+        Explanation explanation = new Explanation(context, pruner);
+        explanation.add(rel, "", false);
+        return explanation.lines.get(0);
+    }
+
     /** {@code counted} holds only for a step that runs once, and to its end. */
     private void add(RelNode rel, String indent, boolean counted) {
         if (rel instanceof Project project && project.getProjects().stream().allMatch(RexInputRef.class::isInstance)) {

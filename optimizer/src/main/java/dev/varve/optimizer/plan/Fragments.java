@@ -85,6 +85,10 @@ final class Fragments {
                         .toList());
     }
 
+    Fragment.Input input(Source source) {
+        return input(source, List.of());
+    }
+
     private Fragment.Input input(Source source, List<Integer> nodes) {
         if (source instanceof Source.TableRead read) {
             return scan(read, Slices.of(partitions(read), residuals(read)));
@@ -156,7 +160,7 @@ final class Fragments {
                 gathered, pruner.select(gathered.read().access()), partitions, residuals(gathered.read()), caching);
     }
 
-    private List<List<Rowset>> partitions(Source.TableRead read) {
+    List<List<Rowset>> partitions(Source.TableRead read) {
         return pruner.select(read.access()).rowsets().stream()
                 .filter(partition -> !partition.isEmpty())
                 .toList();

@@ -10,6 +10,7 @@ import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
@@ -80,7 +81,10 @@ public final class Rewriter {
 
     /** Each makes one pass over the whole plan. */
     private static final List<UnaryOperator<RelNode>> AFTER_ORDERING =
-            List.of(AggregateBelowJoin::apply, LinkJoinedScans::apply, NarrowSums::apply, NarrowDecimals::apply);
+            List.of(AggregateBelowJoin::apply, LinkJoinedScans::apply);
+
+    /** These follow, and pay only in DuckDB. */
+    private static final List<UnaryOperator<RelNode>> NARROWING = List.of(NarrowSums::apply, NarrowDecimals::apply);
 
     private Rewriter() {}
 
@@ -95,16 +99,21 @@ public final class Rewriter {
 
     /** Each subquery is rewritten on its own, before the query around it. */
     public static RelNode rewrite(RelNode query) {
-        return FenceLimits.belowTheTop(improve(query));
+        return FenceLimits.belowTheTop(improve(query, NARROWING));
     }
 
-    private static RelNode improve(RelNode query) {
-        RelNode filtered =
-                run(PUSH_FILTERS, Subqueries.mapAll(query, subquery -> FenceLimits.everywhere(improve(subquery))));
+    public static RelNode rewriteForSpark(RelNode query) {
+        return FenceLimits.belowTheTop(improve(query, List.of()));
+    }
+
+    private static RelNode improve(RelNode query, List<UnaryOperator<RelNode>> last) {
+        RelNode filtered = run(
+                PUSH_FILTERS, Subqueries.mapAll(query, subquery -> FenceLimits.everywhere(improve(subquery, last))));
         int joins = joins(filtered);
         RelNode ordered = joins == 0 || joins > MOST_JOINS_ORDERED ? filtered : run(ORDER_JOINS, filtered);
         RelNode plan = ordered;
-        for (UnaryOperator<RelNode> rule : AFTER_ORDERING) {
+        for (UnaryOperator<RelNode> rule :
+                Stream.concat(AFTER_ORDERING.stream(), last.stream()).toList()) {
             plan = bottomUp(plan, rule);
         }
         return plan;

@@ -1,5 +1,7 @@
 package dev.varve.optimizer.prune;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.Value;
@@ -62,6 +64,18 @@ public final class Evaluator {
                 return value != null ? value : super.visitCall(call);
             }
         });
+    }
+
+    /** A value that is the same for every row, as a constant; or as it is if computing it fails, since no row may reach it. */
+    public RexNode constantOf(RexNode fixed) {
+        try {
+            return fold(fixed);
+        } catch (VarveException failure) {
+            if (failure.code().kind() != ErrorCode.Kind.USER) {
+                throw failure;
+            }
+            return fixed;
+        }
     }
 
     /** As {@link #fold}, as far as that needs no trip to the engine. */

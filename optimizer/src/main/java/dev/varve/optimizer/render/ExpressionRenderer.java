@@ -29,7 +29,7 @@ import org.apache.calcite.sql.SqlOperator;
  * Prints the expressions of one operator. Every value is cast to its MySQL type's form, so the engine's own typing never
  * decides an answer; the engine drops the casts that change nothing.
  */
-final class ExpressionRenderer {
+final class ExpressionRenderer implements Dialect.Expressions {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\d+|\\$)");
 
     /** A longer operand is named rather than repeated, so nested templates grow by a sum and not by a product. */
@@ -43,7 +43,8 @@ final class ExpressionRenderer {
         this.fields = fields;
     }
 
-    String render(RexNode node) {
+    @Override
+    public String render(RexNode node) {
         if (node instanceof RexInputRef field) {
             return fields.apply(field.getIndex());
         } else if (node instanceof RexLiteral) {

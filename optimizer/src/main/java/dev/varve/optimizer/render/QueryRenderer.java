@@ -8,7 +8,6 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rel.Gather;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
@@ -26,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -79,10 +79,18 @@ public final class QueryRenderer {
     private final Deque<String> workTables = new ArrayDeque<>();
     private final @Nullable Slots slots;
     private final boolean byPiece;
+    private final Dialect dialect;
+    private final @Nullable Offload offload;
     private int aliases;
     private boolean random;
 
     private QueryRenderer(@Nullable Slots slots, boolean byPiece) {
+        this(slots, byPiece, EngineDialect.PART, null);
+    }
+
+    private QueryRenderer(@Nullable Slots slots, boolean byPiece, Dialect dialect, @Nullable Offload offload) {
+        this.dialect = dialect;
+        this.offload = offload;
         this.slots = slots;
         this.byPiece = byPiece;
     }
@@ -93,7 +101,16 @@ public final class QueryRenderer {
 
     /** With slots, the SQL holds marks in place of constants, and must be {@link RenderedQuery#filled filled}. */
     public static RenderedQuery render(RelNode plan, @Nullable Slots slots) {
-        return new QueryRenderer(slots, false).query(plan, all(plan), QueryRenderer::finite);
+        return new QueryRenderer(slots, false, EngineDialect.WHOLE, null).query(plan, all(plan));
+    }
+
+    /** What is left for a node once Spark has computed the parts that it takes, which are among the sources. */
+    public static RenderedQuery renderAround(RelNode plan, Offload offload) {
+        return new QueryRenderer(null, false, EngineDialect.WHOLE, offload).query(plan, all(plan));
+    }
+
+    static RenderedQuery render(RelNode plan, ImmutableBitSet needed, Dialect dialect) {
+        return new QueryRenderer(null, false, dialect, null).query(plan, needed);
     }
 
     /** Conjuncts over a table's columns, as a node applies them to a scan. */
@@ -108,13 +125,11 @@ public final class QueryRenderer {
         return Rex.contains(node, part -> Rex.operator(part) instanceof OuterValue);
     }
 
-    private RenderedQuery query(RelNode plan, ImmutableBitSet needed, BiFunction<String, DataType, String> check) {
+    private RenderedQuery query(RelNode plan, ImmutableBitSet needed) {
         List<DataType> types = types(plan);
         Block block = block(plan, needed);
-        String sql = block.select(list(
-                needed,
-                i -> "CAST(" + check.apply(block.fields().apply(i), types.get(i)) + " AS "
-                        + Layout.of(types.get(i)).sql() + ")"));
+        String sql =
+                block.select(list(needed, i -> dialect.output(block.fields().apply(i), types.get(i))));
         return new RenderedQuery(
                 sql,
                 List.copyOf(sources),
@@ -131,13 +146,9 @@ public final class QueryRenderer {
         random = true;
     }
 
-    /** The engine carries an overflow on as infinity, where MySQL fails. */
-    private static String finite(String field, DataType type) {
-        return type.kind() == TypeKind.DOUBLE
-                ? "CASE WHEN NOT isfinite(" + field + ") THEN "
-                        + SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range") + " ELSE " + field
-                        + " END"
-                : field;
+    /** How many subqueries enclose what is being printed. */
+    int depth() {
+        return outerValues.size();
     }
 
     String outerValue(int index) {
@@ -153,6 +164,28 @@ public final class QueryRenderer {
     }
 
     private Block block(RelNode rel, ImmutableBitSet needed) {
+        return onSpark(needed, (spark, fields) -> spark.whole(rel, fields)).orElseGet(() -> here(rel, needed));
+    }
+
+    private Optional<Block> onSpark(
+            ImmutableBitSet wanted, BiFunction<Offload, ImmutableBitSet, Optional<RenderedQuery>> part) {
+        ImmutableBitSet needed = sendable(wanted);
+        return offload == null
+                ? Optional.empty()
+                : part.apply(offload, needed).map(query -> {
+                    String name = "t" + sources.size();
+                    sources.add(new Source.OnSpark(name, query));
+                    return named(name, i -> "c" + needed.indexOf(i));
+                });
+    }
+
+    /** Rows with no columns cannot be sent or kept. */
+    private static ImmutableBitSet sendable(ImmutableBitSet wanted) {
+        return wanted.isEmpty() ? ImmutableBitSet.of(0) : wanted;
+    }
+
+    private Block here(RelNode rel, ImmutableBitSet needed) {
+        dialect.admit(rel, needed);
         if (rel instanceof Scan scan) {
             return scan(scan, needed);
         } else if (rel instanceof Gather gather) {
@@ -228,16 +261,13 @@ public final class QueryRenderer {
     }
 
     private Block gather(Gather gather, ImmutableBitSet wanted) {
-        // Rows with no columns cannot be sent or kept.
-        ImmutableBitSet needed = wanted.isEmpty() ? ImmutableBitSet.of(0) : wanted;
+        ImmutableBitSet needed = sendable(wanted);
         RelNode part = gather.getInput();
         String name = "t" + sources.size();
         sources.add(new Source.Gathered(
                 name,
-                new QueryRenderer(slots, false).query(part, needed, (field, type) -> field),
-                new QueryRenderer(slots, true)
-                        .query(part, needed, (field, type) -> field)
-                        .sql(),
+                new QueryRenderer(slots, false).query(part, needed),
+                new QueryRenderer(slots, true).query(part, needed).sql(),
                 part instanceof Aggregate aggregate && needed.equals(all(part)) ? combination(aggregate) : null,
                 Outline.of(part, needed)));
         return named(name, i -> "c" + needed.indexOf(i));
@@ -262,14 +292,11 @@ public final class QueryRenderer {
                         : IntStream.range(0, keys).mapToObj(i -> "c" + i).collect(Collectors.joining(", ")));
     }
 
-    /** The node applies the condition, in the form that each execution finds its rowsets to need. */
     private Block scan(Scan scan, ImmutableBitSet needed) {
         TableAccess access = scan.access();
         List<Column> columns = access.schema().columns();
-        RexNode correlated = Rex.and(RelOptUtil.conjunctions(access.condition()).stream()
-                .filter(QueryRenderer::readsOuterValue)
-                .toList());
-        ImmutableBitSet read = needed.union(uses(correlated));
+        RexNode condition = dialect.unfiltered(scan);
+        ImmutableBitSet read = needed.union(uses(condition));
         String name = "t" + sources.size();
         sources.add(new Source.TableRead(
                 name,
@@ -281,13 +308,13 @@ public final class QueryRenderer {
                         name,
                         i -> "c" + columns.get(i).id(),
                         byPiece && scan.isDivided() ? "c" + TableSchema.PIECE.id() : ""),
-                correlated);
+                condition);
     }
 
     private Block where(Block block, RexNode condition) {
         List<String> where = new ArrayList<>(block.where());
         RelOptUtil.conjunctions(condition)
-                .forEach(conjunct -> where.add(expressions(block).render(conjunct)));
+                .forEach(conjunct -> where.add(expressions(block).conjunct(conjunct)));
         return new Block(block.from(), block.fields(), where, "", block.piece());
     }
 
@@ -333,7 +360,7 @@ public final class QueryRenderer {
         int width = leftInput.getRowType().getFieldCount();
         IntFunction<String> fields =
                 i -> i < width ? left.fields().apply(i) : right.fields().apply(i - width);
-        String on = new ExpressionRenderer(this, fields).render(condition);
+        String on = dialect.expressions(this, fields).render(condition);
         List<String> where =
                 Stream.concat(left.where().stream(), right.where().stream()).toList();
         return new Block(
@@ -365,9 +392,8 @@ public final class QueryRenderer {
                 return input.fields().apply(keys.get(i));
             }
             AggregateCall call = aggregate.getAggCallList().get(i - keys.size());
-            String sql = ExpressionRenderer.fill(((Aggregator) call.getAggregation()).template(), n -> input.fields()
-                    .apply(call.getArgList().get(n)));
-            return ExpressionRenderer.cast(sql, Rex.type(call.getType()));
+            return dialect.aggregate(
+                    aggregate, call, n -> input.fields().apply(call.getArgList().get(n)));
         });
         return nested(
                 input.select(list.isEmpty() ? "count(*)" : list) + " GROUP BY "
@@ -376,9 +402,10 @@ public final class QueryRenderer {
     }
 
     private Block sort(Sort sort, ImmutableBitSet needed) {
-        Block input = open(
-                sort.getInput(),
-                needed.union(ImmutableBitSet.of(sort.getCollation().getKeys())));
+        ImmutableBitSet read =
+                needed.union(ImmutableBitSet.of(sort.getCollation().getKeys()));
+        Block input = onSpark(read, (spark, fields) -> spark.firstRows(sort, fields))
+                .orElseGet(() -> open(sort.getInput(), read));
         String keys = sort.getCollation().getFieldCollations().stream()
                 .map(key -> input.fields().apply(key.getFieldIndex())
                         + (key.getDirection().isDescending() ? " DESC" : "") + " NULLS " + key.nullDirection)
@@ -414,8 +441,8 @@ public final class QueryRenderer {
                 + fresh + ") AS fresh, (SELECT max(round) AS round FROM " + name + ") AS done) SELECT * FROM " + name);
     }
 
-    private ExpressionRenderer expressions(Block block) {
-        return new ExpressionRenderer(this, block.fields());
+    private Dialect.Expressions expressions(Block block) {
+        return dialect.expressions(this, block.fields());
     }
 
     private static String list(ImmutableBitSet needed, IntFunction<String> fields) {

@@ -37,6 +37,14 @@ public sealed interface Source {
         }
     }
 
+    /** The rows of a query in Spark's SQL, as columns c0, c1 and so on. Such a plan is never cached. */
+    record OnSpark(String name, RenderedQuery part) implements Source {
+        @Override
+        public Source filled(Slots.Filling filling) {
+            return this;
+        }
+    }
+
     record FromTotals(String name, TableAccess access, List<Summary.Measure> measures, List<DataType> types)
             implements Source {
         @Override

@@ -351,11 +351,23 @@ final class CatalogReader {
                                 row.getLong("affected_rows"),
                                 row.getLong("matched_rows"),
                                 instant(row, "written_at"))));
+        Map<Long, Ledger.Publication> publications = new HashMap<>();
+        each(
+                "publications",
+                new Keys("id", touched.publications()),
+                row -> publications.put(
+                        row.getLong("id"),
+                        new Ledger.Publication(
+                                row.getLong("id"),
+                                row.getLong("table_id"),
+                                row.getLong("commit_number"),
+                                instant(row, "expires_at"))));
         Ledger before = base.ledger();
         return new Ledger(
                 before.labels().minusAll(touched.labels()).plusAll(labels),
                 before.prepared().minusAll(touched.prepared()).plusAll(prepared),
-                before.receipts().minusAll(touched.receipts()).plusAll(receipts));
+                before.receipts().minusAll(touched.receipts()).plusAll(receipts),
+                before.publications().minusAll(touched.publications()).plusAll(publications));
     }
 
     private static Instant instant(ResultSet row, String column) throws SQLException {

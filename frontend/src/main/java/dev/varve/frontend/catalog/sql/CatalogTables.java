@@ -29,10 +29,11 @@ final class CatalogTables {
             "prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "receipts (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
-    /** A folder of this format may lack it. */
-    private static final String EVENTS =
+    /** A folder of this format may lack these. */
+    private static final List<String> ADDED = List.of(
+            "publications (id ID, table_id BIGINT NOT NULL, commit_number BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "partition_events (number ID, happened_at BIGINT NOT NULL, table_id BIGINT NOT NULL, db_name TEXT NOT NULL,"
-                    + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, account TEXT, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)";
+                    + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, account TEXT, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)");
 
     /** What frontends tell each other. None of it is part of a state or a backup. */
     private static final List<String> SHARING = List.of(
@@ -57,9 +58,7 @@ final class CatalogTables {
             List<Integer> versions = sql.list("SELECT format_version FROM head", row -> row.getInt(1));
             versions.forEach(SqlCatalogStore::checkFormat);
             for (String table : Stream.of(
-                            versions.isEmpty() ? STATE : List.<String>of(),
-                            List.of(EVENTS),
-                            shared ? SHARING : List.<String>of())
+                            versions.isEmpty() ? STATE : List.<String>of(), ADDED, shared ? SHARING : List.<String>of())
                     .flatMap(List::stream)
                     .toList()) {
                 sql.update(database.createTable(table));

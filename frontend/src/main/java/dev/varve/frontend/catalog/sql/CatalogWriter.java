@@ -112,6 +112,16 @@ final class CatalogWriter {
                     receipt.at().toEpochMilli());
         } else if (edit instanceof Edit.DeleteReceipt delete) {
             sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+        } else if (edit instanceof Edit.PutPublication put) {
+            Ledger.Publication publication = put.publication();
+            sql.update(
+                    "REPLACE INTO publications VALUES (?, ?, ?, ?)",
+                    publication.id(),
+                    publication.tableId(),
+                    publication.commit(),
+                    publication.expires().toEpochMilli());
+        } else if (edit instanceof Edit.DeletePublication delete) {
+            sql.update("DELETE FROM publications WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutEvent put) {
             PartitionEvent event = put.event();
             sql.update(

@@ -29,6 +29,7 @@ record Touched(
         Set<Label> labels,
         Set<Long> prepared,
         Set<String> receipts,
+        Set<Long> publications,
         Set<Long> events) {
     /** Past this many keys, reading everything is as good. */
     static final int MOST_KEYS = 10_000;
@@ -43,6 +44,7 @@ record Touched(
                 new HashSet<>(),
                 new HashSet<>(),
                 new HashMap<>(),
+                new HashSet<>(),
                 new HashSet<>(),
                 new HashSet<>(),
                 new HashSet<>(),
@@ -69,10 +71,21 @@ record Touched(
         prepared.addAll(other.prepared);
         receipts.addAll(other.receipts);
         events.addAll(other.events);
+        publications.addAll(other.publications);
     }
 
     int size() {
-        return Stream.of(databases, tables, partitions.keySet(), views, accounts, labels, prepared, receipts, events)
+        return Stream.of(
+                        databases,
+                        tables,
+                        partitions.keySet(),
+                        views,
+                        accounts,
+                        labels,
+                        prepared,
+                        receipts,
+                        publications,
+                        events)
                 .mapToInt(Set::size)
                 .sum();
     }
@@ -110,6 +123,10 @@ record Touched(
             receipts.add(put.receipt().client());
         } else if (edit instanceof Edit.DeleteReceipt delete) {
             receipts.add(delete.client());
+        } else if (edit instanceof Edit.PutPublication put) {
+            publications.add(put.publication().id());
+        } else if (edit instanceof Edit.DeletePublication delete) {
+            publications.add(delete.id());
         } else if (edit instanceof Edit.PutEvent put) {
             events.add(put.event().number());
         } else if (edit instanceof Edit.DeleteEvent delete) {

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The edits that make a state from an empty one. Whatever a state gains must be added here, or backups lose it. */
+/** The edits that make a state from an empty one. Whatever a state gains must be added here, or backups lose it. Publications are left out: a backup has none of their files. */
 final class WholeState {
     private WholeState() {}
 

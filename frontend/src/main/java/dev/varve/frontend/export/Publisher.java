@@ -1,0 +1,119 @@
+package dev.varve.frontend.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.session.Services;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * Publishes tables as Iceberg snapshots, when they are asked for.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>A snapshot is given out only while its {@link Ledger.Publication} is committed and has the whole keeping time to run.
+ *   <li>The state is pinned from before its files are listed until that commit, within one term.
+ *   <li>The files made for a snapshot are retired at the commit after its state, so they go when the publication does, after a crash too.
+ * </ul>
+ */
+public final class Publisher {
+    private static final int MOST_FILES_REMEMBERED = 1_000_000;
+
+    private record Published(Table table, long publication, Instant at, TableMetadata metadata) {}
+
+    private final Services services;
+    private final LoadingCache<Long, Object> turns =
+            Caffeine.newBuilder().weakValues().build(table -> new Object());
+    private final Cache<Long, Published> newest = Caffeine.newBuilder()
+            .maximumWeight(MOST_FILES_REMEMBERED)
+            .<Long, Published>weigher((id, published) -> 100
+                    + published.table().partitions().unordered().stream()
+                            .mapToInt(partition -> partition.rowsets().size())
+                            .sum())
+            .expireAfterAccess(Duration.ofHours(1))
+            .build();
+
+    public Publisher(Services services) {
+        this.services = services;
+    }
+
+    /** {@code choice} finds the table in a state, and checks that the caller may read it. */
+    public TableMetadata publish(Function<CatalogState, Table> choice) {
+        String term = services.catalog().pins().term();
+        try (Pins.Reader pin = services.catalog().pin()) {
+            Table table = choice.apply(pin.state());
+            synchronized (turns.get(table.id())) {
+                Published last = newest.getIfPresent(table.id());
+                Published given = last != null && serves(last, table) && renew(last)
+                        ? last
+                        : publish(table, pin.state().commit(), term);
+                newest.put(table.id(), given);
+                return given.metadata();
+            }
+        }
+    }
+
+    private boolean serves(Published last, Table table) {
+        return last.table().equals(table)
+                || (last.table().schema().equals(table.schema())
+                        && !services.settings()
+                                .hasExpired(
+                                        Setting.ICEBERG_REUSE_SECONDS,
+                                        last.at(),
+                                        services.clock().instant()));
+    }
+
+    /** False if the publication has ended. */
+    private boolean renew(Published last) {
+        return services.catalog().commit(editor -> {
+            Ledger.Publication known = editor.ledger().current().publications().get(last.publication());
+            if (known != null && known.expires().isBefore(expiry(editor))) {
+                editor.ledger()
+                        .publish(new Ledger.Publication(known.id(), known.tableId(), known.commit(), expiry(editor)));
+            }
+            return known != null;
+        });
+    }
+
+    private Published publish(Table table, long commit, String term) {
+        Catalog catalog = services.catalog();
+        try (PlainFiles files = new PlainFiles(catalog.pins(), services.cluster())) {
+            TableMetadata metadata = SnapshotWriter.write(
+                    table,
+                    UUID.nameUUIDFromBytes((catalog.storeId() + table.id()).getBytes(UTF_8)),
+                    files,
+                    services.cluster());
+            long id = catalog.commit(editor -> {
+                if (!term.equals(catalog.pins().term())) {
+                    throw ErrorCode.CONFLICT.error(
+                            "This frontend was out of touch for so long that the others gave up its snapshot; try again");
+                }
+                Ledger.Publication publication =
+                        new Ledger.Publication(editor.reserveId(), table.id(), commit, expiry(editor));
+                editor.ledger().publish(publication);
+                return publication.id();
+            });
+            files.keepForReadersBefore(commit + 1);
+            return new Published(table, id, services.clock().instant(), metadata);
+        }
+    }
+
+    private Instant expiry(CatalogEditor editor) {
+        return editor.now().plusSeconds(services.settings().get(Setting.ICEBERG_KEEP_SECONDS));
+    }
+}

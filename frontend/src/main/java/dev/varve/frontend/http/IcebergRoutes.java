@@ -1,0 +1,159 @@
+package dev.varve.frontend.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.export.Publisher;
+import dev.varve.frontend.session.Caller;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.TableName;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.rest.responses.ConfigResponseParser;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.ErrorResponseParser;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponseParser;
+
+/** The reading half of Iceberg's REST catalog. A namespace is a database. */
+final class IcebergRoutes {
+    private static final List<Endpoint> ENDPOINTS = List.of(
+            Endpoint.V1_LIST_NAMESPACES,
+            Endpoint.V1_LOAD_NAMESPACE,
+            Endpoint.V1_NAMESPACE_EXISTS,
+            Endpoint.V1_LIST_TABLES,
+            Endpoint.V1_LOAD_TABLE,
+            Endpoint.V1_TABLE_EXISTS);
+
+    private final Services services;
+    private final Publisher publisher;
+
+    IcebergRoutes(Services services) {
+        this.services = services;
+        this.publisher = new Publisher(services);
+    }
+
+    Reply answer(Call call, Caller caller) {
+        if (!call.onlyReads()) {
+            return error(
+                    HttpResponseStatus.FORBIDDEN,
+                    "ForbiddenException",
+                    "Varve's Iceberg catalog is read-only; write through SQL");
+        }
+        try {
+            return read(call, call.path().subList(1, call.path().size()), caller);
+        } catch (VarveException failure) {
+            return switch (failure.code()) {
+                case UNKNOWN_DATABASE ->
+                    error(HttpResponseStatus.NOT_FOUND, "NoSuchNamespaceException", failure.getMessage());
+                case UNKNOWN_TABLE, WRONG_OBJECT ->
+                    error(HttpResponseStatus.NOT_FOUND, "NoSuchTableException", failure.getMessage());
+                case DATABASE_ACCESS_DENIED, TABLE_ACCESS_DENIED ->
+                    error(HttpResponseStatus.FORBIDDEN, "ForbiddenException", failure.getMessage());
+                case INTERNAL -> throw failure;
+                default ->
+                    error(HttpResponseStatus.SERVICE_UNAVAILABLE, "ServiceUnavailableException", failure.getMessage());
+            };
+        }
+    }
+
+    private Reply read(Call call, List<String> path, Caller caller) {
+        if (path.equals(List.of("v1", "config"))) {
+            return json(ConfigResponseParser.toJson(
+                    ConfigResponse.builder().withEndpoints(ENDPOINTS).build()));
+        } else if (path.size() < 2
+                || path.size() > 5
+                || !path.subList(0, 2).equals(List.of("v1", "namespaces"))
+                || (path.size() > 3 && !path.get(3).equals("tables"))) {
+            return error(
+                    HttpResponseStatus.NOT_FOUND,
+                    "NotFoundException",
+                    "Varve's Iceberg catalog has only namespaces and tables");
+        }
+        StatementContext context = caller.context(services.catalog().refreshed(), null, call.cancellation());
+        if (path.size() == 2) {
+            Optional<Database> parent =
+                    call.parameter("parent").filter(name -> !name.isEmpty()).map(name -> database(context, name));
+            ObjectNode reply = Reply.object();
+            ArrayNode namespaces = reply.putArray("namespaces");
+            if (parent.isEmpty()) {
+                context.visible().databases().keySet().forEach(name -> namespaces
+                        .addArray()
+                        .add(name));
+            }
+            return Reply.ok(reply);
+        }
+        Database database = database(context, path.get(2));
+        if (path.size() == 5) {
+            TableName name = new TableName(database.name(), path.get(4));
+            readable(context, name);
+            return call.method().equals(HttpMethod.HEAD) ? exists() : load(name, call, caller);
+        }
+        ObjectNode reply = Reply.object();
+        if (path.size() == 4) {
+            ArrayNode tables = reply.putArray("identifiers");
+            database.tables().keySet().forEach(table -> tables.addObject()
+                    .put("name", table)
+                    .putArray("namespace")
+                    .add(database.name()));
+        } else {
+            reply.putArray("namespace").add(database.name());
+            reply.putObject("properties");
+        }
+        return call.method().equals(HttpMethod.HEAD) ? exists() : Reply.ok(reply);
+    }
+
+    private Reply load(TableName name, Call call, Caller caller) {
+        TableMetadata metadata =
+                publisher.publish(state -> readable(caller.context(state, null, call.cancellation()), name));
+        return json(LoadTableResponseParser.toJson(
+                LoadTableResponse.builder().withTableMetadata(metadata).build()));
+    }
+
+    private static Database database(StatementContext context, String name) {
+        // A client looks for db.t.files as a table of the namespace db.t first, and goes on only if that is not found.
+        if (name.indexOf('\u001f') < 0) {
+            context.access().requireSight(name);
+        }
+        return context.visible().database(name);
+    }
+
+    private static Table readable(StatementContext context, TableName name) {
+        context.require(name, Privilege.SELECT);
+        return context.table(name);
+    }
+
+    private static Reply exists() {
+        return json(HttpResponseStatus.NO_CONTENT, "");
+    }
+
+    static Reply error(HttpResponseStatus status, String type, String message) {
+        return json(
+                status,
+                ErrorResponseParser.toJson(ErrorResponse.builder()
+                        .responseCode(status.code())
+                        .withType(type)
+                        .withMessage(message)
+                        .build()));
+    }
+
+    private static Reply json(String body) {
+        return json(HttpResponseStatus.OK, body);
+    }
+
+    private static Reply json(HttpResponseStatus status, String body) {
+        return Reply.of(status, HttpHeaderValues.APPLICATION_JSON, body.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.varve.optimizer.render;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.optimizer.rex.Rex;
+import org.apache.calcite.rex.RexNode;
+
+/** The types among which DuckDB and Spark convert and compare alike. */
+enum Family {
+    PREDICATE,
+    EXACT,
+    REAL,
+    TEXT,
+    BYTES,
+    MOMENT;
+
+    static Family of(RexNode node) {
+        return Rex.isPredicate(node) ? PREDICATE : of(Rex.type(node));
+    }
+
+    static Family of(DataType type) {
+        return type.kind() == TypeKind.LARGEINT
+                ? EXACT
+                : switch (Layout.of(type).form()) {
+                    case INT8, INT16, INT32, INT64, DECIMAL -> EXACT;
+                    case FLOAT, DOUBLE -> REAL;
+                    case TEXT -> TEXT;
+                    case BYTES -> BYTES;
+                    case DATE, TIMESTAMP -> MOMENT;
+                };
+    }
+}

@@ -1,0 +1,66 @@
+package dev.varve.optimizer.render;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Types and values in Spark's SQL. This is the only way that a user's text enters it. */
+public final class SparkText {
+    private SparkText() {}
+
+    /** The type that Spark computes with: that of the {@link Layout}, except that a LARGEINT is a decimal of 38 digits. */
+    public static String type(DataType type) {
+        Layout layout = Layout.of(type);
+        return type.kind() == TypeKind.LARGEINT
+                ? "DECIMAL(38,0)"
+                : switch (layout.form()) {
+                    case TEXT -> "STRING";
+                    case BYTES -> "BINARY";
+                    case TIMESTAMP -> "TIMESTAMP_NTZ";
+                    default -> layout.sql();
+                };
+    }
+
+    static String cast(String sql, DataType type) {
+        return "CAST(" + sql + " AS " + type(type) + ")";
+    }
+
+    /** Anything but the plainest text is in hexadecimal, so that no escape or variable of Spark's can act on it. */
+    static String literal(Value value, DataType type) {
+        if (value.isNull()) {
+            return cast("NULL", type);
+        } else if (value instanceof Value.Bytes bytes) {
+            return "X'" + bytes.value() + "'";
+        }
+        String text = value instanceof Value.Time time ? Long.toString(time.micros()) : ValueText.of(value);
+        return text.matches("[\\w .:+%#-]*")
+                ? cast("'" + text + "'", type)
+                : cast("CAST(X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "' AS STRING)", type);
+    }
+
+    /** A query for some rows, as columns c0, c1 and so on. */
+    public static String rows(Fragment.ConstantRows given) {
+        List<DataType> types = given.types();
+        List<List<Value>> rows =
+                given.rows().isEmpty() ? List.of(Collections.nCopies(types.size(), Value.NULL)) : given.rows();
+        return rows.stream()
+                        .map(row -> IntStream.range(0, types.size())
+                                .mapToObj(i -> literal(row.get(i), types.get(i)))
+                                .collect(Collectors.joining(", ", "(", ")")))
+                        .collect(Collectors.joining(", ", "SELECT * FROM VALUES ", ""))
+                + IntStream.range(0, types.size())
+                        .mapToObj(i -> "c" + i)
+                        .collect(Collectors.joining(", ", " AS given(", ")"))
+                + (given.rows().isEmpty() ? " WHERE false" : "");
+    }
+}

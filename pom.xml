@@ -33,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <calcite.version>1.42.0</calcite.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <jline.version>4.6.0</jline.version>
     <!-- A test's JVM is short-lived, and the optimizing compiler would take half of its time. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>dev.varve</groupId>
         <artifactId>varve-frontend</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.varve</groupId>
+        <artifactId>varve-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -74,7 +74,7 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
-      <version>1.12.0</version>
+      <version>${iceberg.version}</version>
       <exclusions>
         <!-- For Iceberg's own REST client. -->
         <exclusion>

@@ -14,6 +14,7 @@
 
   <properties>
     <flink.tests>**/FlinkIT.java</flink.tests>
+    <spark.tests>**/SparkIT.java</spark.tests>
     <browser.tests>**/it/console/*.java</browser.tests>
   </properties>
 
@@ -62,6 +63,7 @@
         <configuration>
           <testExcludes>
             <testExclude>${flink.tests}</testExclude>
+            <testExclude>${spark.tests}</testExclude>
             <testExclude>${browser.tests}</testExclude>
           </testExcludes>
         </configuration>
@@ -88,10 +90,11 @@
 
   <profiles>
     <profile>
-      <!-- Flink and Selenium are large downloads, so only this profile compiles their tests. -->
+      <!-- Flink, Spark and Selenium are large downloads, so only this profile compiles their tests. -->
       <id>programs</id>
       <properties>
         <flink.tests>none</flink.tests>
+        <spark.tests>none</spark.tests>
         <browser.tests>none</browser.tests>
       </properties>
       <dependencies>
@@ -156,7 +159,38 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <groupId>dev.varve</groupId>
+          <artifactId>varve-spark</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- For the class path of the Spark server. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+                      <version>${iceberg.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/spark</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +15,10 @@ import java.util.stream.Stream;
 public record MySqlProcess(Process process, int port) implements AutoCloseable {
     /** Keeps its data in a folder named mysql inside {@code folder}, which it makes if there is none. */
     public static MySqlProcess start(Path folder, String... options) throws IOException, InterruptedException {
+        return start(folder, Ports.free(), options);
+    }
+
+    static MySqlProcess start(Path folder, int port, String... options) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 "mysqld",
                 "--no-defaults",
@@ -26,10 +28,7 @@ public record MySqlProcess(Process process, int port) implements AutoCloseable {
             Program.run(with(command, "--initialize-insecure")).succeeded();
         }
         command.addAll(List.of(options));
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+
         Path log = folder.resolve("mysql.log");
         Process process = with(
                         command,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -50,9 +52,7 @@ class TpchIT {
         varve = server.connect();
         duckdb = new Sql(DriverManager.getConnection("jdbc:duckdb:"));
         varve.run("CREATE DATABASE tpch", "USE tpch");
-        for (TpchTable<?> table : TpchTable.getTables()) {
-            load(table);
-        }
+        load(varve, Optional.of(duckdb));
     }
 
     @AfterAll
@@ -69,8 +69,7 @@ class TpchIT {
     @ParameterizedTest(name = "Q{0}")
     @MethodSource("queries")
     void agreesWithDuckDb(int number) throws Exception {
-        // Q17's constants select no row at this scale.
-        String query = Tpch.query(number).replace("'MED BOX'", "'JUMBO PKG'");
+        String query = query(number);
         List<List<String>> expected = duckdb.rows(query);
         List<List<String>> actual = varve.rows(query);
         assertThat(expected).isNotEmpty();
@@ -121,10 +120,24 @@ class TpchIT {
         }
     }
 
-    private static <E extends TpchEntity> void load(TpchTable<E> table) throws SQLException {
+    /** Q17's own constants select no row at this scale. */
+    static String query(int number) throws IOException {
+        return Tpch.query(number).replace("'MED BOX'", "'JUMBO PKG'");
+    }
+
+    static void load(Sql varve, Optional<Sql> peer) throws SQLException {
+        for (TpchTable<?> table : TpchTable.getTables()) {
+            load(table, varve, peer);
+        }
+    }
+
+    private static <E extends TpchEntity> void load(TpchTable<E> table, Sql varve, Optional<Sql> peer)
+            throws SQLException {
         String create = "CREATE TABLE " + table.getTableName() + " (" + Tpch.columns(table) + ")";
         varve.run(create + OPTIONS.getOrDefault(table.getTableName(), ""));
-        duckdb.run(create);
+        if (peer.isPresent()) {
+            peer.get().run(create);
+        }
         Iterator<E> rows = table.createGenerator(SCALE, 1, 1).iterator();
         while (rows.hasNext()) {
             StringJoiner insert = new StringJoiner(",", "INSERT INTO " + table.getTableName() + " VALUES ", "");
@@ -132,7 +145,9 @@ class TpchIT {
                 insert.add("(" + Tpch.fields(table, rows.next(), '\'') + ")");
             }
             varve.run(insert.toString());
-            duckdb.run(insert.toString());
+            if (peer.isPresent()) {
+                peer.get().run(insert.toString());
+            }
         }
     }
 }

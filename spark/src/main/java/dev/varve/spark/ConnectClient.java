@@ -53,11 +53,8 @@ public final class ConnectClient implements SparkClient {
         public void define(String view, String columns, List<String> files) {
             run(() -> spark.read()
                     .schema(columns)
-                    .option("__globPaths__", "false")
                     .option("recursiveFileLookup", "true")
-                    .parquet(files.stream()
-                            .map(file -> file.replaceFirst("^s3:", "s3a:"))
-                            .toArray(String[]::new))
+                    .parquet(files.stream().map(ConnectClient::pattern).toArray(String[]::new))
                     .createOrReplaceTempView(view));
         }
 
@@ -93,6 +90,11 @@ public final class ConnectClient implements SparkClient {
                 return true;
             });
         }
+    }
+
+    /** Spark takes a path as a pattern, and knows S3 by Hadoop's name. */
+    private static String pattern(String file) {
+        return file.replaceFirst("^s3:", "s3a:").replaceAll("[\\\\{}\\[\\]*?]", "\\\\$0");
     }
 
     private static Value value(@Nullable Object cell, DataType type) {

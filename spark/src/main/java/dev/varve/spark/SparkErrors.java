@@ -26,7 +26,7 @@ final class SparkErrors {
 
     private static VarveException translate(Exception failure) {
         String message =
-                String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+                String.valueOf(failure.getMessage()).strip().lines().findFirst().orElse("");
         Matcher named = CONDITION.matcher(message);
         String condition = named.find() ? named.group(1) : "";
         Matcher raised = RAISED.matcher(message);

@@ -9,8 +9,10 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** Fills the demo database with a month of generated shop events, through ordinary SQL. */
 final class Demo {
@@ -76,7 +78,9 @@ final class Demo {
     static void run(ClientSession session, String sql) {
         session.execute(sql, true).forEachRemaining(result -> {
             if (result instanceof ClientSession.Rows rows) {
-                rows.close();
+                try (rows) {
+                    Stream.generate(rows::next).takeWhile(Objects::nonNull).forEach(row -> {});
+                }
             }
         });
     }

@@ -307,6 +307,7 @@ final class ServeCommand implements Callable<Integer> {
     /** The first plan loads most of the optimizer's classes; better that no user waits for it. */
     private static void warmUp(Frontend frontend, String prefix) {
         try (ClientSession session = frontend.sessions().internal()) {
+            Demo.run(session, "SET sql_log_off = 1");
             Demo.run(
                     session,
                     prefix

@@ -25,6 +25,9 @@ interface Dialect {
 
     String aggregate(Aggregate aggregate, AggregateCall call, IntFunction<String> operands);
 
+    /** What ends an aggregation that has no keys. */
+    String oneGroup();
+
     /** A field of the whole query's result. */
     String output(String field, DataType type);
 

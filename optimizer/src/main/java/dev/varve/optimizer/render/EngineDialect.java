@@ -45,6 +45,11 @@ enum EngineDialect implements Dialect {
         return "CAST(" + finite + " AS " + Layout.of(type).sql() + ")";
     }
 
+    @Override
+    public String oneGroup() {
+        return " GROUP BY ()";
+    }
+
     /** The node applies the rest, in the form that each execution finds its rowsets to need. */
     @Override
     public RexNode unfiltered(Scan scan) {

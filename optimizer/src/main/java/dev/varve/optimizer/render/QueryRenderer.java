@@ -383,7 +383,7 @@ public final class QueryRenderer {
         Function<ImmutableBitSet, String> names =
                 set -> set.asList().stream().map(input.fields()::apply).collect(Collectors.joining(", "));
         String groupBy = aggregate.getGroupType() == Aggregate.Group.SIMPLE
-                ? (keys.isEmpty() ? "()" : names.apply(aggregate.getGroupSet()))
+                ? names.apply(aggregate.getGroupSet())
                 : aggregate.getGroupSets().stream()
                         .map(set -> "(" + names.apply(set) + ")")
                         .collect(Collectors.joining(", ", "GROUPING SETS (", ")"));
@@ -395,9 +395,12 @@ public final class QueryRenderer {
             return dialect.aggregate(
                     aggregate, call, n -> input.fields().apply(call.getArgList().get(n)));
         });
+        String all = Stream.of(input.piece(), groupBy)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(", "));
         return nested(
-                input.select(list.isEmpty() ? "count(*)" : list) + " GROUP BY "
-                        + (input.piece().isEmpty() ? groupBy : input.piece() + (keys.isEmpty() ? "" : ", " + groupBy)),
+                input.select(list.isEmpty() ? "count(*)" : list)
+                        + (all.isEmpty() ? dialect.oneGroup() : " GROUP BY " + all),
                 input);
     }
 

@@ -1,5 +1,6 @@
 package dev.varve.optimizer.render;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.type.DataType;
@@ -30,11 +31,11 @@ import org.apache.calcite.util.ImmutableBitSet;
  */
 record SparkDialect(UnaryOperator<RexNode> folding) implements Dialect {
     private static final Pattern AGGREGATE = Pattern.compile(
-            "(?i)count\\(\\*?\\)|(?:count|sum|min|max|avg|stddev_pop|stddev_samp|var_pop|var_samp)\\((?:DISTINCT )?\\$0\\)|any_value\\(\\$0\\)");
+            "(?i)count\\(\\*?\\)|(?:count|sum|min|max|avg|stddev_pop|stddev_samp|var_pop|var_samp)\\((?:DISTINCT )?\\$0\\)|first\\(\\$0\\)|coalesce\\(sum\\(\\$0\\), 0\\)");
     private static final int MOST_GIVEN_VALUES = 10_000;
 
     static VarveException refused(String what) {
-        return VarveException.notSupported(what + " on Spark");
+        return ErrorCode.NOT_SUPPORTED.error("Varve cannot run " + what + " on Spark");
     }
 
     @Override
@@ -50,17 +51,21 @@ record SparkDialect(UnaryOperator<RexNode> folding) implements Dialect {
         }
         DataType type = Rex.type(call.getType());
         // Spark would add integers in 64 bits, and give a sum of decimals only ten more digits.
-        IntFunction<String> widened = template.toLowerCase(Locale.ROOT).startsWith("sum")
+        IntFunction<String> widened = template.toLowerCase(Locale.ROOT).contains("sum")
                 ? i -> SparkText.cast(operands.apply(i), type)
                 : operands;
-        return SparkText.cast(
-                ExpressionRenderer.fill(template.replace("()", "(*)").replace("any_value", "max"), widened), type);
+        return SparkText.cast(ExpressionRenderer.fill(template.replace("()", "(*)"), widened), type);
     }
 
     /** Spark's client would move an early date to another calendar, so a date is sent as its number. */
     @Override
     public String output(String field, DataType type) {
         return type.kind() == TypeKind.DATE ? "unix_date(" + field + ")" : SparkText.cast(field, type);
+    }
+
+    @Override
+    public String oneGroup() {
+        return "";
     }
 
     @Override

@@ -22,7 +22,7 @@ final class SparkTemplates {
 
     /** Words that mean the same to both, on operands of one {@link Family}. */
     private static final Pattern SHARED = Pattern.compile(
-            "(?:\\$\\d++|\\d++|[ (),=<>]|(?:CASE|WHEN|THEN|ELSE|END|AND|OR|NOT|IS|NULL|IN|BETWEEN|coalesce|least|greatest)\\b|"
+            "(?:\\$\\d++|\\d++|[ (),=<>]|(?:CASE|WHEN|THEN|ELSE|END|AND|OR|NOT|IS|NULL|IN|BETWEEN|coalesce|LEAST|GREATEST|least|greatest)\\b|"
                     + RAISED.pattern() + "|[-+*%]|abs\\b)++");
 
     private static final Pattern ARITHMETIC = Pattern.compile("[-+*%]|abs");

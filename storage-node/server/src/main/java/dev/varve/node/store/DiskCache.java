@@ -142,8 +142,7 @@ final class DiskCache {
             }
         } catch (RuntimeException | Error failure) {
             // Its users get only the failure, so the next reader may try again at once.
-            entry.ready.completeExceptionally(failure);
-            remove(entry);
+            try { remove(entry); } finally { entry.ready.completeExceptionally(failure); }
         }
     }
 

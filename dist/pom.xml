@@ -30,6 +30,18 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <!-- Likewise. Its build fills the folder that the archive takes. -->
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-spark</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,5 +1,4 @@
 package dev.varve.it;
-import org.junit.jupiter.api.Timeout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +26,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries that Varve sends to Spark, and tables that Spark reads through Iceberg, give Varve's own answers. */
-@Tag("programs") @Timeout(300)
+@Tag("programs")
+@Timeout(300)
 class SparkIT {
     private static final String COLUMNS =
             "k INT, tiny TINYINT, big BIGINT, u BIGINT UNSIGNED, money DECIMAL(12, 2), wide DECIMAL(38, 0), fine DECIMAL(30, 20),"
@@ -159,8 +160,8 @@ class SparkIT {
         try (Sql victim = server.connect()) {
             victim.run("USE db", "SET engine = 'spark'");
             long id = victim.number("SELECT CONNECTION_ID()");
-            CompletableFuture<Throwable> endless = CompletableFuture.supplyAsync(() -> catchThrowable(() ->
-                    victim.run("SELECT SUM(a.l_tax * b.l_tax) FROM lineitem a, lineitem b")));
+            CompletableFuture<Throwable> endless = CompletableFuture.supplyAsync(() ->
+                    catchThrowable(() -> victim.run("SELECT SUM(a.l_tax * b.l_tax) FROM lineitem a, lineitem b")));
             await().atMost(Duration.ofMinutes(1)).during(Duration.ofSeconds(2)).until(spark::isRunningAJob);
             local.run("KILL QUERY " + id);
 

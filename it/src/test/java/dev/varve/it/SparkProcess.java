@@ -40,6 +40,9 @@ record SparkProcess(Process process, int port, int uiPort) implements AutoClosea
                 "" + uiPort,
                 "spark.sql.shuffle.partitions",
                 "2",
+                // A task notices that it was killed between two batches.
+                "spark.sql.parquet.columnarReaderBatchSize",
+                "128",
                 "spark.sql.catalogImplementation",
                 "in-memory",
                 "spark.local.dir",

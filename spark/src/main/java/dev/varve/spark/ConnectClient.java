@@ -51,6 +51,10 @@ public final class ConnectClient implements SparkClient {
 
         @Override
         public void define(String view, String columns, List<String> files) {
+            if (columns.contains("FLOAT") || columns.contains("DOUBLE")) {
+                // The quick reader lacks BYTE_STREAM_SPLIT, the encoding that these have.
+                run(() -> spark.conf().set("spark.sql.parquet.enableVectorizedReader", false));
+            }
             run(() -> spark.read()
                     .schema(columns)
                     .option("recursiveFileLookup", "true")

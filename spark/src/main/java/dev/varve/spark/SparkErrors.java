@@ -25,8 +25,7 @@ final class SparkErrors {
     }
 
     private static VarveException translate(Exception failure) {
-        String message =
-                String.valueOf(failure.getMessage()).strip().lines().findFirst().orElse("");
+        String message = firstLine(failure);
         Matcher named = CONDITION.matcher(message);
         String condition = named.find() ? named.group(1) : "";
         Matcher raised = RAISED.matcher(message);
@@ -43,7 +42,19 @@ final class SparkErrors {
                 ErrorCode.SUBQUERY_ROWS.error("Subquery returns more than 1 row", failure);
             case "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY" ->
                 VarveException.notSupported("this correlated subquery on Spark");
-            default -> ErrorCode.STORAGE_FAILURE.error("Spark failed: " + message, failure);
+            default -> ErrorCode.STORAGE_FAILURE.error("Spark failed: " + message + cause(failure), failure);
         };
+    }
+
+    private static String cause(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return root.equals(failure) ? "" : " (" + firstLine(root) + ")";
+    }
+
+    private static String firstLine(Throwable failure) {
+        return String.valueOf(failure.getMessage()).strip().lines().findFirst().orElse("");
     }
 }

@@ -217,7 +217,7 @@ final class ServeCommand implements Callable<Integer> {
                     inUrl,
                     http.port(),
                     joining + (demo ? Demo.SUGGESTIONS : ""));
-            warmUp(frontend, "");
+            if (!noNode) { warmUp(frontend, ""); }
             lifetime.awaitStop();
         }
         return 0;

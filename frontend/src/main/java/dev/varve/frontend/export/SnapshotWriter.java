@@ -72,7 +72,7 @@ final class SnapshotWriter implements TableOperations {
         for (String path : writer.paths) {
             Futures.get(cluster.any().writeFile(path, writer.bytesOf(path)));
         }
-        String path = files.newPath(table.id(), "json");
+        String path = files.newPath(table.id(), "metadata.json");
         String json = TableMetadataParser.toJson(writer.metadata);
         Futures.get(cluster.any().writeFile(path, ByteString.wrap(json.getBytes(UTF_8))));
         return TableMetadataParser.fromJson(writer.prefix + path, json);

@@ -1,22 +1,24 @@
 package dev.varve.frontend.http;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.TableMetadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.frontend.TestServer;
+import dev.varve.frontend.cluster.Cluster;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import dev.varve.frontend.TestServer;
-import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.rest.responses.LoadTableResponseParser;
-import org.apache.iceberg.inmemory.InMemoryFileIO;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.io.InputFile;
-import java.util.stream.StreamSupport;
-import dev.varve.frontend.cluster.Cluster;
+import org.apache.iceberg.rest.responses.LoadTableResponseParser;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The REST catalog, read with Iceberg's own parsers. */
 class IcebergTest extends HttpTest {
@@ -36,24 +38,35 @@ class IcebergTest extends HttpTest {
     private static List<DataFile> files(TableMetadata metadata) {
         InMemoryFileIO copies = new InMemoryFileIO() {
             @Override
-            public InputFile newInputFile(String location) { return org.apache.iceberg.Files.localInput(location); }
+            public InputFile newInputFile(String location) {
+                return org.apache.iceberg.Files.localInput(location);
+            }
         };
-        return StreamSupport.stream(new BaseTable(new StaticTableOperations(metadata.metadataFileLocation(), copies), "t").newScan().planFiles().spliterator(), false)
+        return StreamSupport.stream(
+                        new BaseTable(new StaticTableOperations(metadata.metadataFileLocation(), copies), "t")
+                                .newScan()
+                                .planFiles()
+                                .spliterator(),
+                        false)
                 .map(FileScanTask::file)
                 .toList();
     }
 
-    private int status(String method, String path) throws Exception { return send(method, path, new byte[0]).statusCode(); }
+    private int status(String method, String path) throws Exception {
+        return send(method, path, new byte[0]).statusCode();
+    }
 
     @Test
     void aTablesOwnFilesArePublishedAndOnlyTheRestIsWrittenAgain() throws Exception {
         String own = server.files().get(0).toString();
-        server.run("INSERT INTO t VALUES (60000, 'old'); INSERT INTO t VALUES (60000, 'new'); ALTER TABLE t RENAME COLUMN s TO renamed");
+        server.run(
+                "INSERT INTO t VALUES (60000, 'old'); INSERT INTO t VALUES (60000, 'new'); ALTER TABLE t RENAME COLUMN s TO renamed");
         TableMetadata metadata = published();
 
         assertThat(files(metadata)).extracting(DataFile::recordCount).containsExactlyInAnyOrder(50_000L, 1L);
         assertThat(files(metadata)).extracting(DataFile::location).contains(own);
-        assertThat(metadata.schema().findField("renamed").fieldId()).isEqualTo(server.table("t").schema().columns().get(1).id());
+        assertThat(metadata.schema().findField("renamed").fieldId())
+                .isEqualTo(server.table("t").schema().columns().get(1).id());
         assertThat(published().metadataFileLocation()).isEqualTo(metadata.metadataFileLocation());
     }
 
@@ -87,10 +100,14 @@ class IcebergTest extends HttpTest {
 
         account = "u:";
         assertThat(json("GET", "/iceberg/v1/namespaces", "").get("namespaces")).hasToString("[[\"db\"]]");
-        assertThat(json("GET", "/iceberg/v1/namespaces/db/tables", "").findValuesAsText("name")).containsExactly("t");
-        assertThat(List.of(status("GET", TABLE), status("HEAD", TABLE), status("GET", "/iceberg/v1/namespaces/other"))).containsOnly(403);
+        assertThat(json("GET", "/iceberg/v1/namespaces/db/tables", "").findValuesAsText("name"))
+                .containsExactly("t");
+        assertThat(List.of(status("GET", TABLE), status("HEAD", TABLE), status("GET", "/iceberg/v1/namespaces/other")))
+                .containsOnly(403);
         server.run("GRANT SELECT ON db.t TO u");
-        assertThat(send("HEAD", TABLE, new byte[0], "Authorization: Bearer dTo=").statusCode()).isEqualTo(204);
+        assertThat(send("HEAD", TABLE, new byte[0], "Authorization: Bearer dTo=")
+                        .statusCode())
+                .isEqualTo(204);
         assertThat(files(published())).hasSize(1);
     }
 }

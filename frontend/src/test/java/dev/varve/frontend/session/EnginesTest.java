@@ -1,22 +1,24 @@
 package dev.varve.frontend.session;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import org.junit.jupiter.api.BeforeEach;
-import dev.varve.frontend.export.Spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.query.SparkClient;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
 import dev.varve.frontend.Client;
+import dev.varve.frontend.ServerTest;
+import dev.varve.frontend.TestServer;
+import dev.varve.frontend.export.Spark;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import dev.varve.api.query.SparkClient;
-import dev.varve.frontend.TestServer;
-import java.util.function.Consumer;
-import dev.varve.api.ErrorCode;
-import dev.varve.api.type.Value;
-import dev.varve.frontend.ServerTest;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What goes to Spark, and what happens when Spark fails. SparkIT has the answers of a real one. */
 class EnginesTest extends ServerTest {
@@ -24,24 +26,35 @@ class EnginesTest extends ServerTest {
 
     private final List<String> filesRead = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> interrupted = new CompletableFuture<>();
-    private volatile Runnable work = () -> { throw ErrorCode.STORAGE_FAILURE.error("Spark failed: away"); };
+    private volatile Runnable work = () -> {
+        throw ErrorCode.STORAGE_FAILURE.error("Spark failed: away");
+    };
 
     private void addSpark() {
-        server.frontend().services().cluster().setSpark(new Spark(
-                url -> new SparkClient.Session() {
-                    @Override
-                    public void define(String view, String columns, List<String> files) { filesRead.addAll(files); }
+        server.frontend()
+                .services()
+                .cluster()
+                .setSpark(new Spark(
+                        url -> new SparkClient.Session() {
+                            @Override
+                            public void define(String view, String columns, List<String> files) {
+                                filesRead.addAll(files);
+                            }
 
-                    @Override
-                    public void query(String sql, List<DataType> types, Consumer<List<Value>> rows) { work.run(); }
+                            @Override
+                            public void query(String sql, List<DataType> types, Consumer<List<Value>> rows) {
+                                work.run();
+                            }
 
-                    @Override
-                    public void interrupt() { interrupted.complete(null); }
+                            @Override
+                            public void interrupt() {
+                                interrupted.complete(null);
+                            }
 
-                    @Override
-                    public void close() {}
-                },
-                ""));
+                            @Override
+                            public void close() {}
+                        },
+                        ""));
         server.run("ADMIN SET FRONTEND CONFIG ('spark_threshold_mb' = '1')");
     }
 
@@ -52,14 +65,16 @@ class EnginesTest extends ServerTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {
-        "spark | SELECT n, COUNT(*) FROM t GROUP BY n",
-        "spark | SELECT MD5(SUM(a.n + b.n)) FROM t a JOIN t b ON a.n = b.n + 1",
-        "local | SELECT d, SUM(n) FROM t GROUP BY d",
-        "local | SELECT * FROM t ORDER BY n",
-        "local | SELECT SUM(a.n + b.n) FROM t a JOIN t b ON a.n = b.n + 1 WHERE b.n < 100",
-        "local | SELECT n, GROUP_CONCAT(d) FROM t GROUP BY n",
-    })
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "spark | SELECT n, COUNT(*) FROM t GROUP BY n",
+                "spark | SELECT MD5(SUM(a.n + b.n)) FROM t a JOIN t b ON a.n = b.n + 1",
+                "local | SELECT d, SUM(n) FROM t GROUP BY d",
+                "local | SELECT * FROM t ORDER BY n",
+                "local | SELECT SUM(a.n + b.n) FROM t a JOIN t b ON a.n = b.n + 1 WHERE b.n < 100",
+                "local | SELECT n, GROUP_CONCAT(d) FROM t GROUP BY n",
+            })
     void onlyWhatANodeCannotHoldGoesToSpark(String engine, String query) {
         addSpark();
         assertThat(server.rows("EXPLAIN " + query)).startsWith("Engine: " + engine);
@@ -85,7 +100,8 @@ class EnginesTest extends ServerTest {
     void killEndsTheStatementThoughSparkHangs() {
         addSpark();
         CompletableFuture<Void> released = new CompletableFuture<>();
-        Client client = server.connect(); String id = client.rows("SELECT CONNECTION_ID()").get(0);
+        Client client = server.connect();
+        String id = client.rows("SELECT CONNECTION_ID()").get(0);
         work = () -> {
             server.run("KILL QUERY " + id);
             released.join();

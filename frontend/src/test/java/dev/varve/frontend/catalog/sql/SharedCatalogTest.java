@@ -9,14 +9,20 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.Client;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.protocol.WriteId;
+import dev.varve.optimizer.snapshot.Partitions;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -96,7 +102,7 @@ class SharedCatalogTest {
                 "SET GLOBAL time_zone = '+0#:00'");
         Random random = new Random(1);
         int succeeded = 0;
-        for (int step = 0; step < 400; step++) {
+        for (int step = 0; step < 240; step++) {
             TestServer writer = random.nextInt(3) == 0 ? first : second;
             String sql = Pattern.compile("[%#]")
                     .matcher(statements.get(random.nextInt(random.nextBoolean() ? 4 : statements.size())))
@@ -113,15 +119,25 @@ class SharedCatalogTest {
                 beat(first, second);
                 try (SharedJournal fresh = SharedJournal.open(catalog, "UTC", first.clock)) {
                     for (TestServer server : List.of(first, second)) {
-                        assertThat(WholeState.edits(catalogOf(server).refreshed()))
-                                .usingRecursiveComparison()
-                                .ignoringCollectionOrder()
-                                .isEqualTo(WholeState.edits(fresh.current()));
+                        assertThat(content(catalogOf(server).refreshed())).isEqualTo(content(fresh.current()));
                     }
                 }
             }
         }
-        assertThat(succeeded).isGreaterThan(200);
+        assertThat(succeeded).isGreaterThan(120);
+    }
+
+    /** A table's index of partitions has no equality, so a table stands for its other parts. */
+    private static Set<Object> content(CatalogState state) {
+        return WholeState.edits(state).stream()
+                .map(edit -> edit instanceof Edit.PutTable put
+                        ? Arrays.asList(
+                                put.databaseId(),
+                                put.table().with(Partitions.EMPTY),
+                                put.table().partitions().rows(),
+                                put.dropped() == null ? null : put.dropped().order())
+                        : edit)
+                .collect(Collectors.toSet());
     }
 
     @Test

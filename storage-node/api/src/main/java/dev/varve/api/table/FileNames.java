@@ -9,11 +9,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The names in a store. A file is {@code t<table id>/<writer id>-<token>.parquet}, or ends in {@code .avro} or {@code .json} if it
+ * The names in a store. A file is {@code t<table id>/<writer id>-<token>.parquet}, or ends in {@code .avro} or {@code .metadata.json} if it
  * describes a published snapshot. The token is random, so no replayed message and no other node can name, and so overwrite, a file that exists.
  */
 public final class FileNames {
-    private static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.(?:parquet|avro|json)");
+    private static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.(?:parquet|avro|metadata\\.json)");
     private static final SecureRandom TOKENS = new SecureRandom();
 
     private FileNames() {}

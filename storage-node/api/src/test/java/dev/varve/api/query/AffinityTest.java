@@ -1,11 +1,13 @@
 package dev.varve.api.query;
-import java.util.Set;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.table.Rowset;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import dev.varve.api.table.Rowset;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class AffinityTest {
     @Test

@@ -142,7 +142,11 @@ final class DiskCache {
             }
         } catch (RuntimeException | Error failure) {
             // Its users get only the failure, so the next reader may try again at once.
-            try { remove(entry); } finally { entry.ready.completeExceptionally(failure); }
+            try {
+                remove(entry);
+            } finally {
+                entry.ready.completeExceptionally(failure);
+            }
         }
     }
 

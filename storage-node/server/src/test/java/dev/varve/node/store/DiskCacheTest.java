@@ -1,17 +1,19 @@
 package dev.varve.node.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.varve.api.ErrorCode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.varve.api.ErrorCode;
-import java.util.stream.Stream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.ArrayList;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 class DiskCacheTest {
     private final Set<String> copies = ConcurrentHashMap.newKeySet();
@@ -39,7 +41,9 @@ class DiskCacheTest {
         }
 
         @Override
-        public void afterClose(Runnable action) { actions.add(action); }
+        public void afterClose(Runnable action) {
+            actions.add(action);
+        }
 
         @Override
         public void checkNotCancelled() {
@@ -50,7 +54,9 @@ class DiskCacheTest {
         }
 
         @Override
-        public void close() { actions.forEach(Runnable::run); }
+        public void close() {
+            actions.forEach(Runnable::run);
+        }
     }
 
     @Test

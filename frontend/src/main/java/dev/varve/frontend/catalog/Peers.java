@@ -10,7 +10,7 @@ public interface Peers {
     /** Fewer frontends than this can share a catalog. */
     int SLOTS = 1000;
 
-    /** @param slot a number below {@link #SLOTS} that no other member has */
+    /** A frontend. Its slot is a number below {@link #SLOTS} that no other member has. */
     record Member(String id, int slot, String address, boolean leads, Instant joined) {}
 
     /** A place in the line for table locks that all frontends share. */

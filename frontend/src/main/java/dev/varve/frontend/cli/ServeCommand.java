@@ -217,7 +217,9 @@ final class ServeCommand implements Callable<Integer> {
                     inUrl,
                     http.port(),
                     joining + (demo ? Demo.SUGGESTIONS : ""));
-            if (!noNode) { warmUp(frontend, ""); }
+            if (!noNode) {
+                warmUp(frontend, "");
+            }
             lifetime.awaitStop();
         }
         return 0;

@@ -57,7 +57,10 @@ final class IcebergRoutes {
         } catch (VarveException failure) {
             return switch (failure.code()) {
                 case UNKNOWN_DATABASE ->
-                    error(HttpResponseStatus.NOT_FOUND, "NoSuchNamespaceException", failure.getMessage());
+                    error(
+                            HttpResponseStatus.NOT_FOUND,
+                            call.path().size() > 5 ? "NoSuchTableException" : "NoSuchNamespaceException",
+                            failure.getMessage());
                 case UNKNOWN_TABLE, WRONG_OBJECT ->
                     error(HttpResponseStatus.NOT_FOUND, "NoSuchTableException", failure.getMessage());
                 case DATABASE_ACCESS_DENIED, TABLE_ACCESS_DENIED ->

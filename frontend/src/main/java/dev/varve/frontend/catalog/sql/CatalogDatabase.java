@@ -55,7 +55,7 @@ public sealed interface CatalogDatabase {
         }
     }
 
-    /** @param password if empty, the URL's own is used */
+    /** A MySQL server. If the password is empty, the URL's own is used. */
     record MySql(String url, String password) implements CatalogDatabase {
         /** How long a frontend that has stopped can keep the others from committing. */
         private static final int SILENT_SECONDS = 15;

@@ -2,7 +2,6 @@ package dev.varve.frontend.catalog.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -208,7 +207,7 @@ class SharedCatalogTest {
 
         outlast(second);
         assertThat(catalogOf(first).peers().leads()).as("it has not heard yet").isTrue();
-        catchThrowable(first.frontend().retention()::pass);
+        assertThatThrownBy(first.frontend().retention()::pass).hasMessageContaining("taken over");
         assertThat(first.rows("SELECT COUNT(*) FROM t")).containsExactly("2");
 
         second.frontend().retention().pass();

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
  * describes a published snapshot. The token is random, so no replayed message and no other node can name, and so overwrite, a file that exists.
  */
 public final class FileNames {
-    private static final Pattern PATH = Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.(?:parquet|avro|metadata\\.json)");
+    private static final Pattern PATH =
+            Pattern.compile("t-?\\d+/([^/\\\\]+)-[0-9a-f]{16}\\.(?:parquet|avro|metadata\\.json)");
     private static final SecureRandom TOKENS = new SecureRandom();
 
     private FileNames() {}

@@ -35,13 +35,13 @@ public record DecodedBlock(String database, int generation, List<String> paths, 
 
     static DecodedBlock of(List<Rowset> files, Set<Integer> columnIds, EngineSession session, FileStore store) {
         String database = session.newName();
-        String paths = Sql.list(store.verified(files, session), Sql::pattern);
+        String rows = session.parquet(files, store);
         long before = tableBytes(session);
         session.execute("ATTACH ':memory:' AS " + database + " (COMPRESS)");
         try {
             session.execute("CREATE TABLE " + database + ".decoded AS SELECT "
                     + Sql.list(new TreeSet<>(columnIds), id -> "c" + id) + ", CAST(file_index AS INTEGER) AS " + FILE
-                    + " FROM read_parquet([" + paths + "], hive_partitioning = false)");
+                    + " FROM " + rows);
             session.execute("CHECKPOINT " + database);
             return new DecodedBlock(
                     database,

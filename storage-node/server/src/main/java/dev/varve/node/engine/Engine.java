@@ -19,6 +19,10 @@ import org.slf4j.LoggerFactory;
 public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
+    /** An idle instance is replaced once this part of its memory holds the footers of deleted files. */
+    private static final int WASTED_PART = 32;
+
+    private final Footers footers = new Footers();
     private final Interrupts interrupts = new Interrupts();
     private final LentRows lentRows = new LentRows();
     private final AtomicLong names = new AtomicLong();
@@ -61,6 +65,10 @@ public final class Engine implements AutoCloseable {
         if (closed) {
             throw ErrorCode.SHUTTING_DOWN.error("The storage node is shutting down");
         }
+        if (sessions.isEmpty() && footers.wastedBytes() > memoryLimit / WASTED_PART) {
+            generation++;
+            stop();
+        }
         if (instance == null) {
             instance = start();
         }
@@ -77,6 +85,10 @@ public final class Engine implements AutoCloseable {
     /** A name that no relation has. */
     String newName() {
         return "varve_relation_" + names.incrementAndGet();
+    }
+
+    Footers footers() {
+        return footers;
     }
 
     LentRows lentRows() {
@@ -116,6 +128,8 @@ public final class Engine implements AutoCloseable {
             Routines.register(connection);
             lentRows.register(connection);
             statement.execute("SET GLOBAL parquet_metadata_cache = true");
+            // It would keep pieces of deleted files, and the system caches the others.
+            statement.execute("SET GLOBAL enable_external_file_cache = false");
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
             statement.execute(
                     "SET allowed_directories = [" + Sql.string(store.toString()) + ", " + Sql.pattern(store) + "]");
@@ -136,6 +150,7 @@ public final class Engine implements AutoCloseable {
         } catch (SQLException failure) {
             LOG.warn("Cannot close the query engine", failure);
         }
+        footers.clear();
         instance = null;
     }
 

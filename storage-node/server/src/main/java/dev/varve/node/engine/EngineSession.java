@@ -3,10 +3,12 @@ package dev.varve.node.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.node.store.FileStore;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -72,6 +75,13 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     @Override
     public void afterClose(Runnable action) {
         afterClose.add(action);
+    }
+
+    /** A table function that reads the files of some rowsets, in their order. */
+    public String parquet(List<Rowset> files, FileStore store) {
+        List<Path> paths = store.verified(files, this);
+        IntStream.range(0, paths.size()).forEach(i -> engine.footers().note(paths.get(i), files.get(i)));
+        return "read_parquet([" + Sql.list(paths, Sql::pattern) + "], hive_partitioning = false)";
     }
 
     /** Runs a statement for its effect. */

@@ -249,9 +249,7 @@ public final class Scans {
     }
 
     private String files(List<Placed> members, boolean withPlaces) {
-        String paths =
-                Sql.list(store.verified(members.stream().map(Placed::rowset).toList(), session), Sql::pattern);
-        String files = "read_parquet([" + paths + "], hive_partitioning = false)";
+        String files = session.parquet(members.stream().map(Placed::rowset).toList(), store);
         if (!withPlaces) {
             return files;
         }

@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
+ * Where a store is in S3.
+ *
  * @param prefix empty, or else it ends in a slash
  * @param endpoint null for Amazon's own
  * @param region null to let the SDK find it

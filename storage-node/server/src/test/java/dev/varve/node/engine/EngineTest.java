@@ -2,11 +2,19 @@ package dev.varve.node.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.table.ColumnStats;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.node.store.FileStore;
+import dev.varve.node.store.FolderFiles;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.Test;
@@ -38,5 +46,47 @@ class EngineTest {
                 .isTrue();
         assertThat(EngineErrors.isFatal(new SQLException("Conversion Error: Could not convert string 'FATAL Error'")))
                 .isFalse();
+    }
+
+    @Test
+    void anIdleEngineLetsGoOfTheFootersOfDeletedFiles(@TempDir Path home) {
+        FileStore store = new FolderFiles(home.resolve("store"));
+        // Its statistics make it seem wide, so that few files are needed.
+        Map<Integer, ColumnStats> columns =
+                IntStream.range(0, 20).boxed().collect(Collectors.toMap(id -> id, id -> ColumnStats.EMPTY));
+        try (BufferAllocator memory = new RootAllocator();
+                Engine small = new Engine(store.root(), home, 32 << 20, memory)) {
+            try (EngineSession busy = small.session()) {
+                int first = busy.generation();
+                for (int n = 0; n < 100; n++) {
+                    String path = store.newPath(1, "writer");
+                    try (EngineSession session = small.session()) {
+                        session.execute("COPY (SELECT 1) TO "
+                                + Sql.string(store.resolve(path).toString()));
+                        session.execute("FROM "
+                                + session.parquet(
+                                        List.of(new Rowset(
+                                                path, store.seal(path).file(), 0, 1, 1, columns, Set.of())),
+                                        store));
+                        assertThat(session.generation()).isEqualTo(first);
+                    }
+                    store.delete(List.of(path));
+                }
+                assertThat(cachedBytes(busy)).isPositive();
+            }
+            try (EngineSession later = small.session()) {
+                assertThat(cachedBytes(later)).isZero();
+            }
+        }
+    }
+
+    private static long cachedBytes(EngineSession session) {
+        return session.rows(
+                        "SELECT CAST(sum(memory_usage_bytes) AS BIGINT) FROM duckdb_memory() WHERE tag LIKE '%CACHE'",
+                        List.of(DataType.BIGINT))
+                .get(0)
+                .get(0)
+                .asDecimal()
+                .longValue();
     }
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
  * <p>Nothing here locks. The price is that one old reader also holds back files that it never saw.
  */
 public final class Pins {
-    /** Files that left the catalog at a commit. */
+    /** Files of one table that left the catalog at a commit. */
     public record Retired(long commit, List<String> paths) {}
 
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -136,9 +137,10 @@ public final class Pins {
 
     /** Notes files that no state from this commit on holds. */
     public void retire(long commit, List<String> paths) {
-        if (!paths.isEmpty()) {
-            retired.add(new Retired(commit, List.copyOf(paths)));
-        }
+        paths.stream()
+                .collect(Collectors.groupingBy(path -> path.substring(0, path.indexOf('/') + 1)))
+                .values()
+                .forEach(ofOneTable -> retired.add(new Retired(commit, ofOneTable)));
     }
 
     /** Every retired file that is not yet deleted. */

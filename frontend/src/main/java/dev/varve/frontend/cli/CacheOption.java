@@ -19,7 +19,7 @@ final class CacheOption {
 
     /** {@code home} is this process's own folder. */
     FileStore files(Store store, Path home) {
-        Path folder = home.resolve("cache");
+        Path folder = home.resolve("varve-cache");
         if (store instanceof S3Store) {
             // What an earlier run left counts as free.
             Disk.emptyFolder(folder);

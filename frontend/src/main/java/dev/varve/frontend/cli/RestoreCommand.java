@@ -37,7 +37,11 @@ import picocli.CommandLine.Spec;
  * finds the mark carries on. The installation gets a store id of its own: with the old one, it could be given the
  * original's store, and would delete every file that is newer than the backup.
  */
-@Command(name = "restore", description = "Make a new data folder from a backup.", sortOptions = false)
+@Command(
+        name = "restore",
+        description = "Make a new data folder from a backup.",
+        defaultValueProvider = SettingSources.class,
+        sortOptions = false)
 final class RestoreCommand implements Callable<Integer> {
     private static final int MOST_TABLES_NAMED = 10;
 
@@ -50,6 +54,10 @@ final class RestoreCommand implements Callable<Integer> {
             paramLabel = "DIR",
             description = "The data folder to make. It must be missing or empty.")
     private @Nullable Path data;
+
+    @Option(names = SettingSources.CONFIG, paramLabel = "FILE", description = SettingSources.CONFIG_DESCRIPTION)
+    @Nullable
+    Path config;
 
     @Mixin
     private final StoreOptions storeOptions = new StoreOptions();

@@ -170,7 +170,7 @@ final class ServeCommand implements Callable<Integer> {
         try (Lifetime lifetime = new Lifetime()) {
             DataFolder folder = lifetime.own(DataFolder.lock(data));
             Store store = lifetime.own(storeOptions.open().orElse(new FolderStore(folder.store())));
-            Journal journal = openCatalog(folder);
+            Journal journal = openCatalog(folder, store);
             Frontend frontend = lifetime.own(new Frontend(journal, new CalcitePlanner(), Clock.systemUTC(), password));
             configure(frontend.services(), budget);
             frontend.services().cluster().setStore(new Cluster.Files(store.prefix(), store instanceof S3Store));
@@ -225,10 +225,14 @@ final class ServeCommand implements Callable<Integer> {
         return 0;
     }
 
-    private Journal openCatalog(DataFolder folder) {
+    /** A start with the wrong store leaves no trace in a new catalog, which may be waiting for a restore. */
+    private Journal openCatalog(DataFolder folder, Store store) {
         String zone = ZoneId.systemDefault().getId();
         Optional<CatalogDatabase> shared = catalog.shared(storeOptions);
         if (shared.isEmpty()) {
+            if (!Files.exists(folder.catalog())) {
+                store.checkNotForeign("");
+            }
             return new SoleJournal(SqlCatalogStore.openSqlite(folder.catalog(), zone));
 
         } else if (Files.exists(folder.catalog())) {
@@ -236,7 +240,7 @@ final class ServeCommand implements Callable<Integer> {
                     "The data folder " + folder.root()
                             + " has a catalog of its own, which --catalog would leave behind; move it by backup and restore, and choose another --data");
         }
-        return SharedJournal.open(shared.get(), zone, Clock.systemUTC());
+        return SharedJournal.open(shared.get(), zone, Clock.systemUTC(), store::checkNotForeign);
     }
 
     private void configure(Services services, MemoryBudget budget) {

@@ -76,7 +76,7 @@ public final class SignIns {
 
     private Optional<Proof> proofOf(String user, String address) {
         return services.catalog()
-                .current()
+                .refreshed()
                 .accounts()
                 .forLogin(user, address)
                 .map(Account::name)

@@ -8,6 +8,7 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
+import dev.varve.frontend.session.Cancellation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -22,11 +23,13 @@ public final class PlainFiles implements AutoCloseable {
 
     private final Pins pins;
     private final Cluster cluster;
+    private final Cancellation cancellation;
     private final Pins.Writer writer;
     private final Queue<String> made = new ConcurrentLinkedQueue<>();
     private volatile long keptBefore;
 
-    public PlainFiles(Pins pins, Cluster cluster) {
+    public PlainFiles(Pins pins, Cluster cluster, Cancellation cancellation) {
+        this.cancellation = cancellation;
         this.pins = pins;
         this.cluster = cluster;
         this.writer = pins.writer();
@@ -68,6 +71,7 @@ public final class PlainFiles implements AutoCloseable {
     }
 
     List<Rowset> write(long tableId, TableSchema schema, List<List<Rowset>> units) {
+        cancellation.check();
         List<Rowset> files = Futures.get(cluster.any().flatten(writer.id(), tableId, schema, units));
         files.forEach(file -> made.add(((Rowset.Parquet) file.data()).path()));
         return files;

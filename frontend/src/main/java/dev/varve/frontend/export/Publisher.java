@@ -12,6 +12,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.config.Setting;
+import dev.varve.frontend.session.Cancellation;
 import dev.varve.frontend.session.Services;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Duration;
@@ -53,7 +54,7 @@ public final class Publisher {
     }
 
     /** {@code choice} finds the table in a state, and checks that the caller may read it. */
-    public TableMetadata publish(Function<CatalogState, Table> choice) {
+    public TableMetadata publish(Function<CatalogState, Table> choice, Cancellation cancellation) {
         String term = services.catalog().pins().term();
         try (Pins.Reader pin = services.catalog().pin()) {
             Table table = choice.apply(pin.state());
@@ -61,21 +62,20 @@ public final class Publisher {
                 Published last = newest.getIfPresent(table.id());
                 Published given = last != null && serves(last, table) && renew(last)
                         ? last
-                        : publish(table, pin.state().commit(), term);
+                        : publish(table, pin.state().commit(), term, cancellation);
                 newest.put(table.id(), given);
                 return given.metadata();
             }
         }
     }
 
+    /** An old publication is not renewed, since it holds back all the files that its table has let go of since. */
     private boolean serves(Published last, Table table) {
-        return last.table().equals(table)
-                || (last.table().schema().equals(table.schema())
-                        && !services.settings()
-                                .hasExpired(
-                                        Setting.ICEBERG_REUSE_SECONDS,
-                                        last.at(),
-                                        services.clock().instant()));
+        Instant now = services.clock().instant();
+        return !services.settings().hasExpired(Setting.ICEBERG_KEEP_SECONDS, last.at(), now)
+                && (last.table().equals(table)
+                        || (last.table().schema().equals(table.schema())
+                                && !services.settings().hasExpired(Setting.ICEBERG_REUSE_SECONDS, last.at(), now)));
     }
 
     /** False if the publication has ended. */
@@ -90,9 +90,9 @@ public final class Publisher {
         });
     }
 
-    private Published publish(Table table, long commit, String term) {
+    private Published publish(Table table, long commit, String term, Cancellation cancellation) {
         Catalog catalog = services.catalog();
-        try (PlainFiles files = new PlainFiles(catalog.pins(), services.cluster())) {
+        try (PlainFiles files = new PlainFiles(catalog.pins(), services.cluster(), cancellation)) {
             TableMetadata metadata = SnapshotWriter.write(
                     table,
                     UUID.nameUUIDFromBytes((catalog.storeId() + table.id()).getBytes(UTF_8)),

@@ -43,7 +43,7 @@ public final class Spark {
     /** The files that the result reads are kept until the statement ends. */
     @SuppressWarnings("FutureReturnValueIgnored") // Each ends in the result.
     public QueryPlan run(SparkPlan plan, Services services, Cancellation cancellation) {
-        PlainFiles files = new PlainFiles(services.catalog().pins(), services.cluster());
+        PlainFiles files = new PlainFiles(services.catalog().pins(), services.cluster(), cancellation);
         CompletableFuture<List<Fragment.Input>> work =
                 CompletableFuture.supplyAsync(() -> compute(plan, files, services.allocator(), cancellation), THREADS);
         cancellation.atEnd(() -> work.whenComplete((inputs, failure) -> files.close()));

@@ -53,13 +53,13 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
                     + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
     private final Function<Call, Reply> routes;
-    private final Executor workers;
+    private final Function<HttpRequest, Executor> workers;
 
     // Confined to the event loop.
     private @Nullable Inflow body;
     private @Nullable Cancellation running;
 
-    CallHandler(Function<Call, Reply> routes, Executor workers) {
+    CallHandler(Function<Call, Reply> routes, Function<HttpRequest, Executor> workers) {
         this.routes = routes;
         this.workers = workers;
     }
@@ -74,7 +74,7 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
             Cancellation cancellation = new Cancellation();
             inflow.checkWith(cancellation::check);
             try {
-                workers.execute(() -> serve(channel, request, inflow, cancellation));
+                workers.apply(request).execute(() -> serve(channel, request, inflow, cancellation));
                 body = inflow;
                 running = cancellation;
             } catch (RejectedExecutionException busy) {

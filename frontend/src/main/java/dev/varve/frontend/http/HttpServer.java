@@ -5,12 +5,16 @@ import dev.varve.frontend.metrics.Metrics;
 import dev.varve.frontend.protocol.Listener;
 import dev.varve.frontend.protocol.Tls;
 import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.ssl.OptionalSslHandler;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -19,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 /** The HTTP port, which takes both plain and TLS connections. */
 public final class HttpServer implements AutoCloseable {
     private static final int MOST_RUNNING = 128;
+    private static final int PROBES = 4;
     private static final int IDLE_SECONDS = 60;
     private static final int LONGEST_HEADERS = 256 << 10;
     private static final int CHUNK_BYTES = 64 << 10;
@@ -31,6 +36,15 @@ public final class HttpServer implements AutoCloseable {
             TimeUnit.SECONDS,
             new SynchronousQueue<>(),
             new DefaultThreadFactory("varve-request", true));
+    /** Their own, so that a busy server still says how it is. */
+    private final ExecutorService probes = new ThreadPoolExecutor(
+            PROBES,
+            PROBES,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MOST_RUNNING),
+            new DefaultThreadFactory("varve-probe", true));
+
     private final Listener listener;
 
     private HttpServer(InetSocketAddress address, Routes routes, Tls tls) throws IOException {
@@ -41,7 +55,13 @@ public final class HttpServer implements AutoCloseable {
                         new IdleStateHandler(true, 0, 0, IDLE_SECONDS, TimeUnit.SECONDS),
                         new OptionalSslHandler(tls.context()),
                         new HttpServerCodec(limits),
-                        new CallHandler(routes::answer, workers)));
+                        new CallHandler(routes::answer, request -> isProbe(request) ? probes : workers)));
+    }
+
+    private static boolean isProbe(HttpRequest request) {
+        return List.of("/health", "/metrics").contains(request.uri())
+                && HttpUtil.getContentLength(request, 0L) == 0
+                && !HttpUtil.isTransferEncodingChunked(request);
     }
 
     /**
@@ -63,6 +83,7 @@ public final class HttpServer implements AutoCloseable {
     public void close() {
         listener.close();
         workers.shutdown();
+        probes.shutdown();
         try {
             workers.awaitTermination(PATIENCE_AT_CLOSE_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException stopped) {

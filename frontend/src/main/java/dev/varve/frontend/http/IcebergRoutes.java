@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.export.Publisher;
+import dev.varve.frontend.history.Job;
+import dev.varve.frontend.history.StatementText;
 import dev.varve.frontend.session.Caller;
+import dev.varve.frontend.session.Cancellation;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Database;
@@ -119,10 +122,26 @@ final class IcebergRoutes {
     }
 
     private Reply load(TableName name, Call call, Caller caller) {
-        TableMetadata metadata =
-                publisher.publish(state -> readable(caller.context(state, null, call.cancellation()), name));
-        return json(LoadTableResponseParser.toJson(
-                LoadTableResponse.builder().withTableMetadata(metadata).build()));
+        Cancellation cancellation = call.cancellation();
+        Job job = services.history()
+                .begin(
+                        caller.context().origin(),
+                        new StatementText("/* Iceberg */ " + name.database() + "." + name.name()),
+                        cancellation::cancel);
+        try {
+            TableMetadata metadata = services.queue()
+                    .inTurn(
+                            job,
+                            cancellation,
+                            () -> publisher.publish(
+                                    state -> readable(caller.context(state, null, cancellation), name), cancellation));
+            job.end(null);
+            return json(LoadTableResponseParser.toJson(
+                    LoadTableResponse.builder().withTableMetadata(metadata).build()));
+        } catch (RuntimeException | Error failure) {
+            job.end(VarveException.from(failure));
+            throw failure;
+        }
     }
 
     private static Database database(StatementContext context, String name) {

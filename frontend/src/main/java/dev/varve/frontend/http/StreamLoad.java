@@ -84,7 +84,8 @@ record StreamLoad(Call call, Caller caller, Services services, NamedLoads loads)
             open.get().abort("The load was aborted");
         }
         // A load that was running may have been prepared just before the abort reached it.
-        Optional<Ledger.Prepared> prepared = loads.prepared(label);
+        Optional<Ledger.Prepared> prepared = loads.prepared(label)
+                .filter(load -> open.isEmpty() || open.get().transactionId() == load.transactionId());
         prepared.ifPresent(load -> {
             request.requireControlOf(loads.tableOf(load));
             if (operation.equals("commit")) {

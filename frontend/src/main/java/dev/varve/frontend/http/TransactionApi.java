@@ -79,7 +79,9 @@ record TransactionApi(Call call, Caller caller, Services services, NamedLoads lo
     /** A prepare or a commit may be running, and end first. */
     private void rollBack(NamedLoads.Open load, LoadRequests request) {
         if (!load.abort("The load was rolled back")) {
-            loads.prepared(load.label()).ifPresent(prepared -> onPrepared("rollback", prepared, request));
+            loads.prepared(load.label())
+                    .filter(prepared -> prepared.transactionId() == load.transactionId())
+                    .ifPresent(prepared -> onPrepared("rollback", prepared, request));
             loads.holder(load.label()).ifPresent(holder -> {
                 throw holder.refusal(load.label());
             });

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
+import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.TableLocks;
@@ -208,8 +209,14 @@ public final class NamedLoads {
         return Optional.ofNullable(open.get(label));
     }
 
+    /** MySQL can show another frontend's commit before it has synced it, and a client may act on these answers. */
+    private Ledger durable() {
+        Catalog catalog = services.catalog();
+        return (catalog.peers().arePossible() ? catalog.settled() : catalog.certain()).ledger();
+    }
+
     public Optional<Holder> holder(Label label) {
-        services.catalog().certain();
+        durable();
         return loads.labels().holder(label);
     }
 
@@ -217,8 +224,10 @@ public final class NamedLoads {
         return aborted.getIfPresent(label) != null;
     }
 
+    /** Not one that another frontend has prepared under the label of a load that is open here. */
     public Optional<Ledger.Prepared> prepared(Label label) {
-        return services.catalog().certain().ledger().prepared(label);
+        Optional<Long> here = open(label).map(Open::transactionId);
+        return durable().prepared(label).filter(load -> here.isEmpty() || here.get() == load.transactionId());
     }
 
     public Optional<Label> labelOf(long transactionId) {

@@ -83,7 +83,8 @@ public final class RunningLabels {
 
     private long idAfter(long last) {
         return catalog.peers().arePossible()
-                ? (last / Peers.SLOTS + 1) * Peers.SLOTS + catalog.peers().slot()
+                ? (Math.max(last / Peers.SLOTS, clock.millis()) + 1) * Peers.SLOTS
+                        + catalog.peers().slot()
                 : last + 1;
     }
 

@@ -38,11 +38,9 @@ public record FileCollector(Catalog catalog, Cluster cluster) {
                 .collect(Collectors.toMap(
                         publication -> FileNames.folder(publication.tableId()), Ledger.Publication::commit, Math::min));
         for (Pins.Retired files : pins.retired()) {
-            if (files.commit() <= oldest
-                    && (published.isEmpty()
-                            || files.paths().stream()
-                                    .allMatch(path -> files.commit()
-                                            <= published.getOrDefault(path.substring(0, path.indexOf('/')), oldest)))) {
+            if (files.commit()
+                    <= Math.min(
+                            oldest, published.getOrDefault(files.paths().get(0).split("/", 2)[0], oldest))) {
                 Futures.get(cluster.any().deleteFiles(files.paths()));
                 pins.deleted(files);
             }

@@ -10,11 +10,16 @@ import dev.varve.optimizer.statement.Query;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Chooses between the nodes and Spark for one statement's query. */
 public record Engines(Services services, StatementContext context) {
     private static final long MEBIBYTE = 1 << 20;
+
+    /** Failures that the nodes may not have. Their decimals have a little more room. */
+    private static final Set<ErrorCode> SPARKS_OWN =
+            Set.of(ErrorCode.STORAGE_FAILURE, ErrorCode.NOT_SUPPORTED, ErrorCode.VALUE_OUT_OF_RANGE);
 
     /** A plan for the nodes. If Spark has a part in it, that has been run. */
     public QueryPlan plan(Query query, OptionalLong defaultLimit) {
@@ -24,8 +29,7 @@ public record Engines(Services services, StatementContext context) {
             try {
                 return spark().run(onSpark.get(), services, context.cancellation());
             } catch (VarveException failure) {
-                if (isSetTo("spark")
-                        || (failure.code() != ErrorCode.STORAGE_FAILURE && failure.code() != ErrorCode.NOT_SUPPORTED)) {
+                if (isSetTo("spark") || !SPARKS_OWN.contains(failure.code())) {
                     throw failure;
                 }
                 context.warn(failure.code().error("The query ran on the nodes instead. " + failure.getMessage()));

@@ -1,4 +1,6 @@
 package dev.varve.frontend.session;
+import java.io.Reader;
+import dev.varve.frontend.catalog.Peers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -76,6 +78,11 @@ final class Execution implements StatementScope {
     }
 
     @Override
+    public boolean hasLapsed() {
+        return session.hasLapsed();
+    }
+
+    @Override
     public <T> T inTurn(Supplier<T> work) {
         return sessions.stalled()
                 .makingRoomFor(cancellation, () -> services.queue().inTurn(job, cancellation, work));
@@ -129,6 +136,11 @@ final class Execution implements StatementScope {
             WriteId id = transactions.isOpen() || !session.state().variables().isOn(SystemVariable.AUTOCOMMIT)
                     ? null
                     : writeId;
+            if (id != null && hasLapsed()) {
+                // The driver sends it again on a new connection, with its true age.
+                session.disconnect();
+                throw Receipts.unknown(Receipts.lapsed());
+            }
             WriteStatements writes = new WriteStatements(services, transactions, this, session.files(), id);
             Runnable hurry = write instanceof LoadData ? session::disconnect : () -> {};
             return id == null
@@ -263,7 +275,8 @@ final class Execution implements StatementScope {
             session.useDatabase(use.database());
         } else if (statement instanceof SessionStatement.SetConfig config) {
             committed().access().require(Privilege.SUPER);
-            services.settings().set(config.settings());
+            services.settings().set(config.settings()); Peers peers = services.catalog().peers();
+if (peers.members().size() > 1) { committed().warn("This changes only this frontend, which " + (peers.leads() ? "runs" : "does not run") + " retention; SHOW FRONTENDS lists the others"); }
         } else if (statement instanceof SessionStatement.Kill kill) {
             kill(textOf(kill.connectionId()), kill.queryOnly());
             cancellation.check();

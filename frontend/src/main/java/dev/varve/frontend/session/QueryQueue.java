@@ -39,7 +39,7 @@ public final class QueryQueue {
         return computing.queued() + parsing.queued();
     }
 
-    <T> T inTurn(Job job, Cancellation cancellation, Supplier<T> work) {
+    public <T> T inTurn(Job job, Cancellation cancellation, Supplier<T> work) {
         return computing.run(1, job, cancellation, work);
     }
 

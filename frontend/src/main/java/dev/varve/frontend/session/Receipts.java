@@ -15,6 +15,7 @@ import dev.varve.frontend.protocol.WriteId;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +48,19 @@ final class Receipts {
         this.services = services;
     }
 
-    static Pending of(WriteId id, Table table, Done done) {
+    private static VarveException failedBefore() { return ErrorCode.CONFLICT.error("An earlier attempt of this write failed and stored nothing; try again"); }
+
+static VarveException lapsed() {
+        return ErrorCode.STORAGE_FAILURE.error(
+                "This frontend was out of touch for so long that it cannot tell the age of the write");
+    }
+
+    /** After a lapse, another frontend may have stored the write so long ago that its receipt has expired. */
+    static Pending of(WriteId id, Table table, Done done, BooleanSupplier lapsed) {
         return new Pending.Step(table, editor -> {
-            if (!keep(editor, id, done.affectedRows(), done.matchedRows())) {
+            if (lapsed.getAsBoolean()) {
+                throw lapsed();
+            } else if (!keep(editor, id, done.affectedRows(), done.matchedRows())) {
                 throw ErrorCode.INVALID.error("Another attempt of this write has ended first");
             }
         });
@@ -86,10 +97,7 @@ final class Receipts {
         try {
             Ledger.Receipt last = lastOf(id.client());
             if (last != null && last.sequence() == id.sequence()) {
-                return answer(
-                        id,
-                        ErrorCode.CONFLICT.error(
-                                "An earlier attempt of this write failed and stored nothing; try again"));
+                return answer(id, failedBefore());
             } else if (last != null
                     ? last.sequence() > id.sequence()
                     : id.age().toSeconds() >= services.settings().get(Setting.RECEIPT_EXPIRY_SECONDS)) {
@@ -113,20 +121,16 @@ final class Receipts {
 
     /** Makes a write's outcome final. Gives the result of the attempt that committed, or else throws {@code failure}. */
     private Done answer(WriteId id, VarveException failure) {
-        Ledger.Receipt last;
-        try {
-            last = services.catalog().commit(editor -> {
-                keep(editor, id, VOID, VOID);
-                return requireNonNull(editor.ledger().current().receipts().get(id.client()));
-            });
+        record Outcome(boolean first, Ledger.Receipt last) {}
+Outcome outcome; try { outcome = services.catalog().commit(editor -> new Outcome(keep(editor, id, VOID, VOID), requireNonNull(editor.ledger().current().receipts().get(id.client()))));
         } catch (VarveException unreachable) {
             throw unknown(unreachable);
         }
-        if (last.sequence() != id.sequence()) {
+        Ledger.Receipt last = outcome.last(); if (last.sequence() != id.sequence()) {
             throw unknown(failure);
         } else if (last.affectedRows() != VOID) {
             return new Done(last.affectedRows(), last.matchedRows(), "");
-        }
+        } else if (!outcome.first()) { throw failedBefore(); }
         throw failure.code() == ErrorCode.COMMIT_OUTCOME_UNKNOWN
                 ? ErrorCode.STORAGE_FAILURE.error("The write was not stored: its commit was broken off", failure)
                 : failure;

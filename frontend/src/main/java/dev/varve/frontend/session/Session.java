@@ -34,6 +34,7 @@ final class Session implements ClientSession {
     private final Services services;
     private final Sessions sessions;
     private final Runnable disconnect;
+    private final String term;
     private final Transactions transactions;
     private final PreparedStatements prepared;
 
@@ -53,6 +54,7 @@ final class Session implements ClientSession {
         this.sessions = sessions;
         this.state = state;
         this.disconnect = disconnect;
+        this.term = services.catalog().pins().term();
         this.transactions = new Transactions(services);
         this.prepared = new PreparedStatements(services.planner(), sessions, this);
         this.idleSince = services.clock().instant();
@@ -310,5 +312,10 @@ final class Session implements ClientSession {
         sessions.remove(state.connectionId(), this);
         prepared.closeAll();
         transactions.abandon();
+    }
+
+    /** Whether the other frontends have given this one up since the connection was made. Its writes may then be of any age. */
+    boolean hasLapsed() {
+        return !term.equals(services.catalog().pins().term());
     }
 }

@@ -16,6 +16,9 @@ interface StatementScope {
 
     Job job();
 
+    /** See {@link Session#hasLapsed}. */
+    boolean hasLapsed();
+
     /** Does work when the {@link QueryQueue} lets it. Calls must not nest. It may be tried again after running out of memory. */
     <T> T inTurn(Supplier<T> work);
 }

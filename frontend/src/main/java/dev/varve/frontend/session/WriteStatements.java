@@ -208,6 +208,6 @@ record WriteStatements(
     }
 
     private List<Pending> receipt(Table table, Done done) {
-        return id == null ? List.of() : List.of(Receipts.of(id, table, done));
+        return id == null ? List.of() : List.of(Receipts.of(id, table, done, scope::hasLapsed));
     }
 }

@@ -6,9 +6,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,5 +84,27 @@ class HttpServerTest extends HttpTest {
         JsonNode schema = json("GET", "/api/db/t/_schema", "").path("data");
         assertThat(schema.path("keysType").asText()).isEqualTo("DUP_KEYS");
         assertThat(schema.at("/properties/0/type").asText()).isEqualTo("INT");
+    }
+
+    @Test
+    void healthAnswersWhileEveryWorkerIsBusy() throws Exception {
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            for (int n = 0; n < 140; n++) {
+                stalled.add(new Socket(InetAddress.getLoopbackAddress(), port()));
+                stalled.get(n)
+                        .getOutputStream()
+                        .write("PUT /api HTTP/1.1\r\nContent-Length: 1\r\n\r\n".getBytes(UTF_8));
+            }
+            await().until(() -> send("GET", "/api/backends", new byte[0]).statusCode() == 503);
+            try (InputStream health =
+                    URI.create("http://127.0.0.1:" + port() + "/health").toURL().openStream()) {
+                assertThat(health).asString(UTF_8).contains("ok");
+            }
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
     }
 }

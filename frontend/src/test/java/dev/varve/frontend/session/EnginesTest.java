@@ -74,6 +74,8 @@ class EnginesTest extends ServerTest {
                 "local | SELECT * FROM t ORDER BY n",
                 "local | SELECT SUM(a.n + b.n) FROM t a JOIN t b ON a.n = b.n + 1 WHERE b.n < 100",
                 "local | SELECT n, GROUP_CONCAT(d) FROM t GROUP BY n",
+                "local | SELECT n, SUM(n * 1.000000000000 + 1e0) FROM t GROUP BY n",
+                "local | SELECT n, SUM(n * 0.00000000000000000001 / 3) FROM t GROUP BY n",
             })
     void onlyWhatANodeCannotHoldGoesToSpark(String engine, String query) {
         addSpark();

@@ -1,5 +1,6 @@
 package dev.varve.optimizer.render;
 
+import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rex.Rex;
@@ -75,15 +76,21 @@ final class SparkTemplates {
         Family from = Family.of(operand);
         Family to = Family.of(cast);
         return to == Family.REAL
-                ? Rex.kind(cast) == TypeKind.DOUBLE && (from == Family.REAL || from == Family.EXACT)
+                ? Rex.kind(cast) == TypeKind.DOUBLE
+                        && (from == Family.REAL || (from == Family.EXACT && isExactAsDouble(Rex.type(operand))))
                 : from == to
                         || (to == Family.TEXT && (Rex.kind(operand).isInteger() || Rex.kind(operand) == TypeKind.DATE));
+    }
+
+    /** For a longer decimal, the engine may give a neighbour of the nearest double. */
+    private static boolean isExactAsDouble(DataType type) {
+        return type.kind() != TypeKind.LARGEINT && Layout.of(type).precision() <= 15;
     }
 
     private static @Nullable String ofExact(String template, RexCall call) {
         Matcher shift = SHIFT.matcher(template);
         DataType first = Rex.type(call.getOperands().get(0));
-        if (shift.matches() && Rex.isCall(call, "SHIFT")) {
+        if (shift.matches() && Rex.isCall(call, "SHIFT") && 2 * first.scale() <= DataType.MAX_PRECISION) {
             // Scaled in two parts, since the product would keep its zeros after the point.
             String unit = "1" + "0".repeat(first.scale()) + "BD";
             String digits = first.scale() == 0

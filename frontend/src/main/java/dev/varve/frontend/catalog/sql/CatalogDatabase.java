@@ -138,7 +138,7 @@ public sealed interface CatalogDatabase {
         /** Without the parts that can hold a password. */
         @Override
         public String toString() {
-            return url.replaceFirst("\\?.*", "").replaceFirst("//.*@", "//").replaceAll("\\(.*\\)", "(...)");
+            return url.replaceFirst("[?;&].*", "").replaceFirst("//.*@", "//").replaceAll("\\(.*\\)", "(...)");
         }
     }
 

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The journal of a catalog that several frontends share. A turn is a transaction under the {@link HeadLock}, so changes never run
@@ -32,21 +33,26 @@ public final class SharedJournal implements Journal {
     private final String storeId;
     private volatile boolean inDoubt;
 
-    private SharedJournal(HeadLock head, Follower follower, Clock clock) {
+    private SharedJournal(HeadLock head, Follower follower, Clock clock, Consumer<String> check) {
         this.head = head;
         this.follower = follower;
         this.membership = new Membership(head, follower, pins, clock);
-        this.storeId = start(head);
+        this.storeId = start(head, check);
         membership.heartbeat();
     }
 
     /** Joins the frontends of a catalog, making it if the database is empty. {@code timeZone} is only for a new one. */
     public static SharedJournal open(CatalogDatabase database, String timeZone, Clock clock) {
+        return open(database, timeZone, clock, storeId -> {});
+    }
+
+    /** {@code check} is given the store's id before anything shows that the catalog was used. */
+    public static SharedJournal open(CatalogDatabase database, String timeZone, Clock clock, Consumer<String> check) {
         HeadLock head = prepare(database, timeZone);
         Follower follower = null;
         try {
             follower = new Follower(database.pool(false));
-            return new SharedJournal(head, follower, clock);
+            return new SharedJournal(head, follower, clock, check);
         } catch (RuntimeException failure) {
             Optional.ofNullable(follower).ifPresent(Follower::close);
             head.close();
@@ -99,10 +105,11 @@ public final class SharedJournal implements Journal {
     }
 
     /** Returns the store's id. */
-    private static String start(HeadLock head) {
+    private static String start(HeadLock head, Consumer<String> check) {
         try (HeadLock.Held held = head.acquire()) {
-            startLog(held.sql());
             String id = storeId(held.sql());
+            check.accept(id);
+            startLog(held.sql());
             held.commit();
             return id;
         } catch (SQLException failure) {

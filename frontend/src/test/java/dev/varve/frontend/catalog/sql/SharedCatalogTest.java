@@ -10,8 +10,12 @@ import dev.varve.frontend.TestServer;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Edit;
+import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.history.Job;
+import dev.varve.frontend.load.NamedLoads;
 import dev.varve.frontend.protocol.WriteId;
 import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.statement.AccountName;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -255,4 +259,60 @@ class SharedCatalogTest {
         assertThat(first.rows(COUNT)).containsExactly("25000");
         assertThat(first.files()).hasSize(1);
     }
+
+    @Test
+    void aPausedWriteIsNotStoredAgainAfterItsReceiptHasExpired() {
+        String insert = "INSERT INTO t SELECT '2031-06-15', 1";
+        first.run(TABLE);
+        Client paused = second.connect();
+        Client unread = second.connect();
+        Client resent = first.connect();
+        Stream.of(paused, unread, resent)
+                .forEach(client -> client.session().identifyNext(new WriteId("client", 1, Duration.ZERO)));
+        second.nodeHooks.after("runSink", () -> {
+            resent.run(insert);
+            outlast(first);
+            first.clock.advance(Duration.ofHours(2));
+            first.frontend().retention().pass();
+        });
+
+        assertThat(paused.assertFails(1030, insert)).contains("out of touch");
+        unread.assertFails(1180, insert);
+        assertThat(first.rows("SELECT n FROM t")).containsExactly("1");
+    }
+
+    @Test
+    void aLoadThatIsOpenHereIsNotMistakenForOnePreparedElsewhere() {
+        first.run(TABLE);
+        Label label =
+                new Label(catalogOf(first).current().snapshot().database("db").id(), "both");
+        List<NamedLoads.Open> loads = Stream.of(first, second)
+                .map(server -> server.frontend()
+                        .namedLoads()
+                        .begin(
+                                label,
+                                first.table("t"),
+                                Duration.ofHours(1),
+                                new Job.Origin(0, new AccountName("root", "%"), "localhost", null)))
+                .toList();
+        loads.get(0).prepare(Duration.ofHours(1));
+
+        assertThat(second.frontend().namedLoads().prepared(label)).isEmpty();
+        assertThatThrownBy(() -> loads.get(1).prepare(Duration.ofHours(1))).hasMessageContaining("is prepared");
+        assertThat(second.frontend().namedLoads().prepared(label)).isPresent();
+    }
+
+
+@Test void anAttemptThatAFailedOneOvertookStoresNothingAndMayBeTriedAgain() { first.run(TABLE);
+ Client slow = first.connect(); Client failing = second.connect();
+ Stream.of(slow, failing).forEach(client -> client.session().identifyNext(new WriteId("client", 1, Duration.ZERO)));
+ first.nodeHooks.after("runSink", () -> failing.assertFails(1146, "INSERT INTO absent VALUES (1)"));
+
+ slow.assertFails(1213, LOAD);
+ assertThat(first.rows(COUNT)).containsExactly("0"); }
+
+@Test void aSettingChangedOnOneFrontendSaysSo() { beat(first, second);
+ second.run("ADMIN SET FRONTEND CONFIG ('catalog_trash_expire_second' = '1')");
+
+ assertThat(second.rows("SHOW WARNINGS")).singleElement().asString().contains("only this frontend", "does not run retention"); }
 }

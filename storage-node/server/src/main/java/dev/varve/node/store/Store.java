@@ -1,6 +1,7 @@
 package dev.varve.node.store;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -35,10 +36,21 @@ public sealed interface Store extends AutoCloseable permits FolderStore, S3Store
         if (mark().isEmpty() && !catalogHoldsFiles && !holdsFiles()) {
             mark(id);
         }
-        if (!mark().equals(Optional.of(id))) {
-            throw ErrorCode.INVALID.error(
-                    "The store " + this
-                            + " does not belong to this catalog; check --data, --catalog and --store, or restore what is missing");
+        checkNotForeign(id);
+        if (mark().isEmpty()) {
+            throw foreign();
         }
+    }
+
+    /** Fails if it has another catalog's mark. */
+    default void checkNotForeign(String id) {
+        if (mark().filter(found -> !found.equals(id)).isPresent()) {
+            throw foreign();
+        }
+    }
+
+    private VarveException foreign() {
+        return ErrorCode.INVALID.error("The store " + this
+                + " does not belong to this catalog; check --data, --catalog and --store, or restore what is missing");
     }
 }

@@ -40,7 +40,7 @@
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn</test.jvm.flags>
     <!-- Tests with this tag need programs other than the JDK; the "programs" profile runs them too. -->
     <test.excluded.tags>programs</test.excluded.tags>
-    <!-- Test classes run two at a time, except where they time something or start other programs. -->
+    <!-- Test classes run two at a time, except benchmarks. -->
     <test.forks>2</test.forks>
   </properties>
 
@@ -408,7 +408,6 @@
       <id>programs</id>
       <properties>
         <test.excluded.tags/>
-        <test.forks>1</test.forks>
       </properties>
     </profile>
     <profile>

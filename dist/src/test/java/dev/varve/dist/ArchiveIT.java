@@ -13,12 +13,14 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The release archive, unpacked outside the checkout under a name with spaces, and run through links. */
+@Tag("programs")
 class ArchiveIT {
     private static final String VERSION = requireNonNull(System.getProperty("varve.version"));
     private static final Pattern THIRD_PARTY = Pattern.compile("\\([\\w.-]+:([\\w.-]+):([\\w.-]+) - ");

@@ -124,7 +124,7 @@ class ClusterIT {
         assertThat(refusal(Map.of("VARVE_CLUSTER_TOKEN", ""), store())).contains("Set VARVE_CLUSTER_TOKEN");
         assertThat(refusal(TOKEN, folder)).contains("not a Varve store");
         Files.writeString(folder.resolve("store-id"), "another catalog's");
-        assertThat(refusal(TOKEN, folder)).contains("not the folder that the frontend uses");
+        assertThat(refusal(TOKEN, folder)).contains("not the one that the frontend uses");
         assertThat(liveNodes()).isZero();
 
         startNode();

@@ -130,7 +130,7 @@ class DeploymentIT {
     @Order(2)
     void everyCasePasses(String file) throws Exception {
         // The cases of retention change its settings, which count on the leader.
-CasesIT.check(file, cluster.port(file.startsWith("partitions/") ? 0 : file.length() % 2));
+        CasesIT.check(file, cluster.port(file.startsWith("partitions/") ? 0 : file.length() % 2));
     }
 
     @Test

@@ -20,8 +20,8 @@ final class Ports {
             try (ServerSocket free = new ServerSocket(NEXT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
                 return free.getLocalPort();
             } catch (BindException taken) {
-// The next one may be free.
-} catch (IOException failure) {
+                // The next one may be free.
+            } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
         }

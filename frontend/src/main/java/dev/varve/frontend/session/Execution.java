@@ -1,6 +1,4 @@
 package dev.varve.frontend.session;
-import java.io.Reader;
-import dev.varve.frontend.catalog.Peers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -8,6 +6,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.backup.BackupSource;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.history.Job;
 import dev.varve.frontend.history.StatementText;
@@ -275,8 +274,13 @@ final class Execution implements StatementScope {
             session.useDatabase(use.database());
         } else if (statement instanceof SessionStatement.SetConfig config) {
             committed().access().require(Privilege.SUPER);
-            services.settings().set(config.settings()); Peers peers = services.catalog().peers();
-if (peers.members().size() > 1) { committed().warn("This changes only this frontend, which " + (peers.leads() ? "runs" : "does not run") + " retention; SHOW FRONTENDS lists the others"); }
+            services.settings().set(config.settings());
+            Peers peers = services.catalog().peers();
+            if (peers.members().size() > 1) {
+                committed()
+                        .warn("This changes only this frontend, which " + (peers.leads() ? "runs" : "does not run")
+                                + " retention; SHOW FRONTENDS lists the others");
+            }
         } else if (statement instanceof SessionStatement.Kill kill) {
             kill(textOf(kill.connectionId()), kill.queryOnly());
             cancellation.check();

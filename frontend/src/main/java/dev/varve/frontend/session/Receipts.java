@@ -48,9 +48,11 @@ final class Receipts {
         this.services = services;
     }
 
-    private static VarveException failedBefore() { return ErrorCode.CONFLICT.error("An earlier attempt of this write failed and stored nothing; try again"); }
+    private static VarveException failedBefore() {
+        return ErrorCode.CONFLICT.error("An earlier attempt of this write failed and stored nothing; try again");
+    }
 
-static VarveException lapsed() {
+    static VarveException lapsed() {
         return ErrorCode.STORAGE_FAILURE.error(
                 "This frontend was out of touch for so long that it cannot tell the age of the write");
     }
@@ -122,15 +124,23 @@ static VarveException lapsed() {
     /** Makes a write's outcome final. Gives the result of the attempt that committed, or else throws {@code failure}. */
     private Done answer(WriteId id, VarveException failure) {
         record Outcome(boolean first, Ledger.Receipt last) {}
-Outcome outcome; try { outcome = services.catalog().commit(editor -> new Outcome(keep(editor, id, VOID, VOID), requireNonNull(editor.ledger().current().receipts().get(id.client()))));
+        Outcome outcome;
+        try {
+            outcome = services.catalog()
+                    .commit(editor -> new Outcome(
+                            keep(editor, id, VOID, VOID),
+                            requireNonNull(editor.ledger().current().receipts().get(id.client()))));
         } catch (VarveException unreachable) {
             throw unknown(unreachable);
         }
-        Ledger.Receipt last = outcome.last(); if (last.sequence() != id.sequence()) {
+        Ledger.Receipt last = outcome.last();
+        if (last.sequence() != id.sequence()) {
             throw unknown(failure);
         } else if (last.affectedRows() != VOID) {
             return new Done(last.affectedRows(), last.matchedRows(), "");
-        } else if (!outcome.first()) { throw failedBefore(); }
+        } else if (!outcome.first()) {
+            throw failedBefore();
+        }
         throw failure.code() == ErrorCode.COMMIT_OUTCOME_UNKNOWN
                 ? ErrorCode.STORAGE_FAILURE.error("The write was not stored: its commit was broken off", failure)
                 : failure;

@@ -302,17 +302,27 @@ class SharedCatalogTest {
         assertThat(second.frontend().namedLoads().prepared(label)).isPresent();
     }
 
+    @Test
+    void anAttemptThatAFailedOneOvertookStoresNothingAndMayBeTriedAgain() {
+        first.run(TABLE);
+        Client slow = first.connect();
+        Client failing = second.connect();
+        Stream.of(slow, failing)
+                .forEach(client -> client.session().identifyNext(new WriteId("client", 1, Duration.ZERO)));
+        first.nodeHooks.after("runSink", () -> failing.assertFails(1146, "INSERT INTO absent VALUES (1)"));
 
-@Test void anAttemptThatAFailedOneOvertookStoresNothingAndMayBeTriedAgain() { first.run(TABLE);
- Client slow = first.connect(); Client failing = second.connect();
- Stream.of(slow, failing).forEach(client -> client.session().identifyNext(new WriteId("client", 1, Duration.ZERO)));
- first.nodeHooks.after("runSink", () -> failing.assertFails(1146, "INSERT INTO absent VALUES (1)"));
+        slow.assertFails(1213, LOAD);
+        assertThat(first.rows(COUNT)).containsExactly("0");
+    }
 
- slow.assertFails(1213, LOAD);
- assertThat(first.rows(COUNT)).containsExactly("0"); }
+    @Test
+    void aSettingChangedOnOneFrontendSaysSo() {
+        beat(first, second);
+        second.run("ADMIN SET FRONTEND CONFIG ('catalog_trash_expire_second' = '1')");
 
-@Test void aSettingChangedOnOneFrontendSaysSo() { beat(first, second);
- second.run("ADMIN SET FRONTEND CONFIG ('catalog_trash_expire_second' = '1')");
-
- assertThat(second.rows("SHOW WARNINGS")).singleElement().asString().contains("only this frontend", "does not run retention"); }
+        assertThat(second.rows("SHOW WARNINGS"))
+                .singleElement()
+                .asString()
+                .contains("only this frontend", "does not run retention");
+    }
 }

@@ -3,6 +3,7 @@ package dev.varve.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.net.SocketTimeoutException;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -69,7 +71,7 @@ final class Chaos {
             for (int first = 0; first < Deployment.FRONTENDS; first++) {
                 clients.add(threads.submit(repeat(first, this::writeLabelled)));
                 clients.add(threads.submit(repeat(first, this::writePlain)));
-                clients.add(threads.submit(repeat(first, this::read)));
+                clients.add(threads.submit(repeat(first, this::readUnlessTimedOut)));
             }
             awaitProgress(clients);
             List<Integer> targets = new ArrayList<>(
@@ -202,6 +204,19 @@ final class Chaos {
         } catch (SQLException failure) {
             outcomes.put(batch, failure.getErrorCode() == OUTCOME_UNKNOWN ? Outcome.UNKNOWN : Outcome.REFUSED);
             throw failure;
+        }
+    }
+
+    /** The driver takes its socket's timeout as a query's limit, and changes the frontend for the next statement. */
+    private void readUnlessTimedOut(Sql sql) throws SQLException {
+        try {
+            read(sql);
+        } catch (SQLException failure) {
+            if (Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+                    .noneMatch(SocketTimeoutException.class::isInstance)) {
+                throw failure;
+            }
+            count("queries timed out");
         }
     }
 

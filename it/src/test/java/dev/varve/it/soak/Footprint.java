@@ -23,14 +23,19 @@ record Footprint(double heap, double outsideHeap, double threads, double descrip
             new Measure("descriptors", Footprint::descriptors, 8),
             new Measure("data folder, MB", Footprint::disk, 8));
 
-    private static final Pattern HEAP = Pattern.compile("heap\\s+total .*?(\\d+)K, used (\\d+)K");
+    private static final Pattern HEAP = Pattern.compile("heap\\s+total .*?(\\d+)K, used");
+    private static final Pattern LIVE = Pattern.compile("(?m)^Total\\s+\\d+\\s+(\\d+)");
 
     static Footprint of(long pid, Path data) throws IOException, InterruptedException {
-        jcmd(pid, "GC.run");
+        // The histogram counts during its own collection; a second command would also see what was allocated since.
+        MatchResult live = LIVE.matcher(jcmd(pid, "GC.class_histogram"))
+                .results()
+                .findFirst()
+                .orElseThrow();
         MatchResult heap =
                 HEAP.matcher(jcmd(pid, "GC.heap_info")).results().findFirst().orElseThrow();
         return new Footprint(
-                Long.parseLong(heap.group(2)) / 1024.0,
+                Long.parseLong(live.group(1)) / (double) (1 << 20),
                 Figures.residentMegabytes(pid) - Long.parseLong(heap.group(1)) / 1024.0,
                 entries("/proc/" + pid + "/task"),
                 entries("/proc/" + pid + "/fd"),

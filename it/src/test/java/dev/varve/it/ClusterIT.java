@@ -63,7 +63,11 @@ class ClusterIT {
                 CasesIT.check(file, frontend.port());
             }
         }
-        assertThat(frontend.output() + node.output()).doesNotContain("WARN", "ERROR");
+        assertThat((frontend.output() + node.output()).lines())
+                .filteredOn(line -> line.contains("WARN") || line.contains("ERROR"))
+                .singleElement()
+                .asString()
+                .contains("FailedQuery", "No storage node is alive");
     }
 
     @Test

@@ -138,7 +138,7 @@ class DeploymentIT {
     void largeFilesGoInPartsAndTheCacheKeepsToItsSize() throws Exception {
         try (Sql sql = cluster.connect(0)) {
             sql.run(
-                    "CREATE TABLE moved.wide (d DATE NOT NULL, s TEXT) PARTITION BY date_trunc('day', d) PROPERTIES ('compression' = 'NO_COMPRESSION')");
+                    "CREATE TABLE moved.wide (d DATE NOT NULL, s TEXT) PARTITION BY date_trunc('day', d) DISTRIBUTED BY HASH (d) PROPERTIES ('compression' = 'NO_COMPRESSION')");
             for (int day = 1; day <= 3; day++) {
                 sql.run("INSERT INTO moved.wide SELECT '2031-01-0" + day + "', REPEAT(MD5(a.n * 500 + b.n), 4) FROM "
                         + DIGITS + " a, " + DIGITS + " b WHERE a.n < 160");

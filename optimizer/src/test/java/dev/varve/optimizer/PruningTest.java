@@ -10,6 +10,7 @@ import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.statement.Statement;
 import java.sql.SQLException;
 import java.util.List;
@@ -133,7 +134,11 @@ class PruningTest {
     void foldsTheClockAsTheEngineWouldWithoutAskingIt(String moment) {
         int before = database.evaluated;
         TableAccess access = new TableAccess(
-                "db", "trips", database.table("trips").schema(), List.of(), database.bind("trips", "ts > " + moment));
+                "db",
+                "trips",
+                database.table("trips").schema(),
+                new PartitionNames(List.of(), false),
+                database.bind("trips", "ts > " + moment));
         RexNode folded = new Pruner(database).select(access).condition();
         assertThat(database.evaluated).isEqualTo(before);
         assertThat(Rex.valueOf(Rex.operand(folded, 1)))

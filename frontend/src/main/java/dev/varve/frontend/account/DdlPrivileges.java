@@ -5,6 +5,7 @@ import static dev.varve.optimizer.statement.Privilege.CREATE;
 import static dev.varve.optimizer.statement.Privilege.DROP;
 import static dev.varve.optimizer.statement.Privilege.INSERT;
 
+import dev.varve.frontend.ddl.TableReplacement;
 import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.statement.AccountStatement;
@@ -12,6 +13,7 @@ import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Locale;
 
@@ -40,6 +42,15 @@ public record DdlPrivileges(StatementContext context) {
             context.require(statement.table(), ALTER);
         } else if (ddl instanceof Ddl.DropPartition statement) {
             context.require(statement.table(), ALTER, DROP);
+        } else if (ddl instanceof Repair.ReplaceTable statement) {
+            context.require(statement.table(), ALTER, DROP);
+            rename(statement.other(), statement.table());
+            if (TableReplacement.swaps(statement)) {
+                rename(statement.table(), statement.other());
+            }
+        } else if (ddl instanceof Repair statement) {
+            context.require(statement.table(), ALTER);
+            requireIf(!(statement instanceof Repair.AddTemporary), statement.table(), DROP);
         } else if (ddl instanceof Ddl.SetProperties statement) {
             context.require(statement.table(), ALTER);
             requireIf(

@@ -43,8 +43,10 @@ public record Holding(Rowset rowset, String owner) {
     private static void name(Table table, String prefix, Map<Long, String> tables, Map<Long, String> owners) {
         String name = prefix + "table '" + table.database() + "." + table.name() + "'";
         tables.put(table.id(), name);
-        for (Partition partition : table.partitions().all()) {
-            owners.put(partition.id(), "partition '" + partition.name() + "' of " + name);
+        for (Partition partition : table.partitions().stored()) {
+            owners.put(
+                    partition.id(),
+                    (partition.temporary() ? "temporary " : "") + "partition '" + partition.name() + "' of " + name);
         }
     }
 

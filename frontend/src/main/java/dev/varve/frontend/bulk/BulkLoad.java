@@ -64,7 +64,9 @@ public final class BulkLoad implements AutoCloseable {
                                         label),
                         weakColumns(),
                         List.of(),
-                        true),
+                        true,
+                        request.partitions().temporary(),
+                        false),
                 context.cancellation().signal());
         try {
             writer = new RowWriter(

@@ -1,8 +1,8 @@
 package dev.varve.frontend.bulk;
 
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Mapping;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record BulkRequest(
         Table table,
-        List<String> partitions,
+        PartitionNames partitions,
         @Nullable String label,
         Format format,
         Mapping mapping,

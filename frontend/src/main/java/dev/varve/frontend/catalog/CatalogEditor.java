@@ -177,6 +177,18 @@ public final class CatalogEditor {
         return partition;
     }
 
+    public Partition addTemporaryPartition(Table table, String name, Bounds bounds) {
+        return put(table, Partition.empty(nextId++, name, bounds, false, now).asTemporary());
+    }
+
+    /** Makes a temporary partition an ordinary one. Its new name and its bounds must be free. */
+    public void promote(Table handle, long partitionId, String name, boolean madeByLoad) {
+        Table table = current(handle);
+        Partition promoted = table.partitions().get(partitionId).promoted(name, madeByLoad, now);
+        snapshot = snapshot.with(table.with(table.partitions().without(partitionId)));
+        events.add(Action.CREATED, table, put(table, promoted));
+    }
+
     public void dropPartition(Table handle, long partitionId, boolean force) {
         Table table = current(handle);
         Partition partition = table.partitions().get(partitionId);
@@ -303,7 +315,7 @@ public final class CatalogEditor {
     }
 
     private void destroy(Table table) {
-        table.partitions().all().forEach(partition -> destroy(table.id(), partition));
+        table.partitions().stored().forEach(partition -> destroy(table.id(), partition));
         for (Dropped dropped : bin.values()) {
             if (dropped instanceof Dropped.OfPartition partition && partition.tableId() == table.id()) {
                 purge(dropped);

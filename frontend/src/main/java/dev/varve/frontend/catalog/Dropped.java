@@ -16,7 +16,7 @@ public sealed interface Dropped {
     record OfTable(long order, Instant at, long databaseId, Table table) implements Dropped {
         @Override
         public List<Partition> partitions() {
-            return table.partitions().all();
+            return table.partitions().stored();
         }
     }
 

@@ -29,7 +29,11 @@ final class EventEditor {
         cause = next;
     }
 
+    /** The history of a temporary partition begins when it becomes an ordinary one. */
     void add(PartitionEvent.Action action, Table table, Partition partition) {
+        if (partition.temporary()) {
+            return;
+        }
         add(
                 action,
                 table,

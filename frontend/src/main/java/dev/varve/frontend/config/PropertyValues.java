@@ -3,7 +3,10 @@ package dev.varve.frontend.config;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Reads the values of {@code "name" = "value"} pairs, with errors that name the pair. */
 public final class PropertyValues {
@@ -34,5 +37,17 @@ public final class PropertyValues {
     public static VarveException invalid(Property property, String reason) {
         return ErrorCode.INVALID.error(
                 "Invalid value '" + property.value() + "' for '" + property.name() + "': " + reason);
+    }
+
+    /** The switches of a statement that takes no other properties: the defaults, with what is given in their place. */
+    public static Map<String, Boolean> switches(List<Property> given, Map<String, Boolean> defaults) {
+        Map<String, Boolean> values = new TreeMap<>(defaults);
+        for (Property property : given) {
+            if (values.replace(property.name().toLowerCase(Locale.ROOT), asSwitch(property)) == null) {
+                throw ErrorCode.INVALID.error(
+                        "Unknown property '" + property.name() + "': expected " + String.join(" or ", values.keySet()));
+            }
+        }
+        return values;
     }
 }

@@ -11,6 +11,7 @@ import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.TableName;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -24,7 +25,27 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
                 .forEach(new PartitionAdder(editor, table, settings)::add));
     }
 
+    public void add(Repair.AddTemporary statement) {
+        change("ADD TEMPORARY PARTITION", statement.table(), (editor, table) -> statement
+                .partitions()
+                .forEach(new PartitionAdder(editor, table, settings, true)::add));
+    }
+
+    public void replace(Repair.ReplacePartitions statement) {
+        change("REPLACE PARTITION", statement.table(), (editor, table) -> new PartitionReplacement(
+                        statement, editor, table, settings)
+                .apply());
+    }
+
+    public void drop(Repair.DropTemporary statement) {
+        drop(new Ddl.DropPartition(statement.table(), statement.partitions(), statement.ifExists(), true), true);
+    }
+
     public void drop(Ddl.DropPartition statement) {
+        drop(statement, false);
+    }
+
+    private void drop(Ddl.DropPartition statement, boolean temporary) {
         change(statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION", statement.table(), (editor, table) -> {
             if (!table.isPartitioned()) {
                 throw PartitionAdder.unpartitioned(table);
@@ -32,6 +53,7 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
             Set<Long> ids = new LinkedHashSet<>();
             for (String name : statement.partitions()) {
                 table.partitions()
+                        .ofKind(temporary)
                         .named(name)
                         .ifPresentOrElse(
                                 partition -> ids.add(partition.id()),
@@ -39,7 +61,8 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
                                         statement.ifExists(),
                                         ErrorCode.CANNOT_DROP_PARTITION.error(
                                                 "Error in list of partitions to DROP: table '" + table.name()
-                                                        + "' has no partition '" + name + "'")));
+                                                        + "' has no " + (temporary ? "temporary " : "") + "partition '"
+                                                        + name + "'")));
             }
             ids.forEach(id -> editor.dropPartition(table, id, statement.force()));
         });
@@ -50,6 +73,9 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
             for (Partition partition :
                     statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
                 editor.truncate(table, partition.id());
+            }
+            if (statement.partitions().isEmpty()) {
+                table.partitions().temporary().all().forEach(staged -> editor.dropPartition(table, staged.id(), true));
             }
         });
     }

@@ -16,6 +16,7 @@ import dev.varve.api.type.ByteString;
 import dev.varve.frontend.bulk.BulkRequest;
 import dev.varve.frontend.bulk.Format;
 import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Dialect;
 import dev.varve.optimizer.statement.Mapping;
@@ -40,8 +41,6 @@ record LoadHeaders(Call call, Planner planner) {
     /** Headers that would change the data, with the values that ask for nothing. */
     private static final Map<String, Set<String>> NOT_BUILT = Map.of(
             "merge_condition",
-            Set.of(""),
-            "temporary_partitions",
             Set.of(""),
             "negative",
             Set.of("false"),
@@ -74,8 +73,16 @@ record LoadHeaders(Call call, Planner planner) {
         Format format = format();
         boolean partial = call.flag("partial_columns", "partial_update")
                 || word("unique_key_update_mode").equals(Optional.of("update_fixed_columns"));
-        return new BulkRequest(
-                table, names("partitions"), null, format, mapping(schema, format), partial, tolerance() > 0);
+        return new BulkRequest(table, partitions(), null, format, mapping(schema, format), partial, tolerance() > 0);
+    }
+
+    private PartitionNames partitions() {
+        List<String> ordinary = names("partitions");
+        List<String> temporary = names("temporary_partitions");
+        if (!ordinary.isEmpty() && !temporary.isEmpty()) {
+            throw ErrorCode.INVALID.error("A load takes the header partitions or temporary_partitions, not both");
+        }
+        return new PartitionNames(temporary.isEmpty() ? ordinary : temporary, !temporary.isEmpty());
     }
 
     /** The share of the rows that may be bad. */

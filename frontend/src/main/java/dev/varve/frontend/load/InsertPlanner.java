@@ -6,7 +6,6 @@ import dev.varve.api.load.SinkPlan;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
-import dev.varve.api.table.KeyModel;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
@@ -31,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -58,6 +56,7 @@ public final class InsertPlanner {
     private final int[] givenAt;
 
     private final int givenCount;
+    private final PartialInsert partial;
 
     public InsertPlanner(Insert insert, Table table, StatementContext context, BufferAllocator allocator) {
         this.insert = insert;
@@ -82,6 +81,14 @@ public final class InsertPlanner {
             givenAt[position] = i;
         }
         this.givenCount = (int) Arrays.stream(givenAt).filter(at -> at >= 0).count();
+        this.partial = PartialInsert.of(
+                insert,
+                table.schema(),
+                IntStream.range(0, columns.size())
+                        .filter(i -> givenAt[i] < 0)
+                        .mapToObj(columns::get)
+                        .toList(),
+                context.variables(false));
     }
 
     public LoadRequest plan(boolean dynamicOverwrite) {
@@ -101,9 +108,12 @@ public final class InsertPlanner {
                 confinedTo,
                 replaces,
                 label(),
-                weakColumns(),
+                partial.kept(),
                 sources,
-                sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query);
+                sources.size() > 1 || sources.get(0) instanceof SinkPlan.Query,
+                insert.target() instanceof Insert.Named named
+                        && named.partitions().temporary(),
+                partial.storedKeysOnly());
     }
 
     /** The statement as one that may share a load with others, if it is of that kind. */
@@ -111,11 +121,12 @@ public final class InsertPlanner {
         return insert.source() instanceof Insert.Rows values
                         && values.rows().size() <= SmallInsert.MOST_ROWS
                         && !insert.overwrite()
+                        && !partial.storedKeysOnly()
                         && insert.target() instanceof Insert.WholeTable
                 ? Optional.of(new SmallInsert(
                         table,
                         label(),
-                        weakColumns(),
+                        partial.kept(),
                         converted(0, values.rows().size(), cells(values.rows()))))
                 : Optional.empty();
     }
@@ -127,22 +138,12 @@ public final class InsertPlanner {
                 : new Label(context.snapshot().database(table.database()).id(), name);
     }
 
-    private Set<Integer> weakColumns() {
-        return table.schema().keyModel() != KeyModel.PRIMARY
-                ? Set.of()
-                : IntStream.range(0, columns.size())
-                        .filter(i -> givenAt[i] < 0)
-                        .mapToObj(i -> columns.get(i).id())
-                        .filter(id -> !table.schema().keyColumns().contains(id))
-                        .collect(Collectors.toSet());
-    }
-
     private @Nullable List<Bounds> confinedTo() {
         if (insert.target() instanceof Insert.WholeTable) {
             return null;
         }
         List<Partition> named =
-                table.named(insert.target() instanceof Insert.Named list ? list.partitions() : List.of());
+                insert.target() instanceof Insert.Named list ? table.named(list.partitions()) : table.named(List.of());
         if (insert.target() instanceof Insert.Holding holding) {
             Tuple values = partitionValues(holding);
             Optional<Bounds> existing = table.partitions().holding(values).map(Partition::bounds);
@@ -274,7 +275,7 @@ public final class InsertPlanner {
     }
 
     private Value defaultOf(Column column) {
-        return column.defaultAt(context.now(), context.zone());
+        return partial.fills(column) ? PartialInsert.filler(column) : column.defaultAt(context.now(), context.zone());
     }
 
     private void checkCount(int count, int row) {

@@ -25,8 +25,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The checks that depend on rows already stored: that MySQL's kind of primary key does not repeat, and that the sums of an
- * AGGREGATE table still fit their columns.
+ * The checks that depend on rows already stored: that MySQL's kind of primary key does not repeat, that the sums of an
+ * AGGREGATE table still fit their columns, and that a strict partial update brings no new key.
  *
  * <p>They read files, which a commit may not do. So they are done first, on a trial settlement, and
  * the commit then only confirms that the same partitions are at the same versions. Compaction changes no version.
@@ -34,7 +34,11 @@ import java.util.stream.IntStream;
 final class KeyCheck {
     private record Rowsets(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
 
-    private final Map<Long, Rowsets> byTable = new HashMap<>();
+    /** A table's temporary partitions may hold the same keys as its ordinary ones. */
+    private record KeySpace(long tableId, boolean temporary) {}
+
+    private final Map<KeySpace, Rowsets> byTable = new HashMap<>();
+    private final List<StoredKeyCheck> updates = new ArrayList<>();
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
     private long firstNewId;
@@ -51,7 +55,11 @@ final class KeyCheck {
             Set<Long> partitions = touched.computeIfAbsent(table, key -> new HashSet<>());
             if (pending instanceof WrittenLoad load) {
                 Optional.ofNullable(load.request().label()).ifPresent(label -> labels.commit(label, editor));
-                partitions.addAll(new Settlement(editor, load, settings).apply());
+                Set<Long> homes = new Settlement(editor, load, settings).apply();
+                partitions.addAll(homes);
+                if (load.request().storedKeysOnly()) {
+                    noteUpdate(editor.current(table), homes, load);
+                }
                 load.pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
             } else if (pending instanceof Removal removal) {
                 partitions.addAll(removal.apply(editor));
@@ -76,8 +84,22 @@ final class KeyCheck {
         return touched;
     }
 
-    static boolean appliesTo(TableSchema schema) {
-        return schema.keyModel() == KeyModel.CHECKED || SumCheck.appliesTo(schema);
+    static boolean appliesTo(Pending work) {
+        TableSchema schema = work.table().schema();
+        return schema.keyModel() == KeyModel.CHECKED || SumCheck.appliesTo(schema) || needsStoredKeys(work);
+    }
+
+    static boolean needsStoredKeys(Pending work) {
+        return work instanceof WrittenLoad load && load.request().storedKeysOnly();
+    }
+
+    private void noteUpdate(Table table, Set<Long> partitionIds, WrittenLoad load) {
+        List<Partition> partitions =
+                partitionIds.stream().map(table.partitions()::get).toList();
+        updates.add(new StoredKeyCheck(table, partitions, load));
+        partitions.stream()
+                .filter(partition -> partition.id() < firstNewId)
+                .forEach(partition -> versions.put(partition.id(), partition.version()));
     }
 
     private void noteSums(Table table, long partitionId) {
@@ -93,9 +115,10 @@ final class KeyCheck {
     }
 
     private void note(Table table, long partitionId, Set<String> addedIds) {
-        Rowsets rowsets = byTable.computeIfAbsent(
-                table.id(), id -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
         Partition partition = table.partitions().get(partitionId);
+        Rowsets rowsets = byTable.computeIfAbsent(
+                new KeySpace(table.id(), partition.temporary()),
+                space -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
         for (Rowset rowset : partition.rowsets()) {
             if (addedIds.contains(rowset.id())) {
                 rowsets.added().add(rowset);
@@ -106,9 +129,10 @@ final class KeyCheck {
         }
     }
 
-    /** Fails if a key repeats or a sum overflows. The state that the editor began with must be pinned. */
+    /** Fails if a key repeats or is missing, or a sum overflows. The state that the editor began with must be pinned. */
     void run(Cluster cluster) {
         sums.forEach(check -> check.run(cluster.any()));
+        updates.forEach(check -> check.run(cluster.any()));
         for (Rowsets rowsets : byTable.values()) {
             if (rowsets.added().isEmpty()
                     || rowsets.stored().size() + rowsets.added().size() < 2) {

@@ -176,14 +176,6 @@ public final class LoadCoordinator implements PartitionService {
         List<WrittenLoad.Piece> pieces = byRoute.entrySet().stream()
                 .map(route -> new WrittenLoad.Piece(routes.bounds(route.getKey()), List.copyOf(route.getValue())))
                 .toList();
-        LoadRequest withoutRows = new LoadRequest(
-                request.table(),
-                request.confinedTo(),
-                request.replaces(),
-                request.label(),
-                request.weakColumns(),
-                List.of(),
-                request.spread());
-        return new WrittenLoad(withoutRows, writer, accepted, pieces);
+        return new WrittenLoad(request.with(request.label(), List.of()), writer, accepted, pieces);
     }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param confinedTo the bounds of the only partitions that may get rows; null for any
  * @param sources one for each sink instance, in row order
  * @param spread whether the load is large enough to split each partition's rows over several nodes
+ * @param temporary whether {@code confinedTo} is of temporary partitions
+ * @param storedKeysOnly whether a row whose key the table lacks fails the load
  */
 public record LoadRequest(
         Table table,
@@ -23,7 +25,26 @@ public record LoadRequest(
         @Nullable Label label,
         Set<Integer> weakColumns,
         List<SinkPlan.Source> sources,
-        boolean spread) {
+        boolean spread,
+        boolean temporary,
+        boolean storedKeysOnly) {
+    /** A load of any keys into ordinary partitions. */
+    public LoadRequest(
+            Table table,
+            @Nullable List<Bounds> confinedTo,
+            Replaces replaces,
+            @Nullable Label label,
+            Set<Integer> weakColumns,
+            List<SinkPlan.Source> sources,
+            boolean spread) {
+        this(table, confinedTo, replaces, label, weakColumns, sources, spread, false, false);
+    }
+
+    LoadRequest with(@Nullable Label newLabel, List<SinkPlan.Source> newSources) {
+        return new LoadRequest(
+                table, confinedTo, replaces, newLabel, weakColumns, newSources, spread, temporary, storedKeysOnly);
+    }
+
     /** Which stored rows the load takes the place of. */
     public enum Replaces {
         NOTHING,

@@ -118,23 +118,13 @@ public final class Loads {
     /** As {@link #commit}, for a caller that holds locks. Once it has let them go, it should pause as long as this returns, for compaction. */
     public Duration commitAtOnce(List<? extends Pending> loads, TableLocks.Asker asker) {
         List<TableLocks.Lock> locks = loads.stream()
-                .map(pending -> new TableLocks.Lock(
-                        pending.table().id(),
-                        pending instanceof Removal
-                                        || KeyCheck.appliesTo(pending.table().schema())
-                                ? TableLocks.Mode.TURN
-                                : TableLocks.Mode.APPEND))
+                .map(pending -> new TableLocks.Lock(pending.table().id(), mode(pending)))
                 .toList();
         Duration pause;
         try {
             TableLocks.Hold turn = catalog.locks().acquire(asker, locks);
             try (turn) {
-                pause = commitChecked(
-                        turn,
-                        loads,
-                        loads.stream()
-                                .anyMatch(pending ->
-                                        KeyCheck.appliesTo(pending.table().schema())));
+                pause = commitChecked(turn, loads, loads.stream().anyMatch(KeyCheck::appliesTo));
             }
         } catch (RuntimeException failure) {
             discardIfRefused(loads, failure);
@@ -144,6 +134,14 @@ public final class Loads {
             loads.forEach(this::release);
         }
         return pause;
+    }
+
+    private static TableLocks.Mode mode(Pending work) {
+        if (KeyCheck.needsStoredKeys(work)) {
+            // The table's other loads take no turns, and would undo this check again and again.
+            return TableLocks.Mode.EXCLUSIVE;
+        }
+        return work instanceof Removal || KeyCheck.appliesTo(work) ? TableLocks.Mode.TURN : TableLocks.Mode.APPEND;
     }
 
     /** Makes loads durable under a reserved label, without showing them. It has the three outcomes of a commit. */

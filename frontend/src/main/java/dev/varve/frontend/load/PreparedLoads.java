@@ -1,6 +1,7 @@
 package dev.varve.frontend.load;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
 import dev.varve.frontend.catalog.CatalogEditor;
@@ -24,6 +25,9 @@ public final class PreparedLoads {
     private PreparedLoads() {}
 
     static List<Partition> pieces(CatalogEditor editor, List<WrittenLoad> loads) {
+        if (loads.stream().anyMatch(load -> load.request().temporary())) {
+            throw VarveException.notSupported("a two-phase load into temporary partitions");
+        }
         return loads.stream()
                 .flatMap(load -> load.pieces().stream())
                 .map(piece -> Partition.empty(editor.reserveId(), "", piece.bounds(), true, editor.now())

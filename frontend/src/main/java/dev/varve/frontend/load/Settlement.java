@@ -77,13 +77,21 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
 
     private Partition home(Bounds bounds) {
         Table table = editor.current(load.table());
-        Partition other = table.partitions().overlapping(bounds).orElse(null);
+        Partition other = table.partitions()
+                .ofKind(load.request().temporary())
+                .overlapping(bounds)
+                .orElse(null);
         if (other != null) {
             if (!encloses(other.bounds(), bounds)) {
                 throw conflict("partition '" + other.name() + "' now holds part of "
                         + BoundsText.describe(bounds, table.schema()));
             }
             return other;
+        }
+        if (load.request().temporary()) {
+            throw ErrorCode.NO_PARTITION_FOR_VALUE.error("Table '" + table.name()
+                    + "' has no temporary partition for values " + BoundsText.describe(bounds, table.schema())
+                    + ": it was dropped, or replaced another, while the load ran");
         }
         if (!table.definition().partitioning().isAutomatic()) {
             throw ErrorCode.NO_PARTITION_FOR_VALUE.error("Table '" + table.name() + "' has no partition for values "

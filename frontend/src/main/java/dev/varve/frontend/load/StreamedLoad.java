@@ -101,14 +101,7 @@ public final class StreamedLoad implements AutoCloseable {
         }
         BatchPipe begun = new BatchPipe();
         segments.add(coordinator.write(
-                new LoadRequest(
-                        request.table(),
-                        request.confinedTo(),
-                        request.replaces(),
-                        segments.isEmpty() ? request.label() : null,
-                        request.weakColumns(),
-                        List.of(new SinkPlan.Streamed()),
-                        request.spread()),
+                request.with(segments.isEmpty() ? request.label() : null, List.of(new SinkPlan.Streamed())),
                 stop,
                 begun));
         pipe = begun;

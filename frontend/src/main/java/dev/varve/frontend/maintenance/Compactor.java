@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -81,7 +82,9 @@ public final class Compactor {
                     .map(Table::partitions)
                     .orElse(Partitions.EMPTY);
             if (before != table.partitions()) {
-                table.partitions().unordered().stream()
+                Stream.concat(
+                                table.partitions().unordered().stream(),
+                                table.partitions().temporary().unordered().stream())
                         .filter(partition -> before.find(partition.id()).orElse(null) != partition)
                         .forEach(partition -> notice(table, partition));
             }

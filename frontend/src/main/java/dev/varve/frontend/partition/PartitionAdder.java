@@ -26,7 +26,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds partitions to one table within a commit, keeping names and values distinct and counts within their limits. */
-public record PartitionAdder(CatalogEditor editor, Table table, Settings settings) {
+public record PartitionAdder(CatalogEditor editor, Table table, Settings settings, boolean temporary) {
+    public PartitionAdder(CatalogEditor editor, Table table, Settings settings) {
+        this(editor, table, settings, false);
+    }
+
     /** Adds what DDL declared. */
     public void add(PartitionSpec spec) {
         if (!table.isPartitioned()) {
@@ -40,7 +44,9 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
                             : "LIST, so its partitions must use VALUES IN"));
         }
         if (spec instanceof PartitionSpec.Batch batch) {
-            new PartitionBatch(batch, table, settings).expand().forEach((name, range) -> add(name, range, false));
+            new PartitionBatch(batch, table, settings)
+                    .expand()
+                    .forEach((name, range) -> declare(temporary ? "t" + name : name, false, range));
         } else if (spec instanceof PartitionSpec.In in) {
             declare(
                     in.name(),
@@ -65,14 +71,16 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
 
     public Partition add(String name, Bounds bounds, boolean madeByLoad) {
         checkRoomFor(name, bounds);
-        return editor.addPartition(table, name, bounds, madeByLoad);
+        return temporary
+                ? editor.addTemporaryPartition(table, name, bounds)
+                : editor.addPartition(table, name, bounds, madeByLoad);
     }
 
     /** Fails unless the table can take one more partition, with this name and these bounds. */
     public void checkRoomFor(String name, Bounds bounds) {
-        Partitions partitions = editor.current(table).partitions();
+        Partitions partitions = editor.current(table).partitions().ofKind(temporary);
         if (partitions.named(name).isPresent()) {
-            throw ErrorCode.DUPLICATE_PARTITION_NAME.error("Duplicate partition name " + name);
+            throw duplicate(name);
         }
         String subject = "partition '" + name + "' " + BoundsText.describe(bounds, table.schema());
         if (bounds instanceof Bounds.Range range && !range.endsAfter(range.lower())) {
@@ -90,7 +98,9 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
             throw code.error("The values of " + subject + " overlap those of partition '" + other.name() + "' "
                     + BoundsText.describe(other.bounds(), table.schema()));
         }
-        PreparedLoads.checkNotReserved(editor, table, bounds);
+        if (!temporary) {
+            PreparedLoads.checkNotReserved(editor, table, bounds);
+        }
         checkCount(table, partitions.size() + 1L, settings);
     }
 
@@ -120,13 +130,17 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
         if (!PartitionBatch.couldName(name)) {
             Names.check(name, "partition", ErrorCode.INVALID);
         }
-        if (!ifNotExists || editor.current(table).partitions().named(name).isEmpty()) {
+        Partitions partitions = editor.current(table).partitions();
+        if (partitions.named(name).isEmpty()
+                && partitions.temporary().named(name).isEmpty()) {
             add(name, bounds, false);
+        } else if (!ifNotExists || partitions.ofKind(temporary).named(name).isEmpty()) {
+            throw duplicate(name);
         }
     }
 
     private Tuple greatestUpperBelow(@Nullable Tuple upper) {
-        Partitions partitions = editor.current(table).partitions();
+        Partitions partitions = editor.current(table).partitions().ofKind(temporary);
         return partitions
                 .index()
                 .descending()
@@ -161,5 +175,9 @@ public record PartitionAdder(CatalogEditor editor, Table table, Settings setting
     private VarveException wrongCount(String partition) {
         return ErrorCode.INVALID.error("Partition '" + partition + "' must give one value for each of the "
                 + table.schema().partitionColumns().size() + " partition column(s)");
+    }
+
+    private static VarveException duplicate(String name) {
+        return ErrorCode.DUPLICATE_PARTITION_NAME.error("Duplicate partition name " + name);
     }
 }

@@ -18,7 +18,7 @@ final class DamagedFiles {
         Predicate<Rowset> named = rowset -> rowset.data() instanceof Rowset.Parquet file
                 && error.getMessage().contains(file.path());
         return snapshot.tables()
-                .flatMap(table -> table.partitions().all().stream()
+                .flatMap(table -> table.partitions().stored().stream()
                         .filter(partition -> partition.rowsets().stream().anyMatch(named))
                         .map(partition -> "Cannot read partition '" + partition.name() + "' of table '"
                                 + table.database() + "." + table.name() + "'. "))

@@ -7,11 +7,13 @@ import dev.varve.frontend.account.DdlPrivileges;
 import dev.varve.frontend.ddl.PartitionDdl;
 import dev.varve.frontend.ddl.TableCreation;
 import dev.varve.frontend.ddl.TableDdl;
+import dev.varve.frontend.ddl.TableReplacement;
 import dev.varve.frontend.ddl.ViewDdl;
 import dev.varve.frontend.history.Job;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.TableName;
 import java.util.function.Supplier;
 
@@ -70,6 +72,15 @@ final class DdlStatements {
             warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.DropPartition statement) {
             partitions.drop(statement);
+        } else if (ddl instanceof Repair.AddTemporary statement) {
+            partitions.add(statement);
+        } else if (ddl instanceof Repair.DropTemporary statement) {
+            partitions.drop(statement);
+        } else if (ddl instanceof Repair.ReplacePartitions statement) {
+            partitions.replace(statement);
+            warnOfDrops(statement.table(), scope);
+        } else if (ddl instanceof Repair.ReplaceTable statement) {
+            new TableReplacement(services.catalog(), context).run(statement);
         } else if (ddl instanceof Ddl.Truncate statement) {
             partitions.truncate(statement);
         } else {

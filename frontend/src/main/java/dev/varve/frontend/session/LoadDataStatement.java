@@ -9,6 +9,7 @@ import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.LoadData;
 import dev.varve.optimizer.statement.Mapping;
@@ -31,7 +32,7 @@ record LoadDataStatement(LoadData statement, Table table, Services services, Sta
                 });
         BulkRequest request = new BulkRequest(
                 table,
-                statement.partitions(),
+                new PartitionNames(statement.partitions(), false),
                 statement.label(),
                 new Format.Delimited(statement.dialect(), statement.skipLines(), false, false),
                 statement.mapping(),

@@ -35,6 +35,8 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
     public static final String SELECT_LIMIT = "sql_select_limit";
     public static final String MAX_EXECUTION_TIME = "max_execution_time";
     public static final String DYNAMIC_OVERWRITE = "dynamic_overwrite";
+    public static final String PARTIAL_UPDATE = "enable_unique_key_partial_update";
+    public static final String INSERT_STRICT = "enable_insert_strict";
     static final String ENGINE = "engine";
     static final String LOG_OFF = "sql_log_off";
     static final String QUERY_CACHE = "enable_query_cache";

@@ -107,6 +107,13 @@ final class VariableDeclarations {
                 onlyDefault("explicit_defaults_for_timestamp", Value.of(1), Kind.SWITCH),
                 new SystemVariable("sql_safe_updates", Value.of(0), Kind.SWITCH, ANY),
                 onlyDefault("local_infile", Value.of(1), Kind.SWITCH),
+                new SystemVariable(SystemVariable.INSERT_STRICT, Value.of(1), Kind.SWITCH, (value, warnings) -> {
+                    if (value.equals(Value.of(0))) {
+                        warnings.accept(
+                                "enable_insert_strict = false lets a partial update add keys; a bad value still fails its INSERT");
+                    }
+                    return value;
+                }),
                 text("terminology_use_previous", "NONE", ANY),
                 number("net_read_timeout", 30),
                 number("net_write_timeout", 60),
@@ -136,8 +143,12 @@ final class VariableDeclarations {
                 "sql_log_bin")) {
             all.add(new SystemVariable(name, Value.of(1), Kind.SWITCH, ANY));
         }
-        for (String name :
-                List.of(READ_ONLY, DYNAMIC_OVERWRITE, SystemVariable.LOG_OFF, "enable_auto_create_when_overwrite")) {
+        for (String name : List.of(
+                READ_ONLY,
+                DYNAMIC_OVERWRITE,
+                SystemVariable.PARTIAL_UPDATE,
+                SystemVariable.LOG_OFF,
+                "enable_auto_create_when_overwrite")) {
             all.add(new SystemVariable(name, Value.of(0), Kind.SWITCH, ANY));
         }
         for (String part : List.of("client", "connection", "results", "server", "database")) {

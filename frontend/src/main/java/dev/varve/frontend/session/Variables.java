@@ -22,7 +22,7 @@ public record Variables(PMap<String, Value> changed) {
         return ValueText.of(get(SystemVariable.named(name)));
     }
 
-    boolean isOn(String name) {
+    public boolean isOn(String name) {
         return !get(SystemVariable.named(name)).equals(Value.of(0));
     }
 

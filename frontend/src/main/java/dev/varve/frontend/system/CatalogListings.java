@@ -107,7 +107,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .build(ColumnInfo.ofPrimaryKey(table()));
     }
 
-    MemoryTable partitions() {
+    MemoryTable partitions(boolean temporary) {
         Table table = table();
         TableDefinition.Distribution distribution = table.definition().distribution();
         int buckets = Objects.requireNonNullElse(distribution == null ? null : distribution.buckets(), 1);
@@ -133,7 +133,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .always("tag.location.default: 1", "ReplicaAllocation")
                 .always("true", "IsMutable")
                 .number("RowCount", PartitionInfo::rows)
-                .build(PartitionInfo.of(table));
+                .build(PartitionInfo.of(table.with(table.partitions().ofKind(temporary))));
     }
 
     MemoryTable createView() {

@@ -63,7 +63,8 @@ public record ShowStatement(
             case TABLE_STATUS -> catalog.tableStatus();
             case COLUMNS -> catalog.columns();
             case KEYS -> catalog.keys();
-            case PARTITIONS -> catalog.partitions();
+            case PARTITIONS -> catalog.partitions(false);
+            case TEMPORARY_PARTITIONS -> catalog.partitions(true);
             case CREATE_TABLE -> catalog.createTable();
             case CREATE_VIEW -> catalog.createView();
             case CREATE_DATABASE -> catalog.createDatabase();

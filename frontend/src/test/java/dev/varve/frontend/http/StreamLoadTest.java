@@ -233,4 +233,17 @@ class StreamLoadTest extends HttpTest {
                 .contains("nothing at json_root");
         assertThat(refused("{\"s\": \"a\\ud83d\"}", "format: json")).contains("line 1", "surrogate");
     }
+
+    @Test
+    void temporaryPartitionsTakeRowsInOnePhase() throws Exception {
+        server.run("CREATE TABLE t (n INT) PARTITION BY RANGE (n) (PARTITION p VALUES LESS THAN (9));"
+                + "ALTER TABLE t ADD TEMPORARY PARTITION s VALUES LESS THAN (9)");
+        loaded("1", "temporary_partitions: s");
+        assertThat(refused("2", "temporary_partitions: p")).contains("Unknown temporary partition 'p'");
+        assertThat(refused("3", "temporary_partitions: s", "partitions: p")).contains("not both");
+        assertThat(refused("4", "temporary_partitions: s", "two_phase_commit: true"))
+                .contains("two-phase");
+        assertThat(stored()).isEmpty();
+        assertThat(server.rows("SELECT * FROM t TEMPORARY PARTITION (s)")).containsExactly("1");
+    }
 }

@@ -7,6 +7,7 @@ import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlJoin;
@@ -76,13 +77,16 @@ final class ChangeParser {
         if (in.accept("USING")) {
             // MySQL repeats the target among these tables, and Doris does not.
             SqlNode others = tables();
-            tables = hasAlias(others, target.alias()) ? others : cross(written, others);
+            tables = anyTable(others, table -> table.alias().equals(target.alias())) ? others : cross(written, others);
         }
         return rest("DELETE", tables, new TableName(target.table().database(), target.alias()), List.of());
     }
 
     private Statement rest(
             String verb, SqlNode tables, @Nullable TableName deleted, List<ParsedChange.Item> assignments) {
+        if (anyTable(tables, table -> table.partitions().temporary())) {
+            throw VarveException.notSupported(verb + " with TEMPORARY PARTITION; use INSERT OVERWRITE");
+        }
         SqlNode where = in.at("WHERE") ? in.read(QueryGrammar::Where) : null;
         Lexeme tail = in.peek();
         SqlNode anyQuery = SqlStdOperatorTable.VALUES.createCall(SqlParserPos.ZERO);
@@ -101,11 +105,10 @@ final class ChangeParser {
         return in.read(QueryGrammar::TableReferences);
     }
 
-    private static boolean hasAlias(SqlNode tables, String alias) {
+    private static boolean anyTable(SqlNode tables, Predicate<Syntax.TableReference> test) {
         return tables instanceof SqlJoin join
-                ? hasAlias(join.getLeft(), alias) || hasAlias(join.getRight(), alias)
-                : SyntaxNode.unwrap(tables) instanceof Syntax.TableReference table
-                        && table.alias().equals(alias);
+                ? anyTable(join.getLeft(), test) || anyTable(join.getRight(), test)
+                : SyntaxNode.unwrap(tables) instanceof Syntax.TableReference table && test.test(table);
     }
 
     private static SqlNode cross(SqlNode left, SqlNode right) {

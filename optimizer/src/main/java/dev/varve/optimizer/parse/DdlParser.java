@@ -1,9 +1,12 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.PartitionSpec;
+import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
@@ -98,12 +101,17 @@ final class DdlParser {
     }
 
     private Statement action(TableName table) {
-        if (in.peek(1).is("TEMPORARY")) {
-            throw VarveException.notSupported("TEMPORARY PARTITION");
-        } else if (atPartitionAction("ADD")) {
-            return addPartitions(table);
-        } else if (atPartitionAction("DROP")) {
-            return dropPartitions(table);
+        boolean temporary = in.peek(1).is("TEMPORARY");
+        if (atPartitionAction("ADD", temporary)) {
+            return addPartitions(table, temporary);
+        } else if (atPartitionAction("DROP", temporary)) {
+            return dropPartitions(table, temporary);
+        } else if (in.accept("REPLACE", "PARTITION") || in.accept("REPLACE", "PARTITIONS")) {
+            return replacePartitions(table);
+        } else if (in.accept("SWAP", "WITH")) {
+            return new Repair.ReplaceTable(table, beside(table), List.of(), false);
+        } else if (in.accept("REPLACE", "WITH", "TABLE")) {
+            return new Repair.ReplaceTable(table, beside(table), optionalProperties(), in.accept("FORCE"));
         } else if (in.accept("TRUNCATE", "PARTITION")) {
             return new Ddl.Truncate(table, in.accept("ALL") ? List.of() : in.list(in::name));
         } else if (in.accept("SET")) {
@@ -115,41 +123,70 @@ final class DdlParser {
         return new AlterationParser(in).alterations(table);
     }
 
-    private boolean atPartitionAction(String verb) {
-        return in.at(verb) && (in.peek(1).is("PARTITION") || in.peek(1).is("PARTITIONS"));
+    private TableName beside(TableName table) {
+        TableName other = in.tableName();
+        return other.database() == null ? new TableName(table.database(), other.name()) : other;
     }
 
-    private Ddl addPartitions(TableName table) {
+    private Ddl replacePartitions(TableName table) {
+        List<String> replaced = in.at("(") ? in.names() : List.of(in.name());
+        in.expect("WITH");
+        PartitionNames staged = GrammarActions.partitionNames(in);
+        if (!staged.temporary()) {
+            throw ErrorCode.SYNTAX.error(
+                    "You have an error in your SQL syntax: REPLACE PARTITION needs WITH TEMPORARY PARTITION");
+        }
+        boolean force = in.accept("FORCE");
+        return new Repair.ReplacePartitions(
+                table, replaced, staged.names(), optionalProperties(), force || in.accept("FORCE"));
+    }
+
+    private List<Property> optionalProperties() {
+        return in.accept("PROPERTIES") ? properties(in) : List.of();
+    }
+
+    private boolean atPartitionAction(String verb, boolean temporary) {
+        Lexeme noun = in.peek(temporary ? 2 : 1);
+        return in.at(verb) && (noun.is("PARTITION") || noun.is("PARTITIONS"));
+    }
+
+    private boolean acceptAction(String verb, boolean temporary, String noun) {
+        return temporary ? in.accept(verb, "TEMPORARY", noun) : in.accept(verb, noun);
+    }
+
+    private Ddl addPartitions(TableName table, boolean temporary) {
         PartitionParser partitions = new PartitionParser(in);
         List<PartitionSpec> added = new ArrayList<>();
         do {
-            if (in.accept("ADD", "PARTITIONS")) {
+            if (acceptAction("ADD", temporary, "PARTITIONS")) {
                 added.add(partitions.batch());
-            } else if (in.accept("ADD", "PARTITION")) {
+            } else if (acceptAction("ADD", temporary, "PARTITION")) {
                 added.addAll(in.at("(") ? in.parenthesizedList(partitions::partition) : List.of(partitions.named()));
             } else {
                 throw severalActions();
             }
             partitions.skipOptions();
         } while (in.accept(","));
-        return new Ddl.AddPartitions(table, added);
+        return temporary ? new Repair.AddTemporary(table, added) : new Ddl.AddPartitions(table, added);
     }
 
-    private Ddl dropPartitions(TableName table) {
-        Ddl.DropPartition first = dropClause(table);
+    private Ddl dropPartitions(TableName table, boolean temporary) {
+        Ddl.DropPartition first = dropClause(table, temporary);
         List<String> names = new ArrayList<>(first.partitions());
         while (in.accept(",")) {
-            Ddl.DropPartition next = dropClause(table);
+            Ddl.DropPartition next = dropClause(table, temporary);
             if (next.ifExists() != first.ifExists() || next.force() != first.force()) {
                 throw VarveException.notSupported("DROP PARTITION clauses that differ in IF EXISTS or FORCE");
             }
             names.addAll(next.partitions());
         }
-        return new Ddl.DropPartition(table, names, first.ifExists(), first.force());
+        return temporary
+                ? new Repair.DropTemporary(table, names, first.ifExists())
+                : new Ddl.DropPartition(table, names, first.ifExists(), first.force());
     }
 
-    private Ddl.DropPartition dropClause(TableName table) {
-        if (!in.accept("DROP", "PARTITION") && !in.accept("DROP", "PARTITIONS")) {
+    private Ddl.DropPartition dropClause(TableName table, boolean temporary) {
+        if (!acceptAction("DROP", temporary, "PARTITION") && !acceptAction("DROP", temporary, "PARTITIONS")) {
             throw severalActions();
         }
         boolean ifExists = in.accept("IF", "EXISTS");
@@ -185,6 +222,7 @@ final class DdlParser {
     Ddl truncate() {
         in.accept("TABLE");
         Ddl truncate = new Ddl.Truncate(in.tableName(), GrammarActions.partitionList(in));
+        in.refuseAny("TRUNCATE ...", "TEMPORARY");
         // Doris skips its recycle bin with this. Truncated rows never go to Varve's.
         in.accept("FORCE");
         return truncate;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
 import java.nio.ByteBuffer;
@@ -241,7 +242,7 @@ public final class GrammarActions {
             throw in.errorAt(first);
         }
         TableName table = in.accept(".") ? new TableName(first.image, in.name()) : new TableName(null, first.image);
-        List<String> partitions = partitionList(in);
+        PartitionNames partitions = partitionNames(in);
         String alias = atAlias() ? in.name() : table.name();
         skipIndexHints();
         return new SyntaxNode(new Syntax.TableReference(table, partitions, alias, first.start));
@@ -253,6 +254,14 @@ public final class GrammarActions {
             return in.at("(") ? in.names() : List.of(in.name());
         }
         return in.peek(1).is("(") && in.accept("PARTITIONS") ? in.names() : List.of();
+    }
+
+    /** The same, perhaps after TEMPORARY. */
+    static PartitionNames partitionNames(Tokens in) {
+        boolean temporary = (in.peek(1).is("PARTITION")
+                        || (in.peek(1).is("PARTITIONS") && in.peek(2).is("(")))
+                && in.accept("TEMPORARY");
+        return new PartitionNames(partitionList(in), temporary);
     }
 
     private SqlNode joinsUntil(String closing) {

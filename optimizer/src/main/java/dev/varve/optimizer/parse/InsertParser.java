@@ -3,6 +3,7 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.TableName;
@@ -53,7 +54,7 @@ final class InsertParser {
             in.expect(")");
             return new Insert.Holding(columns, values);
         }
-        List<String> partitions = GrammarActions.partitionList(in);
+        PartitionNames partitions = GrammarActions.partitionNames(in);
         return partitions.isEmpty() ? new Insert.WholeTable() : new Insert.Named(partitions);
     }
 

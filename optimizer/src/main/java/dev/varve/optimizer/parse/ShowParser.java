@@ -20,6 +20,7 @@ final class ShowParser {
         spell(Subject.COLUMNS, "COLUMNS", "FIELDS");
         spell(Subject.KEYS, "KEYS", "INDEX", "INDEXES");
         spell(Subject.PARTITIONS, "PARTITIONS");
+        spell(Subject.TEMPORARY_PARTITIONS, "TEMPORARY PARTITIONS");
         spell(Subject.CREATE_TABLE, "CREATE TABLE");
         spell(Subject.CREATE_VIEW, "CREATE VIEW");
         spell(Subject.CREATE_DATABASE, "CREATE DATABASE", "CREATE SCHEMA");
@@ -74,7 +75,7 @@ final class ShowParser {
                 full = in.accept("IF", "NOT", "EXISTS");
                 database = in.name();
             }
-            case COLUMNS, KEYS, PARTITIONS -> {
+            case COLUMNS, KEYS, PARTITIONS, TEMPORARY_PARTITIONS -> {
                 in.expect(in.at("IN") ? "IN" : "FROM");
                 table = in.tableName();
                 table = in.acceptAny("FROM", "IN") ? new TableName(in.name(), table.name()) : table;

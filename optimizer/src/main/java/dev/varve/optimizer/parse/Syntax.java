@@ -4,6 +4,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.rex.Notation;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.statement.TableName;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
@@ -88,7 +89,7 @@ public sealed interface Syntax {
     record Star(List<String> qualifier) implements Syntax {}
 
     /** {@code offset} is where the name starts in the text. */
-    record TableReference(TableName table, List<String> partitions, String alias, int offset) implements Syntax {}
+    record TableReference(TableName table, PartitionNames partitions, String alias, int offset) implements Syntax {}
 
     record DerivedTable(SqlNode query, String alias, List<String> columns, boolean lateral) implements Syntax {}
 

@@ -10,6 +10,7 @@ import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Slots;
 import dev.varve.optimizer.render.Source;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -32,7 +33,7 @@ public final class ShapeCache {
     private static final int DRIFT = 4;
     private static final long FEW_ROWS = 1000;
 
-    private record Read(String database, String table, List<String> partitions, List<Integer> columnIds) {}
+    private record Read(String database, String table, PartitionNames partitions, List<Integer> columnIds) {}
 
     private record Shape(String sql, List<Read> reads, List<DataType> types, ZoneId zone) {}
 

@@ -2,6 +2,7 @@ package dev.varve.optimizer.rel;
 
 import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ public record TableAccess(
         String database,
         String name,
         TableSchema schema,
-        List<String> partitions,
+        PartitionNames partitions,
         RexNode condition,
         List<Link> links) {
     /**
@@ -30,7 +31,7 @@ public record TableAccess(
      */
     public record Link(RexNode key, TableAccess other, RexNode otherKey) {}
 
-    public TableAccess(String database, String name, TableSchema schema, List<String> partitions, RexNode condition) {
+    public TableAccess(String database, String name, TableSchema schema, PartitionNames partitions, RexNode condition) {
         this(database, name, schema, partitions, condition, List.of());
     }
 

@@ -13,6 +13,7 @@ import org.pcollections.TreePVector;
  * @param madeByLoad false if DDL declared it
  * @param version counts the commits that changed its rows, from 1
  * @param updated when the last of those happened
+ * @param temporary whether only statements that name it as a TEMPORARY PARTITION see it
  */
 public record Partition(
         long id,
@@ -22,33 +23,60 @@ public record Partition(
         long version,
         Instant updated,
         PVector<Rowset> rowsets,
-        Totals totals) {
+        Totals totals,
+        boolean temporary) {
     public static Partition empty(long id, String name, Bounds bounds, boolean madeByLoad, Instant now) {
-        return new Partition(id, name, bounds, madeByLoad, 1, now, TreePVector.empty(), Totals.EMPTY);
+        return new Partition(id, name, bounds, madeByLoad, 1, now, TreePVector.empty(), Totals.EMPTY, false);
     }
 
     public Partition append(List<Rowset> added, Instant now) {
         return new Partition(
-                id, name, bounds, madeByLoad, version + 1, now, rowsets.plusAll(added), totals.plus(added));
+                id, name, bounds, madeByLoad, version + 1, now, rowsets.plusAll(added), totals.plus(added), temporary);
     }
 
     public Partition truncate(Instant now) {
-        return new Partition(id, name, bounds, madeByLoad, version + 1, now, TreePVector.empty(), Totals.EMPTY);
+        return new Partition(
+                id, name, bounds, madeByLoad, version + 1, now, TreePVector.empty(), Totals.EMPTY, temporary);
     }
 
     /** With some rows taken out of its rowsets. */
     public Partition rewritten(List<Rowset> all, Instant now) {
         return new Partition(
-                id, name, bounds, madeByLoad, version + 1, now, TreePVector.from(all), Totals.EMPTY.plus(all));
+                id,
+                name,
+                bounds,
+                madeByLoad,
+                version + 1,
+                now,
+                TreePVector.from(all),
+                Totals.EMPTY.plus(all),
+                temporary);
     }
 
     public Partition renamed(String newName) {
-        return new Partition(id, newName, bounds, madeByLoad, version, updated, rowsets, totals);
+        return new Partition(id, newName, bounds, madeByLoad, version, updated, rowsets, totals, temporary);
     }
 
     /** The same rows, held in other rowsets. */
     public Partition withRowsets(List<Rowset> all) {
         return new Partition(
-                id, name, bounds, madeByLoad, version, updated, TreePVector.from(all), Totals.EMPTY.plus(all));
+                id,
+                name,
+                bounds,
+                madeByLoad,
+                version,
+                updated,
+                TreePVector.from(all),
+                Totals.EMPTY.plus(all),
+                temporary);
+    }
+
+    public Partition asTemporary() {
+        return new Partition(id, name, bounds, madeByLoad, version, updated, rowsets, totals, true);
+    }
+
+    /** As an ordinary partition. That is a new version, since its rows only now become the table's. */
+    public Partition promoted(String newName, boolean asMadeByLoad, Instant now) {
+        return new Partition(id, newName, bounds, asMadeByLoad, version + 1, now, rowsets, totals, false);
     }
 }

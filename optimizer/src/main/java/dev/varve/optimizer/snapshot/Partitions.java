@@ -1,7 +1,5 @@
 package dev.varve.optimizer.snapshot;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
 import dev.varve.api.type.Tuple;
@@ -9,15 +7,22 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
-/** A table's partitions, found by id, by name (in any case) or by value, with running totals. */
+/**
+ * A table's partitions, found by id, by name (in any case) or by value, with running totals.
+ *
+ * <p>Temporary partitions have names and bounds of their own, in a set apart. What goes by id reaches them; lists, look-ups by
+ * name or value, and the totals of rows and bytes do not.
+ */
 public final class Partitions {
     public static final Partitions EMPTY =
-            new Partitions(TreePMap.empty(), HashTreePMap.empty(), BoundsIndex.empty(), 0, 0, 0);
+            new Partitions(TreePMap.empty(), HashTreePMap.empty(), BoundsIndex.empty(), 0, 0, 0, null);
 
     private final PSortedMap<Long, Partition> byId;
     private final PMap<String, Long> byName;
@@ -25,6 +30,7 @@ public final class Partitions {
     private final long rows;
     private final long bytes;
     private final long inlineBytes;
+    private final @Nullable Partitions temporary;
 
     private Partitions(
             PSortedMap<Long, Partition> byId,
@@ -32,7 +38,9 @@ public final class Partitions {
             BoundsIndex<Long> byBounds,
             long rows,
             long bytes,
-            long inlineBytes) {
+            long inlineBytes,
+            @Nullable Partitions temporary) {
+        this.temporary = temporary;
         this.byId = byId;
         this.byName = byName;
         this.byBounds = byBounds;
@@ -43,6 +51,14 @@ public final class Partitions {
 
     /** Adds a partition whose name and values are free, or replaces the one with its id, name and bounds. */
     public Partitions with(Partition partition) {
+        return partition.temporary() ? beside(temporary().put(partition)) : put(partition);
+    }
+
+    private Partitions beside(Partitions next) {
+        return new Partitions(byId, byName, byBounds, rows, bytes, inlineBytes, next);
+    }
+
+    private Partitions put(Partition partition) {
         Partition old = byId.get(partition.id());
         Totals before = old == null ? Totals.EMPTY : old.totals();
         Totals after = partition.totals();
@@ -52,10 +68,14 @@ public final class Partitions {
                 old == null ? byBounds.plus(partition.bounds(), partition.id()) : byBounds,
                 rows - before.rows() + after.rows(),
                 bytes - before.bytes() + after.bytes(),
-                inlineBytes - before.inlineBytes() + after.inlineBytes());
+                inlineBytes - before.inlineBytes() + after.inlineBytes(),
+                temporary);
     }
 
     public Partitions without(long id) {
+        if (temporary != null && !byId.containsKey(id)) {
+            return beside(temporary.without(id));
+        }
         Partition old = get(id);
         return new Partitions(
                 byId.minus(id),
@@ -63,15 +83,31 @@ public final class Partitions {
                 byBounds.minus(old.bounds()),
                 rows - old.totals().rows(),
                 bytes - old.totals().bytes(),
-                inlineBytes - old.totals().inlineBytes());
+                inlineBytes - old.totals().inlineBytes(),
+                temporary);
     }
 
     public Partition get(long id) {
-        return requireNonNull(byId.get(id));
+        return find(id).orElseThrow();
     }
 
     public Optional<Partition> find(long id) {
-        return Optional.ofNullable(byId.get(id));
+        Partition found = byId.get(id);
+        return found != null || temporary == null ? Optional.ofNullable(found) : temporary.find(id);
+    }
+
+    /** The temporary partitions, as a set to read. */
+    public Partitions temporary() {
+        return temporary == null ? EMPTY : temporary;
+    }
+
+    public Partitions ofKind(boolean temporaryOnes) {
+        return temporaryOnes ? temporary() : this;
+    }
+
+    /** Every partition that holds rowsets of the table: the ordinary ones, then the temporary ones. */
+    public List<Partition> stored() {
+        return Stream.concat(all().stream(), temporary().all().stream()).toList();
     }
 
     public Optional<Partition> named(String name) {
@@ -112,8 +148,9 @@ public final class Partitions {
         return bytes;
     }
 
+    /** Those of temporary partitions count too, since they take the same room in the catalog. */
     public long inlineBytes() {
-        return inlineBytes;
+        return inlineBytes + temporary().inlineBytes;
     }
 
     private static String key(String name) {

@@ -28,16 +28,22 @@ public record Table(
 
     /** The partitions of a {@code PARTITION (p, ...)} clause, each once. */
     public List<Partition> named(List<String> names) {
+        return named(new PartitionNames(names, false));
+    }
+
+    public List<Partition> named(PartitionNames clause) {
         if (!isPartitioned()) {
             throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
                     "PARTITION () clause on non partitioned table '" + name + "'");
         }
         Map<Long, Partition> found = new LinkedHashMap<>();
-        for (String wanted : names) {
+        for (String wanted : clause.names()) {
             Partition partition = partitions
+                    .ofKind(clause.temporary())
                     .named(wanted)
-                    .orElseThrow(() -> ErrorCode.UNKNOWN_PARTITION.error(
-                            "Unknown partition '" + wanted + "' in table '" + name + "'"));
+                    .orElseThrow(() ->
+                            ErrorCode.UNKNOWN_PARTITION.error("Unknown " + (clause.temporary() ? "temporary " : "")
+                                    + "partition '" + wanted + "' in table '" + name + "'"));
             found.put(partition.id(), partition);
         }
         return List.copyOf(found.values());

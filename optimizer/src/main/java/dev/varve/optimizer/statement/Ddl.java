@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Statements that change the catalog. */
 public sealed interface Ddl extends Statement
         permits CreateTable,
+                Repair,
                 AccountStatement,
                 Ddl.CreateDatabase,
                 Ddl.DropDatabase,

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.statement;
 
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ public record Insert(
 
     public record WholeTable() implements Target {}
 
-    /** {@code PARTITION (p, ...)}. */
-    public record Named(List<String> partitions) implements Target {}
+    /** {@code [TEMPORARY] PARTITION (p, ...)}. */
+    public record Named(PartitionNames partitions) implements Target {}
 
     /** {@code PARTITION (*)}. */
     public record Touched() implements Target {}

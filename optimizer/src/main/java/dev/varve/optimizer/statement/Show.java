@@ -35,6 +35,7 @@ public record Show(
         COLUMNS,
         KEYS,
         PARTITIONS,
+        TEMPORARY_PARTITIONS,
         CREATE_TABLE,
         CREATE_VIEW,
         CREATE_DATABASE,

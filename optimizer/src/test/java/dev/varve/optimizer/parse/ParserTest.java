@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
@@ -38,7 +39,7 @@ class ParserTest {
                 .isEqualTo(new Insert(
                         new TableName("d", "t"),
                         false,
-                        new Insert.Named(List.of("p")),
+                        new Insert.Named(new PartitionNames(List.of("p"), false)),
                         "l",
                         List.of("a", "user"),
                         new Insert.Rows(List.of(

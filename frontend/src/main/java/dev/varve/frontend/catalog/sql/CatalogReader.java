@@ -243,15 +243,17 @@ final class CatalogReader {
 
     private void readPartition(ResultSet row) throws SQLException, IOException {
         List<Rowset> rowsets = rowsetsByPartition.getOrDefault(row.getLong("id"), List.of());
+        JsonNode bounds = MAPPER.readTree(row.getString("bounds"));
         Partition partition = new Partition(
                 row.getLong("id"),
                 row.getString("name"),
-                ValueCodec.bounds(MAPPER.readTree(row.getString("bounds"))),
+                ValueCodec.bounds(bounds),
                 row.getBoolean("made_by_load"),
                 row.getLong("version"),
                 instant(row, "updated_at"),
                 TreePVector.from(rowsets),
-                Totals.EMPTY.plus(rowsets));
+                Totals.EMPTY.plus(rowsets),
+                ValueCodec.isTemporary(bounds));
         long tableId = row.getLong("table_id");
         long dropOrder = row.getLong("drop_order");
         if (tableId < 0) {

@@ -45,7 +45,7 @@ final class CatalogWriter {
                     partition.id(),
                     put.tableId(),
                     partition.name(),
-                    ValueCodec.encode(partition.bounds()).toString(),
+                    ValueCodec.encodeBounds(partition).toString(),
                     partition.madeByLoad(),
                     partition.version(),
                     partition.updated().toEpochMilli(),

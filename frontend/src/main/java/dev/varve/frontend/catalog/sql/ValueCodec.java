@@ -11,6 +11,7 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.Partition;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.Collection;
@@ -78,8 +79,13 @@ final class ValueCodec {
         };
     }
 
-    static JsonNode encode(Bounds bounds) {
+    /** A partition's bounds, which also say whether it is temporary. */
+    static JsonNode encodeBounds(Partition partition) {
+        Bounds bounds = partition.bounds();
         ObjectNode json = JSON.objectNode();
+        if (partition.temporary()) {
+            json.put("temporary", true);
+        }
         if (bounds instanceof Bounds.Range range) {
             json.set("lower", encode(range.lower()));
             Tuple upper = range.upper();
@@ -90,6 +96,10 @@ final class ValueCodec {
             json.set("in", array(listed.tuples(), ValueCodec::encode));
         }
         return json;
+    }
+
+    static boolean isTemporary(JsonNode bounds) {
+        return bounds.has("temporary");
     }
 
     static Bounds bounds(JsonNode json) {

@@ -38,7 +38,7 @@ final class WholeState {
 
     private static void add(List<Edit> edits, long databaseId, Table table, @Nullable Dropped dropped) {
         edits.add(new Edit.PutTable(databaseId, table, dropped));
-        table.partitions().all().forEach(partition -> add(edits, table.id(), partition, null));
+        table.partitions().stored().forEach(partition -> add(edits, table.id(), partition, null));
     }
 
     private static void add(List<Edit> edits, long tableId, Partition partition, @Nullable Dropped dropped) {

@@ -93,6 +93,11 @@ class SharedCatalogTest {
                 "ALTER TABLE t% SET ('partition_live_number' = '3')",
                 "ALTER TABLE t% RENAME t%",
                 "TRUNCATE t%",
+                "ALTER TABLE t% ADD TEMPORARY PARTITION s# VALUES [('2031-06-10'), ('2031-06-11'))",
+                "ALTER TABLE t0 ADD TEMPORARY PARTITION IF NOT EXISTS s VALUES [('2031-06-11'), ('2031-06-12'));"
+                        + "INSERT INTO t0 TEMPORARY PARTITION (s) (d, n) VALUES ('2031-06-11', #);"
+                        + "ALTER TABLE t0 REPLACE PARTITION (p20310611) WITH TEMPORARY PARTITION (s)",
+                "ALTER TABLE t% SWAP WITH t%",
                 "DROP TABLE t%",
                 "RECOVER TABLE t%",
                 "CREATE OR REPLACE VIEW v% AS SELECT n FROM t%",

@@ -1,0 +1,67 @@
+package dev.varve.frontend.load;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.session.SystemVariable;
+import dev.varve.frontend.session.Variables;
+import dev.varve.optimizer.statement.Insert;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What becomes of the columns that an INSERT leaves out.
+ *
+ * @param kept the ids of those that keep their stored values
+ * @param storedKeysOnly whether a new key fails the statement
+ */
+record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
+    static PartialInsert of(Insert insert, TableSchema schema, List<Column> omitted, Variables variables) {
+        Set<Integer> values = omitted.stream()
+                .map(Column::id)
+                .filter(id -> !schema.keyColumns().contains(id))
+                .collect(Collectors.toSet());
+        boolean primary = schema.keyModel() == KeyModel.PRIMARY;
+        if (!variables.isOn(SystemVariable.PARTIAL_UPDATE)
+                || insert.overwrite()
+                || omitted.isEmpty()
+                || !(primary || schema.keyModel() == KeyModel.UNIQUE)) {
+            return new PartialInsert(primary ? values : Set.of(), false);
+        }
+        for (Column column : omitted) {
+            if (!values.contains(column.id())) {
+                throw ErrorCode.INVALID.error(
+                        "A partial update must name every key column, and '" + column.name() + "' is missing");
+            }
+        }
+        if (schema.sequenceColumn() != null) {
+            throw VarveException.notSupported("a partial update of a table with a sequence column");
+        }
+        return new PartialInsert(
+                values,
+                variables.isOn(SystemVariable.INSERT_STRICT) || omitted.stream().anyMatch(PartialInsert::lacksDefault));
+    }
+
+    /** Whether the column needs a {@link #filler}. */
+    boolean fills(Column column) {
+        return storedKeysOnly && kept.contains(column.id()) && lacksDefault(column);
+    }
+
+    /** Any value of the column's type. No query sees it, since every key has a stored row whose value wins. */
+    static Value filler(Column column) {
+        TypeKind kind = column.type().kind();
+        String text =
+                kind.hasDate() ? "2000-01-01" : kind != TypeKind.JSON && (kind.isText() || kind.isBinary()) ? "" : "0";
+        return column.assignment(ZoneOffset.UTC).convert(Value.of(text), 1);
+    }
+
+    private static boolean lacksDefault(Column column) {
+        return !column.nullable() && column.defaultValue() instanceof Column.Default.None;
+    }
+}

@@ -66,6 +66,10 @@ class PruningTest {
             trips WHERE YEAR(ts) = 2023 => 1/4
             trips WHERE date_trunc('month', ts) = '2024-02-01' => 1/4
             trips WHERE ts > NOW() - INTERVAL 7 DAY => 1/4
+            trips WHERE date_format(ts, 'yyyyMMdd') = '20240215' AND ts >= '2024-01-01' AND ts < '2024-03-01' => 1/4
+            trips WHERE days_add(ts, 10) BETWEEN '2024-02-01' AND '2024-02-05' AND ts >= '2024-01-01' AND ts < '2024-03-01' => 1/4
+            trips WHERE milliseconds_sub(ts, 1) >= add_months('2024-01-15', 1) AND ts >= '2024-01-01' AND ts < '2024-03-01' => 1/4
+            trips WHERE to_date(ts) = date_add(str2date('20240301', 'yyyyMMdd'), -1) => 1/4
             trips PARTITION (jan, feb, JAN) WHERE ts >= '2024-02-01' => 1/4
             (SELECT ts AS at, COUNT(*) FROM trips GROUP BY ts) t WHERE at > '2024-06-01' => 1/4
             log LEFT JOIN trips ON id = k AND ts > '2024-06-01' => 1/4

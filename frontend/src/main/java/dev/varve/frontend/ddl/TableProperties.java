@@ -21,19 +21,6 @@ final class TableProperties {
     private static final String COMPRESSION = "compression";
     static final String SEQUENCE_COLUMN = "function_column.sequence_col";
 
-    /** About replicas, media and engine internals that Varve does not have. */
-    private static final Set<String> WITHOUT_EFFECT =
-            Set.of(("replication_num replication_allocation min_load_replica_num replicated_storage write_quorum "
-                            + "in_memory enable_persistent_index persistent_index_type storage_type storage_medium storage_cooldown_time storage_format "
-                            + "storage_volume storage_policy colocate_with bloom_filter_columns bucket_size estimate_partition_size light_schema_change "
-                            + "fast_schema_evolution enable_unique_key_merge_on_write enable_mow_light_delete store_row_column is_being_synced "
-                            + "inverted_index_storage_format disable_auto_compaction enable_single_replica_compaction compaction_policy "
-                            + "dynamic_partition.buckets dynamic_partition.replication_num dynamic_partition.replication_allocation "
-                            + "dynamic_partition.hot_partition_num dynamic_partition.storage_medium dynamic_partition.storage_policy")
-                    .split(" "));
-
-    private static final List<String> FAMILIES_WITHOUT_EFFECT = List.of("datacache.", "group_commit_", "binlog.");
-
     private TableProperties() {}
 
     /** The definition with these properties set. One that is set again keeps its place. */
@@ -50,10 +37,12 @@ final class TableProperties {
                 throw ErrorCode.INVALID.error("The property '" + property.name() + "' is given twice");
             } else if (name.equals(COMPRESSION)) {
                 compression = compression(property);
+                if (property.value().contains("(")) {
+                    warnings.accept("The level of compression is kept, but has no effect in Varve");
+                }
             } else if (name.equals(SEQUENCE_COLUMN)) {
                 sequence = sequenceColumn(property, schema);
-            } else if (WITHOUT_EFFECT.contains(name)
-                    || FAMILIES_WITHOUT_EFFECT.stream().anyMatch(name::startsWith)) {
+            } else if (ForeignProperties.isWithoutEffect(name, property.value())) {
                 warnings.accept("The property '" + property.name() + "' is kept, but has no effect in Varve");
             } else if (!Rules.reads(name)) {
                 throw ErrorCode.INVALID.error("Unknown table property '" + property.name() + "'");
@@ -81,8 +70,8 @@ final class TableProperties {
     }
 
     private static TableSchema.Compression compression(Property property) {
-        return switch (property.value().strip().toUpperCase(Locale.ROOT)) {
-            case "LZ4", "LZ4F", "LZ4_FRAME" -> TableSchema.Compression.LZ4;
+        return switch (property.value().strip().toUpperCase(Locale.ROOT).replaceFirst("^ZSTD\\(\\d\\d?\\)$", "ZSTD")) {
+            case "LZ4", "LZ4F", "LZ4_FRAME", "LZ4HC", "DEFAULT_COMPRESSION" -> TableSchema.Compression.LZ4;
             case "ZSTD" -> TableSchema.Compression.ZSTD;
             case "SNAPPY" -> TableSchema.Compression.SNAPPY;
             case "ZLIB" -> TableSchema.Compression.GZIP;

@@ -43,9 +43,9 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
         if (schema.sequenceColumn() != null) {
             throw VarveException.notSupported("a partial update of a table with a sequence column");
         }
-        return new PartialInsert(
-                values,
-                variables.isOn(SystemVariable.INSERT_STRICT) || omitted.stream().anyMatch(PartialInsert::lacksDefault));
+        String newKeys = variables.text(SystemVariable.NEW_KEYS);
+        boolean strict = newKeys.isEmpty() ? variables.isOn(SystemVariable.INSERT_STRICT) : newKeys.equals("ERROR");
+        return new PartialInsert(values, strict || omitted.stream().anyMatch(PartialInsert::lacksDefault));
     }
 
     /** Whether the column needs a {@link #filler}. */

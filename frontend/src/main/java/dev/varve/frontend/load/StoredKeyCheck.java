@@ -47,12 +47,13 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
             VectorSchemaRoot batch = missing.next();
             if (batch != null && batch.getRowCount() > 0) {
                 List<Value> row = Vectors.row(batch, types, 0);
-                throw ErrorCode.INVALID.error("A partial update cannot add the key '"
-                        + IntStream.range(0, row.size())
-                                .mapToObj(i -> ValueText.of(row.get(i), types.get(i)))
-                                .collect(Collectors.joining("-"))
-                        + "' to table '" + table.name()
-                        + "'. That needs enable_insert_strict = false, and a default or NULL for each column left out");
+                throw ErrorCode.INVALID.error(
+                        "A partial update cannot add the key '"
+                                + IntStream.range(0, row.size())
+                                        .mapToObj(i -> ValueText.of(row.get(i), types.get(i)))
+                                        .collect(Collectors.joining("-"))
+                                + "' to table '" + table.name()
+                                + "'. That needs enable_insert_strict = false or partial_update_new_key_behavior = APPEND, and a default or NULL for each column left out");
             }
         }
     }

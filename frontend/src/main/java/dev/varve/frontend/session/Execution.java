@@ -51,6 +51,9 @@ final class Execution implements StatementScope {
     /** A query's own pin on the older state of its transaction, which a cursor may outlive. */
     private Pins.@Nullable Reader older;
 
+    /** The session's variables under the statement's SET_VAR hints, if it has any. */
+    private @Nullable Variables hinted;
+
     private @Nullable VarveException failure;
 
     Execution(Services services, Sessions sessions, Session session, String sql, List<Warning> warnings) {
@@ -115,6 +118,8 @@ final class Execution implements StatementScope {
         if (statement instanceof Statement.Timed timed) {
             timeLimit.set(timed.millis());
             return run(timed.query());
+        } else if (statement instanceof Statement.Hinted hints) {
+            return run(apply(hints));
         } else if (statement instanceof SessionStatement.Execute execute) {
             StatementContext context = committed();
             return run(session.prepared()
@@ -159,10 +164,23 @@ final class Execution implements StatementScope {
         return DONE;
     }
 
+    private Statement apply(Statement.Hinted hints) {
+        hinted = SetStatement.ofHints(hints.settings(), session.state(), committed());
+        return hints.statement();
+    }
+
+    /** The session's state, as this statement sees it. */
+    private SessionState state() {
+        SessionState state = session.state();
+        return hinted == null ? state : state.with(hinted, state.userVariables());
+    }
+
     /** The columns that a statement would send. It reads no rows and begins no transaction. */
     List<ResultColumn> describe(Statement statement) {
         if (statement instanceof Statement.Timed timed) {
             return describe(timed.query());
+        } else if (statement instanceof Statement.Hinted hints) {
+            return describe(apply(hints));
         } else if (statement instanceof Statement.Assigning assigning) {
             List<ResultColumn> all = describe(new Statement.Select(assigning.query()));
             return all.subList(0, Math.max(0, all.size() - assigning.variables().size()));
@@ -177,7 +195,7 @@ final class Execution implements StatementScope {
     }
 
     private ClientSession.Rows query(Statement statement) {
-        timeLimit.set(TimeLimit.of(session.state().variables()));
+        timeLimit.set(TimeLimit.of(state().variables()));
         quietIfAsked();
         StatementContext context = context();
         QueryPlan plan = statement instanceof Statement.Explain explain && explain.analyze()
@@ -201,13 +219,13 @@ final class Execution implements StatementScope {
     }
 
     private void quietIfAsked() {
-        if (session.state().variables().isOn(SystemVariable.LOG_OFF)) {
+        if (state().variables().isOn(SystemVariable.LOG_OFF)) {
             job.beQuiet();
         }
     }
 
     private QueryPlan plan(Statement statement, StatementContext context, boolean run) {
-        OptionalLong limit = session.state().variables().limit(SystemVariable.SELECT_LIMIT);
+        OptionalLong limit = state().variables().limit(SystemVariable.SELECT_LIMIT);
         if (statement instanceof Statement.Select select) {
             return run
                     ? context.engines().plan(select.query(), limit)
@@ -341,7 +359,7 @@ final class Execution implements StatementScope {
     }
 
     private StatementContext contextOf(Supplier<CatalogState> seen) {
-        return new StatementContext(services, sessions, seen, session.state(), cancellation, warnings);
+        return new StatementContext(services, sessions, seen, state(), cancellation, warnings);
     }
 
     @Override

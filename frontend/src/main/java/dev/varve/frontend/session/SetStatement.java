@@ -1,6 +1,7 @@
 package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.optimizer.TypedValue;
@@ -12,10 +13,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.pcollections.PMap;
 
 /** Works out what a SET statement changes. Every value is computed from the state before it, as in MySQL. */
 final class SetStatement {
+    /** The variables that are read outside the statement that a hint belongs to. */
+    private static final Pattern OF_THE_CONNECTION = Pattern.compile("autocommit|wait_timeout|transaction_\\w+");
+
     private final StatementContext context;
     private final Map<String, Value> globalChanges = new LinkedHashMap<>();
     private Variables variables;
@@ -45,6 +50,17 @@ final class SetStatement {
                         Value.of(Objects.requireNonNullElse(names.collation(), Charsets.COLLATION)));
             }
         }
+    }
+
+    /** The variables of a statement with SET_VAR hints. */
+    static Variables ofHints(SessionStatement.SetVariables hints, SessionState session, StatementContext context) {
+        for (SessionStatement.SetItem item : hints.items()) {
+            if (item instanceof SessionStatement.SystemVariable hint
+                    && OF_THE_CONNECTION.matcher(hint.name()).matches()) {
+                throw VarveException.notSupported("SET_VAR of " + hint.name() + "; use SET");
+            }
+        }
+        return new SetStatement(hints, session, context).variables;
     }
 
     private void assign(SessionStatement.SystemVariable assignment) {

@@ -9,6 +9,7 @@ import dev.varve.optimizer.TypedValue;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 
@@ -37,6 +38,7 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
     public static final String DYNAMIC_OVERWRITE = "dynamic_overwrite";
     public static final String PARTIAL_UPDATE = "enable_unique_key_partial_update";
     public static final String INSERT_STRICT = "enable_insert_strict";
+    public static final String NEW_KEYS = "partial_update_new_key_behavior";
     static final String ENGINE = "engine";
     static final String LOG_OFF = "sql_log_off";
     static final String QUERY_CACHE = "enable_query_cache";
@@ -57,11 +59,10 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
     }
 
     public static SystemVariable named(String name) {
-        SystemVariable variable = ALL.get(name.toLowerCase(Locale.ROOT));
-        if (variable == null) {
-            throw ErrorCode.UNKNOWN_VARIABLE.error("Unknown system variable '" + name + "'");
-        }
-        return variable;
+        String key = name.toLowerCase(Locale.ROOT);
+        return Optional.ofNullable(ALL.get(key))
+                .or(() -> ForeignVariables.named(key))
+                .orElseThrow(() -> ErrorCode.UNKNOWN_VARIABLE.error("Unknown system variable '" + name + "'"));
     }
 
     /** Whether it has one value for the whole server. */

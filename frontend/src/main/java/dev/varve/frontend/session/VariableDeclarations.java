@@ -114,6 +114,13 @@ final class VariableDeclarations {
                     }
                     return value;
                 }),
+                text(SystemVariable.NEW_KEYS, "", (value, warnings) -> {
+                    String word = ValueText.of(value).toUpperCase(Locale.ROOT);
+                    if (!List.of("", "APPEND", "ERROR").contains(word)) {
+                        throw wrongValue(SystemVariable.NEW_KEYS, value);
+                    }
+                    return Value.of(word);
+                }),
                 text("terminology_use_previous", "NONE", ANY),
                 number("net_read_timeout", 30),
                 number("net_write_timeout", 60),

@@ -18,7 +18,7 @@ public record Variables(PMap<String, Value> changed) {
         return new Variables(changed.plus(name, value));
     }
 
-    String text(String name) {
+    public String text(String name) {
         return ValueText.of(get(SystemVariable.named(name)));
     }
 

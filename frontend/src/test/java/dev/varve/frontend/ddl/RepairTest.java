@@ -163,6 +163,9 @@ class RepairTest {
         other.run("SET enable_unique_key_partial_update = true; BEGIN; INSERT INTO t (k, a) VALUES (4, 6)");
         server.run("DELETE FROM t WHERE k = 4");
         other.assertFails(1105, "COMMIT");
+        server.assertFails(
+                1105,
+                "INSERT /*+ SET_VAR(partial_update_new_key_behavior = ERROR) */ INTO t (k, d, s, j) VALUES (8, '2031-01-02', 't', '2')");
         server.run(
                 "SET enable_unique_key_partial_update = false; INSERT INTO t (k, d, s, j) VALUES (1, '2031-01-02', 't', '2')");
         assertThat(server.rows("SELECT a, b FROM t WHERE k = 1")).containsExactly("NULL 9");

@@ -134,11 +134,4 @@ class TransactionTest extends ServerTest {
         client.run("ROLLBACK; START TRANSACTION READ ONLY; COMMIT AND CHAIN");
         client.assertFails(1792, "INSERT INTO t VALUES (4)");
     }
-
-    @Test
-    void aHintThatSetsAVariableIsRefused() {
-        client.assertFails(1235, "SELECT /*+ BKA(t) SET_VAR(time_zone = '+01:00') */ FROM_UNIXTIME(0)");
-        client.assertFails(1235, "DELETE /*+ set_var(sql_safe_updates = 1) */ FROM t");
-        assertThat(client.rows("SELECT /*+ BKA(t) */ 'SET_VAR('")).containsExactly("SET_VAR(");
-    }
 }

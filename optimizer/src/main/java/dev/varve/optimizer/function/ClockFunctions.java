@@ -17,6 +17,7 @@ import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Types;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import org.apache.calcite.rex.RexNode;
 
@@ -56,8 +57,10 @@ final class ClockFunctions {
         all.scalar("UTC_DATE", "", call -> Temporals.date(StatementClock.UTC.now()));
         all.scalar("CURTIME, CURRENT_TIME", "[digits]", call -> Temporals.time(now(call, StatementClock.LOCAL)));
         all.scalar("UTC_TIME", "[digits]", call -> Temporals.time(now(call, StatementClock.UTC)));
-        all.scalar("UNIX_TIMESTAMP", "[datetime]", ClockFunctions::toUnixTime);
-        all.scalar("FROM_UNIXTIME", "seconds, [format]", ClockFunctions::fromUnixTime);
+        all.scalar("UNIX_TIMESTAMP", "[datetime], [format]", ClockFunctions::toUnixTime)
+                .note("With a format, as in Doris and StarRocks, it reads a text as `STR_TO_DATE` does.");
+        all.scalar("FROM_UNIXTIME", "seconds, [format]", ClockFunctions::fromUnixTime)
+                .note("Takes the formats of `DATE_FORMAT`.");
         all.scalar("CONVERT_TZ", "datetime, from, to", ClockFunctions::convert)
                 .note("A zone is an offset, or a name such as `'Europe/Oslo'`.");
     }
@@ -76,6 +79,9 @@ final class ClockFunctions {
     }
 
     private static RexNode toUnixTime(Arguments call) {
+        if (call.size() == 2) {
+            return toUnixTime(new Arguments(call.name(), List.of(DateFormats.scan(call)), call.context()));
+        }
         RexNode utc = call.size() == 0
                 ? now(call, StatementClock.UTC)
                 : call.type(0).kind() == TypeKind.TIMESTAMP && Rex.isCall(call.get(0), Temporals.ZONE_SHIFT)

@@ -52,6 +52,7 @@ public final class ControlFunctions {
                         other -> Comparisons.compare("=", call.get(0), other)));
         all.scalar("COALESCE", "value, ...", call -> coalesce(call.values()));
         all.scalar("IFNULL", "value, default", call -> coalesce(call.values()));
+        all.scalar("NVL", "value, default", call -> coalesce(call.values())).fromDoris("`IFNULL`.");
         all.scalar("GREATEST, LEAST", "value, value, ...", ControlFunctions::extreme);
         all.scalar("FIELD", "value, candidate, ...", ControlFunctions::field);
         all.scalar(

@@ -31,12 +31,12 @@ final class DateArithmetic {
 
     static void declare(Functions all) {
         all.operator(
-                "+ INTERVAL, DATE_ADD INTERVAL, ADDDATE INTERVAL",
+                "+ INTERVAL, DATE_ADD INTERVAL, ADDDATE INTERVAL, DAYS_ADD INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "+", call.get(1), call.constantText(2)));
         all.operator(
-                "- INTERVAL, DATE_SUB INTERVAL, SUBDATE INTERVAL",
+                "- INTERVAL, DATE_SUB INTERVAL, SUBDATE INTERVAL, DAYS_SUB INTERVAL",
                 3,
                 3,
                 call -> add(call.get(0), "-", call.get(1), call.constantText(2)));
@@ -64,7 +64,10 @@ final class DateArithmetic {
                         TimeFormulas.DAYS_BETWEEN,
                         call.get(0, DATE),
                         call.get(1, DATE)));
-        all.scalar("TIMESTAMPDIFF", "unit, from, to", DateArithmetic::difference);
+        all.scalar(
+                "TIMESTAMPDIFF",
+                "unit, from, to",
+                call -> difference(call, simpleUnit(call), call.get(1), call.get(2)));
         all.scalar("TIMEDIFF", "to, from", DateArithmetic::timeDifference);
         all.scalar("DATE_TRUNC", "unit, datetime", call -> {
                     int unit = Rex.valueOf(call.get(0)) instanceof Value.Text text
@@ -104,7 +107,7 @@ final class DateArithmetic {
         return call.constantText(0);
     }
 
-    private static RexNode add(RexNode value, String sign, RexNode amount, String unit) {
+    static RexNode add(RexNode value, String sign, RexNode amount, String unit) {
         Intervals.Span span = Intervals.span(amount, unit);
         if (Rex.kind(value) == TypeKind.TIME && !span.wholeDays() && !unit.startsWith("DAY")) {
             return Rex.call(
@@ -210,8 +213,7 @@ final class DateArithmetic {
     }
 
     /** Whole units: a month has passed when the same day and time of a later month is reached. */
-    private static RexNode difference(Arguments call) {
-        String unit = simpleUnit(call);
+    static RexNode difference(Arguments call, String unit, RexNode from, RexNode to) {
         UnaryOperator<String> position = end -> !Intervals.countsMonths(unit)
                 ? "epoch_us(" + end + ")"
                 : "((year(" + end + ") * 12 + month(" + end + ")) * " + 32 * Value.MICROS_PER_DAY + " + epoch_us(" + end
@@ -220,8 +222,8 @@ final class DateArithmetic {
         return call.sql(
                 DataType.BIGINT,
                 "(" + position.apply("$1") + " - " + position.apply("$0") + ") // " + size,
-                call.get(1, DATETIME),
-                call.get(2, DATETIME));
+                DATETIME.read(from),
+                DATETIME.read(to));
     }
 
     private static RexNode slice(Arguments call) {

@@ -62,8 +62,11 @@ final class DateFormats {
 
     static void declare(Functions all) {
         all.scalar("DATE_FORMAT", "datetime, format", call -> format(call.get(0, Parameter.DATETIME), call.get(1)))
-                .note("The format is a constant.");
-        all.scalar("STR_TO_DATE", "text, format", DateFormats::scan);
+                .note("The format is a constant.")
+                .note(JavaPatterns.NOTE);
+        all.scalar("STR_TO_DATE", "text, format", DateFormats::scan).note("Takes the formats of `DATE_FORMAT`.");
+        all.scalar("STR2DATE", "text, format", call -> Temporals.date(scan(call)))
+                .fromDoris("the date of `STR_TO_DATE`.");
         all.scalar(
                 "GET_FORMAT",
                 "DATE or TIME or DATETIME, standard",
@@ -81,7 +84,9 @@ final class DateFormats {
         if (known == null) {
             throw VarveException.notSupported("a date format that is not a constant");
         }
-        return known.isNull() ? Rex.of(null) : format(time, ValueText.of(known), specifier -> byHand(specifier, time));
+        return known.isNull()
+                ? Rex.of(null)
+                : format(time, JavaPatterns.translated(ValueText.of(known)), specifier -> byHand(specifier, time));
     }
 
     private static RexNode format(RexNode time, String format, Function<String, Optional<RexNode>> special) {
@@ -140,7 +145,7 @@ final class DateFormats {
     /** A duration has a sign, and may have more than 23 hours. */
     private static RexNode formatTime(Arguments call) {
         RexNode duration = call.get(0, Parameter.TIME);
-        String format = call.constantText(1);
+        String format = JavaPatterns.translated(call.constantText(1));
         if (PIECE.matcher(format).results().anyMatch(piece -> piece.group().matches("%[abcDdejMmUuVvWwXxYy]"))) {
             throw VarveException.notSupported("TIME_FORMAT with parts of a date");
         }
@@ -170,8 +175,9 @@ final class DateFormats {
     }
 
     /** A constant format decides whether the result is a date, a time or both. */
-    private static RexNode scan(Arguments call) {
-        List<RexNode> operands = call.as(Parameter.TEXT);
+    static RexNode scan(Arguments call) {
+        List<RexNode> operands =
+                List.of(call.get(0, Parameter.TEXT), JavaPatterns.translated(call.get(1, Parameter.TEXT)));
         String format = Rex.valueOf(operands.get(1)) instanceof Value.Text known ? known.value() : "%Y%f";
         Predicate<String> has = specifiers ->
                 PIECE.matcher(format).results().anyMatch(piece -> piece.group().matches("%[" + specifiers + "]"));

@@ -9,6 +9,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.statement.MissingType;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -37,14 +38,16 @@ public final class Functions {
     private static final Functions ALL = new Functions();
 
     static {
-        ALL.family("Choice", List.of(ControlFunctions::declare));
+        ALL.family("Choice", List.of(ControlFunctions::declare, IntegerCasts::declare));
         ALL.family("Numbers", List.of(Arithmetic::declare, MathFunctions::declare));
         ALL.family("Strings", List.of(StringFunctions::declare));
         ALL.family("Patterns", List.of(PatternFunctions::declare));
         ALL.family("Encodings", List.of(EncodingFunctions::declare));
-        ALL.family("Dates and times", List.of(DateParts::declare, DateArithmetic::declare, DateFormats::declare));
+        ALL.family(
+                "Dates and times",
+                List.of(DateParts::declare, DateArithmetic::declare, DateFormats::declare, UnitFunctions::declare));
         ALL.family("The clock and time zones", List.of(ClockFunctions::declare));
-        ALL.family("JSON", List.of(JsonFunctions::declare));
+        ALL.family("JSON", List.of(JsonFunctions::declare, JsonGetters::declare));
         ALL.family("Aggregates and windows", List.of(AggregateFunctions::declare));
         ALL.family("The session", List.of(SessionFunctions::declare));
     }
@@ -58,6 +61,9 @@ public final class Functions {
     public static Definition named(String name, int arguments) {
         Definition definition = ALL.byName.get(name);
         if (definition == null) {
+            MissingType.ofFunction(name).ifPresent(type -> {
+                throw type.refusal("function " + name);
+            });
             throw NOT_BUILT.matcher(name).matches()
                     ? VarveException.notSupported("function " + name)
                     : ErrorCode.UNKNOWN_FUNCTION.error("FUNCTION " + name + " does not exist");

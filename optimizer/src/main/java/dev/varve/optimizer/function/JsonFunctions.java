@@ -48,14 +48,7 @@ final class JsonFunctions {
                                 + Routine.JSON_PARSE.sqlName() + "($0), '$') END",
                         text(call)));
         all.scalar("JSON_QUOTE", "text", call -> call.sql(DataType.TEXT, JsonValues.QUOTED, text(call)));
-        all.operator(
-                "JSON_VALUE",
-                2,
-                2,
-                call -> call.sql(
-                        DataType.TEXT,
-                        "CASE WHEN $0 LIKE '\"%' THEN json_extract_string($0, '$') ELSE nullif($0, 'null') END",
-                        part(call, 1)));
+        all.operator("JSON_VALUE", 2, 2, call -> unquoted(call, part(call, 1)));
         all.syntax("JSON_VALUE", "json, path [RETURNING type] [... ON EMPTY] [... ON ERROR]");
         all.scalar("JSON_VALID", "value", call -> Rex.flag(valid(call.get(0))));
         all.plain(
@@ -132,6 +125,14 @@ final class JsonFunctions {
                         DataType.TEXT, "json_extract_string($0, " + call.constantInteger(1) + ")", call.get(0)));
     }
 
+    /** A JSON value as plain text, where JSON's null is SQL's. */
+    static RexNode unquoted(Arguments call, RexNode value) {
+        return call.sql(
+                DataType.TEXT,
+                "CASE WHEN $0 LIKE '\"%' THEN json_extract_string($0, '$') ELSE nullif($0, 'null') END",
+                value);
+    }
+
     /** A value inside an array or object, where SQL's NULL is JSON's. */
     static RexNode member(RexNode value) {
         return Rex.call("JSON_MEMBER", DataType.TEXT, "coalesce($0, 'null')", JsonValues.scalar(value));
@@ -176,7 +177,7 @@ final class JsonFunctions {
     }
 
     /** The engine follows a constant path of plain keys and indexes itself, unless the document may hold decimals, which it would respell. */
-    private static RexNode at(Routine otherwise, RexNode document, RexNode path) {
+    static RexNode at(Routine otherwise, RexNode document, RexNode path) {
         RexNode general = Routines.call(otherwise, Types.JSON, document, path);
         List<JsonPath.Step> steps = Rex.valueOf(path) instanceof Value.Text written
                 ? JsonPath.parse(written.value()).steps()

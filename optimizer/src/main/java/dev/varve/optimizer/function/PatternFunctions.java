@@ -40,6 +40,9 @@ final class PatternFunctions {
 
     static void declare(Functions all) {
         all.operator("LIKE", 2, 3, PatternFunctions::like);
+        all.scalar("REGEXP_EXTRACT", "text, pattern, group", PatternFunctions::extract)
+                .fromDoris(
+                        "a group of the first match, or `''`. The pattern, and the group from 0 to 9, are constants.");
         all.scalar(
                 "REGEXP_LIKE",
                 "text, pattern, [flags]",
@@ -185,5 +188,18 @@ final class PatternFunctions {
                         call.optional(3, Parameter.INTEGER, ONE),
                         call.optional(4, Parameter.INTEGER, Rex.of(0)),
                         replacement);
+    }
+
+    /** The patterns of Doris and StarRocks are RE2's, as the engine's are, so their classes stay those of ASCII. */
+    private static RexNode extract(Arguments call) {
+        RexNode pattern = Rex.of(call.constantText(1));
+        long group = call.constantInteger(2);
+        if (group < 0 || group > 9) {
+            throw call.incorrect();
+        } else if (!isPortable(pattern)) {
+            throw VarveException.notSupported(
+                    "REGEXP_EXTRACT with the pattern " + call.constantText(1) + "; use REGEXP_SUBSTR");
+        }
+        return call.sql(DataType.TEXT, "regexp_extract($0, $1, " + group + ")", call.get(0, TEXT), pattern);
     }
 }

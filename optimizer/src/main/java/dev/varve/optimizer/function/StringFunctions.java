@@ -53,6 +53,8 @@ final class StringFunctions {
                 ELSE string_split($0, $1)[greatest($2, -len(string_split($0, $1))):] END, lambda joined, part: joined || $1 || part) END""", TEXT, TEXT, COUNT);
         all.strict("SPLIT_PART", STRING, "string_split($0, $1)[$2]", TEXT, TEXT, COUNT)
                 .fromDoris("the nth part between separators, counting from the end if negative.");
+        all.scalar("NULL_OR_EMPTY", "text", call -> call.sql(NUMBER, "coalesce($0, '') = ''", call.get(0, TEXT)))
+                .fromDoris("whether the text is NULL or empty.");
         all.plain("INSTR", NUMBER, "strpos($0, $1)", TEXT, TEXT);
         all.scalar(
                 "LOCATE",

@@ -8,6 +8,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.parse.Syntax.Call;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
+import dev.varve.optimizer.statement.MissingType;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -198,6 +199,19 @@ final class CallParser {
         if (in.accept("YEAR")) {
             return Call.of("CAST AS YEAR", operand);
         }
+        if (in.acceptAny("TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "LARGEINT")) {
+            Syntax kind = text(in.last().keyword.replace("INTEGER", "INT"));
+            if (in.at("(")) {
+                in.parenthesized(in::unsignedInt);
+            }
+            // MySQL's quotient is rounded to four more digits, which would make 86399 / 86400 a whole day.
+            return Call.of(
+                    "CAST AS INTEGER",
+                    operand instanceof Call call && call.name().equals("/")
+                            ? Call.of("DIV", call.arguments())
+                            : operand,
+                    kind);
+        }
         boolean wide = in.at("DECIMAL")
                 && in.peek(1).is("(")
                 && in.peek(2).type == Lexeme.Type.INTEGER
@@ -214,7 +228,7 @@ final class CallParser {
     /** A type that CAST takes. */
     DataType type() {
         Lexeme first = in.peek();
-        String name = in.word();
+        String name = in.word().replaceFirst("^(DATE|DATETIME)V2$", "$1");
         in.acceptAny("INTEGER", "INT", "PRECISION");
         List<Integer> sizes = in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
         int size = sizes.isEmpty() ? 0 : sizes.get(0);
@@ -224,8 +238,13 @@ final class CallParser {
             case "LARGEINT", "FLOAT", "JSON", "DATE" -> DataType.of(TypeKind.valueOf(name));
             case "DOUBLE", "REAL" -> DataType.DOUBLE;
             case "DECIMAL", "DEC", "NUMERIC" -> decimal(size == 0 ? 10 : size, sizes.size() > 1 ? sizes.get(1) : 0);
-            case "CHAR", "NCHAR", "CHARACTER", "VARCHAR", "STRING" ->
+            case "CHAR", "NCHAR", "CHARACTER", "VARCHAR", "STRING", "TEXT" ->
                 sizes.isEmpty() ? DataType.TEXT : DataType.varchar(size);
+            case "DECIMALV3" ->
+                sizes.isEmpty()
+                        ? decimal(DataType.MAX_PRECISION, 9)
+                        : decimal(Math.max(1, size), sizes.size() > 1 ? sizes.get(1) : 0);
+            case "ARRAY", "BITMAP", "HLL" -> throw MissingType.valueOf(name).refusal("CAST AS " + name);
             case "BINARY" -> DataType.of(sizes.isEmpty() ? TypeKind.BLOB : TypeKind.VARBINARY, size, 0);
             case "DATETIME", "TIME" -> DataType.of(TypeKind.valueOf(name), 0, atMost(size, MAX_TIME_SCALE));
             case "YEAR", "POINT", "GEOMETRY" -> throw VarveException.notSupported("CAST AS " + name);

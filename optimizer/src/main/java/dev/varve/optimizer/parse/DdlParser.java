@@ -44,8 +44,8 @@ final class DdlParser {
         TextOptionsParser text = new TextOptionsParser(in);
         while (!in.atStatementEnd()) {
             if (!text.accept() && !acceptNoEncryption()) {
-                in.refuseAny("CREATE DATABASE ...", "PROPERTIES");
-                throw in.unexpected();
+                in.expect("PROPERTIES");
+                PartitionParser.skipPlacement(in, "database");
             }
         }
         return new Ddl.CreateDatabase(name, ifNotExists, text.options());

@@ -5,6 +5,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.parse.Syntax.Call;
+import dev.varve.optimizer.statement.MissingType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -96,6 +97,9 @@ final class ExpressionParser {
                 default -> Call.of(in.next().keyword, left, read(in.next(), level.tighter()));
             };
         }
+        if (in.at("[")) {
+            throw MissingType.ARRAY.refusal("a subscript");
+        }
         in.leave();
         return left;
     }
@@ -175,6 +179,7 @@ final class ExpressionParser {
         return switch (first.keyword) {
             case "(" -> parenthesized();
             case "{" -> odbcEscape();
+            case "[" -> throw MissingType.ARRAY.refusal("an array literal");
             case "+" -> read(in.next(), Level.PREFIX);
             case "-" ->
                 in.peek().isNumber()

@@ -6,6 +6,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.parse.generated.QueryGrammar;
 import dev.varve.optimizer.snapshot.PartitionNames;
+import dev.varve.optimizer.statement.MissingType;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TableName;
 import java.nio.ByteBuffer;
@@ -137,7 +138,7 @@ public final class GrammarActions {
     }
 
     public SqlNodeList selectOptions() {
-        in.refuseSetVarAfter(in.last());
+        in.readHintsAfter(in.last());
         count();
         SqlNodeList options = new SqlNodeList(NOWHERE);
         while (in.acceptAny(
@@ -240,11 +241,16 @@ public final class GrammarActions {
             return expressions.atQuery() ? derivedTable(false) : joinsUntil(")");
         } else if (!first.isName()) {
             throw in.errorAt(first);
+        } else if (first.is("UNNEST") && in.at("(")) {
+            throw MissingType.ARRAY.refusal("UNNEST");
         }
         TableName table = in.accept(".") ? new TableName(first.image, in.name()) : new TableName(null, first.image);
         PartitionNames partitions = partitionNames(in);
         String alias = atAlias() ? in.name() : table.name();
         skipIndexHints();
+        if (in.accept("LATERAL", "VIEW")) {
+            throw MissingType.ARRAY.refusal("LATERAL VIEW");
+        }
         return new SyntaxNode(new Syntax.TableReference(table, partitions, alias, first.start));
     }
 

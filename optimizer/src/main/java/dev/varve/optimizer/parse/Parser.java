@@ -3,8 +3,11 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.SessionStatement;
+import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
+import dev.varve.optimizer.statement.TransactionStatement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -74,7 +77,7 @@ public final class Parser implements Iterator<Statement> {
         }
         more = false;
         in.startStatement();
-        Statement statement = in.atStatementEnd() ? empty() : statement();
+        Statement statement = in.atStatementEnd() ? empty() : hinted(statement());
         if (!in.atStatementEnd()) {
             throw in.unexpected();
         }
@@ -95,7 +98,21 @@ public final class Parser implements Iterator<Statement> {
         return new Statement.Nothing();
     }
 
+    private Statement hinted(Statement statement) {
+        if (in.hinted().isEmpty()) {
+            return statement;
+        } else if (statement instanceof Ddl.CreateView
+                || statement instanceof SessionStatement
+                || statement instanceof TransactionStatement
+                || statement instanceof Show) {
+            throw VarveException.notSupported(
+                    "the hint SET_VAR in a view, or in a statement that uses no table's rows");
+        }
+        return new Statement.Hinted(statement, new SessionStatement.SetVariables(in.hinted()));
+    }
+
     private Statement statement() {
+        MissingObjects.refuse(in);
         if (in.at("WITH")) {
             refuseWithBeforeWrite();
         }
@@ -105,7 +122,7 @@ public final class Parser implements Iterator<Statement> {
             return millis == 0 ? select : new Statement.Timed(select, millis);
         }
         Lexeme first = in.next();
-        in.refuseSetVarAfter(first);
+        in.readHintsAfter(first);
         return switch (first.keyword) {
             case "INSERT" -> new InsertParser(in).insert();
             case "CREATE" -> new DdlParser(in).create();
@@ -115,6 +132,8 @@ public final class Parser implements Iterator<Statement> {
             case "RECOVER" -> new DdlParser(in).recover();
             case "SHOW" -> new ShowParser(in).show();
             case "EXPLAIN", "DESCRIBE", "DESC" -> explain();
+            // Doris waits with this for other frontends' commits, which every statement here sees anyway.
+            case "SYNC" -> new Statement.Nothing();
             case "BACKUP" -> backup();
             case "ADMIN" -> admin();
             case "SET" -> new SessionParser(in).set();

@@ -19,7 +19,7 @@ final class PartitionParser {
     /** Properties that only say where Doris or StarRocks keeps a partition. Varve has one store. */
     private static final Set<String> PLACEMENT = Keywords.words("""
             replication_num replication_allocation in_memory storage_medium storage_cooldown_time storage_policy
-            datacache.enable""");
+            storage_cooldown_ttl storage_volume storage_vault_name datacache.enable""");
 
     private static final Set<String> OPERATORS = Keywords.words("+ - * / % DIV MOD");
 
@@ -174,14 +174,19 @@ final class PartitionParser {
             } else if (in.accept("DISTRIBUTED", "BY")) {
                 CreateTableParser.distribution(in);
             } else if (in.accept("PROPERTIES") || in.at("(")) {
-                for (Property property : DdlParser.properties(in)) {
-                    if (!PLACEMENT.contains(property.name().toLowerCase(Locale.ROOT))) {
-                        throw VarveException.notSupported("the partition property " + property.name());
-                    }
-                }
+                skipPlacement(in, "partition");
             } else {
                 in.refuseAny("the partition option", "DATA", "INDEX", "MAX_ROWS", "MIN_ROWS", "TABLESPACE");
                 return;
+            }
+        }
+    }
+
+    /** Reads the properties of a partition or a database, which may only say where it is kept. */
+    static void skipPlacement(Tokens in, String owner) {
+        for (Property property : DdlParser.properties(in)) {
+            if (!PLACEMENT.contains(property.name().toLowerCase(Locale.ROOT))) {
+                throw VarveException.notSupported("the " + owner + " property " + property.name());
             }
         }
     }

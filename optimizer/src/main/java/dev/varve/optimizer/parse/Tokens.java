@@ -8,6 +8,7 @@ import dev.varve.optimizer.parse.generated.QueryGrammar;
 import dev.varve.optimizer.parse.generated.QueryGrammarTokenManager;
 import dev.varve.optimizer.parse.generated.SimpleCharStream;
 import dev.varve.optimizer.parse.generated.Token;
+import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.TableName;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -33,8 +34,7 @@ final class Tokens {
     private static final Pattern TIME_LIMIT_HINT = Pattern.compile(
             "\\s*+/\\*\\+[^*]*?\\bMAX_EXECUTION_TIME\\s*+\\(\\s*+(\\d{1,10})\\s*+\\)", Pattern.CASE_INSENSITIVE);
 
-    private static final Pattern SET_VAR_HINT =
-            Pattern.compile("\\s*+/\\*\\+[^*]*?\\bSET_VAR\\s*+\\(", Pattern.CASE_INSENSITIVE);
+    private static final Pattern HINT = Pattern.compile("\\s*+/\\*\\+(.*?)\\*/", Pattern.DOTALL);
 
     /** A production of the generated grammar. */
     interface Production<T> {
@@ -46,6 +46,8 @@ final class Tokens {
     private final Parameters parameters;
     private final QueryGrammar grammar;
     private final GrammarActions actions = new GrammarActions(this);
+    private final List<SessionStatement.SetItem> hinted = new ArrayList<>();
+    private boolean inStatement;
     private int nesting;
     private long count;
 
@@ -82,6 +84,8 @@ final class Tokens {
     /** The limit on tokens counts from here. */
     void startStatement() {
         count = 0;
+        inStatement = true;
+        hinted.clear();
         actions.startStatement();
     }
 
@@ -104,11 +108,20 @@ final class Tokens {
         return hint.lookingAt() ? Long.parseLong(hint.group(1)) : 0;
     }
 
-    /** Other hints only steer a plan, and can be ignored. This one may change the answer. */
-    void refuseSetVarAfter(Lexeme token) {
-        if (SET_VAR_HINT.matcher(text).region(token.end, text.length()).lookingAt()) {
-            throw VarveException.notSupported("the hint SET_VAR");
+    /** Notes the SET_VAR hints that follow a token. They hold for the whole statement, so a text that is none cannot have them. */
+    void readHintsAfter(Lexeme token) {
+        for (Matcher hint = HINT.matcher(text).region(token.end, text.length());
+                hint.lookingAt();
+                hint.region(hint.end(), text.length())) {
+            hinted.addAll(VariableHints.in(hint.group(1)));
         }
+        if (!inStatement && !hinted.isEmpty()) {
+            throw VarveException.notSupported("the hint SET_VAR outside a statement");
+        }
+    }
+
+    List<SessionStatement.SetItem> hinted() {
+        return List.copyOf(hinted);
     }
 
     <T> T read(Production<T> production) {

@@ -8,6 +8,7 @@ public sealed interface Statement
         permits Statement.Select,
                 Statement.Assigning,
                 Statement.Timed,
+                Statement.Hinted,
                 Statement.Explain,
                 Statement.Nothing,
                 Statement.Backup,
@@ -27,12 +28,15 @@ public sealed interface Statement
     /** A query with a MAX_EXECUTION_TIME hint. */
     record Timed(Statement query, long millis) implements Statement {}
 
+    /** A statement with SET_VAR hints, which hold only while it runs. */
+    record Hinted(Statement statement, SessionStatement.SetVariables settings) implements Statement {}
+
     /** With {@code analyze}, the query is run. */
     record Explain(Query query, boolean analyze) implements Statement {}
 
     /** Asks for the bytes of a file of the store, or of the catalog if {@code file} is null. */
     record Backup(@Nullable String file) implements Statement {}
 
-    /** Only a comment. */
+    /** Only a comment, or a request for what holds anyway. */
     record Nothing() implements Statement {}
 }

@@ -63,6 +63,7 @@ class MigrationTest {
   SELECT bitmap_union_count(to_bitmap(n)) FROM v => COUNT(DISTINCT
   SELECT hll_union_agg(hll_hash(n)) FROM v => APPROX_COUNT_DISTINCT
   SELECT array_agg(n) FROM v => JSON_ARRAYAGG
+            SELECT regexp_extract(f, 'a(?=b)', 0) FROM v => REGEXP_SUBSTR
   SELECT split(f, ',')[1] FROM v => SPLIT_PART
   SELECT [1, 2] => ARRAY
   SELECT CAST(j AS ARRAY<INT>) FROM v => ARRAY
@@ -85,6 +86,18 @@ class MigrationTest {
   """)
     void whatIsMissingIsRefusedByName(String sql, String named) {
         assertThat(server.assertFails(1235, sql)).contains(named);
+    }
+
+    @Test
+    void badArgumentsAreErrorsOfTheUser() {
+        server.assertFails(3143, "SELECT get_json_string(j, '$.a[') FROM v");
+        server.assertFails(1210, "SELECT date_diff('fortnight', t, d) FROM v");
+        assertThat(server.assertFails(3685, "SELECT regexp_extract(f, '(y', 1) FROM v"))
+                .isNotEmpty();
+        assertThat(
+                        server.rows(
+                                "SELECT regexp_extract(f, '(y)', 3), CAST(CAST(n AS UNSIGNED) AS INT), CAST(n AS LARGEINT), get_json_int(NULL, '$'), get_json_int(j, NULL) FROM v"))
+                .containsExactly(" 300 300 NULL NULL");
     }
 
     @Test

@@ -37,6 +37,9 @@
     <jline.version>4.6.0</jline.version>
     <!-- A test's JVM is short-lived, and the optimizing compiler would take half of its time. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
+    <!-- Not for the servers that tests launch, which keep the collector that users have. -->
+    <test.gc.flags>-XX:+UseSerialGC</test.gc.flags>
+    <test.server.flags/>
     <test.jvm.flags>--add-opens=java.base/java.nio=ALL-UNNAMED -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn</test.jvm.flags>
     <!-- Tests with this tag need programs other than the JDK; the "programs" profile runs them too. -->
     <test.excluded.tags>programs</test.excluded.tags>
@@ -352,7 +355,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
+            <argLine>${test.jvm.flags} ${test.jit.flags} ${test.gc.flags}</argLine>
             <forkCount>${test.forks}</forkCount>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
@@ -361,10 +364,10 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>${test.jvm.flags} ${test.jit.flags}</argLine>
+            <argLine>${test.jvm.flags} ${test.jit.flags} ${test.gc.flags}</argLine>
             <forkCount>${test.forks}</forkCount>
             <environmentVariables>
-              <VARVE_JAVA_OPTS>${test.jit.flags}</VARVE_JAVA_OPTS>
+              <VARVE_JAVA_OPTS>${test.jit.flags} ${test.server.flags}</VARVE_JAVA_OPTS>
             </environmentVariables>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
           </configuration>
@@ -398,6 +401,7 @@
       <id>benchmark</id>
       <properties>
         <test.jit.flags>-XX:+TieredCompilation</test.jit.flags>
+        <test.gc.flags/>
         <test.forks>1</test.forks>
         <test>None</test>
         <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>

@@ -42,22 +42,7 @@ final class Deployment implements AutoCloseable {
     }
 
     void startStorage() throws Exception {
-        Program.run(
-                        "openssl",
-                        "req",
-                        "-x509",
-                        "-newkey",
-                        "rsa:2048",
-                        "-nodes",
-                        "-subj",
-                        "/CN=varve",
-                        "-addext",
-                        "subjectAltName=DNS:varve",
-                        "-keyout",
-                        folder.resolve("key.pem").toString(),
-                        "-out",
-                        folder.resolve("cert.pem").toString())
-                .succeeded();
+        Certificate.in(folder).issue("DNS", "varve");
         s3 = new SeaweedProcess(folder);
         mysql = MySqlProcess.start(folder);
         try (Sql sql = new Sql(DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + mysql.port(), "root", ""))) {
@@ -80,9 +65,9 @@ final class Deployment implements AutoCloseable {
                 "VARVE_MEMORY",
                 "2G",
                 "VARVE_RPC_TLS_CERT",
-                folder.resolve("cert.pem").toString(),
+                Certificate.in(folder).file(),
                 "VARVE_RPC_TLS_KEY",
-                folder.resolve("key.pem").toString()));
+                Certificate.in(folder).key()));
         return all;
     }
 

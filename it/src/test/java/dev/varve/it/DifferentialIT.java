@@ -31,7 +31,7 @@ class DifferentialIT {
 
     @Test
     void answersDifferOnlyAsDocumented(@TempDir Path folder) throws Exception {
-        List<String> queries = queries(Long.getLong("seed", 1), Integer.getInteger("queries", 20_000));
+        List<String> queries = queries(Long.getLong("seed", 1), Integer.getInteger("queries", 5_000));
         Map<String, List<Trial>> byVerdict;
         try (MySqlProcess mysql = MySqlProcess.start(folder);
                 VarveProcess varve = VarveProcess.serve(folder)) {

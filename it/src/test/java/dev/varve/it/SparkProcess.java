@@ -29,7 +29,7 @@ record SparkProcess(Process process, int port, int uiPort) implements AutoClosea
                 "--driver-class-path",
                 Path.of("target/spark").toAbsolutePath() + "/*",
                 "--driver-java-options",
-                "-XX:TieredStopAtLevel=1");
+                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         Map<String, String> all = new HashMap<>(settings);
         all.putAll(Map.of(
                 "spark.connect.grpc.binding.address",

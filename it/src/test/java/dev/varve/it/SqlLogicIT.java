@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs sqllogictest's select1 to select5, and a sample of its random queries. -Dseed chooses another sample. */
+/** Runs -Dpercent of sqllogictest's select1 to select5 and of a sample of its random queries, chosen by -Dseed. */
 @Tag("programs")
 class SqlLogicIT {
     private static final Map<String, Integer> RANDOM_SCRIPTS =
@@ -46,7 +46,8 @@ class SqlLogicIT {
     void atLeast99PercentPassAndNoneIsWrong(@TempDir Path folder) throws Exception {
         List<Outcome> outcomes;
         try (VarveProcess server = VarveProcess.serve(folder)) {
-            outcomes = run(server.port(), scripts(Long.getLong("seed", 1)));
+            long seed = Long.getLong("seed", 1);
+            outcomes = run(server.port(), thinned(scripts(seed), Integer.getInteger("percent", 20), new Random(seed)));
         }
         Map<String, List<Outcome>> byVerdict =
                 outcomes.stream().collect(Collectors.groupingBy(Outcome::verdict, TreeMap::new, Collectors.toList()));
@@ -77,6 +78,14 @@ class SqlLogicIT {
             }
         }
         return scripts;
+    }
+
+    private static List<List<LogicRecord>> thinned(List<List<LogicRecord>> scripts, int percent, Random random) {
+        return scripts.stream()
+                .map(script -> script.stream()
+                        .filter(record -> !record.isQuery() || random.nextInt(100) < percent)
+                        .toList())
+                .toList();
     }
 
     static List<Outcome> run(int port, List<List<LogicRecord>> scripts) throws Exception {

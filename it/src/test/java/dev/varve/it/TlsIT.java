@@ -39,25 +39,10 @@ class TlsIT {
     @Tag("programs")
     @Test
     void theShellsVerifyAUsersCertificate() throws Exception {
-        String certificate = folder.resolve("cert.pem").toString();
-        String key = folder.resolve("key.pem").toString();
-        Program.run(
-                        "openssl",
-                        "req",
-                        "-x509",
-                        "-newkey",
-                        "rsa:2048",
-                        "-nodes",
-                        "-subj",
-                        "/CN=127.0.0.1",
-                        "-addext",
-                        "subjectAltName=IP:127.0.0.1",
-                        "-keyout",
-                        key,
-                        "-out",
-                        certificate)
-                .succeeded();
-        try (VarveProcess server = VarveProcess.serve(folder, PASSWORD, "--tls-cert", certificate, "--tls-key", key)) {
+        Certificate certificate = Certificate.in(folder);
+        certificate.issue("IP", "127.0.0.1");
+        try (VarveProcess server = VarveProcess.serve(
+                folder, PASSWORD, "--tls-cert", certificate.file(), "--tls-key", certificate.key())) {
             try (Sql root = new Sql(DriverManager.getConnection(server.url(), "root", "open"))) {
                 root.run("CREATE USER app IDENTIFIED BY 'secret'");
             }
@@ -67,7 +52,7 @@ class TlsIT {
                                     "--user=app",
                                     "-psecret",
                                     "--ssl-mode=VERIFY_IDENTITY",
-                                    "--ssl-ca=" + certificate,
+                                    "--ssl-ca=" + certificate.file(),
                                     "-Ne",
                                     query))
                             .succeeded())
@@ -77,7 +62,7 @@ class TlsIT {
                                     "--user=app",
                                     "-psecret",
                                     "--ssl-verify-server-cert",
-                                    "--ssl-ca=" + certificate,
+                                    "--ssl-ca=" + certificate.file(),
                                     "-Ne",
                                     query))
                             .succeeded())

@@ -1,4 +1,6 @@
 package dev.varve.frontend.bulk;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.load.AutoNumbers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -32,7 +34,7 @@ public final class BulkLoad implements AutoCloseable {
     private final Sources sources;
     private final Tally tally;
     private final StreamedLoad load;
-    private final RowWriter writer;
+    private final RowWriter writer; private final AutoNumbers numbers;
     private final @Nullable Expressions expressions;
 
     public BulkLoad(BulkRequest request, Services services, StatementContext context, Tally tally) {
@@ -45,7 +47,7 @@ public final class BulkLoad implements AutoCloseable {
                 : null;
         checkFormat();
         Table table = sources.table();
-        String label = request.label();
+        numbers = new AutoNumbers(services.catalog(), table, context); String label = request.label();
         load = services.loads().stream(
                 new LoadRequest(
                         table,
@@ -70,14 +72,16 @@ public final class BulkLoad implements AutoCloseable {
                 context.cancellation().signal());
         try {
             writer = new RowWriter(
-                    sources, this::checkMayDelete, load, services.allocator(), context.now(), context.zone());
+                    sources, this::checkMayDelete, load, numbers, services.allocator(), context.now(), context.zone());
         } catch (RuntimeException refused) {
             load.close();
             throw refused;
         }
     }
 
-    private void checkFormat() {
+    public ClientSession.InsertId insertId() { return numbers.insertId(); }
+
+private void checkFormat() {
         if (request.format() instanceof Format.Delimited delimited) {
             DelimitedRecords.separator(delimited.dialect());
         } else if (request.format() instanceof Format.Json json

@@ -1,4 +1,6 @@
 package dev.varve.frontend.bulk;
+import dev.varve.api.type.Flavor;
+import java.util.Locale;
 
 import static dev.varve.frontend.bulk.UsualSpellings.OTHER;
 
@@ -25,8 +27,7 @@ import org.apache.arrow.vector.TimeStampVector;
 
 /**
  * Converts fields into one column of a batch. {@link Assignment} says what a field means; the usual spellings only take a
- * shorter way to the same value. Beyond that, an empty field is NULL unless the column holds strings, and a BOOLEAN may be
- * spelled true or false.
+ * shorter way to the same value. Beyond that, an empty field is NULL unless the column holds strings, a BOOLEAN may be spelled true or false, and a BIT(1) so or as a digit.
  */
 final class ColumnWriter {
     /** The kinds of value that have a short way. */
@@ -55,8 +56,8 @@ final class ColumnWriter {
         this.column = column;
         DataType type = column.type();
         scale = type.scale();
-        longest = type.kind() == TypeKind.BLOB || type.kind() == TypeKind.TEXT ? Integer.MAX_VALUE : type.length();
-        usual = switch (type.kind()) {
+        longest = type.kind() == TypeKind.BLOB || type.kind() == TypeKind.TEXT ? (int) Math.min(Integer.MAX_VALUE, type.mostBytes()) : type.length();
+        usual = !(type.flavor() instanceof Flavor.Plain || type.flavor() instanceof Flavor.Sized) ? Usual.NONE : switch (type.kind()) {
             case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL -> Usual.NUMBER;
             case DATE -> Usual.DATE;
             case DATETIME -> Usual.DATETIME;
@@ -66,7 +67,7 @@ final class ColumnWriter {
             default -> Usual.NONE;
         };
         this.vector = vector;
-        this.assignment = column.assignment(zone);
+        this.assignment = column.insertion(zone);
         this.defaultValue = () -> column.defaultAt(now, zone);
         greatest = type.kind().isInteger()
                 ? Long.MAX_VALUE >> Math.max(0, Long.SIZE - type.bits() - (type.unsigned() ? 1 : 0))
@@ -92,14 +93,9 @@ final class ColumnWriter {
 
     /** {@code number} counts the records, for errors. */
     void write(int row, Fields fields, int field, long number) {
-        if (fields.kind(field) != Fields.Kind.TEXT || !writeUsual(row, fields, field)) {
-            write(
-                    row,
-                    fields.kind(field) == Fields.Kind.ABSENT
-                            ? defaultValue()
-                            : convert(assignment, fields, field, number));
-        }
-    }
+        if (fields.kind(field) != Fields.Kind.TEXT || !writeUsual(row, fields, field)) { write(row, read(fields, field, number)); } }
+
+Value read(Fields fields, int field, long number) { return fields.kind(field) == Fields.Kind.ABSENT ? defaultValue() : convert(assignment, fields, field, number); }
 
     /** Lets a row that was given up be written again. */
     void rewind(int row) {
@@ -115,7 +111,10 @@ final class ColumnWriter {
         }
         Value.Bytes bytes = new Value.Bytes(
                 ByteString.wrap(Arrays.copyOfRange(fields.bytes(), fields.start(field), fields.end(field))));
-        if (kind.isText() || kind.isBinary()) {
+        if (target.type().flavor() instanceof Flavor.Bits bits && bytes.value().size() > 0) {
+ String flag = bits.width() == 1 ? fields.text(field).toLowerCase(Locale.ROOT) : "";
+ return target.convert(switch (flag) { case "1", "true" -> Value.of(1); case "0", "false" -> Value.of(0); default -> bytes; }, number);
+} else if (kind.isText() || kind.isBinary()) {
             return target.convert(bytes, number);
         }
         String text = kind == TypeKind.JSON

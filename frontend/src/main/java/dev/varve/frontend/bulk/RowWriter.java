@@ -1,4 +1,5 @@
 package dev.varve.frontend.bulk;
+import dev.varve.frontend.load.AutoNumbers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -33,7 +34,7 @@ final class RowWriter implements AutoCloseable {
     }
 
     private final Sources sources;
-    private final StreamedLoad load;
+    private final StreamedLoad load; private final AutoNumbers numbers;
     private final VectorSchemaRoot batch;
     private final ColumnWriter[] writers;
 
@@ -54,10 +55,7 @@ final class RowWriter implements AutoCloseable {
     RowWriter(
             Sources sources,
             Runnable beforeDelete,
-            StreamedLoad load,
-            BufferAllocator allocator,
-            Instant now,
-            ZoneId zone) {
+            StreamedLoad load, AutoNumbers numbers, BufferAllocator allocator, Instant now, ZoneId zone) { this.numbers = numbers;
         this.sources = sources;
         this.load = load;
         this.beforeDelete = beforeDelete;
@@ -98,23 +96,12 @@ final class RowWriter implements AutoCloseable {
                             writer.column().defaultValue() instanceof Column.Default.None
                                     ? Value.NULL
                                     : writer.defaultValue());
-                } else if (sources.fieldOf(column) != Sources.NONE) {
-                    writer.write(rows, fields, sources.fieldOf(column), number);
-                } else if (sources.derivedOf(column) != Sources.NONE) {
-                    int at = sources.derivedOf(column);
-                    writer.write(
-                            rows,
-                            writer.assignment()
-                                    .convert(
-                                            computed.values().get(at),
-                                            computed.types().get(at),
-                                            number));
-                } else {
-                    writer.write(rows, constants[column]);
-                }
+                } else if (writer.column().isAutoIncrement()) {
+ writer.write(rows, numbers.orNext(value(column, fields, computed, number)));
+} else if (sources.fieldOf(column) != Sources.NONE) { writer.write(rows, fields, sources.fieldOf(column), number); } else { writer.write(rows, value(column, fields, computed, number)); }
             }
         } catch (VarveException bad) {
-            if (bad.code() == ErrorCode.NOT_SUPPORTED || bad.code() == ErrorCode.TABLE_ACCESS_DENIED) {
+            if (bad.code() == ErrorCode.NOT_SUPPORTED || bad.code() == ErrorCode.TABLE_ACCESS_DENIED || bad.code().kind() != ErrorCode.Kind.USER) {
                 throw bad;
             }
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
@@ -127,7 +114,13 @@ final class RowWriter implements AutoCloseable {
         return null;
     }
 
-    private boolean isDelete(Fields fields, Computed computed, long number) {
+    private Value value(int column, Fields fields, Computed computed, long number) {
+ int at = sources.derivedOf(column);
+ if (at != Sources.NONE) { return writers[column].assignment().convert(computed.values().get(at), computed.types().get(at), number); }
+ return sources.fieldOf(column) == Sources.NONE ? constants[column] : writers[column].read(fields, sources.fieldOf(column), number);
+}
+
+private boolean isDelete(Fields fields, Computed computed, long number) {
         int field = sources.fieldOf(writers.length - 1);
         Value mark = field == Sources.NONE
                 ? computed.values().get(sources.derivedOf(writers.length - 1))

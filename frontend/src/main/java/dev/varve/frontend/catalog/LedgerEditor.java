@@ -1,4 +1,5 @@
 package dev.varve.frontend.catalog;
+import dev.varve.frontend.protocol.ClientSession;
 
 import dev.varve.api.table.Rowset;
 import java.time.Instant;
@@ -58,8 +59,8 @@ public final class LedgerEditor {
         load.pieces().forEach(piece -> retire.accept(piece.rowsets()));
     }
 
-    public void keepReceipt(String client, long sequence, long affectedRows, long matchedRows) {
-        Ledger.Receipt receipt = new Ledger.Receipt(client, sequence, affectedRows, matchedRows, now);
+    public void keepReceipt(String client, long sequence, long affectedRows, long matchedRows, ClientSession.InsertId insertId) {
+        Ledger.Receipt receipt = new Ledger.Receipt(client, sequence, affectedRows, matchedRows, insertId, now);
         receipts = receipts.plus(client, receipt);
         edits.add(new Edit.PutReceipt(receipt));
     }

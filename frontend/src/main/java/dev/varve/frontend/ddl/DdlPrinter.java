@@ -1,4 +1,7 @@
 package dev.varve.frontend.ddl;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.api.type.Flavor;
+import dev.varve.api.type.Collation;
 
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
@@ -75,13 +78,14 @@ public record DdlPrinter(Table table, ZoneId zone) {
                 value = Value.of(LocalDateTime.ofInstant(
                         value.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), zone));
             }
-            return ValueText.of(value, column.type());
-        }
-        int scale = column.type().hidesZeroFraction() ? 0 : column.type().scale();
-        return column.defaultValue() instanceof Column.Default.None
-                ? null
-                : "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
-    }
+            return column.type().flavor() instanceof Flavor.Bits ? "b'" + value.asDecimal().toBigInteger().toString(2) + "'" : ValueText.of(value, column.type()); }
+return column.defaultValue() instanceof Column.Default.CurrentTimestamp ? clock(column) : null; }
+
+/** The statement's time, at a column's precision. */
+public static String clock(Column column) {
+ int scale = column.type().hidesZeroFraction() ? 0 : column.type().scale();
+ return "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
+}
 
     public String print() {
         TableDefinition definition = table.definition();
@@ -91,7 +95,9 @@ public record DdlPrinter(Table table, ZoneId zone) {
         if (schema.keyModel() == KeyModel.CHECKED) {
             items.add("PRIMARY KEY " + columns(schema.keyColumns()));
         }
-        definition.indexes().forEach(index -> items.add(index(index)));
+        definition.constraints().stream().filter(Constraint.Unique.class::isInstance).forEach(key -> items.add(constraint(key)));
+definition.indexes().forEach(index -> items.add(index(index)));
+definition.constraints().stream().filter(rule -> !(rule instanceof Constraint.Unique)).forEach(rule -> items.add(constraint(rule)));
 
         List<String> clauses = new ArrayList<>();
         if (definition.keyClause() && schema.keyModel() != KeyModel.CHECKED) {
@@ -113,9 +119,9 @@ public record DdlPrinter(Table table, ZoneId zone) {
         if (!definition.properties().isEmpty()) {
             clauses.add("PROPERTIES " + block(definition.properties().stream().map(DdlPrinter::property), ""));
         }
-        String engine = clauses.isEmpty()
-                ? "ENGINE=InnoDB DEFAULT CHARSET=" + Charsets.CHARSET + " COLLATE=" + Charsets.COLLATION
-                : "ENGINE=OLAP";
+        Collation collation = definition.collation();
+String engine = (clauses.isEmpty() ? "ENGINE=InnoDB" : "ENGINE=OLAP") + (definition.nextNumber() > 1 && schema.autoIncrement().isPresent() ? " AUTO_INCREMENT=" + definition.nextNumber() : "")
+ + (clauses.isEmpty() || collation.ignoresCase() ? " DEFAULT CHARSET=" + collation.charset() + " COLLATE=" + collation.sql() : "");
         if (!definition.comment().isEmpty() && clauses.isEmpty()) {
             engine += " COMMENT=" + quote(definition.comment(), '\'');
         } else if (!definition.comment().isEmpty()) {
@@ -132,7 +138,10 @@ public record DdlPrinter(Table table, ZoneId zone) {
                         table.schema().keyModel(), table.definition().partitioning());
         StringBuilder text =
                 new StringBuilder(name(column.name()) + " " + (wouldKeepMicroseconds ? "datetime(0)" : typeText(type)));
-        if (column.merge() != null) {
+        if (type.kind().isText() && type.collation() != table.definition().collation()) {
+ text.append(" CHARACTER SET ").append(type.collation().charset()).append(" COLLATE ").append(type.collation().sql());
+}
+if (column.merge() != null) {
             text.append(' ').append(column.merge());
         }
         text.append(column.nullable() ? "" : " NOT NULL");
@@ -143,13 +152,12 @@ public record DdlPrinter(Table table, ZoneId zone) {
         } else if (defaultText != null) {
             text.append(" DEFAULT ")
                     .append(
-                            column.defaultValue() instanceof Column.Default.Constant
-                                    ? quote(defaultText, '\'')
+                            column.defaultValue() instanceof Column.Default.Constant && !(type.flavor() instanceof Flavor.Bits) ? quote(defaultText, '\'')
                                     : defaultText);
         } else if (column.nullable()) {
             text.append(" DEFAULT NULL");
         }
-        return text + comment(column.comment());
+        return text + (column.isAutoIncrement() ? " AUTO_INCREMENT" : "") + (column.stampsUpdates() ? " ON UPDATE " + clock(column) : "") + comment(column.comment());
     }
 
     /** A type as MySQL's tools know it. */
@@ -166,7 +174,21 @@ public record DdlPrinter(Table table, ZoneId zone) {
                 + comment(index.comment());
     }
 
-    private String partitioning() {
+    private static String constraint(Constraint constraint) {
+ String columns = list(constraint.columns().stream().map(DdlPrinter::name));
+ String start = "CONSTRAINT " + name(constraint.name());
+ if (constraint instanceof Constraint.Check check) {
+  return start + " CHECK " + check.condition() + (check.switchedOff() ? " NOT ENFORCED" : "");
+ } else if (constraint instanceof Constraint.ForeignKey key) {
+  String database = key.parent().database();
+  return start + " FOREIGN KEY " + columns + " REFERENCES " + (database == null ? "" : name(database) + ".") + name(key.parent().name()) + " " + list(key.parentColumns().stream().map(DdlPrinter::name)) + action("DELETE", key.onDelete()) + action("UPDATE", key.onUpdate());
+ }
+ return "UNIQUE KEY " + name(constraint.name()) + " " + columns;
+}
+
+private static String action(String event, Constraint.Action action) { return action == Constraint.Action.NO_ACTION ? "" : " ON " + event + " " + action.sql(); }
+
+private String partitioning() {
         Partitioning partitioning = table.definition().partitioning();
         String columns = columns(table.schema().partitionColumns());
         List<String> declared = table.partitions().all().stream()

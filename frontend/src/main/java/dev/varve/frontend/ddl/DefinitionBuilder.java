@@ -1,4 +1,6 @@
 package dev.varve.frontend.ddl;
+import dev.varve.api.type.Flavor;
+import dev.varve.api.type.Collation;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -62,8 +64,7 @@ final class DefinitionBuilder {
     }
 
     TableDefinition build() {
-        checkTableOptions();
-        addColumns();
+        checkEngine(); Collation collation = Charsets.declared(statement.text(), Collation.BYTES, warnings); addColumns(collation);
         List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
         List<Column> partitionColumns =
@@ -76,10 +77,7 @@ final class DefinitionBuilder {
         requireInKey(partitionColumns, keyColumns, "partition");
         requireInKey(hashColumns, keyColumns, "distribution");
 
-        for (TableDefinition.Index index : statement.indexes()) {
-            resolve(index.columns(), this::unknownKeyColumn);
-            warnings.accept("The index '" + index.name() + "' is kept, but has no effect in Varve");
-        }
+        
         Integer buckets = distributedBy == null ? null : distributedBy.buckets();
         if (buckets != null && buckets <= 0) {
             throw ErrorCode.INVALID.error("BUCKETS must be positive, or AUTO");
@@ -94,30 +92,32 @@ final class DefinitionBuilder {
                 ids(partitionColumns),
                 ids(hashColumns),
                 TableSchema.Compression.LZ4);
-        TableDefinition bare = new TableDefinition(
+        ColumnBuilder.checkNumbered(schema.columns());
+Constraints constraints = new Constraints(statement.table().name(), List.of(), List.of(), warnings);
+statement.indexes().forEach(index -> constraints.add(index, schema));
+statement.constraints().forEach(constraint -> constraints.add(constraint, schema));
+TableDefinition bare = new TableDefinition(
                 schema,
                 partitioning,
                 key != null,
                 distributedBy == null ? null : new TableDefinition.Distribution(buckets),
                 !orderBy.isEmpty(),
-                statement.indexes(),
-                List.of(),
-                statement.comment());
+                constraints.indexes(), List.of(), statement.comment(), constraints.constraints(), collation, Math.max(1, statement.firstNumber()));
         return TableProperties.apply(bare, statement.properties(), warnings);
     }
 
-    private void checkTableOptions() {
+    private void checkEngine() {
         String engine = statement.engine();
-        if (engine != null && !engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) {
-            throw VarveException.notSupported("ENGINE=" + engine);
-        }
+        if (engine != null) { checkEngine(engine, warnings); } }
 
-        Charsets.check(statement.text().charset(), statement.text().collation(), warnings);
-    }
+/** MyISAM only says how MySQL stores the same rows. */
+static void checkEngine(String engine, Consumer<String> warnings) {
+ if (engine.equalsIgnoreCase("MyISAM")) { warnings.accept("ENGINE=" + engine + " has no effect in Varve"); }
+ else if (!engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) { throw VarveException.notSupported("ENGINE=" + engine); }
+}
 
     /** As in MySQL, a query's columns come last, and a declared column with one's name says what that one is. */
-    private void addColumns() {
-        ColumnBuilder builder = new ColumnBuilder(model, partitioning, zone, warnings);
+    private void addColumns(Collation collation) { ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, zone, warnings);
         Set<String> selectedNames =
                 selected.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
         Map<String, CreateTable.ColumnSpec> overriding = new HashMap<>();
@@ -158,12 +158,15 @@ final class DefinitionBuilder {
                         || (partitioning.isRange()
                                 ? kind.isInteger() && kind != TypeKind.BOOLEAN
                                 : kind.isInteger() || kind.isText());
-        if (!allowed) {
+        if (!allowed || column.type().flavor() instanceof Flavor.Bits) {
             throw ErrorCode.PARTITION_COLUMN_TYPE.error(
                     "Field '" + column.name() + "' is of a not allowed type for this type of partitioning: "
                             + column.type().sql());
         }
-        if (partitioning instanceof Partitioning.AutoRange auto) {
+        if (column.isCollated() && model.merges()) {
+ throw VarveException.notSupported("partitioning a " + model + " KEY table by text that ignores case; declare '" + column.name() + "' with COLLATE utf8mb4_bin");
+}
+if (partitioning instanceof Partitioning.AutoRange auto) {
             if (kind == TypeKind.DATE && auto.unit().isUnderADay()) {
                 throw ErrorCode.INVALID.error(
                         "The DATE column '" + column.name() + "' cannot be partitioned by " + auto.unit());

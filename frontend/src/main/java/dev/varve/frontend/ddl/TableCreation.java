@@ -83,7 +83,7 @@ public record TableCreation(Services services, StatementContext context) {
     public void createLike(Ddl.CreateTableLike statement) {
         Table source = context.table(statement.source());
         createEmpty(
-                plan(statement.table(), source.definition(), adder -> source.partitions().all().stream()
+                plan(statement.table(), source.definition().withNextNumber(1), adder -> source.partitions().all().stream()
                         .filter(partition -> !partition.madeByLoad())
                         .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
                 statement.ifNotExists());
@@ -113,16 +113,16 @@ public record TableCreation(Services services, StatementContext context) {
                 ? selected.type()
                 : kind.isBinary()
                         ? DataType.of(TypeKind.BLOB)
-                        : kind.isText() || kind == TypeKind.NULL ? DataType.TEXT : selected.type();
+                        : kind.isText() || kind == TypeKind.NULL ? DataType.TEXT.with(selected.type().collation()) : selected.type();
         return new Column(
                 0,
                 selected.label(),
                 type,
                 selected.nullable(),
-                source.map(Column::defaultValue).orElse(new Column.Default.None()),
+                source.filter(column -> !column.isAutoIncrement()).map(Column::defaultValue).orElse(new Column.Default.None()),
                 null,
                 Value.NULL,
-                source.map(Column::comment).orElse(""));
+                source.map(Column::comment).orElse(""), source.filter(Column::stampsUpdates).isPresent(), 0);
     }
 
     private Plan plan(TableName name, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {

@@ -16,7 +16,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Gives rows as Parquet files that any program can read. Most of a table's own files are such; the rest of its rows are written again:
- * inline rowsets, those that share keys or hold deletes, and those that lack a column which is not NULL in them.
+ * inline rowsets, those that share keys or hold deletes, and those that lack a column which is not NULL in them,
+ * or hold it in an earlier layout.
  */
 public final class PlainFiles implements AutoCloseable {
     private static final long BYTES_PER_JOB = 256L << 20;
@@ -37,9 +38,7 @@ public final class PlainFiles implements AutoCloseable {
 
     /** The caller keeps the rowsets pinned. Only {@code columnIds} need be right in the files. */
     public List<Rowset> of(long tableId, TableSchema schema, List<Integer> columnIds, List<List<Rowset>> partitions) {
-        List<Column> filled = schema.columns(columnIds).stream()
-                .filter(column -> !column.fill().isNull())
-                .toList();
+        List<Column> columns = schema.columns(columnIds);
         List<Rowset> files = new ArrayList<>();
         List<List<Rowset>> job = new ArrayList<>();
         long bytes = 0;
@@ -47,7 +46,7 @@ public final class PlainFiles implements AutoCloseable {
             for (List<Rowset> unit : schema.keyModel().merges()
                     ? KeyOverlap.groups(schema, partition)
                     : partition.stream().map(List::of).toList()) {
-                if (unit.size() == 1 && isPlain(unit.get(0), filled)) {
+                if (unit.size() == 1 && isPlain(unit.get(0), columns)) {
                     files.add(unit.get(0));
                     continue;
                 }
@@ -64,10 +63,10 @@ public final class PlainFiles implements AutoCloseable {
         return files;
     }
 
-    private static boolean isPlain(Rowset rowset, List<Column> filled) {
+    private static boolean isPlain(Rowset rowset, List<Column> columns) {
         return rowset.data() instanceof Rowset.Parquet
                 && !rowset.hasDeletes()
-                && filled.stream().allMatch(column -> rowset.stats().containsKey(column.id()));
+                && columns.stream().allMatch(column -> rowset.stats().containsKey(column.id()) ? rowset.schemaVersion() >= column.widenedAt() : column.fill().isNull());
     }
 
     List<Rowset> write(long tableId, TableSchema schema, List<List<Rowset>> units) {

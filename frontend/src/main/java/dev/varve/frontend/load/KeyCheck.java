@@ -1,4 +1,5 @@
 package dev.varve.frontend.load;
+import dev.varve.optimizer.snapshot.TableDefinition;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Column;
@@ -25,20 +26,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The checks that depend on rows already stored: that MySQL's kind of primary key does not repeat, that the sums of an
+ * The checks that depend on rows already stored: that MySQL's kinds of key, PRIMARY and UNIQUE, do not repeat, that the sums of an
  * AGGREGATE table still fit their columns, and that a strict partial update brings no new key.
  *
  * <p>They read files, which a commit may not do. So they are done first, on a trial settlement, and
  * the commit then only confirms that the same partitions are at the same versions. Compaction changes no version.
  */
 final class KeyCheck {
-    private record Rowsets(TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
+    /** The rows in which one key must not repeat. That key is the schema's. */
+private record Rowsets(String keyName, TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
 
-    /** A table's temporary partitions may hold the same keys as its ordinary ones. */
-    private record KeySpace(long tableId, boolean temporary) {}
-
-    private final Map<KeySpace, Rowsets> byTable = new HashMap<>();
-    private final List<StoredKeyCheck> updates = new ArrayList<>();
+private final List<Rowsets> keys = new ArrayList<>();
+private final List<StoredKeyCheck> updates = new ArrayList<>();
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
     private long firstNewId;
@@ -75,9 +74,9 @@ final class KeyCheck {
             }
         }
         touched.forEach((table, ids) -> {
-            if (table.schema().keyModel() == KeyModel.CHECKED) {
-                ids.forEach(id -> note(editor.current(table), id, addedIds));
-            } else if (SumCheck.appliesTo(table.schema())) {
+            if (!table.schema().keyModel().merges() && !ids.isEmpty()) { Table now = editor.current(table);
+// A table's temporary partitions may hold the same keys as its ordinary ones.
+ids.stream().map(now.partitions()::get).collect(Collectors.groupingBy(Partition::temporary)).values().forEach(partitions -> now.definition().uniqueKeys().forEach(key -> note(now, key, partitions, addedIds))); } else if (SumCheck.appliesTo(table.schema())) {
                 ids.forEach(id -> noteSums(editor.current(table), id));
             }
         });
@@ -86,7 +85,7 @@ final class KeyCheck {
 
     static boolean appliesTo(Pending work) {
         TableSchema schema = work.table().schema();
-        return schema.keyModel() == KeyModel.CHECKED || SumCheck.appliesTo(schema) || needsStoredKeys(work);
+        return schema.keyModel().merges() ? SumCheck.appliesTo(schema) || needsStoredKeys(work) : !work.table().definition().uniqueKeys().isEmpty();
     }
 
     static boolean needsStoredKeys(Pending work) {
@@ -114,40 +113,26 @@ final class KeyCheck {
         }
     }
 
-    private void note(Table table, long partitionId, Set<String> addedIds) {
-        Partition partition = table.partitions().get(partitionId);
-        Rowsets rowsets = byTable.computeIfAbsent(
-                new KeySpace(table.id(), partition.temporary()),
-                space -> new Rowsets(table.schema(), new ArrayList<>(), new ArrayList<>()));
-        for (Rowset rowset : partition.rowsets()) {
-            if (addedIds.contains(rowset.id())) {
-                rowsets.added().add(rowset);
-            } else {
-                rowsets.stored().add(rowset);
-                versions.put(partitionId, partition.version());
-            }
-        }
-    }
+    /** Equal keys are in one partition if they include its columns, and otherwise may be in any. */
+private void note(Table table, TableDefinition.UniqueKey key, List<Partition> touched, Set<String> addedIds) {
+ TableSchema schema = table.schema().withKey(KeyModel.DUPLICATE, key.columns());
+ boolean local = schema.exactKeyColumns().containsAll(schema.partitionColumns());
+ Rowsets rowsets = new Rowsets(key.name(), key.primary() ? table.schema() : schema, new ArrayList<>(), new ArrayList<>());
+ for (Partition partition : local ? touched : table.partitions().ofKind(touched.get(0).temporary()).unordered()) {
+  for (Rowset rowset : partition.rowsets()) {
+   if (addedIds.contains(rowset.id())) { rowsets.added().add(rowset); } else { rowsets.stored().add(rowset); versions.put(partition.id(), partition.version()); }
+  }
+ }
+ // The writer of a rowset has checked its primary key.
+ if (!rowsets.added().isEmpty() && !(key.primary() && rowsets.stored().size() + rowsets.added().size() == 1)) { keys.add(rowsets); }
+}
 
     /** Fails if a key repeats or is missing, or a sum overflows. The state that the editor began with must be pinned. */
     void run(Cluster cluster) {
         sums.forEach(check -> check.run(cluster.any()));
-        updates.forEach(check -> check.run(cluster.any()));
-        for (Rowsets rowsets : byTable.values()) {
-            if (rowsets.added().isEmpty()
-                    || rowsets.stored().size() + rowsets.added().size() < 2) {
-                continue;
-            }
-            Tuple key = Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))
-                    .orElse(null);
-            if (key != null) {
-                List<Column> columns = rowsets.schema().columns(rowsets.schema().keyColumns());
-                String text = IntStream.range(0, key.size())
-                        .mapToObj(i -> ValueText.of(key.get(i), columns.get(i).type()))
-                        .collect(Collectors.joining("-"));
-                throw ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + text + "' for key 'PRIMARY'");
-            }
-        }
+updates.forEach(check -> check.run(cluster.any()));
+for (Rowsets rowsets : keys) {
+ Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added())).ifPresent(key -> { throw rowsets.schema().repeated(key, rowsets.keyName()); }); }
     }
 
     boolean metTheSameRowsAs(KeyCheck other) {

@@ -29,15 +29,7 @@ public record SmallInsert(Table table, @Nullable Label label, Set<Integer> weakC
     }
 
     /** Roughly. */
-    long bytes() {
-        long bytes = 0;
-        for (List<Value> row : rows) {
-            for (Value value : row) {
-                bytes += value instanceof Value.Text text
-                        ? text.value().length()
-                        : value instanceof Value.Bytes binary ? binary.value().size() : Long.BYTES;
-            }
-        }
-        return bytes;
-    }
+    long bytes() { return rows.stream().mapToLong(SmallInsert::bytes).sum(); }
+
+static long bytes(List<Value> row) { long bytes = 0; for (Value value : row) { bytes += value instanceof Value.Text text ? text.value().length() : value instanceof Value.Bytes binary ? binary.value().size() : Long.BYTES; } return bytes; }
 }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A receiver writes its files only when its load ends. So a long stream is cut into segments, each a load of its own, all
  * committed as one: a segment's files are written while the next is read, and no spool grows with the stream. A segment
  * ends only once it has enough bytes for each partition that it touches, so shuffled rows do not multiply files.
+ * An overwrite is one segment, since a second would replace the first.
  */
 public final class StreamedLoad implements AutoCloseable {
     private static final long SEGMENT_BYTES = 96L << 20;
@@ -54,7 +55,7 @@ public final class StreamedLoad implements AutoCloseable {
         bytes += batch.size();
         rows += batchRows;
         segments.stream().filter(CompletableFuture::isCompletedExceptionally).forEach(StreamedLoad::await);
-        if (bytes >= Math.max(SEGMENT_BYTES, BYTES_PER_PARTITION * open.partitions())) {
+        if (request.replaces() == LoadRequest.Replaces.NOTHING && bytes >= Math.max(SEGMENT_BYTES, BYTES_PER_PARTITION * open.partitions())) {
             endSegment();
         }
     }

@@ -45,7 +45,7 @@ final class BinaryRow {
             case DOUBLE -> out.fixed(wire.width(), Double.doubleToLongBits(finite(value)));
             case DATE, DATETIME, TIMESTAMP -> dateTime(value.asDateTime().toLocalDateTime(), out);
             case TIME -> time(((Value.Time) value).micros(), out);
-            case NULL, DECIMAL, OLD_DECIMAL, JSON, TINY_BLOB, MEDIUM_BLOB, LONG_BLOB, BLOB, VAR_STRING, STRING ->
+            case NULL, BIT, DECIMAL, OLD_DECIMAL, JSON, TINY_BLOB, MEDIUM_BLOB, LONG_BLOB, BLOB, VAR_STRING, STRING ->
                 out.text(value, type);
         };
     }

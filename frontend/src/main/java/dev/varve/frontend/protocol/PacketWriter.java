@@ -1,4 +1,5 @@
 package dev.varve.frontend.protocol;
+import dev.varve.api.type.Flavor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -102,7 +103,7 @@ final class PacketWriter {
     }
 
     /** A value that is not NULL, as a length-encoded string. */
-    PacketWriter text(Value value, DataType type) {
+    PacketWriter text(Value value, DataType type) { if (type.flavor() instanceof Flavor.Bits bits) { return lengthEncoded(bits.bytesOf(value).toArray()); }
         return value instanceof Value.Bytes bytes
                 ? lengthEncoded(bytes.value().toArray())
                 : lengthEncoded(ValueText.of(value, type));

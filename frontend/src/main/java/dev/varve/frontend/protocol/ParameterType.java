@@ -63,7 +63,7 @@ record ParameterType(WireType wire, boolean unsigned, String name) {
                 case DATE -> Value.of(dateTime(in).toLocalDate());
                 case DATETIME, TIMESTAMP -> Value.of(dateTime(in));
                 case TIME -> time(in);
-                case JSON, TINY_BLOB, MEDIUM_BLOB, LONG_BLOB, BLOB, VAR_STRING, STRING -> string(field);
+                case BIT, JSON, TINY_BLOB, MEDIUM_BLOB, LONG_BLOB, BLOB, VAR_STRING, STRING -> string(field);
             };
         } catch (DateTimeException impossible) {
             throw ErrorCode.BAD_TEMPORAL_VALUE.error(

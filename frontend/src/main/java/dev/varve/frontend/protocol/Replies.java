@@ -52,7 +52,7 @@ final class Replies {
     }
 
     void done(ClientSession.Done done, ClientSession.Status status, boolean more) {
-        beginOk(OK, foundRows ? done.matchedRows() : done.affectedRows(), status, more ? MORE_RESULTS : 0);
+        beginOk(OK, foundRows ? done.matchedRows() : done.affectedRows(), done.insertId().value(), status, more ? MORE_RESULTS : 0);
         if (!done.info().isEmpty()) {
             out.lengthEncoded(done.info());
         }
@@ -124,13 +124,12 @@ final class Replies {
         if (eofPackets) {
             out.begin().fixed(1, EOF).fixed(2, warnings(status)).fixed(2, flags(status) | extraFlags);
         } else {
-            beginOk(EOF, 0, status, extraFlags);
+            beginOk(EOF, 0, 0, status, extraFlags);
         }
         out.end();
     }
 
-    private void beginOk(int header, long affectedRows, ClientSession.Status status, int extraFlags) {
-        long lastInsertId = 0;
+    private void beginOk(int header, long affectedRows, long lastInsertId, ClientSession.Status status, int extraFlags) {
         out.begin()
                 .fixed(1, header)
                 .lengthEncoded(affectedRows)

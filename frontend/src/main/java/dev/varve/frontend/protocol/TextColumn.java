@@ -1,4 +1,5 @@
 package dev.varve.frontend.protocol;
+import dev.varve.api.type.Flavor;
 
 import dev.varve.api.type.Ascii;
 import dev.varve.api.type.DataType;
@@ -40,11 +41,11 @@ final class TextColumn {
         offsets = strings ? vector.getOffsetBuffer() : data;
     }
 
-    /** Writes a cell, or returns false if it must be made into a value: a floating-point number, or a very long decimal. */
+    /** Writes a cell, or returns false if it must be made into a value: a floating-point number, a very long decimal, a YEAR or a BIT. */
     boolean copy(int row, PacketWriter out) {
         if (BitVectorHelper.get(validity, row) == 0) {
             out.fixed(1, TextRows.NULL);
-        } else if (strings) {
+        } else if (!strings && !(type.flavor() instanceof Flavor.Plain)) { return false; } else if (strings) {
             int start = offsets.getInt((long) row * Integer.BYTES);
             out.lengthEncoded(data, start, offsets.getInt((row + 1L) * Integer.BYTES) - start);
         } else {

@@ -17,7 +17,7 @@ enum WireType {
     DATE(10),
     TIME(11),
     DATETIME(12),
-    YEAR(13, 2),
+    YEAR(13, 2), BIT(16),
     JSON(245),
     DECIMAL(246),
     TINY_BLOB(249),
@@ -45,7 +45,7 @@ enum WireType {
         return number;
     }
 
-    /** Other types, such as BIT and ENUM, travel as strings. */
+    /** Other types, such as ENUM, travel as strings. */
     static WireType of(int number) {
         return Arrays.stream(values())
                 .filter(type -> type.number == number)

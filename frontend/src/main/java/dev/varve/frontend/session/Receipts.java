@@ -62,18 +62,18 @@ final class Receipts {
         return new Pending.Step(table, editor -> {
             if (lapsed.getAsBoolean()) {
                 throw lapsed();
-            } else if (!keep(editor, id, done.affectedRows(), done.matchedRows())) {
+            } else if (!keep(editor, id, done)) {
                 throw ErrorCode.INVALID.error("Another attempt of this write has ended first");
             }
         });
     }
 
     /** False if the write has a receipt already, or a later one has. */
-    private static boolean keep(CatalogEditor editor, WriteId id, long affectedRows, long matchedRows) {
+    private static boolean keep(CatalogEditor editor, WriteId id, Done done) {
         Ledger.Receipt last = editor.ledger().current().receipts().get(id.client());
         boolean first = last == null || last.sequence() < id.sequence();
         if (first) {
-            editor.ledger().keepReceipt(id.client(), id.sequence(), affectedRows, matchedRows);
+            editor.ledger().keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows(), done.insertId());
         }
         return first;
     }
@@ -128,7 +128,7 @@ final class Receipts {
         try {
             outcome = services.catalog()
                     .commit(editor -> new Outcome(
-                            keep(editor, id, VOID, VOID),
+                            keep(editor, id, new Done(VOID, "")),
                             requireNonNull(editor.ledger().current().receipts().get(id.client()))));
         } catch (VarveException unreachable) {
             throw unknown(unreachable);
@@ -137,7 +137,7 @@ final class Receipts {
         if (last.sequence() != id.sequence()) {
             throw unknown(failure);
         } else if (last.affectedRows() != VOID) {
-            return new Done(last.affectedRows(), last.matchedRows(), "");
+            return new Done(last.affectedRows(), last.matchedRows(), "", last.insertId());
         } else if (!outcome.first()) {
             throw failedBefore();
         }

@@ -125,7 +125,10 @@ public final class StatementContext implements PlanContext {
                 services.history().nextPass());
     }
 
-    /** For the partition history. */
+    /** The same statement, with some of its own work in view. */
+public StatementContext seeing(CatalogState later) { return new StatementContext(services, sessions, () -> later, session, cancellation, warnings, now); }
+
+/** For the partition history. */
     public PartitionEvent.Cause cause(String verb) {
         return new PartitionEvent.Cause(verb, account());
     }

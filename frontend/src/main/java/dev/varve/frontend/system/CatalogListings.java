@@ -75,7 +75,7 @@ record CatalogListings(Show show, StatementContext context) {
         TableBuilder<ColumnInfo> columns =
                 new TableBuilder<ColumnInfo>().text("Field", ColumnInfo::name).text("Type", ColumnInfo::type);
         if (show.full()) {
-            columns.text("Collation", info -> info.ifText(Charsets.COLLATION));
+            columns.text("Collation", ColumnInfo::collation);
         }
         columns.text("Null", ColumnInfo::nullable)
                 .text("Key", ColumnInfo::key)
@@ -89,22 +89,17 @@ record CatalogListings(Show show, StatementContext context) {
     }
 
     MemoryTable keys() {
-        return new TableBuilder<ColumnInfo>()
-                .text("Table", info -> info.table().name())
-                .number("Non_unique", info -> 0)
-                .always("PRIMARY", "Key_name")
-                .number("Seq_in_index", ColumnInfo::position)
-                .text("Column_name", ColumnInfo::name)
+        return new TableBuilder<KeyInfo>().text("Table", info -> info.table().name()).number("Non_unique", KeyInfo::nonUnique).text("Key_name", KeyInfo::name).number("Seq_in_index", KeyInfo::position).text("Column_name", info -> info.column().name())
                 .always("A", "Collation")
                 .number("Cardinality", info -> info.table().partitions().rows())
                 .number("Sub_part", info -> null)
                 .always(null, "Packed")
-                .text("Null", info -> info.column().nullable() ? "YES" : "")
+                .text("Null", KeyInfo::nullable)
                 .always("BTREE", "Index_type")
                 .always("", "Comment", "Index_comment")
                 .always("YES", "Visible")
                 .always(null, "Expression")
-                .build(ColumnInfo.ofPrimaryKey(table()));
+                .build(KeyInfo.of(table()));
     }
 
     MemoryTable partitions(boolean temporary) {

@@ -1,4 +1,5 @@
 package dev.varve.frontend.system;
+import dev.varve.api.type.Flavor;
 
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -24,13 +25,7 @@ record ColumnInfo(Table table, Column column, int position) {
         return IntStream.range(0, columns.size()).mapToObj(i -> new ColumnInfo(table, columns.get(i), i + 1));
     }
 
-    /** The columns of the key, numbered within it, if no two rows share it. */
-    static Stream<ColumnInfo> ofPrimaryKey(Table table) {
-        List<Column> key = table.schema().keyModel() == KeyModel.DUPLICATE
-                ? List.of()
-                : table.schema().columns(table.schema().keyColumns());
-        return IntStream.range(0, key.size()).mapToObj(i -> new ColumnInfo(table, key.get(i), i + 1));
-    }
+    
 
     String name() {
         return column.name();
@@ -49,11 +44,7 @@ record ColumnInfo(Table table, Column column, int position) {
     }
 
     String key() {
-        return table.schema().keyModel() != KeyModel.DUPLICATE
-                        && table.schema().keyColumns().contains(column.id())
-                ? "PRI"
-                : "";
-    }
+        return KeyInfo.of(table).filter(key -> key.column().id() == column.id()).map(KeyInfo::mark).filter(mark -> !mark.isEmpty()).findFirst().orElse(""); }
 
     /** What an account may do with it. */
     String privileges(Access access) {
@@ -67,34 +58,29 @@ record ColumnInfo(Table table, Column column, int position) {
     }
 
     String extra() {
-        return column.defaultValue() instanceof Column.Default.CurrentTimestamp
-                ? "DEFAULT_GENERATED"
-                : Objects.toString(column.merge(), "");
-    }
+        return Stream.of(column.isAutoIncrement() ? "auto_increment" : "", column.defaultValue() instanceof Column.Default.CurrentTimestamp ? "DEFAULT_GENERATED" : "",
+ column.stampsUpdates() ? "on update " + DdlPrinter.clock(column) : "", Objects.toString(column.merge(), "")).filter(part -> !part.isEmpty()).collect(Collectors.joining(" ")); }
 
-    @Nullable
-    String ifText(String value) {
-        return kind().isText() ? value : null;
-    }
+    @Nullable String charset() { return kind().isText() ? column.type().collation().charset() : null; }
 
-    @Nullable
-    Integer length() {
+@Nullable String collation() { return kind().isText() ? column.type().collation().sql() : null; }
+
+    @Nullable Long length() {
         if (kind() == TypeKind.TEXT || kind() == TypeKind.BLOB) {
-            return 65_535;
+            return column.type().flavor() instanceof Flavor.Sized ? column.type().mostBytes() : 65_535;
         }
-        return kind().isText() || kind().isBinary() ? column.type().length() : null;
-    }
+        return kind().isText() || kind().isBinary() ? Long.valueOf(column.type().length()) : null; }
 
     @Nullable
-    Integer octets() {
+    Long octets() {
         return kind() == TypeKind.CHAR || kind() == TypeKind.VARCHAR
-                ? Integer.valueOf(4 * column.type().length())
+                ? Long.valueOf(4L * column.type().length())
                 : length();
     }
 
     @Nullable
     Integer precision() {
-        return switch (kind()) {
+        if (!(column.type().flavor() instanceof Flavor.Plain)) { return column.type().flavor() instanceof Flavor.Bits bits ? bits.width() : null; } return switch (kind()) {
             case BOOLEAN, TINYINT -> 3;
             case SMALLINT -> 5;
             case MEDIUMINT -> 7;
@@ -110,7 +96,7 @@ record ColumnInfo(Table table, Column column, int position) {
 
     @Nullable
     Integer scale() {
-        return kind().isInteger() || kind() == TypeKind.DECIMAL ? column.type().scale() : null;
+        return (kind().isInteger() && column.type().flavor() instanceof Flavor.Plain) || kind() == TypeKind.DECIMAL ? column.type().scale() : null;
     }
 
     @Nullable

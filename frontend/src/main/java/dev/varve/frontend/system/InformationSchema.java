@@ -46,16 +46,14 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                     Map.entry("TABLE_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
                             .at(Privilege.Depth.TABLE)),
                     Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
-                    Map.entry("STATISTICS", InformationSchema::statistics),
-                    Map.entry("KEY_COLUMN_USAGE", InformationSchema::keyColumnUsage),
-                    Map.entry("TABLE_CONSTRAINTS", InformationSchema::constraints),
+                    Map.entry("STATISTICS", schema -> new KeyTables(schema.snapshot).statistics()),Map.entry("KEY_COLUMN_USAGE", schema -> new KeyTables(schema.snapshot).columnUsage()),Map.entry("TABLE_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).constraints()),Map.entry("REFERENTIAL_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).references()),Map.entry("CHECK_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).checks()),
                     Map.entry("KEYWORDS", schema -> new TableBuilder<String>()
                             .text("WORD", word -> word)
                             .number("RESERVED", word -> 1)
                             .build(Keywords.RESERVED.stream().sorted())),
                     Map.entry(
                             "COLLATIONS",
-                            schema -> Collation.collations(
+                            schema -> CollationInfo.collations(
                                     "COLLATION_NAME",
                                     "CHARACTER_SET_NAME",
                                     "ID",
@@ -63,10 +61,10 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                                     "IS_COMPILED",
                                     "SORTLEN",
                                     "PAD_ATTRIBUTE")),
-                    Map.entry("COLLATION_CHARACTER_SET_APPLICABILITY", schema -> Collation.applicability()),
+                    Map.entry("COLLATION_CHARACTER_SET_APPLICABILITY", schema -> CollationInfo.applicability()),
                     Map.entry(
                             "CHARACTER_SETS",
-                            schema -> Collation.characterSets(
+                            schema -> CollationInfo.characterSets(
                                     "CHARACTER_SET_NAME", "DEFAULT_COLLATE_NAME", "DESCRIPTION", "MAXLEN"))));
 
     public InformationSchema(StatementContext context) {
@@ -184,14 +182,13 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .number(label.next(), table -> 0)
                 .number(label.next(), table -> 0)
                 .number(label.next(), table -> 0)
-                .number(label.next(), table -> null)
-                .time(label.next(), zone, Table::created)
+                .number(label.next(), table -> table.schema().autoIncrement().map(column -> table.definition().nextNumber()).orElse(null)).time(label.next(), zone, Table::created)
                 .time(label.next(), zone, table -> table.partitions().all().stream()
                         .map(Partition::updated)
                         .max(Comparator.naturalOrder())
                         .orElse(null))
                 .time(label.next(), zone, table -> null)
-                .always(Charsets.COLLATION, label.next())
+                .text(label.next(), table -> table.definition().collation().sql())
                 .number(label.next(), table -> null)
                 .text(label.next(), table -> table.isPartitioned() ? "partitioned" : "")
                 .nullFor(table -> false)
@@ -214,8 +211,8 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .number("NUMERIC_PRECISION", ColumnInfo::precision)
                 .number("NUMERIC_SCALE", ColumnInfo::scale)
                 .number("DATETIME_PRECISION", ColumnInfo::timePrecision)
-                .text("CHARACTER_SET_NAME", info -> info.ifText(Charsets.CHARSET))
-                .text("COLLATION_NAME", info -> info.ifText(Charsets.COLLATION))
+                .text("CHARACTER_SET_NAME", ColumnInfo::charset)
+                .text("COLLATION_NAME", ColumnInfo::collation)
                 .text("COLUMN_TYPE", ColumnInfo::type)
                 .text("COLUMN_KEY", ColumnInfo::key)
                 .text("EXTRA", ColumnInfo::extra)
@@ -287,51 +284,5 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                         .map(property -> new Item(table, property))));
     }
 
-    private MemoryTable statistics() {
-        return about(ColumnInfo::table)
-                .number("NON_UNIQUE", info -> 0)
-                .text("INDEX_SCHEMA", info -> info.table().database())
-                .always("PRIMARY", "INDEX_NAME")
-                .number("SEQ_IN_INDEX", ColumnInfo::position)
-                .text("COLUMN_NAME", ColumnInfo::name)
-                .always("A", "COLLATION")
-                .number("CARDINALITY", info -> info.table().partitions().rows())
-                .number("SUB_PART", info -> null)
-                .always(null, "PACKED")
-                .text("NULLABLE", info -> info.column().nullable() ? "YES" : "")
-                .always("BTREE", "INDEX_TYPE")
-                .always("", "COMMENT", "INDEX_COMMENT")
-                .always("YES", "IS_VISIBLE")
-                .always(null, "EXPRESSION")
-                .build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
-    }
-
-    private static TableBuilder<ColumnInfo> constraint() {
-        return new TableBuilder<ColumnInfo>()
-                .always(CATALOG, "CONSTRAINT_CATALOG")
-                .text("CONSTRAINT_SCHEMA", info -> info.table().database())
-                .always("PRIMARY", "CONSTRAINT_NAME");
-    }
-
-    private MemoryTable keyColumnUsage() {
-        return constraint()
-                .always(CATALOG, "TABLE_CATALOG")
-                .text("TABLE_SCHEMA", info -> info.table().database())
-                .text("TABLE_NAME", info -> info.table().name())
-                .text("COLUMN_NAME", ColumnInfo::name)
-                .number("ORDINAL_POSITION", ColumnInfo::position)
-                .number("POSITION_IN_UNIQUE_CONSTRAINT", info -> null)
-                .always(null, "REFERENCED_TABLE_SCHEMA", "REFERENCED_TABLE_NAME", "REFERENCED_COLUMN_NAME")
-                .build(snapshot.tables().flatMap(ColumnInfo::ofPrimaryKey));
-    }
-
-    private MemoryTable constraints() {
-        return constraint()
-                .text("TABLE_SCHEMA", info -> info.table().database())
-                .text("TABLE_NAME", info -> info.table().name())
-                .always("PRIMARY KEY", "CONSTRAINT_TYPE")
-                .always("YES", "ENFORCED")
-                .build(snapshot.tables()
-                        .flatMap(table -> ColumnInfo.ofPrimaryKey(table).limit(1)));
-    }
+    
 }

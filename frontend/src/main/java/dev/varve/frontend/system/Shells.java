@@ -51,7 +51,7 @@ public final class Shells {
                 database,
                 name,
                 created,
-                new TableDefinition(schema, new Partitioning.None(), false, null, false, List.of(), List.of(), ""),
+                TableDefinition.of(schema),
                 Partitions.EMPTY);
     }
 

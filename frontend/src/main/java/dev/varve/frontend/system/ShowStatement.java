@@ -123,8 +123,8 @@ public record ShowStatement(
                         "collation_connection",
                         "Database Collation");
             case COLLATION ->
-                Collation.collations("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
-            case CHARSET -> Collation.characterSets("Charset", "Default collation", "Description", "Maxlen");
+                CollationInfo.collations("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
+            case CHARSET -> CollationInfo.characterSets("Charset", "Default collation", "Description", "Maxlen");
             case ENGINES -> ServerTables.engines(label -> label);
             case PLUGINS -> ServerTables.plugins("Name", "Status", "Type", "Library", "License");
             case EVENTS ->

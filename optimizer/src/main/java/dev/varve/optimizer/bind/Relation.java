@@ -1,4 +1,5 @@
 package dev.varve.optimizer.bind;
+import dev.varve.optimizer.rex.Collations;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
@@ -67,7 +68,9 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
             for (RexNode conjunct : RelOptUtil.conjunctions(condition)) {
                 for (int side = 0; side < 2 && conjunct.isA(SqlKind.EQUALS); side++) {
                     RexNode other = Rex.operand(conjunct, 1 - side);
-                    if (Rex.operand(conjunct, side) instanceof RexInputRef field && Rex.isMovable(other)) {
+                    RexNode one = Rex.operand(conjunct, side);
+RexNode text = Collations.textOf(one);
+if ((Collations.identity(text).equals(one) ? text : one) instanceof RexInputRef field && Rex.isMovable(other)) {
                         found.add(new Dependency(
                                 RelOptUtil.InputFinder.bits(other), ImmutableBitSet.of(field.getIndex())));
                     }

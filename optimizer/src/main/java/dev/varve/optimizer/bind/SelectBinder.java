@@ -284,7 +284,7 @@ final class SelectBinder {
         }
         RelNode rel = BoundQuery.project(input, projected, names);
         rel = distinct
-                ? LogicalAggregate.create(rel, List.of(), ImmutableBitSet.range(projected.size()), null, List.of())
+                ? Grouping.distinct(rel)
                 : rel;
         rel = ordering.apply(rel, sortKeys.stream().map(projected::indexOf).toList());
         if (projected.size() > values.size()) {

@@ -1,4 +1,5 @@
 package dev.varve.optimizer.bind;
+import dev.varve.optimizer.rex.Collations;
 
 import static java.util.Objects.requireNonNull;
 
@@ -58,7 +59,7 @@ final class WindowBinder {
         String over = keys(
                         "PARTITION BY ",
                         partition.stream()
-                                .map(key -> operand(expressions.value(SyntaxNode.unwrap(key))))
+                                .map(key -> operand(Collations.identity(expressions.value(SyntaxNode.unwrap(key)))))
                                 .toList())
                 + keys(
                         " ORDER BY ",

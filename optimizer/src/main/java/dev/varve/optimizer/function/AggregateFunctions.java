@@ -1,4 +1,5 @@
 package dev.varve.optimizer.function;
+import dev.varve.optimizer.rex.Collations;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
@@ -31,17 +32,7 @@ public final class AggregateFunctions {
         all.aggregate("COUNT", "[value], ...", AggregateFunctions::count);
         all.aggregate("SUM", "number", (call, rows) -> sum(Numbers.number(call.get(0)), rows));
         all.aggregate("AVG", "number", AggregateFunctions::average);
-        all.aggregate(
-                "MIN, MAX",
-                "value",
-                (call, rows) -> call.type(0).kind() == TypeKind.JSON
-                        ? rows.call(
-                                "ARG_" + call.name(),
-                                Types.JSON,
-                                "arg_" + call.name(),
-                                call.get(0),
-                                JsonValues.sortKey(call.get(0)))
-                        : rows.call(call.name(), call.type(0), call.name(), call.get(0)));
+        all.aggregate("MIN, MAX", "value", AggregateFunctions::extreme);
         all.aggregate(
                         "MIN_BY, MAX_BY",
                         "value, key",
@@ -62,7 +53,7 @@ public final class AggregateFunctions {
                         "APPROX_COUNT_DISTINCT, NDV",
                         "value",
                         (call, rows) ->
-                                rows.template(call.name(), DataType.BIGINT, "count(DISTINCT $0)", call.values()))
+                                rows.template(call.name(), DataType.BIGINT, "count(DISTINCT $0)", identities(call)))
                 .fromDoris("`COUNT(DISTINCT value)`, which is exact.");
         all.aggregate(
                 "BIT_AND, BIT_OR, BIT_XOR",
@@ -122,7 +113,17 @@ public final class AggregateFunctions {
         });
     }
 
-    private static void statistic(Functions all, String names, String function) {
+    /** An ENUM is compared by its text here, although it sorts by its place. */
+private static RexNode extreme(Arguments call, Aggregation rows) {
+ RexNode value = call.get(0);
+ DataType type = call.type(0).kind().isText() ? call.type(0).plain() : call.type(0);
+ RexNode key = type.kind() == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.keys(List.of(value)).get(0);
+ return key.equals(value) ? rows.call(call.name(), type, call.name(), value) : rows.call("ARG_" + call.name(), type, "arg_" + call.name(), value, key);
+}
+
+private static List<RexNode> identities(Arguments call) { return call.values().stream().map(Collations::identity).toList(); }
+
+private static void statistic(Functions all, String names, String function) {
         all.aggregate(
                 names,
                 "real",
@@ -146,14 +147,13 @@ public final class AggregateFunctions {
             return rows.template(
                     "COUNT_DISTINCT",
                     DataType.BIGINT,
-                    "count(DISTINCT row(" + Rex.placeholders(0, call.size(), ", ") + ")) FILTER (WHERE " + whole + ")",
-                    call.values());
+                    "count(DISTINCT row(" + Rex.placeholders(0, call.size(), ", ") + ")) FILTER (WHERE " + whole + ")", identities(call));
         }
         Value constant = call.size() == 0 ? null : Rex.valueOf(call.get(0));
         boolean everyRow = call.size() == 0 || (constant != null && !constant.isNull() && !rows.distinct());
         return everyRow
                 ? rows.call("COUNT", DataType.BIGINT, "count")
-                : rows.call("COUNT", DataType.BIGINT, "count", call.get(0));
+                : rows.call("COUNT", DataType.BIGINT, "count", rows.distinct() ? Collations.identity(call.get(0)) : call.get(0));
     }
 
     private static RexNode sum(RexNode number, Aggregation rows) {
@@ -228,10 +228,11 @@ public final class AggregateFunctions {
                                 ? ", '" + order.get(i).direction().strip() + "'"
                                 : order.get(i).direction()))
                 .collect(Collectors.joining(", "));
-        String template = rows.distinct()
-                ? "list_aggregate(list_transform(list_sort(list(DISTINCT {'key': create_sort_key(" + keys
-                        + "), 'text': $0})), lambda item: item['text']), 'string_agg', " + separator + ")"
-                : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
-        return rows.template("GROUP_CONCAT", DataType.TEXT, template, operands);
+        String sorted = "list_sort(list(DISTINCT {'key': create_sort_key(" + keys + "), 'text': $0}))";
+// Spellings that a collation takes for one have one key, and so end up side by side.
+String distinct = parts.stream().noneMatch(part -> Collations.of(part).ignoresCase()) ? sorted
+  : "list_transform([" + sorted + "], lambda items: list_filter(items, lambda item, i: i = 1 OR items[i - 1]['key'] <> item['key']))[1]";
+String template = rows.distinct() ? "list_aggregate(list_transform(" + distinct + ", lambda item: item['text']), 'string_agg', " + separator + ")" : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
+        return rows.template("GROUP_CONCAT", DataType.TEXT.with(Collations.among(parts)), template, operands);
     }
 }

@@ -1,4 +1,6 @@
 package dev.varve.optimizer.function;
+import dev.varve.optimizer.rex.Collations;
+import dev.varve.api.type.Collation;
 
 import static dev.varve.optimizer.function.Functions.MANY;
 
@@ -158,11 +160,9 @@ public final class ControlFunctions {
                                 .map(value -> asDate(call, value))
                                 .toList()
                         : type.kind() == TypeKind.JSON ? call.as(Parameter.TEXT) : call.values());
-        RexNode found = Rex.strict(
-                call.name(),
-                Rex.type(values.get(0)),
-                call.name() + "(" + Rex.placeholders(0, call.size(), ", ") + ")",
-                values);
+        Collation collation = Collations.of(values.get(0));
+String each = IntStream.range(0, call.size()).mapToObj(i -> collation.ignoresCase() ? "{'key': " + collation.keySql("$" + i) + ", 'place': " + (call.name().equals("LEAST") ? i : -i) + ", 'text': $" + i + "}" : "$" + i).collect(Collectors.joining(", "));
+RexNode found = Rex.strict(call.name(), Rex.type(values.get(0)), call.name() + "(" + each + ")" + (collation.ignoresCase() ? "['text']" : ""), values);
         boolean days = asDates
                 && call.values().stream()
                         .noneMatch(value -> Types.isTemporal(Rex.type(value)) && Rex.kind(value) != TypeKind.DATE);

@@ -1,4 +1,7 @@
 package dev.varve.optimizer.function;
+import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Conversions;
+import dev.varve.api.type.Collation;
 
 import static dev.varve.optimizer.function.Parameter.BYTES;
 import static dev.varve.optimizer.function.Parameter.INTEGER;
@@ -119,8 +122,8 @@ final class EncodingFunctions {
                                         : "'^(.{4})(.{4})(.{8})(.{4})', '\\3-\\2-\\1-\\4-'")
                                 + ") END",
                         call.get(0, BYTES)));
-        all.scalar("CHARSET", "value", call -> Rex.of(hasCharacters(call) ? "utf8mb4" : "binary"));
-        all.scalar("COLLATION", "value", call -> Rex.of(hasCharacters(call) ? "utf8mb4_0900_bin" : "binary"));
+        all.scalar("CHARSET", "value", call -> Rex.of(hasCharacters(call) ? call.type(0).collation().charset() : "binary"));
+        all.scalar("COLLATION", "value", call -> Rex.of(hasCharacters(call) ? call.type(0).collation().sql() : "binary"));
         all.syntax("CONVERT", "value USING charset")
                 .note("Or `value, type`. The character set is `utf8mb4`, `utf8mb3` or `binary`.");
         all.scalar("UUID", "", call -> Rex.random("UUID", STRING, "uuid()"));
@@ -132,7 +135,7 @@ final class EncodingFunctions {
         return Routines.call(
                 Routine.CONV,
                 STRING,
-                Texts.text(literal ? Numbers.number(value) : value),
+                Texts.text(literal || Rex.kind(value).isInteger() ? Numbers.number(value) : value),
                 literal ? Rex.of(10) : from,
                 to);
     }
@@ -142,24 +145,13 @@ final class EncodingFunctions {
         if (!charset.equals("binary") && !charset.startsWith("utf8")) {
             throw VarveException.notSupported("character set " + charset);
         }
-        return charset.equals("binary") ? call.get(0, BYTES) : Texts.text(call.get(0));
-    }
+        return charset.equals("binary") ? call.get(0, BYTES) : Conversions.to(call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.BYTES)); }
 
     private static RexNode collate(Arguments call) {
-        String collation = call.constantText(1);
-        RexNode text = Texts.text(call.get(0));
-        if (collation.equals("binary") || collation.matches("utf8\\w*_bin")) {
-            return text;
-        } else if (!collation.matches("utf8(mb[34])?_(general|unicode|unicode_520|0900_ai)_ci")) {
-            throw VarveException.notSupported("collation " + collation);
-        }
-        return Rex.call(Comparisons.CASELESS, STRING, "$0", text);
-    }
+        return Collations.explicit(Texts.text(call.get(0)), Collation.named(call.constantText(1))); }
 
     private static boolean hasCharacters(Arguments call) {
-        if (Rex.isCall(call.get(0), Comparisons.CASELESS)) {
-            throw VarveException.notSupported(call.name() + " of a COLLATE");
-        }
+        
         return call.type(0).kind().isText() || call.type(0).kind() == TypeKind.JSON;
     }
 }

@@ -1,4 +1,5 @@
 package dev.varve.optimizer.function;
+import dev.varve.optimizer.rex.Collations;
 
 import static dev.varve.optimizer.function.Parameter.TEXT;
 import static java.util.Objects.requireNonNull;
@@ -90,6 +91,7 @@ final class PatternFunctions {
                 "REGEXP_REPLACE",
                 "text, pattern, replacement, [start], [occurrence], [flags]",
                 PatternFunctions::replace);
+ all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE");
     }
 
     private static RexNode like(Arguments call) {
@@ -105,8 +107,9 @@ final class PatternFunctions {
         if (escape.length() > 1) {
             throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to ESCAPE");
         }
-        List<RexNode> operands =
-                new ArrayList<>(Comparisons.collated(List.of(Texts.text(call.get(0)), Texts.text(call.get(1)))));
+        List<RexNode> texts = List.of(Texts.text(call.get(0)), Texts.text(call.get(1)));
+List<RexNode> operands = new ArrayList<>(Collations.letters(texts));
+escape = Collations.among(texts).letters(escape);
         if (escape.isEmpty()
                 || (Rex.valueOf(operands.get(1)) instanceof Value.Text pattern
                         && !pattern.value().contains(escape))) {
@@ -126,7 +129,7 @@ final class PatternFunctions {
         if (call.type(0).kind().isBinary() || call.type(1).kind().isBinary()) {
             throw VarveException.notSupported("regular expressions on binary strings");
         }
-        StringBuilder flags = new StringBuilder();
+        StringBuilder flags = new StringBuilder(Collations.among(call.values().subList(0, 2)).ignoresCase() ? "(?i)" : "");
         for (String flag : matchType < call.size()
                 ? call.constantText(matchType)
                         .chars()

@@ -1,4 +1,5 @@
 package dev.varve.optimizer.function;
+import dev.varve.api.VarveException;
 
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.rex.Notation;
@@ -22,8 +23,10 @@ final class SessionFunctions {
         declare(all, "ROW_COUNT", session -> Rex.of(session.lastRowCount()));
         // There are no roles.
         declare(all, "CURRENT_ROLE", session -> Rex.of("NONE"));
-        // No column can be AUTO_INCREMENT, so no id has ever been generated.
-        declare(all, "LAST_INSERT_ID", session -> Rex.of(0));
+        all.scalar("LAST_INSERT_ID", "[column]", call -> {
+ if (call.size() > 0) { throw VarveException.notSupported("LAST_INSERT_ID(value), other than as id = LAST_INSERT_ID(id) in ON DUPLICATE KEY UPDATE"); }
+ return Rex.constant(call.context().session().systemVariable("last_insert_id", false), Notation.PLAIN);
+}).note("With a column only as `id = LAST_INSERT_ID(id)` in `ON DUPLICATE KEY UPDATE`.");
     }
 
     private static void declare(Functions all, String names, Function<PlanContext, RexNode> answer) {

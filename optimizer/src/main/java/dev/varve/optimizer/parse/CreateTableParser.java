@@ -1,4 +1,5 @@
 package dev.varve.optimizer.parse;
+import dev.varve.optimizer.statement.CreateTable.PartitionBy;
 
 import dev.varve.api.table.KeyModel;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
@@ -21,8 +22,7 @@ final class CreateTableParser {
 
     private final Tokens in;
     private final List<CreateTable.ColumnSpec> columns = new ArrayList<>();
-    private final List<CreateTable.Key> keys = new ArrayList<>();
-    private final List<Index> indexes = new ArrayList<>();
+    private final KeyParser keys;
     private final List<Property> properties = new ArrayList<>();
     private final TextOptionsParser text;
     private @Nullable String engine;
@@ -33,7 +33,7 @@ final class CreateTableParser {
 
     CreateTableParser(Tokens in) {
         this.in = in;
-        text = new TextOptionsParser(in);
+        text = new TextOptionsParser(in); keys = new KeyParser(in);
     }
 
     Ddl createTable() {
@@ -62,10 +62,7 @@ final class CreateTableParser {
         return new CreateTable(
                 table,
                 ifNotExists,
-                columns,
-                keys,
-                indexes,
-                engine,
+                columns, keys.keys, keys.indexes, keys.constraints, keys.firstNumber, engine,
                 text.options(),
                 comment,
                 partitionBy,
@@ -80,45 +77,15 @@ final class CreateTableParser {
                 || (in.at("(") && (in.peek(1).is("SELECT") || in.peek(1).is("WITH")));
     }
 
-    private void element() {
-        if (in.accept("CONSTRAINT") && in.peek().isName()) {
-            in.next();
-        }
-        in.refuseAny("", "UNIQUE", "FOREIGN", "CHECK", "FULLTEXT", "SPATIAL");
-        if (in.accept("PRIMARY", "KEY")) {
-            keys.add(new CreateTable.Key(KeyModel.CHECKED, index().columns()));
-        } else if (in.acceptAny("INDEX", "KEY")) {
-            indexes.add(index());
-        } else {
-            columns.add(new ColumnParser(in)
-                    .column(name -> keys.add(new CreateTable.Key(KeyModel.CHECKED, List.of(name)))));
-        }
-    }
-
-    private Index index() {
-        String name = in.peek().isName() ? in.name() : null;
-        String using = in.accept("USING") ? in.word() : null;
-        List<String> indexed = in.parenthesizedList(() -> {
-            String column = in.name();
-            if (in.at("(")) {
-                in.parenthesized(in::unsignedInt);
-            }
-            in.acceptAny("ASC", "DESC");
-            return column;
-        });
-        using = in.accept("USING") ? in.word() : using;
-        List<Property> options = in.accept("PROPERTIES") || in.at("(") ? DdlParser.properties(in) : List.of();
-        return new Index(
-                name == null ? indexed.get(0) : name, indexed, using, options, in.accept("COMMENT") ? in.string() : "");
-    }
+    private void element() { if (!keys.acceptItem()) { columns.add(new ColumnParser(in).column(keys)); } }
 
     private void clause() {
-        in.refuseAny("", "AUTO_INCREMENT", "ROLLUP", "CLUSTER", "TABLESPACE");
+        in.refuseAny("", "ROLLUP", "CLUSTER", "TABLESPACE");
         if (in.peek(1).is("KEY") && in.acceptAny("DUPLICATE", "UNIQUE", "PRIMARY", "AGGREGATE")) {
             KeyModel model = KeyModel.valueOf(in.last().keyword);
             in.next();
-            keys.add(new CreateTable.Key(model, in.names()));
-        } else if (in.at("ENGINE") || in.at("COMMENT") || TUNING.contains(in.peek().keyword)) {
+            keys.keys.add(new CreateTable.Key(model, in.names()));
+        } else if (in.at("ENGINE") || in.at("AUTO_INCREMENT") || in.at("COMMENT") || TUNING.contains(in.peek().keyword)) {
             option(in.word());
         } else if (partitionBy == null && (in.at("PARTITION") || in.at("AUTO"))) {
             partitionBy = new PartitionParser(in).partitionBy();
@@ -137,7 +104,8 @@ final class CreateTableParser {
         in.accept("=");
         switch (name) {
             case "ENGINE" -> engine = in.nameOrString();
-            case "COMMENT" -> comment = in.string();
+            case "AUTO_INCREMENT" -> keys.firstNumber = in.unsignedLong();
+case "COMMENT" -> comment = in.string();
             default -> {
                 if (in.peek().isNumber()) {
                     in.next();

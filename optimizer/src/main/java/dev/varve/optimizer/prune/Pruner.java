@@ -25,7 +25,7 @@ import org.apache.calcite.rex.RexNode;
  * then by the keys of the tables that they are {@link JoinPruning joined} with.
  *
  * <p>In a table that merges, only key columns prune. A rowset whose other columns fail the condition may still hold the
- * newest version of a key, and skipping it would bring an older one back.
+ * newest version of a key, and skipping it would bring an older one back. So may one with another spelling of a collated key.
  */
 public final class Pruner {
     private final PlanContext context;
@@ -98,7 +98,7 @@ public final class Pruner {
 
     static Domain domain(Rowset rowset, TableSchema schema, int position) {
         Column column = schema.columns().get(position);
-        return schema.keyModel().merges() && !schema.keyColumns().contains(column.id())
+        return schema.keyModel().merges() && (column.isCollated() || !schema.keyColumns().contains(column.id()))
                 ? Domain.ANY
                 : Domain.of(rowset.stats(column));
     }

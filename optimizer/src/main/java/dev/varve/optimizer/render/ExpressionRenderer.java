@@ -59,8 +59,6 @@ final class ExpressionRenderer implements Dialect.Expressions {
             return cast(queries.literal(call), Rex.type(call));
         } else if (operator instanceof OuterValue outer) {
             return queries.outerValue(outer.index());
-        } else if (Rex.isCall(call, Comparisons.CASELESS)) {
-            throw VarveException.notSupported("a collation that ignores case, other than in comparisons and ORDER BY");
         }
         boolean compares = call.isA(SqlKind.BINARY_COMPARISON) || Rex.isCall(call, Comparisons.IN);
         List<String> operands = call.getOperands().stream()

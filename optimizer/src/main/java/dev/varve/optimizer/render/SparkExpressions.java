@@ -93,7 +93,7 @@ record SparkExpressions(QueryRenderer queries, IntFunction<String> fields, Unary
             throw SparkDialect.refused("the window function " + operator.getName());
         } else if (operator instanceof Scalar scalar) {
             String template = SparkTemplates.of(scalar.template(), call)
-                    .filter(found -> scalar.isDeterministic() && !Rex.isCall(call, Comparisons.CASELESS))
+                    .filter(found -> scalar.isDeterministic() )
                     .orElseThrow(() -> SparkDialect.refused(scalar.getName()));
             return ExpressionRenderer.fill(
                     template,

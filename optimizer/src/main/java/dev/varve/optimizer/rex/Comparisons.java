@@ -1,4 +1,5 @@
 package dev.varve.optimizer.rex;
+import dev.varve.api.type.Flavor;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,8 +33,7 @@ public final class Comparisons {
     /** The name of the predicate on a text, a pattern and, unless the pattern is known to lack it, an escape character. */
     public static final String LIKE = "LIKE";
 
-    /** The name of the call that marks text with a collation that ignores case and accents.  Only comparisons and sorting take it. */
-    public static final String CASELESS = "COLLATE";
+    
 
     private static final Map<String, SqlOperator> OPERATORS = Map.of(
             "=",
@@ -72,7 +72,8 @@ public final class Comparisons {
                                 + " value: '" + ValueText.of(text) + "'");
             }
         }
-        return Rex.predicate(requireNonNull(OPERATORS.get(operator)), comparable(collated(operands)));
+        boolean equality = operator.equals("=") || operator.equals("<>") || operator.equals("<=>");
+return Rex.predicate(requireNonNull(OPERATORS.get(operator)), equality ? equatable(operands) : comparable(operands));
     }
 
     /** Compares rows of equal width: for order, by the first place where they differ. */
@@ -98,7 +99,7 @@ public final class Comparisons {
                 && Rex.kind(Rex.isFixed(low) ? high : low).isNumeric()) {
             throw VarveException.notSupported("a date BETWEEN a constant and a computed number");
         }
-        List<RexNode> all = comparable(collated(withoutJson(List.of(value, low, high))));
+        List<RexNode> all = comparable(withoutJson(List.of(value, low, high)));
         return Rex.and(List.of(compare(">=", all.get(0), all.get(1)), compare("<=", all.get(0), all.get(2))));
     }
 
@@ -116,7 +117,7 @@ public final class Comparisons {
             }
             List<RexNode> pair = Rex.kind(value).isNumeric()
                     ? asNumbers(List.of(value, item))
-                    : comparable(collated(List.of(value, item)));
+                    : equatable(List.of(value, item));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }
@@ -127,22 +128,17 @@ public final class Comparisons {
                 .toList());
     }
 
-    /** If any of the values has a collation that ignores case, all of them with case and accents folded. */
-    public static List<RexNode> collated(List<RexNode> values) {
-        if (values.stream().noneMatch(value -> Rex.isCall(value, CASELESS))) {
-            return values;
-        }
-        return values.stream()
-                .map(value -> Rex.isCall(value, CASELESS) ? Rex.operand(value, 0) : value)
-                .map(value -> Rex.kind(value).isText()
-                        ? Rex.call("FOLD", DataType.TEXT, "lower(strip_accents($0))", value)
-                        : value)
-                .toList();
-    }
+    
 
-    /** Whether a simple CASE or FIELD chooses a candidate. */
+    /** As {@link #comparable}, for equality alone. An ENUM equals one of its own members only in that very spelling. */
+private static List<RexNode> equatable(List<RexNode> pair) {
+ DataType type = Rex.type(pair.get(0));
+ return type.flavor() instanceof Flavor.Enumerated choice && Rex.valueOf(pair.get(1)) instanceof Value.Text text && Rex.kind(pair.get(1)).isText() && choice.members().contains(text.value()) && Collations.among(pair) == type.collation() ? pair : comparable(pair);
+}
+
+/** Whether a simple CASE or FIELD chooses a candidate. */
     public static RexNode matches(RexNode value, RexNode candidate) {
-        return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(collated(withoutJson(List.of(value, candidate)))));
+        return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(withoutJson(List.of(value, candidate))));
     }
 
     /** Only the operators and IN compare JSON as JSON. */
@@ -165,7 +161,7 @@ public final class Comparisons {
     public static RexNode sortKey(RexNode value) {
         return Rex.kind(value) == TypeKind.JSON
                 ? JsonValues.sortKey(value)
-                : collated(List.of(value)).get(0);
+                : Rex.type(value).flavor() instanceof Flavor.Enumerated ? Numbers.number(value) : Collations.identity(value);
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
@@ -190,9 +186,8 @@ public final class Comparisons {
             form = Comparisons::asDate;
         } else if (types.stream().anyMatch(type -> type.kind().isNumeric())) {
             return asNumbers(values);
-        } else {
-            form = types.stream().anyMatch(type -> type.kind().isBinary()) ? Texts::bytes : Texts::text;
-        }
+        } else if (types.stream().anyMatch(type -> type.collation().ignoresCase()) ? Texts.areBinary(values) : types.stream().anyMatch(type -> type.kind().isBinary())) {
+form = Texts::bytes; } else { return Collations.keys(values.stream().map(Texts::text).toList()); }
         return values.stream().map(form).toList();
     }
 
@@ -247,7 +242,8 @@ public final class Comparisons {
     }
 
     private static List<RexNode> asNumbers(List<RexNode> values) {
-        List<RexNode> numbers = values.stream().map(Comparisons::asNumber).toList();
+        boolean years = values.stream().anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Year);
+List<RexNode> numbers = values.stream().map(Comparisons::asNumber).map(number -> years && Rex.valueOf(number) instanceof Value.Int known ? Rex.of(Flavor.Year.inFull(known.value())) : number).toList();
         return numbers.stream().allMatch(number -> Types.isExact(Rex.type(number)))
                 ? numbers
                 : numbers.stream().map(Numbers::real).toList();

@@ -9,6 +9,8 @@ public enum Notation {
     HEXADECIMAL,
     /** A string in a statement that changes rows. If it is read as a number and is none, {@link StrictConversions} must see that. */
     STRICT,
-    /** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
+    /** With COLLATE after it. */
+COLLATED,
+/** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
     BOOLEAN
 }

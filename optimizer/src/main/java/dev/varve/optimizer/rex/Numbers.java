@@ -1,4 +1,6 @@
 package dev.varve.optimizer.rex;
+import java.util.stream.Collectors;
+import dev.varve.api.type.Flavor;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
@@ -63,9 +65,9 @@ public final class Numbers {
     /** An integer, DECIMAL or DOUBLE, whichever the value is read as in arithmetic. */
     public static RexNode number(RexNode value) {
         DataType type = Rex.type(value);
-        if (Types.isExact(type)) {
-            return value;
-        } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
+        if (Types.isExact(type)) { return widen(value, type.plain()); } else if (type.flavor() instanceof Flavor.Enumerated choice) {
+ String members = choice.members().stream().map(SqlText::string).collect(Collectors.joining(", ")).replace("$", "$$");
+ return Rex.strict("ENUM_INDEX", DataType.INT, "list_position([" + members + "], $0)", List.of(value)); } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
             return Rex.constant(
                     new Value.Decimal(
                             new BigDecimal(new BigInteger(1, bytes.value().toArray()))),
@@ -99,7 +101,7 @@ public final class Numbers {
                     "$0",
                     number -> new Value.Real(number.asDecimal().doubleValue()),
                     unrounded(value));
-        } else if (Types.isTemporal(type) || isHexadecimal(value)) {
+        } else if (Types.isTemporal(type) || isHexadecimal(value) || type.flavor() instanceof Flavor.Enumerated) {
             return real(number(value));
         } else if (type.kind() != TypeKind.JSON
                 && Rex.valueOf(value) instanceof Value.Text text
@@ -138,8 +140,7 @@ public final class Numbers {
     }
 
     /** The value's low 64 bits, as CAST AS SIGNED and CAST AS UNSIGNED read them. */
-    public static RexNode bits(RexNode value, boolean unsigned) {
-        DataType type = Rex.type(value);
+    public static RexNode bits(RexNode value, boolean unsigned) { DataType type = Rex.type(value).plain();
         boolean wraps = type.kind().isInteger() || !type.kind().isNumeric();
         if (!unsigned
                 && (!wraps || (type.kind().isInteger() && !type.equals(Types.UNSIGNED) && type.bits() <= Long.SIZE))) {
@@ -248,7 +249,7 @@ public final class Numbers {
 
     /** A number in a form whose text, in the engine, has all its digits. */
     public static RexNode digits(RexNode number) {
-        return Types.isExact(Rex.type(number)) ? number : real(number);
+        return Types.isExact(Rex.type(number)) ? number(number) : real(number);
     }
 
     /** A LARGEINT that must fit 64 bits. */

@@ -1,4 +1,5 @@
 package dev.varve.optimizer.rex;
+import dev.varve.api.type.Flavor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -28,8 +29,7 @@ public final class Texts {
         DataType type = Rex.type(value);
         Value known = Rex.valueOf(value);
         if (type.kind().isText()) {
-            return value;
-        } else if (known != null) {
+            return value; } else if (type.flavor() instanceof Flavor.Bits) { return text(bytes(value)); } else if (known != null) {
             return Rex.of(known.isNull() ? null : ValueText.of(known, type));
         }
         return switch (type.kind()) {
@@ -39,14 +39,14 @@ public final class Texts {
             case DATETIME, TIMESTAMP -> print(dateTime(type), value);
             case TIME -> print(time(type.scale()), value);
             case VARBINARY, BLOB -> print("TRY(decode($0))", value);
-            default -> print("$0", value);
+            default -> print(type.flavor() instanceof Flavor.Year ? "printf('%04d', $0)" : "$0", value);
         };
     }
 
     /** Whether strings that meet make a binary one. A binary literal gives way to the character set of a column. */
     public static boolean areBinary(List<RexNode> values) {
         boolean textColumn = values.stream().anyMatch(value -> Rex.kind(value).isText() && !Rex.isFixed(value));
-        return values.stream().anyMatch(value -> Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value)));
+        return values.stream().anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Bits || (Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value))));
     }
 
     public static boolean isUtf8Literal(RexNode value) {
@@ -56,6 +56,9 @@ public final class Texts {
     }
 
     public static RexNode bytes(RexNode value) {
+if (Rex.type(value).flavor() instanceof Flavor.Bits bits) {
+ return Rex.call("BITS_TO_BYTES", Types.BLOB, "unhex(lpad(hex(CAST($0 AS UBIGINT)), " + 2 * bits.byteCount() + ", '0'))", value);
+}
         return Rex.kind(value).isBinary()
                 ? value
                 : Rex.rising(

@@ -1,4 +1,6 @@
 package dev.varve.optimizer.statement;
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.OptionalInt;
 
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param keys every key written: the clause after the columns, and as {@link KeyModel#CHECKED} each PRIMARY KEY inside
  *     the parentheses or on a column
  * @param indexes INDEX and plain KEY items
+ * @param firstNumber of the AUTO_INCREMENT column; 0 if none was given
  * @param query of CREATE TABLE ... AS
  */
 public record CreateTable(
@@ -21,7 +24,7 @@ public record CreateTable(
         boolean ifNotExists,
         List<ColumnSpec> columns,
         List<Key> keys,
-        List<Index> indexes,
+        List<Index> indexes, List<Constraint> constraints, long firstNumber,
         @Nullable String engine,
         Ddl.TextOptions text,
         String comment,
@@ -36,18 +39,19 @@ public record CreateTable(
      *
      * @param nullable null when neither NULL nor NOT NULL was written
      * @param defaultValue a constant here is the literal, not yet converted
+     * @param onUpdate the precision in ON UPDATE CURRENT_TIMESTAMP, if that was written
      */
     public record ColumnSpec(
             String name,
             TypeSpec type,
             Column.@Nullable Merge merge,
             @Nullable Boolean nullable,
-            Column.Default defaultValue,
+            Column.Default defaultValue, OptionalInt onUpdate,
             Ddl.TextOptions text,
             String comment) {}
 
-    /** A type's name in upper case (DOUBLE PRECISION is DOUBLE), with the numbers in its parentheses. */
-    public record TypeSpec(String name, List<Integer> sizes, boolean unsigned) {}
+    /** A type's name in upper case (DOUBLE PRECISION is DOUBLE), with the numbers or ENUM members in its parentheses. */
+    public record TypeSpec(String name, List<Integer> sizes, List<String> members, boolean unsigned) {}
 
     public record Key(KeyModel model, List<String> columns) {}
 

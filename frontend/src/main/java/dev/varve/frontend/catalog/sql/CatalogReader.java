@@ -1,4 +1,5 @@
 package dev.varve.frontend.catalog.sql;
+import dev.varve.frontend.protocol.ClientSession;
 
 import static java.util.Objects.requireNonNull;
 
@@ -342,8 +343,7 @@ final class CatalogReader {
                             instant(row, "expires_at"),
                             List.copyOf(piecesByTransaction.getOrDefault(id, List.of()))));
         });
-        each(
-                "receipts",
+        each("receipts LEFT JOIN insert_ids USING (client, sequence)",
                 new Keys("client", touched.receipts()),
                 row -> receipts.put(
                         row.getString("client"),
@@ -351,7 +351,7 @@ final class CatalogReader {
                                 row.getString("client"),
                                 row.getLong("sequence"),
                                 row.getLong("affected_rows"),
-                                row.getLong("matched_rows"),
+                                row.getLong("matched_rows"), new ClientSession.InsertId(row.getLong("insert_id"), row.getBoolean("remembered")),
                                 instant(row, "written_at"))));
         Map<Long, Ledger.Publication> publications = new HashMap<>();
         each(

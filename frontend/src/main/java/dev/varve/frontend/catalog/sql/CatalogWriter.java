@@ -1,4 +1,5 @@
 package dev.varve.frontend.catalog.sql;
+import dev.varve.frontend.protocol.ClientSession;
 
 import dev.varve.api.table.Rowset;
 import dev.varve.frontend.account.Account;
@@ -110,8 +111,9 @@ final class CatalogWriter {
                     receipt.affectedRows(),
                     receipt.matchedRows(),
                     receipt.at().toEpochMilli());
+if (!receipt.insertId().equals(ClientSession.InsertId.NONE)) { sql.update("REPLACE INTO insert_ids VALUES (?, ?, ?, ?)", receipt.client(), receipt.sequence(), receipt.insertId().value(), receipt.insertId().remembered()); }
         } else if (edit instanceof Edit.DeleteReceipt delete) {
-            sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+            sql.update("DELETE FROM receipts WHERE client = ?", delete.client()); sql.update("DELETE FROM insert_ids WHERE client = ?", delete.client());
         } else if (edit instanceof Edit.PutPublication put) {
             Ledger.Publication publication = put.publication();
             sql.update(

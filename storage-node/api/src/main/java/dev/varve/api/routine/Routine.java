@@ -1,4 +1,5 @@
 package dev.varve.api.routine;
+import dev.varve.api.type.Collation;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -59,6 +60,7 @@ public enum Routine {
     CONV(Encodings::convertBase),
     SOUNDEX(Encodings::soundex),
     FORMAT(Encodings::formatNumber),
+ LETTERS(in -> Collation.valueOf(in.text(1)).letters(in.text(0))),
     /** Bytes as a text with one character for each, and back. */
     BYTES_AS_CHARACTERS(in -> new String(in.bytes(0), ISO_8859_1)),
     CHARACTERS_AS_BYTES(in -> HexFormat.of().formatHex(in.text(0).getBytes(ISO_8859_1)));

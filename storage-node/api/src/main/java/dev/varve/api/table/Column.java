@@ -1,4 +1,5 @@
 package dev.varve.api.table;
+import dev.varve.api.type.Flavor;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Assignment;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param id names the column in files and statistics; never reused within a table
  * @param merge how rows with an equal key combine, in an AGGREGATE table; otherwise null
  * @param fill what the column reads as in rowsets written before it was added
+ * @param stampsUpdates ON UPDATE CURRENT_TIMESTAMP
+ * @param widenedAt rowsets of an earlier schema version than this hold the column in another layout, which readers must convert
  */
 public record Column(
         int id,
@@ -24,8 +27,7 @@ public record Column(
         boolean nullable,
         Default defaultValue,
         @Nullable Merge merge,
-        Value fill,
-        String comment) {
+        Value fill, String comment, boolean stampsUpdates, int widenedAt) {
     public enum Merge {
         SUM,
         MIN,
@@ -43,10 +45,13 @@ public record Column(
         record Constant(Value value) implements Default {}
 
         record CurrentTimestamp() implements Default {}
+
+/** The table's next number. Whoever writes rows draws it, in place of the NULL that {@link #defaultAt} gives. */
+record AutoIncrement() implements Default {}
     }
 
     public static Column of(int id, String name, DataType type, boolean nullable) {
-        return new Column(id, name, type, nullable, new Default.None(), null, Value.NULL, "");
+        return new Column(id, name, type, nullable, new Default.None(), null, Value.NULL, "", false, 0);
     }
 
     public Assignment assignment(ZoneId zone) {
@@ -54,15 +59,15 @@ public record Column(
     }
 
     public Column named(String newName) {
-        return new Column(id, newName, type, nullable, defaultValue, merge, fill, comment);
+        return new Column(id, newName, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt);
     }
 
     public Column withDefault(Default value) {
-        return new Column(id, name, type, nullable, value, merge, fill, comment);
+        return new Column(id, name, type, nullable, value, merge, fill, comment, stampsUpdates, widenedAt);
     }
 
     public Column withFill(Value value) {
-        return new Column(id, name, type, nullable, defaultValue, merge, value, comment);
+        return new Column(id, name, type, nullable, defaultValue, merge, value, comment, stampsUpdates, widenedAt);
     }
 
     /** What a row stores when a statement at some moment leaves the column out. */
@@ -70,16 +75,31 @@ public record Column(
         if (defaultValue instanceof Default.Constant constant) {
             return constant.value();
         } else if (defaultValue instanceof Default.CurrentTimestamp) {
-            // The clock is cut to the column's precision, where a given value would be rounded.
-            LocalDateTime now = LocalDateTime.ofInstant(moment, zone);
-            long step = BigInteger.TEN
-                    .pow(6 - (type.hidesZeroFraction() ? 0 : type.scale()))
-                    .longValue();
-            return assignment(zone)
-                    .convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
-        } else if (!nullable) {
+            return clockAt(moment, zone); } else if (!nullable && !isAutoIncrement()) {
             throw ErrorCode.NO_DEFAULT.error("Field '" + name + "' doesn't have a default value");
         }
         return Value.NULL;
     }
+
+
+public Column withId(int newId) { return new Column(newId, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt); }
+
+public Column notNull() { return new Column(id, name, type, false, defaultValue, merge, fill, comment, stampsUpdates, widenedAt); }
+
+public Column withWidenedAt(int version) { return new Column(id, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, version); }
+
+public boolean isAutoIncrement() { return defaultValue instanceof Default.AutoIncrement; }
+
+/** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
+public boolean isCollated() { return type.collation().ignoresCase() && !(type.flavor() instanceof Flavor.Enumerated); }
+
+/** As {@link #assignment}, for a new row: a NULL that asks for the next number passes. */
+public Assignment insertion(ZoneId zone) { return new Assignment(name, type, nullable || isAutoIncrement(), zone); }
+
+/** A moment as the column stores it: cut to its precision, where a given value would be rounded. */
+public Value clockAt(Instant moment, ZoneId zone) {
+    LocalDateTime now = LocalDateTime.ofInstant(moment, zone);
+    long step = BigInteger.TEN.pow(6 - (type.hidesZeroFraction() ? 0 : type.scale())).longValue();
+    return assignment(zone).convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
+}
 }

@@ -15,7 +15,7 @@ public final class KeyOverlap {
     public static List<List<Rowset>> groups(TableSchema schema, List<Rowset> rowsets) {
         List<List<Integer>> groups =
                 List.of(IntStream.range(0, rowsets.size()).boxed().toList());
-        for (Column key : schema.columns(schema.keyColumns())) {
+        for (Column key : schema.columns(schema.exactKeyColumns())) {
             groups = groups.stream()
                     .flatMap(group -> split(group, index -> Span.of(rowsets.get(index), key)).stream())
                     .toList();
@@ -27,7 +27,7 @@ public final class KeyOverlap {
 
     /** Whether two rowsets may hold an equal key. */
     public static boolean possible(TableSchema schema, Rowset a, Rowset b) {
-        return schema.columns(schema.keyColumns()).stream()
+        return schema.columns(schema.exactKeyColumns()).stream()
                 .allMatch(key -> Span.of(a, key).meets(Span.of(b, key)));
     }
 

@@ -1,4 +1,5 @@
 package dev.varve.api.table;
+import dev.varve.api.type.Widening;
 
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
@@ -37,7 +38,10 @@ public record Rowset(
 
     public ColumnStats stats(Column column) {
         ColumnStats stored = stats.get(column.id());
-        return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
+        if (stored != null && schemaVersion < column.widenedAt()) {
+ return new ColumnStats(Widening.of(stored.min(), column.type()), Widening.of(stored.max(), column.type()), stored.nullCount(), stored.distinct());
+}
+return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
     }
 
     public boolean hasDeletes() {

@@ -48,8 +48,9 @@ final class Router {
         // Rows with an equal key must meet on one node, where the load's order decides between them.
         boolean byKey = schema.keyModel() != KeyModel.DUPLICATE
                 && (schema.hashColumns().isEmpty() || !schema.keyColumns().containsAll(schema.hashColumns()));
-        List<Integer> bucketColumns = byKey ? schema.keyColumns() : schema.hashColumns();
-        bucketValues = bucketColumns.isEmpty() ? null : new TupleReader(schema, bucketColumns);
+        List<Integer> wanted = byKey ? schema.keyColumns() : schema.hashColumns();
+List<Integer> bucketColumns = schema.keyModel() == KeyModel.DUPLICATE ? wanted : wanted.stream().filter(schema.exactKeyColumns()::contains).toList();
+        bucketValues = wanted.isEmpty() ? null : new TupleReader(schema, bucketColumns);
     }
 
     /** Adds routes, and returns those that were not known. */

@@ -15,7 +15,7 @@ import java.util.Set;
  *
  * <p>Its input has the columns to merge, those of {@link #inputs}, {@link Batches#PLACE}, and a flag named by
  * {@link #weakFlag} for each weak column. It is one GROUP BY on the key, so DuckDB moves filters on key columns below it
- * and leaves all others above it.
+ * and leaves all others above it. A collated key is spelled as in the row that wins.
  *
  * @param weakColumns ids of the columns that some of the rows left out
  */
@@ -41,13 +41,15 @@ public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
             outputs.add(merged(column) + " AS " + Batches.name(column));
         }
         outputs.add(extra);
-        return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") GROUP BY "
-                + Sql.list(schema.columns(schema.keyColumns()), Batches::name);
-    }
+        return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") merged GROUP BY "
+                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged.")); }
+
+/** What tells a column's values apart. {@code qualifier} goes before its name. */
+static String key(Column column, String qualifier) { return column.type().collation().keySql(qualifier + Batches.name(column)); }
 
     private String merged(Column column) {
         String name = Batches.name(column);
-        if (schema.keyColumns().contains(column.id())) {
+        if (schema.exactKeyColumns().contains(column.id())) {
             return name;
         } else if (column.equals(TableSchema.ADDRESS)) {
             return "string_agg(" + name + ", ',')";

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Finds keys that break MySQL's PRIMARY KEY. */
+/** Finds keys that break MySQL's PRIMARY KEY or UNIQUE. A key with a NULL in it equals no other. */
 public final class RepeatedKeys {
     private RepeatedKeys() {}
 
@@ -31,8 +31,7 @@ public final class RepeatedKeys {
                 .filter(old -> added.stream().anyMatch(fresh -> KeyOverlap.possible(schema, old, fresh)))
                 .toList();
         // The writer of a table with keys has made the keys of each rowset distinct.
-        boolean distinct = schema.keyModel() != KeyModel.DUPLICATE
-                && KeyOverlap.groups(schema, added).size() == added.size();
+        boolean distinct = (schema.keyModel() != KeyModel.DUPLICATE || added.stream().allMatch(rowset -> rowset.rowCount() == 1)) && KeyOverlap.groups(schema, added).size() == added.size();
         if (added.isEmpty() || (distinct && near.isEmpty())) {
             return Optional.empty();
         }
@@ -44,31 +43,20 @@ public final class RepeatedKeys {
                 return twice;
             }
             String equal = keys.stream()
-                    .map(Batches::name)
-                    .map(key -> "a." + key + " IS NOT DISTINCT FROM b." + key)
+                    .map(key -> KeyMerge.key(key, "a.") + " = " + KeyMerge.key(key, "b."))
                     .collect(Collectors.joining(" AND "));
-            return least(session, keys, "(" + scans.unmerged(keys, near) + ") a SEMI JOIN " + fresh + " b ON " + equal);
+            return least(session, keys, fresh + " a SEMI JOIN (" + scans.unmerged(keys, near) + ") b ON " + equal);
         }
     }
 
     /** A key that occurs twice in a relation. */
     public static Optional<Tuple> within(EngineSession session, TableSchema schema, String relation) {
         List<Column> keys = schema.columns(schema.keyColumns());
-        String names = Sql.list(keys, Batches::name);
-        return least(
-                session,
-                keys,
-                "(SELECT " + names + " FROM " + relation + " GROUP BY " + names + " HAVING count(*) > 1)");
-    }
+        return least(session, keys, "(SELECT " + Sql.list(keys, key -> "last(r." + Batches.name(key) + ") AS " + Batches.name(key)) + " FROM " + relation + " r WHERE "
+ + keys.stream().map(key -> "r." + Batches.name(key) + " IS NOT NULL").collect(Collectors.joining(" AND "))
+ + " GROUP BY " + Sql.list(keys, key -> KeyMerge.key(key, "r.")) + " HAVING count(*) > 1)"); }
 
-    /** MySQL's error for a repeated key. */
-    public static VarveException error(TableSchema schema, Tuple key) {
-        List<Column> keys = schema.columns(schema.keyColumns());
-        String entry = IntStream.range(0, key.size())
-                .mapToObj(i -> ValueText.of(key.get(i), keys.get(i).type()))
-                .collect(Collectors.joining("-"));
-        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + entry + "' for key 'PRIMARY'");
-    }
+    
 
     private static Optional<Tuple> least(EngineSession session, List<Column> keys, String from) {
         String sql = "SELECT " + Sql.list(keys, Scans::stored) + " FROM " + from + " ORDER BY "

@@ -1,4 +1,5 @@
 package dev.varve.node.source;
+import dev.varve.api.type.Flavor;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Layout;
@@ -21,7 +22,7 @@ final class Unchanged {
 
     static boolean byAssignment(Assignment assignment, FieldVector vector, DataType source, int rows) {
         DataType target = assignment.type();
-        if (!assignment.nullable() && vector.getNullCount() > 0) {
+        if ((!assignment.nullable() && vector.getNullCount() > 0) || !(target.flavor() instanceof Flavor.Plain || target.flavor() instanceof Flavor.Sized)) {
             return false;
         }
         boolean sameLayout = Layout.of(source).equals(Layout.of(target));
@@ -89,13 +90,12 @@ final class Unchanged {
 
     /** A string has no more characters than bytes. */
     private static boolean strings(DataType target, BaseVariableWidthVector vector, int rows) {
-        if (target.kind() == TypeKind.TEXT || target.kind() == TypeKind.BLOB) {
-            return true;
-        }
+        long most = target.kind() == TypeKind.TEXT || target.kind() == TypeKind.BLOB ? target.mostBytes() : target.length();
+if (most >= Integer.MAX_VALUE) { return true; }
         for (int row = 0; row < rows; row++) {
             int end = vector.getEndOffset(row);
             int bytes = end - vector.getStartOffset(row);
-            if (bytes > target.length()
+            if (bytes > most
                     || (target.kind() == TypeKind.CHAR
                             && bytes > 0
                             && vector.getDataBuffer().getByte(end - 1) == ' ')) {

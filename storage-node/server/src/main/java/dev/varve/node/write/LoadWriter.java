@@ -103,7 +103,7 @@ public final class LoadWriter implements RowsetWriter {
         SortedRows sorted = new SortedRows(session, schema, rows, Batches.ROUTE, ties);
         if (schema.keyModel() == KeyModel.CHECKED) {
             RepeatedKeys.within(session, schema, sorted.table()).ifPresent(key -> {
-                throw RepeatedKeys.error(schema, key);
+                throw schema.repeated(key, TableSchema.PRIMARY);
             });
         }
         List<SortedRows.Piece> pieces = sorted.cut(limits.fileTarget());

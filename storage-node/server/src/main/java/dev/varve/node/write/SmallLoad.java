@@ -50,7 +50,7 @@ final class SmallLoad implements AutoCloseable {
             RowsetSummary summary = new RowsetSummary(load.schema());
             summary.add(rows, 0, rows.getRowCount());
             Optional<Rowset> rowset =
-                    repeatsKey(rows) ? Optional.empty() : output.inline(rows, summary, load.weakColumns());
+                    mayRepeatKey(rows) ? Optional.empty() : output.inline(rows, summary, load.weakColumns());
             if (rowset.isEmpty()) {
                 return Optional.empty();
             }
@@ -81,11 +81,12 @@ final class SmallLoad implements AutoCloseable {
                 .sum();
     }
 
-    private boolean repeatsKey(VectorSchemaRoot rows) {
+    /** Only the engine can tell collated keys apart, so this may be true of rows that differ in just those. */
+private boolean mayRepeatKey(VectorSchemaRoot rows) {
         if (load.schema().keyModel() == KeyModel.DUPLICATE) {
             return false;
         }
-        TupleReader keys = new TupleReader(load.schema(), load.schema().keyColumns());
+        TupleReader keys = new TupleReader(load.schema(), load.schema().exactKeyColumns());
         Set<Tuple> seen = new HashSet<>();
         return !IntStream.range(0, rows.getRowCount()).allMatch(row -> seen.add(keys.read(rows, row)));
     }

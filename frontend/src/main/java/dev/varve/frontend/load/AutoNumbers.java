@@ -1,0 +1,126 @@
+package dev.varve.frontend.load;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.frontend.session.StatementContext;
+import java.util.Optional;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.api.VarveException;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.api.table.Column;
+import java.util.List;
+import dev.varve.api.type.ValueText;
+import dev.varve.api.type.Value;
+
+/**
+ * Draws the AUTO_INCREMENT values of one statement.
+ *
+ * <p>Invariants:
+ *
+ * <ul>
+ *   <li>A number is given out only after a commit of its own has moved the table's counter past it. So no restart, rollback or
+ *       other frontend gives it again, and what a statement leaves unused is a gap.
+ *   <li>A value that a row brings moves the counter in the commit of that row, and this statement's later numbers at once.
+ * </ul>
+ */
+public final class AutoNumbers {
+    private static final long LARGEST_BLOCK = 1 << 20;
+
+    private final Catalog catalog;
+    private final Table table;
+    private final StatementContext context;
+    private final Optional<Column> column;
+    private final boolean zeroAsks;
+
+    /** The numbers from this one up to {@link #end} are the statement's own. */
+    private long next;
+    private long end;
+    private long block = 1;
+    private long step = 1;
+    private long offset = 1;
+    private ClientSession.InsertId reported = ClientSession.InsertId.NONE;
+
+    public AutoNumbers(Catalog catalog, Table table, StatementContext context) {
+        this.catalog = catalog;
+        this.table = table;
+        this.context = context;
+        column = table.schema().autoIncrement();
+        next = table.definition().nextNumber();
+        // Doris and StarRocks store a zero, and an overwritten key would not even fail.
+        zeroAsks = column.isPresent() && !table.schema().keyModel().merges() && !ValueText.of(variable("sql_mode")).contains("NO_AUTO_VALUE_ON_ZERO");
+    }
+
+    /** Lets one commit draw the numbers of so many rows, which then have no gaps between them. */
+    void expect(long rows) { block = Math.max(1, rows); }
+
+    /** Whether a converted value stands for the next number. */
+    boolean asks(Value given) { return given.isNull() || (zeroAsks && given.asDecimal().signum() == 0); }
+
+    /** The value that the column stores for a converted one. */
+    public Value orNext(Value given) {
+        if (!asks(given)) {
+            long number = TableDefinition.counted(given);
+            next = Math.max(next, number == Long.MAX_VALUE ? number : number + 1);
+            report(number, false);
+            return given;
+        }
+        if (next >= end || aligned(next) >= end) {
+            reserve();
+        }
+        long number = aligned(next);
+        Value stored = stored(number);
+        next = number + 1;
+        report(number, true);
+        return stored;
+    }
+
+    /** Numbers a new row in place, if the table has such a column. */
+    public void fill(List<Value> row) {
+        if (column.isPresent()) {
+            int position = table.schema().position(column.get().id());
+            row.set(position, orNext(row.get(position)));
+        }
+    }
+
+    /** As in MySQL: the first number that was drawn, or else the last that a row had. */
+    public ClientSession.InsertId insertId() { return reported; }
+
+    private void report(long number, boolean drawn) {
+        reported = reported.remembered() ? reported : new ClientSession.InsertId(Math.max(0, number), drawn);
+    }
+
+    private long aligned(long least) { return least + Math.floorMod(offset - least, step); }
+
+    private Value stored(long number) {
+        try {
+            return column.orElseThrow().assignment(context.zone()).convert(Value.of(number), 1);
+        } catch (VarveException tooLarge) {
+            throw exhausted();
+        }
+    }
+
+    private VarveException exhausted() {
+        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry for the AUTO_INCREMENT column '" + column.orElseThrow().name() + "': it has used up the numbers of its type");
+    }
+
+    private void reserve() {
+        step = variable("auto_increment_increment").asDecimal().longValue();
+        offset = variable("auto_increment_offset").asDecimal().longValue();
+        long least = next;
+        long count = block * step;
+        next = catalog.commit(editor -> {
+            // A table that this statement is making has no other writer, and one that is gone will refuse the rows.
+            Optional<Table> counter = editor.find(table);
+            long first = Math.max(least, counter.map(found -> found.definition().nextNumber()).orElse(least));
+            if (first > Long.MAX_VALUE - count - step) {
+                throw exhausted();
+            }
+            counter.ifPresent(found -> editor.redefine(found, found.definition().withNextNumber(first + count)));
+            return first;
+        });
+        end = next + count;
+        block = Math.min(2 * block, LARGEST_BLOCK);
+    }
+
+    private Value variable(String name) { return context.systemVariable(name, false).value(); }
+}

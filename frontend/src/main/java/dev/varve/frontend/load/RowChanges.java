@@ -1,0 +1,166 @@
+package dev.varve.frontend.load;
+import dev.varve.api.arrow.Vectors;
+import dev.varve.api.load.SinkPlan;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.frontend.catalog.TableLocks;
+import java.util.Set;
+import dev.varve.api.type.ByteString;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import dev.varve.api.type.Value;
+import dev.varve.api.ErrorCode;
+import dev.varve.api.table.TableSchema;
+import dev.varve.frontend.session.Services;
+import dev.varve.api.table.Rowset;
+import java.util.Map;
+import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.frontend.catalog.Pins;
+import java.util.HashMap;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.api.table.KeyModel;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import java.util.List;
+import java.util.BitSet;
+import dev.varve.frontend.cluster.Futures;
+
+/**
+ * Writes what a statement does to the rows that it read. Every rowset that loses a row is written again without it, and new rows
+ * are loaded, so they may move to other partitions. Stored files thus hold only live rows, and their statistics stay exact. Only
+ * a row that the key merge will hide behind its successor is left where it is.
+ *
+ * <p>Memory holds a bit for each row of a touched rowset, and one load's worth of new rows.
+ */
+final class RowChanges {
+    private static final int BATCH_ROWS = 4096;
+    private static final int LOAD_BYTES = 32 << 20;
+
+    private final Services services;
+    private final StatementContext context;
+    private final ChangePlan plan;
+    private final Table table;
+    private final Map<String, BitSet> removed = new HashMap<>();
+    private final List<List<Value>> rows = new ArrayList<>();
+    private final List<ByteString> batches = new ArrayList<>();
+    private final List<WrittenLoad> loads = new ArrayList<>();
+    private final List<Removal.Rewrite> rewrites = new ArrayList<>();
+
+    RowChanges(Services services, StatementContext context, ChangePlan plan) {
+        this.services = services;
+        this.context = context;
+        this.plan = plan;
+        this.table = plan.table();
+    }
+
+    /**
+     * Runs what changes the rows, and returns the work to commit: none if nothing changed, and nothing would in the newest commit
+     * either. Takes over {@code hold}: it is released with the work, or at once if there is none.
+     */
+    List<Pending> write(TableLocks.Hold hold, Runnable changes) {
+        Set<String> read = plan.reach().apply(table);
+        try {
+            changes.run();
+            endBatch();
+            endLoad();
+            for (Partition partition : removed.isEmpty() ? List.<Partition>of() : table.partitions().all()) {
+                partition.rowsets().forEach(rowset -> rewrite(partition, rowset));
+            }
+        } catch (RuntimeException | Error failure) {
+            work(read, hold).forEach(services.loads()::discard);
+            throw failure;
+        }
+        // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
+        if (loads.isEmpty() && removed.isEmpty() && services.catalog().current().snapshot().follow(table.id(), table.database(), table.name()).filter(removal(read, hold)::wouldReadTheSame).isPresent()) {
+            hold.close();
+            return List.of();
+        }
+        return work(read, hold);
+    }
+
+    void add(List<Value> row) {
+        rows.add(row);
+        if (rows.size() == BATCH_ROWS) { endBatch(); }
+    }
+
+    void remove(String addresses) { mark(removed, addresses); }
+
+    /** In a table that merges, the two rows have one key. */
+    void replace(String addresses, List<Value> old, List<Value> next) {
+        TableSchema schema = table.schema();
+        Integer sequence = schema.sequenceColumn();
+        boolean hidden = (schema.keyModel() == KeyModel.UNIQUE || schema.keyModel() == KeyModel.PRIMARY)
+           && (sequence == null || next.get(schema.position(sequence)).compareTo(old.get(schema.position(sequence))) >= 0);
+        if (!hidden) { remove(addresses); }
+        add(next);
+    }
+
+    private List<Pending> work(Set<String> read, TableLocks.Hold hold) { return Stream.<Pending>concat(Stream.of(removal(read, hold)), loads.stream()).toList(); }
+
+    private Removal removal(Set<String> read, TableLocks.Hold hold) { return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold); }
+
+    /** False if the row was already marked. */
+    static boolean mark(Map<String, BitSet> marks, String addresses) {
+        boolean fresh = false;
+        for (String address : addresses.split(",", -1)) {
+            int colon = address.lastIndexOf(':');
+            int position = Integer.parseInt(address, colon + 1, address.length(), 10);
+            BitSet positions = marks.computeIfAbsent(address.substring(0, colon), id -> new BitSet());
+            fresh |= !positions.get(position);
+            positions.set(position);
+        }
+        return fresh;
+    }
+
+    private void endBatch() {
+        if (!rows.isEmpty()) {
+            try (VectorSchemaRoot batch = Vectors.batch(table.schema().types(), rows, services.allocator())) {
+                batches.add(Vectors.serialize(batch));
+            }
+            rows.clear();
+        }
+        if (batches.stream().mapToLong(ByteString::size).sum() >= LOAD_BYTES) {
+            endLoad();
+        }
+    }
+
+    private void endLoad() {
+        if (!batches.isEmpty()) {
+            List<SinkPlan.Source> sources = List.of(new SinkPlan.Batches(List.copyOf(batches)));
+            loads.add(services.loads()
+                    .write(
+                            new LoadRequest(table, null, LoadRequest.Replaces.NOTHING, null, Set.of(), sources, false),
+                            context.cancellation().signal()));
+            batches.clear();
+        }
+    }
+
+    private void rewrite(Partition partition, Rowset rowset) {
+        BitSet positions = removed.get(rowset.id());
+        if (positions == null) {
+            return;
+        }
+        context.cancellation().check();
+        long left = rowset.rowCount() - positions.cardinality();
+        Pins.Writer writer = services.catalog().pins().writer();
+        List<Rowset> rest = List.of();
+        try {
+            if (left > 0) {
+                rest = Futures.get(services.cluster()
+                        .any()
+                        .removeRows(
+                                writer.id(),
+                                table.id(),
+                                table.schema(),
+                                rowset,
+                                ByteString.wrap(positions.toByteArray())));
+            }
+        } finally {
+            rewrites.add(new Removal.Rewrite(partition.bounds(), rowset.id(), rest, writer));
+        }
+        long written = rest.stream().mapToLong(Rowset::rowCount).sum();
+        if (written != left) {
+            throw ErrorCode.INTERNAL.error("The statement was refused because a rowset of partition '"
+                    + partition.name() + "' was left with " + written + " rows in place of " + left);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.varve.optimizer.parse;
+import java.util.Optional;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.api.table.KeyModel;
+import java.util.List;
+import dev.varve.api.VarveException;
+import java.util.Set;
+import dev.varve.optimizer.statement.CreateTable;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import dev.varve.optimizer.statement.Alteration;
+import org.jspecify.annotations.Nullable;
+import dev.varve.optimizer.snapshot.TableDefinition.Index;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import dev.varve.optimizer.statement.TableName;
+
+/** Reads the keys, indexes and constraints of a table, and collects them with those that its columns declare. */
+final class KeyParser {
+    private static final Set<String> STARTS = Keywords.words("CONSTRAINT PRIMARY UNIQUE FOREIGN CHECK FULLTEXT SPATIAL INDEX KEY");
+
+    private final Tokens in;
+    final List<CreateTable.Key> keys = new ArrayList<>();
+    final List<Index> indexes = new ArrayList<>();
+    final List<Constraint> constraints = new ArrayList<>();
+
+    /** The first number of an AUTO_INCREMENT column; 0 if none was given. */
+    long firstNumber;
+
+    KeyParser(Tokens in) { this.in = in; }
+
+    /** Takes one item of a table's definition, unless a column is next. */
+    boolean acceptItem() {
+        if (!STARTS.contains(in.peek().keyword)) {
+            return false;
+        }
+        in.refuseAny("", "SPATIAL");
+        String name = constraintName();
+        if (in.accept("PRIMARY", "KEY")) {
+            keys.add(new CreateTable.Key(KeyModel.CHECKED, index().columns()));
+        } else if (in.accept("FOREIGN", "KEY")) {
+            Index own = index();
+            references(name.isEmpty() ? own.name() : name, own.columns());
+        } else if (in.at("CHECK")) {
+            check(name);
+        } else if (in.accept("UNIQUE")) {
+            in.acceptAny("INDEX", "KEY");
+            Index own = index();
+            constraints.add(new Constraint.Unique(own.name().isEmpty() ? name : own.name(), own.columns()));
+        } else {
+            in.accept("FULLTEXT");
+            in.acceptAny("INDEX", "KEY");
+            indexes.add(index());
+        }
+        return true;
+    }
+
+    /** Takes one attribute of a column that makes a key or a constraint, if one is next. */
+    boolean acceptAttribute(String column) {
+        if (in.accept("PRIMARY", "KEY") || in.accept("KEY")) {
+            keys.add(new CreateTable.Key(KeyModel.CHECKED, List.of(column)));
+        } else if (in.accept("UNIQUE")) {
+            in.accept("KEY");
+            constraints.add(new Constraint.Unique("", List.of(column)));
+        } else if (in.at("REFERENCES")) {
+            references("", List.of(column));
+        } else if (in.at("CONSTRAINT") || in.at("CHECK")) {
+            check(constraintName());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** Reads CREATE INDEX after its first word, and returns the table. */
+    TableName createIndex() {
+        boolean unique = in.accept("UNIQUE");
+        in.accept("FULLTEXT");
+        in.expect("INDEX");
+        String name = in.name();
+        String using = in.accept("USING") ? in.word() : null;
+        in.expect("ON");
+        TableName table = in.tableName();
+        Index index = index(name, using);
+        if (unique) {
+            constraints.add(new Constraint.Unique(name, index.columns()));
+        } else {
+            indexes.add(index);
+        }
+        return table;
+    }
+
+    /** What has been collected, as the actions that add it to a table. */
+    List<Alteration> additions() {
+        return Stream.<Stream<Alteration>>of(
+                keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
+                indexes.stream().map(Alteration.AddIndex::new),
+                constraints.stream().map(Alteration.AddConstraint::new),
+                firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber))).flatMap(some -> some).toList();
+    }
+
+    private String constraintName() { return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : ""; }
+
+    private Index index() {
+        String name = in.peek().isName() ? in.name() : "";
+        return index(name, in.accept("USING") ? in.word() : null);
+    }
+
+    private Index index(String name, @Nullable String usingBefore) {
+        List<String> indexed = in.parenthesizedList(this::keyPart);
+        String using = in.accept("USING") ? in.word() : usingBefore;
+        List<Property> options = in.accept("PROPERTIES") || in.at("(") ? DdlParser.properties(in) : List.of();
+        if (in.accept("WITH", "PARSER")) {
+            in.name();
+        }
+        String comment = in.accept("COMMENT") ? in.string() : "";
+        in.acceptAny("VISIBLE", "INVISIBLE");
+        return new Index(name, indexed, using, options, comment);
+    }
+
+    private String keyPart() {
+        if (in.at("(")) {
+            throw VarveException.notSupported("an index on an expression");
+        }
+        String column = in.name();
+        if (in.at("(")) {
+            in.parenthesized(in::unsignedInt);
+        }
+        in.acceptAny("ASC", "DESC");
+        return column;
+    }
+
+    private void references(String name, List<String> columns) {
+        in.expect("REFERENCES");
+        TableName parent = in.tableName();
+        if (!in.at("(")) {
+            throw VarveException.notSupported("REFERENCES without the parent's columns");
+        }
+        List<String> parentColumns = in.names();
+        if (in.accept("MATCH")) {
+            in.word();
+        }
+        Constraint.Action onUpdate = action("UPDATE", Constraint.Action.NO_ACTION);
+        Constraint.Action onDelete = action("DELETE", Constraint.Action.NO_ACTION);
+        constraints.add(new Constraint.ForeignKey(name, columns, parent, parentColumns, onDelete, action("UPDATE", onUpdate)));
+    }
+
+    private Constraint.Action action(String event, Constraint.Action otherwise) {
+        return !in.accept("ON", event) ? otherwise : Stream.of(Constraint.Action.values()).filter(action -> in.accept(action.sql().split(" ", -1))).findFirst().orElseThrow(in::unexpected);
+    }
+
+    /** The condition is never computed, so it may use what Varve cannot. Only its parentheses must match. */
+    private void check(String name) {
+        in.expect("CHECK");
+        Lexeme first = in.peek();
+        in.expect("(");
+        List<String> words = new ArrayList<>();
+        for (int depth = 1; depth > 0; ) {
+            if (in.atStatementEnd()) {
+                throw in.unexpected();
+            }
+            Lexeme token = in.next();
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+            if (token.isName() && !in.at("(")) {
+                words.add(token.image);
+            }
+        }
+        String condition = in.uncommentedFrom(first, token -> Optional.empty());
+        boolean switchedOff = !in.accept("ENFORCED") && in.accept("NOT", "ENFORCED");
+        constraints.add(new Constraint.Check(name, words, condition, switchedOff));
+    }
+}

@@ -2,10 +2,12 @@ package dev.varve.optimizer;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
 import dev.varve.optimizer.bind.ChangeBinder;
+import dev.varve.optimizer.bind.KeyLookup;
 import dev.varve.optimizer.bind.MappingBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
@@ -24,6 +26,7 @@ import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.plan.ShapeCache;
 import dev.varve.optimizer.plan.SparkPlans;
+import dev.varve.optimizer.plan.UpdatePlans;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
@@ -38,6 +41,7 @@ import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
@@ -133,6 +137,18 @@ public final class CalcitePlanner implements Planner {
                 bound.assigned(),
                 context,
                 pruner);
+    }
+
+    @Override
+    public ChangePlan planLookup(Table table, List<List<Value>> rows, PlanContext context) {
+        Pruner pruner = new Pruner(context);
+        RelNode query = new KeyLookup(binding(context, pruner, new Use.Shown()), table, rows).bind();
+        return ChangePlans.of(table, QueryRenderer.render(Rewriter.rewrite(query)), List.of(), context, pruner);
+    }
+
+    @Override
+    public UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context) {
+        return UpdatePlans.of(insert, table, given, context);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.varve.optimizer;
 
 import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
@@ -9,6 +10,7 @@ import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
@@ -40,6 +42,12 @@ public interface Planner {
             Query query, PlanContext context, OptionalLong defaultLimit, SparkPlan.Policy policy);
 
     ChangePlan plan(Change change, PlanContext context);
+
+    /** Reads the stored rows that share a unique key with any of some rows, as an UPDATE that assigns nothing would. It needs no privilege. */
+    ChangePlan planLookup(Table table, List<List<Value>> rows, PlanContext context);
+
+    /** For an INSERT with ON DUPLICATE KEY UPDATE, which has values for the {@code given} columns. */
+    UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context);
 
     /** Checks a view's query, with the connection's privileges, and fixes its labels and the databases of its tables. */
     View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context);

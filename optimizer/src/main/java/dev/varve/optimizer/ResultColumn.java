@@ -9,8 +9,17 @@ public record ResultColumn(
         DataType type,
         boolean nullable,
         @Nullable Origin origin) {
-    public record Origin(String database, String table, String tableAlias, String column, boolean primaryKey, boolean autoIncrement) {
- public Origin(String database, String table, String tableAlias, String column, boolean primaryKey) { this(database, table, tableAlias, column, primaryKey, false); } }
+    public record Origin(
+            String database,
+            String table,
+            String tableAlias,
+            String column,
+            boolean primaryKey,
+            boolean autoIncrement) {
+        public Origin(String database, String table, String tableAlias, String column, boolean primaryKey) {
+            this(database, table, tableAlias, column, primaryKey, false);
+        }
+    }
 
     public static ResultColumn of(String label, DataType type) {
         return new ResultColumn(label, type, true, null);

@@ -162,12 +162,7 @@ final class TestDatabase implements PlanContext, AutoCloseable {
             }
         }
         snapshot = snapshot.with(new Table(
-                ids++,
-                "db",
-                create.table().name(),
-                now,
-                new TableDefinition(schema, by.partitioning(), true, null, false, List.of(), List.of(), ""),
-                partitions));
+                ids++, "db", create.table().name(), now, TableDefinition.of(schema, by.partitioning()), partitions));
     }
 
     private static DataType type(CreateTable.TypeSpec spec) {

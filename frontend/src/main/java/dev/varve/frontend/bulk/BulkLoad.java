@@ -1,15 +1,15 @@
 package dev.varve.frontend.bulk;
-import dev.varve.frontend.protocol.ClientSession;
-import dev.varve.frontend.load.AutoNumbers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.catalog.Label;
+import dev.varve.frontend.load.AutoNumbers;
 import dev.varve.frontend.load.LoadRequest;
 import dev.varve.frontend.load.StreamedLoad;
 import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partition;
@@ -34,7 +34,8 @@ public final class BulkLoad implements AutoCloseable {
     private final Sources sources;
     private final Tally tally;
     private final StreamedLoad load;
-    private final RowWriter writer; private final AutoNumbers numbers;
+    private final RowWriter writer;
+    private final AutoNumbers numbers;
     private final @Nullable Expressions expressions;
 
     public BulkLoad(BulkRequest request, Services services, StatementContext context, Tally tally) {
@@ -47,7 +48,8 @@ public final class BulkLoad implements AutoCloseable {
                 : null;
         checkFormat();
         Table table = sources.table();
-        numbers = new AutoNumbers(services.catalog(), table, context); String label = request.label();
+        numbers = new AutoNumbers(services.catalog(), table, context);
+        String label = request.label();
         load = services.loads().stream(
                 new LoadRequest(
                         table,
@@ -79,9 +81,11 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    public ClientSession.InsertId insertId() { return numbers.insertId(); }
+    public ClientSession.InsertId insertId() {
+        return numbers.insertId();
+    }
 
-private void checkFormat() {
+    private void checkFormat() {
         if (request.format() instanceof Format.Delimited delimited) {
             DelimitedRecords.separator(delimited.dialect());
         } else if (request.format() instanceof Format.Json json

@@ -1,6 +1,4 @@
 package dev.varve.frontend.bulk;
-import dev.varve.api.type.Flavor;
-import java.util.Locale;
 
 import static dev.varve.frontend.bulk.UsualSpellings.OTHER;
 
@@ -9,12 +7,14 @@ import dev.varve.api.table.Column;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
@@ -56,16 +56,20 @@ final class ColumnWriter {
         this.column = column;
         DataType type = column.type();
         scale = type.scale();
-        longest = type.kind() == TypeKind.BLOB || type.kind() == TypeKind.TEXT ? (int) Math.min(Integer.MAX_VALUE, type.mostBytes()) : type.length();
-        usual = !(type.flavor() instanceof Flavor.Plain || type.flavor() instanceof Flavor.Sized) ? Usual.NONE : switch (type.kind()) {
-            case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL -> Usual.NUMBER;
-            case DATE -> Usual.DATE;
-            case DATETIME -> Usual.DATETIME;
-            case BLOB, VARBINARY -> Usual.BYTES;
-            case TEXT, VARCHAR -> Usual.TEXT;
-            case CHAR -> Usual.TRIMMED_TEXT;
-            default -> Usual.NONE;
-        };
+        longest = type.kind() == TypeKind.BLOB || type.kind() == TypeKind.TEXT
+                ? (int) Math.min(Integer.MAX_VALUE, type.mostBytes())
+                : type.length();
+        usual = !(type.flavor() instanceof Flavor.Plain || type.flavor() instanceof Flavor.Sized)
+                ? Usual.NONE
+                : switch (type.kind()) {
+                    case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, DECIMAL -> Usual.NUMBER;
+                    case DATE -> Usual.DATE;
+                    case DATETIME -> Usual.DATETIME;
+                    case BLOB, VARBINARY -> Usual.BYTES;
+                    case TEXT, VARCHAR -> Usual.TEXT;
+                    case CHAR -> Usual.TRIMMED_TEXT;
+                    default -> Usual.NONE;
+                };
         this.vector = vector;
         this.assignment = column.insertion(zone);
         this.defaultValue = () -> column.defaultAt(now, zone);
@@ -93,9 +97,14 @@ final class ColumnWriter {
 
     /** {@code number} counts the records, for errors. */
     void write(int row, Fields fields, int field, long number) {
-        if (fields.kind(field) != Fields.Kind.TEXT || !writeUsual(row, fields, field)) { write(row, read(fields, field, number)); } }
+        if (fields.kind(field) != Fields.Kind.TEXT || !writeUsual(row, fields, field)) {
+            write(row, read(fields, field, number));
+        }
+    }
 
-Value read(Fields fields, int field, long number) { return fields.kind(field) == Fields.Kind.ABSENT ? defaultValue() : convert(assignment, fields, field, number); }
+    Value read(Fields fields, int field, long number) {
+        return fields.kind(field) == Fields.Kind.ABSENT ? defaultValue() : convert(assignment, fields, field, number);
+    }
 
     /** Lets a row that was given up be written again. */
     void rewind(int row) {
@@ -112,9 +121,15 @@ Value read(Fields fields, int field, long number) { return fields.kind(field) ==
         Value.Bytes bytes = new Value.Bytes(
                 ByteString.wrap(Arrays.copyOfRange(fields.bytes(), fields.start(field), fields.end(field))));
         if (target.type().flavor() instanceof Flavor.Bits bits && bytes.value().size() > 0) {
- String flag = bits.width() == 1 ? fields.text(field).toLowerCase(Locale.ROOT) : "";
- return target.convert(switch (flag) { case "1", "true" -> Value.of(1); case "0", "false" -> Value.of(0); default -> bytes; }, number);
-} else if (kind.isText() || kind.isBinary()) {
+            String flag = bits.width() == 1 ? fields.text(field).toLowerCase(Locale.ROOT) : "";
+            return target.convert(
+                    switch (flag) {
+                        case "1", "true" -> Value.of(1);
+                        case "0", "false" -> Value.of(0);
+                        default -> bytes;
+                    },
+                    number);
+        } else if (kind.isText() || kind.isBinary()) {
             return target.convert(bytes, number);
         }
         String text = kind == TypeKind.JSON

@@ -1,5 +1,4 @@
 package dev.varve.frontend.bulk;
-import dev.varve.frontend.load.AutoNumbers;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -9,6 +8,7 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.load.AutoNumbers;
 import dev.varve.frontend.load.StreamedLoad;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -34,7 +34,8 @@ final class RowWriter implements AutoCloseable {
     }
 
     private final Sources sources;
-    private final StreamedLoad load; private final AutoNumbers numbers;
+    private final StreamedLoad load;
+    private final AutoNumbers numbers;
     private final VectorSchemaRoot batch;
     private final ColumnWriter[] writers;
 
@@ -55,7 +56,12 @@ final class RowWriter implements AutoCloseable {
     RowWriter(
             Sources sources,
             Runnable beforeDelete,
-            StreamedLoad load, AutoNumbers numbers, BufferAllocator allocator, Instant now, ZoneId zone) { this.numbers = numbers;
+            StreamedLoad load,
+            AutoNumbers numbers,
+            BufferAllocator allocator,
+            Instant now,
+            ZoneId zone) {
+        this.numbers = numbers;
         this.sources = sources;
         this.load = load;
         this.beforeDelete = beforeDelete;
@@ -97,11 +103,17 @@ final class RowWriter implements AutoCloseable {
                                     ? Value.NULL
                                     : writer.defaultValue());
                 } else if (writer.column().isAutoIncrement()) {
- writer.write(rows, numbers.orNext(value(column, fields, computed, number)));
-} else if (sources.fieldOf(column) != Sources.NONE) { writer.write(rows, fields, sources.fieldOf(column), number); } else { writer.write(rows, value(column, fields, computed, number)); }
+                    writer.write(rows, numbers.orNext(value(column, fields, computed, number)));
+                } else if (sources.fieldOf(column) != Sources.NONE) {
+                    writer.write(rows, fields, sources.fieldOf(column), number);
+                } else {
+                    writer.write(rows, value(column, fields, computed, number));
+                }
             }
         } catch (VarveException bad) {
-            if (bad.code() == ErrorCode.NOT_SUPPORTED || bad.code() == ErrorCode.TABLE_ACCESS_DENIED || bad.code().kind() != ErrorCode.Kind.USER) {
+            if (bad.code() == ErrorCode.NOT_SUPPORTED
+                    || bad.code() == ErrorCode.TABLE_ACCESS_DENIED
+                    || bad.code().kind() != ErrorCode.Kind.USER) {
                 throw bad;
             }
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
@@ -115,12 +127,18 @@ final class RowWriter implements AutoCloseable {
     }
 
     private Value value(int column, Fields fields, Computed computed, long number) {
- int at = sources.derivedOf(column);
- if (at != Sources.NONE) { return writers[column].assignment().convert(computed.values().get(at), computed.types().get(at), number); }
- return sources.fieldOf(column) == Sources.NONE ? constants[column] : writers[column].read(fields, sources.fieldOf(column), number);
-}
+        int at = sources.derivedOf(column);
+        if (at != Sources.NONE) {
+            return writers[column]
+                    .assignment()
+                    .convert(computed.values().get(at), computed.types().get(at), number);
+        }
+        return sources.fieldOf(column) == Sources.NONE
+                ? constants[column]
+                : writers[column].read(fields, sources.fieldOf(column), number);
+    }
 
-private boolean isDelete(Fields fields, Computed computed, long number) {
+    private boolean isDelete(Fields fields, Computed computed, long number) {
         int field = sources.fieldOf(writers.length - 1);
         Value mark = field == Sources.NONE
                 ? computed.values().get(sources.derivedOf(writers.length - 1))

@@ -81,8 +81,19 @@ public final class CatalogEditor {
 
     public Table current(Table handle) {
         return find(handle)
-                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.error(
-                        "Table '" + handle.database() + "." + handle.name() + "' was dropped while the statement ran"));
+                .orElseThrow(() -> wasRewritten(handle)
+                        ? ErrorCode.CONFLICT.error("Table '" + handle.name()
+                                + "' was rewritten while the statement ran; try restarting transaction")
+                        : ErrorCode.UNKNOWN_TABLE.error("Table '" + handle.database() + "." + handle.name()
+                                + "' was dropped while the statement ran"));
+    }
+
+    /** A rewritten table has a new id, a later schema and its old time of creation. */
+    private boolean wasRewritten(Table handle) {
+        return snapshot.findTable(handle.database(), handle.name())
+                .filter(table -> table.created().equals(handle.created())
+                        && table.schema().version() > handle.schema().version())
+                .isPresent();
     }
 
     public void setTimeZone(String zone) {
@@ -119,6 +130,18 @@ public final class CatalogEditor {
 
     public Table createTable(long id, String database, String name, TableDefinition definition) {
         return put(new Table(id, database, name, now, definition, Partitions.EMPTY));
+    }
+
+    /** Drops a table, and gives its name to one with the same partitions, still empty. */
+    public Table succeed(Table handle, long id, TableDefinition definition, boolean force) {
+        Table old = current(handle);
+        dropTable(old, force);
+        Table table = put(new Table(id, old.database(), old.name(), old.created(), definition, Partitions.EMPTY));
+        old.partitions()
+                .all()
+                .forEach(
+                        partition -> addPartition(table, partition.name(), partition.bounds(), partition.madeByLoad()));
+        return current(table);
     }
 
     /** Running loads and the recycle bin follow the table, since they know it by its id. */
@@ -206,6 +229,7 @@ public final class CatalogEditor {
     public void recover(Table table, Dropped.OfPartition dropped) {
         bin = bin.minus(dropped.order());
         put(table, dropped.partition());
+        countNumbers(table, dropped.partition().rowsets());
         events.add(Action.RECOVERED, current(table), dropped.partition());
     }
 
@@ -229,6 +253,15 @@ public final class CatalogEditor {
         Partition partition = current(table).partitions().get(partitionId);
         edits.add(new Edit.SpliceRowsets(partitionId, partition.rowsets().size(), 0, rowsets));
         put(table, partition.append(rowsets, now));
+        countNumbers(table, rowsets);
+    }
+
+    private void countNumbers(Table handle, List<Rowset> rowsets) {
+        TableDefinition definition = current(handle).definition();
+        long next = definition.numberAfter(rowsets);
+        if (next > definition.nextNumber()) {
+            redefine(handle, definition.withNextNumber(next));
+        }
     }
 
     public void truncate(Table table, long partitionId) {

@@ -1,16 +1,13 @@
 package dev.varve.frontend.ddl;
-import java.util.HashSet;
-import java.util.Set;
-import dev.varve.api.type.Flavor;
-import java.util.List;
-import dev.varve.api.type.Collation;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.type.Assignment;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Names;
@@ -19,10 +16,14 @@ import dev.varve.frontend.partition.DeclaredValues;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.statement.CreateTable;
 import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Checks the definition of a column, in CREATE TABLE or ALTER TABLE. */
-record ColumnBuilder(KeyModel model, Partitioning partitioning, Collation tableCollation, ZoneId zone, Consumer<String> warnings) {
+record ColumnBuilder(
+        KeyModel model, Partitioning partitioning, Collation tableCollation, ZoneId zone, Consumer<String> warnings) {
     static final int MOST_COLUMNS = 4096;
 
     static void checkCount(int columns) {
@@ -32,22 +33,27 @@ record ColumnBuilder(KeyModel model, Partitioning partitioning, Collation tableC
     }
 
     static void checkNumbered(List<Column> columns) {
- if (columns.stream().filter(Column::isAutoIncrement).count() > 1) {
-  throw ErrorCode.WRONG_AUTO_KEY.error("Incorrect table definition; there can be only one auto column");
- }
-}
+        if (columns.stream().filter(Column::isAutoIncrement).count() > 1) {
+            throw ErrorCode.WRONG_AUTO_KEY.error("Incorrect table definition; there can be only one auto column");
+        }
+    }
 
-Column build(int id, CreateTable.ColumnSpec spec, boolean inKey) {
-        
-        DataType type =
-                ColumnTypes.resolve(spec.type(), spec.name(), DefinitionBuilder.isStarRocksSyntax(model, partitioning)).with(Charsets.declared(spec.text(), tableCollation, warnings));
-boolean numbered = spec.defaultValue() instanceof Column.Default.AutoIncrement;
-if (numbered && (!type.kind().isInteger() || !type.equals(type.plain()) || spec.merge() != null)) {
- throw ErrorCode.WRONG_COLUMN_SPECIFIER.error("Incorrect column specifier for column '" + spec.name() + "': only an integer can be AUTO_INCREMENT");
-}
-if (spec.onUpdate().isPresent() && (!type.kind().hasDate() || type.kind() == TypeKind.DATE || (spec.onUpdate().getAsInt() != type.scale() && !type.hidesZeroFraction()))) {
- throw ErrorCode.INVALID_ON_UPDATE.error("Invalid ON UPDATE clause for '" + spec.name() + "' column");
-}
+    Column build(int id, CreateTable.ColumnSpec spec, boolean inKey) {
+
+        DataType type = ColumnTypes.resolve(
+                        spec.type(), spec.name(), DefinitionBuilder.isStarRocksSyntax(model, partitioning))
+                .with(Charsets.declared(spec.text(), tableCollation, warnings));
+        boolean numbered = spec.defaultValue() instanceof Column.Default.AutoIncrement;
+        if (numbered && (!type.kind().isInteger() || !type.equals(type.plain()) || spec.merge() != null)) {
+            throw ErrorCode.WRONG_COLUMN_SPECIFIER.error("Incorrect column specifier for column '" + spec.name()
+                    + "': only an integer can be AUTO_INCREMENT");
+        }
+        if (spec.onUpdate().isPresent()
+                && (!type.kind().hasDate()
+                        || type.kind() == TypeKind.DATE
+                        || (spec.onUpdate().getAsInt() != type.scale() && !type.hidesZeroFraction()))) {
+            throw ErrorCode.INVALID_ON_UPDATE.error("Invalid ON UPDATE clause for '" + spec.name() + "' column");
+        }
         boolean nullable = allowsNull(inKey) && !numbered && !Boolean.FALSE.equals(spec.nullable());
         return checked(
                 new Column(
@@ -58,7 +64,9 @@ if (spec.onUpdate().isPresent() && (!type.kind().hasDate() || type.kind() == Typ
                         defaultValue(spec.defaultValue(), spec.name(), type, nullable),
                         spec.merge(),
                         Value.NULL,
-                        spec.comment(), spec.onUpdate().isPresent(), 0),
+                        spec.comment(),
+                        spec.onUpdate().isPresent(),
+                        0),
                 inKey);
     }
 
@@ -67,11 +75,15 @@ if (spec.onUpdate().isPresent() && (!type.kind().hasDate() || type.kind() == Typ
         return checked(
                 new Column(
                         id,
-                        column.name(), column.type(), allowsNull(inKey) && column.nullable(),
+                        column.name(),
+                        column.type(),
+                        allowsNull(inKey) && column.nullable(),
                         column.defaultValue(),
                         null,
                         Value.NULL,
-                        column.comment(), column.stampsUpdates(), 0),
+                        column.comment(),
+                        column.stampsUpdates(),
+                        0),
                 inKey);
     }
 
@@ -94,8 +106,9 @@ if (spec.onUpdate().isPresent() && (!type.kind().hasDate() || type.kind() == Typ
             throw ErrorCode.INVALID_DEFAULT.error(invalid);
         }
         if (written instanceof Column.Default.None && !nullable && type.flavor() instanceof Flavor.Enumerated choice) {
- return new Column.Default.Constant(Value.of(choice.members().get(0)));
-} return written;
+            return new Column.Default.Constant(Value.of(choice.members().get(0)));
+        }
+        return written;
     }
 
     private Column checked(Column column, boolean inKey) {
@@ -114,17 +127,19 @@ if (spec.onUpdate().isPresent() && (!type.kind().hasDate() || type.kind() == Typ
             throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
         }
         if (column.type().flavor() instanceof Flavor.Enumerated choice) {
- Set<String> seen = new HashSet<>();
- for (String member : choice.members()) {
-  if (!seen.add(column.type().collation().letters(member))) {
-   throw ErrorCode.MEMBER_REPEATED.error("Column '" + column.name() + "' has duplicated value '" + member + "' in ENUM");
-  }
- }
-}
-if (inKey && model.merges() && column.stampsUpdates()) {
- throw VarveException.notSupported("ON UPDATE for the key column '" + column.name() + "' of a " + model + " KEY table");
-}
-if (inKey && kind == TypeKind.JSON) {
+            Set<String> seen = new HashSet<>();
+            for (String member : choice.members()) {
+                if (!seen.add(column.type().collation().letters(member))) {
+                    throw ErrorCode.MEMBER_REPEATED.error(
+                            "Column '" + column.name() + "' has duplicated value '" + member + "' in ENUM");
+                }
+            }
+        }
+        if (inKey && model.merges() && column.stampsUpdates()) {
+            throw VarveException.notSupported(
+                    "ON UPDATE for the key column '" + column.name() + "' of a " + model + " KEY table");
+        }
+        if (inKey && kind == TypeKind.JSON) {
             throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
         }
         return column;

@@ -1,21 +1,22 @@
 package dev.varve.frontend.ddl;
-import dev.varve.api.type.Flavor;
-import java.util.stream.Stream;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.statement.CreateTable;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Resolves type names, with the aliases of Doris, StarRocks and MySQL. */
 final class ColumnTypes {
     private static final int BARE_VARCHAR = 65_533;
     private static final int LONGEST_VARCHAR = 1_048_576;
     private static final int LONGEST_CHAR = 255;
-    private static final long BYTES_PER_CHARACTER = 4; private static final int BARE_TEXT_BYTES = 65_535;
-private static final int FINEST_TIME = 6;
+    private static final long BYTES_PER_CHARACTER = 4;
+    private static final int BARE_TEXT_BYTES = 65_535;
+    private static final int FINEST_TIME = 6;
     private static final int FLOAT_BITS = 24;
 
     private ColumnTypes() {}
@@ -41,20 +42,30 @@ private static final int FINEST_TIME = 6;
                         string(TypeKind.VARCHAR, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
                     case "VARBINARY" ->
                         string(TypeKind.VARBINARY, size(sizes, 0, BARE_VARCHAR), LONGEST_VARCHAR, column);
-                    case "BINARY" -> string(TypeKind.VARBINARY, size(sizes, 0, 1), LONGEST_CHAR, column).with(new Flavor.Padded());
-case "STRING" -> DataType.TEXT;
-case "TEXT" -> holding(DataType.TEXT, BYTES_PER_CHARACTER * size(sizes, 0, 0));
-case "BLOB" -> holding(DataType.of(TypeKind.BLOB), size(sizes, 0, 0));
-case "TINYTEXT", "MEDIUMTEXT", "LONGTEXT", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB" -> {
- int cut = spec.name().length() - "TEXT".length();
- yield DataType.of(TypeKind.valueOf(spec.name().substring(cut))).with(new Flavor.Sized(Flavor.Size.valueOf(spec.name().substring(0, cut))));
-}
-case "ENUM" -> DataType.enumeration(spec.members().stream().map(member -> member.replaceFirst(" ++$", "")).toList());
-case "BIT" -> bit(size(sizes, 0, 1), column);
-case "YEAR" -> {
- if (size(sizes, 0, 4) != 4) { throw ErrorCode.INVALID_YEAR_WIDTH.error("Invalid display width for '" + column + "'. Use YEAR instead."); }
- yield DataType.YEAR;
-}
+                    case "BINARY" ->
+                        string(TypeKind.VARBINARY, size(sizes, 0, 1), LONGEST_CHAR, column)
+                                .with(new Flavor.Padded());
+                    case "STRING" -> DataType.TEXT;
+                    case "TEXT" -> holding(DataType.TEXT, BYTES_PER_CHARACTER * size(sizes, 0, 0));
+                    case "BLOB" -> holding(DataType.of(TypeKind.BLOB), size(sizes, 0, 0));
+                    case "TINYTEXT", "MEDIUMTEXT", "LONGTEXT", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB" -> {
+                        int cut = spec.name().length() - "TEXT".length();
+                        yield DataType.of(TypeKind.valueOf(spec.name().substring(cut)))
+                                .with(new Flavor.Sized(
+                                        Flavor.Size.valueOf(spec.name().substring(0, cut))));
+                    }
+                    case "ENUM" ->
+                        DataType.enumeration(spec.members().stream()
+                                .map(member -> member.replaceFirst(" ++$", ""))
+                                .toList());
+                    case "BIT" -> bit(size(sizes, 0, 1), column);
+                    case "YEAR" -> {
+                        if (size(sizes, 0, 4) != 4) {
+                            throw ErrorCode.INVALID_YEAR_WIDTH.error(
+                                    "Invalid display width for '" + column + "'. Use YEAR instead.");
+                        }
+                        yield DataType.YEAR;
+                    }
                     case "DATE", "DATEV2" -> DataType.DATE;
                     case "DATETIME", "DATETIMEV2" ->
                         starRocksSyntax && sizes.isEmpty()
@@ -71,17 +82,25 @@ case "YEAR" -> {
     }
 
     /** TEXT(n) and BLOB(n) are the smallest size that holds so much. */
-private static DataType holding(DataType bare, long bytes) {
- if (bytes == 0 || (bytes > Flavor.Size.TINY.bytes() && bytes <= BARE_TEXT_BYTES)) { return bare; }
- return bare.with(new Flavor.Sized(Stream.of(Flavor.Size.values()).filter(size -> size.bytes() >= bytes).findFirst().orElse(Flavor.Size.LONG)));
-}
+    private static DataType holding(DataType bare, long bytes) {
+        if (bytes == 0 || (bytes > Flavor.Size.TINY.bytes() && bytes <= BARE_TEXT_BYTES)) {
+            return bare;
+        }
+        return bare.with(new Flavor.Sized(Stream.of(Flavor.Size.values())
+                .filter(size -> size.bytes() >= bytes)
+                .findFirst()
+                .orElse(Flavor.Size.LONG)));
+    }
 
-private static DataType bit(int width, String column) {
- if (width < 1 || width > Long.SIZE) { throw ErrorCode.WIDTH_TOO_BIG.error("Display width out of range for column '" + column + "' (max = " + Long.SIZE + ")"); }
- return DataType.bit(width);
-}
+    private static DataType bit(int width, String column) {
+        if (width < 1 || width > Long.SIZE) {
+            throw ErrorCode.WIDTH_TOO_BIG.error(
+                    "Display width out of range for column '" + column + "' (max = " + Long.SIZE + ")");
+        }
+        return DataType.bit(width);
+    }
 
-private static DataType decimal(List<Integer> sizes, String column) {
+    private static DataType decimal(List<Integer> sizes, String column) {
         int precision = size(sizes, 0, 10);
         int scale = size(sizes, 1, 0);
         if (precision > DataType.MAX_PRECISION) {

@@ -1,30 +1,31 @@
 package dev.varve.frontend.ddl;
-import java.util.TreeSet;
-import java.util.Set;
-import dev.varve.api.VarveException;
-import java.util.function.UnaryOperator;
-import dev.varve.optimizer.statement.Alteration;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+
 import dev.varve.api.ErrorCode;
-import dev.varve.api.table.TableSchema;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
-import java.util.Optional;
-import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.TypeKind;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.stream.IntStream;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
+import dev.varve.optimizer.statement.Alteration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The indexes and constraints of a table that is being made or altered. They name columns as the table does by then. */
 final class Constraints {
     private static final int MOST_OF_A_KIND = 1024;
 
-private final String table;
+    private final String table;
     private final Consumer<String> warnings;
     private final List<Index> indexes;
     private final List<Constraint> constraints;
@@ -36,9 +37,13 @@ private final String table;
         this.constraints = new ArrayList<>(constraints);
     }
 
-    List<Index> indexes() { return List.copyOf(indexes); }
+    List<Index> indexes() {
+        return List.copyOf(indexes);
+    }
 
-    List<Constraint> constraints() { return List.copyOf(constraints); }
+    List<Constraint> constraints() {
+        return List.copyOf(constraints);
+    }
 
     void add(Index index, TableSchema schema) {
         List<String> columns = names(columns(index.columns(), schema));
@@ -50,21 +55,30 @@ private final String table;
     void add(Constraint written, TableSchema schema) {
         Constraint constraint;
         if (written instanceof Constraint.Check check) {
-            constraint = check.with(ruleName(check, "_chk_"), check.columns().stream().flatMap(word -> schema.find(word).stream()).map(Column::name).distinct().toList());
+            constraint = check.with(
+                    ruleName(check, "_chk_"),
+                    check.columns().stream()
+                            .flatMap(word -> schema.find(word).stream())
+                            .map(Column::name)
+                            .distinct()
+                            .toList());
             if (!check.switchedOff()) {
                 warnings.accept("The CHECK constraint '" + constraint.name() + "' is kept, but not enforced");
             }
         } else if (written instanceof Constraint.ForeignKey key) {
             constraint = key.with(ruleName(key, "_ibfk_"), names(columns(key.columns(), schema)));
             if (key.columns().size() != key.parentColumns().size()) {
-                throw ErrorCode.FOREIGN_KEY_MISMATCH.error("Incorrect foreign key definition for '" + constraint.name() + "': Key reference and table reference don't match");
+                throw ErrorCode.FOREIGN_KEY_MISMATCH.error("Incorrect foreign key definition for '" + constraint.name()
+                        + "': Key reference and table reference don't match");
             }
-            warnings.accept("The foreign key '" + constraint.name() + "' is kept, but not enforced, and no delete or update cascades");
+            warnings.accept("The foreign key '" + constraint.name()
+                    + "' is kept, but not enforced, and no delete or update cascades");
         } else {
             List<String> columns = names(keyColumns(written.columns(), schema));
             constraint = written.with(keyName(written.name(), columns.get(0)), columns);
             if (schema.keyModel().merges()) {
-                warnings.accept("The UNIQUE key '" + constraint.name() + "' is kept, but not enforced on a table that merges rows by its own key");
+                warnings.accept("The UNIQUE key '" + constraint.name()
+                        + "' is kept, but not enforced on a table that merges rows by its own key");
             }
         }
         constraints.add(constraint);
@@ -72,18 +86,22 @@ private final String table;
 
     void drop(Alteration.DropKey drop) {
         Alteration.DropKey.Kind kind = drop.kind();
-        boolean found = (kind == Alteration.DropKey.Kind.INDEX && indexes.removeIf(index -> index.name().equalsIgnoreCase(drop.name())))
-                || constraints.removeIf(constraint -> constraint.name().equalsIgnoreCase(drop.name()) && switch (kind) {
-                    case INDEX -> constraint instanceof Constraint.Unique;
-                    case FOREIGN_KEY -> constraint instanceof Constraint.ForeignKey;
-                    case CHECK -> constraint instanceof Constraint.Check;
-                    case CONSTRAINT -> true;
-                });
+        boolean found = (kind == Alteration.DropKey.Kind.INDEX
+                        && indexes.removeIf(index -> index.name().equalsIgnoreCase(drop.name())))
+                || constraints.removeIf(constraint -> constraint.name().equalsIgnoreCase(drop.name())
+                        && switch (kind) {
+                            case INDEX -> constraint instanceof Constraint.Unique;
+                            case FOREIGN_KEY -> constraint instanceof Constraint.ForeignKey;
+                            case CHECK -> constraint instanceof Constraint.Check;
+                            case CONSTRAINT -> true;
+                        });
         if (!found) {
             throw switch (kind) {
                 case INDEX, FOREIGN_KEY -> cannotDrop(drop.name());
-                case CHECK -> ErrorCode.UNKNOWN_CHECK.error("Check constraint '" + drop.name() + "' is not found in the table.");
-                case CONSTRAINT -> ErrorCode.UNKNOWN_CONSTRAINT.error("Constraint '" + drop.name() + "' does not exist.");
+                case CHECK ->
+                    ErrorCode.UNKNOWN_CHECK.error("Check constraint '" + drop.name() + "' is not found in the table.");
+                case CONSTRAINT ->
+                    ErrorCode.UNKNOWN_CONSTRAINT.error("Constraint '" + drop.name() + "' does not exist.");
             };
         }
     }
@@ -94,20 +112,28 @@ private final String table;
 
     /** Follows a change of the columns. {@code now} gives a former column's name, unless it is gone. A key goes with its last column. */
     void follow(Function<String, Optional<String>> now) {
-        UnaryOperator<List<String>> left = names -> names.stream().flatMap(name -> now.apply(name).stream()).toList();
-        indexes.replaceAll(index -> new Index(index.name(), left.apply(index.columns()), index.using(), index.properties(), index.comment()));
+        UnaryOperator<List<String>> left = names ->
+                names.stream().flatMap(name -> now.apply(name).stream()).toList();
+        indexes.replaceAll(index -> new Index(
+                index.name(), left.apply(index.columns()), index.using(), index.properties(), index.comment()));
         indexes.removeIf(index -> index.columns().isEmpty());
         for (Constraint constraint : List.copyOf(constraints)) {
             List<String> columns = left.apply(constraint.columns());
             for (String name : constraint.columns()) {
-                if (constraint instanceof Constraint.ForeignKey && now.apply(name).isEmpty()) {
-                    throw ErrorCode.COLUMN_IN_FOREIGN_KEY.error("Cannot drop column '" + name + "': needed in a foreign key constraint '" + constraint.name() + "'");
-                } else if (constraint instanceof Constraint.Check && !columns.isEmpty() && now.apply(name).filter(name::equalsIgnoreCase).isEmpty()) {
-                    throw ErrorCode.COLUMN_IN_CHECK.error("Check constraint '" + constraint.name() + "' uses column '" + name + "', hence column cannot be dropped or renamed.");
+                if (constraint instanceof Constraint.ForeignKey
+                        && now.apply(name).isEmpty()) {
+                    throw ErrorCode.COLUMN_IN_FOREIGN_KEY.error("Cannot drop column '" + name
+                            + "': needed in a foreign key constraint '" + constraint.name() + "'");
+                } else if (constraint instanceof Constraint.Check
+                        && !columns.isEmpty()
+                        && now.apply(name).filter(name::equalsIgnoreCase).isEmpty()) {
+                    throw ErrorCode.COLUMN_IN_CHECK.error("Check constraint '" + constraint.name() + "' uses column '"
+                            + name + "', hence column cannot be dropped or renamed.");
                 }
             }
             if (columns.isEmpty() && !constraint.columns().isEmpty()) {
-                constraints.removeIf(other -> other.name().equals(constraint.name()) && other.getClass() == constraint.getClass());
+                constraints.removeIf(
+                        other -> other.name().equals(constraint.name()) && other.getClass() == constraint.getClass());
             } else {
                 constraints.replaceAll(other -> other.equals(constraint) ? other.with(other.name(), columns) : other);
             }
@@ -128,7 +154,9 @@ private final String table;
     private static List<Column> columns(List<String> names, TableSchema schema) {
         List<Column> columns = new ArrayList<>();
         for (String name : names) {
-            Column column = schema.find(name).orElseThrow(() -> ErrorCode.UNKNOWN_KEY_COLUMN.error("Key column '" + name + "' doesn't exist in table"));
+            Column column = schema.find(name)
+                    .orElseThrow(() ->
+                            ErrorCode.UNKNOWN_KEY_COLUMN.error("Key column '" + name + "' doesn't exist in table"));
             if (columns.contains(column)) {
                 throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + name + "'");
             }
@@ -137,14 +165,26 @@ private final String table;
         return columns;
     }
 
-    private static List<String> names(List<Column> columns) { return columns.stream().map(Column::name).toList(); }
+    private static List<String> names(List<Column> columns) {
+        return columns.stream().map(Column::name).toList();
+    }
 
     private String keyName(String written, String firstColumn) {
-        return name(written, Stream.concat(indexes.stream().map(Index::name), constraints.stream().filter(Constraint.Unique.class::isInstance).map(Constraint::name)), number -> number == 1 ? firstColumn : firstColumn + "_" + number);
+        return name(
+                written,
+                Stream.concat(
+                        indexes.stream().map(Index::name),
+                        constraints.stream()
+                                .filter(Constraint.Unique.class::isInstance)
+                                .map(Constraint::name)),
+                number -> number == 1 ? firstColumn : firstColumn + "_" + number);
     }
 
     private String ruleName(Constraint written, String infix) {
-        return name(written.name(), constraints.stream().filter(written.getClass()::isInstance).map(Constraint::name), number -> table + infix + number);
+        return name(
+                written.name(),
+                constraints.stream().filter(written.getClass()::isInstance).map(Constraint::name),
+                number -> table + infix + number);
     }
 
     /** The written name, or else the first free one that MySQL would give. */
@@ -155,6 +195,12 @@ private final String table;
         } else if (taken.size() >= MOST_OF_A_KIND) {
             throw ErrorCode.TOO_MANY_KEYS.error("Too many keys specified; max " + MOST_OF_A_KIND + " keys allowed");
         }
-        return !written.isEmpty() ? written : IntStream.iterate(1, number -> number + 1).mapToObj(generated).filter(name -> !taken.contains(name)).findFirst().orElseThrow();
+        return !written.isEmpty()
+                ? written
+                : IntStream.iterate(1, number -> number + 1)
+                        .mapToObj(generated)
+                        .filter(name -> !taken.contains(name))
+                        .findFirst()
+                        .orElseThrow();
     }
 }

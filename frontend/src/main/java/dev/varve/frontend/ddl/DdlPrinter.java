@@ -1,20 +1,19 @@
 package dev.varve.frontend.ddl;
-import dev.varve.optimizer.snapshot.Constraint;
-import dev.varve.api.type.Flavor;
-import dev.varve.api.type.Collation;
 
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
-import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.BoundsText;
 import dev.varve.frontend.partition.Periods;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
@@ -78,14 +77,18 @@ public record DdlPrinter(Table table, ZoneId zone) {
                 value = Value.of(LocalDateTime.ofInstant(
                         value.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), zone));
             }
-            return column.type().flavor() instanceof Flavor.Bits ? "b'" + value.asDecimal().toBigInteger().toString(2) + "'" : ValueText.of(value, column.type()); }
-return column.defaultValue() instanceof Column.Default.CurrentTimestamp ? clock(column) : null; }
+            return column.type().flavor() instanceof Flavor.Bits
+                    ? "b'" + value.asDecimal().toBigInteger().toString(2) + "'"
+                    : ValueText.of(value, column.type());
+        }
+        return column.defaultValue() instanceof Column.Default.CurrentTimestamp ? clock(column) : null;
+    }
 
-/** The statement's time, at a column's precision. */
-public static String clock(Column column) {
- int scale = column.type().hidesZeroFraction() ? 0 : column.type().scale();
- return "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
-}
+    /** The statement's time, at a column's precision. */
+    public static String clock(Column column) {
+        int scale = column.type().hidesZeroFraction() ? 0 : column.type().scale();
+        return "CURRENT_TIMESTAMP" + (scale == 0 ? "" : "(" + scale + ")");
+    }
 
     public String print() {
         TableDefinition definition = table.definition();
@@ -95,9 +98,13 @@ public static String clock(Column column) {
         if (schema.keyModel() == KeyModel.CHECKED) {
             items.add("PRIMARY KEY " + columns(schema.keyColumns()));
         }
-        definition.constraints().stream().filter(Constraint.Unique.class::isInstance).forEach(key -> items.add(constraint(key)));
-definition.indexes().forEach(index -> items.add(index(index)));
-definition.constraints().stream().filter(rule -> !(rule instanceof Constraint.Unique)).forEach(rule -> items.add(constraint(rule)));
+        definition.constraints().stream()
+                .filter(Constraint.Unique.class::isInstance)
+                .forEach(key -> items.add(constraint(key)));
+        definition.indexes().forEach(index -> items.add(index(index)));
+        definition.constraints().stream()
+                .filter(rule -> !(rule instanceof Constraint.Unique))
+                .forEach(rule -> items.add(constraint(rule)));
 
         List<String> clauses = new ArrayList<>();
         if (definition.keyClause() && schema.keyModel() != KeyModel.CHECKED) {
@@ -120,8 +127,13 @@ definition.constraints().stream().filter(rule -> !(rule instanceof Constraint.Un
             clauses.add("PROPERTIES " + block(definition.properties().stream().map(DdlPrinter::property), ""));
         }
         Collation collation = definition.collation();
-String engine = (clauses.isEmpty() ? "ENGINE=InnoDB" : "ENGINE=OLAP") + (definition.nextNumber() > 1 && schema.autoIncrement().isPresent() ? " AUTO_INCREMENT=" + definition.nextNumber() : "")
- + (clauses.isEmpty() || collation.ignoresCase() ? " DEFAULT CHARSET=" + collation.charset() + " COLLATE=" + collation.sql() : "");
+        String engine = (clauses.isEmpty() ? "ENGINE=InnoDB" : "ENGINE=OLAP")
+                + (definition.nextNumber() > 1 && schema.autoIncrement().isPresent()
+                        ? " AUTO_INCREMENT=" + definition.nextNumber()
+                        : "")
+                + (clauses.isEmpty() || collation.ignoresCase()
+                        ? " DEFAULT CHARSET=" + collation.charset() + " COLLATE=" + collation.sql()
+                        : "");
         if (!definition.comment().isEmpty() && clauses.isEmpty()) {
             engine += " COMMENT=" + quote(definition.comment(), '\'');
         } else if (!definition.comment().isEmpty()) {
@@ -139,9 +151,12 @@ String engine = (clauses.isEmpty() ? "ENGINE=InnoDB" : "ENGINE=OLAP") + (definit
         StringBuilder text =
                 new StringBuilder(name(column.name()) + " " + (wouldKeepMicroseconds ? "datetime(0)" : typeText(type)));
         if (type.kind().isText() && type.collation() != table.definition().collation()) {
- text.append(" CHARACTER SET ").append(type.collation().charset()).append(" COLLATE ").append(type.collation().sql());
-}
-if (column.merge() != null) {
+            text.append(" CHARACTER SET ")
+                    .append(type.collation().charset())
+                    .append(" COLLATE ")
+                    .append(type.collation().sql());
+        }
+        if (column.merge() != null) {
             text.append(' ').append(column.merge());
         }
         text.append(column.nullable() ? "" : " NOT NULL");
@@ -152,12 +167,17 @@ if (column.merge() != null) {
         } else if (defaultText != null) {
             text.append(" DEFAULT ")
                     .append(
-                            column.defaultValue() instanceof Column.Default.Constant && !(type.flavor() instanceof Flavor.Bits) ? quote(defaultText, '\'')
+                            column.defaultValue() instanceof Column.Default.Constant
+                                            && !(type.flavor() instanceof Flavor.Bits)
+                                    ? quote(defaultText, '\'')
                                     : defaultText);
         } else if (column.nullable()) {
             text.append(" DEFAULT NULL");
         }
-        return text + (column.isAutoIncrement() ? " AUTO_INCREMENT" : "") + (column.stampsUpdates() ? " ON UPDATE " + clock(column) : "") + comment(column.comment());
+        return text
+                + (column.isAutoIncrement() ? " AUTO_INCREMENT" : "")
+                + (column.stampsUpdates() ? " ON UPDATE " + clock(column) : "")
+                + comment(column.comment());
     }
 
     /** A type as MySQL's tools know it. */
@@ -175,20 +195,25 @@ if (column.merge() != null) {
     }
 
     private static String constraint(Constraint constraint) {
- String columns = list(constraint.columns().stream().map(DdlPrinter::name));
- String start = "CONSTRAINT " + name(constraint.name());
- if (constraint instanceof Constraint.Check check) {
-  return start + " CHECK " + check.condition() + (check.switchedOff() ? " NOT ENFORCED" : "");
- } else if (constraint instanceof Constraint.ForeignKey key) {
-  String database = key.parent().database();
-  return start + " FOREIGN KEY " + columns + " REFERENCES " + (database == null ? "" : name(database) + ".") + name(key.parent().name()) + " " + list(key.parentColumns().stream().map(DdlPrinter::name)) + action("DELETE", key.onDelete()) + action("UPDATE", key.onUpdate());
- }
- return "UNIQUE KEY " + name(constraint.name()) + " " + columns;
-}
+        String columns = list(constraint.columns().stream().map(DdlPrinter::name));
+        String start = "CONSTRAINT " + name(constraint.name());
+        if (constraint instanceof Constraint.Check check) {
+            return start + " CHECK " + check.condition() + (check.switchedOff() ? " NOT ENFORCED" : "");
+        } else if (constraint instanceof Constraint.ForeignKey key) {
+            String database = key.parent().database();
+            return start + " FOREIGN KEY " + columns + " REFERENCES " + (database == null ? "" : name(database) + ".")
+                    + name(key.parent().name()) + " "
+                    + list(key.parentColumns().stream().map(DdlPrinter::name)) + action("DELETE", key.onDelete())
+                    + action("UPDATE", key.onUpdate());
+        }
+        return "UNIQUE KEY " + name(constraint.name()) + " " + columns;
+    }
 
-private static String action(String event, Constraint.Action action) { return action == Constraint.Action.NO_ACTION ? "" : " ON " + event + " " + action.sql(); }
+    private static String action(String event, Constraint.Action action) {
+        return action == Constraint.Action.NO_ACTION ? "" : " ON " + event + " " + action.sql();
+    }
 
-private String partitioning() {
+    private String partitioning() {
         Partitioning partitioning = table.definition().partitioning();
         String columns = columns(table.schema().partitionColumns());
         List<String> declared = table.partitions().all().stream()

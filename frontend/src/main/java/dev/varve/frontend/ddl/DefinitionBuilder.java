@@ -1,12 +1,12 @@
 package dev.varve.frontend.ddl;
-import dev.varve.api.type.Flavor;
-import dev.varve.api.type.Collation;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Collation;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.Periods;
@@ -64,7 +64,9 @@ final class DefinitionBuilder {
     }
 
     TableDefinition build() {
-        checkEngine(); Collation collation = Charsets.declared(statement.text(), Collation.BYTES, warnings); addColumns(collation);
+        checkEngine();
+        Collation collation = Charsets.declared(statement.text(), Collation.BYTES, warnings);
+        addColumns(collation);
         List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
         List<Column> partitionColumns =
@@ -74,10 +76,11 @@ final class DefinitionBuilder {
                 distributedBy == null ? List.of() : distributedBy.columns(), name -> unknown(name, "DISTRIBUTED BY"));
         List<Column> orderBy = resolve(statement.orderBy(), name -> unknown(name, "ORDER BY"));
         partitionColumns.forEach(this::checkPartitionColumn);
-        requireInKey(partitionColumns, keyColumns, "partition");
-        requireInKey(hashColumns, keyColumns, "distribution");
+        if (model != KeyModel.DUPLICATE) {
+            requireInKey(partitionColumns, keyColumns, "partition");
+            requireInKey(hashColumns, keyColumns, "distribution");
+        }
 
-        
         Integer buckets = distributedBy == null ? null : distributedBy.buckets();
         if (buckets != null && buckets <= 0) {
             throw ErrorCode.INVALID.error("BUCKETS must be positive, or AUTO");
@@ -93,31 +96,43 @@ final class DefinitionBuilder {
                 ids(hashColumns),
                 TableSchema.Compression.LZ4);
         ColumnBuilder.checkNumbered(schema.columns());
-Constraints constraints = new Constraints(statement.table().name(), List.of(), List.of(), warnings);
-statement.indexes().forEach(index -> constraints.add(index, schema));
-statement.constraints().forEach(constraint -> constraints.add(constraint, schema));
-TableDefinition bare = new TableDefinition(
+        Constraints constraints = new Constraints(statement.table().name(), List.of(), List.of(), warnings);
+        statement.indexes().forEach(index -> constraints.add(index, schema));
+        statement.constraints().forEach(constraint -> constraints.add(constraint, schema));
+        TableDefinition bare = new TableDefinition(
                 schema,
                 partitioning,
                 key != null,
                 distributedBy == null ? null : new TableDefinition.Distribution(buckets),
                 !orderBy.isEmpty(),
-                constraints.indexes(), List.of(), statement.comment(), constraints.constraints(), collation, Math.max(1, statement.firstNumber()));
+                constraints.indexes(),
+                List.of(),
+                statement.comment(),
+                constraints.constraints(),
+                collation,
+                Math.max(1, statement.firstNumber()));
         return TableProperties.apply(bare, statement.properties(), warnings);
     }
 
     private void checkEngine() {
         String engine = statement.engine();
-        if (engine != null) { checkEngine(engine, warnings); } }
+        if (engine != null) {
+            checkEngine(engine, warnings);
+        }
+    }
 
-/** MyISAM only says how MySQL stores the same rows. */
-static void checkEngine(String engine, Consumer<String> warnings) {
- if (engine.equalsIgnoreCase("MyISAM")) { warnings.accept("ENGINE=" + engine + " has no effect in Varve"); }
- else if (!engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) { throw VarveException.notSupported("ENGINE=" + engine); }
-}
+    /** MyISAM only says how MySQL stores the same rows. */
+    static void checkEngine(String engine, Consumer<String> warnings) {
+        if (engine.equalsIgnoreCase("MyISAM")) {
+            warnings.accept("ENGINE=" + engine + " has no effect in Varve");
+        } else if (!engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) {
+            throw VarveException.notSupported("ENGINE=" + engine);
+        }
+    }
 
     /** As in MySQL, a query's columns come last, and a declared column with one's name says what that one is. */
-    private void addColumns(Collation collation) { ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, zone, warnings);
+    private void addColumns(Collation collation) {
+        ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, zone, warnings);
         Set<String> selectedNames =
                 selected.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
         Map<String, CreateTable.ColumnSpec> overriding = new HashMap<>();
@@ -164,9 +179,10 @@ static void checkEngine(String engine, Consumer<String> warnings) {
                             + column.type().sql());
         }
         if (column.isCollated() && model.merges()) {
- throw VarveException.notSupported("partitioning a " + model + " KEY table by text that ignores case; declare '" + column.name() + "' with COLLATE utf8mb4_bin");
-}
-if (partitioning instanceof Partitioning.AutoRange auto) {
+            throw VarveException.notSupported("partitioning a " + model
+                    + " KEY table by text that ignores case; declare '" + column.name() + "' with COLLATE utf8mb4_bin");
+        }
+        if (partitioning instanceof Partitioning.AutoRange auto) {
             if (kind == TypeKind.DATE && auto.unit().isUnderADay()) {
                 throw ErrorCode.INVALID.error(
                         "The DATE column '" + column.name() + "' cannot be partitioned by " + auto.unit());
@@ -179,9 +195,9 @@ if (partitioning instanceof Partitioning.AutoRange auto) {
         }
     }
 
-    private void requireInKey(List<Column> used, List<Column> keyColumns, String role) {
+    static void requireInKey(List<Column> used, List<Column> keyColumns, String role) {
         for (Column column : used) {
-            if (model != KeyModel.DUPLICATE && !keyColumns.contains(column)) {
+            if (!keyColumns.contains(column)) {
                 throw ErrorCode.PARTITION_COLUMN_NOT_IN_KEY.error(
                         "The key must include the " + role + " column '" + column.name() + "'");
             }

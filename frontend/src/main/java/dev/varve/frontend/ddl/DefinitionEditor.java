@@ -3,56 +3,122 @@ package dev.varve.frontend.ddl;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.DataType;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.Widening;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.Alteration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
-/**
- * Applies ALTER TABLE's actions to a definition, in order. None rewrites a file: files name columns by id, a rowset that
- * lacks a column reads as its fill value, and a type may only change to one that holds the stored values as they are.
+/** Applies ALTER TABLE's actions to a definition: those that drop keys, those on columns in order, then those that add keys.
+ * Most need no rewrite: files name columns by id, a rowset that lacks a column reads as its fill value, and readers widen narrower types.
  *
  * <p>Ids are never reused. CREATE TABLE gives ids up to {@link ColumnBuilder#MOST_COLUMNS}, and an added column's id is that
  * plus a schema version that it alone has raised the table to.
  */
 final class DefinitionEditor {
+    /** {@code rewrites} says that stored rows must be converted or checked before they fit the definition. */
+    record Altered(TableDefinition definition, boolean rewrites) {}
+
     private final Table table;
     private final TableSchema schema;
     private final StatementContext context;
-    private final ColumnBuilder builder;
+    private final Consumer<String> warnings;
+    private final Constraints constraints;
     private final List<Column> columns;
-
+    private Collation collation;
+    private boolean keyDropped;
+    private boolean rewrites;
     private String comment;
     private int version;
 
     DefinitionEditor(Table table, StatementContext context, Consumer<String> warnings) {
+        TableDefinition old = table.definition();
         this.table = table;
         this.schema = table.schema();
         this.context = context;
-        this.builder =
-                new ColumnBuilder(schema.keyModel(), table.definition().partitioning(), context.zone(), warnings);
+        this.warnings = warnings;
+        this.constraints = new Constraints(table.name(), old.indexes(), old.constraints(), warnings);
         this.columns = new ArrayList<>(schema.columns());
-
-        this.comment = table.definition().comment();
+        this.collation = old.collation();
+        this.comment = old.comment();
         this.version = schema.version();
     }
 
-    TableDefinition apply(List<Alteration> alterations) {
+    Altered apply(List<Alteration> alterations) {
+        alterations.forEach(this::applyFirst);
         alterations.forEach(this::apply);
+        checkColumns();
+        constraints.follow(name -> formerly(name).map(Column::name));
+        TableSchema next = schema.withColumns(version + 1, columns);
+        next = keyDropped ? withPrimaryKey(next, List.of()) : next;
+        for (Alteration alteration : alterations) {
+            if (alteration instanceof Alteration.AddPrimaryKey add) {
+                next = addPrimaryKey(next, add.columns());
+            }
+        }
+        for (Alteration alteration : alterations) {
+            if (alteration instanceof Alteration.AddIndex add) {
+                constraints.add(add.index(), next);
+            } else if (alteration instanceof Alteration.AddConstraint add) {
+                constraints.add(add.constraint(), next);
+            }
+        }
+        TableDefinition definition = definition(next);
+        rewrites |= !comparisons(table.definition()).containsAll(comparisons(definition));
+        if (!rewrites && next.withColumns(schema.version(), next.columns()).equals(schema)) {
+            definition = definition.with(schema);
+        }
+        for (Alteration alteration : alterations) {
+            if (alteration instanceof Alteration.SetNextNumber set) {
+                definition = definition.numberingFrom(
+                        Math.max(set.number(), rewrites ? 1 : definition.numberAfter(rowsets())));
+            }
+        }
+        return new Altered(definition, rewrites);
+    }
+
+    private List<Rowset> rowsets() {
+        return table.partitions().stored().stream()
+                .flatMap(partition -> partition.rowsets().stream())
+                .toList();
+    }
+
+    /** For each unique key, how it compares each of its columns, by id. */
+    private static List<Map<Integer, Collation>> comparisons(TableDefinition definition) {
+        return definition.uniqueKeys().stream()
+                .map(key -> Constraints.keyColumns(
+                                definition.schema().columns(key.columns()).stream()
+                                        .map(Column::name)
+                                        .toList(),
+                                definition.schema())
+                        .stream()
+                        .collect(Collectors.toMap(Column::id, DefinitionEditor::comparedBy)))
+                .toList();
+    }
+
+    private static Collation comparedBy(Column column) {
+        return column.isCollated() ? column.type().collation() : Collation.BYTES;
+    }
+
+    private void checkColumns() {
         if (columns.isEmpty()) {
             throw ErrorCode.CANNOT_DROP_ALL_COLUMNS.error(
                     "You can't delete all columns with ALTER TABLE; use DROP TABLE instead");
@@ -63,7 +129,10 @@ final class DefinitionEditor {
                 throw ErrorCode.DUPLICATE_COLUMN.error("Duplicate column name '" + column.name() + "'");
             }
         }
-        TableSchema next = columns.equals(schema.columns()) ? schema : schema.withColumns(version + 1, columns);
+        ColumnBuilder.checkNumbered(columns);
+    }
+
+    private TableDefinition definition(TableSchema next) {
         TableDefinition old = table.definition();
         Integer sequence = schema.sequenceColumn();
         List<Property> properties = old.properties().stream()
@@ -74,12 +143,78 @@ final class DefinitionEditor {
         return new TableDefinition(
                 next,
                 old.partitioning(),
-                old.keyClause(),
+                !next.keyColumns().isEmpty(),
                 old.distribution(),
                 old.orderBy(),
-                indexes(),
+                constraints.indexes(),
                 properties,
-                comment);
+                comment,
+                constraints.constraints(),
+                collation,
+                old.nextNumber());
+    }
+
+    private void applyFirst(Alteration alteration) {
+        if (alteration instanceof Alteration.DropKey drop) {
+            constraints.drop(drop);
+        } else if (alteration instanceof Alteration.DropPrimaryKey) {
+            if (schema.keyModel().merges()) {
+                throw VarveException.notSupported("dropping the key of a " + schema.keyModel() + " KEY table");
+            } else if (schema.keyModel() != KeyModel.CHECKED || keyDropped) {
+                throw Constraints.cannotDrop(TableSchema.PRIMARY);
+            }
+            keyDropped = true;
+        } else if (alteration instanceof Alteration.SetCollation set) {
+            collation = Charsets.declared(set.text(), collation, warnings);
+            for (Column old : set.convert() ? List.copyOf(columns) : List.<Column>of()) {
+                columns.set(
+                        columns.indexOf(old),
+                        changed(old, old.withType(old.type().with(collation))));
+            }
+        } else if (alteration instanceof Alteration.SetEngine set) {
+            DefinitionBuilder.checkEngine(set.engine(), warnings);
+        }
+    }
+
+    private TableSchema addPrimaryKey(TableSchema keyless, List<String> names) {
+        if (!keyless.keyColumns().isEmpty()) {
+            throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error(
+                    "Multiple primary key defined for table '" + table.name() + "'");
+        }
+        List<Column> key = Constraints.keyColumns(names, keyless);
+        DefinitionBuilder.requireInKey(keyless.columns(keyless.partitionColumns()), key, "partition");
+        DefinitionBuilder.requireInKey(keyless.columns(keyless.hashColumns()), key, "distribution");
+        // Readers may count on the writer of each rowset having checked this key.
+        rewrites = true;
+        return withPrimaryKey(
+                keyless.withColumns(
+                        keyless.version(),
+                        keyless.columns().stream()
+                                .map(column -> key.contains(column) ? column.notNull() : column)
+                                .toList()),
+                key.stream().map(Column::id).toList());
+    }
+
+    private TableSchema withPrimaryKey(TableSchema base, List<Integer> key) {
+        return new TableSchema(
+                base.version(),
+                base.columns(),
+                key.isEmpty() ? KeyModel.DUPLICATE : KeyModel.CHECKED,
+                key,
+                null,
+                table.definition().orderBy() ? base.sortColumns() : key,
+                base.partitionColumns(),
+                base.hashColumns(),
+                base.compression());
+    }
+
+    private ColumnBuilder builder() {
+        return new ColumnBuilder(
+                schema.keyModel(), table.definition().partitioning(), collation, context.zone(), warnings);
+    }
+
+    private boolean inKey(Column column) {
+        return !keyDropped && schema.keyColumns().contains(column.id());
     }
 
     private void apply(Alteration alteration) {
@@ -95,9 +230,13 @@ final class DefinitionEditor {
             replace(old, old.named(rename.newName()), new Alteration.Place(false, null));
         } else if (alteration instanceof Alteration.SetDefault set) {
             Column old = column(set.name());
+            if (old.isAutoIncrement()) {
+                throw ErrorCode.INVALID_DEFAULT.error(
+                        "Invalid default value for '" + old.name() + "': it is AUTO_INCREMENT");
+            }
             columns.set(
                     columns.indexOf(old),
-                    old.withDefault(builder.defaultValue(set.value(), old.name(), old.type(), old.nullable())));
+                    old.withDefault(builder().defaultValue(set.value(), old.name(), old.type(), old.nullable())));
         } else if (alteration instanceof Alteration.SetComment set) {
             comment = set.comment();
         }
@@ -105,7 +244,15 @@ final class DefinitionEditor {
 
     private void add(Alteration.AddColumn add) {
         ColumnBuilder.checkCount(columns.size() + 1);
-        Column column = builder.build(ColumnBuilder.MOST_COLUMNS + ++version, add.column(), false);
+        Column column = builder().build(ColumnBuilder.MOST_COLUMNS + ++version, add.column(), false);
+        boolean undated = column.type().kind().hasDate()
+                && !column.nullable()
+                && column.defaultValue() instanceof Column.Default.None;
+        if (column.isAutoIncrement() || (undated && rowsets().isEmpty())) {
+            rewrites = true;
+            insert(column, add.place(), columns.size());
+            return;
+        }
         Value fill = column.nullable() || !(column.defaultValue() instanceof Column.Default.None)
                 ? column.defaultAt(context.now(), context.zone())
                 : zero(column);
@@ -145,49 +292,30 @@ final class DefinitionEditor {
 
     private void change(Alteration.ChangeColumn change) {
         Column old = column(change.name());
-        Column next = builder.build(
-                        old.id(), change.column(), schema.keyColumns().contains(old.id()))
-                .withFill(old.fill());
-        String what = !widens(old.type(), next.type())
-                ? "from " + old.type().sql() + " to " + next.type().sql()
-                : old.nullable() && !next.nullable()
-                        ? "to NOT NULL"
-                        : old.merge() != next.merge() ? "to merge by " + next.merge() : null;
-        if (what != null) {
-            throw VarveException.notSupported("changing column '" + old.name() + "' " + what);
-        }
-        role(old)
-                .filter(role -> !old.type().equals(next.type()) || old.nullable() != next.nullable())
-                .ifPresent(role -> {
-                    throw VarveException.notSupported(
-                            "changing the type or nullability of the " + role + " column '" + old.name() + "'");
-                });
-        replace(old, next, change.place());
+        replace(old, changed(old, builder().build(old.id(), change.column(), inKey(old))), change.place());
     }
 
-    private static boolean widens(DataType from, DataType to) {
-        if (from.equals(to)) {
-            return true;
-        } else if (from.kind().isInteger() && to.kind().isInteger()) {
-            boolean heldAsLong = to.bits() < Long.SIZE || (to.bits() == Long.SIZE && !to.unsigned());
-            return heldAsLong
-                    && (from.unsigned() == to.unsigned()
-                            ? to.bits() >= from.bits()
-                            : from.unsigned() && to.bits() > from.bits());
+    /** The new column, with what readers of the old one's rowsets need to know. */
+    private Column changed(Column old, Column next) {
+        boolean widens = Widening.holds(old.type(), next.type());
+        boolean sameForm = widens && Widening.keepsForm(old.type(), next.type());
+        boolean mergedBy =
+                schema.keyModel().merges() && (inKey(old) || Objects.equals(schema.sequenceColumn(), old.id()));
+        boolean numbers = next.isAutoIncrement() && !old.isAutoIncrement();
+        if (old.merge() != next.merge()) {
+            throw VarveException.notSupported("changing column '" + old.name() + "' to merge by " + next.merge());
+        } else if (((!sameForm || numbers) && schema.partitionColumns().contains(old.id()))
+                || (mergedBy && (!widens || numbers || comparedBy(old) != comparedBy(next)))) {
+            throw VarveException.notSupported("changing the " + role(old).orElseThrow() + " column '" + old.name()
+                    + "' from " + old.type().sql() + " to " + next.type().sql()
+                    + " in a way that could move or merge rows; copy them to a new table, and use REPLACE WITH TABLE");
         }
-        return switch (to.kind()) {
-            case TEXT -> from.kind().isText();
-            case BLOB -> from.kind().isBinary();
-            case VARCHAR ->
-                (from.kind() == TypeKind.CHAR || from.kind() == TypeKind.VARCHAR) && to.length() >= from.length();
-            case CHAR, VARBINARY, DECIMAL ->
-                from.kind() == to.kind()
-                        && to.length() >= from.length()
-                        && to.scale() == from.scale()
-                        && (from.unsigned() || !to.unsigned());
-            case DATETIME, TIMESTAMP, TIME -> from.kind() == to.kind() && to.scale() >= from.scale();
-            default -> false;
-        };
+        if (!widens || numbers || (old.nullable() && !next.nullable())) {
+            rewrites = true;
+            return next;
+        }
+        return next.withFill(Widening.of(old.fill(), next.type()))
+                .withWidenedAt(sameForm ? old.widenedAt() : ++version);
     }
 
     /** What the table's layout uses a column for, if anything. */
@@ -196,13 +324,17 @@ final class DefinitionEditor {
         return Optional.ofNullable(
                 schema.partitionColumns().contains(id)
                         ? "partition"
-                        : schema.keyColumns().contains(id)
+                        : inKey(column)
                                 ? "key"
                                 : Objects.equals(schema.sequenceColumn(), id)
                                         ? "sequence"
                                         : schema.hashColumns().contains(id)
                                                 ? "distribution"
-                                                : schema.sortColumns().contains(id) ? "ORDER BY" : null);
+                                                : table.definition().orderBy()
+                                                                && schema.sortColumns()
+                                                                        .contains(id)
+                                                        ? "ORDER BY"
+                                                        : null);
     }
 
     private void replace(Column old, Column next, Alteration.Place place) {
@@ -221,22 +353,6 @@ final class DefinitionEditor {
                                 ? columns.indexOf(named(after).orElseThrow(() -> unknown(after))) + 1
                                 : otherwise,
                 column);
-    }
-
-    /** An index that loses its last column goes with it. */
-    private List<Index> indexes() {
-        return table.definition().indexes().stream()
-                .map(index -> new Index(
-                        index.name(),
-                        index.columns().stream()
-                                .flatMap(name -> formerly(name).stream())
-                                .map(Column::name)
-                                .toList(),
-                        index.using(),
-                        index.properties(),
-                        index.comment()))
-                .filter(index -> !index.columns().isEmpty())
-                .toList();
     }
 
     /** An action names a column as the table did before the statement, so that two can exchange names. */

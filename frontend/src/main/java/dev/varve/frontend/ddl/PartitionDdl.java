@@ -76,6 +76,9 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
             }
             if (statement.partitions().isEmpty()) {
                 table.partitions().temporary().all().forEach(staged -> editor.dropPartition(table, staged.id(), true));
+                if (table.definition().nextNumber() > 1) {
+                    editor.redefine(table, table.definition().numberingFrom(1));
+                }
             }
         });
     }

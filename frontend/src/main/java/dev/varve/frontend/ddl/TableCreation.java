@@ -12,7 +12,7 @@ import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.config.Settings;
-import dev.varve.frontend.load.InsertPlanner;
+import dev.varve.frontend.load.InsertWriter;
 import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.partition.PartitionAdder;
@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** CREATE TABLE, with LIKE or AS. A table, its partitions and its first rows come to be in one commit. */
 public record TableCreation(Services services, StatementContext context) {
@@ -67,13 +68,17 @@ public record TableCreation(Services services, StatementContext context) {
                     new Insert.WholeTable(),
                     null,
                     selected.stream().map(ResultColumn::label).toList(),
-                    new Insert.FromQuery(query));
-            WrittenLoad load = services.loads()
-                    .write(
-                            new InsertPlanner(insert, table, context, services.allocator()).plan(false),
-                            context.cancellation().signal());
-            services.loads().commit(List.of(new Pending.Step(table, editor -> plan.create(editor, id)), load), asker);
-            return load.rows();
+                    new Insert.FromQuery(query),
+                    new Insert.Fail());
+            List<WrittenLoad> loads = new InsertWriter(insert, table, context, services).write();
+            services.loads()
+                    .commit(
+                            Stream.<Pending>concat(
+                                            Stream.of(new Pending.Step(table, editor -> plan.create(editor, id))),
+                                            loads.stream())
+                                    .toList(),
+                            asker);
+            return loads.stream().mapToLong(WrittenLoad::rows).sum();
         } catch (VarveException failure) {
             excuse(failure, statement.ifNotExists());
             return 0;
@@ -83,9 +88,12 @@ public record TableCreation(Services services, StatementContext context) {
     public void createLike(Ddl.CreateTableLike statement) {
         Table source = context.table(statement.source());
         createEmpty(
-                plan(statement.table(), source.definition().withNextNumber(1), adder -> source.partitions().all().stream()
-                        .filter(partition -> !partition.madeByLoad())
-                        .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
+                plan(
+                        statement.table(),
+                        source.definition().withNextNumber(1),
+                        adder -> source.partitions().all().stream()
+                                .filter(partition -> !partition.madeByLoad())
+                                .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
                 statement.ifNotExists());
     }
 
@@ -113,16 +121,22 @@ public record TableCreation(Services services, StatementContext context) {
                 ? selected.type()
                 : kind.isBinary()
                         ? DataType.of(TypeKind.BLOB)
-                        : kind.isText() || kind == TypeKind.NULL ? DataType.TEXT.with(selected.type().collation()) : selected.type();
+                        : kind.isText() || kind == TypeKind.NULL
+                                ? DataType.TEXT.with(selected.type().collation())
+                                : selected.type();
         return new Column(
                 0,
                 selected.label(),
                 type,
                 selected.nullable(),
-                source.filter(column -> !column.isAutoIncrement()).map(Column::defaultValue).orElse(new Column.Default.None()),
+                source.filter(column -> !column.isAutoIncrement())
+                        .map(Column::defaultValue)
+                        .orElse(new Column.Default.None()),
                 null,
                 Value.NULL,
-                source.map(Column::comment).orElse(""), source.filter(Column::stampsUpdates).isPresent(), 0);
+                source.map(Column::comment).orElse(""),
+                source.filter(Column::stampsUpdates).isPresent(),
+                0);
     }
 
     private Plan plan(TableName name, TableDefinition definition, Consumer<PartitionAdder> declarePartitions) {

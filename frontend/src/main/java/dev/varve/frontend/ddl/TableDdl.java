@@ -20,12 +20,11 @@ import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.View;
-import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Objects;
 
-/** Creates and drops databases, and alters, renames, drops and recovers tables. Each statement is one commit. */
+/** Creates and drops databases, and renames, drops and recovers tables. Each statement is one commit. */
 public record TableDdl(Catalog catalog, Settings settings, Planner planner, StatementContext context) {
     public void createDatabase(Ddl.CreateDatabase statement) {
         String name = StatementContext.writable(statement.name());
@@ -60,24 +59,6 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
         });
     }
 
-    public void alter(Ddl.AlterTable statement) {
-        Table table = context.writableTable(statement.table());
-        checkRules(table.with(new DefinitionEditor(table, context, context::warn).apply(statement.alterations()))
-                .with(Partitions.EMPTY));
-        catalog.change(editor -> {
-            editor.redefine(
-                    table,
-                    new DefinitionEditor(editor.current(table), context, warning -> {}).apply(statement.alterations()));
-            for (Alteration alteration : statement.alterations()) {
-                if (alteration instanceof Alteration.RenameTo to
-                        && !(to.name().name().equals(table.name())
-                                && context.databaseOf(to.name()).equals(table.database()))) {
-                    editor.rename(table, freeName(editor, to.name()), to.name().name());
-                }
-            }
-        });
-    }
-
     /** In order and as one commit, so that two tables can change places. */
     public void rename(Ddl.RenameTables statement) {
         catalog.change(editor -> {
@@ -102,7 +83,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
     }
 
     /** Checks a new name, and returns its database. */
-    private String freeName(CatalogEditor editor, TableName name) {
+    String freeName(CatalogEditor editor, TableName name) {
         String database = StatementContext.writable(context.databaseOf(name));
         Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
         if (editor.snapshot().database(database).has(name.name())) {

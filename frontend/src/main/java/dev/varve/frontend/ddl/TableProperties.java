@@ -49,7 +49,7 @@ final class TableProperties {
             }
             all.put(name, property);
         }
-        return new TableDefinition(
+        return definition.with(
                 new TableSchema(
                         schema.version(),
                         schema.columns(),
@@ -60,13 +60,7 @@ final class TableProperties {
                         schema.partitionColumns(),
                         schema.hashColumns(),
                         compression),
-                definition.partitioning(),
-                definition.keyClause(),
-                definition.distribution(),
-                definition.orderBy(),
-                definition.indexes(),
-                List.copyOf(all.values()),
-                definition.comment());
+                List.copyOf(all.values()));
     }
 
     private static TableSchema.Compression compression(Property property) {

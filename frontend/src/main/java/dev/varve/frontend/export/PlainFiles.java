@@ -66,7 +66,10 @@ public final class PlainFiles implements AutoCloseable {
     private static boolean isPlain(Rowset rowset, List<Column> columns) {
         return rowset.data() instanceof Rowset.Parquet
                 && !rowset.hasDeletes()
-                && columns.stream().allMatch(column -> rowset.stats().containsKey(column.id()) ? rowset.schemaVersion() >= column.widenedAt() : column.fill().isNull());
+                && columns.stream()
+                        .allMatch(column -> rowset.stats().containsKey(column.id())
+                                ? rowset.schemaVersion() >= column.widenedAt()
+                                : column.fill().isNull());
     }
 
     List<Rowset> write(long tableId, TableSchema schema, List<List<Rowset>> units) {

@@ -1,16 +1,17 @@
 package dev.varve.frontend.load;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.frontend.session.StatementContext;
-import java.util.Optional;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.frontend.protocol.ClientSession;
-import dev.varve.api.VarveException;
+
 import dev.varve.api.ErrorCode;
-import dev.varve.frontend.catalog.Catalog;
+import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
-import java.util.List;
-import dev.varve.api.type.ValueText;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Draws the AUTO_INCREMENT values of one statement.
@@ -34,6 +35,7 @@ public final class AutoNumbers {
 
     /** The numbers from this one up to {@link #end} are the statement's own. */
     private long next;
+
     private long end;
     private long block = 1;
     private long step = 1;
@@ -47,14 +49,20 @@ public final class AutoNumbers {
         column = table.schema().autoIncrement();
         next = table.definition().nextNumber();
         // Doris and StarRocks store a zero, and an overwritten key would not even fail.
-        zeroAsks = column.isPresent() && !table.schema().keyModel().merges() && !ValueText.of(variable("sql_mode")).contains("NO_AUTO_VALUE_ON_ZERO");
+        zeroAsks = column.isPresent()
+                && !table.schema().keyModel().merges()
+                && !ValueText.of(variable("sql_mode")).contains("NO_AUTO_VALUE_ON_ZERO");
     }
 
     /** Lets one commit draw the numbers of so many rows, which then have no gaps between them. */
-    void expect(long rows) { block = Math.max(1, rows); }
+    public void expect(long rows) {
+        block = Math.max(1, rows);
+    }
 
     /** Whether a converted value stands for the next number. */
-    boolean asks(Value given) { return given.isNull() || (zeroAsks && given.asDecimal().signum() == 0); }
+    private boolean asks(Value given) {
+        return given.isNull() || (zeroAsks && given.asDecimal().signum() == 0);
+    }
 
     /** The value that the column stores for a converted one. */
     public Value orNext(Value given) {
@@ -82,14 +90,25 @@ public final class AutoNumbers {
         }
     }
 
+    /** Makes a zero that asks for a number NULL, which equals no stored key. */
+    void clearAsking(List<Value> row) {
+        column.map(numbered -> table.schema().position(numbered.id()))
+                .filter(position -> asks(row.get(position)))
+                .ifPresent(position -> row.set(position, Value.NULL));
+    }
+
     /** As in MySQL: the first number that was drawn, or else the last that a row had. */
-    public ClientSession.InsertId insertId() { return reported; }
+    public ClientSession.InsertId insertId() {
+        return reported;
+    }
 
     private void report(long number, boolean drawn) {
         reported = reported.remembered() ? reported : new ClientSession.InsertId(Math.max(0, number), drawn);
     }
 
-    private long aligned(long least) { return least + Math.floorMod(offset - least, step); }
+    private long aligned(long least) {
+        return least + Math.floorMod(offset - least, step);
+    }
 
     private Value stored(long number) {
         try {
@@ -100,7 +119,8 @@ public final class AutoNumbers {
     }
 
     private VarveException exhausted() {
-        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry for the AUTO_INCREMENT column '" + column.orElseThrow().name() + "': it has used up the numbers of its type");
+        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry for the AUTO_INCREMENT column '"
+                + column.orElseThrow().name() + "': it has used up the numbers of its type");
     }
 
     private void reserve() {
@@ -111,7 +131,8 @@ public final class AutoNumbers {
         next = catalog.commit(editor -> {
             // A table that this statement is making has no other writer, and one that is gone will refuse the rows.
             Optional<Table> counter = editor.find(table);
-            long first = Math.max(least, counter.map(found -> found.definition().nextNumber()).orElse(least));
+            long first = Math.max(
+                    least, counter.map(found -> found.definition().nextNumber()).orElse(least));
             if (first > Long.MAX_VALUE - count - step) {
                 throw exhausted();
             }
@@ -122,5 +143,7 @@ public final class AutoNumbers {
         block = Math.min(2 * block, LARGEST_BLOCK);
     }
 
-    private Value variable(String name) { return context.systemVariable(name, false).value(); }
+    private Value variable(String name) {
+        return context.systemVariable(name, false).value();
+    }
 }

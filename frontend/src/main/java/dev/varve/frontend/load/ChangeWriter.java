@@ -1,17 +1,18 @@
 package dev.varve.frontend.load;
-import java.util.Map;
-import java.util.BitSet;
-import dev.varve.optimizer.ChangePlan;
-import dev.varve.frontend.session.StatementContext;
-import java.util.stream.Collectors;
-import dev.varve.api.type.Assignment;
-import dev.varve.frontend.catalog.TableLocks;
+
 import dev.varve.api.table.TableSchema;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.varve.frontend.session.Services;
-import java.util.List;
+import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.ChangePlan;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Writes one UPDATE or DELETE. The query runs once, so LIMIT and random values cannot pick other rows for removal than for loading. */
@@ -33,14 +34,18 @@ public final class ChangeWriter {
         this.plan = plan;
         changes = new RowChanges(services, context, plan);
         TableSchema schema = plan.table().schema();
-        targets = plan.assigned().stream().map(position -> schema.columns().get(position).assignment(context.zone())).toList();
+        targets = plan.assigned().stream()
+                .map(position -> schema.columns().get(position).assignment(context.zone()))
+                .toList();
         stamps = stamps(schema, plan.assigned(), context);
     }
 
     /** What ON UPDATE CURRENT_TIMESTAMP gives a changed row, by position. */
     static Map<Integer, Value> stamps(TableSchema schema, List<Integer> assigned, StatementContext context) {
-        return IntStream.range(0, schema.columns().size()).filter(i -> schema.columns().get(i).stampsUpdates() && !assigned.contains(i)).boxed()
-           .collect(Collectors.toMap(i -> i, i -> schema.columns().get(i).clockAt(context.now(), context.zone())));
+        return IntStream.range(0, schema.columns().size())
+                .filter(i -> schema.columns().get(i).stampsUpdates() && !assigned.contains(i))
+                .boxed()
+                .collect(Collectors.toMap(i -> i, i -> schema.columns().get(i).clockAt(context.now(), context.zone())));
     }
 
     /** Takes over {@code hold}: it is released with the work, or at once if there is none. */
@@ -51,7 +56,9 @@ public final class ChangeWriter {
 
     private void match(List<Value> row) {
         // An outer join pads the table with rows that have no address.
-        if (!(row.get(0) instanceof Value.Text addresses) || !RowChanges.mark(seen, addresses.value())) { return; }
+        if (!(row.get(0) instanceof Value.Text addresses) || !RowChanges.mark(seen, addresses.value())) {
+            return;
+        }
         matched++;
         if (targets.isEmpty()) {
             changed++;
@@ -63,7 +70,10 @@ public final class ChangeWriter {
         List<Value> next = new ArrayList<>(old);
         for (int i = 0; i < targets.size(); i++) {
             int at = 1 + width + i;
-            next.set(plan.assigned().get(i), targets.get(i).convert(row.get(at), plan.rows().outputTypes().get(at), matched));
+            next.set(
+                    plan.assigned().get(i),
+                    targets.get(i)
+                            .convert(row.get(at), plan.rows().outputTypes().get(at), matched));
         }
         if (!next.equals(old)) {
             changed++;

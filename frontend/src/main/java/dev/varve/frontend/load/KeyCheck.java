@@ -1,19 +1,15 @@
 package dev.varve.frontend.load;
-import dev.varve.optimizer.snapshot.TableDefinition;
 
-import dev.varve.api.ErrorCode;
-import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Tuple;
-import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.config.Settings;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * The checks that depend on rows already stored: that MySQL's kinds of key, PRIMARY and UNIQUE, do not repeat, that the sums of an
@@ -34,10 +29,10 @@ import java.util.stream.IntStream;
  */
 final class KeyCheck {
     /** The rows in which one key must not repeat. That key is the schema's. */
-private record Rowsets(String keyName, TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
+    private record Rowsets(String keyName, TableSchema schema, List<Rowset> stored, List<Rowset> added) {}
 
-private final List<Rowsets> keys = new ArrayList<>();
-private final List<StoredKeyCheck> updates = new ArrayList<>();
+    private final List<Rowsets> keys = new ArrayList<>();
+    private final List<StoredKeyCheck> updates = new ArrayList<>();
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
     private long firstNewId;
@@ -74,9 +69,16 @@ private final List<StoredKeyCheck> updates = new ArrayList<>();
             }
         }
         touched.forEach((table, ids) -> {
-            if (!table.schema().keyModel().merges() && !ids.isEmpty()) { Table now = editor.current(table);
-// A table's temporary partitions may hold the same keys as its ordinary ones.
-ids.stream().map(now.partitions()::get).collect(Collectors.groupingBy(Partition::temporary)).values().forEach(partitions -> now.definition().uniqueKeys().forEach(key -> note(now, key, partitions, addedIds))); } else if (SumCheck.appliesTo(table.schema())) {
+            if (!table.schema().keyModel().merges() && !ids.isEmpty()) {
+                Table now = editor.current(table);
+                // A table's temporary partitions may hold the same keys as its ordinary ones.
+                ids.stream()
+                        .map(now.partitions()::get)
+                        .collect(Collectors.groupingBy(Partition::temporary))
+                        .values()
+                        .forEach(partitions ->
+                                now.definition().uniqueKeys().forEach(key -> note(now, key, partitions, addedIds)));
+            } else if (SumCheck.appliesTo(table.schema())) {
                 ids.forEach(id -> noteSums(editor.current(table), id));
             }
         });
@@ -85,7 +87,9 @@ ids.stream().map(now.partitions()::get).collect(Collectors.groupingBy(Partition:
 
     static boolean appliesTo(Pending work) {
         TableSchema schema = work.table().schema();
-        return schema.keyModel().merges() ? SumCheck.appliesTo(schema) || needsStoredKeys(work) : !work.table().definition().uniqueKeys().isEmpty();
+        return schema.keyModel().merges()
+                ? SumCheck.appliesTo(schema) || needsStoredKeys(work)
+                : !work.table().definition().uniqueKeys().isEmpty();
     }
 
     static boolean needsStoredKeys(Pending work) {
@@ -114,25 +118,40 @@ ids.stream().map(now.partitions()::get).collect(Collectors.groupingBy(Partition:
     }
 
     /** Equal keys are in one partition if they include its columns, and otherwise may be in any. */
-private void note(Table table, TableDefinition.UniqueKey key, List<Partition> touched, Set<String> addedIds) {
- TableSchema schema = table.schema().withKey(KeyModel.DUPLICATE, key.columns());
- boolean local = schema.exactKeyColumns().containsAll(schema.partitionColumns());
- Rowsets rowsets = new Rowsets(key.name(), key.primary() ? table.schema() : schema, new ArrayList<>(), new ArrayList<>());
- for (Partition partition : local ? touched : table.partitions().ofKind(touched.get(0).temporary()).unordered()) {
-  for (Rowset rowset : partition.rowsets()) {
-   if (addedIds.contains(rowset.id())) { rowsets.added().add(rowset); } else { rowsets.stored().add(rowset); versions.put(partition.id(), partition.version()); }
-  }
- }
- // The writer of a rowset has checked its primary key.
- if (!rowsets.added().isEmpty() && !(key.primary() && rowsets.stored().size() + rowsets.added().size() == 1)) { keys.add(rowsets); }
-}
+    private void note(Table table, TableDefinition.UniqueKey key, List<Partition> touched, Set<String> addedIds) {
+        TableSchema schema = table.schema().withKey(KeyModel.DUPLICATE, key.columns());
+        boolean local = schema.exactKeyColumns().containsAll(schema.partitionColumns());
+        Rowsets rowsets =
+                new Rowsets(key.name(), key.primary() ? table.schema() : schema, new ArrayList<>(), new ArrayList<>());
+        for (Partition partition : local
+                ? touched
+                : table.partitions().ofKind(touched.get(0).temporary()).unordered()) {
+            for (Rowset rowset : partition.rowsets()) {
+                if (addedIds.contains(rowset.id())) {
+                    rowsets.added().add(rowset);
+                } else {
+                    rowsets.stored().add(rowset);
+                    versions.put(partition.id(), partition.version());
+                }
+            }
+        }
+        // The writer of a rowset has checked its primary key.
+        if (!rowsets.added().isEmpty()
+                && !(key.primary() && rowsets.stored().size() + rowsets.added().size() == 1)) {
+            keys.add(rowsets);
+        }
+    }
 
     /** Fails if a key repeats or is missing, or a sum overflows. The state that the editor began with must be pinned. */
     void run(Cluster cluster) {
         sums.forEach(check -> check.run(cluster.any()));
-updates.forEach(check -> check.run(cluster.any()));
-for (Rowsets rowsets : keys) {
- Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added())).ifPresent(key -> { throw rowsets.schema().repeated(key, rowsets.keyName()); }); }
+        updates.forEach(check -> check.run(cluster.any()));
+        for (Rowsets rowsets : keys) {
+            Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))
+                    .ifPresent(key -> {
+                        throw rowsets.schema().repeated(key, rowsets.keyName());
+                    });
+        }
     }
 
     boolean metTheSameRowsAs(KeyCheck other) {

@@ -45,6 +45,11 @@ public record LoadRequest(
                 table, confinedTo, replaces, newLabel, weakColumns, newSources, spread, temporary, storedKeysOnly);
     }
 
+    LoadRequest spread(boolean large) {
+        return new LoadRequest(
+                table, confinedTo, replaces, label, weakColumns, sources, large, temporary, storedKeysOnly);
+    }
+
     /** Which stored rows the load takes the place of. */
     public enum Replaces {
         NOTHING,

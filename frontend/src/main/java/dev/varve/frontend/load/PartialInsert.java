@@ -30,6 +30,7 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
         boolean primary = schema.keyModel() == KeyModel.PRIMARY;
         if (!variables.isOn(SystemVariable.PARTIAL_UPDATE)
                 || insert.overwrite()
+                || !(insert.onRepeat() instanceof Insert.Fail)
                 || omitted.isEmpty()
                 || !(primary || schema.keyModel() == KeyModel.UNIQUE)) {
             return new PartialInsert(primary ? values : Set.of(), false);
@@ -58,7 +59,8 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
         TypeKind kind = column.type().kind();
         String text =
                 kind.hasDate() ? "2000-01-01" : kind != TypeKind.JSON && (kind.isText() || kind.isBinary()) ? "" : "0";
-        return column.assignment(ZoneOffset.UTC).convert(Value.of(text), 1);
+        return column.assignment(ZoneOffset.UTC)
+                .convert(text.equals("0") && kind != TypeKind.JSON ? Value.of(0) : Value.of(text), 1);
     }
 
     private static boolean lacksDefault(Column column) {

@@ -1,28 +1,29 @@
 package dev.varve.frontend.load;
+
+import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.load.SinkPlan;
-import dev.varve.frontend.session.StatementContext;
-import dev.varve.frontend.catalog.TableLocks;
-import java.util.Set;
-import dev.varve.api.type.ByteString;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.type.Value;
-import dev.varve.api.ErrorCode;
-import dev.varve.api.table.TableSchema;
-import dev.varve.frontend.session.Services;
-import dev.varve.api.table.Rowset;
-import java.util.Map;
-import dev.varve.optimizer.ChangePlan;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.frontend.catalog.Pins;
-import java.util.HashMap;
-import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.api.table.KeyModel;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.BitSet;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Futures;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
  * Writes what a statement does to the rows that it read. Every rowset that loses a row is written again without it, and new rows
@@ -62,7 +63,9 @@ final class RowChanges {
             changes.run();
             endBatch();
             endLoad();
-            for (Partition partition : removed.isEmpty() ? List.<Partition>of() : table.partitions().all()) {
+            for (Partition partition : removed.isEmpty()
+                    ? List.<Partition>of()
+                    : table.partitions().all()) {
                 partition.rowsets().forEach(rowset -> rewrite(partition, rowset));
             }
         } catch (RuntimeException | Error failure) {
@@ -70,7 +73,14 @@ final class RowChanges {
             throw failure;
         }
         // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
-        if (loads.isEmpty() && removed.isEmpty() && services.catalog().current().snapshot().follow(table.id(), table.database(), table.name()).filter(removal(read, hold)::wouldReadTheSame).isPresent()) {
+        if (loads.isEmpty()
+                && removed.isEmpty()
+                && services.catalog()
+                        .current()
+                        .snapshot()
+                        .follow(table.id(), table.database(), table.name())
+                        .filter(removal(read, hold)::wouldReadTheSame)
+                        .isPresent()) {
             hold.close();
             return List.of();
         }
@@ -79,24 +89,36 @@ final class RowChanges {
 
     void add(List<Value> row) {
         rows.add(row);
-        if (rows.size() == BATCH_ROWS) { endBatch(); }
+        if (rows.size() == BATCH_ROWS) {
+            endBatch();
+        }
     }
 
-    void remove(String addresses) { mark(removed, addresses); }
+    void remove(String addresses) {
+        mark(removed, addresses);
+    }
 
     /** In a table that merges, the two rows have one key. */
     void replace(String addresses, List<Value> old, List<Value> next) {
         TableSchema schema = table.schema();
         Integer sequence = schema.sequenceColumn();
         boolean hidden = (schema.keyModel() == KeyModel.UNIQUE || schema.keyModel() == KeyModel.PRIMARY)
-           && (sequence == null || next.get(schema.position(sequence)).compareTo(old.get(schema.position(sequence))) >= 0);
-        if (!hidden) { remove(addresses); }
+                && (sequence == null
+                        || next.get(schema.position(sequence)).compareTo(old.get(schema.position(sequence))) >= 0);
+        if (!hidden) {
+            remove(addresses);
+        }
         add(next);
     }
 
-    private List<Pending> work(Set<String> read, TableLocks.Hold hold) { return Stream.<Pending>concat(Stream.of(removal(read, hold)), loads.stream()).toList(); }
+    private List<Pending> work(Set<String> read, TableLocks.Hold hold) {
+        return Stream.<Pending>concat(Stream.of(removal(read, hold)), loads.stream())
+                .toList();
+    }
 
-    private Removal removal(Set<String> read, TableLocks.Hold hold) { return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold); }
+    private Removal removal(Set<String> read, TableLocks.Hold hold) {
+        return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
+    }
 
     /** False if the row was already marked. */
     static boolean mark(Map<String, BitSet> marks, String addresses) {

@@ -1,12 +1,13 @@
 package dev.varve.frontend.load;
+
 import dev.varve.api.arrow.Vectors;
-import dev.varve.frontend.session.StatementContext;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import dev.varve.api.type.DataType;
-import java.util.ArrayList;
-import dev.varve.frontend.session.Services;
-import java.util.List;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Loads rows that the frontend holds as values, a batch at a time. Closing it before {@link #finish} takes them back. */
 public final class RowStream implements AutoCloseable {
@@ -51,5 +52,7 @@ public final class RowStream implements AutoCloseable {
     }
 
     @Override
-    public void close() { load.close(); }
+    public void close() {
+        load.close();
+    }
 }

@@ -29,7 +29,17 @@ public record SmallInsert(Table table, @Nullable Label label, Set<Integer> weakC
     }
 
     /** Roughly. */
-    long bytes() { return rows.stream().mapToLong(SmallInsert::bytes).sum(); }
+    long bytes() {
+        return rows.stream().mapToLong(SmallInsert::bytes).sum();
+    }
 
-static long bytes(List<Value> row) { long bytes = 0; for (Value value : row) { bytes += value instanceof Value.Text text ? text.value().length() : value instanceof Value.Bytes binary ? binary.value().size() : Long.BYTES; } return bytes; }
+    static long bytes(List<Value> row) {
+        long bytes = 0;
+        for (Value value : row) {
+            bytes += value instanceof Value.Text text
+                    ? text.value().length()
+                    : value instanceof Value.Bytes binary ? binary.value().size() : Long.BYTES;
+        }
+        return bytes;
+    }
 }

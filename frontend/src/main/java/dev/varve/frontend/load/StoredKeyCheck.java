@@ -8,6 +8,7 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -36,11 +37,16 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
         List<Column> key = table.schema().columns(table.schema().keyColumns());
         List<DataType> types = key.stream().map(Column::type).toList();
         String columns = key.stream()
-                .map(column -> "CAST(c" + column.id() + " AS "
+                .map(column -> "CAST(added.c" + column.id() + " AS "
                         + Layout.of(column.type()).sql() + ")")
                 .collect(Collectors.joining(", "));
         Fragment query = new Fragment(
-                "SELECT " + columns + " FROM added EXCEPT SELECT " + columns + " FROM held ORDER BY ALL LIMIT 1",
+                "SELECT " + columns + " FROM added ANTI JOIN held ON "
+                        + key.stream()
+                                .map(column ->
+                                        compared("added", column) + " IS NOT DISTINCT FROM " + compared("held", column))
+                                .collect(Collectors.joining(" AND "))
+                        + " ORDER BY ALL LIMIT 1",
                 List.of(keys("added", added, true), keys("held", added, false)),
                 types);
         try (ResultStream missing = node.execute(query)) {
@@ -69,5 +75,9 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
                                 .toList())
                         .filter(rowsets -> !rowsets.isEmpty())
                         .toList());
+    }
+
+    private static String compared(String input, Column column) {
+        return (column.isCollated() ? column.type().collation() : Collation.BYTES).keySql(input + ".c" + column.id());
     }
 }

@@ -55,7 +55,8 @@ public final class StreamedLoad implements AutoCloseable {
         bytes += batch.size();
         rows += batchRows;
         segments.stream().filter(CompletableFuture::isCompletedExceptionally).forEach(StreamedLoad::await);
-        if (request.replaces() == LoadRequest.Replaces.NOTHING && bytes >= Math.max(SEGMENT_BYTES, BYTES_PER_PARTITION * open.partitions())) {
+        if (request.replaces() == LoadRequest.Replaces.NOTHING
+                && bytes >= Math.max(SEGMENT_BYTES, BYTES_PER_PARTITION * open.partitions())) {
             endSegment();
         }
     }

@@ -89,7 +89,9 @@ public interface ClientSession extends AutoCloseable {
 
     /** {@code matchedRows} is what a client that asked for FOUND_ROWS is told in place of {@code affectedRows}. */
     record Done(long affectedRows, long matchedRows, String info, InsertId insertId) implements Result {
-public Done(long affectedRows, long matchedRows, String info) { this(affectedRows, matchedRows, info, InsertId.NONE); }
+        public Done(long affectedRows, long matchedRows, String info) {
+            this(affectedRows, matchedRows, info, InsertId.NONE);
+        }
 
         public Done(long affectedRows, String info) {
             this(affectedRows, affectedRows, info);
@@ -97,13 +99,15 @@ public Done(long affectedRows, long matchedRows, String info) { this(affectedRow
     }
 
     /**
- * The AUTO_INCREMENT value that a write reports to its client.
- *
- * @param remembered whether LAST_INSERT_ID() gives it from now on
- */
-record InsertId(long value, boolean remembered) { public static final InsertId NONE = new InsertId(0, false); }
+     * The AUTO_INCREMENT value that a write reports to its client.
+     *
+     * @param remembered whether LAST_INSERT_ID() gives it from now on
+     */
+    record InsertId(long value, boolean remembered) {
+        public static final InsertId NONE = new InsertId(0, false);
+    }
 
-/** A result set. The protocol always closes it, and until then its snapshot stays pinned. */
+    /** A result set. The protocol always closes it, and until then its snapshot stays pinned. */
     non-sealed interface Rows extends Result, AutoCloseable {
         List<ResultColumn> columns();
 

@@ -1,7 +1,7 @@
 package dev.varve.frontend.protocol;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.optimizer.ResultColumn;
 import java.util.Objects;
 
@@ -19,19 +19,27 @@ record ColumnDefinition(WireType type, int collation, long length, int decimals,
     private static final int PRIMARY_KEY_FLAG = 2;
     private static final int BLOB_FLAG = 16;
     private static final int UNSIGNED_FLAG = 32;
-    private static final int ZEROFILL_FLAG = 64; private static final int BINARY_FLAG = 128; private static final int ENUM_FLAG = 256; private static final int AUTO_INCREMENT_FLAG = 512;
+    private static final int ZEROFILL_FLAG = 64;
+    private static final int BINARY_FLAG = 128;
+    private static final int ENUM_FLAG = 256;
+    private static final int AUTO_INCREMENT_FLAG = 512;
 
     static ColumnDefinition of(DataType type) {
         int sign = type.unsigned() ? 0 : 1;
         int fraction = type.scale() == 0 ? 0 : type.scale() + 1;
         long textBytes = (long) type.length() * BYTES_PER_CHARACTER;
         Flavor flavor = type.flavor();
-if (flavor instanceof Flavor.Enumerated) { return new ColumnDefinition(WireType.STRING, UTF8MB4, textBytes, 0, ENUM_FLAG); }
-else if (flavor instanceof Flavor.Year) { return new ColumnDefinition(WireType.YEAR, BINARY, 4, 0, UNSIGNED_FLAG | ZEROFILL_FLAG); }
-else if (flavor instanceof Flavor.Bits bits) { return number(WireType.BIT, bits.width(), 0, type); }
-else if (flavor instanceof Flavor.Padded) { return binary(WireType.STRING, type.length(), 0); }
-long blobBytes = flavor instanceof Flavor.Sized ? type.mostBytes() : BLOB_LENGTH;
-return switch (type.kind()) {
+        if (flavor instanceof Flavor.Enumerated) {
+            return new ColumnDefinition(WireType.STRING, UTF8MB4, textBytes, 0, ENUM_FLAG);
+        } else if (flavor instanceof Flavor.Year) {
+            return new ColumnDefinition(WireType.YEAR, BINARY, 4, 0, UNSIGNED_FLAG | ZEROFILL_FLAG);
+        } else if (flavor instanceof Flavor.Bits bits) {
+            return number(WireType.BIT, bits.width(), 0, type);
+        } else if (flavor instanceof Flavor.Padded) {
+            return binary(WireType.STRING, type.length(), 0);
+        }
+        long blobBytes = flavor instanceof Flavor.Sized ? type.mostBytes() : BLOB_LENGTH;
+        return switch (type.kind()) {
             case NULL -> binary(WireType.NULL, 0, 0);
             case BOOLEAN -> number(WireType.TINY, 1, 0, type);
             case TINYINT -> number(WireType.TINY, 3 + sign, 0, type);
@@ -78,7 +86,8 @@ return switch (type.kind()) {
                         2,
                         definition.flags
                                 | (column.nullable() ? 0 : NOT_NULL_FLAG)
-                                | (origin.primaryKey() ? PRIMARY_KEY_FLAG : 0) | (origin.autoIncrement() ? AUTO_INCREMENT_FLAG : 0))
+                                | (origin.primaryKey() ? PRIMARY_KEY_FLAG : 0)
+                                | (origin.autoIncrement() ? AUTO_INCREMENT_FLAG : 0))
                 .fixed(1, definition.decimals)
                 .fixed(2, 0);
     }

@@ -1,10 +1,10 @@
 package dev.varve.frontend.protocol;
-import dev.varve.api.type.Flavor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import io.netty.buffer.ByteBuf;
@@ -103,7 +103,10 @@ final class PacketWriter {
     }
 
     /** A value that is not NULL, as a length-encoded string. */
-    PacketWriter text(Value value, DataType type) { if (type.flavor() instanceof Flavor.Bits bits) { return lengthEncoded(bits.bytesOf(value).toArray()); }
+    PacketWriter text(Value value, DataType type) {
+        if (type.flavor() instanceof Flavor.Bits bits) {
+            return lengthEncoded(bits.bytesOf(value).toArray());
+        }
         return value instanceof Value.Bytes bytes
                 ? lengthEncoded(bytes.value().toArray())
                 : lengthEncoded(ValueText.of(value, type));

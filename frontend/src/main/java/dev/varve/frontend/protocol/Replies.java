@@ -52,7 +52,12 @@ final class Replies {
     }
 
     void done(ClientSession.Done done, ClientSession.Status status, boolean more) {
-        beginOk(OK, foundRows ? done.matchedRows() : done.affectedRows(), done.insertId().value(), status, more ? MORE_RESULTS : 0);
+        beginOk(
+                OK,
+                foundRows ? done.matchedRows() : done.affectedRows(),
+                done.insertId().value(),
+                status,
+                more ? MORE_RESULTS : 0);
         if (!done.info().isEmpty()) {
             out.lengthEncoded(done.info());
         }
@@ -129,7 +134,8 @@ final class Replies {
         out.end();
     }
 
-    private void beginOk(int header, long affectedRows, long lastInsertId, ClientSession.Status status, int extraFlags) {
+    private void beginOk(
+            int header, long affectedRows, long lastInsertId, ClientSession.Status status, int extraFlags) {
         out.begin()
                 .fixed(1, header)
                 .lengthEncoded(affectedRows)

@@ -1,8 +1,8 @@
 package dev.varve.frontend.protocol;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.type.Ascii;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.ValueText;
 import org.apache.arrow.memory.ArrowBuf;
@@ -45,7 +45,9 @@ final class TextColumn {
     boolean copy(int row, PacketWriter out) {
         if (BitVectorHelper.get(validity, row) == 0) {
             out.fixed(1, TextRows.NULL);
-        } else if (!strings && !(type.flavor() instanceof Flavor.Plain)) { return false; } else if (strings) {
+        } else if (!strings && !(type.flavor() instanceof Flavor.Plain)) {
+            return false;
+        } else if (strings) {
             int start = offsets.getInt((long) row * Integer.BYTES);
             out.lengthEncoded(data, start, offsets.getInt((row + 1L) * Integer.BYTES) - start);
         } else {

@@ -5,6 +5,7 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.account.AccountDdl;
 import dev.varve.frontend.account.DdlPrivileges;
 import dev.varve.frontend.ddl.PartitionDdl;
+import dev.varve.frontend.ddl.TableAlteration;
 import dev.varve.frontend.ddl.TableCreation;
 import dev.varve.frontend.ddl.TableDdl;
 import dev.varve.frontend.ddl.TableReplacement;
@@ -52,7 +53,13 @@ final class DdlStatements {
         } else if (ddl instanceof AccountStatement statement) {
             new AccountDdl(services.catalog(), context, sessions.rootPasswordIsGiven()).run(statement);
         } else if (ddl instanceof Ddl.AlterTable statement) {
-            tables.alter(statement);
+            return new TableAlteration(statement, services, transactions.asker(context))
+                    .run(
+                            () -> {
+                                scope.repin();
+                                return scope.committed();
+                            },
+                            scope::inTurn);
         } else if (ddl instanceof Ddl.RenameTables statement) {
             tables.rename(statement);
         } else if (ddl instanceof Ddl.CreateView statement) {

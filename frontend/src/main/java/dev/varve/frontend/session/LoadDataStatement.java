@@ -7,6 +7,7 @@ import dev.varve.frontend.bulk.BulkRequest;
 import dev.varve.frontend.bulk.Format;
 import dev.varve.frontend.bulk.Tally;
 import dev.varve.frontend.config.Charsets;
+import dev.varve.frontend.load.Outcome;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.optimizer.snapshot.PartitionNames;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 
 /** Writes the rows of a LOAD DATA LOCAL statement. The statement is checked before the client is asked for its file. */
 record LoadDataStatement(LoadData statement, Table table, Services services, StatementContext context) {
-    List<WrittenLoad> write(ClientSession.LocalFiles files, Tally tally) {
+    Outcome write(ClientSession.LocalFiles files, Tally tally) {
         if (!"binary".equals(statement.charset())) {
             Charsets.check(statement.charset(), null, context::warn);
         }
@@ -42,7 +43,14 @@ record LoadDataStatement(LoadData statement, Table table, Services services, Sta
                 ClientSession.LocalFile file = files.open(statement.file(), context.cancellation()::check)) {
             List<WrittenLoad> written = load.write(file);
             tally.errors().forEach(context::warn);
-            return written;
+            return new Outcome(
+                    new ClientSession.Done(
+                            tally.loaded(),
+                            tally.loaded(),
+                            "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: "
+                                    + tally.bad(),
+                            load.insertId()),
+                    List.copyOf(written));
         }
     }
 }

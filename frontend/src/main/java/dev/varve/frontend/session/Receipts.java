@@ -73,7 +73,8 @@ final class Receipts {
         Ledger.Receipt last = editor.ledger().current().receipts().get(id.client());
         boolean first = last == null || last.sequence() < id.sequence();
         if (first) {
-            editor.ledger().keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows(), done.insertId());
+            editor.ledger()
+                    .keepReceipt(id.client(), id.sequence(), done.affectedRows(), done.matchedRows(), done.insertId());
         }
         return first;
     }

@@ -104,7 +104,10 @@ final class Session implements ClientSession {
             Result result = execution.withRoom(() -> execution.start(begin(parser.get(), earlier)));
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);
             if (result instanceof Done done) {
-                state = done.insertId().remembered() ? state.withLastInsertId(done.insertId().value()) : state; execution.job().countRowsWith(done::affectedRows);
+                state = done.insertId().remembered()
+                        ? state.withLastInsertId(done.insertId().value())
+                        : state;
+                execution.job().countRowsWith(done::affectedRows);
                 execution.end();
             }
             return result;

@@ -43,9 +43,11 @@ public record SessionState(
         return new SessionState(connectionId, account, host, database, variables, userVariables, rows);
     }
 
-    SessionState withLastInsertId(long id) { return with(variables.with("last_insert_id", Value.of(id)).with("identity", Value.of(id)), userVariables); }
+    SessionState withLastInsertId(long id) {
+        return with(variables.with("last_insert_id", Value.of(id)).with("identity", Value.of(id)), userVariables);
+    }
 
-SessionState withUserVariable(String name, TypedValue value) {
+    SessionState withUserVariable(String name, TypedValue value) {
         return with(variables, userVariables.plus(name.toLowerCase(Locale.ROOT), value.inVariable()));
     }
 

@@ -126,9 +126,11 @@ public final class StatementContext implements PlanContext {
     }
 
     /** The same statement, with some of its own work in view. */
-public StatementContext seeing(CatalogState later) { return new StatementContext(services, sessions, () -> later, session, cancellation, warnings, now); }
+    public StatementContext seeing(CatalogState later) {
+        return new StatementContext(services, sessions, () -> later, session, cancellation, warnings, now);
+    }
 
-/** For the partition history. */
+    /** For the partition history. */
     public PartitionEvent.Cause cause(String verb) {
         return new PartitionEvent.Cause(verb, account());
     }

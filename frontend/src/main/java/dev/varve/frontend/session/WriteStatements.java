@@ -8,9 +8,11 @@ import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
 import dev.varve.frontend.history.Job;
 import dev.varve.frontend.load.ChangeWriter;
-import dev.varve.frontend.load.InsertPlanner;
+import dev.varve.frontend.load.InsertWriter;
+import dev.varve.frontend.load.Outcome;
 import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.SmallInsert;
+import dev.varve.frontend.load.UpsertWriter;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.protocol.ClientSession.Done;
@@ -27,6 +29,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +55,9 @@ record WriteStatements(
         }
         for (int attempt = 1; ; attempt++) {
             try {
-                return write instanceof Insert insert ? insert(insert) : change((Change) write, attempt > 1);
+                return write instanceof Insert insert
+                        ? insert(insert, attempt > 1)
+                        : change((Change) write, attempt > 1);
             } catch (VarveException failure) {
                 if (failure.code() != ErrorCode.CONFLICT || transactions.isOpen() || attempt == ATTEMPTS) {
                     throw failure;
@@ -82,14 +88,10 @@ record WriteStatements(
             announce(Job.Load.Type.LOAD_DATA, statement.table(), null, context);
             scope.job().countRowsWith(tally::loaded);
             Table table = insertTarget(statement.table(), context);
-            List<WrittenLoad> written = new LoadDataStatement(statement, table, services, context).write(files, tally);
-            Done done = new Done(
-                    tally.loaded(),
-                    "Records: " + tally.total() + "  Deleted: 0  Skipped: " + tally.bad() + "  Warnings: "
-                            + tally.bad());
+            Outcome outcome = new LoadDataStatement(statement, table, services, context).write(files, tally);
             LockSupport.parkNanos(
-                    finish(table, List.copyOf(written), done, context).toNanos());
-            return done;
+                    finish(table, outcome.work(), outcome.done(), context).toNanos());
+            return outcome.done();
         } catch (VarveException failure) {
             throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
                     ? VarveException.notSupported("LOAD DATA ... " + statement.option()
@@ -98,24 +100,33 @@ record WriteStatements(
         }
     }
 
-    private Done insert(Insert insert) {
+    private Done insert(Insert insert, boolean alone) {
         StatementContext context = scope.context();
         announce(
                 insert.overwrite() ? Job.Load.Type.INSERT_OVERWRITE : Job.Load.Type.INSERT,
                 insert.table(),
                 insert.label(),
                 context);
-        if (insert.overwrite()) {
+        if (insert.overwrite() || insert.onRepeat() instanceof Insert.Replace) {
             context.require(insert.table(), Privilege.DELETE);
         }
         Table table = insertTarget(insert.table(), context);
-        InsertPlanner planner = new InsertPlanner(insert, table, context, services.allocator());
+        if (!(insert.onRepeat() instanceof Insert.Fail)
+                && !table.definition().uniqueKeys().isEmpty()) {
+            return inTurn(table, alone, context, (now, holds) -> new UpsertWriter(
+                            insert, same(table, now.table(insert.table())), services, now, holds)
+                    .write());
+        }
+        InsertWriter writer = new InsertWriter(insert, table, context, services);
+        if (insert.onRepeat() instanceof Insert.Update) {
+            writer.checkUpdate();
+        }
         CompletionStage<Void> cancelled = context.cancellation().signal();
         SmallInsert small = transactions.isOpen() || transactions.holdsAnything()
                 ? null
-                : planner.small().orElse(null);
+                : writer.small().orElse(null);
         if (small != null) {
-            Done done = inserted(insert, small.rows().size());
+            Done done = inserted(insert, small.rows().size(), writer);
             LockSupport.parkNanos(services.loads()
                     .groups()
                     .commit(
@@ -130,26 +141,29 @@ record WriteStatements(
                     .toNanos());
             return done;
         }
-        Supplier<WrittenLoad> write = () -> services.loads()
-                .write(planner.plan(context.variables(false).isOn(SystemVariable.DYNAMIC_OVERWRITE)), cancelled);
-        WrittenLoad load = insert.source() instanceof Insert.FromQuery ? scope.inTurn(write) : write.get();
-        Done done = inserted(insert, load.rows());
-        LockSupport.parkNanos(finish(table, List.of(load), done, context).toNanos());
-        return done;
+        Function<InsertWriter, Outcome> write = attempt -> {
+            List<WrittenLoad> loads = attempt.write();
+            return new Outcome(
+                    inserted(insert, loads.stream().mapToLong(WrittenLoad::rows).sum(), attempt), List.copyOf(loads));
+        };
+        Outcome outcome = insert.source() instanceof Insert.FromQuery
+                ? scope.inTurn(() -> write.apply(new InsertWriter(insert, table, context, services)))
+                : write.apply(writer);
+        LockSupport.parkNanos(
+                finish(table, outcome.work(), outcome.done(), context).toNanos());
+        return outcome.done();
     }
 
-    private static Done inserted(Insert insert, long rows) {
+    private static Done inserted(Insert insert, long rows, InsertWriter writer) {
         return new Done(
+                rows,
                 rows,
                 rows == 1 && insert.source() instanceof Insert.Rows
                         ? ""
-                        : "Records: " + rows + "  Duplicates: 0  Warnings: 0");
+                        : "Records: " + rows + "  Duplicates: 0  Warnings: 0",
+                writer.insertId());
     }
 
-    /**
-     * With autocommit, changes of one table take turns and so never conflict with each other. One that loads have
-     * overtaken runs again {@code alone}, while they wait to commit.
-     */
     private Done change(Change change, boolean alone) {
         StatementContext before = scope.context();
         Table table = services.planner().plan(change, before).table();
@@ -159,6 +173,40 @@ record WriteStatements(
             throw ErrorCode.UNSAFE_CHANGE.error(
                     "You are using safe update mode and you tried to change a table without a WHERE or LIMIT");
         }
+        return inTurn(table, alone, before, (context, holds) -> {
+            ChangePlan plan = services.planner().plan(change, context);
+            same(table, plan.table());
+            ChangeWriter.Written written = new ChangeWriter(services, context, plan).write(holds.get());
+            return new Outcome(
+                    new Done(
+                            written.changed(),
+                            written.matched(),
+                            plan.assigned().isEmpty()
+                                    ? ""
+                                    : "Rows matched: " + written.matched() + "  Changed: " + written.changed()
+                                            + "  Warnings: 0"),
+                    written.work());
+        });
+    }
+
+    private static Table same(Table locked, Table named) {
+        if (named.id() != locked.id()) {
+            throw ErrorCode.CONFLICT.error("Table '" + locked.name() + "' was replaced; try restarting transaction");
+        }
+        return named;
+    }
+
+    /**
+     * Runs a write that rests on what it reads. With autocommit, those of one table take turns and so never conflict with each
+     * other. One that loads have overtaken runs again {@code alone}, while they wait to commit.
+     *
+     * @param write gets a fresh context, and holds against compaction for its work to keep
+     */
+    private Done inTurn(
+            Table table,
+            boolean alone,
+            StatementContext before,
+            BiFunction<StatementContext, Supplier<TableLocks.Hold>, Outcome> write) {
         TableLocks locks = services.catalog().locks();
         TableLocks.Asker asker = transactions.asker(before);
         Lock changing = new Lock(table.id(), Mode.CHANGING);
@@ -173,22 +221,11 @@ record WriteStatements(
             scope.repin();
             transactions.catchUpWithCompaction(table);
             StatementContext context = scope.context();
-            ChangePlan plan = services.planner().plan(change, context);
-            if (plan.table().id() != table.id()) {
-                throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' was replaced; try restarting transaction");
-            }
-            ChangeWriter.Written written = scope.inTurn(
-                    () -> new ChangeWriter(services, context, plan).write(locks.acquire(asker, List.of(changing))));
-            done = new Done(
-                    written.changed(),
-                    written.matched(),
-                    plan.assigned().isEmpty()
-                            ? ""
-                            : "Rows matched: " + written.matched() + "  Changed: " + written.changed()
-                                    + "  Warnings: 0");
-            pause = written.work().isEmpty() && id == null
+            Outcome outcome = scope.inTurn(() -> write.apply(context, () -> locks.acquire(asker, List.of(changing))));
+            done = outcome.done();
+            pause = outcome.work().isEmpty() && id == null
                     ? Duration.ZERO
-                    : finish(table, written.work(), done, context);
+                    : finish(table, outcome.work(), done, context);
         }
         LockSupport.parkNanos(pause.toNanos());
         return done;

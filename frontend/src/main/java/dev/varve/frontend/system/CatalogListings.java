@@ -89,7 +89,12 @@ record CatalogListings(Show show, StatementContext context) {
     }
 
     MemoryTable keys() {
-        return new TableBuilder<KeyInfo>().text("Table", info -> info.table().name()).number("Non_unique", KeyInfo::nonUnique).text("Key_name", KeyInfo::name).number("Seq_in_index", KeyInfo::position).text("Column_name", info -> info.column().name())
+        return new TableBuilder<KeyInfo>()
+                .text("Table", info -> info.table().name())
+                .number("Non_unique", KeyInfo::nonUnique)
+                .text("Key_name", KeyInfo::name)
+                .number("Seq_in_index", KeyInfo::position)
+                .text("Column_name", info -> info.column().name())
                 .always("A", "Collation")
                 .number("Cardinality", info -> info.table().partitions().rows())
                 .number("Sub_part", info -> null)

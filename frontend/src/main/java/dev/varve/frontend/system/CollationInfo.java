@@ -1,17 +1,27 @@
 package dev.varve.frontend.system;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import dev.varve.api.type.Collation;
 
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.optimizer.MemoryTable;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The collations of Varve's one character set, and of bytes. Drivers look their numbers up here. */
 record CollationInfo(String name, String charset, int id, boolean isDefault, int longestCharacter, boolean pads) {
-    private static final List<CollationInfo> ALL = Stream.concat(Stream.of(new CollationInfo("binary", "binary", 63, true, 1, false)),
- Stream.of(Collation.values()).filter(known -> known.charset().equals(Charsets.CHARSET)).map(known -> new CollationInfo(known.sql(), known.charset(), known.id(), !known.ignoresCase(), 4, known.ignoresTrailingSpaces())))
- .sorted(Comparator.comparing(CollationInfo::name)).toList();
+    private static final List<CollationInfo> ALL = Stream.concat(
+                    Stream.of(new CollationInfo("binary", "binary", 63, true, 1, false)),
+                    Stream.of(Collation.values())
+                            .filter(known -> known.charset().equals(Charsets.CHARSET))
+                            .map(known -> new CollationInfo(
+                                    known.sql(),
+                                    known.charset(),
+                                    known.id(),
+                                    !known.ignoresCase(),
+                                    4,
+                                    known.ignoresTrailingSpaces())))
+            .sorted(Comparator.comparing(CollationInfo::name))
+            .toList();
 
     /** As SHOW COLLATION or information_schema lists them, under the names that each gives the columns. */
     static MemoryTable collations(String... labels) {

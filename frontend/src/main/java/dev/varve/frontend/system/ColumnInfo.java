@@ -1,8 +1,7 @@
 package dev.varve.frontend.system;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.table.Column;
-import dev.varve.api.table.KeyModel;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.frontend.account.Access;
 import dev.varve.frontend.account.Level;
@@ -25,8 +24,6 @@ record ColumnInfo(Table table, Column column, int position) {
         return IntStream.range(0, columns.size()).mapToObj(i -> new ColumnInfo(table, columns.get(i), i + 1));
     }
 
-    
-
     String name() {
         return column.name();
     }
@@ -44,7 +41,13 @@ record ColumnInfo(Table table, Column column, int position) {
     }
 
     String key() {
-        return KeyInfo.of(table).filter(key -> key.column().id() == column.id()).map(KeyInfo::mark).filter(mark -> !mark.isEmpty()).findFirst().orElse(""); }
+        return KeyInfo.of(table)
+                .filter(key -> key.column().id() == column.id())
+                .map(KeyInfo::mark)
+                .filter(mark -> !mark.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
 
     /** What an account may do with it. */
     String privileges(Access access) {
@@ -58,18 +61,34 @@ record ColumnInfo(Table table, Column column, int position) {
     }
 
     String extra() {
-        return Stream.of(column.isAutoIncrement() ? "auto_increment" : "", column.defaultValue() instanceof Column.Default.CurrentTimestamp ? "DEFAULT_GENERATED" : "",
- column.stampsUpdates() ? "on update " + DdlPrinter.clock(column) : "", Objects.toString(column.merge(), "")).filter(part -> !part.isEmpty()).collect(Collectors.joining(" ")); }
+        return Stream.of(
+                        column.isAutoIncrement() ? "auto_increment" : "",
+                        column.defaultValue() instanceof Column.Default.CurrentTimestamp ? "DEFAULT_GENERATED" : "",
+                        column.stampsUpdates() ? "on update " + DdlPrinter.clock(column) : "",
+                        Objects.toString(column.merge(), ""))
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(" "));
+    }
 
-    @Nullable String charset() { return kind().isText() ? column.type().collation().charset() : null; }
+    @Nullable
+    String charset() {
+        return kind().isText() ? column.type().collation().charset() : null;
+    }
 
-@Nullable String collation() { return kind().isText() ? column.type().collation().sql() : null; }
+    @Nullable
+    String collation() {
+        return kind().isText() ? column.type().collation().sql() : null;
+    }
 
-    @Nullable Long length() {
+    @Nullable
+    Long length() {
         if (kind() == TypeKind.TEXT || kind() == TypeKind.BLOB) {
-            return column.type().flavor() instanceof Flavor.Sized ? column.type().mostBytes() : 65_535;
+            return column.type().flavor() instanceof Flavor.Sized
+                    ? column.type().mostBytes()
+                    : 65_535;
         }
-        return kind().isText() || kind().isBinary() ? Long.valueOf(column.type().length()) : null; }
+        return kind().isText() || kind().isBinary() ? Long.valueOf(column.type().length()) : null;
+    }
 
     @Nullable
     Long octets() {
@@ -80,7 +99,10 @@ record ColumnInfo(Table table, Column column, int position) {
 
     @Nullable
     Integer precision() {
-        if (!(column.type().flavor() instanceof Flavor.Plain)) { return column.type().flavor() instanceof Flavor.Bits bits ? bits.width() : null; } return switch (kind()) {
+        if (!(column.type().flavor() instanceof Flavor.Plain)) {
+            return column.type().flavor() instanceof Flavor.Bits bits ? bits.width() : null;
+        }
+        return switch (kind()) {
             case BOOLEAN, TINYINT -> 3;
             case SMALLINT -> 5;
             case MEDIUMINT -> 7;
@@ -96,7 +118,9 @@ record ColumnInfo(Table table, Column column, int position) {
 
     @Nullable
     Integer scale() {
-        return (kind().isInteger() && column.type().flavor() instanceof Flavor.Plain) || kind() == TypeKind.DECIMAL ? column.type().scale() : null;
+        return (kind().isInteger() && column.type().flavor() instanceof Flavor.Plain) || kind() == TypeKind.DECIMAL
+                ? column.type().scale()
+                : null;
     }
 
     @Nullable

@@ -46,7 +46,11 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                     Map.entry("TABLE_PRIVILEGES", schema -> new PrivilegeTables(schema.context.access())
                             .at(Privilege.Depth.TABLE)),
                     Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
-                    Map.entry("STATISTICS", schema -> new KeyTables(schema.snapshot).statistics()),Map.entry("KEY_COLUMN_USAGE", schema -> new KeyTables(schema.snapshot).columnUsage()),Map.entry("TABLE_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).constraints()),Map.entry("REFERENTIAL_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).references()),Map.entry("CHECK_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).checks()),
+                    Map.entry("STATISTICS", schema -> new KeyTables(schema.snapshot).statistics()),
+                    Map.entry("KEY_COLUMN_USAGE", schema -> new KeyTables(schema.snapshot).columnUsage()),
+                    Map.entry("TABLE_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).constraints()),
+                    Map.entry("REFERENTIAL_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).references()),
+                    Map.entry("CHECK_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).checks()),
                     Map.entry("KEYWORDS", schema -> new TableBuilder<String>()
                             .text("WORD", word -> word)
                             .number("RESERVED", word -> 1)
@@ -182,7 +186,11 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .number(label.next(), table -> 0)
                 .number(label.next(), table -> 0)
                 .number(label.next(), table -> 0)
-                .number(label.next(), table -> table.schema().autoIncrement().map(column -> table.definition().nextNumber()).orElse(null)).time(label.next(), zone, Table::created)
+                .number(label.next(), table -> table.schema()
+                        .autoIncrement()
+                        .map(column -> table.definition().nextNumber())
+                        .orElse(null))
+                .time(label.next(), zone, Table::created)
                 .time(label.next(), zone, table -> table.partitions().all().stream()
                         .map(Partition::updated)
                         .max(Comparator.naturalOrder())
@@ -283,6 +291,4 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .build(snapshot.tables().flatMap(table -> table.definition().properties().stream()
                         .map(property -> new Item(table, property))));
     }
-
-    
 }

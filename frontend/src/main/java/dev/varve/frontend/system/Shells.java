@@ -47,12 +47,7 @@ public final class Shells {
                 List.of(),
                 TableSchema.Compression.NONE);
         return new Table(
-                0,
-                database,
-                name,
-                created,
-                TableDefinition.of(schema),
-                Partitions.EMPTY);
+                0, database, name, created, TableDefinition.of(schema, new Partitioning.None()), Partitions.EMPTY);
     }
 
     static boolean isShell(Table table) {

@@ -123,7 +123,8 @@ public record ShowStatement(
                         "collation_connection",
                         "Database Collation");
             case COLLATION ->
-                CollationInfo.collations("Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
+                CollationInfo.collations(
+                        "Collation", "Charset", "Id", "Default", "Compiled", "Sortlen", "Pad_attribute");
             case CHARSET -> CollationInfo.characterSets("Charset", "Default collation", "Description", "Maxlen");
             case ENGINES -> ServerTables.engines(label -> label);
             case PLUGINS -> ServerTables.plugins("Name", "Status", "Type", "Library", "License");

@@ -50,7 +50,7 @@ class TextRowsTest {
                 default -> types.add(DataType.of(kind));
             }
         }
-        types.add(new DataType(TypeKind.DATETIME, 0, 6, false, true));
+        types.add(DataType.LOOSE_DATETIME);
         return types;
     }
 

@@ -12,6 +12,7 @@ import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
@@ -131,7 +132,10 @@ final class Schedule {
                 false,
                 List.of(),
                 List.of(),
-                "");
+                "",
+                List.of(),
+                Collation.BYTES,
+                1);
         catalog.change(editor -> {
             editor.createDatabase("db");
             Table table = editor.createTable(editor.reserveId(), "db", "t", definition);

@@ -200,8 +200,9 @@ public final class ChangeBinder {
                     "updating the key column '" + column.name() + "' of a " + schema.keyModel() + " KEY table");
         }
         Syntax written = item.value();
-        RexNode value =
-                written == null ? defaultOf(column) : binder("field list").value(written);
+        RexNode value = written == null
+                ? defaultOf(column, surroundings.binding())
+                : binder("field list").value(written);
         if (written != null
                 && RelOptUtil.InputFinder.bits(value).asList().stream().anyMatch(stale::contains)) {
             step();
@@ -251,8 +252,7 @@ public final class ChangeBinder {
                 rounds ? Conversions.cast(value, DataType.decimal(DataType.MAX_PRECISION, 0)) : value, type);
     }
 
-    private RexNode defaultOf(Column column) {
-        Binding binding = surroundings.binding();
+    static RexNode defaultOf(Column column, Binding binding) {
         RexNode stored = Rex.constant(column.defaultAt(binding.now(), binding.zone()), column.type());
         return column.type().kind() == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored;
     }

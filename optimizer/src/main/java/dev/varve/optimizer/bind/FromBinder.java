@@ -150,7 +150,8 @@ final class FromBinder {
                     table.name(),
                     reference.alias(),
                     column.name(),
-                    keyed && schema.keyColumns().contains(column.id()), column.isAutoIncrement());
+                    keyed && schema.keyColumns().contains(column.id()),
+                    column.isAutoIncrement());
             fields.add(new Field(
                     table.database(),
                     reference.alias(),

@@ -1,12 +1,12 @@
 package dev.varve.optimizer.bind;
-import dev.varve.optimizer.rex.Collations;
-import dev.varve.api.type.DataType;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.function.AggregateFunctions;
 import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -30,8 +30,9 @@ final class Grouping {
     private final Binding binding;
     private final Relation from;
     private final List<RexNode> keys;
-/** For each key, what the rows are grouped by: itself, or if it has a collation, its key under that. */
-private final List<RexNode> identities;
+    /** For each key, what the rows are grouped by: itself, or if it has a collation, its key under that. */
+    private final List<RexNode> identities;
+
     private final List<ImmutableBitSet> sets;
     private final boolean rollup;
     private final List<RexNode> aggregates = new ArrayList<>();
@@ -41,7 +42,8 @@ private final List<RexNode> identities;
         this.binding = binding;
         this.from = from;
         List<RexNode> distinct = keys.stream().distinct().toList();
-        this.keys = distinct; this.identities = distinct.stream().map(Collations::identity).toList();
+        this.keys = distinct;
+        this.identities = distinct.stream().map(Collations::identity).toList();
         this.sets = sets.stream()
                 .map(set -> ImmutableBitSet.of(
                         set.stream().map(keys::get).map(distinct::indexOf).toList()))
@@ -70,7 +72,10 @@ private final List<RexNode> identities;
         @Override
         public RexNode visitCall(RexCall call) {
             if (keys.contains(call) && (rollup || !(call.getOperator() instanceof Constant))) {
-                return key(call); } else if (identities.contains(call) && !keys.contains(call)) { return new RexInputRef(identities.indexOf(call), call.getType()); } else if (Rex.isPredicate(call) && keys.contains(Rex.value(call))) {
+                return key(call);
+            } else if (identities.contains(call) && !keys.contains(call)) {
+                return new RexInputRef(identities.indexOf(call), call.getType());
+            } else if (Rex.isPredicate(call) && keys.contains(Rex.value(call))) {
                 return Numbers.condition(Rex.value(call).accept(this));
             } else if (Rex.isCall(call, AggregateFunctions.ANY_VALUE)) {
                 return Rex.contains(call, Rex::isAggregate) || keys.contains(Rex.operand(call, 0))
@@ -79,8 +84,13 @@ private final List<RexNode> identities;
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)
                     && !(rollup && keys.containsAll(call.getOperands()))) {
                 throw ErrorCode.MISPLACED_AGGREGATE.error(
-                        "Invalid use of group function: GROUPING takes keys of a GROUP BY with ROLLUP"); } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)) {
- return aggregate(call.clone(call.getType(), call.getOperands().stream().map(Collations::identity).toList())); } return Rex.isAggregate(call) ? aggregate(call) : super.visitCall(call);
+                        "Invalid use of group function: GROUPING takes keys of a GROUP BY with ROLLUP");
+            } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)) {
+                return aggregate(call.clone(
+                        call.getType(),
+                        call.getOperands().stream().map(Collations::identity).toList()));
+            }
+            return Rex.isAggregate(call) ? aggregate(call) : super.visitCall(call);
         }
 
         @Override
@@ -102,14 +112,18 @@ private final List<RexNode> identities;
     }
 
     /** A collated key is spelled as in one of its group's rows. */
-private RexNode key(RexNode written) {
- RexNode identity = identities.get(keys.indexOf(written));
- RexNode field = new RexInputRef(keys.indexOf(written), identity.getType());
- if (identity.equals(written)) { return field; }
- return rollup ? Rex.strict("SPELLING", Rex.type(written), "$1", List.of(field, anyValue(written))) : anyValue(written);
-}
+    private RexNode key(RexNode written) {
+        RexNode identity = identities.get(keys.indexOf(written));
+        RexNode field = new RexInputRef(keys.indexOf(written), identity.getType());
+        if (identity.equals(written)) {
+            return field;
+        }
+        return rollup
+                ? Rex.strict("SPELLING", Rex.type(written), "$1", List.of(field, anyValue(written)))
+                : anyValue(written);
+    }
 
-private boolean onlyFullGroupBy() {
+    private boolean onlyFullGroupBy() {
         return ValueText.of(binding.session().systemVariable("sql_mode", false).value())
                 .toUpperCase(Locale.ROOT)
                 .contains("ONLY_FULL_GROUP_BY");
@@ -129,8 +143,7 @@ private boolean onlyFullGroupBy() {
     }
 
     private RexNode anyValue(RexNode value) {
-        return aggregate(
-                Rex.apply(first(Rex.type(value)), Rex.type(value), List.of(value)));
+        return aggregate(Rex.apply(first(Rex.type(value)), Rex.type(value), List.of(value)));
     }
 
     private RexNode aggregate(RexNode call) {
@@ -142,7 +155,9 @@ private boolean onlyFullGroupBy() {
 
     RelNode build() {
 
-        List<RexNode> inputs = Stream.concat(identities.stream(), aggregates.stream().flatMap(call -> ((RexCall) call).getOperands().stream()))
+        List<RexNode> inputs = Stream.concat(
+                        identities.stream(),
+                        aggregates.stream().flatMap(call -> ((RexCall) call).getOperands().stream()))
                 .distinct()
                 .toList();
         List<AggregateCall> calls = aggregates.stream()
@@ -155,24 +170,33 @@ private boolean onlyFullGroupBy() {
         return LogicalAggregate.create(input, List.of(), ImmutableBitSet.range(keys.size()), sets, calls);
     }
 
+    private static Aggregator first(DataType type) {
+        return new Aggregator("FIRST", type, "first($0)");
+    }
 
-private static Aggregator first(DataType type) { return new Aggregator("FIRST", type, "first($0)"); }
-
-/** The distinct rows of an input. */
-static RelNode distinct(RelNode input) {
- List<RexNode> fields = List.copyOf(Rex.BUILDER.identityProjects(input.getRowType()));
- List<RexNode> inputs = new ArrayList<>(fields.stream().map(Collations::identity).toList());
- List<AggregateCall> spellings = new ArrayList<>();
- List<RexNode> outputs = new ArrayList<>(fields);
- for (int i = 0; i < fields.size(); i++) {
-   RexNode field = fields.get(i);
-   if (!inputs.get(i).equals(field)) {
-     outputs.set(i, new RexInputRef(inputs.size(), field.getType()));
-     spellings.add(first(Rex.type(field)).on(List.of(inputs.size()), field.getType()));
-     inputs.add(field);
-   }
- }
- RelNode groups = LogicalAggregate.create(spellings.isEmpty() ? input : BoundQuery.project(input, inputs, null), List.of(), ImmutableBitSet.range(fields.size()), null, spellings);
- return spellings.isEmpty() ? groups : BoundQuery.project(groups, outputs, input.getRowType().getFieldNames());
-}
+    /** The distinct rows of an input. */
+    static RelNode distinct(RelNode input) {
+        List<RexNode> fields = List.copyOf(Rex.BUILDER.identityProjects(input.getRowType()));
+        List<RexNode> inputs =
+                new ArrayList<>(fields.stream().map(Collations::identity).toList());
+        List<AggregateCall> spellings = new ArrayList<>();
+        List<RexNode> outputs = new ArrayList<>(fields);
+        for (int i = 0; i < fields.size(); i++) {
+            RexNode field = fields.get(i);
+            if (!inputs.get(i).equals(field)) {
+                outputs.set(i, new RexInputRef(inputs.size(), field.getType()));
+                spellings.add(first(Rex.type(field)).on(List.of(inputs.size()), field.getType()));
+                inputs.add(field);
+            }
+        }
+        RelNode groups = LogicalAggregate.create(
+                spellings.isEmpty() ? input : BoundQuery.project(input, inputs, null),
+                List.of(),
+                ImmutableBitSet.range(fields.size()),
+                null,
+                spellings);
+        return spellings.isEmpty()
+                ? groups
+                : BoundQuery.project(groups, outputs, input.getRowType().getFieldNames());
+    }
 }

@@ -124,20 +124,28 @@ public final class QueryBinder {
                 parts.stream().map(part -> part.convertedTo(types)).toList();
         List<RelNode> inputs = converted.stream().map(BoundQuery::rel).toList();
         boolean collated = comparesByCollation(operator, types);
-if (collated && operator.getKind() != SqlKind.UNION) { throw byCollation(operator.getName()); }
-RelNode rel = inputs.size() == 1 ? inputs.get(0) : collated ? Grouping.distinct(LogicalUnion.create(inputs, true)) : RelFactories.DEFAULT_SET_OP_FACTORY.createSetOp(operator.getKind(), inputs, operator.isAll());
-return new BoundQuery(rel, converted.get(0).columns());
+        if (collated && operator.getKind() != SqlKind.UNION) {
+            throw byCollation(operator.getName());
+        }
+        RelNode rel = inputs.size() == 1
+                ? inputs.get(0)
+                : collated
+                        ? Grouping.distinct(LogicalUnion.create(inputs, true))
+                        : RelFactories.DEFAULT_SET_OP_FACTORY.createSetOp(operator.getKind(), inputs, operator.isAll());
+        return new BoundQuery(rel, converted.get(0).columns());
     }
 
     private static boolean comparesByCollation(SqlSetOperator operator, List<DataType> types) {
- return !(operator.getKind() == SqlKind.UNION && operator.isAll()) && types.stream().anyMatch(type -> type.collation().ignoresCase());
-}
+        return !(operator.getKind() == SqlKind.UNION && operator.isAll())
+                && types.stream().anyMatch(type -> type.collation().ignoresCase());
+    }
 
-private static VarveException byCollation(String operation) {
- return VarveException.notSupported(operation + " of text that ignores case; select it with COLLATE utf8mb4_bin");
-}
+    private static VarveException byCollation(String operation) {
+        return VarveException.notSupported(
+                operation + " of text that ignores case; select it with COLLATE utf8mb4_bin");
+    }
 
-private static void checkWidth(BoundQuery part, int width) {
+    private static void checkWidth(BoundQuery part, int width) {
         if (part.columns().size() != width) {
             throw ErrorCode.UNION_WIDTH_MISMATCH.error("The used SELECT statements have a different number of columns");
         }
@@ -204,7 +212,12 @@ private static void checkWidth(BoundQuery part, int width) {
             }
         }
         BoundQuery first = seed.get();
-if (!steps.isEmpty() && comparesByCollation(operator, first.columns().stream().map(ResultColumn::type).toList())) { throw byCollation("a recursive UNION DISTINCT"); }
+        if (!steps.isEmpty()
+                && comparesByCollation(
+                        operator,
+                        first.columns().stream().map(ResultColumn::type).toList())) {
+            throw byCollation("a recursive UNION DISTINCT");
+        }
         return steps.isEmpty()
                 ? first
                 : new BoundQuery(

@@ -1,10 +1,10 @@
 package dev.varve.optimizer.bind;
-import dev.varve.optimizer.rex.Collations;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -69,8 +69,9 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
                 for (int side = 0; side < 2 && conjunct.isA(SqlKind.EQUALS); side++) {
                     RexNode other = Rex.operand(conjunct, 1 - side);
                     RexNode one = Rex.operand(conjunct, side);
-RexNode text = Collations.textOf(one);
-if ((Collations.identity(text).equals(one) ? text : one) instanceof RexInputRef field && Rex.isMovable(other)) {
+                    RexNode text = Collations.textOf(one);
+                    if ((Collations.identity(text).equals(one) ? text : one) instanceof RexInputRef field
+                            && Rex.isMovable(other)) {
                         found.add(new Dependency(
                                 RelOptUtil.InputFinder.bits(other), ImmutableBitSet.of(field.getIndex())));
                     }

@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
@@ -33,7 +32,6 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlWindow;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -283,9 +281,7 @@ final class SelectBinder {
             }
         }
         RelNode rel = BoundQuery.project(input, projected, names);
-        rel = distinct
-                ? Grouping.distinct(rel)
-                : rel;
+        rel = distinct ? Grouping.distinct(rel) : rel;
         rel = ordering.apply(rel, sortKeys.stream().map(projected::indexOf).toList());
         if (projected.size() > values.size()) {
             rel = BoundQuery.project(

@@ -1,10 +1,10 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.JsonValues;
@@ -114,16 +114,22 @@ public final class AggregateFunctions {
     }
 
     /** An ENUM is compared by its text here, although it sorts by its place. */
-private static RexNode extreme(Arguments call, Aggregation rows) {
- RexNode value = call.get(0);
- DataType type = call.type(0).kind().isText() ? call.type(0).plain() : call.type(0);
- RexNode key = type.kind() == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.keys(List.of(value)).get(0);
- return key.equals(value) ? rows.call(call.name(), type, call.name(), value) : rows.call("ARG_" + call.name(), type, "arg_" + call.name(), value, key);
-}
+    private static RexNode extreme(Arguments call, Aggregation rows) {
+        RexNode value = call.get(0);
+        DataType type = call.type(0).kind().isText() ? call.type(0).plain() : call.type(0);
+        RexNode key = type.kind() == TypeKind.JSON
+                ? JsonValues.sortKey(value)
+                : Collations.keys(List.of(value)).get(0);
+        return key.equals(value)
+                ? rows.call(call.name(), type, call.name(), value)
+                : rows.call("ARG_" + call.name(), type, "arg_" + call.name(), value, key);
+    }
 
-private static List<RexNode> identities(Arguments call) { return call.values().stream().map(Collations::identity).toList(); }
+    private static List<RexNode> identities(Arguments call) {
+        return call.values().stream().map(Collations::identity).toList();
+    }
 
-private static void statistic(Functions all, String names, String function) {
+    private static void statistic(Functions all, String names, String function) {
         all.aggregate(
                 names,
                 "real",
@@ -147,13 +153,18 @@ private static void statistic(Functions all, String names, String function) {
             return rows.template(
                     "COUNT_DISTINCT",
                     DataType.BIGINT,
-                    "count(DISTINCT row(" + Rex.placeholders(0, call.size(), ", ") + ")) FILTER (WHERE " + whole + ")", identities(call));
+                    "count(DISTINCT row(" + Rex.placeholders(0, call.size(), ", ") + ")) FILTER (WHERE " + whole + ")",
+                    identities(call));
         }
         Value constant = call.size() == 0 ? null : Rex.valueOf(call.get(0));
         boolean everyRow = call.size() == 0 || (constant != null && !constant.isNull() && !rows.distinct());
         return everyRow
                 ? rows.call("COUNT", DataType.BIGINT, "count")
-                : rows.call("COUNT", DataType.BIGINT, "count", rows.distinct() ? Collations.identity(call.get(0)) : call.get(0));
+                : rows.call(
+                        "COUNT",
+                        DataType.BIGINT,
+                        "count",
+                        rows.distinct() ? Collations.identity(call.get(0)) : call.get(0));
     }
 
     private static RexNode sum(RexNode number, Aggregation rows) {
@@ -229,10 +240,15 @@ private static void statistic(Functions all, String names, String function) {
                                 : order.get(i).direction()))
                 .collect(Collectors.joining(", "));
         String sorted = "list_sort(list(DISTINCT {'key': create_sort_key(" + keys + "), 'text': $0}))";
-// Spellings that a collation takes for one have one key, and so end up side by side.
-String distinct = parts.stream().noneMatch(part -> Collations.of(part).ignoresCase()) ? sorted
-  : "list_transform([" + sorted + "], lambda items: list_filter(items, lambda item, i: i = 1 OR items[i - 1]['key'] <> item['key']))[1]";
-String template = rows.distinct() ? "list_aggregate(list_transform(" + distinct + ", lambda item: item['text']), 'string_agg', " + separator + ")" : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
+        // Spellings that a collation takes for one have one key, and so end up side by side.
+        String distinct = parts.stream().noneMatch(part -> Collations.of(part).ignoresCase())
+                ? sorted
+                : "list_transform([" + sorted
+                        + "], lambda items: list_filter(items, lambda item, i: i = 1 OR items[i - 1]['key'] <> item['key']))[1]";
+        String template = rows.distinct()
+                ? "list_aggregate(list_transform(" + distinct + ", lambda item: item['text']), 'string_agg', "
+                        + separator + ")"
+                : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
         return rows.template("GROUP_CONCAT", DataType.TEXT.with(Collations.among(parts)), template, operands);
     }
 }

@@ -1,13 +1,13 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
-import dev.varve.api.type.Collation;
 
 import static dev.varve.optimizer.function.Functions.MANY;
 
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
@@ -161,8 +161,17 @@ public final class ControlFunctions {
                                 .toList()
                         : type.kind() == TypeKind.JSON ? call.as(Parameter.TEXT) : call.values());
         Collation collation = Collations.of(values.get(0));
-String each = IntStream.range(0, call.size()).mapToObj(i -> collation.ignoresCase() ? "{'key': " + collation.keySql("$" + i) + ", 'place': " + (call.name().equals("LEAST") ? i : -i) + ", 'text': $" + i + "}" : "$" + i).collect(Collectors.joining(", "));
-RexNode found = Rex.strict(call.name(), Rex.type(values.get(0)), call.name() + "(" + each + ")" + (collation.ignoresCase() ? "['text']" : ""), values);
+        String each = IntStream.range(0, call.size())
+                .mapToObj(i -> collation.ignoresCase()
+                        ? "{'key': " + collation.keySql("$" + i) + ", 'place': "
+                                + (call.name().equals("LEAST") ? i : -i) + ", 'text': $" + i + "}"
+                        : "$" + i)
+                .collect(Collectors.joining(", "));
+        RexNode found = Rex.strict(
+                call.name(),
+                Rex.type(values.get(0)),
+                call.name() + "(" + each + ")" + (collation.ignoresCase() ? "['text']" : ""),
+                values);
         boolean days = asDates
                 && call.values().stream()
                         .noneMatch(value -> Types.isTemporal(Rex.type(value)) && Rex.kind(value) != TypeKind.DATE);

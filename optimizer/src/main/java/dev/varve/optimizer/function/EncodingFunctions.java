@@ -1,7 +1,4 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
-import dev.varve.optimizer.rex.Conversions;
-import dev.varve.api.type.Collation;
 
 import static dev.varve.optimizer.function.Parameter.BYTES;
 import static dev.varve.optimizer.function.Parameter.INTEGER;
@@ -10,10 +7,12 @@ import static dev.varve.optimizer.function.Parameter.TEXT;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
-import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
@@ -122,8 +121,14 @@ final class EncodingFunctions {
                                         : "'^(.{4})(.{4})(.{8})(.{4})', '\\3-\\2-\\1-\\4-'")
                                 + ") END",
                         call.get(0, BYTES)));
-        all.scalar("CHARSET", "value", call -> Rex.of(hasCharacters(call) ? call.type(0).collation().charset() : "binary"));
-        all.scalar("COLLATION", "value", call -> Rex.of(hasCharacters(call) ? call.type(0).collation().sql() : "binary"));
+        all.scalar(
+                "CHARSET",
+                "value",
+                call -> Rex.of(hasCharacters(call) ? call.type(0).collation().charset() : "binary"));
+        all.scalar(
+                "COLLATION",
+                "value",
+                call -> Rex.of(hasCharacters(call) ? call.type(0).collation().sql() : "binary"));
         all.syntax("CONVERT", "value USING charset")
                 .note("Or `value, type`. The character set is `utf8mb4`, `utf8mb3` or `binary`.");
         all.scalar("UUID", "", call -> Rex.random("UUID", STRING, "uuid()"));
@@ -145,13 +150,18 @@ final class EncodingFunctions {
         if (!charset.equals("binary") && !charset.startsWith("utf8")) {
             throw VarveException.notSupported("character set " + charset);
         }
-        return charset.equals("binary") ? call.get(0, BYTES) : Conversions.to(call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.BYTES)); }
+        return charset.equals("binary")
+                ? call.get(0, BYTES)
+                : Conversions.to(
+                        call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.BYTES));
+    }
 
     private static RexNode collate(Arguments call) {
-        return Collations.explicit(Texts.text(call.get(0)), Collation.named(call.constantText(1))); }
+        return Collations.explicit(Texts.text(call.get(0)), Collation.named(call.constantText(1)));
+    }
 
     private static boolean hasCharacters(Arguments call) {
-        
+
         return call.type(0).kind().isText() || call.type(0).kind() == TypeKind.JSON;
     }
 }

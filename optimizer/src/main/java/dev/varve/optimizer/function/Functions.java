@@ -1,5 +1,4 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +6,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.Texts;
@@ -135,30 +135,45 @@ public final class Functions {
 
     /** Makes functions of characters, already declared, work on bytes when the argument at {@code subject}, or {@link #ANY}, is binary. */
     void bytewise(String names, int subject) {
- wrap(names, ofText -> (call, unused) -> Texts.areBinary(subject == ANY ? call.values() : List.of(call.get(subject))) ? StringFunctions.onBytes(call, ofText::bind) : ofText.bind(call)); }
+        wrap(
+                names,
+                ofText -> (call, unused) -> Texts.areBinary(subject == ANY ? call.values() : List.of(call.get(subject)))
+                        ? StringFunctions.onBytes(call, ofText::bind)
+                        : ofText.bind(call));
+    }
 
     /** Gives the results of functions, already declared, the collation of their arguments. */
-void keepCollation(String names) {
- wrap(names, plain -> (call, rows) -> Collations.inherited(plain.bind(call, rows), call.values()));
-}
+    void keepCollation(String names) {
+        wrap(names, plain -> (call, rows) -> Collations.inherited(plain.bind(call, rows), call.values()));
+    }
 
-/** Makes functions, already declared, look for one of their first two arguments in the other by the collation of those. */
-void searchByCollation(String names) {
- wrap(names, plain -> (call, unused) -> {
-   List<RexNode> texts = call.values().subList(0, 2);
-   return !Collations.among(texts).ignoresCase() || Texts.areBinary(texts) ? plain.bind(call) : plain.bind(new Arguments(call.name(),
-      Stream.concat(Collations.letters(texts.stream().map(Texts::text).toList()).stream(), call.from(2).stream()).toList(), call.context()));
- });
-}
+    /** Makes functions, already declared, look for one of their first two arguments in the other by the collation of those. */
+    void searchByCollation(String names) {
+        wrap(names, plain -> (call, unused) -> {
+            List<RexNode> texts = call.values().subList(0, 2);
+            return !Collations.among(texts).ignoresCase() || Texts.areBinary(texts)
+                    ? plain.bind(call)
+                    : plain.bind(new Arguments(
+                            call.name(),
+                            Stream.concat(
+                                            Collations.letters(texts.stream()
+                                                            .map(Texts::text)
+                                                            .toList())
+                                                    .stream(),
+                                            call.from(2).stream())
+                                    .toList(),
+                            call.context()));
+        });
+    }
 
-private void wrap(String names, Function<Definition, BiFunction<Arguments, Aggregation, RexNode>> body) {
- for (String name : names.split(", ", -1)) {
-   Definition inner = requireNonNull(byName.get(name));
-   byName.put(name, new Definition(inner.kind(), inner.fewest(), inner.most(), body.apply(inner)));
- }
-}
+    private void wrap(String names, Function<Definition, BiFunction<Arguments, Aggregation, RexNode>> body) {
+        for (String name : names.split(", ", -1)) {
+            Definition inner = requireNonNull(byName.get(name));
+            byName.put(name, new Definition(inner.kind(), inner.fewest(), inner.most(), body.apply(inner)));
+        }
+    }
 
-private void family(String title, List<Consumer<Functions>> declarations) {
+    private void family(String title, List<Consumer<Functions>> declarations) {
         reference.startFamily(title);
         declarations.forEach(declaration -> declaration.accept(this));
     }

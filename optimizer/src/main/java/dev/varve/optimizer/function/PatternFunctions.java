@@ -1,5 +1,4 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
 
 import static dev.varve.optimizer.function.Parameter.TEXT;
 import static java.util.Objects.requireNonNull;
@@ -10,6 +9,7 @@ import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -91,7 +91,7 @@ final class PatternFunctions {
                 "REGEXP_REPLACE",
                 "text, pattern, replacement, [start], [occurrence], [flags]",
                 PatternFunctions::replace);
- all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE");
+        all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE");
     }
 
     private static RexNode like(Arguments call) {
@@ -108,8 +108,8 @@ final class PatternFunctions {
             throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to ESCAPE");
         }
         List<RexNode> texts = List.of(Texts.text(call.get(0)), Texts.text(call.get(1)));
-List<RexNode> operands = new ArrayList<>(Collations.letters(texts));
-escape = Collations.among(texts).letters(escape);
+        List<RexNode> operands = new ArrayList<>(Collations.letters(texts));
+        escape = Collations.among(texts).letters(escape);
         if (escape.isEmpty()
                 || (Rex.valueOf(operands.get(1)) instanceof Value.Text pattern
                         && !pattern.value().contains(escape))) {
@@ -129,7 +129,8 @@ escape = Collations.among(texts).letters(escape);
         if (call.type(0).kind().isBinary() || call.type(1).kind().isBinary()) {
             throw VarveException.notSupported("regular expressions on binary strings");
         }
-        StringBuilder flags = new StringBuilder(Collations.among(call.values().subList(0, 2)).ignoresCase() ? "(?i)" : "");
+        StringBuilder flags =
+                new StringBuilder(Collations.among(call.values().subList(0, 2)).ignoresCase() ? "(?i)" : "");
         for (String flag : matchType < call.size()
                 ? call.constantText(matchType)
                         .chars()

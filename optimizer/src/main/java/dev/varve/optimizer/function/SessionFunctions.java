@@ -1,6 +1,6 @@
 package dev.varve.optimizer.function;
-import dev.varve.api.VarveException;
 
+import dev.varve.api.VarveException;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
@@ -24,9 +24,14 @@ final class SessionFunctions {
         // There are no roles.
         declare(all, "CURRENT_ROLE", session -> Rex.of("NONE"));
         all.scalar("LAST_INSERT_ID", "[column]", call -> {
- if (call.size() > 0) { throw VarveException.notSupported("LAST_INSERT_ID(value), other than as id = LAST_INSERT_ID(id) in ON DUPLICATE KEY UPDATE"); }
- return Rex.constant(call.context().session().systemVariable("last_insert_id", false), Notation.PLAIN);
-}).note("With a column only as `id = LAST_INSERT_ID(id)` in `ON DUPLICATE KEY UPDATE`.");
+                    if (call.size() > 0) {
+                        throw VarveException.notSupported(
+                                "LAST_INSERT_ID(value), other than as id = LAST_INSERT_ID(id) in ON DUPLICATE KEY UPDATE");
+                    }
+                    return Rex.constant(
+                            call.context().session().systemVariable("last_insert_id", false), Notation.PLAIN);
+                })
+                .note("With a column only as `id = LAST_INSERT_ID(id)` in `ON DUPLICATE KEY UPDATE`.");
     }
 
     private static void declare(Functions all, String names, Function<PlanContext, RexNode> answer) {

@@ -1,5 +1,4 @@
 package dev.varve.optimizer.function;
-import dev.varve.optimizer.rex.Collations;
 
 import static dev.varve.optimizer.function.Parameter.BYTES;
 import static dev.varve.optimizer.function.Parameter.COUNT;
@@ -10,6 +9,7 @@ import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
@@ -104,8 +104,16 @@ final class StringFunctions {
                 "CASE WHEN $1 = '' THEN 0 ELSE coalesce(list_position(string_split($1, ','), $0), 0) END",
                 TEXT,
                 TEXT);
-        all.scalar("STRCMP", "bytes, bytes", call -> Rex.strict("STRCMP", NUMBER, "CASE WHEN $0 < $1 THEN -1 WHEN $0 > $1 THEN 1 ELSE 0 END",
- Collations.among(call.values()).ignoresCase() && !Texts.areBinary(call.values()) ? Collations.keys(call.as(TEXT)) : call.as(BYTES)));
+        all.scalar(
+                "STRCMP",
+                "bytes, bytes",
+                call -> Rex.strict(
+                        "STRCMP",
+                        NUMBER,
+                        "CASE WHEN $0 < $1 THEN -1 WHEN $0 > $1 THEN 1 ELSE 0 END",
+                        Collations.among(call.values()).ignoresCase() && !Texts.areBinary(call.values())
+                                ? Collations.keys(call.as(TEXT))
+                                : call.as(BYTES)));
         all.plain("STARTS_WITH", NUMBER, "starts_with($0, $1)", TEXT, TEXT)
                 .fromDoris("whether the first text starts with the second.");
         all.plain("ENDS_WITH", NUMBER, "ends_with($0, $1)", TEXT, TEXT)
@@ -135,8 +143,10 @@ final class StringFunctions {
                 0);
         all.bytewise("LOCATE", 1);
         all.bytewise("CONCAT_WS, FIND_IN_SET", Functions.ANY);
-all.searchByCollation("INSTR, LOCATE, FIND_IN_SET, STARTS_WITH, ENDS_WITH");
-all.keepCollation("CONCAT, CONCAT_WS, UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, SPLIT_PART, LTRIM, RTRIM, TRIM, LPAD, RPAD," + " REPLACE, REVERSE, REPEAT, INSERT, QUOTE, MAKE_SET, EXPORT_SET, ELT");
+        all.searchByCollation("INSTR, LOCATE, FIND_IN_SET, STARTS_WITH, ENDS_WITH");
+        all.keepCollation(
+                "CONCAT, CONCAT_WS, UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, SPLIT_PART, LTRIM, RTRIM, TRIM, LPAD, RPAD,"
+                        + " REPLACE, REVERSE, REPEAT, INSERT, QUOTE, MAKE_SET, EXPORT_SET, ELT");
     }
 
     /** Runs a function of characters on a text that has one for each byte of its strings. */
@@ -151,7 +161,8 @@ all.keepCollation("CONCAT, CONCAT_WS, UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEF
     }
 
     private static RexNode characterPerByte(RexNode value) {
-        return Rex.kind(value).isNumeric() && !Texts.areBinary(List.of(value)) ? value
+        return Rex.kind(value).isNumeric() && !Texts.areBinary(List.of(value))
+                ? value
                 : Routines.call(Routine.BYTES_AS_CHARACTERS, STRING, Texts.bytes(value));
     }
 
@@ -187,7 +198,8 @@ all.keepCollation("CONCAT, CONCAT_WS, UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEF
     }
 
     private static RexNode length(Arguments call, String ofText, String factor) {
-        return Texts.areBinary(call.values()) ? call.sql(NUMBER, "octet_length($0)" + factor, call.get(0, BYTES))
+        return Texts.areBinary(call.values())
+                ? call.sql(NUMBER, "octet_length($0)" + factor, call.get(0, BYTES))
                 : call.sql(NUMBER, ofText + factor, call.get(0, TEXT));
     }
 

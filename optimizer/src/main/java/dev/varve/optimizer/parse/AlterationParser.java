@@ -2,6 +2,7 @@ package dev.varve.optimizer.parse;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
@@ -9,7 +10,7 @@ import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads the actions of ALTER TABLE that change columns, the comment or the name. */
+/** Reads the actions of ALTER TABLE that change columns, keys, options or the name. */
 final class AlterationParser {
     private static final String[] OTHER_PARTS = {
         "INDEX",
@@ -26,20 +27,98 @@ final class AlterationParser {
     };
 
     private final Tokens in;
+    private final KeyParser keys;
     private final List<Alteration> alterations = new ArrayList<>();
 
     AlterationParser(Tokens in) {
         this.in = in;
+        keys = new KeyParser(in);
     }
 
     Ddl alterations(TableName table) {
         do {
             action();
         } while (in.accept(","));
+        alterations.addAll(keys.additions());
         return new Ddl.AlterTable(table, alterations);
     }
 
+    /** CREATE INDEX, after its first word. */
+    Ddl createIndex() {
+        TableName table = keys.createIndex();
+        skipMethod();
+        return new Ddl.AlterTable(table, keys.additions());
+    }
+
+    /** DROP INDEX, after those words. */
+    Ddl dropIndex() {
+        String name = in.name();
+        in.expect("ON");
+        TableName table = in.tableName();
+        skipMethod();
+        return new Ddl.AlterTable(table, List.of(dropIndex(name)));
+    }
+
+    private static Alteration dropIndex(String name) {
+        return name.equalsIgnoreCase(TableSchema.PRIMARY)
+                ? new Alteration.DropPrimaryKey()
+                : new Alteration.DropKey(Alteration.DropKey.Kind.INDEX, name);
+    }
+
+    private void skipMethod() {
+        while (in.acceptAny("ALGORITHM", "LOCK")) {
+            in.accept("=");
+            in.word();
+        }
+    }
+
+    /** Takes one table option, if one is next. */
+    private boolean acceptOption() {
+        boolean convert = in.accept("CONVERT", "TO");
+        TextOptionsParser text = new TextOptionsParser(in);
+        if (text.accept()) {
+            text.accept();
+            alterations.add(new Alteration.SetCollation(text.options(), convert));
+            return true;
+        } else if (convert) {
+            throw in.unexpected();
+        } else if (!in.acceptAny("COMMENT", "ENGINE", "AUTO_INCREMENT")) {
+            return false;
+        }
+        String option = in.last().keyword;
+        in.accept("=");
+        alterations.add(
+                switch (option) {
+                    case "COMMENT" -> new Alteration.SetComment(in.string());
+                    case "ENGINE" -> new Alteration.SetEngine(in.nameOrString());
+                    default -> new Alteration.SetNextNumber(in.unsignedLong());
+                });
+        return true;
+    }
+
+    private boolean acceptKeyAction() {
+        if (in.accept("DROP", "PRIMARY", "KEY")) {
+            alterations.add(new Alteration.DropPrimaryKey());
+        } else if (in.accept("DROP", "INDEX") || in.accept("DROP", "KEY")) {
+            alterations.add(dropIndex(in.name()));
+        } else if (in.accept("DROP", "FOREIGN", "KEY")) {
+            alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.FOREIGN_KEY, in.name()));
+        } else if (in.accept("DROP", "CHECK") || in.accept("DROP", "CONSTRAINT")) {
+            alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.valueOf(in.last().keyword), in.name()));
+        } else {
+            return KeyParser.startsItem(in.peek(1)) && in.accept("ADD") && keys.acceptItem();
+        }
+        return true;
+    }
+
     private void action() {
+        if (acceptOption()) {
+            while (acceptOption()) { // Options need no commas between them.
+            }
+            return;
+        } else if (acceptKeyAction()) {
+            return;
+        }
         String verb = in.word();
         in.refuseAny("ALTER TABLE ... " + verb, OTHER_PARTS);
         if (in.peek(1).isName() && in.peek(2).is("(")) {
@@ -52,12 +131,9 @@ final class AlterationParser {
             case "MODIFY" -> alterations.add(modify());
             case "ALTER" -> alterations.add(setDefault(columnName()));
             case "RENAME" -> alterations.add(rename());
-            case "COMMENT" -> {
-                in.accept("=");
-                alterations.add(new Alteration.SetComment(in.string()));
-            }
+
             case "ALGORITHM", "LOCK" -> {
-                // Every alteration is instant and blocks nothing, which is the most that these can ask for.
+                // An alteration is instant wherever it can be, and never blocks a query.
                 in.accept("=");
                 in.word();
             }
@@ -113,9 +189,7 @@ final class AlterationParser {
     }
 
     private CreateTable.ColumnSpec column() {
-        return new ColumnParser(in).column(name -> {
-            throw VarveException.notSupported("changing the key of a table");
-        });
+        return new ColumnParser(in).column(keys);
     }
 
     private Alteration.Place place() {

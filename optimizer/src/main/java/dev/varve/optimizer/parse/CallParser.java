@@ -26,7 +26,7 @@ final class CallParser {
             "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP UTC_DATE UTC_TIME UTC_TIMESTAMP");
     private static final Set<String> RESERVED_FUNCTIONS = Keywords.words("""
             CHAR CONVERT CUME_DIST DATABASE DEFAULT DENSE_RANK FIRST_VALUE GROUPING IF INSERT LAG LAST_VALUE LEAD LEFT MATCH
-            MOD NTH_VALUE NTILE PERCENT_RANK RANK REPEAT REPLACE RIGHT ROW_NUMBER SCHEMA""");
+            MOD NTH_VALUE NTILE PERCENT_RANK RANK REPEAT REPLACE RIGHT ROW_NUMBER SCHEMA VALUES""");
     private static final Set<String> UNITS = Keywords.words("""
             MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND MINUTE_SECOND
             HOUR_MICROSECOND HOUR_SECOND HOUR_MINUTE DAY_MICROSECOND DAY_SECOND DAY_MINUTE DAY_HOUR YEAR_MONTH""");
@@ -67,6 +67,7 @@ final class CallParser {
                                 keywordBefore(oneOf("DATE", "TIME", "DATETIME", "TIMESTAMP"), ","),
                                 expressions.expression());
                     case "JSON_VALUE" -> new JsonTableParser(in, expressions).value();
+                    case "VALUES" -> inserted();
                     case "MATCH", "DEFAULT" -> throw VarveException.notSupported("function " + name);
                     default -> plain(name);
                 };
@@ -276,5 +277,14 @@ final class CallParser {
                     "Too-big precision " + precision + " specified for 'CAST'. Maximum is " + limit + ".");
         }
         return precision;
+    }
+
+    /** The column of the row that ON DUPLICATE KEY UPDATE could not insert. Its table may be named, and can only be one. */
+    private Syntax inserted() {
+        String column = in.name();
+        while (in.accept(".")) {
+            column = in.name();
+        }
+        return new Syntax.Name(List.of(ParsedUpdate.INSERTED, column));
     }
 }

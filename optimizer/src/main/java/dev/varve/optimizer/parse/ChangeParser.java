@@ -43,7 +43,7 @@ final class ChangeParser {
         return rest("UPDATE", in.accept("FROM") ? cross(tables, tables()) : tables, null, assignments);
     }
 
-    private ParsedChange.Item assignment() {
+    ParsedChange.Item assignment() {
         List<String> parts = new ArrayList<>();
         do {
             parts.add(in.name());

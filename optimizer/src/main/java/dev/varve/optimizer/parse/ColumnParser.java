@@ -1,51 +1,65 @@
 package dev.varve.optimizer.parse;
-import java.util.Map;
-import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Ddl;
-import java.util.OptionalInt;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.optimizer.statement.CreateTable;
+import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.MissingType;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Reads the definition of a column. */
 final class ColumnParser {
     private static final Set<String> NOW = Keywords.words("CURRENT_TIMESTAMP NOW LOCALTIME LOCALTIMESTAMP");
     private static final Set<String> TODAY = Keywords.words("CURRENT_DATE CURDATE");
-private static final Set<String> MERGES = Keywords.words("SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL");
+    private static final Set<String> MERGES = Keywords.words("SUM MIN MAX REPLACE REPLACE_IF_NOT_NULL");
 
     /** Types that Varve lacks, and what serves in their place. */
-private static final Map<String, String> INSTEAD = Map.of(
- "BITMAP", "keep the ids in rows and use COUNT(DISTINCT), which is exact",
- "HLL", "keep the values in rows and use COUNT(DISTINCT), which is exact",
- "ARRAY", "use JSON, with JSON_TABLE or MEMBER OF", "MAP", "use JSON", "STRUCT", "use JSON, or a column for each field", "VARIANT", "use JSON",
- "SET", "use VARCHAR, with FIND_IN_SET");
+    private static final Map<String, String> INSTEAD = Map.of(
+            "MAP",
+            "use JSON",
+            "STRUCT",
+            "use JSON, or a column for each field",
+            "VARIANT",
+            "use JSON",
+            "SET",
+            "use VARCHAR, with FIND_IN_SET");
 
-private final Tokens in;
+    private final Tokens in;
 
     ColumnParser(Tokens in) {
         this.in = in;
     }
 
     /** {@code keys} gets the keys and constraints among its attributes. */
-CreateTable.ColumnSpec column(KeyParser keys) {
+    CreateTable.ColumnSpec column(KeyParser keys) {
         String name = in.name();
         CreateTable.TypeSpec type = type();
         TextOptionsParser columnText = new TextOptionsParser(in);
         Column.Merge merge = null;
         Boolean nullable = null;
         Column.Default defaultValue = new Column.Default.None();
-        String columnComment = ""; OptionalInt onUpdate = OptionalInt.empty(); boolean numbered = false; boolean binary = false;
+        String columnComment = "";
+        OptionalInt onUpdate = OptionalInt.empty();
+        boolean numbered = false;
+        boolean binary = false;
         while (!in.at(",") && !in.at(")") && !in.atStatementEnd() && !in.at("FIRST") && !in.at("AFTER")) {
             in.refuseAny("", "ZEROFILL", "INVISIBLE");
-if (in.at("HLL_UNION") || in.at("BITMAP_UNION")) { throw refusal(in.word().replace("_UNION", ""));
-} else if (in.at("GENERATED") || in.at("AS")) { throw VarveException.notSupported("generated columns; compute " + name + " in a view, or in the load");
-} else if (in.accept("ON", "UPDATE")) { onUpdate = OptionalInt.of(clock());
-} else if (in.accept("AUTO_INCREMENT")) { numbered = true; keys.firstNumber = in.at("(") ? in.parenthesized(in::unsignedLong) : keys.firstNumber;
-} else if (in.accept("BINARY")) { binary = true; } else if (MERGES.contains(in.peek().keyword)) {
+            if (in.at("HLL_UNION") || in.at("BITMAP_UNION")) {
+                throw MissingType.ofFunction(in.peek().keyword).orElseThrow().refusal(in.word());
+            } else if (in.at("GENERATED") || in.at("AS")) {
+                throw VarveException.notSupported("generated columns; compute " + name + " in a view, or in the load");
+            } else if (in.accept("ON", "UPDATE")) {
+                onUpdate = OptionalInt.of(clock());
+            } else if (in.accept("AUTO_INCREMENT")) {
+                numbered = true;
+                keys.firstNumber = in.at("(") ? in.parenthesized(in::unsignedLong) : keys.firstNumber;
+            } else if (in.accept("BINARY")) {
+                binary = true;
+            } else if (MERGES.contains(in.peek().keyword)) {
                 merge = Column.Merge.valueOf(in.word());
             } else if (in.accept("NOT", "NULL")) {
                 nullable = false;
@@ -59,23 +73,49 @@ if (in.at("HLL_UNION") || in.at("BITMAP_UNION")) { throw refusal(in.word().repla
                 throw in.unexpected();
             }
         }
-        if (numbered && defaultValue instanceof Column.Default.Constant given ? !given.value().isNull() : numbered && !(defaultValue instanceof Column.Default.None)) {
- throw ErrorCode.INVALID_DEFAULT.error("Invalid default value for '" + name + "'");
-}
-return new CreateTable.ColumnSpec(name, type, merge, nullable, numbered ? new Column.Default.AutoIncrement() : defaultValue, onUpdate, binary ? new Ddl.TextOptions(null, "binary") : columnText.options(), columnComment); }
+        if (numbered && defaultValue instanceof Column.Default.Constant given
+                ? !given.value().isNull()
+                : numbered && !(defaultValue instanceof Column.Default.None)) {
+            throw ErrorCode.INVALID_DEFAULT.error("Invalid default value for '" + name + "'");
+        }
+        return new CreateTable.ColumnSpec(
+                name,
+                type,
+                merge,
+                nullable,
+                numbered ? new Column.Default.AutoIncrement() : defaultValue,
+                onUpdate,
+                binary ? new Ddl.TextOptions(null, "binary") : columnText.options(),
+                columnComment);
+    }
 
-private static VarveException refusal(String type) { return VarveException.notSupported("type " + type + "; " + INSTEAD.get(type)); }
+    private static VarveException refusal(String type) {
+        return VarveException.notSupported("type " + type + "; " + INSTEAD.get(type));
+    }
 
-/** Reads CURRENT_TIMESTAMP or one of its other names, and returns its precision. */
-private int clock() {
- if (!NOW.contains(in.peek().keyword)) { throw in.unexpected(); }
- in.next();
- return in.at("(") ? in.possiblyEmptyList(in::unsignedInt).stream().findFirst().orElse(0) : 0;
-}
+    /** Reads CURRENT_TIMESTAMP or one of its other names, and returns its precision. */
+    private int clock() {
+        if (!NOW.contains(in.peek().keyword)) {
+            throw in.unexpected();
+        }
+        in.next();
+        return in.at("(")
+                ? in.possiblyEmptyList(in::unsignedInt).stream().findFirst().orElse(0)
+                : 0;
+    }
 
     private CreateTable.TypeSpec type() {
         String name = in.word();
-if (INSTEAD.containsKey(name)) { throw refusal(name); } else if (name.equals("ENUM")) { return new CreateTable.TypeSpec(name, List.of(), in.parenthesizedList(in::string), false); }
+        for (MissingType type : MissingType.values()) {
+            if (type.name().equals(name)) {
+                throw type.refusal("type " + name);
+            }
+        }
+        if (INSTEAD.containsKey(name)) {
+            throw refusal(name);
+        } else if (name.equals("ENUM")) {
+            return new CreateTable.TypeSpec(name, List.of(), in.parenthesizedList(in::string), false);
+        }
         if (name.equals("DOUBLE")) {
             in.accept("PRECISION");
         } else if (name.equals("CHARACTER") || name.equals("CHAR")) {
@@ -88,12 +128,14 @@ if (INSTEAD.containsKey(name)) { throw refusal(name); } else if (name.equals("EN
 
     Column.Default defaultValue(String type) {
         if (in.at("(") && (NOW.contains(in.peek(1).keyword) || TODAY.contains(in.peek(1).keyword))) {
- in.next();
- Column.Default clock = defaultValue(type);
- if (in.accept(")")) { return clock; }
- throw VarveException.notSupported("DEFAULT (expression)");
-}
-boolean today = TODAY.contains(in.peek().keyword);
+            in.next();
+            Column.Default clock = defaultValue(type);
+            if (in.accept(")")) {
+                return clock;
+            }
+            throw VarveException.notSupported("DEFAULT (expression)");
+        }
+        boolean today = TODAY.contains(in.peek().keyword);
         if (today && !type.equals("DATE") && !type.equals("DATEV2")) {
             throw VarveException.notSupported("DEFAULT CURRENT_DATE, other than in the definition of a DATE column");
         } else if (today || NOW.contains(in.peek().keyword)) {

@@ -1,8 +1,6 @@
 package dev.varve.optimizer.parse;
-import dev.varve.optimizer.statement.CreateTable.PartitionBy;
 
 import dev.varve.api.table.KeyModel;
-import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
@@ -33,7 +31,8 @@ final class CreateTableParser {
 
     CreateTableParser(Tokens in) {
         this.in = in;
-        text = new TextOptionsParser(in); keys = new KeyParser(in);
+        text = new TextOptionsParser(in);
+        keys = new KeyParser(in);
     }
 
     Ddl createTable() {
@@ -62,7 +61,12 @@ final class CreateTableParser {
         return new CreateTable(
                 table,
                 ifNotExists,
-                columns, keys.keys, keys.indexes, keys.constraints, keys.firstNumber, engine,
+                columns,
+                keys.keys,
+                keys.indexes,
+                keys.constraints,
+                keys.firstNumber,
+                engine,
                 text.options(),
                 comment,
                 partitionBy,
@@ -77,7 +81,11 @@ final class CreateTableParser {
                 || (in.at("(") && (in.peek(1).is("SELECT") || in.peek(1).is("WITH")));
     }
 
-    private void element() { if (!keys.acceptItem()) { columns.add(new ColumnParser(in).column(keys)); } }
+    private void element() {
+        if (!keys.acceptItem()) {
+            columns.add(new ColumnParser(in).column(keys));
+        }
+    }
 
     private void clause() {
         in.refuseAny("", "ROLLUP", "CLUSTER", "TABLESPACE");
@@ -85,7 +93,10 @@ final class CreateTableParser {
             KeyModel model = KeyModel.valueOf(in.last().keyword);
             in.next();
             keys.keys.add(new CreateTable.Key(model, in.names()));
-        } else if (in.at("ENGINE") || in.at("AUTO_INCREMENT") || in.at("COMMENT") || TUNING.contains(in.peek().keyword)) {
+        } else if (in.at("ENGINE")
+                || in.at("AUTO_INCREMENT")
+                || in.at("COMMENT")
+                || TUNING.contains(in.peek().keyword)) {
             option(in.word());
         } else if (partitionBy == null && (in.at("PARTITION") || in.at("AUTO"))) {
             partitionBy = new PartitionParser(in).partitionBy();
@@ -105,7 +116,7 @@ final class CreateTableParser {
         switch (name) {
             case "ENGINE" -> engine = in.nameOrString();
             case "AUTO_INCREMENT" -> keys.firstNumber = in.unsignedLong();
-case "COMMENT" -> comment = in.string();
+            case "COMMENT" -> comment = in.string();
             default -> {
                 if (in.peek().isNumber()) {
                     in.next();

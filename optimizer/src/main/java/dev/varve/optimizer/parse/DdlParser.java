@@ -36,6 +36,8 @@ final class DdlParser {
             return new AccountParser(in).createUser();
         } else if (in.accept("TABLE")) {
             return new CreateTableParser(in).createTable();
+        } else if (in.at("INDEX") || in.at("UNIQUE") || in.at("FULLTEXT")) {
+            return new AlterationParser(in).createIndex();
         } else if (!in.acceptAny("DATABASE", "SCHEMA")) {
             throw otherObject("CREATE");
         }
@@ -70,6 +72,8 @@ final class DdlParser {
             return new Ddl.DropDatabase(name, ifExists);
         } else if (in.accept("USER")) {
             return new AccountParser(in).dropUser();
+        } else if (in.accept("INDEX")) {
+            return new AlterationParser(in).dropIndex();
         } else if (in.accept("VIEW")) {
             boolean ifExists = in.accept("IF", "EXISTS");
             List<TableName> views = in.list(in::tableName);

@@ -234,7 +234,9 @@ final class ExpressionParser {
         for (; token.is("(") && open <= Tokens.MAX_NESTING; token = in.after(token)) {
             open++;
         }
-        if (!token.is("SELECT") && !token.is("WITH") && !token.is("VALUES")) {
+        if (!token.is("SELECT")
+                && !token.is("WITH")
+                && !(token.is("VALUES") && !in.after(token).is("("))) {
             return false;
         }
         for (int depth = open; open > 0 && token.type != Lexeme.Type.END; token = in.after(token)) {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads INSERT. A cell that is only a literal goes straight from its token to a value: loads are millions of these. */
+/** Reads INSERT and REPLACE. A cell that is only a literal goes straight from its token to a value: loads are millions of these. */
 final class InsertParser {
     private final Tokens in;
 
@@ -21,8 +21,9 @@ final class InsertParser {
     }
 
     Insert insert() {
+        boolean replace = in.last().is("REPLACE");
         in.acceptAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED");
-        in.refuseAny("INSERT", "IGNORE");
+        boolean ignore = !replace && in.accept("IGNORE");
         boolean overwrite = in.accept("OVERWRITE");
         in.accept(overwrite ? "TABLE" : "INTO");
         TableName table = in.tableName();
@@ -39,10 +40,21 @@ final class InsertParser {
         } else {
             source = new Insert.FromQuery(in.actions().wholeQuery(true));
         }
-        if (in.at("AS") || in.accept("ON", "DUPLICATE")) {
-            throw VarveException.notSupported("ON DUPLICATE KEY UPDATE");
+        String alias = !replace && source instanceof Insert.Rows && in.accept("AS") ? in.name() : null;
+        List<String> columnAliases = alias != null && in.at("(") ? in.names() : List.of();
+        Insert.OnRepeat onRepeat = replace ? new Insert.Replace() : ignore ? new Insert.Skip() : new Insert.Fail();
+        if (!replace && in.accept("ON", "DUPLICATE", "KEY", "UPDATE")) {
+            if (ignore) {
+                throw VarveException.notSupported("INSERT IGNORE with ON DUPLICATE KEY UPDATE; leave out IGNORE");
+            }
+            onRepeat = new ParsedUpdate(in.list(new ChangeParser(in)::assignment), alias, columnAliases);
         }
-        return new Insert(table, overwrite, target, label, columns, source);
+        if (!(onRepeat instanceof Insert.Fail)
+                && (overwrite || label != null || !(target instanceof Insert.WholeTable))) {
+            throw VarveException.notSupported(
+                    "REPLACE, IGNORE or ON DUPLICATE KEY UPDATE with OVERWRITE, a label or a PARTITION clause");
+        }
+        return new Insert(table, overwrite, target, label, columns, source, onRepeat);
     }
 
     private Insert.Target target() {
@@ -83,7 +95,7 @@ final class InsertParser {
     static Expression cell(Tokens in, boolean stored) {
         Lexeme first = in.next();
         Lexeme second = in.peek();
-        if (endsCell(second)) {
+        if (endsCell(second) || second.is("ON") || second.is("AS")) {
             Value value = Literals.of(first);
             if (value != null) {
                 return new Expression.Literal(value);

@@ -1,22 +1,24 @@
 package dev.varve.optimizer.parse;
-import java.util.Optional;
-import dev.varve.optimizer.snapshot.Constraint;
-import dev.varve.api.table.KeyModel;
-import java.util.List;
+
 import dev.varve.api.VarveException;
-import java.util.Set;
-import dev.varve.optimizer.statement.CreateTable;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.varve.optimizer.statement.Alteration;
-import org.jspecify.annotations.Nullable;
+import dev.varve.api.table.KeyModel;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import dev.varve.optimizer.statement.Alteration;
+import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys, indexes and constraints of a table, and collects them with those that its columns declare. */
 final class KeyParser {
-    private static final Set<String> STARTS = Keywords.words("CONSTRAINT PRIMARY UNIQUE FOREIGN CHECK FULLTEXT SPATIAL INDEX KEY");
+    private static final Set<String> STARTS =
+            Keywords.words("CONSTRAINT PRIMARY UNIQUE FOREIGN CHECK FULLTEXT SPATIAL INDEX KEY");
 
     private final Tokens in;
     final List<CreateTable.Key> keys = new ArrayList<>();
@@ -26,11 +28,17 @@ final class KeyParser {
     /** The first number of an AUTO_INCREMENT column; 0 if none was given. */
     long firstNumber;
 
-    KeyParser(Tokens in) { this.in = in; }
+    KeyParser(Tokens in) {
+        this.in = in;
+    }
+
+    static boolean startsItem(Lexeme token) {
+        return STARTS.contains(token.keyword);
+    }
 
     /** Takes one item of a table's definition, unless a column is next. */
     boolean acceptItem() {
-        if (!STARTS.contains(in.peek().keyword)) {
+        if (!startsItem(in.peek())) {
             return false;
         }
         in.refuseAny("", "SPATIAL");
@@ -92,13 +100,17 @@ final class KeyParser {
     /** What has been collected, as the actions that add it to a table. */
     List<Alteration> additions() {
         return Stream.<Stream<Alteration>>of(
-                keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
-                indexes.stream().map(Alteration.AddIndex::new),
-                constraints.stream().map(Alteration.AddConstraint::new),
-                firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber))).flatMap(some -> some).toList();
+                        keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
+                        indexes.stream().map(Alteration.AddIndex::new),
+                        constraints.stream().map(Alteration.AddConstraint::new),
+                        firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber)))
+                .flatMap(some -> some)
+                .toList();
     }
 
-    private String constraintName() { return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : ""; }
+    private String constraintName() {
+        return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : "";
+    }
 
     private Index index() {
         String name = in.peek().isName() ? in.name() : "";
@@ -141,11 +153,17 @@ final class KeyParser {
         }
         Constraint.Action onUpdate = action("UPDATE", Constraint.Action.NO_ACTION);
         Constraint.Action onDelete = action("DELETE", Constraint.Action.NO_ACTION);
-        constraints.add(new Constraint.ForeignKey(name, columns, parent, parentColumns, onDelete, action("UPDATE", onUpdate)));
+        constraints.add(
+                new Constraint.ForeignKey(name, columns, parent, parentColumns, onDelete, action("UPDATE", onUpdate)));
     }
 
     private Constraint.Action action(String event, Constraint.Action otherwise) {
-        return !in.accept("ON", event) ? otherwise : Stream.of(Constraint.Action.values()).filter(action -> in.accept(action.sql().split(" ", -1))).findFirst().orElseThrow(in::unexpected);
+        return !in.accept("ON", event)
+                ? otherwise
+                : Stream.of(Constraint.Action.values())
+                        .filter(action -> in.accept(action.sql().split(" ", -1)))
+                        .findFirst()
+                        .orElseThrow(in::unexpected);
     }
 
     /** The condition is never computed, so it may use what Varve cannot. Only its parentheses must match. */

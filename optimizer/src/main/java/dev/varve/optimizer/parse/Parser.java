@@ -17,7 +17,7 @@ import java.util.Set;
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            REPLACE CALL DO ANALYZE OPTIMIZE
+            CALL DO ANALYZE OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET PURGE INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP RESTORE EXPORT
             CANCEL REFRESH HELP TABLE""");
 
@@ -124,7 +124,7 @@ public final class Parser implements Iterator<Statement> {
         Lexeme first = in.next();
         in.readHintsAfter(first);
         return switch (first.keyword) {
-            case "INSERT" -> new InsertParser(in).insert();
+            case "INSERT", "REPLACE" -> new InsertParser(in).insert();
             case "CREATE" -> new DdlParser(in).create();
             case "DROP" -> in.at("PREPARE") ? new SessionParser(in).deallocate() : new DdlParser(in).drop();
             case "ALTER" -> new DdlParser(in).alter();

@@ -32,7 +32,7 @@ public sealed interface Syntax {
 
         @Override
         public String toString() {
-            return String.join(".", parts);
+            return parts.get(0).equals(ParsedUpdate.INSERTED) ? "VALUES(" + column() + ")" : String.join(".", parts);
         }
     }
 

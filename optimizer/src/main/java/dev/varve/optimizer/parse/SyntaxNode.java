@@ -16,7 +16,7 @@ public final class SyntaxNode extends SqlCall {
 
     private final Syntax syntax;
 
-    SyntaxNode(Syntax syntax) {
+    public SyntaxNode(Syntax syntax) {
         super(SqlParserPos.ZERO);
         this.syntax = syntax;
     }

@@ -73,7 +73,9 @@ public final class Estimates {
     /** The totals of a partition that is kept whole stand for all its rowsets. */
     private static Stream<ColumnStats> statistics(Partition partition, List<Rowset> kept, Column column) {
         ColumnStats totals = partition.totals().columns().get(column.id());
-        return totals != null && kept.size() == partition.rowsets().size()
+        return totals != null
+                        && column.widenedAt() == 0
+                        && kept.size() == partition.rowsets().size()
                 ? Stream.of(totals)
                 : kept.stream().map(rowset -> rowset.stats(column));
     }

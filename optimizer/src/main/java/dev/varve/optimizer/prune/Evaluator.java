@@ -19,10 +19,10 @@ import dev.varve.optimizer.rex.Formula;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Scalar;
 import dev.varve.optimizer.rex.StatementClock;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptCluster;
@@ -32,6 +32,7 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -92,18 +93,29 @@ public final class Evaluator {
         });
     }
 
-    private static Optional<Value> byFormula(RexCall call) {
-        Formula formula = Rex.formulaOf(call);
+    /** An expression's value for one row, if it is made of columns, constants and calls with formulas that know it. */
+    public static Optional<Value> byFormulas(RexNode expression, List<Value> row) {
+        Formula formula = Rex.formulaOf(expression);
         if (formula == null) {
-            return Optional.empty();
+            return Optional.ofNullable(
+                    expression instanceof RexInputRef column ? row.get(column.getIndex()) : Rex.valueOf(expression));
         }
-        List<Value> operands = call.getOperands().stream()
-                .map(Rex::valueOf)
-                .filter(Objects::nonNull)
-                .toList();
-        return operands.size() < call.operandCount()
-                ? Optional.empty()
-                : operands.contains(Value.NULL) ? Optional.of(Value.NULL) : formula.at(operands);
+        List<Value> operands = new ArrayList<>();
+        for (RexNode operand : ((RexCall) expression).getOperands()) {
+            Optional<Value> value = byFormulas(operand, row);
+            if (value.isEmpty()) {
+                return value;
+            }
+            operands.add(value.get());
+        }
+        return operands.contains(Value.NULL) ? Optional.of(Value.NULL) : formula.at(operands);
+    }
+
+    private static Optional<Value> byFormula(RexCall call) {
+        return call.getOperands().stream().allMatch(operand -> Rex.valueOf(operand) != null)
+                        && Rex.formulaOf(call) != null
+                ? byFormulas(call, List.of())
+                : Optional.empty();
     }
 
     /** Only what {@link Condition} can use is worth the trip. */

@@ -98,7 +98,8 @@ public final class Pruner {
 
     static Domain domain(Rowset rowset, TableSchema schema, int position) {
         Column column = schema.columns().get(position);
-        return schema.keyModel().merges() && (column.isCollated() || !schema.keyColumns().contains(column.id()))
+        return schema.keyModel().merges()
+                        && (column.isCollated() || !schema.keyColumns().contains(column.id()))
                 ? Domain.ANY
                 : Domain.of(rowset.stats(column));
     }

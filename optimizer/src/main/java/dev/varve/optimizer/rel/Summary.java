@@ -87,10 +87,12 @@ public final class Summary extends Leaf {
         this.measures = measures;
     }
 
-    /** Statistics that together cover a column of a partition: its totals, or each rowset's if some predate the column. */
+    /** Statistics that together cover a column of a partition: its totals, or each rowset's if some predate the column or its type. */
     public static Stream<ColumnStats> statistics(Partition partition, Column column) {
         ColumnStats totals = partition.totals().columns().get(column.id());
-        return totals != null ? Stream.of(totals) : partition.rowsets().stream().map(rowset -> rowset.stats(column));
+        return totals != null && column.widenedAt() == 0
+                ? Stream.of(totals)
+                : partition.rowsets().stream().map(rowset -> rowset.stats(column));
     }
 
     public TableAccess access() {

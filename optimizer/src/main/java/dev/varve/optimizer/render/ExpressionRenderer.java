@@ -1,6 +1,5 @@
 package dev.varve.optimizer.render;
 
-import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;

@@ -4,7 +4,6 @@ import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rex.Aggregator;
-import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
@@ -93,7 +92,7 @@ record SparkExpressions(QueryRenderer queries, IntFunction<String> fields, Unary
             throw SparkDialect.refused("the window function " + operator.getName());
         } else if (operator instanceof Scalar scalar) {
             String template = SparkTemplates.of(scalar.template(), call)
-                    .filter(found -> scalar.isDeterministic() )
+                    .filter(found -> scalar.isDeterministic())
                     .orElseThrow(() -> SparkDialect.refused(scalar.getName()));
             return ExpressionRenderer.fill(
                     template,

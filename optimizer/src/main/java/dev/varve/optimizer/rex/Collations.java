@@ -1,15 +1,16 @@
 package dev.varve.optimizer.rex;
-import java.util.List;
-import dev.varve.api.type.DataType;
+
 import dev.varve.api.ErrorCode;
-import dev.varve.api.type.Value;
-import org.apache.calcite.rex.RexCall;
-import dev.varve.optimizer.TypedValue;
-import java.util.function.UnaryOperator;
-import dev.varve.api.type.Flavor;
-import java.util.Comparator;
-import org.apache.calcite.rex.RexNode;
 import dev.varve.api.type.Collation;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
+import dev.varve.api.type.Value;
+import dev.varve.optimizer.TypedValue;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
 
 /**
  * Which collation applies where texts meet, and the forms in which the engine then compares them. As in MySQL, a COLLATE wins
@@ -21,7 +22,11 @@ public final class Collations {
     private static final Formula SAME = new Formula.Rising(UnaryOperator.identity());
 
     /** How firmly a text holds to its collation, weakest first. */
-    private enum Claim { NONE, COLUMN, EXPLICIT }
+    private enum Claim {
+        NONE,
+        COLUMN,
+        EXPLICIT
+    }
 
     private Collations() {}
 
@@ -29,20 +34,36 @@ public final class Collations {
     public static RexNode explicit(RexNode text, Collation collation) {
         DataType type = Rex.type(text).plain().with(collation);
         Value known = Rex.valueOf(text);
-        return known != null ? Rex.constant(new TypedValue(known, type), Notation.COLLATED) : Rex.call(EXPLICIT, type, "$0", SAME, text);
+        return known != null
+                ? Rex.constant(new TypedValue(known, type), Notation.COLLATED)
+                : Rex.call(EXPLICIT, type, "$0", SAME, text);
     }
 
-    public static Collation of(RexNode value) { return Rex.isPredicate(value) ? Collation.BYTES : Rex.type(value).collation(); }
+    public static Collation of(RexNode value) {
+        return Rex.isPredicate(value) ? Collation.BYTES : Rex.type(value).collation();
+    }
 
     public static Collation among(List<RexNode> values) {
         if (values.stream().noneMatch(value -> of(value).ignoresCase())) {
             return Collation.BYTES;
         }
-        Claim firmest = values.stream().map(Collations::claim).max(Comparator.naturalOrder()).orElseThrow();
-        List<Collation> rivals = values.stream().filter(value -> claim(value) == firmest).map(Collations::of).distinct().sorted().toList();
+        Claim firmest = values.stream()
+                .map(Collations::claim)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        List<Collation> rivals = values.stream()
+                .filter(value -> claim(value) == firmest)
+                .map(Collations::of)
+                .distinct()
+                .sorted()
+                .toList();
         // Collations are declared with the widest character set first, and that one wins.
-        if (rivals.size() > 1 && (firmest == Claim.EXPLICIT || (rivals.get(0).ignoresCase() && rivals.get(0).charset().equals(rivals.get(1).charset())))) {
-            throw ErrorCode.COLLATIONS_MIXED.error("Illegal mix of collations (" + rivals.get(0).sql() + ") and (" + rivals.get(1).sql() + "); choose one with COLLATE");
+        if (rivals.size() > 1
+                && (firmest == Claim.EXPLICIT
+                        || (rivals.get(0).ignoresCase()
+                                && rivals.get(0).charset().equals(rivals.get(1).charset())))) {
+            throw ErrorCode.COLLATIONS_MIXED.error("Illegal mix of collations ("
+                    + rivals.get(0).sql() + ") and (" + rivals.get(1).sql() + "); choose one with COLLATE");
         }
         return rivals.get(0);
     }
@@ -50,13 +71,19 @@ public final class Collations {
     private static Claim claim(RexNode value) {
         if (Rex.isPredicate(value) || !Rex.kind(value).isText()) {
             return Claim.NONE;
-        } else if (Rex.isCall(value, EXPLICIT) || (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.COLLATED)) {
+        } else if (Rex.isCall(value, EXPLICIT)
+                || (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.COLLATED)) {
             return Claim.EXPLICIT;
-        } else if (!(value instanceof RexCall call && (call.getOperator() instanceof Scalar || call.getOperator() instanceof Constant))) {
+        } else if (!(Rex.operator(value) instanceof Scalar || Rex.operator(value) instanceof Constant)) {
             return Claim.COLUMN;
         }
-        return call.getOperands().stream().filter(operand -> of(operand) == of(value)).map(Collations::claim).max(Comparator.naturalOrder())
-                .filter(claim -> claim != Claim.NONE).orElse(of(value).ignoresCase() ? Claim.COLUMN : Claim.NONE);
+        return ((RexCall) value)
+                .getOperands().stream()
+                        .filter(operand -> of(operand) == of(value))
+                        .map(Collations::claim)
+                        .max(Comparator.naturalOrder())
+                        .filter(claim -> claim != Claim.NONE)
+                        .orElse(of(value).ignoresCase() ? Claim.COLUMN : Claim.NONE);
     }
 
     /** A function's result, with the collation of the texts that it was made from. */
@@ -65,7 +92,12 @@ public final class Collations {
         if (!collation.ignoresCase() || !Rex.kind(result).isText() || of(result) == collation) {
             return result;
         }
-        return Rex.valueOf(result) != null ? explicit(result, collation) : Rex.BUILDER.makeCall(Rex.relType(Rex.type(result).with(collation)), ((RexCall) result).getOperator(), ((RexCall) result).getOperands());
+        return Rex.valueOf(result) != null
+                ? explicit(result, collation)
+                : Rex.BUILDER.makeCall(
+                        Rex.relType(Rex.type(result).with(collation)),
+                        ((RexCall) result).getOperator(),
+                        ((RexCall) result).getOperands());
     }
 
     /** Texts in the forms that compare as bytes the way that the texts do under their common collation. */
@@ -76,7 +108,9 @@ public final class Collations {
 
     /** What tells the values of one expression apart. An ENUM's are each spelled one way. */
     public static RexNode identity(RexNode value) {
-        return of(value).ignoresCase() && !(Rex.type(value).flavor() instanceof Flavor.Enumerated) ? key(value, of(value)) : value;
+        return of(value).ignoresCase() && !(Rex.type(value).flavor() instanceof Flavor.Enumerated)
+                ? key(value, of(value))
+                : value;
     }
 
     static RexNode key(RexNode text, Collation collation) {
@@ -84,11 +118,19 @@ public final class Collations {
     }
 
     /** The text that a value is the key of, or else the value. */
-    public static RexNode textOf(RexNode value) { return Rex.isCall(value, KEY) ? Rex.operand(value, 0) : value; }
+    public static RexNode textOf(RexNode value) {
+        return Rex.isCall(value, KEY) ? Rex.operand(value, 0) : value;
+    }
 
     /** Texts with each character in the one form that all its equals take, under their common collation. */
     public static List<RexNode> letters(List<RexNode> texts) {
         Collation collation = among(texts);
-        return !collation.ignoresCase() ? texts : texts.stream().map(text -> Rex.valueOf(text) instanceof Value.Text known ? Rex.of(collation.letters(known.value())) : Rex.call("LETTERS", DataType.TEXT, collation.lettersSql("$0"), text)).toList();
+        return !collation.ignoresCase()
+                ? texts
+                : texts.stream()
+                        .map(text -> Rex.valueOf(text) instanceof Value.Text known
+                                ? Rex.of(collation.letters(known.value()))
+                                : Rex.call("LETTERS", DataType.TEXT, collation.lettersSql("$0"), text))
+                        .toList();
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.optimizer.rex;
-import dev.varve.api.type.Flavor;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -32,8 +32,6 @@ public final class Comparisons {
 
     /** The name of the predicate on a text, a pattern and, unless the pattern is known to lack it, an escape character. */
     public static final String LIKE = "LIKE";
-
-    
 
     private static final Map<String, SqlOperator> OPERATORS = Map.of(
             "=",
@@ -73,7 +71,8 @@ public final class Comparisons {
             }
         }
         boolean equality = operator.equals("=") || operator.equals("<>") || operator.equals("<=>");
-return Rex.predicate(requireNonNull(OPERATORS.get(operator)), equality ? equatable(operands) : comparable(operands));
+        return Rex.predicate(
+                requireNonNull(OPERATORS.get(operator)), equality ? equatable(operands) : comparable(operands));
     }
 
     /** Compares rows of equal width: for order, by the first place where they differ. */
@@ -115,9 +114,8 @@ return Rex.predicate(requireNonNull(OPERATORS.get(operator)), equality ? equatab
                     : Rex.kind(item).hasDate() && Rex.kind(value) == TypeKind.TIME) {
                 throw VarveException.notSupported("IN of " + Rex.kind(value) + " in a list of " + Rex.kind(item));
             }
-            List<RexNode> pair = Rex.kind(value).isNumeric()
-                    ? asNumbers(List.of(value, item))
-                    : equatable(List.of(value, item));
+            List<RexNode> pair =
+                    Rex.kind(value).isNumeric() ? asNumbers(List.of(value, item)) : equatable(List.of(value, item));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }
@@ -128,15 +126,19 @@ return Rex.predicate(requireNonNull(OPERATORS.get(operator)), equality ? equatab
                 .toList());
     }
 
-    
-
     /** As {@link #comparable}, for equality alone. An ENUM equals one of its own members only in that very spelling. */
-private static List<RexNode> equatable(List<RexNode> pair) {
- DataType type = Rex.type(pair.get(0));
- return type.flavor() instanceof Flavor.Enumerated choice && Rex.valueOf(pair.get(1)) instanceof Value.Text text && Rex.kind(pair.get(1)).isText() && choice.members().contains(text.value()) && Collations.among(pair) == type.collation() ? pair : comparable(pair);
-}
+    private static List<RexNode> equatable(List<RexNode> pair) {
+        DataType type = Rex.type(pair.get(0));
+        return type.flavor() instanceof Flavor.Enumerated choice
+                        && Rex.valueOf(pair.get(1)) instanceof Value.Text text
+                        && Rex.kind(pair.get(1)).isText()
+                        && choice.members().contains(text.value())
+                        && Collations.among(pair) == type.collation()
+                ? pair
+                : comparable(pair);
+    }
 
-/** Whether a simple CASE or FIELD chooses a candidate. */
+    /** Whether a simple CASE or FIELD chooses a candidate. */
     public static RexNode matches(RexNode value, RexNode candidate) {
         return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(withoutJson(List.of(value, candidate))));
     }
@@ -161,7 +163,9 @@ private static List<RexNode> equatable(List<RexNode> pair) {
     public static RexNode sortKey(RexNode value) {
         return Rex.kind(value) == TypeKind.JSON
                 ? JsonValues.sortKey(value)
-                : Rex.type(value).flavor() instanceof Flavor.Enumerated ? Numbers.number(value) : Collations.identity(value);
+                : Rex.type(value).flavor() instanceof Flavor.Enumerated
+                        ? Numbers.number(value)
+                        : Collations.identity(value);
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
@@ -186,8 +190,13 @@ private static List<RexNode> equatable(List<RexNode> pair) {
             form = Comparisons::asDate;
         } else if (types.stream().anyMatch(type -> type.kind().isNumeric())) {
             return asNumbers(values);
-        } else if (types.stream().anyMatch(type -> type.collation().ignoresCase()) ? Texts.areBinary(values) : types.stream().anyMatch(type -> type.kind().isBinary())) {
-form = Texts::bytes; } else { return Collations.keys(values.stream().map(Texts::text).toList()); }
+        } else if (types.stream().anyMatch(type -> type.collation().ignoresCase())
+                ? Texts.areBinary(values)
+                : types.stream().anyMatch(type -> type.kind().isBinary())) {
+            form = Texts::bytes;
+        } else {
+            return Collations.keys(values.stream().map(Texts::text).toList());
+        }
         return values.stream().map(form).toList();
     }
 
@@ -243,7 +252,12 @@ form = Texts::bytes; } else { return Collations.keys(values.stream().map(Texts::
 
     private static List<RexNode> asNumbers(List<RexNode> values) {
         boolean years = values.stream().anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Year);
-List<RexNode> numbers = values.stream().map(Comparisons::asNumber).map(number -> years && Rex.valueOf(number) instanceof Value.Int known ? Rex.of(Flavor.Year.inFull(known.value())) : number).toList();
+        List<RexNode> numbers = values.stream()
+                .map(Comparisons::asNumber)
+                .map(number -> years && Rex.valueOf(number) instanceof Value.Int known
+                        ? Rex.of(Flavor.Year.inFull(known.value()))
+                        : number)
+                .toList();
         return numbers.stream().allMatch(number -> Types.isExact(Rex.type(number)))
                 ? numbers
                 : numbers.stream().map(Numbers::real).toList();

@@ -10,7 +10,7 @@ public enum Notation {
     /** A string in a statement that changes rows. If it is read as a number and is none, {@link StrictConversions} must see that. */
     STRICT,
     /** With COLLATE after it. */
-COLLATED,
-/** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
+    COLLATED,
+    /** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
     BOOLEAN
 }

@@ -1,10 +1,9 @@
 package dev.varve.optimizer.rex;
-import java.util.stream.Collectors;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import java.math.BigDecimal;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexNode;
 
 /** Reads any value as a number, as MySQL does where one is wanted. */
@@ -65,9 +65,15 @@ public final class Numbers {
     /** An integer, DECIMAL or DOUBLE, whichever the value is read as in arithmetic. */
     public static RexNode number(RexNode value) {
         DataType type = Rex.type(value);
-        if (Types.isExact(type)) { return widen(value, type.plain()); } else if (type.flavor() instanceof Flavor.Enumerated choice) {
- String members = choice.members().stream().map(SqlText::string).collect(Collectors.joining(", ")).replace("$", "$$");
- return Rex.strict("ENUM_INDEX", DataType.INT, "list_position([" + members + "], $0)", List.of(value)); } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
+        if (Types.isExact(type)) {
+            return widen(value, type.plain());
+        } else if (type.flavor() instanceof Flavor.Enumerated choice) {
+            String members = choice.members().stream()
+                    .map(SqlText::string)
+                    .collect(Collectors.joining(", "))
+                    .replace("$", "$$");
+            return Rex.strict("ENUM_INDEX", DataType.INT, "list_position([" + members + "], $0)", List.of(value));
+        } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
             return Rex.constant(
                     new Value.Decimal(
                             new BigDecimal(new BigInteger(1, bytes.value().toArray()))),
@@ -140,7 +146,8 @@ public final class Numbers {
     }
 
     /** The value's low 64 bits, as CAST AS SIGNED and CAST AS UNSIGNED read them. */
-    public static RexNode bits(RexNode value, boolean unsigned) { DataType type = Rex.type(value).plain();
+    public static RexNode bits(RexNode value, boolean unsigned) {
+        DataType type = Rex.type(value).plain();
         boolean wraps = type.kind().isInteger() || !type.kind().isNumeric();
         if (!unsigned
                 && (!wraps || (type.kind().isInteger() && !type.equals(Types.UNSIGNED) && type.bits() <= Long.SIZE))) {

@@ -1,10 +1,10 @@
 package dev.varve.optimizer.rex;
-import dev.varve.api.type.Flavor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import java.util.Arrays;
@@ -29,7 +29,10 @@ public final class Texts {
         DataType type = Rex.type(value);
         Value known = Rex.valueOf(value);
         if (type.kind().isText()) {
-            return value; } else if (type.flavor() instanceof Flavor.Bits) { return text(bytes(value)); } else if (known != null) {
+            return value;
+        } else if (type.flavor() instanceof Flavor.Bits) {
+            return text(bytes(value));
+        } else if (known != null) {
             return Rex.of(known.isNull() ? null : ValueText.of(known, type));
         }
         return switch (type.kind()) {
@@ -46,7 +49,9 @@ public final class Texts {
     /** Whether strings that meet make a binary one. A binary literal gives way to the character set of a column. */
     public static boolean areBinary(List<RexNode> values) {
         boolean textColumn = values.stream().anyMatch(value -> Rex.kind(value).isText() && !Rex.isFixed(value));
-        return values.stream().anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Bits || (Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value))));
+        return values.stream()
+                .anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Bits
+                        || (Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value))));
     }
 
     public static boolean isUtf8Literal(RexNode value) {
@@ -56,9 +61,13 @@ public final class Texts {
     }
 
     public static RexNode bytes(RexNode value) {
-if (Rex.type(value).flavor() instanceof Flavor.Bits bits) {
- return Rex.call("BITS_TO_BYTES", Types.BLOB, "unhex(lpad(hex(CAST($0 AS UBIGINT)), " + 2 * bits.byteCount() + ", '0'))", value);
-}
+        if (Rex.type(value).flavor() instanceof Flavor.Bits bits) {
+            return Rex.call(
+                    "BITS_TO_BYTES",
+                    Types.BLOB,
+                    "unhex(lpad(hex(CAST($0 AS UBIGINT)), " + 2 * bits.byteCount() + ", '0'))",
+                    value);
+        }
         return Rex.kind(value).isBinary()
                 ? value
                 : Rex.rising(

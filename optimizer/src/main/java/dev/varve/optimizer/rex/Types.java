@@ -50,13 +50,16 @@ public final class Types {
     }
 
     /** The one type for values that take turns in a result, as in CASE, COALESCE and UNION. */
-    public static DataType common(List<RexNode> values) { return commonKind(values).with(Collations.among(values)); }
+    public static DataType common(List<RexNode> values) {
+        return commonKind(values).with(Collations.among(values));
+    }
 
-private static DataType commonKind(List<RexNode> values) {
+    private static DataType commonKind(List<RexNode> values) {
         List<RexNode> typed = values.stream()
                 .filter(value -> Rex.kind(value) != TypeKind.NULL)
                 .toList();
-        List<DataType> types = typed.stream().map(value -> Rex.type(value).plain()).distinct().toList();
+        List<DataType> types =
+                typed.stream().map(value -> Rex.type(value).plain()).distinct().toList();
         int scale = types.stream().mapToInt(DataType::scale).max().orElse(0);
         if (types.size() <= 1) {
             return types.isEmpty() ? DataType.NULL : types.get(0);

@@ -1,6 +1,15 @@
 package dev.varve.optimizer.snapshot;
 
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Collation;
+import dev.varve.api.type.Value;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param distribution null when the clause was left out; its columns are the schema's hash columns
  * @param orderBy whether the schema's sort columns come from an ORDER BY clause
  * @param properties as written, in order
+ * @param collation of the text columns that name none
+ * @param nextNumber the least AUTO_INCREMENT value that has been neither drawn nor stored
  */
 public record TableDefinition(
         TableSchema schema,
@@ -21,7 +32,13 @@ public record TableDefinition(
         boolean orderBy,
         List<Index> indexes,
         List<Property> properties,
-        String comment) {
+        String comment,
+        List<Constraint> constraints,
+        Collation collation,
+        long nextNumber) {
+    /** The columns, by id, whose values no two rows share. */
+    public record UniqueKey(String name, List<Integer> columns, boolean primary) {}
+
     /** A null count is AUTO or left out. */
     public record Distribution(@Nullable Integer buckets) {}
 
@@ -39,6 +56,101 @@ public record TableDefinition(
     }
 
     public TableDefinition with(TableSchema next) {
-        return new TableDefinition(next, partitioning, keyClause, distribution, orderBy, indexes, properties, comment);
+        return with(next, properties);
+    }
+
+    public TableDefinition with(TableSchema next, List<Property> newProperties) {
+        return new TableDefinition(
+                next,
+                partitioning,
+                keyClause,
+                distribution,
+                orderBy,
+                indexes,
+                newProperties,
+                comment,
+                constraints,
+                collation,
+                nextNumber);
+    }
+
+    public TableDefinition withNextNumber(long number) {
+        return new TableDefinition(
+                schema,
+                partitioning,
+                keyClause,
+                distribution,
+                orderBy,
+                indexes,
+                properties,
+                comment,
+                constraints,
+                collation,
+                number);
+    }
+
+    /** As {@link #withNextNumber}. A lower counter comes with a new schema version, so that no load commits numbers drawn before. */
+    public TableDefinition numberingFrom(long number) {
+        return (number < nextNumber ? with(schema.withColumns(schema.version() + 1, schema.columns())) : this)
+                .withNextNumber(number);
+    }
+
+    /** A stored AUTO_INCREMENT value as the counter sees it. */
+    public static long counted(Value number) {
+        return number instanceof Value.Int small
+                ? small.value()
+                : number.isNull()
+                        ? 0
+                        : number.asDecimal()
+                                .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                                .max(BigDecimal.ZERO)
+                                .longValue();
+    }
+
+    /** The least number above all the AUTO_INCREMENT values of some rowsets. */
+    public long numberAfter(Collection<Rowset> rowsets) {
+        long highest = schema.autoIncrement().stream()
+                .flatMap(column ->
+                        rowsets.stream().map(rowset -> rowset.stats(column).max()))
+                .mapToLong(TableDefinition::counted)
+                .reduce(0, Math::max);
+        return highest == Long.MAX_VALUE ? highest : highest + 1;
+    }
+
+    /** The keys that hold, in the order in which MySQL looks for a repeat: the table's own, then those without NULLs. */
+    public List<UniqueKey> uniqueKeys() {
+        List<UniqueKey> keys = new ArrayList<>();
+        if (schema.keyModel() != KeyModel.DUPLICATE) {
+            keys.add(new UniqueKey(TableSchema.PRIMARY, schema.keyColumns(), true));
+        }
+        for (Constraint constraint : constraints) {
+            if (constraint instanceof Constraint.Unique && !schema.keyModel().merges()) {
+                keys.add(new UniqueKey(
+                        constraint.name(),
+                        constraint.columns().stream()
+                                .map(name -> schema.find(name).orElseThrow().id())
+                                .toList(),
+                        false));
+            }
+        }
+        keys.sort(Comparator.comparing(
+                key -> schema.columns(key.columns()).stream().anyMatch(Column::nullable)));
+        return keys;
+    }
+
+    /** A table with nothing declared but its schema. */
+    public static TableDefinition of(TableSchema schema, Partitioning partitioning) {
+        return new TableDefinition(
+                schema,
+                partitioning,
+                schema.keyModel() != KeyModel.DUPLICATE,
+                null,
+                false,
+                List.of(),
+                List.of(),
+                "",
+                List.of(),
+                Collation.BYTES,
+                1);
     }
 }

@@ -1,9 +1,12 @@
 package dev.varve.optimizer.statement;
 
 import dev.varve.api.table.Column;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One action of an ALTER TABLE that changes the table's columns, comment or name. */
+/** One action of an ALTER TABLE that changes the table's columns, keys, options or name. */
 public sealed interface Alteration {
     /** FIRST, AFTER a column, or neither. */
     record Place(boolean first, @Nullable String after) {}
@@ -22,4 +25,28 @@ public sealed interface Alteration {
     record SetComment(String comment) implements Alteration {}
 
     record RenameTo(TableName name) implements Alteration {}
+
+    record AddPrimaryKey(List<String> columns) implements Alteration {}
+
+    record DropPrimaryKey() implements Alteration {}
+
+    record AddIndex(TableDefinition.Index index) implements Alteration {}
+
+    record AddConstraint(Constraint constraint) implements Alteration {}
+
+    record DropKey(Kind kind, String name) implements Alteration {
+        public enum Kind {
+            INDEX,
+            FOREIGN_KEY,
+            CHECK,
+            CONSTRAINT
+        }
+    }
+
+    record SetNextNumber(long number) implements Alteration {}
+
+    /** The default for new columns or, with CONVERT TO, also the collation of every text column. */
+    record SetCollation(Ddl.TextOptions text, boolean convert) implements Alteration {}
+
+    record SetEngine(String engine) implements Alteration {}
 }

@@ -1,13 +1,13 @@
 package dev.varve.optimizer.statement;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.OptionalInt;
 
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,9 @@ public record CreateTable(
         boolean ifNotExists,
         List<ColumnSpec> columns,
         List<Key> keys,
-        List<Index> indexes, List<Constraint> constraints, long firstNumber,
+        List<Index> indexes,
+        List<Constraint> constraints,
+        long firstNumber,
         @Nullable String engine,
         Ddl.TextOptions text,
         String comment,
@@ -46,7 +48,8 @@ public record CreateTable(
             TypeSpec type,
             Column.@Nullable Merge merge,
             @Nullable Boolean nullable,
-            Column.Default defaultValue, OptionalInt onUpdate,
+            Column.Default defaultValue,
+            OptionalInt onUpdate,
             Ddl.TextOptions text,
             String comment) {}
 

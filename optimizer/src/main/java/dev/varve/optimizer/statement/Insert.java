@@ -5,15 +5,30 @@ import dev.varve.optimizer.snapshot.PartitionNames;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** INSERT INTO and INSERT OVERWRITE. {@code columns} is null when there is no column list. */
+/** INSERT INTO, INSERT OVERWRITE and REPLACE. {@code columns} is null when there is no column list. */
 public record Insert(
         TableName table,
         boolean overwrite,
         Target target,
         @Nullable String label,
         @Nullable List<String> columns,
-        Source source)
+        Source source,
+        OnRepeat onRepeat)
         implements Write {
+    /** What becomes of a row whose key the table has. */
+    public sealed interface OnRepeat {}
+
+    /** An error, unless the table merges such rows. */
+    public record Fail() implements OnRepeat {}
+
+    /** INSERT IGNORE. */
+    public record Skip() implements OnRepeat {}
+
+    public record Replace() implements OnRepeat {}
+
+    /** ON DUPLICATE KEY UPDATE. Only the planner can see inside it. */
+    public non-sealed interface Update extends OnRepeat {}
+
     /** The PARTITION clause. */
     public sealed interface Target {}
 

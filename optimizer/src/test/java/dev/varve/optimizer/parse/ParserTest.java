@@ -49,7 +49,8 @@ class ParserTest {
                                         literal(new Value.Real(1000))),
                                 List.of(literal(Value.NULL), new Expression.Default()),
                                 List.of(literal(Value.of(1)), literal(new Value.Bytes(ByteString.wrap(new byte[] {'x'
-                                }))))))));
+                                })))))),
+                        new Insert.Fail()));
     }
 
     @ParameterizedTest

@@ -100,7 +100,9 @@ class KeyMergeTest {
                     new Column.Default.None(),
                     model == Model.AGGREGATE ? merge : null,
                     Value.NULL,
-                    ""));
+                    "",
+                    false,
+                    0));
         }
         return model == Model.SEQUENCE
                 ? Tables.table(KeyModel.UNIQUE, columns, 2)

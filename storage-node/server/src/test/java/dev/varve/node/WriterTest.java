@@ -89,7 +89,7 @@ class WriterTest {
                 .containsExactlyInAnyOrder(row(Value.NULL), row(low), row(high));
 
         for (Value fill : List.of(low, high)) {
-            Column added = new Column(2, "added", type, true, new Column.Default.None(), null, fill, "");
+            Column added = new Column(2, "added", type, true, new Column.Default.None(), null, fill, "", false, 0);
             TableSchema later = Tables.table(KeyModel.DUPLICATE, List.of(schema.column(1), added), null);
             assertThat(cluster.scan(later, List.of(file, inline))).hasSize(6).allMatch(row -> row.get(1)
                     .equals(fill));

@@ -1,5 +1,4 @@
 package dev.varve.frontend.catalog.sql;
-import dev.varve.frontend.protocol.ClientSession;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.PartitionEvent;
+import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
@@ -343,7 +343,8 @@ final class CatalogReader {
                             instant(row, "expires_at"),
                             List.copyOf(piecesByTransaction.getOrDefault(id, List.of()))));
         });
-        each("receipts LEFT JOIN insert_ids USING (client, sequence)",
+        each(
+                "receipts LEFT JOIN insert_ids USING (client, sequence)",
                 new Keys("client", touched.receipts()),
                 row -> receipts.put(
                         row.getString("client"),
@@ -351,7 +352,8 @@ final class CatalogReader {
                                 row.getString("client"),
                                 row.getLong("sequence"),
                                 row.getLong("affected_rows"),
-                                row.getLong("matched_rows"), new ClientSession.InsertId(row.getLong("insert_id"), row.getBoolean("remembered")),
+                                row.getLong("matched_rows"),
+                                new ClientSession.InsertId(row.getLong("insert_id"), row.getBoolean("remembered")),
                                 instant(row, "written_at"))));
         Map<Long, Ledger.Publication> publications = new HashMap<>();
         each(

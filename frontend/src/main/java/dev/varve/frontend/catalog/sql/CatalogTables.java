@@ -30,7 +30,8 @@ final class CatalogTables {
             "receipts (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
     /** A folder of this format may lack these. */
-    private static final List<String> ADDED = List.of( "insert_ids (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, insert_id BIGINT NOT NULL, remembered BOOLEAN NOT NULL) WITHOUT ROWID",
+    private static final List<String> ADDED = List.of(
+            "insert_ids (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, insert_id BIGINT NOT NULL, remembered BOOLEAN NOT NULL) WITHOUT ROWID",
             "publications (id ID, table_id BIGINT NOT NULL, commit_number BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "partition_events (number ID, happened_at BIGINT NOT NULL, table_id BIGINT NOT NULL, db_name TEXT NOT NULL,"
                     + " table_name TEXT NOT NULL, partition_name TEXT, bounds TEXT NOT NULL, action TEXT NOT NULL, cause TEXT NOT NULL, account TEXT, row_count BIGINT NOT NULL, bytes BIGINT NOT NULL)");
@@ -75,6 +76,10 @@ final class CatalogTables {
                         SqlCatalogStore.FORMAT_VERSION,
                         timeZone,
                         UUID.randomUUID().toString());
+            } else if (versions.get(0) < SqlCatalogStore.FORMAT_VERSION) {
+                // Each format only adds to the one before. An older Varve would overlook what it adds, so it must now
+                // refuse.
+                sql.update("UPDATE head SET format_version = ?", SqlCatalogStore.FORMAT_VERSION);
             }
             connection.commit();
         } catch (SQLException failure) {

@@ -1,5 +1,4 @@
 package dev.varve.frontend.catalog.sql;
-import dev.varve.frontend.protocol.ClientSession;
 
 import dev.varve.api.table.Rowset;
 import dev.varve.frontend.account.Account;
@@ -9,6 +8,7 @@ import dev.varve.frontend.catalog.Edit;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.PartitionEvent;
+import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
@@ -111,9 +111,17 @@ final class CatalogWriter {
                     receipt.affectedRows(),
                     receipt.matchedRows(),
                     receipt.at().toEpochMilli());
-if (!receipt.insertId().equals(ClientSession.InsertId.NONE)) { sql.update("REPLACE INTO insert_ids VALUES (?, ?, ?, ?)", receipt.client(), receipt.sequence(), receipt.insertId().value(), receipt.insertId().remembered()); }
+            if (!receipt.insertId().equals(ClientSession.InsertId.NONE)) {
+                sql.update(
+                        "REPLACE INTO insert_ids VALUES (?, ?, ?, ?)",
+                        receipt.client(),
+                        receipt.sequence(),
+                        receipt.insertId().value(),
+                        receipt.insertId().remembered());
+            }
         } else if (edit instanceof Edit.DeleteReceipt delete) {
-            sql.update("DELETE FROM receipts WHERE client = ?", delete.client()); sql.update("DELETE FROM insert_ids WHERE client = ?", delete.client());
+            sql.update("DELETE FROM receipts WHERE client = ?", delete.client());
+            sql.update("DELETE FROM insert_ids WHERE client = ?", delete.client());
         } else if (edit instanceof Edit.PutPublication put) {
             Ledger.Publication publication = put.publication();
             sql.update(

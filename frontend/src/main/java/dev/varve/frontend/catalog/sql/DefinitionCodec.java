@@ -6,18 +6,18 @@ import static dev.varve.frontend.catalog.sql.ValueCodec.list;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.DataType;
-import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.snapshot.CalendarUnit;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableDefinition.Distribution;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import dev.varve.optimizer.statement.TableName;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The stored JSON form of a table's definition. Enum constants are stored by name, so their names are part of the format. */
@@ -28,7 +28,10 @@ final class DefinitionCodec {
         ObjectNode json = JSON.objectNode()
                 .put("keyClause", definition.keyClause())
                 .put("orderBy", definition.orderBy())
-                .put("comment", definition.comment());
+                .put("comment", definition.comment())
+                .put("collation", definition.collation().name())
+                .put("nextNumber", definition.nextNumber());
+        json.set("constraints", array(definition.constraints(), DefinitionCodec::encode));
         json.set("schema", encode(definition.schema()));
         json.set("partitioning", encode(definition.partitioning()));
         json.set("indexes", array(definition.indexes(), DefinitionCodec::encode));
@@ -51,7 +54,10 @@ final class DefinitionCodec {
                 json.get("orderBy").booleanValue(),
                 list(json.get("indexes"), DefinitionCodec::index),
                 list(json.get("properties"), DefinitionCodec::property),
-                json.get("comment").textValue());
+                json.get("comment").textValue(),
+                json.has("constraints") ? list(json.get("constraints"), DefinitionCodec::constraint) : List.of(),
+                ColumnCodec.collation(json),
+                json.path("nextNumber").asLong(1));
     }
 
     private static JsonNode encode(TableSchema schema) {
@@ -60,7 +66,7 @@ final class DefinitionCodec {
                 .put("keyModel", schema.keyModel().name())
                 .put("sequence", schema.sequenceColumn())
                 .put("compression", schema.compression().name());
-        json.set("columns", array(schema.columns(), DefinitionCodec::encode));
+        json.set("columns", array(schema.columns(), ColumnCodec::encode));
         json.set("key", array(schema.keyColumns(), JSON::numberNode));
         json.set("sort", array(schema.sortColumns(), JSON::numberNode));
         json.set("partition", array(schema.partitionColumns(), JSON::numberNode));
@@ -71,7 +77,7 @@ final class DefinitionCodec {
     private static TableSchema schema(JsonNode json) {
         return new TableSchema(
                 json.get("version").intValue(),
-                list(json.get("columns"), DefinitionCodec::column),
+                list(json.get("columns"), ColumnCodec::column),
                 KeyModel.valueOf(json.get("keyModel").textValue()),
                 list(json.get("key"), JsonNode::intValue),
                 optionalInt(json.get("sequence")),
@@ -79,54 +85,6 @@ final class DefinitionCodec {
                 list(json.get("partition"), JsonNode::intValue),
                 list(json.get("hash"), JsonNode::intValue),
                 TableSchema.Compression.valueOf(json.get("compression").textValue()));
-    }
-
-    private static JsonNode encode(Column column) {
-        DataType type = column.type();
-        ObjectNode json = JSON.objectNode()
-                .put("id", column.id())
-                .put("name", column.name())
-                .put("type", type.kind().name())
-                .put("length", type.length())
-                .put("scale", type.scale())
-                .put("unsigned", type.unsigned())
-                .put("hidesZeroFraction", type.hidesZeroFraction())
-                .put("nullable", column.nullable())
-                .put("comment", column.comment());
-        json.set("fill", ValueCodec.encode(column.fill()));
-        Column.Merge merge = column.merge();
-        if (merge != null) {
-            json.put("merge", merge.name());
-        }
-        if (column.defaultValue() instanceof Column.Default.Constant constant) {
-            json.set("default", ValueCodec.encode(constant.value()));
-        } else if (column.defaultValue() instanceof Column.Default.CurrentTimestamp) {
-            json.put("defaultNow", true);
-        }
-        return json;
-    }
-
-    private static Column column(JsonNode json) {
-        DataType type = new DataType(
-                TypeKind.valueOf(json.get("type").textValue()),
-                json.get("length").intValue(),
-                json.get("scale").intValue(),
-                json.get("unsigned").booleanValue(),
-                json.get("hidesZeroFraction").booleanValue());
-        Column.Default defaultValue =
-                json.has("defaultNow") ? new Column.Default.CurrentTimestamp() : new Column.Default.None();
-        if (json.has("default")) {
-            defaultValue = new Column.Default.Constant(ValueCodec.value(json.get("default")));
-        }
-        return new Column(
-                json.get("id").intValue(),
-                json.get("name").textValue(),
-                type,
-                json.get("nullable").booleanValue(),
-                defaultValue,
-                json.has("merge") ? Column.Merge.valueOf(json.get("merge").textValue()) : null,
-                ValueCodec.value(json.get("fill")),
-                json.get("comment").textValue());
     }
 
     private static JsonNode encode(Partitioning partitioning) {
@@ -191,5 +149,46 @@ final class DefinitionCodec {
 
     private static @Nullable Integer optionalInt(JsonNode json) {
         return json.isNull() ? null : json.intValue();
+    }
+
+    private static JsonNode encode(Constraint constraint) {
+        ObjectNode json = JSON.objectNode().put("name", constraint.name());
+        json.set("columns", array(constraint.columns(), JSON::textNode));
+        if (constraint instanceof Constraint.ForeignKey key) {
+            json.set("parentColumns", array(key.parentColumns(), JSON::textNode));
+            return json.put("kind", "foreign")
+                    .put("database", key.parent().database())
+                    .put("table", key.parent().name())
+                    .put("onDelete", key.onDelete().name())
+                    .put("onUpdate", key.onUpdate().name());
+        }
+        return constraint instanceof Constraint.Check check
+                ? json.put("kind", "check").put("condition", check.condition()).put("switchedOff", check.switchedOff())
+                : json.put("kind", "unique");
+    }
+
+    private static Constraint constraint(JsonNode json) {
+        String name = json.get("name").textValue();
+        List<String> columns = list(json.get("columns"), JsonNode::textValue);
+        return switch (json.get("kind").textValue()) {
+            case "unique" -> new Constraint.Unique(name, columns);
+            case "check" ->
+                new Constraint.Check(
+                        name,
+                        columns,
+                        json.get("condition").textValue(),
+                        json.get("switchedOff").booleanValue());
+            case "foreign" ->
+                new Constraint.ForeignKey(
+                        name,
+                        columns,
+                        new TableName(
+                                json.get("database").textValue(),
+                                json.get("table").textValue()),
+                        list(json.get("parentColumns"), JsonNode::textValue),
+                        Constraint.Action.valueOf(json.get("onDelete").textValue()),
+                        Constraint.Action.valueOf(json.get("onUpdate").textValue()));
+            default -> throw new IllegalArgumentException("unknown constraint: " + json);
+        };
     }
 }

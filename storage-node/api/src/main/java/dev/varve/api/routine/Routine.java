@@ -1,10 +1,10 @@
 package dev.varve.api.routine;
-import dev.varve.api.type.Collation;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
 import java.time.ZoneId;
@@ -60,7 +60,7 @@ public enum Routine {
     CONV(Encodings::convertBase),
     SOUNDEX(Encodings::soundex),
     FORMAT(Encodings::formatNumber),
- LETTERS(in -> Collation.valueOf(in.text(1)).letters(in.text(0))),
+    LETTERS(in -> Collation.valueOf(in.text(1)).letters(in.text(0))),
     /** Bytes as a text with one character for each, and back. */
     BYTES_AS_CHARACTERS(in -> new String(in.bytes(0), ISO_8859_1)),
     CHARACTERS_AS_BYTES(in -> HexFormat.of().formatHex(in.text(0).getBytes(ISO_8859_1)));

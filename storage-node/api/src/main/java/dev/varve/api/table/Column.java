@@ -1,9 +1,9 @@
 package dev.varve.api.table;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -27,7 +27,10 @@ public record Column(
         boolean nullable,
         Default defaultValue,
         @Nullable Merge merge,
-        Value fill, String comment, boolean stampsUpdates, int widenedAt) {
+        Value fill,
+        String comment,
+        boolean stampsUpdates,
+        int widenedAt) {
     public enum Merge {
         SUM,
         MIN,
@@ -46,8 +49,8 @@ public record Column(
 
         record CurrentTimestamp() implements Default {}
 
-/** The table's next number. Whoever writes rows draws it, in place of the NULL that {@link #defaultAt} gives. */
-record AutoIncrement() implements Default {}
+        /** The table's next number. Whoever writes rows draws it, in place of the NULL that {@link #defaultAt} gives. */
+        record AutoIncrement() implements Default {}
     }
 
     public static Column of(int id, String name, DataType type, boolean nullable) {
@@ -75,31 +78,50 @@ record AutoIncrement() implements Default {}
         if (defaultValue instanceof Default.Constant constant) {
             return constant.value();
         } else if (defaultValue instanceof Default.CurrentTimestamp) {
-            return clockAt(moment, zone); } else if (!nullable && !isAutoIncrement()) {
+            return clockAt(moment, zone);
+        } else if (!nullable && !isAutoIncrement()) {
             throw ErrorCode.NO_DEFAULT.error("Field '" + name + "' doesn't have a default value");
         }
         return Value.NULL;
     }
 
+    public Column withId(int newId) {
+        return new Column(newId, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt);
+    }
 
-public Column withId(int newId) { return new Column(newId, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt); }
+    public Column notNull() {
+        return new Column(id, name, type, false, defaultValue, merge, fill, comment, stampsUpdates, widenedAt);
+    }
 
-public Column notNull() { return new Column(id, name, type, false, defaultValue, merge, fill, comment, stampsUpdates, widenedAt); }
+    public Column withWidenedAt(int version) {
+        return new Column(id, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, version);
+    }
 
-public Column withWidenedAt(int version) { return new Column(id, name, type, nullable, defaultValue, merge, fill, comment, stampsUpdates, version); }
+    public boolean isAutoIncrement() {
+        return defaultValue instanceof Default.AutoIncrement;
+    }
 
-public boolean isAutoIncrement() { return defaultValue instanceof Default.AutoIncrement; }
+    /** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
+    public boolean isCollated() {
+        return type.collation().ignoresCase() && !(type.flavor() instanceof Flavor.Enumerated);
+    }
 
-/** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
-public boolean isCollated() { return type.collation().ignoresCase() && !(type.flavor() instanceof Flavor.Enumerated); }
+    /** As {@link #assignment}, for a new row: a NULL that asks for the next number passes. */
+    public Assignment insertion(ZoneId zone) {
+        return new Assignment(name, type, nullable || isAutoIncrement(), zone);
+    }
 
-/** As {@link #assignment}, for a new row: a NULL that asks for the next number passes. */
-public Assignment insertion(ZoneId zone) { return new Assignment(name, type, nullable || isAutoIncrement(), zone); }
+    /** A moment as the column stores it: cut to its precision, where a given value would be rounded. */
+    public Value clockAt(Instant moment, ZoneId zone) {
+        LocalDateTime now = LocalDateTime.ofInstant(moment, zone);
+        long step = BigInteger.TEN
+                .pow(6 - (type.hidesZeroFraction() ? 0 : type.scale()))
+                .longValue();
+        return assignment(zone)
+                .convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
+    }
 
-/** A moment as the column stores it: cut to its precision, where a given value would be rounded. */
-public Value clockAt(Instant moment, ZoneId zone) {
-    LocalDateTime now = LocalDateTime.ofInstant(moment, zone);
-    long step = BigInteger.TEN.pow(6 - (type.hidesZeroFraction() ? 0 : type.scale())).longValue();
-    return assignment(zone).convert(new Value.DateTime(Math.floorDiv(Value.of(now).micros(), step) * step), 1);
-}
+    public Column withType(DataType other) {
+        return new Column(id, name, other, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt);
+    }
 }

@@ -1,8 +1,8 @@
 package dev.varve.api.table;
-import dev.varve.api.type.Widening;
 
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.Widening;
 import java.util.Map;
 import java.util.Set;
 
@@ -39,9 +39,13 @@ public record Rowset(
     public ColumnStats stats(Column column) {
         ColumnStats stored = stats.get(column.id());
         if (stored != null && schemaVersion < column.widenedAt()) {
- return new ColumnStats(Widening.of(stored.min(), column.type()), Widening.of(stored.max(), column.type()), stored.nullCount(), stored.distinct());
-}
-return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
+            return new ColumnStats(
+                    Widening.of(stored.min(), column.type()),
+                    Widening.of(stored.max(), column.type()),
+                    stored.nullCount(),
+                    stored.distinct());
+        }
+        return stored != null ? stored : ColumnStats.constant(column.fill(), rowCount);
     }
 
     public boolean hasDeletes() {

@@ -1,15 +1,15 @@
 package dev.varve.api.table;
-import dev.varve.api.type.Tuple;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import java.util.stream.Collectors;
-import dev.varve.api.type.ValueText;
-import java.util.stream.IntStream;
-
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +47,9 @@ public record TableSchema(
     public static final Column PIECE = Column.of((1 << 30) + 1, "", DataType.INT, false);
 
     /** The name of the key. */
-public static final String PRIMARY = "PRIMARY";
+    public static final String PRIMARY = "PRIMARY";
 
-public enum Compression {
+    public enum Compression {
         LZ4,
         ZSTD,
         SNAPPY,
@@ -118,21 +118,27 @@ public enum Compression {
                 version, Stream.concat(columns.stream(), Stream.of(DELETED)).toList());
     }
 
+    public Optional<Column> autoIncrement() {
+        return columns.stream().filter(Column::isAutoIncrement).findFirst();
+    }
 
-public Optional<Column> autoIncrement() { return columns.stream().filter(Column::isAutoIncrement).findFirst(); }
+    /** The key columns whose equal values are equal bytes, and so the only ones that hashes and statistics can tell keys apart by. */
+    public List<Integer> exactKeyColumns() {
+        return keyColumns.stream().filter(id -> !column(id).isCollated()).toList();
+    }
 
-/** The key columns whose equal values are equal bytes, and so the only ones that hashes and statistics can tell keys apart by. */
-public List<Integer> exactKeyColumns() { return keyColumns.stream().filter(id -> !column(id).isCollated()).toList(); }
+    /** The same rows under another key. With {@link KeyModel#DUPLICATE}, nothing is assumed of how it repeats. */
+    public TableSchema withKey(KeyModel model, List<Integer> key) {
+        return new TableSchema(
+                version, columns, model, key, sequenceColumn, sortColumns, partitionColumns, hashColumns, compression);
+    }
 
-/** The same rows under another key. With {@link KeyModel#DUPLICATE}, nothing is assumed of how it repeats. */
-public TableSchema withKey(KeyModel model, List<Integer> key) {
- return new TableSchema(version, columns, model, key, sequenceColumn, sortColumns, partitionColumns, hashColumns, compression);
-}
-
-
-/** MySQL's error for a value of the key that is there twice. */
-public VarveException repeated(Tuple key, String keyName) {
- String entry = IntStream.range(0, key.size()).mapToObj(i -> ValueText.of(key.get(i), column(keyColumns.get(i)).type())).collect(Collectors.joining("-"));
- return ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + entry + "' for key '" + keyName + "'");
-}
+    /** MySQL's error for a value of the key that is there twice. */
+    public VarveException repeated(Tuple key, String keyName) {
+        String entry = IntStream.range(0, key.size())
+                .mapToObj(
+                        i -> ValueText.of(key.get(i), column(keyColumns.get(i)).type()))
+                .collect(Collectors.joining("-"));
+        return ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + entry + "' for key '" + keyName + "'");
+    }
 }

@@ -1,6 +1,4 @@
 package dev.varve.api.type;
-import java.util.List;
-import java.util.Arrays;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,6 +12,8 @@ import java.nio.charset.CharacterCodingException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -45,14 +45,15 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
             if (!nullable) {
                 throw ErrorCode.NULL_NOT_ALLOWED.error("Column '" + column + "' cannot be null at row " + row);
             }
-            return value; } else if (type.flavor() instanceof Flavor.Enumerated choice) {
- return member(choice.members(), value, row);
-} else if (type.flavor() instanceof Flavor.Bits bits) {
- return bits(bits.width(), value, row);
-} else if (type.flavor() instanceof Flavor.Year) {
- return year(value, row);
-}
-return switch (type.kind()) {
+            return value;
+        } else if (type.flavor() instanceof Flavor.Enumerated choice) {
+            return member(choice.members(), value, row);
+        } else if (type.flavor() instanceof Flavor.Bits bits) {
+            return bits(bits.width(), value, row);
+        } else if (type.flavor() instanceof Flavor.Year) {
+            return year(value, row);
+        }
+        return switch (type.kind()) {
             case BOOLEAN, TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, LARGEINT -> integer(value, row);
             case DECIMAL -> decimal(value, row);
             case FLOAT, DOUBLE -> real(value, row);
@@ -70,49 +71,63 @@ return switch (type.kind()) {
     /** Converts a value that a query computed: its type decides how it reads as text. */
     public Value convert(Value value, DataType source, long row) {
         boolean toString = type.kind().isText() || type.kind().isBinary();
-if (value.isNull() || (source.kind().isNumeric() && type.flavor() instanceof Flavor.Enumerated)) {
-    return convert(value, row);
-} else if (source.flavor() instanceof Flavor.Enumerated choice && type.kind().isNumeric()) {
-    return convert(Value.of(choice.members().indexOf(ValueText.of(value)) + 1L), row);
-} else if (source.flavor() instanceof Flavor.Bits bits && toString) {
-    return convert(new Value.Bytes(bits.bytesOf(value)), row);
-}
-return convert(toString && !source.kind().isBinary() ? new Value.Text(ValueText.of(value, source)) : value, row);
-}
+        if (value.isNull() || (source.kind().isNumeric() && type.flavor() instanceof Flavor.Enumerated)) {
+            return convert(value, row);
+        } else if (source.flavor() instanceof Flavor.Enumerated choice
+                && type.kind().isNumeric()) {
+            return convert(Value.of(choice.members().indexOf(ValueText.of(value)) + 1L), row);
+        } else if (source.flavor() instanceof Flavor.Bits bits && toString) {
+            return convert(new Value.Bytes(bits.bytesOf(value)), row);
+        }
+        return convert(
+                toString && !source.kind().isBinary() ? new Value.Text(ValueText.of(value, source)) : value, row);
+    }
 
-/** A number counts the members from 1, and so does a text of digits that is none of them. */
-private Value member(List<String> members, Value value, long row) {
-    String text = withoutTrailingSpaces(value instanceof Value.Bytes bytes ? decode(bytes.value(), row) : ValueText.of(value));
-    double place = isNumber(value) ? value.asDecimal().doubleValue() : members.indexOf(text) + 1;
-    if (place == 0 && !isNumber(value)) {
-        String letters = type.collation().letters(text);
-        place = members.stream().map(type.collation()::letters).toList().indexOf(letters) + 1;
-        place = place == 0 && text.matches("\\d{1,5}") ? Integer.parseInt(text) : place;
+    /** A number counts the members from 1, and so does a text of digits that is none of them. */
+    private Value member(List<String> members, Value value, long row) {
+        String text = withoutTrailingSpaces(
+                value instanceof Value.Bytes bytes ? decode(bytes.value(), row) : ValueText.of(value));
+        double place = isNumber(value) ? value.asDecimal().doubleValue() : members.indexOf(text) + 1;
+        if (place == 0 && !isNumber(value)) {
+            String letters = type.collation().letters(text);
+            place = members.stream().map(type.collation()::letters).toList().indexOf(letters) + 1;
+            place = place == 0 && text.matches("\\d{1,5}") ? Integer.parseInt(text) : place;
+        }
+        if (place < 1 || place >= members.size() + 1) {
+            throw truncated(row);
+        }
+        return Value.of(members.get((int) place - 1));
     }
-    if (place < 1 || place >= members.size() + 1) {
-        throw truncated(row);
-    }
-    return Value.of(members.get((int) place - 1));
-}
 
-private Value bits(int width, Value value, long row) {
-    BigInteger number = isNumber(value) ? number(value, "integer", row).setScale(0, RoundingMode.HALF_UP).toBigInteger() : new BigInteger(1, bytesOf(value).toArray());
-    // A negative number stands for its 64 bits.
-    number = number.signum() < 0 && number.bitLength() < Long.SIZE ? number.add(BigInteger.ONE.shiftLeft(Long.SIZE)) : number;
-    if (number.bitLength() > width) {
-        throw tooLong(row);
+    private Value bits(int width, Value value, long row) {
+        BigInteger number = isNumber(value)
+                ? number(value, "integer", row)
+                        .setScale(0, RoundingMode.HALF_UP)
+                        .toBigInteger()
+                : new BigInteger(1, bytesOf(value).toArray());
+        // A negative number stands for its 64 bits.
+        number = number.signum() < 0 && number.bitLength() < Long.SIZE
+                ? number.add(BigInteger.ONE.shiftLeft(Long.SIZE))
+                : number;
+        if (number.bitLength() > width) {
+            throw tooLong(row);
+        }
+        return integer(new Value.Decimal(new BigDecimal(number)), row);
     }
-    return integer(new Value.Decimal(new BigDecimal(number)), row);
-}
 
-private Value year(Value value, long row) {
-    long given = value instanceof Value.Date || value instanceof Value.DateTime ? value.asDateTime().toLocalDateTime().getYear() : ((Value.Int) integer(value, row)).value();
-    long year = given == 0 && value instanceof Value.Text text && text.value().length() != 4 ? 2000 : Flavor.Year.inFull(given);
-    if (year != 0 && (year < 1901 || year > 2155)) {
-        throw outOfRange(row);
+    private Value year(Value value, long row) {
+        long given = value instanceof Value.Date || value instanceof Value.DateTime
+                ? value.asDateTime().toLocalDateTime().getYear()
+                : ((Value.Int) integer(value, row)).value();
+        long year =
+                given == 0 && value instanceof Value.Text text && text.value().length() != 4
+                        ? 2000
+                        : Flavor.Year.inFull(given);
+        if (year != 0 && (year < 1901 || year > 2155)) {
+            throw outOfRange(row);
+        }
+        return Value.of(year);
     }
-    return Value.of(year);
-}
 
     private Value integer(Value value, long row) {
         int magnitudeBits = type.unsigned() ? type.bits() : type.bits() - 1;
@@ -183,8 +198,10 @@ private Value year(Value value, long row) {
 
     private Value text(Value value, long row) {
         String text = value instanceof Value.Bytes bytes ? decode(bytes.value(), row) : ValueText.of(value);
-        if (3L * text.length() > type.mostBytes() && text.getBytes(UTF_8).length > type.mostBytes()) { throw tooLong(row); }
-int limit = type.length();
+        if (3L * text.length() > type.mostBytes() && text.getBytes(UTF_8).length > type.mostBytes()) {
+            throw tooLong(row);
+        }
+        int limit = type.length();
         if (type.kind() != TypeKind.TEXT && text.length() > limit && text.codePointCount(0, text.length()) > limit) {
             int cut = text.offsetByCodePoints(0, limit);
             if (withoutTrailingSpaces(text).length() > cut) {
@@ -213,13 +230,20 @@ int limit = type.length();
 
     private Value bytes(Value value, long row) {
         ByteString bytes = bytesOf(value);
-if (bytes.size() > (type.kind() == TypeKind.VARBINARY ? type.length() : type.mostBytes())) { throw tooLong(row); }
-return new Value.Bytes(type.flavor() instanceof Flavor.Padded ? ByteString.wrap(Arrays.copyOf(bytes.toArray(), type.length())) : bytes);
-}
+        if (bytes.size() > (type.kind() == TypeKind.VARBINARY ? type.length() : type.mostBytes())) {
+            throw tooLong(row);
+        }
+        return new Value.Bytes(
+                type.flavor() instanceof Flavor.Padded
+                        ? ByteString.wrap(Arrays.copyOf(bytes.toArray(), type.length()))
+                        : bytes);
+    }
 
-private static ByteString bytesOf(Value value) {
- return value instanceof Value.Bytes given ? given.value() : ByteString.wrap(ValueText.of(value).getBytes(UTF_8));
-}
+    private static ByteString bytesOf(Value value) {
+        return value instanceof Value.Bytes given
+                ? given.value()
+                : ByteString.wrap(ValueText.of(value).getBytes(UTF_8));
+    }
 
     private long dateTime(Value value, int scale, long row) {
         Value.DateTime time = value instanceof Value.Date || value instanceof Value.DateTime

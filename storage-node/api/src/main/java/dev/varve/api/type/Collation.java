@@ -1,9 +1,10 @@
 package dev.varve.api.type;
-import java.util.stream.Stream;
+
 import dev.varve.api.VarveException;
-import java.util.Locale;
 import dev.varve.api.routine.Routine;
 import java.text.Normalizer;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * How texts compare. Each but {@link #BYTES} ignores case, and has MySQL's name.
@@ -35,6 +36,7 @@ public enum Collation {
 
         /** Characters that do not weigh as the capital of their base letter, and what each weighs as. */
         private final String exceptions;
+
         private final String letters;
 
         Weights(String exceptions, String letters) {
@@ -57,19 +59,32 @@ public enum Collation {
         if (wanted.matches("binary|(utf8mb[34]|latin1|ascii)_(\\w+_)?(bin|cs|cs_ks)")) {
             return BYTES;
         }
-        return Stream.of(values()).filter(known -> known.sql().equals(wanted)).findFirst()
-                .orElseThrow(() -> VarveException.notSupported("the collation " + name + "; utf8mb4_0900_ai_ci ignores case and accents in all languages"));
+        return Stream.of(values())
+                .filter(known -> known.sql().equals(wanted))
+                .findFirst()
+                .orElseThrow(() -> VarveException.notSupported(
+                        "the collation " + name + "; utf8mb4_0900_ai_ci ignores case and accents in all languages"));
     }
 
-    public int id() { return id; }
+    public int id() {
+        return id;
+    }
 
-    public String sql() { return this == BYTES ? "utf8mb4_0900_bin" : name().toLowerCase(Locale.ROOT); }
+    public String sql() {
+        return this == BYTES ? "utf8mb4_0900_bin" : name().toLowerCase(Locale.ROOT);
+    }
 
-    public String charset() { return sql().substring(0, sql().indexOf('_')); }
+    public String charset() {
+        return sql().substring(0, sql().indexOf('_'));
+    }
 
-    public boolean ignoresCase() { return this != BYTES; }
+    public boolean ignoresCase() {
+        return this != BYTES;
+    }
 
-    public boolean ignoresTrailingSpaces() { return !sql().contains("_0900_"); }
+    public boolean ignoresTrailingSpaces() {
+        return !sql().contains("_0900_");
+    }
 
     /** The engine's SQL for the key of a text, which it may compute more than once. */
     public String keySql(String text) {
@@ -84,7 +99,8 @@ public enum Collation {
 
     /** The engine's SQL for {@link #letters}. */
     public String lettersSql(String text) {
-        return "CASE WHEN strlen(%1$s) = length(%1$s) THEN upper(%1$s) ELSE %2$s(%1$s, '%3$s') END".formatted(text, Routine.LETTERS.sqlName(), name());
+        return "CASE WHEN strlen(%1$s) = length(%1$s) THEN upper(%1$s) ELSE %2$s(%1$s, '%3$s') END"
+                .formatted(text, Routine.LETTERS.sqlName(), name());
     }
 
     /** The text with one character standing for all that equal it, for LIKE and searches, which go character by character. */
@@ -103,7 +119,10 @@ public enum Collation {
             return weights.letters.charAt(exception);
         }
         boolean european = (character >= 'À' && character < 0x530) || (character >= 0x1E00 && character < 0x2000);
-        int base = european && weights != Weights.UNICODE_WITH_ACCENTS ? Normalizer.normalize(Character.toString(character), Normalizer.Form.NFD).codePointAt(0) : character;
+        int base = european && weights != Weights.UNICODE_WITH_ACCENTS
+                ? Normalizer.normalize(Character.toString(character), Normalizer.Form.NFD)
+                        .codePointAt(0)
+                : character;
         return Character.toUpperCase(Character.isLetter(base) ? base : character);
     }
 }

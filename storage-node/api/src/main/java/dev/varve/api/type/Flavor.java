@@ -1,7 +1,8 @@
 package dev.varve.api.type;
-import java.util.List;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 
 /** What one of MySQL's column types adds to the ordinary type that stores its values. */
 public sealed interface Flavor {
@@ -11,7 +12,9 @@ public sealed interface Flavor {
 
     /** ENUM, over VARCHAR. A row stores its member's text, so members can be added and moved without a rewrite. */
     record Enumerated(List<String> members) implements Flavor {
-        public Enumerated { members = List.copyOf(members); }
+        public Enumerated {
+            members = List.copyOf(members);
+        }
     }
 
     /** YEAR, over an integer that is 0 or from 1901 to 2155. */
@@ -24,10 +27,14 @@ public sealed interface Flavor {
 
     /** BIT, over an unsigned integer. As a string it is that number's bytes. */
     record Bits(int width) implements Flavor {
-        public int byteCount() { return (width + Byte.SIZE - 1) / Byte.SIZE; }
+        public int byteCount() {
+            return (width + Byte.SIZE - 1) / Byte.SIZE;
+        }
 
         public ByteString bytesOf(Value number) {
-            byte[] all = ByteBuffer.allocate(Long.BYTES).putLong(number.asDecimal().longValue()).array();
+            byte[] all = ByteBuffer.allocate(Long.BYTES)
+                    .putLong(number.asDecimal().longValue())
+                    .array();
             return ByteString.wrap(Arrays.copyOfRange(all, Long.BYTES - byteCount(), Long.BYTES));
         }
     }
@@ -39,12 +46,18 @@ public sealed interface Flavor {
     record Sized(Size size) implements Flavor {}
 
     enum Size {
-        TINY(0xFFL), MEDIUM(0xFF_FFFFL), LONG(0xFFFF_FFFFL);
+        TINY(0xFFL),
+        MEDIUM(0xFF_FFFFL),
+        LONG(0xFFFF_FFFFL);
 
         private final long bytes;
 
-        Size(long bytes) { this.bytes = bytes; }
+        Size(long bytes) {
+            this.bytes = bytes;
+        }
 
-        public long bytes() { return bytes; }
+        public long bytes() {
+            return bytes;
+        }
     }
 }

@@ -22,7 +22,10 @@ public final class ValueText {
         } else if (value instanceof Value.DateTime time) {
             return dateTime(time, dateTimeScale(time.micros(), type));
         } else if (value instanceof Value.Time time) {
-            return time(time.micros(), type.scale()); } else if (type.flavor() instanceof Flavor.Year && value.equals(Value.of(0))) { return "0000"; }
+            return time(time.micros(), type.scale());
+        } else if (type.flavor() instanceof Flavor.Year && value.equals(Value.of(0))) {
+            return "0000";
+        }
         return of(value);
     }
 

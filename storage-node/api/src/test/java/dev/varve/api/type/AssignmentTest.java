@@ -62,7 +62,13 @@ class AssignmentTest {
         int first = Integer.parseInt(Objects.requireNonNullElse(parts.group(2), "0"));
         int second = Integer.parseInt(Objects.requireNonNullElse(parts.group(3), "0"));
         return new DataType(
-                kind, kind.hasDate() ? 0 : first, kind.hasDate() ? first : second, parts.group(4) != null, false);
+                kind,
+                kind.hasDate() ? 0 : first,
+                kind.hasDate() ? first : second,
+                parts.group(4) != null,
+                false,
+                Collation.BYTES,
+                Flavor.PLAIN);
     }
 
     private static Value value(String literal) {

@@ -12,7 +12,7 @@ class ValueTextTest {
     @Test
     void printsAsManyDigitsOfASecondAsTheTypeHas() {
         Value beforeTheEpoch = new Value.DateTime(-500_000);
-        DataType bare = new DataType(TypeKind.DATETIME, 0, 6, false, true);
+        DataType bare = DataType.LOOSE_DATETIME;
         assertThat(ValueText.of(beforeTheEpoch, DataType.datetime(3))).isEqualTo("1969-12-31 23:59:59.500");
         assertThat(ValueText.of(beforeTheEpoch, bare)).isEqualTo("1969-12-31 23:59:59.500000");
         assertThat(ValueText.of(new Value.DateTime(0), bare)).isEqualTo("1970-01-01 00:00:00");

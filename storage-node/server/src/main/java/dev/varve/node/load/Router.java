@@ -49,7 +49,9 @@ final class Router {
         boolean byKey = schema.keyModel() != KeyModel.DUPLICATE
                 && (schema.hashColumns().isEmpty() || !schema.keyColumns().containsAll(schema.hashColumns()));
         List<Integer> wanted = byKey ? schema.keyColumns() : schema.hashColumns();
-List<Integer> bucketColumns = schema.keyModel() == KeyModel.DUPLICATE ? wanted : wanted.stream().filter(schema.exactKeyColumns()::contains).toList();
+        List<Integer> bucketColumns = schema.keyModel() == KeyModel.DUPLICATE
+                ? wanted
+                : wanted.stream().filter(schema.exactKeyColumns()::contains).toList();
         bucketValues = wanted.isEmpty() ? null : new TupleReader(schema, bucketColumns);
     }
 

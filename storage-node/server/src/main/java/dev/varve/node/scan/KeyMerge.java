@@ -42,10 +42,13 @@ public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
         }
         outputs.add(extra);
         return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") merged GROUP BY "
-                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged.")); }
+                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged."));
+    }
 
-/** What tells a column's values apart. {@code qualifier} goes before its name. */
-static String key(Column column, String qualifier) { return column.type().collation().keySql(qualifier + Batches.name(column)); }
+    /** What tells a column's values apart. {@code qualifier} goes before its name. */
+    static String key(Column column, String qualifier) {
+        return column.type().collation().keySql(qualifier + Batches.name(column));
+    }
 
     private String merged(Column column) {
         String name = Batches.name(column);

@@ -1,14 +1,11 @@
 package dev.varve.node.scan;
 
-import dev.varve.api.ErrorCode;
-import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.KeyOverlap;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
-import dev.varve.api.type.ValueText;
 import dev.varve.node.batch.Batches;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.engine.EngineSession;
@@ -17,7 +14,6 @@ import dev.varve.node.store.FileStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Finds keys that break MySQL's PRIMARY KEY or UNIQUE. A key with a NULL in it equals no other. */
 public final class RepeatedKeys {
@@ -31,7 +27,9 @@ public final class RepeatedKeys {
                 .filter(old -> added.stream().anyMatch(fresh -> KeyOverlap.possible(schema, old, fresh)))
                 .toList();
         // The writer of a table with keys has made the keys of each rowset distinct.
-        boolean distinct = (schema.keyModel() != KeyModel.DUPLICATE || added.stream().allMatch(rowset -> rowset.rowCount() == 1)) && KeyOverlap.groups(schema, added).size() == added.size();
+        boolean distinct =
+                (schema.keyModel() != KeyModel.DUPLICATE || added.stream().allMatch(rowset -> rowset.rowCount() == 1))
+                        && KeyOverlap.groups(schema, added).size() == added.size();
         if (added.isEmpty() || (distinct && near.isEmpty())) {
             return Optional.empty();
         }
@@ -52,11 +50,16 @@ public final class RepeatedKeys {
     /** A key that occurs twice in a relation. */
     public static Optional<Tuple> within(EngineSession session, TableSchema schema, String relation) {
         List<Column> keys = schema.columns(schema.keyColumns());
-        return least(session, keys, "(SELECT " + Sql.list(keys, key -> "last(r." + Batches.name(key) + ") AS " + Batches.name(key)) + " FROM " + relation + " r WHERE "
- + keys.stream().map(key -> "r." + Batches.name(key) + " IS NOT NULL").collect(Collectors.joining(" AND "))
- + " GROUP BY " + Sql.list(keys, key -> KeyMerge.key(key, "r.")) + " HAVING count(*) > 1)"); }
-
-    
+        return least(
+                session,
+                keys,
+                "(SELECT " + Sql.list(keys, key -> "last(r." + Batches.name(key) + ") AS " + Batches.name(key))
+                        + " FROM " + relation + " r WHERE "
+                        + keys.stream()
+                                .map(key -> "r." + Batches.name(key) + " IS NOT NULL")
+                                .collect(Collectors.joining(" AND "))
+                        + " GROUP BY " + Sql.list(keys, key -> KeyMerge.key(key, "r.")) + " HAVING count(*) > 1)");
+    }
 
     private static Optional<Tuple> least(EngineSession session, List<Column> keys, String from) {
         String sql = "SELECT " + Sql.list(keys, Scans::stored) + " FROM " + from + " ORDER BY "

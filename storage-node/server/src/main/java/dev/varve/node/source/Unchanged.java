@@ -1,10 +1,10 @@
 package dev.varve.node.source;
-import dev.varve.api.type.Flavor;
 
 import dev.varve.api.VarveException;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Longs;
@@ -22,7 +22,8 @@ final class Unchanged {
 
     static boolean byAssignment(Assignment assignment, FieldVector vector, DataType source, int rows) {
         DataType target = assignment.type();
-        if ((!assignment.nullable() && vector.getNullCount() > 0) || !(target.flavor() instanceof Flavor.Plain || target.flavor() instanceof Flavor.Sized)) {
+        if ((!assignment.nullable() && vector.getNullCount() > 0)
+                || !(target.flavor() instanceof Flavor.Plain || target.flavor() instanceof Flavor.Sized)) {
             return false;
         }
         boolean sameLayout = Layout.of(source).equals(Layout.of(target));
@@ -90,8 +91,11 @@ final class Unchanged {
 
     /** A string has no more characters than bytes. */
     private static boolean strings(DataType target, BaseVariableWidthVector vector, int rows) {
-        long most = target.kind() == TypeKind.TEXT || target.kind() == TypeKind.BLOB ? target.mostBytes() : target.length();
-if (most >= Integer.MAX_VALUE) { return true; }
+        long most =
+                target.kind() == TypeKind.TEXT || target.kind() == TypeKind.BLOB ? target.mostBytes() : target.length();
+        if (most >= Integer.MAX_VALUE) {
+            return true;
+        }
         for (int row = 0; row < rows; row++) {
             int end = vector.getEndOffset(row);
             int bytes = end - vector.getStartOffset(row);

@@ -82,7 +82,7 @@ final class SmallLoad implements AutoCloseable {
     }
 
     /** Only the engine can tell collated keys apart, so this may be true of rows that differ in just those. */
-private boolean mayRepeatKey(VectorSchemaRoot rows) {
+    private boolean mayRepeatKey(VectorSchemaRoot rows) {
         if (load.schema().keyModel() == KeyModel.DUPLICATE) {
             return false;
         }

@@ -1,0 +1,159 @@
+package dev.varve.frontend.ddl;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Layout;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Assignment;
+import dev.varve.api.type.Flavor;
+import dev.varve.api.type.TypeKind;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.load.AutoNumbers;
+import dev.varve.frontend.load.LoadRequest;
+import dev.varve.frontend.load.RowStream;
+import dev.varve.frontend.load.WrittenLoad;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Writes the rows of a table for its altered successor, converting each changed column as an INSERT would. */
+final class TableCopy {
+    private static final int LONGEST_QUOTE = 200;
+
+    private final Table from;
+    private final Table to;
+    private final Services services;
+    private final StatementContext context;
+    private final AutoNumbers numbers;
+    private final List<Function<List<Value>, Value>> columns;
+    private long count;
+
+    TableCopy(Table from, Table to, Services services, StatementContext context) {
+        this.from = from;
+        this.to = to;
+        this.services = services;
+        this.context = context;
+        numbers = new AutoNumbers(services.catalog(), to, context);
+        columns = to.schema().columns().stream().map(this::source).toList();
+    }
+
+    List<WrittenLoad> write() {
+        numbers.expect(from.partitions().rows());
+        boolean numbered = to.schema()
+                .autoIncrement()
+                .filter(column -> former(column).filter(Column::isAutoIncrement).isEmpty())
+                .isPresent();
+        try (RowStream rows = new RowStream(
+                services,
+                new LoadRequest(to, null, LoadRequest.Replaces.NOTHING, null, Set.of(), List.of(), true),
+                context)) {
+            for (Partition partition : from.partitions().all()) {
+                if (!partition.rowsets().isEmpty()) {
+                    context.forEachRow(rowsOf(partition), old -> {
+                        List<Value> row = converted(old);
+                        if (numbered) {
+                            numbers.fill(row);
+                        }
+                        rows.add(row);
+                    });
+                }
+            }
+            return rows.finish();
+        }
+    }
+
+    private Fragment rowsOf(Partition partition) {
+        TableSchema schema = from.schema();
+        return new Fragment(
+                schema.columns().stream()
+                        .map(column -> "CAST(c" + column.id() + " AS "
+                                + Layout.of(column.type()).sql() + ") AS f" + column.id())
+                        .collect(Collectors.joining(", ", "SELECT ", " FROM held")),
+                List.of(Fragment.TableScan.of(
+                        "held",
+                        schema,
+                        schema.columns().stream().map(Column::id).toList(),
+                        List.of(partition.rowsets()))),
+                schema.types());
+    }
+
+    private List<Value> converted(List<Value> old) {
+        count++;
+        List<Value> row = new ArrayList<>(columns.size());
+        try {
+            columns.forEach(column -> row.add(column.apply(old)));
+        } catch (VarveException unfit) {
+            throw named(unfit, to.schema().columns().get(row.size()), old);
+        }
+        return row;
+    }
+
+    private Optional<Column> former(Column column) {
+        return from.schema().columns().stream()
+                .filter(old -> old.id() == column.id())
+                .findFirst();
+    }
+
+    private Function<List<Value>, Value> source(Column column) {
+        Column old = former(column).orElse(null);
+        if (old == null) {
+            Assignment target = column.insertion(ZoneOffset.UTC);
+            return row -> target.convert(column.fill(), count);
+        }
+        int position = from.schema().position(old.id());
+        if (old.type().equals(column.type()) && (column.nullable() || !old.nullable())) {
+            return row -> row.get(position);
+        }
+        boolean fromUtc = old.type().kind() == TypeKind.TIMESTAMP;
+        boolean staysUtc = fromUtc && column.type().kind() == TypeKind.TIMESTAMP;
+        Assignment target = column.insertion(staysUtc ? ZoneOffset.UTC : context.zone());
+        return row ->
+                target.convert(fromUtc && !staysUtc ? local(row.get(position)) : row.get(position), old.type(), count);
+    }
+
+    private Value local(Value utc) {
+        return utc.isNull()
+                ? utc
+                : Value.of(LocalDateTime.ofInstant(
+                        utc.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), context.zone()));
+    }
+
+    /** With the number that MySQL's ALTER TABLE gives. A row's place means little here, so its key is added, or else its values. */
+    private VarveException named(VarveException unfit, Column column, List<Value> old) {
+        TableSchema schema = from.schema();
+        String row = (schema.keyModel() == KeyModel.DUPLICATE ? schema.columns() : schema.columns(schema.keyColumns()))
+                .stream()
+                        .map(shown -> {
+                            Value value = old.get(schema.position(shown.id()));
+                            return shown.name() + " = "
+                                    + (value.isNull()
+                                            ? "NULL"
+                                            : ValueText.of(
+                                                    shown.type().kind() == TypeKind.TIMESTAMP ? local(value) : value,
+                                                    shown.type()));
+                        })
+                        .collect(Collectors.joining(", "));
+        boolean varying = column.type().kind() == TypeKind.VARCHAR
+                || (column.type().kind() == TypeKind.VARBINARY && column.type().flavor() instanceof Flavor.Plain);
+        ErrorCode code = unfit.code() == ErrorCode.NULL_NOT_ALLOWED
+                ? ErrorCode.INVALID_USE_OF_NULL
+                : unfit.code() == ErrorCode.DATA_TOO_LONG && varying ? ErrorCode.DATA_TRUNCATED : unfit.code();
+        return code.error(
+                unfit.getMessage() + " ("
+                        + (row.length() > LONGEST_QUOTE ? row.substring(0, LONGEST_QUOTE) + "..." : row) + ")",
+                unfit);
+    }
+}

@@ -1,0 +1,168 @@
+package dev.varve.frontend.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.VarveException;
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Tuple;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that one batch of an upsert can meet, found by each unique key as the table compares it. */
+final class KeyedRows {
+    /** A stored row or a new one. Told apart by identity. */
+    static final class Row {
+        /** Null for a new row. */
+        final @Nullable String addresses;
+
+        final List<Value> original;
+        /** May be set directly only to values with the same keys. */
+        List<Value> values;
+
+        boolean removed;
+
+        private Row(@Nullable String addresses, List<Value> values) {
+            this.addresses = addresses;
+            this.original = values;
+            this.values = values;
+        }
+    }
+
+    /** A row that has the same value of a key. */
+    record Match(Row row, TableDefinition.UniqueKey key, boolean lastKey) {}
+
+    private record Index(TableDefinition.UniqueKey key, List<Integer> positions, Map<List<Value>, Row> rows) {}
+
+    private final TableSchema schema;
+    private final StatementContext context;
+    private final List<Index> indexes;
+    private final List<Row> rows = new ArrayList<>();
+    /** For each collated key column by position, the engine's keys of the texts seen so far. */
+    private final Map<Integer, Map<Value, Value>> collated = new HashMap<>();
+
+    KeyedRows(Table table, StatementContext context) {
+        this.schema = table.schema();
+        this.context = context;
+        indexes = table.definition().uniqueKeys().stream()
+                .map(key -> new Index(
+                        key, key.columns().stream().map(schema::position).toList(), new HashMap<>()))
+                .toList();
+        indexes.stream()
+                .flatMap(index -> index.positions().stream())
+                .filter(position -> schema.columns().get(position).isCollated())
+                .forEach(position -> collated.put(position, new HashMap<>()));
+    }
+
+    /** Fetches collation keys, which the other methods would do for one row at a time. */
+    void expect(List<List<Value>> values) {
+        collated.forEach((position, known) -> {
+            List<List<Value>> texts = values.stream()
+                    .map(row -> row.get(position))
+                    .filter(text -> !text.isNull() && !known.containsKey(text))
+                    .distinct()
+                    .map(List::of)
+                    .toList();
+            if (!texts.isEmpty()) {
+                String sql = "SELECT c0 AS f0, "
+                        + schema.columns().get(position).type().collation().keySql("c0") + " AS f1 FROM texts";
+                context.forEachRow(
+                        new Fragment(
+                                sql,
+                                List.of(new Fragment.ConstantRows("texts", List.of(DataType.TEXT), texts)),
+                                List.of(DataType.TEXT, DataType.TEXT)),
+                        pair -> known.put(pair.get(0), pair.get(1)));
+            }
+        });
+    }
+
+    /** In the order in which they were added. */
+    List<Row> all() {
+        return rows;
+    }
+
+    boolean isKeyColumn(int position) {
+        return indexes.stream().anyMatch(index -> index.positions().contains(position));
+    }
+
+    void add(@Nullable String addresses, List<Value> values) {
+        Row row = new Row(addresses, values);
+        rows.add(row);
+        enter(row);
+    }
+
+    /** By the first key that repeats. */
+    Optional<Match> find(List<Value> values) {
+        for (int i = 0; i < indexes.size(); i++) {
+            Index index = indexes.get(i);
+            Optional<Row> found = keyOf(values, index).map(index.rows()::get);
+            if (found.isPresent()) {
+                return Optional.of(new Match(found.get(), index.key(), i == indexes.size() - 1));
+            }
+        }
+        return Optional.empty();
+    }
+
+    void remove(Row row) {
+        row.removed = true;
+        indexes.forEach(
+                index -> keyOf(row.values, index).ifPresent(key -> index.rows().remove(key, row)));
+    }
+
+    /** Gives a row other values, whose keys no other row here may have. */
+    void set(Row row, List<Value> values) {
+        remove(row);
+        find(values).ifPresent(match -> {
+            throw repeated(values, match.key());
+        });
+        if (schema.keyModel().merges() && !keyOf(values, indexes.get(0)).equals(keyOf(row.values, indexes.get(0)))) {
+            throw VarveException.notSupported("updating the key of a " + schema.keyModel() + " KEY table");
+        }
+        row.values = values;
+        row.removed = false;
+        enter(row);
+    }
+
+    VarveException repeated(List<Value> values, TableDefinition.UniqueKey key) {
+        return schema.withKey(KeyModel.DUPLICATE, key.columns())
+                .repeated(
+                        new Tuple(key.columns().stream()
+                                .map(id -> values.get(schema.position(id)))
+                                .toList()),
+                        key.name());
+    }
+
+    private void enter(Row row) {
+        indexes.forEach(
+                index -> keyOf(row.values, index).ifPresent(key -> index.rows().put(key, row)));
+    }
+
+    /** Empty if a NULL makes it unlike any other. */
+    private Optional<List<Value>> keyOf(List<Value> values, Index index) {
+        List<Value> key = new ArrayList<>(index.positions().size());
+        for (int position : index.positions()) {
+            Value value = values.get(position);
+            Map<Value, Value> known = collated.get(position);
+            if (value.isNull() && !schema.keyModel().merges()) {
+                return Optional.empty();
+            } else if (known != null && !value.isNull()) {
+                if (!known.containsKey(value)) {
+                    expect(List.of(values));
+                }
+                value = requireNonNull(known.get(value));
+            }
+            key.add(value);
+        }
+        return Optional.of(key);
+    }
+}

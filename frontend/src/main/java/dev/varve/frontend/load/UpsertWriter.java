@@ -1,0 +1,214 @@
+package dev.varve.frontend.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.UpdatePlan;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Insert;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one REPLACE, INSERT IGNORE or INSERT with ON DUPLICATE KEY UPDATE, with the effect and the counts of MySQL's row by row.
+ *
+ * <p>Rows are taken in batches. A batch looks up the stored rows that share a key with it, is played against them in memory, and is
+ * written as an UPDATE is. The next batch sees that work, and all of it is one commit, which fails if another statement has
+ * changed what was looked up.
+ */
+public final class UpsertWriter {
+
+    private static final int BATCH_ROWS = 100_000;
+    private static final int BATCH_BYTES = 16 << 20;
+
+    private final Insert insert;
+    private final Table table;
+    private final Services services;
+    private final StatementContext context;
+    private final Supplier<TableLocks.Hold> holds;
+    private final AutoNumbers numbers;
+    private final int width;
+    private final List<Pending> work = new ArrayList<>();
+    /** Each row has its borrowed values after its columns. */
+    private final List<List<Value>> batch = new ArrayList<>();
+
+    private long batchBytes;
+    /** The statement's state with the first {@link #seen} items of its work. */
+    private CatalogState state;
+
+    private int seen;
+    private @Nullable RepeatUpdates updates;
+    private long records;
+    private long inserted;
+    private long deleted;
+
+    /** Each of the {@code holds} keeps compaction from the table. */
+    public UpsertWriter(
+            Insert insert, Table table, Services services, StatementContext context, Supplier<TableLocks.Hold> holds) {
+        this.insert = insert;
+        this.table = table;
+        this.services = services;
+        this.context = context;
+        this.holds = holds;
+        numbers = new AutoNumbers(services.catalog(), table, context);
+        width = table.schema().columns().size();
+        state = context.state();
+    }
+
+    public Outcome write() {
+        try {
+            read();
+            endBatch();
+            return new Outcome(done(), work);
+        } catch (RuntimeException | Error failure) {
+            work.forEach(services.loads()::discard);
+            throw failure;
+        }
+    }
+
+    private void read() {
+        InsertRows rows = new InsertRows(insert, table, context);
+        UpdatePlan plan = insert.onRepeat() instanceof Insert.Update
+                ? services.planner().planUpdate(insert, table, rows.given(), context)
+                : null;
+        if (insert.source() instanceof Insert.Rows values) {
+            prepare(plan, List.of());
+            rows.forEach(values, row -> take(row, List.of()));
+            return;
+        }
+        QueryPlan source = context.engines()
+                .plan(
+                        plan == null ? ((Insert.FromQuery) insert.source()).query() : requireNonNull(plan.source()),
+                        OptionalLong.empty());
+        int borrowed = plan == null ? 0 : plan.borrowed();
+        prepare(
+                plan,
+                source.columns().stream()
+                        .skip(source.columns().size() - borrowed)
+                        .map(ResultColumn::type)
+                        .toList());
+        rows.forEach(source, borrowed, this::take);
+    }
+
+    private void prepare(@Nullable UpdatePlan plan, List<DataType> borrowed) {
+        updates = plan == null
+                ? null
+                : new RepeatUpdates(table.schema(), plan.steps().apply(borrowed), context);
+    }
+
+    private void take(List<Value> row, List<Value> borrowed) {
+        List<Value> both = new ArrayList<>(row);
+        both.addAll(borrowed);
+        numbers.clearAsking(both);
+        batch.add(both);
+        batchBytes += SmallInsert.bytes(both);
+        if (batch.size() == BATCH_ROWS || batchBytes >= BATCH_BYTES) {
+            endBatch();
+        }
+    }
+
+    private void endBatch() {
+        if (!batch.isEmpty()) {
+            numbers.expect(batch.size());
+            writeBatch(batch);
+        }
+        batch.clear();
+        batchBytes = 0;
+    }
+
+    private void writeBatch(List<List<Value>> given) {
+        if (seen < work.size()) {
+            state = services.loads().preview(state, work.subList(seen, work.size()), true);
+            seen = work.size();
+        }
+        StatementContext now = context.seeing(state);
+
+        ChangePlan lookup =
+                services.planner().planLookup(state.snapshot().table(table.database(), table.name()), given, now);
+        Map<Value, List<Value>> stored = new LinkedHashMap<>();
+        now.forEachRow(lookup.rows(), row -> stored.put(row.get(0), row.subList(1, row.size())));
+        KeyedRows rows = new KeyedRows(table, now);
+        rows.expect(Stream.concat(given.stream(), stored.values().stream()).toList());
+        stored.forEach((addresses, row) -> rows.add(ValueText.of(addresses), row));
+        given.forEach(row -> play(row, rows));
+        Optional.ofNullable(updates).ifPresent(RepeatUpdates::finish);
+        RowChanges changes = new RowChanges(services, now, lookup);
+        work.addAll(changes.write(holds.get(), () -> rows.all().forEach(row -> write(row, changes))));
+    }
+
+    private void play(List<Value> given, KeyedRows rows) {
+        context.cancellation().check();
+        records++;
+        List<Value> values = given.subList(0, width);
+        KeyedRows.Match match = rows.find(values).orElse(null);
+        if (match == null) {
+            numbers.fill(values);
+            rows.add(null, values);
+            inserted++;
+        } else if (updates != null) {
+            updates.apply(rows, match.row(), given, records);
+        } else if (insert.onRepeat() instanceof Insert.Skip) {
+            context.warn(rows.repeated(values, match.key()));
+        } else {
+            replace(match, values, rows);
+        }
+    }
+
+    /** MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. */
+    private void replace(KeyedRows.Match first, List<Value> values, KeyedRows rows) {
+        numbers.fill(values);
+        for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
+            deleted += match.get().lastKey() && match.get().row().values.equals(values) ? 0 : 1;
+            rows.remove(match.get().row());
+        }
+        rows.set(first.row(), values);
+        inserted++;
+    }
+
+    private static void write(KeyedRows.Row row, RowChanges changes) {
+        String addresses = row.addresses;
+        if (addresses == null) {
+            if (!row.removed) {
+                changes.add(row.values);
+            }
+        } else if (row.removed) {
+            changes.remove(addresses);
+        } else if (!row.values.equals(row.original)) {
+            changes.replace(addresses, row.original, row.values);
+        }
+    }
+
+    private ClientSession.Done done() {
+        long changed = updates == null ? 0 : updates.changed();
+        long skipped = updates == null ? records - inserted : 0;
+        ClientSession.InsertId id = numbers.insertId();
+        if (updates != null && !id.remembered() && (updates.insertId().remembered() || inserted == 0)) {
+            id = updates.insertId();
+        }
+        return new ClientSession.Done(
+                inserted + deleted + 2 * changed,
+                records - skipped + deleted + changed,
+                records == 1 && insert.source() instanceof Insert.Rows
+                        ? ""
+                        : "Records: " + records + "  Duplicates: " + (deleted + changed + skipped) + "  Warnings: "
+                                + skipped,
+                id);
+    }
+}

@@ -105,9 +105,7 @@ record ColumnBuilder(
         if (written instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
             throw ErrorCode.INVALID_DEFAULT.error(invalid);
         }
-        if (written instanceof Column.Default.None && !nullable && type.flavor() instanceof Flavor.Enumerated choice) {
-            return new Column.Default.Constant(Value.of(choice.members().get(0)));
-        }
+
         return written;
     }
 

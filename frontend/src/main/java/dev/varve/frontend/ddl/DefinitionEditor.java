@@ -245,17 +245,13 @@ final class DefinitionEditor {
     private void add(Alteration.AddColumn add) {
         ColumnBuilder.checkCount(columns.size() + 1);
         Column column = builder().build(ColumnBuilder.MOST_COLUMNS + ++version, add.column(), false);
-        boolean undated = column.type().kind().hasDate()
-                && !column.nullable()
-                && column.defaultValue() instanceof Column.Default.None;
+        boolean undated = column.type().kind().hasDate() && column.lacksDefault();
         if (column.isAutoIncrement() || (undated && rowsets().isEmpty())) {
             rewrites = true;
             insert(column, add.place(), columns.size());
             return;
         }
-        Value fill = column.nullable() || !(column.defaultValue() instanceof Column.Default.None)
-                ? column.defaultAt(context.now(), context.zone())
-                : zero(column);
+        Value fill = column.lacksDefault() ? zero(column) : column.defaultAt(context.now(), context.zone());
         if (column.merge() == Column.Merge.SUM
                 && !fill.isNull()
                 && fill.asDecimal().signum() != 0) {

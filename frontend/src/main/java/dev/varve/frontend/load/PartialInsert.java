@@ -46,12 +46,12 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
         }
         String newKeys = variables.text(SystemVariable.NEW_KEYS);
         boolean strict = newKeys.isEmpty() ? variables.isOn(SystemVariable.INSERT_STRICT) : newKeys.equals("ERROR");
-        return new PartialInsert(values, strict || omitted.stream().anyMatch(PartialInsert::lacksDefault));
+        return new PartialInsert(values, strict || omitted.stream().anyMatch(Column::lacksDefault));
     }
 
     /** Whether the column needs a {@link #filler}. */
     boolean fills(Column column) {
-        return storedKeysOnly && kept.contains(column.id()) && lacksDefault(column);
+        return storedKeysOnly && kept.contains(column.id()) && column.lacksDefault();
     }
 
     /** Any value of the column's type. No query sees it, since every key has a stored row whose value wins. */
@@ -61,9 +61,5 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
                 kind.hasDate() ? "2000-01-01" : kind != TypeKind.JSON && (kind.isText() || kind.isBinary()) ? "" : "0";
         return column.assignment(ZoneOffset.UTC)
                 .convert(text.equals("0") && kind != TypeKind.JSON ? Value.of(0) : Value.of(text), 1);
-    }
-
-    private static boolean lacksDefault(Column column) {
-        return !column.nullable() && column.defaultValue() instanceof Column.Default.None;
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.optimizer.bind;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import java.util.List;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** A query's operators, and a column for each field of their output. */
 public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
     List<RexNode> fields() {
-        return List.copyOf(Rex.BUILDER.identityProjects(rel.getRowType()));
+        return IntStream.range(0, rel.getRowType().getFieldCount())
+                .mapToObj(i -> Collations.field(rel, i))
+                .toList();
     }
 
     /** With the labels of a column list, if there is one. */

@@ -18,6 +18,7 @@ import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
@@ -40,7 +41,6 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.JoinConditionType;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -258,7 +258,7 @@ final class FromBinder {
         return new Relation(
                 side.rel(),
                 side.fields().stream()
-                        .map(field -> field.with(RexUtil.shift(field.value(), offset), field.reach(), padded))
+                        .map(field -> field.with(Collations.shifted(field.value(), offset), field.reach(), padded))
                         .toList(),
                 side.dependencies().stream()
                         .filter(dependency -> !padded || !dependency.from().isEmpty())

@@ -83,8 +83,7 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
 
     static Relation of(RelNode rel, @Nullable String database, String table, List<ResultColumn> columns) {
         List<Field> fields = IntStream.range(0, columns.size())
-                .mapToObj(i ->
-                        new Field(database, table, columns.get(i), RexInputRef.of(i, rel.getRowType()), Reach.ANY_NAME))
+                .mapToObj(i -> new Field(database, table, columns.get(i), Collations.field(rel, i), Reach.ANY_NAME))
                 .toList();
         return new Relation(rel, fields, List.of());
     }

@@ -3,6 +3,7 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.MissingType;
@@ -37,14 +38,18 @@ final class ColumnParser {
     /** {@code keys} gets the keys and constraints among its attributes. */
     CreateTable.ColumnSpec column(KeyParser keys) {
         String name = in.name();
-        CreateTable.TypeSpec type = type();
+        boolean serial = in.accept("SERIAL");
+        CreateTable.TypeSpec type = serial ? new CreateTable.TypeSpec("BIGINT", List.of(), List.of(), true) : type();
+        if (serial) {
+            keys.constraints.add(new Constraint.Unique("", List.of(name)));
+        }
         TextOptionsParser columnText = new TextOptionsParser(in);
         Column.Merge merge = null;
         Boolean nullable = null;
         Column.Default defaultValue = new Column.Default.None();
         String columnComment = "";
         OptionalInt onUpdate = OptionalInt.empty();
-        boolean numbered = false;
+        boolean numbered = serial;
         boolean binary = false;
         while (!in.at(",") && !in.at(")") && !in.atStatementEnd() && !in.at("FIRST") && !in.at("AFTER")) {
             in.refuseAny("", "ZEROFILL", "INVISIBLE");

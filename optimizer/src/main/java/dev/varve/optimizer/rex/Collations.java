@@ -9,8 +9,16 @@ import dev.varve.optimizer.TypedValue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 
 /**
  * Which collation applies where texts meet, and the forms in which the engine then compares them. As in MySQL, a COLLATE wins
@@ -28,7 +36,45 @@ public final class Collations {
         EXPLICIT
     }
 
+    /** A field of a query that only gives literals there. It equals the ordinary reference, and only binding tells them apart. */
+    private static final class LiteralField extends RexInputRef {
+        LiteralField(int index, RelDataType type) {
+            super(index, type);
+        }
+    }
+
     private Collations() {}
+
+    /** A reference to a query's field, which claims its collation no more than what the query selects does. */
+    public static RexNode field(RelNode query, int index) {
+        RexInputRef field = RexInputRef.of(index, query.getRowType());
+        return !Rex.isPredicate(field)
+                        && Rex.kind(field).isText()
+                        && !of(field).ignoresCase()
+                        && givesLiterals(query, index)
+                ? new LiteralField(index, field.getType())
+                : field;
+    }
+
+    /** A value whose fields come {@code offset} places later. */
+    public static RexNode shifted(RexNode value, int offset) {
+        return value instanceof LiteralField field
+                ? new LiteralField(field.getIndex() + offset, field.getType())
+                : RexUtil.shift(value, offset);
+    }
+
+    private static boolean givesLiterals(RelNode query, int index) {
+        if (query instanceof Project project) {
+            return claim(project.getProjects().get(index)) == Claim.NONE;
+        }
+        return (query instanceof SetOp
+                        || query instanceof Sort
+                        || (query instanceof Aggregate distinct
+                                && distinct.getGroupCount()
+                                        == distinct.getInput().getRowType().getFieldCount()
+                                && index < distinct.getGroupCount()))
+                && query.getInputs().stream().allMatch(input -> givesLiterals(input, index));
+    }
 
     /** A text with COLLATE after it. */
     public static RexNode explicit(RexNode text, Collation collation) {
@@ -69,7 +115,12 @@ public final class Collations {
     }
 
     private static Claim claim(RexNode value) {
-        if (Rex.isPredicate(value) || !Rex.kind(value).isText()) {
+        if (Rex.isPredicate(value)
+                || !Rex.kind(value).isText()
+                || value instanceof LiteralField
+                || (Rex.operator(value) instanceof Subquery subquery
+                        && !of(value).ignoresCase()
+                        && givesLiterals(subquery.query(), 0))) {
             return Claim.NONE;
         } else if (Rex.isCall(value, EXPLICIT)
                 || (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.COLLATED)) {

@@ -79,7 +79,9 @@ public record Column(
             return constant.value();
         } else if (defaultValue instanceof Default.CurrentTimestamp) {
             return clockAt(moment, zone);
-        } else if (!nullable && !isAutoIncrement()) {
+        } else if (!nullable && type.flavor() instanceof Flavor.Enumerated choice) {
+            return Value.of(choice.members().get(0));
+        } else if (lacksDefault()) {
             throw ErrorCode.NO_DEFAULT.error("Field '" + name + "' doesn't have a default value");
         }
         return Value.NULL;
@@ -123,5 +125,10 @@ public record Column(
 
     public Column withType(DataType other) {
         return new Column(id, name, other, nullable, defaultValue, merge, fill, comment, stampsUpdates, widenedAt);
+    }
+
+    /** Whether every new row must give it a value. */
+    public boolean lacksDefault() {
+        return !nullable && defaultValue instanceof Default.None && !(type.flavor() instanceof Flavor.Enumerated);
     }
 }

@@ -40,19 +40,13 @@ class AlterTest extends ServerTest {
     }
 
     @Test
-    void whatWouldChangeStoredValuesOrTheLayoutIsRefused() {
+    void whatCouldMoveOrMergeRowsIsRefused() {
         server.run("CREATE TABLE t (d DATE NOT NULL, k INT, n INT SUM, s VARCHAR(9) MAX) AGGREGATE KEY (d, k)" + BY_DAY
                 + " PROPERTIES ('partition_retention_condition' = 'd > 20000101')");
         for (String action : List.of(
                 "DROP d",
                 "DROP k",
-                "MODIFY k BIGINT",
-                "MODIFY n SMALLINT SUM",
-                "MODIFY n INT UNSIGNED SUM",
-                "MODIFY n INT MAX",
-                "MODIFY s VARCHAR(8) MAX",
-                "MODIFY s VARCHAR(9) MAX NOT NULL",
-                "ADD INDEX (k)")) {
+                "MODIFY k SMALLINT", "MODIFY d DATETIME NOT NULL", "MODIFY n INT MAX", "DROP PRIMARY KEY")) {
             server.assertFails(1235, "ALTER TABLE t " + action);
         }
         server.assertFails(1067, "ALTER TABLE t ADD m INT SUM DEFAULT 1");

@@ -116,10 +116,10 @@ class ParserTest {
             SELECT * FROM (SELECT 1) => 1248 => alias
             UPDATE IGNORE t SET a = 1 => 1235 => UPDATE IGNORE
             CREATE MATERIALIZED VIEW v AS SELECT 1 => 1235 => MATERIALIZED VIEW
-            CREATE TABLE t (a INT AUTO_INCREMENT) => 1235 => AUTO_INCREMENT
+            CREATE TABLE t (a INT ZEROFILL) => 1235 => ZEROFILL
             CREATE TABLE t (a INT) PARTITION BY HASH (a) => 1235 => PARTITION BY HASH
             CREATE TABLE t (a DATE) PARTITION BY RANGE (YEAR(a)) () => 1235 => YEAR
-            INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a = 1 => 1235 => ON DUPLICATE KEY
+            INSERT OVERWRITE t VALUES (1) ON DUPLICATE KEY UPDATE a = 1 => 1235 => ON DUPLICATE KEY
             """)
     void refusesWithMySqlsNumber(String sql, int number, String message) {
         assertThatThrownBy(() -> parse(sql))

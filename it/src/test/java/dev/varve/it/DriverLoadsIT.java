@@ -62,6 +62,10 @@ class DriverLoadsIT {
     private static final List<String> TYPES = List.of(
             "BOOLEAN",
             "INT",
+            "YEAR",
+            "BIT(64)",
+            "ENUM('1', 'true', '', 'a', '2')",
+            "BINARY(40)",
             "BIGINT UNSIGNED",
             "LARGEINT",
             "DECIMAL(30, 6)",

@@ -14,13 +14,16 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The batch of a prepared INSERT, encoded as it is added. A plain one goes as a load. If a field would not mean to its column
- * what the literal does, it goes as one INSERT of all its rows instead, which is as atomic and exact by construction.
+ * what the literal does, it goes as one INSERT of all its rows instead, which is as atomic and exact by construction. So does one whose
+ * generated keys are wanted, since only the ids of such an INSERT are sure to follow one another.
  */
 final class InsertBatch {
     private static final int MEMORY_BYTES = 64 << 20;
@@ -44,6 +47,10 @@ final class InsertBatch {
 
     private int rows;
     private boolean hasLongLine;
+
+    private interface Sender {
+        long send(String sql) throws SQLException;
+    }
 
     InsertBatch(InsertText insert, RowEncoder encoder) {
         this.insert = insert;
@@ -84,15 +91,22 @@ final class InsertBatch {
         encoder.release();
     }
 
-    long[] execute(Loader loader, Link.Attempt<JdbcStatement> statements) throws SQLException {
+    /** {@code keys} is null if they are not wanted. */
+    long[] execute(Loader loader, Link.Attempt<JdbcStatement> statements, @Nullable GeneratedKeys keys)
+            throws SQLException {
         long[] counts = new long[rows];
         Arrays.fill(counts, Statement.EXECUTE_FAILED);
         try {
-            if (insert.isPlain() && !hasLongLine && loads(loader, statements)) {
+            List<TableColumn> all = insert.isPlain() || keys != null ? columns(loader, statements) : List.of();
+            Optional<TableColumn> id = keys == null
+                    ? Optional.empty()
+                    : all.stream().filter(TableColumn::autoIncrement).findFirst();
+            if (insert.isPlain() && !hasLongLine && id.isEmpty() && loads(all)) {
                 loader.load(insert.table() + " " + insert.clauses(), insert.columns(), lines, statements);
                 Arrays.fill(counts, 1);
             } else {
-                insertAsText(loader, statements, counts);
+                boolean rowByRow = id.isPresent() && mayGiveValues(id.get(), all);
+                insertAsText(sql -> loader.insert(sql, statements, keys), rowByRow, counts);
             }
             return counts;
         } catch (SQLException failure) {
@@ -103,13 +117,24 @@ final class InsertBatch {
     }
 
     /** An INSERT that does not fit its table is left to fail with its own error. */
-    private boolean loads(Loader loader, Link.Attempt<JdbcStatement> statements) throws SQLException {
-        List<TableColumn> all;
+    private List<TableColumn> columns(Loader loader, Link.Attempt<JdbcStatement> statements) throws SQLException {
         try {
-            all = loader.columns(insert.table(), statements);
+            return loader.columns(insert.table(), statements);
         } catch (SQLSyntaxErrorException unknownOrDenied) {
-            return false;
+            return List.of();
         }
+    }
+
+    /** Then the keys are not one run of numbers, and each row must report its own. */
+    private boolean mayGiveValues(TableColumn id, List<TableColumn> all) {
+        List<String> names =
+                insert.columns().isEmpty() ? all.stream().map(TableColumn::name).toList() : insert.columns();
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equalsIgnoreCase(id.name()))
+                .anyMatch(i -> !insert.isPlain() || i >= width || !seen.get(i).equals(EnumSet.of(Literal.NULL)));
+    }
+
+    private boolean loads(List<TableColumn> all) {
         List<TableColumn> columns = insert.columns().isEmpty()
                 ? all
                 : insert.columns().stream()
@@ -123,8 +148,7 @@ final class InsertBatch {
                 && IntStream.range(0, width).allMatch(i -> seen.get(i).stream().allMatch(columns.get(i)::loads));
     }
 
-    private void insertAsText(Loader loader, Link.Attempt<JdbcStatement> statements, long[] counts)
-            throws SQLException, IOException {
+    private void insertAsText(Sender sender, boolean rowByRow, long[] counts) throws SQLException, IOException {
         InputStream in = new BufferedInputStream(lines.read());
         for (int row = 0; row < rows; ) {
             int first = row;
@@ -135,9 +159,11 @@ final class InsertBatch {
                     sql.append(literal(LITERALS[literals[row * width + i]], field(in)))
                             .append(insert.row().get(i + 1));
                 }
-            } while (++row < rows && (insert.isPlain() || sql.length() < STATEMENT_BYTES));
-            loader.insert(sql.toString(), statements);
-            Arrays.fill(counts, first, row, 1);
+            } while (++row < rows && !rowByRow && (insert.isPlain() || sql.length() < STATEMENT_BYTES));
+            long count = sender.send(sql.append(insert.tail()).toString());
+            long each =
+                    !insert.meetsDuplicates() ? 1 : count == 0 || row - first == 1 ? count : Statement.SUCCESS_NO_INFO;
+            Arrays.fill(counts, first, row, each);
         }
     }
 

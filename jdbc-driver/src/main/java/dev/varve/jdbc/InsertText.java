@@ -9,24 +9,35 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A prepared {@code INSERT [INTO] t [PARTITION (..)] [WITH LABEL l] [(columns)] VALUES (one row)}.
+ * A prepared {@code INSERT [INTO] t [PARTITION (..)] [WITH LABEL l] [(columns)] VALUES (one row)}, or the same as
+ * REPLACE, with IGNORE, or with an ON DUPLICATE KEY UPDATE that has no parameter.
  *
  * @param table as written
  * @param clauses the partitions and the label, as written
  * @param columns empty for all
  * @param head the statement up to its row
  * @param row the text around the parameters
- * @param isPlain whether the row has nothing but parameters
+ * @param tail the statement after its row
+ * @param meetsDuplicates whether it says what to do with a key that is taken
+ * @param isPlain whether it does not, and the row has nothing but parameters
  */
-record InsertText(String table, String clauses, List<String> columns, String head, List<String> row, boolean isPlain) {
-    /** Matches one letter for each token: a keyword's initial, n for another name, and the symbol itself. */
+record InsertText(
+        String table,
+        String clauses,
+        List<String> columns,
+        String head,
+        List<String> row,
+        String tail,
+        boolean meetsDuplicates,
+        boolean isPlain) {
+    /** Matches one letter for each token: a capital for a keyword, n for another name, and the symbol itself. */
     private static final Pattern SHAPE = Pattern.compile(
-            "IO?+(?<table>[nLV](?:\\.[nLV])?)(?<clauses>(?:P\\([nLV,]++\\))?(?:WLn)?)(?:\\((?<columns>[nLV,]++)\\))?V(?<row>\\([^;{]*\\))");
+            "(?<verb>IG?+|R)O?+(?<table>[nLV](?:\\.[nLV])?)(?<clauses>(?:P\\([nLV,]++\\))?(?:WLn)?)(?:\\((?<columns>[nLV,]++)\\))?V(?<row>\\([^;{]*?\\))"
+                    + "(?<tail>(?:A[nLV](?:\\([nLV,]++\\))?)?Nnnn[^;{?]++)?");
 
     static Optional<InsertText> of(SqlText sql) {
-        if (sql.kind() != SqlText.Kind.WRITE
-                || !sql.verb().equals("INSERT")
-                || sql.text().contains("/*!")) {
+        if (sql.kind() != SqlText.Kind.WRITE || sql.text().contains("/*!")) {
+
             return Optional.empty();
         }
         List<Token> tokens = sql.tokens();
@@ -37,8 +48,12 @@ record InsertText(String table, String clauses, List<String> columns, String hea
         Function<String, List<Token>> group =
                 name -> shape.start(name) < 0 ? List.of() : tokens.subList(shape.start(name), shape.end(name));
         List<Token> row = group.apply("row");
+        List<Token> tail = group.apply("tail");
+        boolean meetsDuplicates = !tail.isEmpty() || !shape.group("verb").equals("I");
         List<List<Token>> columns = shape.start("columns") < 0 ? List.of() : Token.split(group.apply("columns"), ",");
-        if (!isOneRow(row) || columns.stream().anyMatch(column -> column.size() != 1)) {
+        if (!isOneRow(row)
+                || tail.stream().anyMatch(token -> token.is("LAST_INSERT_ID"))
+                || columns.stream().anyMatch(column -> column.size() != 1)) {
             return Optional.empty();
         }
         List<String> around = new ArrayList<>();
@@ -56,7 +71,14 @@ record InsertText(String table, String clauses, List<String> columns, String hea
                 columns.stream().map(column -> column.get(0).value()).toList(),
                 sql.text().substring(0, row.get(0).start()),
                 around,
-                shape.group("row").matches("\\((?:\\?,)*+\\?\\)")));
+                tail.isEmpty()
+                        ? ""
+                        : sql.text()
+                                .substring(
+                                        row.get(row.size() - 1).end(),
+                                        tail.get(tail.size() - 1).end()),
+                meetsDuplicates,
+                !meetsDuplicates && shape.group("row").matches("\\((?:\\?,)*+\\?\\)")));
     }
 
     int parameters() {
@@ -81,9 +103,11 @@ record InsertText(String table, String clauses, List<String> columns, String hea
             case STRING, USER_VARIABLE, SYSTEM_VARIABLE -> "x";
             case WORD ->
                 switch (token.folded()) {
-                    case "INSERT", "PARTITION", "WITH", "LABEL", "VALUES", "VALUE" ->
+                    case "INSERT", "REPLACE", "AS", "PARTITION", "WITH", "LABEL", "VALUES", "VALUE" ->
                         token.folded().substring(0, 1);
                     case "INTO" -> "O";
+                    case "IGNORE" -> "G";
+                    case "ON" -> "N";
                     default -> "n";
                 };
         };

@@ -7,11 +7,13 @@ import com.mysql.cj.jdbc.JdbcStatement;
 import java.io.ByteArrayInputStream;
 import java.io.SequenceInputStream;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Sends encoded rows as one write, and knows the columns of the tables that were loaded a moment ago. */
 final class Loader {
@@ -94,7 +96,7 @@ final class Loader {
         for (int attempt = 1; ; attempt++) {
             try {
                 return link.write(
-                        (connection, id) -> offer.during(connection, same -> send(sql, same, id, statements)));
+                        (connection, id) -> offer.during(connection, same -> send(sql, same, id, statements, null)));
             } catch (SQLException failure) {
                 // The server runs an INSERT again after a conflict, but cannot read a file twice.
                 if (failure.getErrorCode() != Errors.CONFLICT
@@ -106,14 +108,23 @@ final class Loader {
         }
     }
 
-    long insert(String sql, Link.Attempt<JdbcStatement> statements) throws SQLException {
-        return link.write((connection, id) -> send(sql, connection, id, statements));
+    long insert(String sql, Link.Attempt<JdbcStatement> statements, @Nullable GeneratedKeys keys) throws SQLException {
+        return link.write((connection, id) -> send(sql, connection, id, statements, keys));
     }
 
-    private long send(String sql, JdbcConnection connection, String id, Link.Attempt<JdbcStatement> statements)
+    private long send(
+            String sql,
+            JdbcConnection connection,
+            String id,
+            Link.Attempt<JdbcStatement> statements,
+            @Nullable GeneratedKeys keys)
             throws SQLException {
         try (JdbcStatement statement = statements.run(connection)) {
-            long rows = (Long) identified(statement, id, same -> same.executeLargeUpdate(sql));
+            long rows = (Long)
+                    identified(statement, id, same -> same.executeLargeUpdate(sql, Statement.RETURN_GENERATED_KEYS));
+            if (keys != null) {
+                keys.add(statement, false);
+            }
             link.journal().readStatus(connection);
             return rows;
         } catch (SQLException failure) {

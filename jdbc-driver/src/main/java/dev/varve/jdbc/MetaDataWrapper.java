@@ -20,6 +20,9 @@ final class MetaDataWrapper extends Wrapper<DatabaseMetaData> {
     @Override
     @Nullable
     Object handle(Call call) throws SQLException {
+        if (call.name().startsWith("getDatabase") && link.servers().reportsAsMySql()) {
+            return link.local(connection -> call.on(connection.getMetaData()));
+        }
         return switch (call.name()) {
             case "getConnection" -> owner;
             case "getURL" -> link.servers().url();

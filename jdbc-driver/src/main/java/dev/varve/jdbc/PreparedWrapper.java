@@ -3,9 +3,11 @@ package dev.varve.jdbc;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.ClientPreparedStatement;
 import com.mysql.cj.jdbc.ServerPreparedStatement;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ final class PreparedWrapper extends StatementWrapper {
     private final SqlText sql;
     private final Parameters parameters;
     private final boolean preparedByServer;
+    private final boolean returnsKeys;
     private @Nullable InsertBatch inserts;
     private boolean examined;
 
@@ -23,6 +26,18 @@ final class PreparedWrapper extends StatementWrapper {
         ClientPreparedStatement prepared = (ClientPreparedStatement) link.local(this::target);
         parameters = new Parameters(prepared.getQueryBindings().getBindValues().length);
         preparedByServer = prepared instanceof ServerPreparedStatement;
+        returnsKeys = creation.count() == 2 && asksForKeys(creation.argument(1));
+    }
+
+    private static boolean asksForKeys(@Nullable Object request) {
+        return request instanceof Integer flag
+                ? flag == Statement.RETURN_GENERATED_KEYS
+                : request != null && Array.getLength(request) > 0;
+    }
+
+    @Override
+    boolean returnsKeys() {
+        return returnsKeys;
     }
 
     @Override
@@ -101,7 +116,9 @@ final class PreparedWrapper extends StatementWrapper {
             if (insert != null
                     && parameters.count() > 0
                     && insert.parameters() == parameters.count()
-                    && (insert.isPlain() || isOn(PropertyKey.rewriteBatchedStatements))) {
+                    && (insert.isPlain() || isOn(PropertyKey.rewriteBatchedStatements))
+                    // Which rows of one statement were new, and so got keys, cannot be told.
+                    && !(returnsKeys && insert.meetsDuplicates())) {
                 inserts = new InsertBatch(insert, new RowEncoder(link, parameters.count(), preparedByServer));
             }
         }
@@ -111,14 +128,20 @@ final class PreparedWrapper extends StatementWrapper {
         }
         List<Parameter> values =
                 parameters.all().stream().map(Parameter::frozen).toList();
-        batch.add(() -> (Long) execute(values, statement -> ((PreparedStatement) statement).executeLargeUpdate()));
+        batch.add(keys -> (Long) execute(values, statement -> {
+            long count = ((PreparedStatement) statement).executeLargeUpdate();
+            if (returnsKeys) {
+                keys.add(statement, sql.isUpsert());
+            }
+            return count;
+        }));
     }
 
     @Override
-    long[] executeBatch() throws SQLException {
+    long[] executeBatch(GeneratedKeys keys) throws SQLException {
         return inserts == null || inserts.isEmpty()
-                ? super.executeBatch()
-                : inserts.execute(owner.loader(), this::standIn);
+                ? super.executeBatch(keys)
+                : inserts.execute(owner.loader(), this::standIn, returnsKeys ? keys : null);
     }
 
     @Override

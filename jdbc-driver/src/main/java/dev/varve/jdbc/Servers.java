@@ -23,8 +23,9 @@ final class Servers {
     static final String VERSION_MARK = "-Varve-";
 
     private static final String RECONNECT_TIMEOUT = "reconnectTimeout";
-    private static final Map<String, String> DEFAULTS =
-            Map.of(RECONNECT_TIMEOUT, "30000", PropertyKey.connectTimeout.getKeyName(), "10000");
+    private static final String REPORT_AS_MYSQL = "reportAsMySql";
+    private static final Map<String, String> DEFAULTS = Map.of(
+            REPORT_AS_MYSQL, "false", RECONNECT_TIMEOUT, "30000", PropertyKey.connectTimeout.getKeyName(), "10000");
 
     /**
      * Connector/J must not reconnect or touch a streamed result on its own. An empty folder for local files makes it refuse every
@@ -62,6 +63,10 @@ final class Servers {
                     "The option " + RECONNECT_TIMEOUT + " must be a number of milliseconds, not '" + millis + "'");
         }
         reconnectTimeout = Duration.ofMillis(Long.parseLong(millis));
+        if (!options.getProperty(REPORT_AS_MYSQL).matches("(?i)true|false")) {
+            throw Errors.cannotConnect("The option " + REPORT_AS_MYSQL + " must be true or false, not '"
+                    + options.getProperty(REPORT_AS_MYSQL) + "'");
+        }
     }
 
     static Servers of(String url, @Nullable Properties given) throws SQLException {
@@ -75,6 +80,10 @@ final class Servers {
     /** Without its options, which may hold a password. */
     String url() {
         return url.split("\\?", 2)[0];
+    }
+
+    boolean reportsAsMySql() {
+        return Boolean.parseBoolean(options.getProperty(REPORT_AS_MYSQL));
     }
 
     LocalFiles files() {
@@ -118,8 +127,11 @@ final class Servers {
         DriverPropertyInfo reconnect =
                 new DriverPropertyInfo(RECONNECT_TIMEOUT, options.getProperty(RECONNECT_TIMEOUT));
         reconnect.description = "For how many milliseconds to try to replace a lost connection; 0 never does.";
+        DriverPropertyInfo report = new DriverPropertyInfo(REPORT_AS_MYSQL, options.getProperty(REPORT_AS_MYSQL));
+        report.description =
+                "Whether DatabaseMetaData gives MySQL's name and version, by which frameworks choose their SQL.";
         return Stream.of(
-                        Stream.of(reconnect),
+                        Stream.of(reconnect, report),
                         files.describeOptions(),
                         Arrays.stream(new NonRegisteringDriver().getPropertyInfo(hosts.get(0), options))
                                 .filter(option -> FIXED.keySet().stream()

@@ -110,6 +110,13 @@ final class SqlText {
                 || (verb.equals("SET") && text.toUpperCase(Locale.ROOT).contains("AUTOCOMMIT"));
     }
 
+    /** Whether it has ON DUPLICATE KEY UPDATE. */
+    boolean isUpsert() {
+        List<Token> all = verb.equals("INSERT") ? tokens() : List.of();
+        return IntStream.range(1, all.size())
+                .anyMatch(i -> all.get(i - 1).is("KEY") && all.get(i).is("UPDATE"));
+    }
+
     boolean isScript() {
         return !statements.contains(this);
     }

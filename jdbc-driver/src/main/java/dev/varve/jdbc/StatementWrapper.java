@@ -27,7 +27,7 @@ class StatementWrapper extends Wrapper<Statement> {
 
     /** One entry of a batch. */
     interface Entry {
-        long execute() throws SQLException;
+        long execute(GeneratedKeys keys) throws SQLException;
     }
 
     final ConnectionWrapper owner;
@@ -47,6 +47,10 @@ class StatementWrapper extends Wrapper<Statement> {
     private volatile boolean executing;
     private @Nullable StreamedResult streamed;
     private @Nullable ResultWrapper held;
+
+    /** Null unless a batch ran last, and has keys to give. */
+    private @Nullable GeneratedKeys batchKeys;
+
     private boolean closesOnCompletion;
     private boolean closed;
 
@@ -118,7 +122,11 @@ class StatementWrapper extends Wrapper<Statement> {
             }
             case "addBatch" -> {
                 SqlText sql = read(call.required(0, String.class));
-                batch.add(() -> (Long) execute(sql, null, statement -> statement.executeLargeUpdate(sql.text())));
+                batch.add(keys -> (Long) execute(sql, null, statement -> {
+                    long count = statement.executeLargeUpdate(sql.text(), Statement.RETURN_GENERATED_KEYS);
+                    keys.add(statement, sql.isUpsert());
+                    return count;
+                }));
             }
             case "clearBatch" -> clearBatch();
             case "executeBatch" -> {
@@ -128,6 +136,11 @@ class StatementWrapper extends Wrapper<Statement> {
             }
             case "executeLargeBatch" -> {
                 return executeAndClearBatch();
+            }
+            case "getGeneratedKeys" -> {
+                GeneratedKeys keys = batchKeys;
+                ResultSet rows = link.local(on -> keys == null ? target(on).getGeneratedKeys() : keys.read(on));
+                return new ResultWrapper(rows, link, this).proxy();
             }
             case "getConnection" -> {
                 return owner.proxy();
@@ -152,7 +165,7 @@ class StatementWrapper extends Wrapper<Statement> {
                     settings.remove(call.target());
                     settings.put(call.target(), call);
                 }
-                return answer instanceof ResultSet keys ? new ResultWrapper(keys, link, this).proxy() : answer;
+                return answer;
             }
         }
         return null;
@@ -161,6 +174,7 @@ class StatementWrapper extends Wrapper<Statement> {
     /** {@code firstParameter} is the file's name in {@code LOAD DATA LOCAL INFILE ?}. */
     final Object execute(SqlText sql, @Nullable Object firstParameter, Run run) throws SQLException {
         leaveResult(false);
+        batchKeys = null;
         executing = true;
         try {
             return send(sql, firstParameter, run);
@@ -291,23 +305,30 @@ class StatementWrapper extends Wrapper<Statement> {
     }
 
     private long[] executeAndClearBatch() throws SQLException {
+        GeneratedKeys keys = new GeneratedKeys();
         try {
             leaveResult(false);
             executing = true;
-            return executeBatch();
+            return executeBatch(keys);
         } finally {
             executing = false;
+            batchKeys = returnsKeys() ? keys : null;
             clearBatch();
         }
     }
 
+    /** Whether {@code getGeneratedKeys} may follow a batch. */
+    boolean returnsKeys() {
+        return true;
+    }
+
     /** One entry at a time, so that each write has its own id. Errors are treated as Connector/J treats them. */
-    long[] executeBatch() throws SQLException {
+    long[] executeBatch(GeneratedKeys keys) throws SQLException {
         long[] counts = new long[batch.size()];
         SQLException last = null;
         for (int i = 0; i < counts.length; i++) {
             try {
-                counts[i] = batch.get(i).execute();
+                counts[i] = batch.get(i).execute(keys);
             } catch (SQLException failure) {
                 if (!goesOnAfter(failure)) {
                     throw Errors.ofBatch(failure, Arrays.copyOf(counts, i));

@@ -16,14 +16,18 @@ import java.util.Set;
  * @param type as SHOW COLUMNS gives it
  * @param loadable those literals, besides NULL and ordinary text
  */
-record TableColumn(String name, String type, Set<Literal> loadable) {
+record TableColumn(String name, String type, Set<Literal> loadable, boolean autoIncrement) {
     /** {@code table} is SQL. Unlike a query, SHOW COLUMNS is open to an account that may only insert. */
     static List<TableColumn> read(Statement statement, String table) throws SQLException {
         List<TableColumn> columns = new ArrayList<>();
         try (ResultSet rows = statement.executeQuery("SHOW COLUMNS FROM " + table + Loader.NO_LIMIT)) {
             while (rows.next()) {
                 String type = rows.getString(2);
-                columns.add(new TableColumn(rows.getString(1), type, loadable(type)));
+                columns.add(new TableColumn(
+                        rows.getString(1),
+                        type,
+                        loadable(type),
+                        rows.getString("Extra").contains("auto_increment")));
             }
         }
         return columns;

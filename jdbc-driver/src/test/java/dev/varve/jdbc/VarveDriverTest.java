@@ -47,6 +47,7 @@ class VarveDriverTest {
     @CsvSource({
         "reconnectTimeout=soon, reconnectTimeout",
         "reconnectTimeout=-1, reconnectTimeout",
+        "reportAsMySql=maybe, reportAsMySql",
         "password=secret%, malformed"
     })
     void refusesABadOption(String option, String named) {

@@ -16,6 +16,7 @@
     <flink.tests>**/FlinkIT.java</flink.tests>
     <spark.tests>**/SparkIT.java</spark.tests>
     <browser.tests>**/it/console/*.java</browser.tests>
+    <spring.tests>**/it/spring/*.java</spring.tests>
   </properties>
 
   <dependencies>
@@ -65,6 +66,7 @@
             <testExclude>${flink.tests}</testExclude>
             <testExclude>${spark.tests}</testExclude>
             <testExclude>${browser.tests}</testExclude>
+            <testExclude>${spring.tests}</testExclude>
           </testExcludes>
         </configuration>
       </plugin>
@@ -125,14 +127,39 @@
       </build>
     </profile>
     <profile>
-      <!-- Flink, Spark and Selenium are large downloads, so only this profile compiles their tests. -->
+      <!-- Flink, Spark, Selenium and Spring Boot are large downloads, so only this profile compiles their tests. -->
       <id>programs</id>
       <properties>
         <flink.tests>none</flink.tests>
         <spark.tests>none</spark.tests>
         <browser.tests>none</browser.tests>
+        <spring.tests>none</spring.tests>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-data-jpa</artifactId>
+          <version>3.5.16</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-logging</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.mybatis.spring.boot</groupId>
+          <artifactId>mybatis-spring-boot-starter</artifactId>
+          <version>3.0.5</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <dependency>
           <groupId>org.seleniumhq.selenium</groupId>
           <artifactId>selenium-chrome-driver</artifactId>

@@ -33,19 +33,34 @@ public record ColumnType(Kind kind, int scale, String sql) {
         }
     }
 
+    /** As SHOW COLUMNS gives it. In a file, an ENUM is text and a BIT is a number. */
+    public static ColumnType shown(String text) {
+        if (text.startsWith("enum(")) {
+            return TEXT;
+        }
+        return text.matches("bit\\(\\d+\\)")
+                ? new ColumnType(Kind.BOOLEAN, 0, text.toUpperCase(Locale.ROOT))
+                : parse(text);
+    }
+
+    public boolean isBit() {
+        return sql.startsWith("BIT(");
+    }
+
     public static ColumnType parse(String text) {
         String sql = text.strip().toUpperCase(Locale.ROOT);
         Matcher parts = SPELLING.matcher(sql);
         Kind kind =
                 switch (parts.matches() ? parts.group(1) : "") {
                     case "BOOLEAN", "BOOL", "TINYINT" -> Kind.BOOLEAN;
-                    case "SMALLINT", "MEDIUMINT", "INT", "INTEGER", "BIGINT", "LARGEINT", "DECIMAL" -> Kind.EXACT;
+                    case "SMALLINT", "MEDIUMINT", "INT", "INTEGER", "BIGINT", "LARGEINT", "DECIMAL", "YEAR" ->
+                        Kind.EXACT;
                     case "FLOAT", "DOUBLE" -> Kind.REAL;
                     case "DATE" -> Kind.DATE;
                     case "DATETIME", "TIMESTAMP" -> Kind.DATETIME;
                     case "TIME" -> Kind.TIME;
-                    case "CHAR", "VARCHAR", "TEXT", "STRING" -> Kind.TEXT;
-                    case "VARBINARY", "BLOB" -> Kind.BINARY;
+                    case "CHAR", "VARCHAR", "TEXT", "STRING", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT" -> Kind.TEXT;
+                    case "BINARY", "VARBINARY", "BLOB", "TINYBLOB", "MEDIUMBLOB", "LONGBLOB" -> Kind.BINARY;
                     case "JSON" -> Kind.JSON;
                     default ->
                         throw new Failure(Failure.quote(text)

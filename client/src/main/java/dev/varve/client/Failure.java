@@ -52,6 +52,13 @@ public final class Failure extends RuntimeException {
         return Objects.toString(failure.getMessage(), failure.toString());
     }
 
+    /** What is at the bottom of a failure to connect. */
+    public static String rootCause(Throwable failure) {
+        return failure.getCause() == null
+                ? Objects.toString(failure.getMessage(), failure.toString())
+                : rootCause(failure.getCause());
+    }
+
     public static boolean isLostConnection(SQLException failure) {
         return Objects.toString(failure.getSQLState(), "").startsWith("08");
     }

@@ -36,13 +36,30 @@ public final class Progress implements AutoCloseable {
     }
 
     public void row(Path file) {
-        if (++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - last >= interval) {
-            last = System.nanoTime();
-            String line = Failure.printable(verb + " " + file + ": " + count(rows, "row") + " so far");
-            out.print(terminal ? CLEAR_LINE + line : line + System.lineSeparator());
-            out.flush();
-            shown = true;
+        if (isDue()) {
+            show(file + ": " + count(rows, "row") + " so far");
         }
+    }
+
+    /** {@code earlier} rows were done before this count began. {@code expected} is an estimate of all. */
+    public void row(String table, long earlier, long expected) {
+        if (isDue()) {
+            long done = earlier + rows;
+            show(table + ": " + count(done, "row")
+                    + (done < expected ? String.format(Locale.ROOT, " of about %,d", expected) : " so far"));
+        }
+    }
+
+    private boolean isDue() {
+        return ++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - last >= interval;
+    }
+
+    private void show(String state) {
+        last = System.nanoTime();
+        String line = Failure.printable(verb + " " + state);
+        out.print(terminal ? CLEAR_LINE + line : line + System.lineSeparator());
+        out.flush();
+        shown = true;
     }
 
     @Override

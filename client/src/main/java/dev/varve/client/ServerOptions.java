@@ -74,6 +74,7 @@ public final class ServerOptions {
                 Map.entry(PropertyKey.emulateUnsupportedPstmts, "false"),
                 Map.entry(PropertyKey.processEscapeCodesForPrepStmts, "false"),
                 Map.entry(PropertyKey.jdbcCompliantTruncation, "false"),
+                Map.entry(PropertyKey.yearIsDateType, "false"),
                 Map.entry(PropertyKey.tinyInt1isBit, "false")));
         change.accept(properties);
         Properties options = new Properties();
@@ -83,12 +84,9 @@ public final class ServerOptions {
             return new NonRegisteringDriver().connect("jdbc:mysql://" + address + "/", options);
         } catch (SQLException failure) {
             if (Failure.isLostConnection(failure)) {
-                Throwable cause = failure;
-                while (cause.getCause() != null) {
-                    cause = cause.getCause();
-                }
+
                 throw new Failure(
-                        "Cannot connect to " + address + " (" + cause.getMessage()
+                        "Cannot connect to " + address + " (" + Failure.rootCause(failure)
                                 + "); start the server with varve serve, or give --host and --port",
                         failure);
             } else if ("28000".equals(failure.getSQLState())) {

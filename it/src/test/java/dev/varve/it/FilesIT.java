@@ -10,8 +10,6 @@ import dev.varve.client.load.LoadCommand;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -20,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,7 +32,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import picocli.CommandLine;
 
 /** {@code varve load} and {@code varve export}. To save starting a JVM for each, most tests run the commands in this one. */
 class FilesIT {
@@ -458,16 +456,29 @@ class FilesIT {
                         .toArray(String[]::new));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"csv", "jsonl", "parquet"})
+    void theTypesOfMySqlSchemasLoadBackEqual(String format) throws Exception {
+        sql.run(
+                "CREATE TABLE f.source (id INT AUTO_INCREMENT PRIMARY KEY, state ENUM('b', 'a(,)', '1'), born YEAR, flag BIT(1) DEFAULT b'1',"
+                        + " mask BIT(64), note LONGTEXT, fixed BINARY(2), lob TINYBLOB)",
+                "INSERT INTO f.source VALUES (1, 'a(,)', 1984, 1, 18446744073709551615, 'x', 'a', x'00ff'), (2, '1', 0, 0, 49, '', '', ''),"
+                        + " (3, NULL, NULL, NULL, NULL, NULL, NULL, NULL)",
+                "CREATE TABLE f.t LIKE f.source");
+        String file = folder.resolve("rows." + format).toString();
+        export("--table", "f.source", "--to", file).succeeded();
+        run(new LoadCommand(), "--table", "f.t", file).succeeded();
+        String values = "SELECT id, state, born + 0, flag + 0, mask + 0, note, HEX(fixed), HEX(lob) FROM f.";
+        assertThat(sql.rows(values + "t ORDER BY id")).hasSize(3).isEqualTo(sql.rows(values + "source ORDER BY id"));
+    }
+
     private static Program export(String... arguments) {
         return run(new ExportCommand(), arguments);
     }
 
-    private static Program run(Object command, String... arguments) {
+    private static Program run(Callable<Integer> command, String... arguments) {
         List<String> all = new ArrayList<>(List.of("--port", "" + server.port()));
         all.addAll(List.of(arguments));
-        StringWriter output = new StringWriter();
-        PrintWriter writer = new PrintWriter(output, true);
-        int exitCode = new CommandLine(command).setOut(writer).setErr(writer).execute(all.toArray(String[]::new));
-        return new Program(exitCode, output.toString());
+        return Program.run(command, all);
     }
 }

@@ -55,6 +55,10 @@ public record MySqlProcess(Process process, int port) implements AutoCloseable {
         return server;
     }
 
+    ProcessBuilder client(String program, String... options) {
+        return Program.client(program, port, options);
+    }
+
     private static ProcessBuilder with(List<String> command, String... options) {
         return new ProcessBuilder(
                 Stream.concat(command.stream(), Stream.of(options)).toList());

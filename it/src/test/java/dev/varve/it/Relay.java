@@ -65,8 +65,12 @@ final class Relay implements AutoCloseable {
         threads.execute(this::accept);
     }
 
+    int port() {
+        return listener.getLocalPort();
+    }
+
     String host() {
-        return "127.0.0.1:" + listener.getLocalPort();
+        return "127.0.0.1:" + port();
     }
 
     /** For the given hosts, with the options that keep the traffic readable. */

@@ -39,10 +39,7 @@ public record VarveProcess(Launched process, int port, int httpPort) implements 
 
     /** One of MySQL's or MariaDB's command-line programs, as root on this server. */
     ProcessBuilder client(String program, String... options) {
-        ProcessBuilder builder =
-                new ProcessBuilder(program, "--no-defaults", "-h", "127.0.0.1", "-P", "" + port, "-u", "root");
-        builder.command().addAll(List.of(options));
-        return builder;
+        return Program.client(program, port, options);
     }
 
     public String output() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.client.ColumnType;
 import dev.varve.client.Failure;
 import dev.varve.client.read.Row;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.ResultSet;
@@ -20,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A column of the exported result, whose values it reads from the binary protocol as text that loses nothing. */
-record ResultColumn(int index, String name, ColumnType type) {
+record ResultColumn(int index, String name, ColumnType type, boolean isBit) {
     private static final int WIDEST_DECIMAL = 38;
 
     static List<ResultColumn> of(ResultSetMetaData result) throws SQLException {
@@ -33,7 +34,11 @@ record ResultColumn(int index, String name, ColumnType type) {
             } else if (!keys.add(Row.key(name))) {
                 throw new Failure("The result has two columns named " + Failure.quote(name) + "; rename one with AS");
             }
-            columns.add(new ResultColumn(i, name, ColumnType.parse(type(result, i))));
+            columns.add(new ResultColumn(
+                    i,
+                    name,
+                    ColumnType.parse(type(result, i)),
+                    result.getColumnTypeName(i).equals("BIT")));
         }
         return columns;
     }
@@ -43,6 +48,8 @@ record ResultColumn(int index, String name, ColumnType type) {
         int precision = result.getPrecision(i);
         return switch (name.replace(" UNSIGNED", "")) {
             case "TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT", "FLOAT", "DOUBLE", "DATE", "JSON" -> name;
+            case "YEAR" -> "SMALLINT";
+            case "BIT" -> "BIGINT UNSIGNED";
             case "DECIMAL" ->
                 precision > WIDEST_DECIMAL && result.getScale(i) == 0
                         ? "LARGEINT"
@@ -64,6 +71,8 @@ record ResultColumn(int index, String name, ColumnType type) {
         byte[] raw = row.getBytes(index);
         if (raw == null) {
             return null;
+        } else if (isBit) {
+            return new BigInteger(1, raw).toString();
         }
         return switch (type.kind()) {
             case TEXT, JSON -> new String(raw, UTF_8);

@@ -3,6 +3,7 @@ package dev.varve.client.load;
 import dev.varve.client.Failure;
 import dev.varve.client.Progress;
 import dev.varve.client.ServerOptions;
+import dev.varve.client.Session;
 import dev.varve.client.TableName;
 import dev.varve.client.read.InputFile;
 import dev.varve.client.read.ReadOptions;
@@ -67,7 +68,7 @@ public final class LoadCommand implements Callable<Integer> {
             newTable.check();
             List<InputFile> files = new ArrayList<>();
             try (Connection connection = server.connect()) {
-                TargetTable target = new TargetTable(connection, name);
+                TargetTable target = new TargetTable(new Session(connection), name);
                 List<TargetColumn> columns = target.columns();
                 if (columns.isEmpty() && !newTable.wanted) {
                     throw new Failure("There is no table " + name + "; --create makes it from the files");
@@ -108,7 +109,7 @@ public final class LoadCommand implements Callable<Integer> {
         } catch (Failure | SQLException failure) {
             // The load may have had to abort its connection.
             try (Connection connection = server.connect()) {
-                new TargetTable(connection, target.name()).dropIfEmpty();
+                new TargetTable(new Session(connection), target.name()).dropIfEmpty();
             } catch (Failure | SQLException kept) {
                 note("The new table " + target.name() + " stays: " + Failure.reason(kept));
             }

@@ -1,13 +1,13 @@
 package dev.varve.client.load;
 
 import dev.varve.client.Failure;
+import dev.varve.client.LoadLine;
 import dev.varve.client.read.BadValue;
 import dev.varve.client.read.Cell;
 import dev.varve.client.read.InputFile;
 import dev.varve.client.read.Row;
 import dev.varve.client.read.Spelling;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +28,7 @@ final class LoadLines implements AutoCloseable {
     private int[] unnamed = new int[0];
     private List<Spelling> spellings = List.of();
     private long rows;
-    private byte[] buffer = new byte[1024];
-    private int length;
+    private final LoadLine line = new LoadLine();
 
     /**
      * Where a row is, and why it has no line, if it has none.
@@ -71,13 +70,13 @@ final class LoadLines implements AutoCloseable {
             row = pass.next();
         }
         InputFile file = files.get(fileNumber);
-        length = 0;
+        line.clear();
         return new Origin(++rows, file, row.line(), row.fault() != null ? row.fault() : write(row, file));
     }
 
     /** The line of a row that has no fault. It lasts until the next move. */
     ByteBuffer line() {
-        return ByteBuffer.wrap(buffer, 0, length);
+        return line.bytes();
     }
 
     private @Nullable String write(Row row, InputFile file) {
@@ -110,9 +109,7 @@ final class LoadLines implements AutoCloseable {
                         + ", whose binary default applies only if no row names it";
             }
             try {
-                append(
-                        column.encode(cell, spellings.get(i), tolerance.rounds),
-                        i + 1 == positions.length ? '\n' : '\t');
+                line.add(column.encode(cell, spellings.get(i), tolerance.rounds), i + 1 == positions.length);
             } catch (BadValue bad) {
                 String fault = bad.describe(column.name(), cell.text());
                 if (bad.isAmbiguous()) {
@@ -122,34 +119,6 @@ final class LoadLines implements AutoCloseable {
             }
         }
         return null;
-    }
-
-    private void append(byte @Nullable [] value, char end) {
-        int needed = length + 2 * (value == null ? 1 : value.length) + 2;
-        if (needed > buffer.length) {
-            buffer = Arrays.copyOf(buffer, Math.max(needed, 2 * buffer.length));
-        }
-        if (value == null) {
-            escape('N');
-        } else {
-            for (byte b : value) {
-                switch (b) {
-                    case '\t' -> escape('t');
-                    case '\n' -> escape('n');
-                    case '\r' -> escape('r');
-                    case 0 -> escape('0');
-                    // At the very start the server would skip the bytes of a byte-order mark.
-                    case '\\', (byte) 0xEF -> escape(b);
-                    default -> buffer[length++] = b;
-                }
-            }
-        }
-        buffer[length++] = (byte) end;
-    }
-
-    private void escape(int code) {
-        buffer[length++] = '\\';
-        buffer[length++] = (byte) code;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.varve.client.load;
 
 import dev.varve.client.ColumnType;
 import dev.varve.client.Failure;
+import dev.varve.client.Partitioning;
 import dev.varve.client.Progress;
 import dev.varve.client.TableName;
 import dev.varve.client.read.InputFile;
@@ -10,19 +11,15 @@ import dev.varve.client.read.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code --create}, and the CREATE TABLE that they and the files lead to. */
 final class NewTable {
-    private static final Pattern PARTITIONING =
-            Pattern.compile("(?is)(.+):(year|quarter|month|week|day|hour|minute|second)");
+
     private static final Set<String> PARTS_OF_A_DAY = Set.of("hour", "minute", "second");
     private static final int MOST_COLUMNS = 4096;
 
@@ -44,8 +41,6 @@ final class NewTable {
             description = "The type of a column of the new table. May be repeated.")
     private @Nullable Map<String, String> types;
 
-    private record Partitioning(String column, String unit) {}
-
     /** Fails for options that make no sense, before any file is read. */
     void check() {
         if (!wanted && (partitionBy != null || types != null)) {
@@ -56,16 +51,7 @@ final class NewTable {
     }
 
     private @Nullable Partitioning partitioning() {
-        if (partitionBy == null) {
-            return null;
-        }
-        Matcher parts = PARTITIONING.matcher(partitionBy);
-        if (!parts.matches()) {
-            throw new Failure(
-                    "--partition-by must be COLUMN:UNIT, with year, quarter, month, week, day, hour, minute or second, not "
-                            + Failure.quote(partitionBy));
-        }
-        return new Partitioning(parts.group(1), parts.group(2).toLowerCase(Locale.ROOT));
+        return partitionBy == null ? null : Partitioning.parse(partitionBy);
     }
 
     private Map<String, ColumnType> chosenTypes() {
@@ -95,8 +81,7 @@ final class NewTable {
                     type.kind() == ColumnType.Kind.DATE && PARTS_OF_A_DAY.contains(partitioning.unit())
                             ? ColumnType.parse("DATETIME")
                             : type);
-            clause = " PARTITION BY date_trunc('" + partitioning.unit() + "', " + TableName.identifier(column.name())
-                    + ")";
+            clause = " " + partitioning.clause(column.name());
         }
         return guesses.values().stream()
                         .map(guess -> TableName.identifier(guess.name()) + " "

@@ -8,6 +8,8 @@ import dev.varve.client.read.Cell;
 import dev.varve.client.read.Dates;
 import dev.varve.client.read.Spelling;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -25,6 +27,7 @@ record TargetColumn(
         boolean nullable,
         @Nullable Cell absent,
         boolean inKey) {
+    private static final BigDecimal MOST_BITS = new BigDecimal(Long.toUnsignedString(-1));
     private static final Pattern HEX = Pattern.compile("0x(?:\\p{XDigit}{2})*+");
     private static final Pattern TIME_FRACTION = Pattern.compile("\\.(\\d*[1-9])0*$");
 
@@ -56,7 +59,22 @@ record TargetColumn(
                     case DATETIME -> dateTime(spelling.moment(cell), round);
                     case TIME -> time(Dates.clock(cell.text().strip()), round);
                 };
-        return text.getBytes(UTF_8);
+        if (type.isBit()) {
+            return bits(text);
+        }
+        // The server reads the text 0 as the year 2000.
+        return (type.sql().equals("YEAR") && text.equals("0") ? "0000" : text).getBytes(UTF_8);
+    }
+
+    /** The server reads a BIT as bytes. */
+    private static byte[] bits(String number) throws BadValue {
+        BigDecimal value = new BigDecimal(number);
+        if (value.signum() < 0 || value.compareTo(MOST_BITS) > 0 || value.scale() > Long.SIZE) {
+            throw new BadValue("is out of the range of a BIT");
+        }
+        return ByteBuffer.allocate(Long.BYTES)
+                .putLong(value.setScale(0, RoundingMode.HALF_UP).longValue())
+                .array();
     }
 
     /** A JSON escape can spell half a character, which UTF-8 would turn into a question mark. */

@@ -3,10 +3,10 @@ package dev.varve.client.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.client.ColumnType;
+import dev.varve.client.Session;
 import dev.varve.client.TableName;
 import dev.varve.client.read.Cell;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,23 +18,23 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The table that is loaded, as the server describes it. */
-record TargetTable(Connection connection, TableName name) {
+record TargetTable(Session session, TableName name) {
     private static final Set<Integer> NO_SUCH_DATABASE_OR_TABLE = Set.of(1049, 1146);
 
     /** None if there is no such table. */
     List<TargetColumn> columns() throws SQLException {
-        String now = strings("SELECT CAST(NOW(6) AS CHAR)").get(0);
+        String now = session.strings("SELECT CAST(NOW(6) AS CHAR)").get(0);
         // A bare DATETIME may keep microseconds, which SHOW COLUMNS does not tell.
-        List<String> keepMicros = strings(
+        List<String> keepMicros = session.strings(
                 "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?"
                         + " AND data_type = 'datetime' AND datetime_precision = 6",
                 name.database(),
                 name.table());
         List<TargetColumn> columns = new ArrayList<>();
-        try (Statement statement = statement();
+        try (Statement statement = session.statement();
                 ResultSet rows = statement.executeQuery("SHOW COLUMNS FROM " + name.sql())) {
             while (rows.next()) {
-                ColumnType type = ColumnType.parse(
+                ColumnType type = ColumnType.shown(
                         keepMicros.contains(rows.getString("Field")) ? "DATETIME(6)" : rows.getString("Type"));
                 String given = rows.getString("Default");
                 if (rows.getString("Extra").contains("DEFAULT_GENERATED")) {
@@ -61,7 +61,9 @@ record TargetTable(Connection connection, TableName name) {
 
     /** The server shows a binary default as text, with a replacement character for bytes that are none. */
     private static @Nullable Cell defaultCell(ColumnType type, String shown) {
-        if (type.kind() == ColumnType.Kind.BINARY) {
+        if (type.isBit()) {
+            return new Cell(Cell.Kind.NUMBER, new BigInteger(shown.replaceAll("[b']", ""), 2).toString());
+        } else if (type.kind() == ColumnType.Kind.BINARY) {
             return shown.contains("\uFFFD")
                     ? null
                     : new Cell(Cell.Kind.BYTES, HexFormat.of().formatHex(shown.getBytes(UTF_8)));
@@ -70,7 +72,7 @@ record TargetTable(Connection connection, TableName name) {
     }
 
     Set<String> partitions() throws SQLException {
-        return new HashSet<>(strings(
+        return new HashSet<>(session.strings(
                 "SELECT partition_name FROM information_schema.partitions WHERE table_schema = ? AND table_name = ? AND partition_name IS NOT NULL",
                 name.database(),
                 name.table()));
@@ -78,45 +80,14 @@ record TargetTable(Connection connection, TableName name) {
 
     /** Makes the database too, if it is missing. */
     void create(String definition) throws SQLException {
-        if (strings("SELECT schema_name FROM information_schema.schemata WHERE schema_name = ?", name.database())
-                .isEmpty()) {
-            run("CREATE DATABASE IF NOT EXISTS " + TableName.identifier(name.database()));
-        }
-        run(definition);
+        session.createDatabaseIfMissing(name.database());
+        session.run(definition);
     }
 
     /** Takes back a table that was made for a load that failed, unless someone has written to it. */
     void dropIfEmpty() throws SQLException {
-        if (strings("SELECT 1 FROM " + name.sql() + " LIMIT 1").isEmpty()) {
-            run("DROP TABLE " + name.sql());
-        }
-    }
-
-    /** One that leaves braces in names alone. */
-    Statement statement() throws SQLException {
-        Statement statement = connection.createStatement();
-        statement.setEscapeProcessing(false);
-        return statement;
-    }
-
-    private void run(String sql) throws SQLException {
-        try (Statement statement = statement()) {
-            statement.execute(sql);
-        }
-    }
-
-    private List<String> strings(String query, String... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(query)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setString(i + 1, parameters[i]);
-            }
-            List<String> values = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    values.add(rows.getString(1));
-                }
-            }
-            return values;
+        if (session.strings("SELECT 1 FROM " + name.sql() + " LIMIT 1").isEmpty()) {
+            session.run("DROP TABLE " + name.sql());
         }
     }
 }

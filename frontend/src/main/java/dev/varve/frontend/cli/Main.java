@@ -3,6 +3,7 @@ package dev.varve.frontend.cli;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.client.export.ExportCommand;
+import dev.varve.client.importing.ImportCommand;
 import dev.varve.client.load.LoadCommand;
 import dev.varve.client.shell.SqlCommand;
 import dev.varve.frontend.Version;
@@ -19,6 +20,7 @@ import picocli.CommandLine.Command;
             SqlCommand.class,
             LoadCommand.class,
             ExportCommand.class,
+            ImportCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             CheckCommand.class

@@ -1,0 +1,145 @@
+package dev.varve.client.importing;
+
+import dev.varve.client.Failure;
+import dev.varve.client.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Reads from MySQL what there is to copy, and notes what an import leaves behind. */
+final class Survey {
+    private final Source source;
+    private final Choices choices;
+    private final Findings findings;
+
+    private record Listed(String name, boolean isView, String engine, String collation, long expectedRows) {}
+
+    Survey(Source source, Choices choices, Findings findings) {
+        this.source = source;
+        this.choices = choices;
+        this.findings = findings;
+    }
+
+    Plan plan() {
+        Map<String, Listed> all = new TreeMap<>();
+        for (List<String> row :
+                source.rows("SELECT table_name, table_type, engine, table_collation, IFNULL(table_rows, 0)"
+                        + " FROM information_schema.tables WHERE table_schema = DATABASE()")) {
+            all.put(
+                    row.get(0),
+                    new Listed(
+                            row.get(0), row.get(1).equals("VIEW"), row.get(2), row.get(3), Long.parseLong(row.get(4))));
+        }
+        if (all.isEmpty()) {
+            throw new Failure("MySQL's " + source.database() + " has no table that this account can see");
+        }
+        List<String> chosen = choices.choose(List.copyOf(all.keySet()), source.database());
+        List<SourceTable> tables = new ArrayList<>();
+        List<SourceView> views = new ArrayList<>();
+        for (Listed listed : all.values()) {
+            if (!chosen.contains(listed.name())) {
+                continue;
+            }
+            try {
+                String shown = show(listed);
+                if (listed.isView()) {
+                    views.add(SourceView.of(listed.name(), shown, source.database(), all.keySet()));
+                } else {
+                    tables.add(table(listed, shown));
+                }
+            } catch (SQLException failure) {
+                if (Failure.isLostConnection(failure)) {
+                    throw Source.failed(failure);
+                }
+                findings.refuse(listed.name(), "MySQL: " + Failure.reason(failure));
+            }
+            source.unlockTables();
+        }
+        noteCode(chosen);
+        return new Plan(tables, views);
+    }
+
+    private String show(Listed listed) throws SQLException {
+        String name = TableName.identifier(listed.name());
+        if (!listed.isView()) {
+            // Fails for an account that may read only some of the columns, and holds off ALTER TABLE.
+            source.session().rows("SELECT * FROM " + name + " LIMIT 0");
+        }
+        return source.session()
+                .rows("SHOW CREATE " + (listed.isView() ? "VIEW " : "TABLE ") + name)
+                .get(0)
+                .get(1);
+    }
+
+    private SourceTable table(Listed listed, String shown) {
+        String name = listed.name();
+        List<SourceColumn> columns = source
+                .rows(
+                        "SELECT column_name, data_type, character_set_name, collation_name, is_nullable"
+                                + " FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position",
+                        name)
+                .stream()
+                .map(row -> new SourceColumn(
+                        row.get(0),
+                        row.get(1),
+                        row.get(2),
+                        row.get(3),
+                        row.get(4).equals("YES")))
+                .toList();
+        if (!listed.engine().equals("InnoDB")) {
+            findings.note(
+                    name,
+                    "its engine, " + listed.engine()
+                            + ", has no snapshots, so it is read as it is when its turn comes");
+        }
+        return new SourceTable(
+                name,
+                columns,
+                columns.stream()
+                        // A load gives a BIT column bytes, and any other a number.
+                        .map(column -> column.isBit() && !choices.types(name).containsKey(column.name())
+                                ? column.sql()
+                                : column.value(choices.zeroDatesAsNull))
+                        .toList(),
+                ChunkKey.of(source, name, columns),
+                new Translation(name, columns, listed.collation(), choices, findings)
+                        .of(shown, mustHoldNull(name, columns)),
+                listed.expectedRows());
+    }
+
+    private Set<SourceColumn> mustHoldNull(String table, List<SourceColumn> columns) {
+        List<SourceColumn> dates = columns.stream()
+                .filter(column -> column.holdsDates() && !column.nullable())
+                .toList();
+        if (!choices.zeroDatesAsNull || dates.isEmpty()) {
+            return Set.of();
+        }
+        List<String> found = source.rows(dates.stream()
+                        .map(column -> "MAX(" + column.isZeroDate() + ")")
+                        .collect(Collectors.joining(", ", "SELECT ", " FROM " + TableName.identifier(table))))
+                .get(0);
+        return dates.stream()
+                .filter(column -> found.get(dates.indexOf(column)).equals("1"))
+                .collect(Collectors.toSet());
+    }
+
+    private void noteCode(List<String> chosen) {
+        for (List<String> row : source.rows("SELECT event_object_table, trigger_name FROM information_schema.triggers"
+                + " WHERE trigger_schema = DATABASE() ORDER BY 1, 2")) {
+            if (chosen.contains(row.get(0))) {
+                findings.note(row.get(0), "the trigger " + row.get(1) + " is left out");
+            }
+        }
+        for (String query : List.of(
+                "SELECT LOWER(routine_type), routine_name FROM information_schema.routines WHERE routine_schema = DATABASE() ORDER BY 1, 2",
+                "SELECT 'event', event_name FROM information_schema.events WHERE event_schema = DATABASE() ORDER BY 2")) {
+            source.rows(query)
+                    .forEach(row ->
+                            findings.note(source.database(), "the " + row.get(0) + " " + row.get(1) + " is left out"));
+        }
+    }
+}

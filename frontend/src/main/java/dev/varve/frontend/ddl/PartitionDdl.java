@@ -4,8 +4,11 @@ import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Dropped;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.partition.PartitionAdder;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partition;
@@ -14,11 +17,13 @@ import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.TableName;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Adds, drops, empties and recovers partitions. Each statement is one commit. */
-public record PartitionDdl(Catalog catalog, Settings settings, StatementContext context) {
+public record PartitionDdl(
+        Catalog catalog, Loads loads, Settings settings, StatementContext context, TableLocks.Asker asker) {
     public void add(Ddl.AddPartitions statement) {
         change("ADD PARTITION", statement.table(), (editor, table) -> statement
                 .partitions()
@@ -32,7 +37,7 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
     }
 
     public void replace(Repair.ReplacePartitions statement) {
-        change("REPLACE PARTITION", statement.table(), (editor, table) -> new PartitionReplacement(
+        bringRows("REPLACE PARTITION", statement.table(), (editor, table) -> new PartitionReplacement(
                         statement, editor, table, settings)
                 .apply());
     }
@@ -84,7 +89,7 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
     }
 
     public void recover(Ddl.RecoverPartition statement) {
-        change("RECOVER PARTITION", statement.table(), (editor, table) -> {
+        bringRows("RECOVER PARTITION", statement.table(), (editor, table) -> {
             Dropped.OfPartition dropped = editor.state()
                     .latestDropped(
                             Dropped.OfPartition.class,
@@ -103,5 +108,24 @@ public record PartitionDdl(Catalog catalog, Settings settings, StatementContext 
     private void change(String verb, TableName name, BiConsumer<CatalogEditor, Table> change) {
         Table table = context.writableTable(name);
         catalog.change(context.cause(verb), editor -> change.accept(editor, editor.current(table)));
+    }
+
+    /** A UNIQUE key may span partitions, and then has to be checked again. */
+    private void bringRows(String verb, TableName name, BiConsumer<CatalogEditor, Table> change) {
+        Table table = context.writableTable(name);
+        if (table.definition().uniqueKeys().stream()
+                .allMatch(key -> key.primary()
+                        && table.schema()
+                                .exactKeyColumns()
+                                .containsAll(table.schema().partitionColumns()))) {
+            change(verb, name, change);
+        } else {
+            loads.commit(
+                    List.of(new Pending.Arrival(table, editor -> {
+                        editor.because(context.cause(verb));
+                        change.accept(editor, editor.current(table));
+                    })),
+                    asker);
+        }
     }
 }

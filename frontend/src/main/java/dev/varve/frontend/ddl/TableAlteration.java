@@ -1,6 +1,7 @@
 package dev.varve.frontend.ddl;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
@@ -30,6 +31,8 @@ import java.util.stream.Collectors;
  * read under a definition that it was not checked against.
  */
 public record TableAlteration(Ddl.AlterTable statement, Services services, TableLocks.Asker asker) {
+    private static final int ATTEMPTS = 3;
+
     /**
      * Returns the number of rows copied.
      *
@@ -50,7 +53,16 @@ public record TableAlteration(Ddl.AlterTable statement, Services services, Table
                 .locks()
                 .acquire(asker, List.of(new TableLocks.Lock(table.id(), TableLocks.Mode.EXCLUSIVE)));
         try (alone) {
-            return rewrite(table, newest.get(), inTurn);
+            // Retention takes no lock, so a partition may go while it is copied.
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return rewrite(table, newest.get(), inTurn);
+                } catch (VarveException failure) {
+                    if (failure.code() != ErrorCode.CONFLICT || attempt == ATTEMPTS) {
+                        throw failure;
+                    }
+                }
+            }
         }
     }
 

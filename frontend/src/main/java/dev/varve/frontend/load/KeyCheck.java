@@ -8,6 +8,7 @@ import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.config.Settings;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.ArrayList;
@@ -64,6 +65,18 @@ final class KeyCheck {
             } else if (pending instanceof Pending.Prepared prepared) {
                 partitions.addAll(PreparedLoads.complete(editor, table, prepared.load(), settings));
                 prepared.load().pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
+            } else if (pending instanceof Pending.Arrival arrival) {
+                Partitions before = editor.current(table).partitions();
+                arrival.change().accept(editor);
+                for (Partition partition : editor.current(table).partitions().unordered()) {
+                    if (before.find(partition.id())
+                            .filter(old -> !old.temporary())
+                            .isEmpty()) {
+                        partitions.add(partition.id());
+                        versions.put(partition.id(), partition.version());
+                        partition.rowsets().forEach(rowset -> addedIds.add(rowset.id()));
+                    }
+                }
             } else {
                 ((Pending.Step) pending).change().accept(editor);
             }

@@ -29,7 +29,8 @@ final class DdlStatements {
         StatementContext context = scope.committed();
         new DdlPrivileges(context).check(ddl);
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
-        PartitionDdl partitions = new PartitionDdl(services.catalog(), services.settings(), context);
+        PartitionDdl partitions = new PartitionDdl(
+                services.catalog(), services.loads(), services.settings(), context, transactions.asker(context));
         if (ddl instanceof Ddl.CreateDatabase statement) {
             tables.createDatabase(statement);
             return 1;

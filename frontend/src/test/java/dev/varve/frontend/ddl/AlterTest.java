@@ -46,7 +46,10 @@ class AlterTest extends ServerTest {
         for (String action : List.of(
                 "DROP d",
                 "DROP k",
-                "MODIFY k SMALLINT", "MODIFY d DATETIME NOT NULL", "MODIFY n INT MAX", "DROP PRIMARY KEY")) {
+                "MODIFY k SMALLINT",
+                "MODIFY d DATETIME NOT NULL",
+                "MODIFY n INT MAX",
+                "DROP PRIMARY KEY")) {
             server.assertFails(1235, "ALTER TABLE t " + action);
         }
         server.assertFails(1067, "ALTER TABLE t ADD m INT SUM DEFAULT 1");

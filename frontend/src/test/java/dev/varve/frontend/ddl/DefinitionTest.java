@@ -26,8 +26,8 @@ class DefinitionTest extends ServerTest {
                 "(ts DATETIME, whole DATETIME(0), made DATETIME DEFAULT CURRENT_TIMESTAMP) PRIMARY KEY (ts) PARTITION BY time_slice(ts, INTERVAL 6 HOUR)",
                 "(d DATE) PARTITION BY date_trunc('week', d) (PARTITION old VALUES LESS THAN ('2001-01-01')) PROPERTIES ('partition_retention_condition' = 'd > \"2001-01-01\"')",
                 "(d DATE, n INT) PARTITION BY d, n",
-"(id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, e ENUM('it''s', 'a\\\\b') NOT NULL, y YEAR DEFAULT 2031, b BIT(9) DEFAULT b'101', p BINARY(2) DEFAULT 'a', m MEDIUMTEXT COLLATE utf8mb4_bin, l TINYBLOB,"
-+ " s VARCHAR(9) CHARACTER SET latin1 UNIQUE, at TIMESTAMP(3) DEFAULT NOW(3) ON UPDATE NOW(3), CONSTRAINT two UNIQUE (e, y)) COLLATE utf8mb4_unicode_ci",
+                "(id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, e ENUM('it''s', 'a\\\\b') NOT NULL, y YEAR DEFAULT 2031, b BIT(9) DEFAULT b'101', p BINARY(2) DEFAULT 'a', m MEDIUMTEXT COLLATE utf8mb4_bin, l TINYBLOB,"
+                        + " s VARCHAR(9) CHARACTER SET latin1 UNIQUE, at TIMESTAMP(3) DEFAULT NOW(3) ON UPDATE NOW(3), CONSTRAINT two UNIQUE (e, y)) COLLATE utf8mb4_unicode_ci",
                 "(d DATE) AUTO PARTITION BY RANGE (date_trunc(d, 'day')) () PROPERTIES ('dynamic_partition.time_unit' = 'DAY', 'dynamic_partition.end' = '2')"
             })
     void roundTrips(String definition) {

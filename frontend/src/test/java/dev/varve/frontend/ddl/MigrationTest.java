@@ -92,7 +92,8 @@ class MigrationTest {
     void badArgumentsAreErrorsOfTheUser() {
         server.assertFails(3143, "SELECT get_json_string(j, '$.a[') FROM v");
         server.assertFails(1210, "SELECT date_diff('fortnight', t, d) FROM v");
-        assertThat(server.assertFails(1105, "SELECT regexp_extract(f, '(y', 1) FROM v")).contains("missing )");
+        assertThat(server.assertFails(1105, "SELECT regexp_extract(f, '(y', 1) FROM v"))
+                .contains("missing )");
         assertThat(
                         server.rows(
                                 "SELECT regexp_extract(f, '(y)', 3), CAST(CAST(n AS UNSIGNED) AS INT), CAST(n AS LARGEINT), get_json_int(NULL, '$'), get_json_int(j, NULL) FROM v"))

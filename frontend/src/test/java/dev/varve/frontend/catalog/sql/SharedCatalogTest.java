@@ -330,4 +330,21 @@ class SharedCatalogTest {
                 .asString()
                 .contains("only this frontend", "does not run retention");
     }
+
+    @Test
+    void twoFrontendsShareNumbersAndUpserts() {
+        first.run("CREATE TABLE t (id INT AUTO_INCREMENT, n INT); CREATE TABLE total (k INT PRIMARY KEY, n INT)");
+        beat(first, second);
+        Stream.of(first, second)
+                .map(server -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 10)
+                                .forEach(
+                                        n -> server.run(
+                                                "INSERT INTO t (n) VALUES (1), (2); INSERT INTO total VALUES (1, 1) ON DUPLICATE KEY UPDATE n = n + 1")),
+                        task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(second.rows("SELECT COUNT(*), COUNT(DISTINCT id), (SELECT n FROM total) FROM t"))
+                .containsExactly("40 40 20");
+    }
 }

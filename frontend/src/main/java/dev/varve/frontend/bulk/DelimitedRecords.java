@@ -87,10 +87,17 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
                 }
             }
         } catch (CsvParseException malformed) {
+            String reason = String.valueOf(
+                    Objects.requireNonNullElse(malformed.getCause(), malformed).getMessage());
             throw malformed.getCause() instanceof VarveException cause
                     ? cause
-                    : unreadable(Objects.requireNonNullElse(malformed.getCause(), malformed)
-                            .getMessage());
+                    : unreadable(
+                            reason.contains("maximum buffer size")
+                                    ? "it is longer than " + (Format.LONGEST_RECORD >> 20) + " MiB"
+                                            + (format.dialect().quote() == Dialect.NONE
+                                                    ? ""
+                                                    : ", or a quote is never closed")
+                                    : reason);
         }
         throw unclosed();
     }

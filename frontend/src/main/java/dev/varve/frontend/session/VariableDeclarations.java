@@ -74,6 +74,11 @@ final class VariableDeclarations {
                 fixed("net_buffer_length", Value.of(16_384)),
                 fixed("system_time_zone", Value.of(ZoneId.systemDefault().getId())),
                 fixed("gtid_mode", Value.of("OFF")),
+                // A dump sets it, for replicas.
+                text("gtid_purged", "", (value, warnings) -> {
+                    warnings.accept("The variable 'gtid_purged' has no effect in Varve");
+                    return Value.of("");
+                }),
                 fixed("character_set_system", Value.of(Charsets.CHARSET)),
                 fixed("default_storage_engine", Value.of("InnoDB")),
                 text(TIME_ZONE, "+00:00", (value, warnings) -> timeZone(value)),

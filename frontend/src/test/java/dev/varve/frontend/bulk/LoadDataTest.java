@@ -144,7 +144,7 @@ class LoadDataTest extends ServerTest {
     void refusesARecordPastTheLimit() {
         server.run("CREATE TABLE t (b BLOB)");
         assertThatThrownBy(() -> server.connect().load(LOAD, "x".repeat(Format.LONGEST_RECORD + 1)))
-                .hasMessageContaining("line 1");
+                .hasMessageContaining("line 1: it is longer than 16 MiB");
     }
 
     @Test

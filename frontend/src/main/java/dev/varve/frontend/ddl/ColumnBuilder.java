@@ -10,12 +10,13 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.DeclaredValues;
+import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.statement.CreateTable;
-import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +24,11 @@ import java.util.function.Consumer;
 
 /** Checks the definition of a column, in CREATE TABLE or ALTER TABLE. */
 record ColumnBuilder(
-        KeyModel model, Partitioning partitioning, Collation tableCollation, ZoneId zone, Consumer<String> warnings) {
+        KeyModel model,
+        Partitioning partitioning,
+        Collation tableCollation,
+        StatementContext context,
+        Consumer<String> warnings) {
     static final int MOST_COLUMNS = 4096;
 
     static void checkCount(int columns) {
@@ -95,11 +100,19 @@ record ColumnBuilder(
         String invalid = "Invalid default value for '" + name + "'";
         if (written instanceof Column.Default.Constant constant) {
             try {
-                Value value = new Assignment(name, type, nullable, zone)
+                Value value = new Assignment(name, type, nullable, context.zone())
                         .convert(DeclaredValues.unquoted(constant.value(), type), 1);
                 return value.isNull() ? new Column.Default.None() : new Column.Default.Constant(value);
             } catch (VarveException unfit) {
-                throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
+                if (!type.kind().hasDate() || !ValueText.of(constant.value()).matches("0|0000-00-00[ 0:.]*")) {
+                    throw ErrorCode.INVALID_DEFAULT.error(invalid, unfit);
+                } else if (ValueText.of(
+                                context.systemVariable("sql_mode", false).value())
+                        .matches(".*(NO_ZERO_DATE|TRADITIONAL).*")) {
+                    throw ErrorCode.INVALID_DEFAULT.error(invalid + ": there is no zero date", unfit);
+                }
+                warnings.accept("The default of '" + name + "' is left out, since Varve has no zero date");
+                return new Column.Default.None();
             }
         }
         if (written instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
@@ -124,6 +137,7 @@ record ColumnBuilder(
         if (column.merge() == Column.Merge.SUM && !kind.isNumeric()) {
             throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
         }
+        checkMerge(column);
         if (column.type().flavor() instanceof Flavor.Enumerated choice) {
             Set<String> seen = new HashSet<>();
             for (String member : choice.members()) {
@@ -141,5 +155,13 @@ record ColumnBuilder(
             throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
         }
         return column;
+    }
+
+    static void checkMerge(Column column) {
+        if ((column.merge() == Column.Merge.MIN || column.merge() == Column.Merge.MAX)
+                && column.type().collation().ignoresCase()) {
+            throw VarveException.notSupported(column.merge() + " of text that ignores case; declare '" + column.name()
+                    + "' with COLLATE utf8mb4_bin");
+        }
     }
 }

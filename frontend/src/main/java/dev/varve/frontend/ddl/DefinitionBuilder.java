@@ -11,11 +11,11 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.frontend.retention.Rule;
+import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.CreateTable;
-import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,7 +33,7 @@ final class DefinitionBuilder {
 
     private final CreateTable statement;
     private final List<Column> selected;
-    private final ZoneId zone;
+    private final StatementContext context;
     private final Consumer<String> warnings;
     private final CreateTable.@Nullable Key key;
     private final KeyModel model;
@@ -41,15 +41,15 @@ final class DefinitionBuilder {
     private final Map<String, Column> columns = new LinkedHashMap<>();
 
     /** {@code selected} describes the columns of the statement's query, if it has one. */
-    DefinitionBuilder(CreateTable statement, List<Column> selected, ZoneId zone, Consumer<String> warnings) {
+    DefinitionBuilder(CreateTable statement, List<Column> selected, StatementContext context) {
         if (statement.keys().size() > 1) {
             throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error("Multiple primary key defined for table '"
                     + statement.table().name() + "'");
         }
         this.statement = statement;
         this.selected = selected;
-        this.zone = zone;
-        this.warnings = warnings;
+        this.context = context;
+        this.warnings = context::warn;
         this.key = statement.keys().isEmpty() ? null : statement.keys().get(0);
         this.model = key == null ? KeyModel.DUPLICATE : key.model();
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
@@ -132,7 +132,7 @@ final class DefinitionBuilder {
 
     /** As in MySQL, a query's columns come last, and a declared column with one's name says what that one is. */
     private void addColumns(Collation collation) {
-        ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, zone, warnings);
+        ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, context, warnings);
         Set<String> selectedNames =
                 selected.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
         Map<String, CreateTable.ColumnSpec> overriding = new HashMap<>();

@@ -177,7 +177,15 @@ final class DefinitionEditor {
     }
 
     private TableSchema addPrimaryKey(TableSchema keyless, List<String> names) {
-        if (!keyless.keyColumns().isEmpty()) {
+        if (schema.keyModel() != KeyModel.CHECKED && !schema.keyColumns().isEmpty()) {
+            // Doris and StarRocks write KEY after a column to say that it is one of the key's.
+            if (names.size() == 1
+                    && keyless.find(names.get(0)).filter(this::inKey).isPresent()) {
+                return keyless;
+            }
+            throw VarveException.notSupported("changing the key of a " + schema.keyModel()
+                    + " KEY table; copy the rows to a new table, and use REPLACE WITH TABLE");
+        } else if (!keyless.keyColumns().isEmpty()) {
             throw ErrorCode.MULTIPLE_PRIMARY_KEYS.error(
                     "Multiple primary key defined for table '" + table.name() + "'");
         }
@@ -209,8 +217,7 @@ final class DefinitionEditor {
     }
 
     private ColumnBuilder builder() {
-        return new ColumnBuilder(
-                schema.keyModel(), table.definition().partitioning(), collation, context.zone(), warnings);
+        return new ColumnBuilder(schema.keyModel(), table.definition().partitioning(), collation, context, warnings);
     }
 
     private boolean inKey(Column column) {
@@ -293,6 +300,7 @@ final class DefinitionEditor {
 
     /** The new column, with what readers of the old one's rowsets need to know. */
     private Column changed(Column old, Column next) {
+        ColumnBuilder.checkMerge(next);
         boolean widens = Widening.holds(old.type(), next.type());
         boolean sameForm = widens && Widening.keepsForm(old.type(), next.type());
         boolean mergedBy =

@@ -45,7 +45,7 @@ public record TableCreation(Services services, StatementContext context) {
                 ? List.of()
                 : services.planner().plan(query, context, OptionalLong.empty()).columns();
         TableDefinition definition = new DefinitionBuilder(
-                        statement, selected.stream().map(this::columnFor).toList(), context.zone(), context::warn)
+                        statement, selected.stream().map(this::columnFor).toList(), context)
                 .build();
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
         Plan plan = plan(statement.table(), definition, adder -> {

@@ -199,7 +199,9 @@ public final class UpsertWriter {
         long changed = updates == null ? 0 : updates.changed();
         long skipped = updates == null ? records - inserted : 0;
         ClientSession.InsertId id = numbers.insertId();
-        if (updates != null && !id.remembered() && (updates.insertId().remembered() || inserted == 0)) {
+        if (updates != null
+                && !id.remembered()
+                && (updates.insertId().remembered() || (inserted == 0 && insert.source() instanceof Insert.Rows))) {
             id = updates.insertId();
         }
         return new ClientSession.Done(

@@ -125,4 +125,24 @@ class AlterTest extends ServerTest {
         server.run("DROP VIEW v; " + create.substring("v ".length(), create.indexOf(" utf8mb4")));
         assertThat(server.rows("SELECT * FROM v")).containsExactly("2");
     }
+
+    @Test
+    void aKeyColumnIsWidenedAsDorisWritesIt() {
+        server.run(
+                "CREATE TABLE t (city VARCHAR(4), s VARCHAR(4) MAX) AGGREGATE KEY (city); ALTER TABLE t MODIFY COLUMN city VARCHAR(9) KEY NULL; INSERT INTO t VALUES ('Trondheim', 'a')");
+        assertThat(server.rows("SELECT city FROM t")).containsExactly("Trondheim");
+        assertThat(server.assertFails(1235, "ALTER TABLE t ADD COLUMN k INT KEY DEFAULT '0' MAX"))
+                .contains("changing the key");
+        assertThat(server.assertFails(1235, "ALTER TABLE t MODIFY s VARCHAR(4) COLLATE utf8mb4_general_ci MAX"))
+                .contains("ignores case");
+    }
+
+    @Test
+    void aZeroDateIsNoDefault() {
+        String create = "CREATE TABLE t (id INT, at DATETIME NOT NULL DEFAULT '0000-00-00 00:00:00')";
+        assertThat(server.assertFails(1067, create)).contains("zero date");
+        server.run("SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';" + create);
+        assertThat(server.rows("SHOW WARNINGS")).singleElement().asString().contains("'at' is left out");
+        server.assertFails(1364, "INSERT INTO t (id) VALUES (1)");
+    }
 }

@@ -262,7 +262,7 @@
       <dependency>
         <groupId>org.springframework</groupId>
         <artifactId>spring-jdbc</artifactId>
-        <version>6.2.12</version>
+        <version>6.2.19</version>
       </dependency>
       <dependency>
         <groupId>org.mariadb.jdbc</groupId>

@@ -123,6 +123,17 @@ class DriverKeysIT {
     }
 
     @Test
+    void anUpsertWithAParameterAfterItsRowIsNotRewritten() throws Exception {
+        Outcome outcome = run(
+                server.url() + "d?rewriteBatchedStatements=true",
+                "INSERT INTO t (code) VALUES (?) ON DUPLICATE KEY UPDATE n = n + ?",
+                List.of(List.of("old", 2), List.of("old", 3)),
+                Statement.NO_GENERATED_KEYS);
+        assertThat(outcome.counts()).containsExactly(2, 2);
+        assertThat(outcome.rows()).containsExactly("1 old 5");
+    }
+
+    @Test
     void aBatchThatIsSentAgainGivesTheKeysOfItsFirstAttempt() throws Exception {
         try (Relay relay = new Relay(server.port())) {
             relay.cut("'first'", Relay.Stage.BEFORE_ANSWER);

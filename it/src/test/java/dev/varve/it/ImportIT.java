@@ -191,20 +191,40 @@ class ImportIT {
                 "CREATE TABLE wide (id INT PRIMARY KEY, filler MEDIUMTEXT) AS SELECT id, REPEAT(note, 10000) AS filler FROM numbers");
         List<String> command =
                 List.of("import", "--port", "" + server.port(), "--from", url(mysql.port(), "d"), "--tables", "wide");
-        ProcessBuilder first = launcher(command, "--chunk-rows", "5")
+        ProcessBuilder first = launcher(command, "--chunk-rows", "1")
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("killed.log").toFile());
         Process process = first.start();
         try {
-            await().atMost(Duration.ofMinutes(2))
-                    .pollInSameThread()
-                    .ignoreExceptionsInstanceOf(SQLException.class)
-                    .until(() -> target.number("SELECT COUNT(*) FROM _import_d.wide") > 0);
+            awaitStagedRows("wide");
         } finally {
             process.destroyForcibly().waitFor();
         }
         assertThat(Program.run(launcher(command)).succeeded()).contains("Resuming wide after", "wide: 1,000 rows");
         assertSame("SELECT COUNT(DISTINCT id), COUNT(*), SUM(LENGTH(filler)) FROM d.wide");
+    }
+
+    @Test
+    void anImportThatLosesMySqlSaysSoAndResumes() throws Exception {
+        createNumbers(1000);
+        try (Relay relay = new Relay(mysql.port())) {
+            relay.cut("`id` > 500) AND", Relay.Stage.INSIDE_ANSWER);
+            assertThat(failed(run("--from", url(relay.port(), "d") + "&sslMode=DISABLED", "--chunk-rows", "500")))
+                    .contains("The connection to MySQL was lost");
+        }
+        assertThat(importD().succeeded()).contains("Resuming numbers after 500 rows");
+        assertSame("SELECT * FROM d.numbers ORDER BY id");
+    }
+
+    @Test
+    void aSecondImportTakesOverFromTheFirst() throws Exception {
+        createNumbers(20_000);
+        FutureTask<Program> first = new FutureTask<>(() -> importD("--chunk-rows", "1"));
+        new Thread(first).start();
+        awaitStagedRows("numbers");
+        assertThat(importD().succeeded()).contains("Resuming numbers after");
+        assertThat(failed(first.get())).contains("has taken over");
+        assertSame("SELECT * FROM d.numbers ORDER BY id");
     }
 
     @Test
@@ -334,6 +354,11 @@ class ImportIT {
                 .contains("no option --password")
                 .doesNotContain("hush");
 
+        assertThat(Program.run(launcher(List.of("imports", "--from", "jdbc:mysql://reader:hush@" + host)))
+                        .output())
+                .contains("Unmatched")
+                .doesNotContain("hush");
+
         ProcessBuilder command = launcher(List.of(
                 "import",
                 "--port",
@@ -358,6 +383,13 @@ class ImportIT {
     void aBadOptionIsNamed(String option, String value, String cause) throws Exception {
         createNumbers(1);
         assertThat(failed(importD(option, value))).contains(cause).hasLineCount(1);
+    }
+
+    private void awaitStagedRows(String table) {
+        await().atMost(Duration.ofMinutes(2))
+                .pollInSameThread()
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .until(() -> target.number("SELECT COUNT(*) FROM _import_d." + table) > 0);
     }
 
     private void createShop() throws Exception {

@@ -79,6 +79,12 @@ final class Choices {
         return chosen;
     }
 
+    void requireNoChange(String view) {
+        if (partitioning(view).isPresent() || !types(view).isEmpty()) {
+            throw new Failure("--partition-by and --type are for tables, and " + view + " is a view");
+        }
+    }
+
     String collation(String inSource) {
         return collations == null ? inSource : collations.getOrDefault(inSource, inSource);
     }

@@ -47,6 +47,7 @@ final class Survey {
             try {
                 String shown = show(listed);
                 if (listed.isView()) {
+                    choices.requireNoChange(listed.name());
                     views.add(SourceView.of(listed.name(), shown, source.database(), all.keySet()));
                 } else {
                     tables.add(table(listed, shown));

@@ -103,7 +103,7 @@ final class Trial {
 
     private static String advice(String reason) {
         String text = reason.toLowerCase(Locale.ROOT);
-        if (text.contains("collation")) {
+        if (text.contains("collation") || text.contains("character set")) {
             return "; --collation OLD=NEW replaces one";
         } else if (text.contains("partitioning: timestamp")) {
             return "; --type can make it a DATETIME, which then holds UTC";

@@ -35,13 +35,26 @@ public final class Main implements CommandLine.IVersionProvider {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main()).setExecutionExceptionHandler((failure, line, parsed) -> {
+        CommandLine command = new CommandLine(new Main());
+        CommandLine.IParameterExceptionHandler usual = command.getParameterExceptionHandler();
+        command.setParameterExceptionHandler(
+                (mistake, arguments) -> usual.handleParseException(withoutUrls(mistake), arguments));
+        return command.setExecutionExceptionHandler((failure, line, parsed) -> {
             if (!(failure instanceof VarveException known) || known.code() == ErrorCode.INTERNAL) {
                 throw failure;
             }
             line.getErr().println("varve: " + failure.getMessage());
             return 1;
         });
+    }
+
+    /** picocli quotes misplaced arguments, and a JDBC URL may hold a password. */
+    private static CommandLine.ParameterException withoutUrls(CommandLine.ParameterException mistake) {
+        String message = String.valueOf(mistake.getMessage());
+        return message.contains("jdbc:")
+                ? new CommandLine.ParameterException(
+                        mistake.getCommandLine(), message.substring(0, message.indexOf("jdbc:")) + "jdbc:...'")
+                : mistake;
     }
 
     @Override

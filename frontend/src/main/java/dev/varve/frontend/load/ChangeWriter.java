@@ -8,8 +8,6 @@ import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.ChangePlan;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -25,14 +23,14 @@ public final class ChangeWriter {
     private final RowChanges changes;
     private final List<Assignment> targets;
     private final Map<Integer, Value> stamps;
-    private final Map<String, BitSet> seen = new HashMap<>();
+    private final AddressSet seen = new AddressSet();
     private long matched;
     private long changed;
 
     public ChangeWriter(Services services, StatementContext context, ChangePlan plan) {
         this.context = context;
         this.plan = plan;
-        changes = new RowChanges(services, context, plan);
+        changes = new RowChanges(services, context, plan, new AddressSet());
         TableSchema schema = plan.table().schema();
         targets = plan.assigned().stream()
                 .map(position -> schema.columns().get(position).assignment(context.zone()))
@@ -56,7 +54,7 @@ public final class ChangeWriter {
 
     private void match(List<Value> row) {
         // An outer join pads the table with rows that have no address.
-        if (!(row.get(0) instanceof Value.Text addresses) || !RowChanges.mark(seen, addresses.value())) {
+        if (!(row.get(0) instanceof Value.Text addresses) || !seen.add(addresses.value())) {
             return;
         }
         matched++;

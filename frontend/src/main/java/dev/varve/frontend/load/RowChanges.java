@@ -18,9 +18,7 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -40,13 +38,15 @@ final class RowChanges {
     private final StatementContext context;
     private final ChangePlan plan;
     private final Table table;
-    private final Map<String, BitSet> removed = new HashMap<>();
+    private final AddressSet removed;
     private final List<List<Value>> rows = new ArrayList<>();
     private final List<ByteString> batches = new ArrayList<>();
     private final List<WrittenLoad> loads = new ArrayList<>();
     private final List<Removal.Rewrite> rewrites = new ArrayList<>();
 
-    RowChanges(Services services, StatementContext context, ChangePlan plan) {
+    /** {@code removed} may already hold rows. */
+    RowChanges(Services services, StatementContext context, ChangePlan plan, AddressSet removed) {
+        this.removed = removed;
         this.services = services;
         this.context = context;
         this.plan = plan;
@@ -95,7 +95,7 @@ final class RowChanges {
     }
 
     void remove(String addresses) {
-        mark(removed, addresses);
+        removed.add(addresses);
     }
 
     /** In a table that merges, the two rows have one key. */
@@ -118,19 +118,6 @@ final class RowChanges {
 
     private Removal removal(Set<String> read, TableLocks.Hold hold) {
         return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
-    }
-
-    /** False if the row was already marked. */
-    static boolean mark(Map<String, BitSet> marks, String addresses) {
-        boolean fresh = false;
-        for (String address : addresses.split(",", -1)) {
-            int colon = address.lastIndexOf(':');
-            int position = Integer.parseInt(address, colon + 1, address.length(), 10);
-            BitSet positions = marks.computeIfAbsent(address.substring(0, colon), id -> new BitSet());
-            fresh |= !positions.get(position);
-            positions.set(position);
-        }
-        return fresh;
     }
 
     private void endBatch() {
@@ -157,7 +144,7 @@ final class RowChanges {
     }
 
     private void rewrite(Partition partition, Rowset rowset) {
-        BitSet positions = removed.get(rowset.id());
+        BitSet positions = removed.positionsIn(rowset);
         if (positions == null) {
             return;
         }

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Rows are taken in batches. A batch looks up the stored rows that share a key with it, is played against them in memory, and is
  * written as an UPDATE is. The next batch sees that work, and all of it is one commit, which fails if another statement has
  * changed what was looked up.
+ *
+ * <p>Where keys do not merge, rows that a batch removes stay in their files until the last one, and are only overlooked. So no
+ * file is rewritten twice.
  */
 public final class UpsertWriter {
 
@@ -50,6 +53,7 @@ public final class UpsertWriter {
     private final List<List<Value>> batch = new ArrayList<>();
 
     private long batchBytes;
+    private final AddressSet overlooked = new AddressSet();
     /** The statement's state with the first {@link #seen} items of its work. */
     private CatalogState state;
 
@@ -75,7 +79,7 @@ public final class UpsertWriter {
     public Outcome write() {
         try {
             read();
-            endBatch();
+            endBatch(true);
             return new Outcome(done(), work);
         } catch (RuntimeException | Error failure) {
             work.forEach(services.loads()::discard);
@@ -114,43 +118,45 @@ public final class UpsertWriter {
     }
 
     private void take(List<Value> row, List<Value> borrowed) {
+        if (batch.size() == BATCH_ROWS || batchBytes >= BATCH_BYTES) {
+            endBatch(false);
+        }
         List<Value> both = new ArrayList<>(row);
         both.addAll(borrowed);
         numbers.clearAsking(both);
         batch.add(both);
         batchBytes += SmallInsert.bytes(both);
-        if (batch.size() == BATCH_ROWS || batchBytes >= BATCH_BYTES) {
-            endBatch();
-        }
     }
 
-    private void endBatch() {
+    private void endBatch(boolean last) {
         if (!batch.isEmpty()) {
             numbers.expect(batch.size());
-            writeBatch(batch);
+            writeBatch(batch, !last && !table.schema().keyModel().merges());
         }
         batch.clear();
         batchBytes = 0;
     }
 
-    private void writeBatch(List<List<Value>> given) {
+    private void writeBatch(List<List<Value>> given, boolean removesLater) {
         if (seen < work.size()) {
-            state = services.loads().preview(state, work.subList(seen, work.size()), true);
+            state = services.loads().preview(state, work.subList(seen, work.size()), false);
             seen = work.size();
         }
         StatementContext now = context.seeing(state);
 
         ChangePlan lookup =
                 services.planner().planLookup(state.snapshot().table(table.database(), table.name()), given, now);
-        Map<Value, List<Value>> stored = new LinkedHashMap<>();
-        now.forEachRow(lookup.rows(), row -> stored.put(row.get(0), row.subList(1, row.size())));
+        Map<String, List<Value>> stored = new LinkedHashMap<>();
+        now.forEachRow(lookup.rows(), row -> stored.put(ValueText.of(row.get(0)), row.subList(1, row.size())));
+        stored.keySet().removeIf(overlooked::contains);
         KeyedRows rows = new KeyedRows(table, now);
         rows.expect(Stream.concat(given.stream(), stored.values().stream()).toList());
-        stored.forEach((addresses, row) -> rows.add(ValueText.of(addresses), row));
+        stored.forEach(rows::add);
         given.forEach(row -> play(row, rows));
         Optional.ofNullable(updates).ifPresent(RepeatUpdates::finish);
-        RowChanges changes = new RowChanges(services, now, lookup);
-        work.addAll(changes.write(holds.get(), () -> rows.all().forEach(row -> write(row, changes))));
+        RowChanges changes = new RowChanges(
+                services, now, lookup, removesLater || overlooked.isEmpty() ? new AddressSet() : overlooked);
+        work.addAll(changes.write(holds.get(), () -> rows.all().forEach(row -> write(row, changes, removesLater))));
     }
 
     private void play(List<Value> given, KeyedRows rows) {
@@ -182,15 +188,19 @@ public final class UpsertWriter {
         inserted++;
     }
 
-    private static void write(KeyedRows.Row row, RowChanges changes) {
+    private void write(KeyedRows.Row row, RowChanges changes, boolean removesLater) {
         String addresses = row.addresses;
-        if (addresses == null) {
+        if (addresses != null && !row.removed && row.values.equals(row.original)) {
+            return;
+        }
+        if (addresses == null || removesLater) {
+            Optional.ofNullable(addresses).ifPresent(overlooked::add);
             if (!row.removed) {
                 changes.add(row.values);
             }
         } else if (row.removed) {
             changes.remove(addresses);
-        } else if (!row.values.equals(row.original)) {
+        } else {
             changes.replace(addresses, row.original, row.values);
         }
     }

@@ -84,14 +84,15 @@ class UpsertTest extends ServerTest {
     @Test
     void laterBatchesSeeEarlierOnesAndAFailureTakesAllBack() {
         server.run(COUNTER + "; CREATE TABLE source (id INT)");
-        server.run(TestServer.insert("source", 220_000, Integer::toString));
-        String upsert = "INSERT INTO t SELECT id % 110000, 1 FROM source ORDER BY id ON DUPLICATE KEY UPDATE n = n + ";
+        server.run(TestServer.insert("source", 210_000, Integer::toString));
+        String upsert = "INSERT INTO t SELECT id % 70000, 1 FROM source ORDER BY id ON DUPLICATE KEY UPDATE n = n + ";
         List<Path> files = server.files();
-        assertThat(server.assertFails(1264, upsert + "source.id * 10000")).contains("row 214750");
+        assertThat(server.assertFails(1264, upsert + "IF(source.id = 205000, 1e10, 0)"))
+                .contains("row 205001");
         assertThat(server.files()).isEqualTo(files);
-        assertThat(server.connect().write(upsert + 1).affectedRows()).isEqualTo(330_000);
+        assertThat(server.connect().write(upsert + 1).affectedRows()).isEqualTo(350_000);
         server.restart();
-        assertThat(server.rows("SELECT COUNT(*), MIN(n), MAX(n) FROM t")).containsExactly("110000 2 2");
+        assertThat(server.rows("SELECT COUNT(*), MIN(n), MAX(n) FROM t")).containsExactly("70000 3 3");
     }
 
     @Test

@@ -52,6 +52,9 @@ final class AlterationParser {
 
     /** DROP INDEX, after those words. */
     Ddl dropIndex() {
+        if (in.at("IF")) {
+            throw VarveException.notSupported("IF EXISTS for an index");
+        }
         String name = in.name();
         in.expect("ON");
         TableName table = in.tableName();
@@ -83,7 +86,7 @@ final class AlterationParser {
         } else if (convert) {
             throw in.unexpected();
         } else if (!in.acceptAny("COMMENT", "ENGINE", "AUTO_INCREMENT")) {
-            return false;
+            return EngineOptions.skip(in);
         }
         String option = in.last().keyword;
         in.accept("=");
@@ -146,9 +149,13 @@ final class AlterationParser {
     private void add() {
         in.accept("COLUMN");
         if (in.at("(")) {
-            in.parenthesizedList(this::column)
-                    .forEach(column ->
-                            alterations.add(new Alteration.AddColumn(column, new Alteration.Place(false, null))));
+            in.expect("(");
+            do {
+                if (!keys.acceptItem()) {
+                    alterations.add(new Alteration.AddColumn(column(), new Alteration.Place(false, null)));
+                }
+            } while (in.accept(","));
+            in.expect(")");
         } else {
             alterations.add(new Alteration.AddColumn(column(), place()));
         }
@@ -159,6 +166,9 @@ final class AlterationParser {
             return new Alteration.SetComment(in.string());
         }
         in.accept("COLUMN");
+        if (in.peek(1).is("COMMENT")) {
+            throw VarveException.notSupported("MODIFY COLUMN with only a COMMENT; give the column's whole definition");
+        }
         CreateTable.ColumnSpec column = column();
         return new Alteration.ChangeColumn(column.name(), column, place());
     }

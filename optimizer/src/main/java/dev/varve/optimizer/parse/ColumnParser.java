@@ -26,8 +26,31 @@ final class ColumnParser {
             "use JSON, or a column for each field",
             "VARIANT",
             "use JSON",
+            "PERCENTILE",
+            "keep the values in rows, and use PERCENTILE_APPROX",
+            "QUANTILE_STATE",
+            "keep the values in rows, and use PERCENTILE_APPROX",
             "SET",
             "use VARCHAR, with FIND_IN_SET");
+
+    /** MySQL's names for the types of other databases. */
+    private static final Map<String, String> SYNONYMS = Map.of(
+            "INT1",
+            "TINYINT",
+            "INT2",
+            "SMALLINT",
+            "INT3",
+            "MEDIUMINT",
+            "MIDDLEINT",
+            "MEDIUMINT",
+            "INT4",
+            "INT",
+            "INT8",
+            "BIGINT",
+            "FLOAT4",
+            "FLOAT",
+            "FLOAT8",
+            "DOUBLE");
 
     private final Tokens in;
 
@@ -52,7 +75,7 @@ final class ColumnParser {
         boolean numbered = serial;
         boolean binary = false;
         while (!in.at(",") && !in.at(")") && !in.atStatementEnd() && !in.at("FIRST") && !in.at("AFTER")) {
-            in.refuseAny("", "ZEROFILL", "INVISIBLE");
+            in.refuseAny("", "ZEROFILL", "INVISIBLE", "ASCII", "UNICODE", "BYTE");
             if (in.at("HLL_UNION") || in.at("BITMAP_UNION")) {
                 throw MissingType.ofFunction(in.peek().keyword).orElseThrow().refusal(in.word());
             } else if (in.at("GENERATED") || in.at("AS")) {
@@ -62,6 +85,9 @@ final class ColumnParser {
             } else if (in.accept("AUTO_INCREMENT")) {
                 numbered = true;
                 keys.firstNumber = in.at("(") ? in.parenthesized(in::unsignedLong) : keys.firstNumber;
+            } else if (in.accept("SERIAL", "DEFAULT", "VALUE")) {
+                numbered = true;
+                keys.constraints.add(new Constraint.Unique("", List.of(name)));
             } else if (in.accept("BINARY")) {
                 binary = true;
             } else if (MERGES.contains(in.peek().keyword)) {
@@ -74,7 +100,10 @@ final class ColumnParser {
                 defaultValue = defaultValue(type.name());
             } else if (in.accept("COMMENT")) {
                 columnComment = in.string();
-            } else if (!keys.acceptAttribute(name) && !columnText.accept() && !in.accept("VISIBLE")) {
+            } else if (!keys.acceptAttribute(name)
+                    && !columnText.accept()
+                    && !in.accept("VISIBLE")
+                    && !EngineOptions.skip(in)) {
                 throw in.unexpected();
             }
         }
@@ -110,7 +139,9 @@ final class ColumnParser {
     }
 
     private CreateTable.TypeSpec type() {
-        String name = in.word();
+        in.accept("NATIONAL");
+        String word = in.word();
+        String name = SYNONYMS.getOrDefault(word, word);
         for (MissingType type : MissingType.values()) {
             if (type.name().equals(name)) {
                 throw type.refusal("type " + name);
@@ -123,7 +154,10 @@ final class ColumnParser {
         }
         if (name.equals("DOUBLE")) {
             in.accept("PRECISION");
-        } else if (name.equals("CHARACTER") || name.equals("CHAR")) {
+        } else if (name.equals("LONG")) {
+            name = in.accept("VARBINARY") ? "MEDIUMBLOB" : "MEDIUMTEXT";
+            in.accept("VARCHAR");
+        } else if (name.equals("CHARACTER") || name.equals("CHAR") || name.equals("NCHAR")) {
             name = in.accept("VARYING") ? "VARCHAR" : "CHAR";
         }
         boolean longest = name.equals("VARCHAR") && in.accept("(", "*", ")");

@@ -8,16 +8,10 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one CREATE TABLE. The clauses after the columns may come in any order. */
 final class CreateTableParser {
-    /** MySQL's options that only tune its own engines. */
-    private static final Set<String> TUNING = Keywords.words("""
-            ROW_FORMAT KEY_BLOCK_SIZE STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES PACK_KEYS AVG_ROW_LENGTH
-            MAX_ROWS MIN_ROWS CHECKSUM DELAY_KEY_WRITE""");
-
     private final Tokens in;
     private final List<CreateTable.ColumnSpec> columns = new ArrayList<>();
     private final KeyParser keys;
@@ -88,15 +82,12 @@ final class CreateTableParser {
     }
 
     private void clause() {
-        in.refuseAny("", "ROLLUP", "CLUSTER", "TABLESPACE");
+        in.refuseAny("", "ROLLUP", "CLUSTER");
         if (in.peek(1).is("KEY") && in.acceptAny("DUPLICATE", "UNIQUE", "PRIMARY", "AGGREGATE")) {
             KeyModel model = KeyModel.valueOf(in.last().keyword);
             in.next();
             keys.keys.add(new CreateTable.Key(model, in.names()));
-        } else if (in.at("ENGINE")
-                || in.at("AUTO_INCREMENT")
-                || in.at("COMMENT")
-                || TUNING.contains(in.peek().keyword)) {
+        } else if (in.at("ENGINE") || in.at("AUTO_INCREMENT") || in.at("COMMENT")) {
             option(in.word());
         } else if (partitionBy == null && (in.at("PARTITION") || in.at("AUTO"))) {
             partitionBy = new PartitionParser(in).partitionBy();
@@ -106,7 +97,7 @@ final class CreateTableParser {
             orderBy = in.names();
         } else if (in.accept("PROPERTIES")) {
             properties.addAll(DdlParser.properties(in));
-        } else if (!text.accept()) {
+        } else if (!text.accept() && !EngineOptions.skip(in)) {
             throw in.unexpected();
         }
     }
@@ -116,14 +107,7 @@ final class CreateTableParser {
         switch (name) {
             case "ENGINE" -> engine = in.nameOrString();
             case "AUTO_INCREMENT" -> keys.firstNumber = in.unsignedLong();
-            case "COMMENT" -> comment = in.string();
-            default -> {
-                if (in.peek().isNumber()) {
-                    in.next();
-                } else {
-                    in.word();
-                }
-            }
+            default -> comment = in.string();
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.VarveException;
 import dev.varve.api.routine.JsonPath;
 import dev.varve.api.routine.JsonTable;
 import dev.varve.api.routine.Routine;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.JsonText;
 import dev.varve.api.type.TypeKind;
@@ -80,13 +82,23 @@ final class JsonTableParser {
         }
         String name = in.name();
         boolean ordinal = in.accept("FOR", "ORDINALITY");
-        DataType type = ordinal ? DataType.INT.asUnsigned() : columnType();
+        DataType type = ordinal ? DataType.INT.asUnsigned() : collated(columnType());
         items.add(new Syntax.SelectItem(cell(ROW, type), name, true));
         if (ordinal || in.accept("EXISTS", "PATH")) {
             return ordinal ? new JsonTable.Ordinal() : new JsonTable.Exists(path());
         }
         in.expect("PATH");
         return extracted(name, type, path(), () -> Routine.JSON_PARSE.apply(List.of(in.string())));
+    }
+
+    private DataType collated(DataType type) {
+        if (in.accept("CHARACTER", "SET") || in.accept("CHARSET")) {
+            String charset = in.charset();
+            if (!charset.startsWith("utf8")) {
+                throw VarveException.notSupported("character set " + charset);
+            }
+        }
+        return in.accept("COLLATE") ? type.with(Collation.named(in.charset())) : type;
     }
 
     private DataType columnType() {

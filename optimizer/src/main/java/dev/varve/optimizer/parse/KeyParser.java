@@ -84,6 +84,7 @@ final class KeyParser {
         boolean unique = in.accept("UNIQUE");
         in.accept("FULLTEXT");
         in.expect("INDEX");
+        refuseCondition();
         String name = in.name();
         String using = in.accept("USING") ? in.word() : null;
         in.expect("ON");
@@ -112,20 +113,36 @@ final class KeyParser {
         return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : "";
     }
 
+    private void refuseCondition() {
+        if (in.at("IF")) {
+            throw VarveException.notSupported("IF NOT EXISTS for an index");
+        }
+    }
+
     private Index index() {
+        refuseCondition();
         String name = in.peek().isName() ? in.name() : "";
         return index(name, in.accept("USING") ? in.word() : null);
     }
 
     private Index index(String name, @Nullable String usingBefore) {
         List<String> indexed = in.parenthesizedList(this::keyPart);
-        String using = in.accept("USING") ? in.word() : usingBefore;
-        List<Property> options = in.accept("PROPERTIES") || in.at("(") ? DdlParser.properties(in) : List.of();
-        if (in.accept("WITH", "PARSER")) {
-            in.name();
+        String using = usingBefore;
+        List<Property> options = List.of();
+        String comment = "";
+        while (true) {
+            if (in.accept("USING")) {
+                using = in.word();
+            } else if (in.accept("PROPERTIES") || in.at("(")) {
+                options = DdlParser.properties(in);
+            } else if (in.accept("WITH", "PARSER")) {
+                in.name();
+            } else if (in.accept("COMMENT")) {
+                comment = in.string();
+            } else if (!in.acceptAny("VISIBLE", "INVISIBLE") && !EngineOptions.skip(in)) {
+                break;
+            }
         }
-        String comment = in.accept("COMMENT") ? in.string() : "";
-        in.acceptAny("VISIBLE", "INVISIBLE");
         return new Index(name, indexed, using, options, comment);
     }
 

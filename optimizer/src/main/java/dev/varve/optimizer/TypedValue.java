@@ -54,12 +54,14 @@ public record TypedValue(Value value, DataType type) {
                 new Value.Decimal(number), DataType.decimal(Math.max(whole + number.scale(), 1), number.scale()));
     }
 
-    /** What a user variable keeps of it: only numbers and strings, so a date, a time or JSON becomes its text. */
+    /** What a user variable keeps of it: only numbers and strings, so a date, a time, JSON or an ENUM becomes its text. */
     public TypedValue inVariable() {
         if (type.kind() == TypeKind.FLOAT) {
             return new TypedValue(value, DataType.DOUBLE);
         }
         boolean spelled = type.kind().hasDate() || type.kind() == TypeKind.TIME || type.kind() == TypeKind.JSON;
-        return spelled && !value.isNull() ? of(Value.of(ValueText.of(value, type))) : this;
+        return spelled && !value.isNull()
+                ? of(Value.of(ValueText.of(value, type)))
+                : new TypedValue(value, type.plain());
     }
 }

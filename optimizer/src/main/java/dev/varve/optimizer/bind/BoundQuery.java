@@ -3,7 +3,7 @@ package dev.varve.optimizer.bind;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
-import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import java.util.List;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
     List<RexNode> fields() {
         return IntStream.range(0, rel.getRowType().getFieldCount())
-                .mapToObj(i -> Collations.field(rel, i))
+                .mapToObj(i -> Claim.field(rel, i))
                 .toList();
     }
 

@@ -7,6 +7,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
@@ -17,9 +18,11 @@ import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Flavors;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
+import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
@@ -247,6 +250,16 @@ public final class ChangeBinder {
 
     /** Storing rounds text into an integer column, where CAST would cut it. */
     private static RexNode asStored(RexNode value, DataType type) {
+        if (type.flavor() instanceof Flavor.Enumerated choice) {
+            return Flavors.member(value, type, choice);
+        } else if (type.flavor() instanceof Flavor.Year) {
+            return Flavors.year(value);
+        } else if (type.flavor() instanceof Flavor.Padded) {
+            return Conversions.cast(value, type);
+        } else if (type.flavor() instanceof Flavor.Bits
+                && (Rex.kind(value).isText() || Rex.kind(value).isBinary())) {
+            return Rex.call("BYTES_TO_BITS", type, "TRY_CAST('0x0' || hex($0) AS UBIGINT)", Texts.bytes(value));
+        }
         boolean rounds = type.kind().isInteger() && Rex.type(value).kind().isText();
         return Conversions.to(
                 rounds ? Conversions.cast(value, DataType.decimal(DataType.MAX_PRECISION, 0)) : value, type);

@@ -2,6 +2,7 @@ package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class Correlation {
         if (!values.contains(value)) {
             values.add(value);
         }
-        return Rex.apply(new OuterValue(values.indexOf(value)), Rex.type(value), List.of());
+        return Rex.apply(new OuterValue(values.indexOf(value), Claim.of(value)), Rex.type(value), List.of());
     }
 
     List<RexNode> values() {

@@ -103,7 +103,9 @@ final class ExpressionBinder {
         if (Rex.kind(value) == TypeKind.FLOAT) {
             return Numbers.real(value);
         }
-        return Types.isTemporal(Rex.type(value)) || Rex.kind(value) == TypeKind.JSON ? Texts.text(value) : value;
+        return Types.isTemporal(Rex.type(value)) || Rex.kind(value) == TypeKind.JSON
+                ? Texts.text(value)
+                : Conversions.to(value, Rex.type(value).plain());
     }
 
     private RexNode variable(TypedValue held) {

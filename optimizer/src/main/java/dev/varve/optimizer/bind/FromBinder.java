@@ -18,7 +18,7 @@ import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
-import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
@@ -258,7 +258,7 @@ final class FromBinder {
         return new Relation(
                 side.rel(),
                 side.fields().stream()
-                        .map(field -> field.with(Collations.shifted(field.value(), offset), field.reach(), padded))
+                        .map(field -> field.with(Claim.shifted(field.value(), offset), field.reach(), padded))
                         .toList(),
                 side.dependencies().stream()
                         .filter(dependency -> !padded || !dependency.from().isEmpty())

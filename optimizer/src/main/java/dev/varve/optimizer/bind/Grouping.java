@@ -6,8 +6,10 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.function.AggregateFunctions;
 import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Constant;
+import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -78,9 +80,12 @@ final class Grouping {
             } else if (Rex.isPredicate(call) && keys.contains(Rex.value(call))) {
                 return Numbers.condition(Rex.value(call).accept(this));
             } else if (Rex.isCall(call, AggregateFunctions.ANY_VALUE)) {
-                return Rex.contains(call, Rex::isAggregate) || keys.contains(Rex.operand(call, 0))
-                        ? Rex.operand(call, 0).accept(this)
-                        : anyValue(Rex.operand(call, 0));
+                RexNode value = Rex.operand(call, 0);
+                return Conversions.to(
+                        Rex.contains(call, Rex::isAggregate) || keys.contains(value)
+                                ? value.accept(this)
+                                : anyValue(value),
+                        Rex.type(call));
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)
                     && !(rollup && keys.containsAll(call.getOperands()))) {
                 throw ErrorCode.MISPLACED_AGGREGATE.error(
@@ -114,7 +119,7 @@ final class Grouping {
     /** A collated key is spelled as in one of its group's rows. */
     private RexNode key(RexNode written) {
         RexNode identity = identities.get(keys.indexOf(written));
-        RexNode field = new RexInputRef(keys.indexOf(written), identity.getType());
+        RexNode field = Claim.field(keys.indexOf(written), identity);
         if (identity.equals(written)) {
             return field;
         }
@@ -150,7 +155,7 @@ final class Grouping {
         if (!aggregates.contains(call)) {
             aggregates.add(call);
         }
-        return new RexInputRef(keys.size() + aggregates.indexOf(call), call.getType());
+        return Claim.field(keys.size() + aggregates.indexOf(call), call);
     }
 
     RelNode build() {
@@ -176,7 +181,9 @@ final class Grouping {
 
     /** The distinct rows of an input. */
     static RelNode distinct(RelNode input) {
-        List<RexNode> fields = List.copyOf(Rex.BUILDER.identityProjects(input.getRowType()));
+        List<RexNode> fields = IntStream.range(0, input.getRowType().getFieldCount())
+                .mapToObj(i -> Claim.field(input, i))
+                .toList();
         List<RexNode> inputs =
                 new ArrayList<>(fields.stream().map(Collations::identity).toList());
         List<AggregateCall> spellings = new ArrayList<>();
@@ -184,7 +191,7 @@ final class Grouping {
         for (int i = 0; i < fields.size(); i++) {
             RexNode field = fields.get(i);
             if (!inputs.get(i).equals(field)) {
-                outputs.set(i, new RexInputRef(inputs.size(), field.getType()));
+                outputs.set(i, Claim.field(inputs.size(), field));
                 spellings.add(first(Rex.type(field)).on(List.of(inputs.size()), field.getType()));
                 inputs.add(field);
             }

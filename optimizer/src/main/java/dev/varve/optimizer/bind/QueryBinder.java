@@ -118,7 +118,7 @@ public final class QueryBinder {
         List<List<RexNode>> fields = parts.stream().map(BoundQuery::fields).toList();
         List<DataType> types = IntStream.range(0, width)
                 .mapToObj(
-                        i -> Types.common(fields.stream().map(row -> row.get(i)).toList()))
+                        i -> Types.united(fields.stream().map(row -> row.get(i)).toList()))
                 .toList();
         List<BoundQuery> converted =
                 parts.stream().map(part -> part.convertedTo(types)).toList();

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -83,7 +84,7 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
 
     static Relation of(RelNode rel, @Nullable String database, String table, List<ResultColumn> columns) {
         List<Field> fields = IntStream.range(0, columns.size())
-                .mapToObj(i -> new Field(database, table, columns.get(i), Collations.field(rel, i), Reach.ANY_NAME))
+                .mapToObj(i -> new Field(database, table, columns.get(i), Claim.field(rel, i), Reach.ANY_NAME))
                 .toList();
         return new Relation(rel, fields, List.of());
     }

@@ -14,6 +14,7 @@ import dev.varve.optimizer.function.Functions;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
@@ -286,7 +287,9 @@ final class SelectBinder {
         if (projected.size() > values.size()) {
             rel = BoundQuery.project(
                     rel,
-                    List.copyOf(Rex.BUILDER.identityProjects(rel.getRowType()).subList(0, values.size())),
+                    IntStream.range(0, values.size())
+                            .mapToObj(i -> Claim.field(i, values.get(i)))
+                            .toList(),
                     null);
         }
         return new BoundQuery(rel, items.stream().map(Item::column).toList());

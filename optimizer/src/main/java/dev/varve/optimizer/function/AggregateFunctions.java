@@ -84,7 +84,7 @@ public final class AggregateFunctions {
                 "key, ...",
                 (call, rows) -> rows.call(
                         GROUPING, DataType.BIGINT, "grouping", call.values().toArray(RexNode[]::new)));
-        all.scalar(ANY_VALUE, "value", call -> call.sql(call.type(0), "$0", call.get(0)));
+        all.scalar(ANY_VALUE, "value", call -> call.sql(call.type(0).plain(), "$0", call.get(0)));
 
         all.window(
                 "ROW_NUMBER, RANK, DENSE_RANK",
@@ -249,6 +249,6 @@ public final class AggregateFunctions {
                 ? "list_aggregate(list_transform(" + distinct + ", lambda item: item['text']), 'string_agg', "
                         + separator + ")"
                 : "string_agg($0, " + separator + (keys.isEmpty() ? "" : " ORDER BY " + keys) + ")";
-        return rows.template("GROUP_CONCAT", DataType.TEXT.with(Collations.among(parts)), template, operands);
+        return rows.template("GROUP_CONCAT", DataType.TEXT.with(Collations.ofResult(parts)), template, operands);
     }
 }

@@ -40,11 +40,7 @@ public final class ControlFunctions {
         all.syntax("CAST", "value AS type");
         all.operator("BETWEEN", 3, 3, call -> Comparisons.between(call.get(0), call.get(1), call.get(2)));
         all.operator("CASE", 3, MANY, call -> choose(call.values(), ControlFunctions::test));
-        all.operator(
-                "CASE OF",
-                4,
-                MANY,
-                call -> choose(call.from(1), candidate -> Comparisons.matches(call.get(0), candidate)));
+        all.operator("CASE OF", 4, MANY, ControlFunctions::simpleCase);
         all.scalar("IF", "condition, then, else", call -> choose(call.values(), ControlFunctions::test));
         all.scalar(
                 "NULLIF",
@@ -125,6 +121,16 @@ public final class ControlFunctions {
         return Rex.call("CASE", type, "CASE" + whens + " ELSE $" + last + " END", operands);
     }
 
+    private static RexNode simpleCase(Arguments call) {
+        List<RexNode> arms = call.from(1);
+        RexNode sought = Collations.sought(
+                call.get(0),
+                IntStream.range(0, arms.size() / 2)
+                        .mapToObj(i -> arms.get(2 * i))
+                        .toList());
+        return choose(arms, candidate -> Comparisons.matches(sought, candidate));
+    }
+
     /** Which of the arguments after the first passes a test, counting from {@code origin}. */
     private static RexNode firstPosition(Arguments call, UnaryOperator<RexNode> test, int origin, RexNode otherwise) {
         List<RexNode> arms = new ArrayList<>();
@@ -145,8 +151,8 @@ public final class ControlFunctions {
                 types.stream().noneMatch(type -> type.kind().isNumeric())
                         ? value -> Rex.kind(value).isBinary() ? value : Texts.text(value)
                         : types.stream().allMatch(Types::isExact) ? UnaryOperator.identity() : Numbers::real;
-        return firstPosition(
-                call, item -> Comparisons.matches(form.apply(call.get(0)), form.apply(item)), 1, Rex.of(0));
+        RexNode sought = Collations.sought(form.apply(call.get(0)), call.from(1));
+        return firstPosition(call, item -> Comparisons.matches(sought, form.apply(item)), 1, Rex.of(0));
     }
 
     /** With a date among them the arguments compare as dates, and take the form of those that are. */

@@ -55,10 +55,10 @@ final class EncodingFunctions {
                 "text",
                 call -> call.sql(
                         DataType.BIGINT,
-                        call.type(0).kind().isBinary()
+                        Texts.isBinary(call.get(0))
                                 ? "CAST('0x0' || left(hex($0), 2) AS BIGINT)"
                                 : "CAST('0x0' || hex(left($0, 1)) AS BIGINT)",
-                        call.type(0).kind().isBinary() ? call.get(0) : call.get(0, TEXT)));
+                        call.get(0, Texts.isBinary(call.get(0)) ? BYTES : TEXT)));
         all.scalar(
                 "CHAR",
                 "code, ...",
@@ -134,9 +134,9 @@ final class EncodingFunctions {
         all.scalar("UUID", "", call -> Rex.random("UUID", STRING, "uuid()"));
     }
 
-    /** A hexadecimal literal is a number already. */
+    /** A hexadecimal literal or a BIT is a number already. */
     private static RexNode inBase(RexNode value, RexNode from, RexNode to) {
-        boolean literal = Rex.kind(value).isBinary() && Types.isExact(Rex.type(Numbers.number(value)));
+        boolean literal = Texts.isBinary(value) && Types.isExact(Rex.type(Numbers.number(value)));
         return Routines.call(
                 Routine.CONV,
                 STRING,
@@ -151,7 +151,7 @@ final class EncodingFunctions {
             throw VarveException.notSupported("character set " + charset);
         }
         return charset.equals("binary")
-                ? call.get(0, BYTES)
+                ? Conversions.cast(call.get(0), Types.BLOB)
                 : Conversions.to(
                         call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.BYTES));
     }
@@ -161,7 +161,6 @@ final class EncodingFunctions {
     }
 
     private static boolean hasCharacters(Arguments call) {
-
         return call.type(0).kind().isText() || call.type(0).kind() == TypeKind.JSON;
     }
 }

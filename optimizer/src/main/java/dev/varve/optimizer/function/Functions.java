@@ -142,9 +142,9 @@ public final class Functions {
                         : ofText.bind(call));
     }
 
-    /** Gives the results of functions, already declared, the collation of their arguments. */
-    void keepCollation(String names) {
-        wrap(names, plain -> (call, rows) -> Collations.inherited(plain.bind(call, rows), call.values()));
+    /** Gives the results of functions, already declared, the collation of some of their arguments. */
+    void keepCollation(String names, Function<Arguments, List<RexNode>> sources) {
+        wrap(names, plain -> (call, rows) -> Collations.inherited(plain.bind(call, rows), sources.apply(call)));
     }
 
     /** Makes functions, already declared, look for one of their first two arguments in the other by the collation of those. */

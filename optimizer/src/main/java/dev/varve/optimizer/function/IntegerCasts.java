@@ -1,6 +1,7 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
@@ -26,17 +27,18 @@ final class IntegerCasts {
         if (source.kind().isInteger() && source.bits() + (source.unsigned() ? 1 : 0) <= bits) {
             return large ? Numbers.whole(value) : Numbers.integer(value);
         }
-        RexNode whole = source.kind().isNumeric() || Types.isTemporal(source)
-                ? Rex.call(
-                        "TRUNCATE",
-                        Types.LARGEINT,
-                        "TRY_CAST(trunc($0) AS HUGEINT)",
-                        Numbers.unrounded(Numbers.number(value)))
-                : Rex.call(
-                        "WHOLE_PART",
-                        Types.LARGEINT,
-                        "CASE WHEN regexp_full_match($0, '\\s*[+-]?(?:\\d+\\.?\\d*|\\.\\d+)\\s*') THEN TRY_CAST(coalesce(nullif(regexp_extract($0, '^\\s*([+-]?\\d+)', 1), ''), '0') AS HUGEINT) END",
-                        source.kind() == TypeKind.JSON ? JsonGetters.numeral(value) : Texts.text(value));
+        RexNode whole =
+                source.kind().isNumeric() || Types.isTemporal(source) || source.flavor() instanceof Flavor.Enumerated
+                        ? Rex.call(
+                                "TRUNCATE",
+                                Types.LARGEINT,
+                                "TRY_CAST(trunc($0) AS HUGEINT)",
+                                Numbers.unrounded(Numbers.number(value)))
+                        : Rex.call(
+                                "WHOLE_PART",
+                                Types.LARGEINT,
+                                "CASE WHEN regexp_full_match($0, '\\s*[+-]?(?:\\d+\\.?\\d*|\\.\\d+)\\s*') THEN TRY_CAST(coalesce(nullif(regexp_extract($0, '^\\s*([+-]?\\d+)', 1), ''), '0') AS HUGEINT) END",
+                                source.kind() == TypeKind.JSON ? JsonGetters.numeral(value) : Texts.text(value));
         long greatest = Long.MAX_VALUE >> (Long.SIZE - Math.min(bits, Long.SIZE));
         return large
                 ? whole

@@ -72,7 +72,7 @@ final class MathFunctions {
 
     /** Here a date or a time is a double. */
     private static RexNode operand(Arguments call) {
-        return call.type(0).kind().isNumeric() ? call.get(0) : call.get(0, REAL);
+        return call.type(0).kind().isNumeric() ? Numbers.number(call.get(0)) : call.get(0, REAL);
     }
 
     private static RexNode toWhole(Arguments call, String template) {

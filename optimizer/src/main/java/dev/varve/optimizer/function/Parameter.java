@@ -3,6 +3,7 @@ package dev.varve.optimizer.function;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.JsonValues;
@@ -41,7 +42,8 @@ enum Parameter {
     }
 
     private static RexNode text(RexNode value) {
-        if (Rex.kind(value).isBinary() && !Texts.isUtf8Literal(value)) {
+        boolean ascii = Rex.type(value).flavor() instanceof Flavor.Bits bits && bits.width() < Byte.SIZE;
+        if (Texts.isBinary(value) && !ascii && !Texts.isUtf8Literal(value)) {
             throw VarveException.notSupported("character functions on binary strings");
         }
         return Texts.text(value);

@@ -91,13 +91,19 @@ final class PatternFunctions {
                 "REGEXP_REPLACE",
                 "text, pattern, replacement, [start], [occurrence], [flags]",
                 PatternFunctions::replace);
-        all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE");
+        all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE", call -> call.values().subList(0, 2));
     }
 
     private static RexNode like(Arguments call) {
+        List<RexNode> strings = call.values().subList(0, 2);
+        if (strings.stream().anyMatch(string -> Collations.of(string).ignoresCase())) {
+            return Texts.areBinary(strings)
+                    ? StringFunctions.onBytes(call, PatternFunctions::likeText)
+                    : likeText(call);
+        }
         boolean countsCharacters = !(Rex.valueOf(Texts.text(call.get(1))) instanceof Value.Text known)
                 || known.value().contains("_");
-        return call.type(0).kind().isBinary() || (call.type(1).kind().isBinary() && countsCharacters)
+        return Texts.isBinary(call.get(0)) || (Texts.isBinary(call.get(1)) && countsCharacters)
                 ? StringFunctions.onBytes(call, PatternFunctions::likeText)
                 : likeText(call);
     }
@@ -126,7 +132,7 @@ final class PatternFunctions {
 
     /** The second argument, with the flags of the match type in front. */
     private static RexNode pattern(Arguments call, int matchType) {
-        if (call.type(0).kind().isBinary() || call.type(1).kind().isBinary()) {
+        if (Texts.isBinary(call.get(0)) || Texts.isBinary(call.get(1))) {
             throw VarveException.notSupported("regular expressions on binary strings");
         }
         StringBuilder flags =

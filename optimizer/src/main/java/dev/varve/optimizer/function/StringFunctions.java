@@ -144,9 +144,12 @@ final class StringFunctions {
         all.bytewise("LOCATE", 1);
         all.bytewise("CONCAT_WS, FIND_IN_SET", Functions.ANY);
         all.searchByCollation("INSTR, LOCATE, FIND_IN_SET, STARTS_WITH, ENDS_WITH");
+        all.keepCollation("CONCAT, CONCAT_WS", Arguments::values);
+        all.keepCollation("MAKE_SET, EXPORT_SET, ELT", call -> call.from(1));
         all.keepCollation(
-                "CONCAT, CONCAT_WS, UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, SPLIT_PART, LTRIM, RTRIM, TRIM, LPAD, RPAD,"
-                        + " REPLACE, REVERSE, REPEAT, INSERT, QUOTE, MAKE_SET, EXPORT_SET, ELT");
+                "UPPER, UCASE, LOWER, LCASE, SUBSTRING, LEFT, RIGHT, SUBSTRING_INDEX, SPLIT_PART, LTRIM, RTRIM, TRIM, LPAD, RPAD,"
+                        + " REPLACE, REVERSE, REPEAT, INSERT, QUOTE, SOUNDEX",
+                call -> List.of(call.get(0)));
     }
 
     /** Runs a function of characters on a text that has one for each byte of its strings. */
@@ -161,7 +164,7 @@ final class StringFunctions {
     }
 
     private static RexNode characterPerByte(RexNode value) {
-        return Rex.kind(value).isNumeric() && !Texts.areBinary(List.of(value))
+        return Rex.kind(value).isNumeric() && !Texts.isBinary(value)
                 ? value
                 : Routines.call(Routine.BYTES_AS_CHARACTERS, STRING, Texts.bytes(value));
     }
@@ -237,6 +240,6 @@ final class StringFunctions {
     }
 
     private static RexNode recased(Arguments call, String template) {
-        return call.type(0).kind().isBinary() ? call.get(0) : call.sql(STRING, template, call.get(0, TEXT));
+        return Texts.isBinary(call.get(0)) ? call.get(0, BYTES) : call.sql(STRING, template, call.get(0, TEXT));
     }
 }

@@ -1,24 +1,17 @@
 package dev.varve.optimizer.rex;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.TypedValue;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.SetOp;
-import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.type.RelDataType;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 
 /**
  * Which collation applies where texts meet, and the forms in which the engine then compares them. As in MySQL, a COLLATE wins
@@ -29,52 +22,7 @@ public final class Collations {
     private static final String KEY = "COLLATION_KEY";
     private static final Formula SAME = new Formula.Rising(UnaryOperator.identity());
 
-    /** How firmly a text holds to its collation, weakest first. */
-    private enum Claim {
-        NONE,
-        COLUMN,
-        EXPLICIT
-    }
-
-    /** A field of a query that only gives literals there. It equals the ordinary reference, and only binding tells them apart. */
-    private static final class LiteralField extends RexInputRef {
-        LiteralField(int index, RelDataType type) {
-            super(index, type);
-        }
-    }
-
     private Collations() {}
-
-    /** A reference to a query's field, which claims its collation no more than what the query selects does. */
-    public static RexNode field(RelNode query, int index) {
-        RexInputRef field = RexInputRef.of(index, query.getRowType());
-        return !Rex.isPredicate(field)
-                        && Rex.kind(field).isText()
-                        && !of(field).ignoresCase()
-                        && givesLiterals(query, index)
-                ? new LiteralField(index, field.getType())
-                : field;
-    }
-
-    /** A value whose fields come {@code offset} places later. */
-    public static RexNode shifted(RexNode value, int offset) {
-        return value instanceof LiteralField field
-                ? new LiteralField(field.getIndex() + offset, field.getType())
-                : RexUtil.shift(value, offset);
-    }
-
-    private static boolean givesLiterals(RelNode query, int index) {
-        if (query instanceof Project project) {
-            return claim(project.getProjects().get(index)) == Claim.NONE;
-        }
-        return (query instanceof SetOp
-                        || query instanceof Sort
-                        || (query instanceof Aggregate distinct
-                                && distinct.getGroupCount()
-                                        == distinct.getInput().getRowType().getFieldCount()
-                                && index < distinct.getGroupCount()))
-                && query.getInputs().stream().allMatch(input -> givesLiterals(input, index));
-    }
 
     /** A text with COLLATE after it. */
     public static RexNode explicit(RexNode text, Collation collation) {
@@ -89,57 +37,77 @@ public final class Collations {
         return Rex.isPredicate(value) ? Collation.BYTES : Rex.type(value).collation();
     }
 
+    /** Whether the value has COLLATE after it, or is a constant that was cast to BINARY. */
+    static boolean isExplicit(RexNode value) {
+        return Rex.isCall(value, EXPLICIT)
+                || (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.COLLATED);
+    }
+
+    /** The collation by which values compare. */
     public static Collation among(List<RexNode> values) {
-        if (values.stream().noneMatch(value -> of(value).ignoresCase())) {
-            return Collation.BYTES;
-        }
-        Claim firmest = values.stream()
-                .map(Collations::claim)
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
-        List<Collation> rivals = values.stream()
-                .filter(value -> claim(value) == firmest)
-                .map(Collations::of)
-                .distinct()
-                .sorted()
-                .toList();
-        // Collations are declared with the widest character set first, and that one wins.
-        if (rivals.size() > 1
-                && (firmest == Claim.EXPLICIT
-                        || (rivals.get(0).ignoresCase()
-                                && rivals.get(0).charset().equals(rivals.get(1).charset())))) {
-            throw ErrorCode.COLLATIONS_MIXED.error("Illegal mix of collations ("
-                    + rivals.get(0).sql() + ") and (" + rivals.get(1).sql() + "); choose one with COLLATE");
+        List<Collation> rivals = rivals(values);
+        if (isTie(rivals)) {
+            throw mixed(rivals);
         }
         return rivals.get(0);
     }
 
-    private static Claim claim(RexNode value) {
-        if (Rex.isPredicate(value)
-                || !Rex.kind(value).isText()
-                || value instanceof LiteralField
-                || (Rex.operator(value) instanceof Subquery subquery
-                        && !of(value).ignoresCase()
-                        && givesLiterals(subquery.query(), 0))) {
-            return Claim.NONE;
-        } else if (Rex.isCall(value, EXPLICIT)
-                || (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.COLLATED)) {
-            return Claim.EXPLICIT;
-        } else if (!(Rex.operator(value) instanceof Scalar || Rex.operator(value) instanceof Constant)) {
-            return Claim.COLUMN;
+    /** The collation of a text that is made from some values. Where they could not be compared, it compares as bytes. */
+    public static Collation ofResult(List<RexNode> values) {
+        List<Collation> rivals = rivals(values);
+        return isTie(rivals) ? Collation.BYTES : rivals.get(0);
+    }
+
+    /** The collations with the firmest claim. They are declared with the widest character set first, and that one wins. */
+    private static List<Collation> rivals(List<RexNode> values) {
+        if (values.stream().noneMatch(value -> of(value).ignoresCase())) {
+            return List.of(Collation.BYTES);
         }
-        return ((RexCall) value)
-                .getOperands().stream()
-                        .filter(operand -> of(operand) == of(value))
-                        .map(Collations::claim)
-                        .max(Comparator.naturalOrder())
-                        .filter(claim -> claim != Claim.NONE)
-                        .orElse(of(value).ignoresCase() ? Claim.COLUMN : Claim.NONE);
+        Claim firmest = Claim.firmest(values.stream().map(Claim::of));
+        List<Collation> rivals = values.stream()
+                .filter(value -> Claim.of(value) == firmest)
+                .map(Collations::of)
+                .distinct()
+                .sorted()
+                .toList();
+        if (rivals.size() > 1 && firmest == Claim.EXPLICIT) {
+            throw mixed(rivals);
+        }
+        return rivals;
+    }
+
+    private static boolean isTie(List<Collation> rivals) {
+        return rivals.size() > 1
+                && rivals.get(0).ignoresCase()
+                && rivals.get(0).charset().equals(rivals.get(1).charset());
+    }
+
+    private static VarveException mixed(List<Collation> rivals) {
+        return ErrorCode.COLLATIONS_MIXED.error("Illegal mix of collations ("
+                + rivals.get(0).sql() + ") and (" + rivals.get(1).sql() + "); choose one with COLLATE");
+    }
+
+    /** A value that is looked for among candidates, in a form that meets each of them by the one collation of them all. */
+    public static RexNode sought(RexNode value, List<RexNode> candidates) {
+        List<RexNode> strings = Stream.concat(Stream.of(value), candidates.stream())
+                .filter(string -> Rex.kind(string).isText() || Rex.kind(string).isBinary())
+                .toList();
+        if (!Rex.kind(value).isText()
+                || strings.stream().noneMatch(string -> of(string).ignoresCase())) {
+            return value;
+        } else if (Texts.areBinary(strings)) {
+            return Conversions.cast(value, Types.BLOB);
+        }
+        Collation common = among(strings);
+        return strings.stream().skip(1).allMatch(other -> rivals(List.of(value, other))
+                        .equals(List.of(common)))
+                ? value
+                : explicit(value, common);
     }
 
     /** A function's result, with the collation of the texts that it was made from. */
     public static RexNode inherited(RexNode result, List<RexNode> sources) {
-        Collation collation = among(sources);
+        Collation collation = ofResult(sources);
         if (!collation.ignoresCase() || !Rex.kind(result).isText() || of(result) == collation) {
             return result;
         }

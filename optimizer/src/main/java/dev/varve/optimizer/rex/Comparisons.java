@@ -57,7 +57,8 @@ public final class Comparisons {
     }
 
     public static RexNode compare(String operator, RexNode left, RexNode right) {
-        List<RexNode> operands = List.of(dayOfText(left, right), dayOfText(right, left));
+        List<RexNode> operands =
+                List.of(Flavors.beside(dayOfText(left, right), right), Flavors.beside(dayOfText(right, left), left));
         for (int side = 0; side < 2; side++) {
             Value text = Rex.valueOf(operands.get(side));
             if (isString(operands.get(side))
@@ -98,24 +99,29 @@ public final class Comparisons {
                 && Rex.kind(Rex.isFixed(low) ? high : low).isNumeric()) {
             throw VarveException.notSupported("a date BETWEEN a constant and a computed number");
         }
-        List<RexNode> all = comparable(withoutJson(List.of(value, low, high)));
+        List<RexNode> all =
+                comparable(withoutJson(List.of(value, Flavors.beside(low, value), Flavors.beside(high, value))));
         return Rex.and(List.of(compare(">=", all.get(0), all.get(1)), compare("<=", all.get(0), all.get(2))));
     }
 
     /** Each item is compared by its own rule; those that need the same form of the value share a list. */
-    public static RexNode in(RexNode value, List<RexNode> items) {
+    public static RexNode in(RexNode written, List<RexNode> items) {
         Map<RexNode, List<RexNode>> lists = new LinkedHashMap<>();
         if (items.size() == 1) {
-            return compare("=", value, items.get(0));
+            return compare("=", written, items.get(0));
         }
+        RexNode value = Collations.sought(written, items);
+        // One integer in the list makes MySQL take all its years as they are written.
+        boolean asWritten = items.stream().anyMatch(item -> Rex.kind(item).isInteger());
         for (RexNode item : items) {
             if (Rex.kind(item) == TypeKind.JSON
                     ? Rex.kind(value) != TypeKind.JSON
                     : Rex.kind(item).hasDate() && Rex.kind(value) == TypeKind.TIME) {
                 throw VarveException.notSupported("IN of " + Rex.kind(value) + " in a list of " + Rex.kind(item));
             }
-            List<RexNode> pair =
-                    Rex.kind(value).isNumeric() ? asNumbers(List.of(value, item)) : equatable(List.of(value, item));
+            List<RexNode> pair = Rex.kind(value).isNumeric()
+                    ? asNumbers(List.of(value, asWritten ? item : Flavors.beside(item, value)))
+                    : equatable(List.of(value, item));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }
@@ -161,11 +167,7 @@ public final class Comparisons {
 
     /** What to sort a value by. */
     public static RexNode sortKey(RexNode value) {
-        return Rex.kind(value) == TypeKind.JSON
-                ? JsonValues.sortKey(value)
-                : Rex.type(value).flavor() instanceof Flavor.Enumerated
-                        ? Numbers.number(value)
-                        : Collations.identity(value);
+        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.identity(Flavors.place(value));
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
@@ -251,13 +253,7 @@ public final class Comparisons {
     }
 
     private static List<RexNode> asNumbers(List<RexNode> values) {
-        boolean years = values.stream().anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Year);
-        List<RexNode> numbers = values.stream()
-                .map(Comparisons::asNumber)
-                .map(number -> years && Rex.valueOf(number) instanceof Value.Int known
-                        ? Rex.of(Flavor.Year.inFull(known.value()))
-                        : number)
-                .toList();
+        List<RexNode> numbers = values.stream().map(Comparisons::asNumber).toList();
         return numbers.stream().allMatch(number -> Types.isExact(Rex.type(number)))
                 ? numbers
                 : numbers.stream().map(Numbers::real).toList();
@@ -273,7 +269,7 @@ public final class Comparisons {
                     ? Rex.of(number.longValue())
                     : Rex.constant(new Value.Decimal(number));
         }
-        return Numbers.unrounded(Numbers.number(value));
+        return Numbers.unrounded(Numbers.number(Flavors.place(value)));
     }
 
     private static boolean isString(RexNode value) {

@@ -3,6 +3,7 @@ package dev.varve.optimizer.rex;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.TypedValue;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 
@@ -52,12 +53,17 @@ public final class Conversions {
                         target,
                         "unhex(rpad(hex($0), " + 2 * Math.min(target.length(), 1 << 24) + ", '0'))",
                         Texts.bytes(value));
-            case BLOB -> Texts.bytes(value);
+            case BLOB -> binary(Texts.bytes(value));
             case DATE -> Temporals.date(value);
             case DATETIME, TIMESTAMP -> Temporals.dateTime(value, target);
             case TIME -> Temporals.time(value, target.scale());
             case JSON -> JsonValues.document(value);
         };
+    }
+
+    private static RexNode binary(RexNode bytes) {
+        Value known = Rex.valueOf(bytes);
+        return known == null ? bytes : Rex.constant(new TypedValue(known, Rex.type(bytes)), Notation.COLLATED);
     }
 
     private static RexNode relabel(RexNode value, DataType target) {

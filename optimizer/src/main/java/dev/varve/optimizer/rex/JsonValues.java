@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.JsonText;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
@@ -46,6 +47,8 @@ public final class JsonValues {
             return value;
         } else if (type.kind().isBinary()) {
             throw VarveException.notSupported("binary strings in JSON");
+        } else if (type.flavor() instanceof Flavor.Bits) {
+            return Rex.call("TO_JSON", Types.JSON, "'\"base64:type16:' || to_base64($0) || '\"'", Texts.bytes(value));
         } else if (Rex.isPredicate(Rex.unwrapPredicate(value))) {
             return Rex.call("TO_JSON", Types.JSON, "$0", Rex.unwrapPredicate(value));
         } else if (Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.BOOLEAN) {

@@ -9,7 +9,7 @@ public enum Notation {
     HEXADECIMAL,
     /** A string in a statement that changes rows. If it is read as a number and is none, {@link StrictConversions} must see that. */
     STRICT,
-    /** With COLLATE after it. */
+    /** With COLLATE after it, or cast to BINARY, and so not giving way to a column that it meets. */
     COLLATED,
     /** TRUE or FALSE: 1 or 0, but a boolean in JSON. */
     BOOLEAN

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexNode;
 
 /** Reads any value as a number, as MySQL does where one is wanted. */
@@ -67,12 +66,6 @@ public final class Numbers {
         DataType type = Rex.type(value);
         if (Types.isExact(type)) {
             return widen(value, type.plain());
-        } else if (type.flavor() instanceof Flavor.Enumerated choice) {
-            String members = choice.members().stream()
-                    .map(SqlText::string)
-                    .collect(Collectors.joining(", "))
-                    .replace("$", "$$");
-            return Rex.strict("ENUM_INDEX", DataType.INT, "list_position([" + members + "], $0)", List.of(value));
         } else if (isHexadecimal(value) && Rex.valueOf(value) instanceof Value.Bytes bytes) {
             return Rex.constant(
                     new Value.Decimal(
@@ -107,7 +100,9 @@ public final class Numbers {
                     "$0",
                     number -> new Value.Real(number.asDecimal().doubleValue()),
                     unrounded(value));
-        } else if (Types.isTemporal(type) || isHexadecimal(value) || type.flavor() instanceof Flavor.Enumerated) {
+        } else if (type.flavor() instanceof Flavor.Enumerated) {
+            return real(Flavors.place(value));
+        } else if (Types.isTemporal(type) || isHexadecimal(value)) {
             return real(number(value));
         } else if (type.kind() != TypeKind.JSON
                 && Rex.valueOf(value) instanceof Value.Text text
@@ -176,7 +171,7 @@ public final class Numbers {
         if (Types.isTemporal(type) && type.scale() > 0) {
             return whole(Conversions.cast(value, DataType.of(type.kind())));
         }
-        RexNode number = number(value);
+        RexNode number = number(Flavors.place(value));
         if (Types.isExact(Rex.type(number))) {
             return Rex.call(TO_INTEGER, Types.LARGEINT, "$0", number);
         } else if (Rex.kind(value).isNumeric() || Rex.kind(value) == TypeKind.JSON) {
@@ -191,7 +186,7 @@ public final class Numbers {
 
     /** A DECIMAL, rounded; what does not fit becomes the nearest value that does. */
     public static RexNode decimal(RexNode value, DataType target) {
-        RexNode number = unrounded(number(value));
+        RexNode number = unrounded(number(Flavors.place(value)));
         if (Types.isExact(Rex.type(number))
                 && Types.wholeDigits(number) + (Rex.type(number).scale() > target.scale() ? 1 : 0)
                         <= target.length() - target.scale()) {

@@ -46,12 +46,18 @@ public final class Texts {
         };
     }
 
-    /** Whether strings that meet make a binary one. A binary literal gives way to the character set of a column. */
+    /** Whether the value, as a string, is a binary one. */
+    public static boolean isBinary(RexNode value) {
+        return Rex.kind(value).isBinary() || Rex.type(value).flavor() instanceof Flavor.Bits;
+    }
+
+    /** Whether strings that meet make a binary one. A binary literal, unless cast, gives way to the character set of a column. */
     public static boolean areBinary(List<RexNode> values) {
         boolean textColumn = values.stream().anyMatch(value -> Rex.kind(value).isText() && !Rex.isFixed(value));
         return values.stream()
                 .anyMatch(value -> Rex.type(value).flavor() instanceof Flavor.Bits
-                        || (Rex.kind(value).isBinary() && !(textColumn && isUtf8Literal(value))));
+                        || (Rex.kind(value).isBinary()
+                                && !(textColumn && isUtf8Literal(value) && !Collations.isExplicit(value))));
     }
 
     public static boolean isUtf8Literal(RexNode value) {

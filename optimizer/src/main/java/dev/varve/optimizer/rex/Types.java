@@ -51,7 +51,19 @@ public final class Types {
 
     /** The one type for values that take turns in a result, as in CASE, COALESCE and UNION. */
     public static DataType common(List<RexNode> values) {
-        return commonKind(values).with(Collations.among(values));
+        return commonKind(values).with(Collations.ofResult(values));
+    }
+
+    /** The type of a set operation's column. Unlike a choice, it stays a YEAR or a BIT if all its inputs are. */
+    public static DataType united(List<RexNode> values) {
+        List<DataType> types = values.stream()
+                .map(Rex::type)
+                .filter(type -> type.kind() != TypeKind.NULL)
+                .distinct()
+                .toList();
+        return types.size() == 1 && types.get(0).kind().isInteger()
+                ? types.get(0)
+                : commonKind(values).with(Collations.among(values));
     }
 
     private static DataType commonKind(List<RexNode> values) {

@@ -21,6 +21,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +106,7 @@ public final class BulkLoad implements AutoCloseable {
             throw VarveException.notSupported(
                     "a partial update with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
         }
-        return omitted;
+        return omitted.stream().filter(id -> !schema.column(id).isRenewed()).collect(Collectors.toSet());
     }
 
     /** Connectors mark every row, so what a delete needs is asked only of a file that has one. */

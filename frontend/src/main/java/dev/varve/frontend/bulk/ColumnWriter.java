@@ -11,6 +11,7 @@ import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -117,6 +118,10 @@ final class ColumnWriter {
         TypeKind kind = target.type().kind();
         if (fields.kind(field) != Fields.Kind.TEXT) {
             return target.convert(Value.NULL, number);
+        } else if (fields.isNumber(field)
+                && (target.type().flavor() instanceof Flavor.Bits
+                        || target.type().flavor() instanceof Flavor.Year)) {
+            return target.convert(new Value.Decimal(new BigDecimal(fields.text(field))), number);
         }
         Value.Bytes bytes = new Value.Bytes(
                 ByteString.wrap(Arrays.copyOfRange(fields.bytes(), fields.start(field), fields.end(field))));

@@ -3,6 +3,7 @@ package dev.varve.frontend.bulk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** One record of a file, as bytes. A reader fills the same one again and again, so a load allocates nothing for each value. */
 final class Fields {
@@ -16,6 +17,9 @@ final class Fields {
     private final Kind[] kinds;
 
     private final int[] ends;
+    /** The fields that JSON gave as numbers. */
+    private final BitSet numbers = new BitSet();
+
     private byte[] bytes = new byte[0];
     private int count;
     private int used;
@@ -74,6 +78,16 @@ final class Fields {
         add(Kind.TEXT, text.length, bits);
     }
 
+    /** Says whether the last field was written as a number. */
+    void setNumber(boolean number) {
+        numbers.set(count - 1, number);
+    }
+
+    /** For a field of the kind TEXT. */
+    boolean isNumber(int field) {
+        return numbers.get(field);
+    }
+
     int expected() {
         return kinds.length;
     }
@@ -117,6 +131,7 @@ final class Fields {
         System.arraycopy(ends, 0, copy.ends, 0, ends.length);
         copy.bytes = Arrays.copyOf(bytes, used());
         copy.count = count;
+        copy.numbers.or(numbers);
         copy.used = used;
         copy.ascii = ascii;
         copy.line = line;

@@ -111,6 +111,7 @@ final class JsonRecords implements Records {
                 fields.add(value != null && value.isNull() ? Fields.Kind.NULL : Fields.Kind.ABSENT);
             } else {
                 fields.add(bytes(value));
+                fields.setNumber(value.isNumber());
             }
         }
         return fields;

@@ -95,7 +95,7 @@ final class Constraints {
                             case CHECK -> constraint instanceof Constraint.Check;
                             case CONSTRAINT -> true;
                         });
-        if (!found) {
+        if (!found && !drop.ifExists()) {
             throw switch (kind) {
                 case INDEX, FOREIGN_KEY -> cannotDrop(drop.name());
                 case CHECK ->
@@ -104,6 +104,26 @@ final class Constraints {
                     ErrorCode.UNKNOWN_CONSTRAINT.error("Constraint '" + drop.name() + "' does not exist.");
             };
         }
+    }
+
+    boolean hasKey(String name) {
+        return keyNames().anyMatch(name::equalsIgnoreCase);
+    }
+
+    void rename(Alteration.RenameIndex rename) {
+        if (!hasKey(rename.name())) {
+            throw ErrorCode.UNKNOWN_KEY.error("Key '" + rename.name() + "' doesn't exist in table '" + table + "'");
+        }
+        String name = rename.newName().equalsIgnoreCase(rename.name())
+                ? rename.newName()
+                : keyName(rename.newName(), rename.name());
+        indexes.replaceAll(index -> index.name().equalsIgnoreCase(rename.name())
+                ? new Index(name, index.columns(), index.using(), index.properties(), index.comment())
+                : index);
+        constraints.replaceAll(
+                key -> key instanceof Constraint.Unique && key.name().equalsIgnoreCase(rename.name())
+                        ? key.with(name, key.columns())
+                        : key);
     }
 
     static VarveException cannotDrop(String name) {
@@ -170,14 +190,13 @@ final class Constraints {
     }
 
     private String keyName(String written, String firstColumn) {
-        return name(
-                written,
-                Stream.concat(
-                        indexes.stream().map(Index::name),
-                        constraints.stream()
-                                .filter(Constraint.Unique.class::isInstance)
-                                .map(Constraint::name)),
-                number -> number == 1 ? firstColumn : firstColumn + "_" + number);
+        return name(written, keyNames(), number -> number == 1 ? firstColumn : firstColumn + "_" + number);
+    }
+
+    private Stream<String> keyNames() {
+        return Stream.concat(
+                indexes.stream().map(Index::name),
+                constraints.stream().filter(Constraint.Unique.class::isInstance).map(Constraint::name));
     }
 
     private String ruleName(Constraint written, String infix) {

@@ -64,6 +64,7 @@ final class DefinitionBuilder {
     }
 
     TableDefinition build() {
+        statement.warnings().forEach(warnings);
         checkEngine();
         Collation collation = Charsets.declared(statement.text(), Collation.BYTES, warnings);
         addColumns(collation);

@@ -75,7 +75,8 @@ final class DefinitionEditor {
             }
         }
         for (Alteration alteration : alterations) {
-            if (alteration instanceof Alteration.AddIndex add) {
+            if (alteration instanceof Alteration.AddIndex add
+                    && !(add.ifNotExists() && constraints.hasKey(add.index().name()))) {
                 constraints.add(add.index(), next);
             } else if (alteration instanceof Alteration.AddConstraint add) {
                 constraints.add(add.constraint(), next);
@@ -157,6 +158,10 @@ final class DefinitionEditor {
     private void applyFirst(Alteration alteration) {
         if (alteration instanceof Alteration.DropKey drop) {
             constraints.drop(drop);
+        } else if (alteration instanceof Alteration.RenameIndex rename) {
+            constraints.rename(rename);
+        } else if (alteration instanceof Alteration.Ignored ignored) {
+            warnings.accept(ignored.warning());
         } else if (alteration instanceof Alteration.DropPrimaryKey) {
             if (schema.keyModel().merges()) {
                 throw VarveException.notSupported("dropping the key of a " + schema.keyModel() + " KEY table");
@@ -246,6 +251,9 @@ final class DefinitionEditor {
                     old.withDefault(builder().defaultValue(set.value(), old.name(), old.type(), old.nullable())));
         } else if (alteration instanceof Alteration.SetComment set) {
             comment = set.comment();
+        } else if (alteration instanceof Alteration.SetColumnComment set) {
+            Column old = column(set.name());
+            columns.set(columns.indexOf(old), old.withComment(set.comment()));
         }
     }
 

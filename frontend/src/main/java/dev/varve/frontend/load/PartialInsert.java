@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
     static PartialInsert of(Insert insert, TableSchema schema, List<Column> omitted, Variables variables) {
         Set<Integer> values = omitted.stream()
+                .filter(column -> !column.isRenewed())
                 .map(Column::id)
                 .filter(id -> !schema.keyColumns().contains(id))
                 .collect(Collectors.toSet());
@@ -36,7 +37,7 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
             return new PartialInsert(primary ? values : Set.of(), false);
         }
         for (Column column : omitted) {
-            if (!values.contains(column.id())) {
+            if (schema.keyColumns().contains(column.id())) {
                 throw ErrorCode.INVALID.error(
                         "A partial update must name every key column, and '" + column.name() + "' is missing");
             }

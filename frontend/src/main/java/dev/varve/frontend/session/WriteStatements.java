@@ -94,8 +94,8 @@ record WriteStatements(
             return outcome.done();
         } catch (VarveException failure) {
             throw failure.code() == ErrorCode.DUPLICATE_KEY && statement.option() != LoadData.Option.NONE
-                    ? VarveException.notSupported("LOAD DATA ... " + statement.option()
-                            + " for a repeated PRIMARY KEY: " + failure.getMessage())
+                    ? VarveException.notSupported(
+                            "LOAD DATA ... " + statement.option() + " for a repeated key: " + failure.getMessage())
                     : failure;
         }
     }

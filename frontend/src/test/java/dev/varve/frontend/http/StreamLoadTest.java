@@ -246,4 +246,20 @@ class StreamLoadTest extends HttpTest {
         assertThat(stored()).isEmpty();
         assertThat(server.rows("SELECT * FROM t TEMPORARY PARTITION (s)")).containsExactly("1");
     }
+
+    @Test
+    void aJsonNumberIsTheValueOfABitColumn() throws Exception {
+        server.run("CREATE TABLE t (b BIT(12), y YEAR)");
+        loaded("{\"b\": 1, \"y\": 0} {\"b\": 650, \"y\": \"0\"}", "format: json");
+        assertThat(server.rows("SELECT b + 0, y + 0 FROM t ORDER BY b")).containsExactly("1 0", "650 2000");
+    }
+
+    @Test
+    void aPartialUpdateStampsItsRow() throws Exception {
+        server.run(
+                "CREATE TABLE t (k INT, a INT, at DATETIME DEFAULT NOW() ON UPDATE NOW()) PRIMARY KEY (k); INSERT INTO t VALUES (1, 1, '2001-01-01'), (2, 2, '2001-01-01'), (3, 3, '2001-01-01')");
+        loaded("1\t5", "columns: k, a", "partial_update: true");
+        server.run("INSERT INTO t (k, a) VALUES (2, 5)");
+        assertThat(server.rows("SELECT k FROM t WHERE at = NOW() ORDER BY k")).containsExactly("1", "2");
+    }
 }

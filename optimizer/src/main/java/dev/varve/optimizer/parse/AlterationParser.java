@@ -52,20 +52,18 @@ final class AlterationParser {
 
     /** DROP INDEX, after those words. */
     Ddl dropIndex() {
-        if (in.at("IF")) {
-            throw VarveException.notSupported("IF EXISTS for an index");
-        }
+        boolean ifExists = in.accept("IF", "EXISTS");
         String name = in.name();
         in.expect("ON");
         TableName table = in.tableName();
         skipMethod();
-        return new Ddl.AlterTable(table, List.of(dropIndex(name)));
+        return new Ddl.AlterTable(table, List.of(dropIndex(ifExists, name)));
     }
 
-    private static Alteration dropIndex(String name) {
+    private static Alteration dropIndex(boolean ifExists, String name) {
         return name.equalsIgnoreCase(TableSchema.PRIMARY)
                 ? new Alteration.DropPrimaryKey()
-                : new Alteration.DropKey(Alteration.DropKey.Kind.INDEX, name);
+                : new Alteration.DropKey(Alteration.DropKey.Kind.INDEX, name, ifExists);
     }
 
     private void skipMethod() {
@@ -103,11 +101,16 @@ final class AlterationParser {
         if (in.accept("DROP", "PRIMARY", "KEY")) {
             alterations.add(new Alteration.DropPrimaryKey());
         } else if (in.accept("DROP", "INDEX") || in.accept("DROP", "KEY")) {
-            alterations.add(dropIndex(in.name()));
+            alterations.add(dropIndex(in.accept("IF", "EXISTS"), in.name()));
+        } else if (in.accept("RENAME", "INDEX") || in.accept("RENAME", "KEY")) {
+            String name = in.name();
+            in.expect("TO");
+            alterations.add(new Alteration.RenameIndex(name, in.name()));
         } else if (in.accept("DROP", "FOREIGN", "KEY")) {
-            alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.FOREIGN_KEY, in.name()));
+            alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.FOREIGN_KEY, in.name(), false));
         } else if (in.accept("DROP", "CHECK") || in.accept("DROP", "CONSTRAINT")) {
-            alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.valueOf(in.last().keyword), in.name()));
+            alterations.add(
+                    new Alteration.DropKey(Alteration.DropKey.Kind.valueOf(in.last().keyword), in.name(), false));
         } else {
             return KeyParser.startsItem(in.peek(1)) && in.accept("ADD") && keys.acceptItem();
         }
@@ -167,7 +170,9 @@ final class AlterationParser {
         }
         in.accept("COLUMN");
         if (in.peek(1).is("COMMENT")) {
-            throw VarveException.notSupported("MODIFY COLUMN with only a COMMENT; give the column's whole definition");
+            String name = in.name();
+            in.expect("COMMENT");
+            return new Alteration.SetColumnComment(name, in.string());
         }
         CreateTable.ColumnSpec column = column();
         return new Alteration.ChangeColumn(column.name(), column, place());

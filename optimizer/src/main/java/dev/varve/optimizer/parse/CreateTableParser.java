@@ -60,6 +60,7 @@ final class CreateTableParser {
                 keys.indexes,
                 keys.constraints,
                 keys.firstNumber,
+                keys.warnings,
                 engine,
                 text.options(),
                 comment,

@@ -9,6 +9,7 @@ import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.TableName;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +29,12 @@ final class KeyParser {
     /** The first number of an AUTO_INCREMENT column; 0 if none was given. */
     long firstNumber;
 
+    final List<String> warnings = new ArrayList<>();
+    /** The indexes with IF NOT EXISTS, by name. */
+    private final Set<String> conditional = new HashSet<>();
+    /** The columns of the item being read that have a length. */
+    private final List<String> prefixed = new ArrayList<>();
+
     KeyParser(Tokens in) {
         this.in = in;
     }
@@ -44,7 +51,7 @@ final class KeyParser {
         in.refuseAny("", "SPATIAL");
         String name = constraintName();
         if (in.accept("PRIMARY", "KEY")) {
-            keys.add(new CreateTable.Key(KeyModel.CHECKED, index().columns()));
+            keys.add(new CreateTable.Key(KeyModel.CHECKED, compared(index())));
         } else if (in.accept("FOREIGN", "KEY")) {
             Index own = index();
             references(name.isEmpty() ? own.name() : name, own.columns());
@@ -53,7 +60,7 @@ final class KeyParser {
         } else if (in.accept("UNIQUE")) {
             in.acceptAny("INDEX", "KEY");
             Index own = index();
-            constraints.add(new Constraint.Unique(own.name().isEmpty() ? name : own.name(), own.columns()));
+            constraints.add(new Constraint.Unique(own.name().isEmpty() ? name : own.name(), compared(own)));
         } else {
             in.accept("FULLTEXT");
             in.acceptAny("INDEX", "KEY");
@@ -84,14 +91,13 @@ final class KeyParser {
         boolean unique = in.accept("UNIQUE");
         in.accept("FULLTEXT");
         in.expect("INDEX");
-        refuseCondition();
-        String name = in.name();
+        String name = indexName();
         String using = in.accept("USING") ? in.word() : null;
         in.expect("ON");
         TableName table = in.tableName();
         Index index = index(name, using);
         if (unique) {
-            constraints.add(new Constraint.Unique(name, index.columns()));
+            constraints.add(new Constraint.Unique(name, compared(index)));
         } else {
             indexes.add(index);
         }
@@ -102,7 +108,9 @@ final class KeyParser {
     List<Alteration> additions() {
         return Stream.<Stream<Alteration>>of(
                         keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
-                        indexes.stream().map(Alteration.AddIndex::new),
+                        indexes.stream()
+                                .map(index -> new Alteration.AddIndex(index, conditional.contains(index.name()))),
+                        warnings.stream().map(Alteration.Ignored::new),
                         constraints.stream().map(Alteration.AddConstraint::new),
                         firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber)))
                 .flatMap(some -> some)
@@ -113,19 +121,32 @@ final class KeyParser {
         return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : "";
     }
 
-    private void refuseCondition() {
-        if (in.at("IF")) {
-            throw VarveException.notSupported("IF NOT EXISTS for an index");
+    /** For a key whose values must differ. */
+    private List<String> compared(Index key) {
+        if (conditional.contains(key.name())) {
+            throw VarveException.notSupported("IF NOT EXISTS for a unique key");
         }
+        prefixed.forEach(column ->
+                warnings.add("The length of '" + column + "' in a key has no effect: Varve compares whole values"));
+        return key.columns();
+    }
+
+    private String indexName() {
+        boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
+        String name = ifNotExists || in.peek().isName() ? in.name() : "";
+        if (ifNotExists) {
+            conditional.add(name);
+        }
+        return name;
     }
 
     private Index index() {
-        refuseCondition();
-        String name = in.peek().isName() ? in.name() : "";
+        String name = indexName();
         return index(name, in.accept("USING") ? in.word() : null);
     }
 
     private Index index(String name, @Nullable String usingBefore) {
+        prefixed.clear();
         List<String> indexed = in.parenthesizedList(this::keyPart);
         String using = usingBefore;
         List<Property> options = List.of();
@@ -153,6 +174,7 @@ final class KeyParser {
         String column = in.name();
         if (in.at("(")) {
             in.parenthesized(in::unsignedInt);
+            prefixed.add(column);
         }
         in.acceptAny("ASC", "DESC");
         return column;

@@ -30,11 +30,11 @@ public sealed interface Alteration {
 
     record DropPrimaryKey() implements Alteration {}
 
-    record AddIndex(TableDefinition.Index index) implements Alteration {}
+    record AddIndex(TableDefinition.Index index, boolean ifNotExists) implements Alteration {}
 
     record AddConstraint(Constraint constraint) implements Alteration {}
 
-    record DropKey(Kind kind, String name) implements Alteration {
+    record DropKey(Kind kind, String name, boolean ifExists) implements Alteration {
         public enum Kind {
             INDEX,
             FOREIGN_KEY,
@@ -49,4 +49,11 @@ public sealed interface Alteration {
     record SetCollation(Ddl.TextOptions text, boolean convert) implements Alteration {}
 
     record SetEngine(String engine) implements Alteration {}
+
+    record RenameIndex(String name, String newName) implements Alteration {}
+
+    record SetColumnComment(String name, String comment) implements Alteration {}
+
+    /** Something that was written and has no effect. */
+    record Ignored(String warning) implements Alteration {}
 }

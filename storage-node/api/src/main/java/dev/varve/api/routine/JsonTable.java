@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
 import dev.varve.api.type.TypeKind;
@@ -25,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The path and columns of a JSON_TABLE, or of a NESTED PATH inside one. It reaches its routine as JSON. */
 public record JsonTable(String path, List<Part> parts) {
-    private static final ObjectMapper MAPPER = new ObjectMapper();
+    /** The types of its columns are always plain. */
+    private static final ObjectMapper MAPPER = new ObjectMapper()
+            .registerModule(new SimpleModule().addAbstractTypeMapping(Flavor.class, Flavor.Plain.class));
 
     @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
     @JsonSubTypes({

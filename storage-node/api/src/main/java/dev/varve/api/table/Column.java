@@ -131,4 +131,13 @@ public record Column(
     public boolean lacksDefault() {
         return !nullable && defaultValue instanceof Default.None && !(type.flavor() instanceof Flavor.Enumerated);
     }
+
+    /** Whether a partial update that leaves it out sets it all the same, to its default. */
+    public boolean isRenewed() {
+        return stampsUpdates && defaultValue instanceof Default.CurrentTimestamp;
+    }
+
+    public Column withComment(String text) {
+        return new Column(id, name, type, nullable, defaultValue, merge, fill, text, stampsUpdates, widenedAt);
+    }
 }

@@ -107,9 +107,10 @@ final class ColumnParser {
                 throw in.unexpected();
             }
         }
-        if (numbered && defaultValue instanceof Column.Default.Constant given
+        boolean hasDefault = defaultValue instanceof Column.Default.Constant given
                 ? !given.value().isNull()
-                : numbered && !(defaultValue instanceof Column.Default.None)) {
+                : !(defaultValue instanceof Column.Default.None);
+        if (numbered && hasDefault) {
             throw ErrorCode.INVALID_DEFAULT.error("Invalid default value for '" + name + "'");
         }
         return new CreateTable.ColumnSpec(

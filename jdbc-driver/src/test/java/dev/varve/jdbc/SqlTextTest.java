@@ -44,6 +44,9 @@ class SqlTextTest {
             INSERT INTO t PARTITION (p1, p2) WITH LABEL l (a) VALUES (?)    | t       | true
             INSERT INTO t VALUES (?, NOW(), '?)')                           | t       | false
             INSERT INTO t VALUES (? + 1)                                    | t       | false
+            INSERT IGNORE t VALUES (?)                                      | t       | false
+            REPLACE INTO t VALUES (?)                                       | t       | false
+            INSERT t VALUES (?) ON DUPLICATE KEY UPDATE a = VALUES(a)       | t       | false
             """)
     void findsAnInsertOfOneRow(String sql, String table, boolean plain) {
         InsertText insert = InsertText.of(SqlText.of(sql, true)).orElseThrow();
@@ -54,15 +57,13 @@ class SqlTextTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "INSERT IGNORE INTO t VALUES (?)",
-                "INSERT IGNORE t VALUES (?)",
                 "INSERT OVERWRITE t VALUES (?)",
                 "INSERT INTO t VALUES (?), (?)",
-                "INSERT INTO t VALUES (?) ON DUPLICATE KEY UPDATE a = VALUES(a)",
+                "INSERT INTO t VALUES (?) ON DUPLICATE KEY UPDATE a = ?",
                 "INSERT INTO t SELECT ?",
                 "INSERT INTO t SET a = ?",
                 "INSERT INTO t VALUES (?); DELETE FROM t",
-                "REPLACE INTO t VALUES (?)"
+                "INSERT INTO t VALUES (?) ON DUPLICATE KEY UPDATE id = LAST_INSERT_ID(id)"
             })
     void leavesOtherInsertsAlone(String sql) {
         assertThat(InsertText.of(SqlText.of(sql, true))).isEmpty();

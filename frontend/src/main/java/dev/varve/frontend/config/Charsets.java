@@ -45,6 +45,11 @@ public final class Charsets {
             warnings.accept("The character set latin1 has no effect: Varve stores all text as UTF-8");
         }
         if (name == null) {
+            if (text.charset() != null && !inherited.ignoresCase()) {
+                warnings.accept(
+                        "With no COLLATE, Varve compares text as bytes. To ignore case as MySQL would, add COLLATE "
+                                + usual.sql());
+            }
             return text.charset() != null && inherited.ignoresCase() ? usual : inherited;
         }
         if (text.charset() != null && !name.replaceFirst("^utf8_", "utf8mb3_").startsWith(charset + "_")) {

@@ -138,6 +138,18 @@ record ColumnBuilder(
             throw ErrorCode.INVALID.error("Column '" + column.name() + "' cannot have SUM: it is not a number");
         }
         checkMerge(column);
+        checkMembers(column);
+        if (inKey && model.merges() && column.stampsUpdates()) {
+            throw VarveException.notSupported(
+                    "ON UPDATE for the key column '" + column.name() + "' of a " + model + " KEY table");
+        }
+        if (inKey && kind == TypeKind.JSON) {
+            throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
+        }
+        return column;
+    }
+
+    static void checkMembers(Column column) {
         if (column.type().flavor() instanceof Flavor.Enumerated choice) {
             Set<String> seen = new HashSet<>();
             for (String member : choice.members()) {
@@ -147,14 +159,6 @@ record ColumnBuilder(
                 }
             }
         }
-        if (inKey && model.merges() && column.stampsUpdates()) {
-            throw VarveException.notSupported(
-                    "ON UPDATE for the key column '" + column.name() + "' of a " + model + " KEY table");
-        }
-        if (inKey && kind == TypeKind.JSON) {
-            throw ErrorCode.INVALID.error("The JSON column '" + column.name() + "' cannot be part of a key");
-        }
-        return column;
     }
 
     static void checkMerge(Column column) {

@@ -4,7 +4,6 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Collation;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.Widening;
@@ -55,10 +54,6 @@ final class ColumnEditor {
     /** Whether stored rows must be converted or checked. */
     boolean rewrites() {
         return rewrites;
-    }
-
-    static Collation comparedBy(Column column) {
-        return column.isCollated() ? column.type().collation() : Collation.BYTES;
     }
 
     private void checkColumns() {
@@ -162,6 +157,7 @@ final class ColumnEditor {
     /** The new column, with what readers of the old one's rowsets need to know. */
     private Column changed(Column old, Column next) {
         ColumnBuilder.checkMerge(next);
+        ColumnBuilder.checkMembers(next);
         boolean widens = Widening.holds(old.type(), next.type());
         boolean sameForm = widens && Widening.keepsForm(old.type(), next.type());
         boolean mergedBy =
@@ -170,7 +166,7 @@ final class ColumnEditor {
         if (old.merge() != next.merge()) {
             throw VarveException.notSupported("changing column '" + old.name() + "' to merge by " + next.merge());
         } else if (((!sameForm || numbers) && schema.partitionColumns().contains(old.id()))
-                || (mergedBy && (!widens || numbers || comparedBy(old) != comparedBy(next)))) {
+                || (mergedBy && (!widens || numbers || old.comparedBy() != next.comparedBy()))) {
             throw VarveException.notSupported("changing the " + role(old).orElseThrow() + " column '" + old.name()
                     + "' from " + old.type().sql() + " to " + next.type().sql()
                     + " in a way that could move or merge rows; copy them to a new table, and use REPLACE WITH TABLE");

@@ -101,7 +101,7 @@ final class DefinitionEditor {
                                         .toList(),
                                 definition.schema())
                         .stream()
-                        .collect(Collectors.toMap(Column::id, ColumnEditor::comparedBy)))
+                        .collect(Collectors.toMap(Column::id, Column::comparedBy)))
                 .toList();
     }
 

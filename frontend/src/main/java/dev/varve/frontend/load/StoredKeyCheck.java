@@ -8,7 +8,6 @@ import dev.varve.api.query.Fragment;
 import dev.varve.api.query.ResultStream;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.Rowset;
-import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -78,6 +77,6 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
     }
 
     private static String compared(String input, Column column) {
-        return (column.isCollated() ? column.type().collation() : Collation.BYTES).keySql(input + ".c" + column.id());
+        return column.comparedBy().keySql(input + ".c" + column.id());
     }
 }

@@ -137,4 +137,10 @@ class RewriteTest extends ServerTest {
         server.restart();
         assertThat(server.table("printed").definition().constraints()).containsExactlyInAnyOrderElementsOf(kept);
     }
+
+    @Test
+    void aNewCollationMayNotMakeMembersEqual() {
+        server.run("CREATE TABLE t (k ENUM('a', 'A') PRIMARY KEY); INSERT INTO t VALUES ('a'), ('A')");
+        server.assertFails(1291, "ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_ai_ci");
+    }
 }

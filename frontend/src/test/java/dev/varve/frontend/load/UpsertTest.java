@@ -187,4 +187,14 @@ class UpsertTest extends ServerTest {
         server.run("UPDATE t SET id = 3 WHERE id = 2;" + replace);
         assertThat(server.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2", "3");
     }
+
+    @Test
+    void anEnumThatIgnoresCaseCanBeAKeyThatMerges() {
+        server.run("CREATE TABLE t (k ENUM('a', 'b') COLLATE utf8mb4_0900_ai_ci, n INT) UNIQUE KEY (k)");
+        server.run("INSERT INTO t VALUES ('a', 1), ('A', 2), ('b', 1)");
+        server.run("INSERT INTO t VALUES ('B', 5) ON DUPLICATE KEY UPDATE n = n + VALUES(n)");
+        assertThat(server.rows("SELECT * FROM t ORDER BY k")).containsExactly("a 2", "b 6");
+        server.compact();
+        assertThat(server.rows("SELECT * FROM t ORDER BY k")).containsExactly("a 2", "b 6");
+    }
 }

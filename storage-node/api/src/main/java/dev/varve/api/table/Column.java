@@ -2,6 +2,7 @@ package dev.varve.api.table;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Assignment;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
@@ -106,6 +107,11 @@ public record Column(
     /** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
     public boolean isCollated() {
         return type.collation().ignoresCase() && !(type.flavor() instanceof Flavor.Enumerated);
+    }
+
+    /** What tells its values apart in a key. */
+    public Collation comparedBy() {
+        return isCollated() ? type.collation() : Collation.BYTES;
     }
 
     /** As {@link #assignment}, for a new row: a NULL that asks for the next number passes. */

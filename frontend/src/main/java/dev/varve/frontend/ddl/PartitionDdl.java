@@ -20,10 +20,20 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
-/** Adds, drops, empties and recovers partitions. Each statement is one commit. */
+/**
+ * Adds, drops, empties and recovers partitions. Each statement is one commit.
+ *
+ * @param checkLocked fails if LOCK TABLES forbids waiting for a table's writers
+ */
 public record PartitionDdl(
-        Catalog catalog, Loads loads, Settings settings, StatementContext context, TableLocks.Asker asker) {
+        Catalog catalog,
+        Loads loads,
+        Settings settings,
+        StatementContext context,
+        TableLocks.Asker asker,
+        Consumer<Table> checkLocked) {
     public void add(Ddl.AddPartitions statement) {
         change("ADD PARTITION", statement.table(), (editor, table) -> statement
                 .partitions()
@@ -120,6 +130,7 @@ public record PartitionDdl(
                                 .containsAll(table.schema().partitionColumns()))) {
             change(verb, name, change);
         } else {
+            checkLocked.accept(table);
             loads.commit(
                     List.of(new Pending.Arrival(table, editor -> {
                         editor.because(context.cause(verb));

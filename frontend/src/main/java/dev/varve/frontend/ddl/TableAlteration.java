@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -29,8 +30,11 @@ import java.util.stream.Collectors;
  * <p>One that stored rows may not fit copies them into a new table, which takes the name in that commit. Other writers wait
  * meanwhile, and queries do not. The old table goes to the recycle bin whole, with its dropped partitions, so no file is ever
  * read under a definition that it was not checked against.
+ *
+ * @param onRewrite is told of a table and its successor's id before the rewrite waits for anything, and may refuse it
  */
-public record TableAlteration(Ddl.AlterTable statement, Services services, TableLocks.Asker asker) {
+public record TableAlteration(
+        Ddl.AlterTable statement, Services services, TableLocks.Asker asker, ObjLongConsumer<Table> onRewrite) {
     private static final int ATTEMPTS = 3;
 
     /**
@@ -41,26 +45,29 @@ public record TableAlteration(Ddl.AlterTable statement, Services services, Table
      */
     public long run(
             Supplier<StatementContext> newest, Function<Supplier<List<WrittenLoad>>, List<WrittenLoad>> inTurn) {
-        StatementContext context = newest.get();
-        Table table = context.writableTable(statement.table());
-        DefinitionEditor.Altered altered =
-                new DefinitionEditor(table, context, context::warn).apply(statement.alterations());
-        tables(context).checkRules(table.with(altered.definition()).with(Partitions.EMPTY));
-        if (services.catalog().commit(editor -> inPlace(editor, table, context))) {
-            return 0;
-        }
-        TableLocks.Hold alone = services.catalog()
-                .locks()
-                .acquire(asker, List.of(new TableLocks.Lock(table.id(), TableLocks.Mode.EXCLUSIVE)));
-        try (alone) {
-            // Retention takes no lock, so a partition may go while it is copied.
-            for (int attempt = 1; ; attempt++) {
-                try {
-                    return rewrite(table, newest.get(), inTurn);
-                } catch (VarveException failure) {
-                    if (failure.code() != ErrorCode.CONFLICT || attempt == ATTEMPTS) {
-                        throw failure;
-                    }
+        // Another rewrite may come first. Retention takes no lock, so a partition may go while it is copied.
+        for (int attempt = 1; ; attempt++) {
+            StatementContext context = newest.get();
+            Table table = context.writableTable(statement.table());
+            DefinitionEditor.Altered altered = attempt == 1
+                    ? new DefinitionEditor(table, context, context::warn).apply(statement.alterations())
+                    : alter(table, context);
+            tables(context).checkRules(table.with(altered.definition()).with(Partitions.EMPTY));
+            try {
+                if (services.catalog().commit(editor -> inPlace(editor, table, context))) {
+                    return 0;
+                }
+                long id = services.catalog().commit(CatalogEditor::reserveId);
+                onRewrite.accept(table, id);
+                TableLocks.Hold alone = services.catalog()
+                        .locks()
+                        .acquire(asker, List.of(new TableLocks.Lock(table.id(), TableLocks.Mode.EXCLUSIVE)));
+                try (alone) {
+                    return rewrite(table, id, newest.get(), inTurn);
+                }
+            } catch (VarveException failure) {
+                if (failure.code() != ErrorCode.CONFLICT || attempt == ATTEMPTS) {
+                    throw failure;
                 }
             }
         }
@@ -86,12 +93,14 @@ public record TableAlteration(Ddl.AlterTable statement, Services services, Table
     }
 
     private long rewrite(
-            Table handle, StatementContext context, Function<Supplier<List<WrittenLoad>>, List<WrittenLoad>> inTurn) {
+            Table handle,
+            long id,
+            StatementContext context,
+            Function<Supplier<List<WrittenLoad>>, List<WrittenLoad>> inTurn) {
         CatalogEditor trial = new CatalogEditor(context.state(), context.now());
         Table old = trial.current(handle);
         checkSettled(old, context.state());
         TableDefinition definition = alter(old, context).definition();
-        long id = services.catalog().commit(CatalogEditor::reserveId);
         Table next = trial.succeed(old, id, definition, false);
         tables(context).checkRules(next.with(Partitions.EMPTY));
         rename(trial, next, context);

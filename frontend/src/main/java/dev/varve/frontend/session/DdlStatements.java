@@ -30,7 +30,12 @@ final class DdlStatements {
         new DdlPrivileges(context).check(ddl);
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
         PartitionDdl partitions = new PartitionDdl(
-                services.catalog(), services.loads(), services.settings(), context, transactions.asker(context));
+                services.catalog(),
+                services.loads(),
+                services.settings(),
+                context,
+                transactions.asker(context),
+                transactions::checkLocked);
         if (ddl instanceof Ddl.CreateDatabase statement) {
             tables.createDatabase(statement);
             return 1;
@@ -54,7 +59,11 @@ final class DdlStatements {
         } else if (ddl instanceof AccountStatement statement) {
             new AccountDdl(services.catalog(), context, sessions.rootPasswordIsGiven()).run(statement);
         } else if (ddl instanceof Ddl.AlterTable statement) {
-            return new TableAlteration(statement, services, transactions.asker(context))
+            return new TableAlteration(
+                            statement,
+                            services,
+                            transactions.asker(context),
+                            (table, id) -> transactions.lockSuccessor(table, id, context))
                     .run(
                             () -> {
                                 scope.repin();

@@ -11,6 +11,8 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.TransactionStatement;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  * does not stop loads. If it writes any table, other writers wait for all of them. Readers never wait.
  */
 final class LockedTables implements AutoCloseable {
+    private final TransactionStatement.LockTables statement;
+    private final TableLocks locks;
     private final Set<Long> toRead;
     private final Set<Long> toWrite;
-    private final TableLocks.Hold hold;
+    private final List<TableLocks.Hold> holds = new ArrayList<>();
     private final Pins.@Nullable Reader pin;
 
     LockedTables(
@@ -37,6 +41,8 @@ final class LockedTables implements AutoCloseable {
             context.access().require(Privilege.LOCK_TABLES, new Level(context.databaseOf(table), null));
             context.require(table, Privilege.SELECT);
         });
+        this.statement = statement;
+        locks = catalog.locks();
         toRead = ids(statement.toRead(), context);
         toWrite = ids(statement.toWrite(), context);
         boolean writes = !statement.toWrite().isEmpty();
@@ -45,13 +51,12 @@ final class LockedTables implements AutoCloseable {
                         .anyMatch(name -> isView(name, context))) {
             throw VarveException.notSupported("LOCK TABLES with both a view and a WRITE lock");
         }
-        hold = catalog.locks()
-                .acquire(
-                        asker,
-                        Stream.concat(toRead.stream(), toWrite.stream())
-                                .filter(id -> writes)
-                                .map(id -> new TableLocks.Lock(id, TableLocks.Mode.EXCLUSIVE))
-                                .toList());
+        holds.add(locks.acquire(
+                asker,
+                Stream.concat(toRead.stream(), toWrite.stream())
+                        .filter(id -> writes)
+                        .map(id -> new TableLocks.Lock(id, TableLocks.Mode.EXCLUSIVE))
+                        .toList()));
         pin = writes ? null : catalog.pin();
     }
 
@@ -65,12 +70,24 @@ final class LockedTables implements AutoCloseable {
         return names.stream()
                 .filter(name -> !isView(name, context))
                 .map(name -> context.writableTable(name).id())
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /** The one state that the connection reads, if it only reads. */
     Optional<CatalogState> snapshot() {
         return Optional.ofNullable(pin).map(Pins.Reader::state);
+    }
+
+    /** Whether the statement's names still mean the tables that were locked. */
+    boolean areNamedIn(StatementContext context) {
+        return toRead.equals(ids(statement.toRead(), context)) && toWrite.equals(ids(statement.toWrite(), context));
+    }
+
+    /** Also locks a table that does not exist yet, and will succeed one that is locked for writing. */
+    void extend(Table table, long successorId, TableLocks.Asker asker) {
+        checkWritable(table);
+        holds.add(locks.acquire(asker, List.of(new TableLocks.Lock(successorId, TableLocks.Mode.EXCLUSIVE))));
+        toWrite.add(successorId);
     }
 
     void checkWritable(Table table) {
@@ -84,7 +101,7 @@ final class LockedTables implements AutoCloseable {
 
     @Override
     public void close() {
-        hold.close();
+        holds.forEach(TableLocks.Hold::close);
         if (pin != null) {
             pin.close();
         }

@@ -113,8 +113,7 @@ final class Transactions {
         } else if (statement instanceof TransactionStatement.LockTables lock) {
             commit(context);
             unlock();
-            scope.repin();
-            locked = new LockedTables(lock, services.catalog(), scope.committed(), asker(context));
+            lock(lock, scope);
         } else if (statement instanceof TransactionStatement.UnlockTables && locked != null) {
             commit(context);
             unlock();
@@ -157,6 +156,11 @@ final class Transactions {
         Optional.ofNullable(locked).ifPresent(tables -> tables.checkWritable(written));
     }
 
+    /** Extends LOCK TABLES to the table that a rewrite is about to put in the place of another. */
+    void lockSuccessor(Table table, long successorId, StatementContext context) {
+        Optional.ofNullable(locked).ifPresent(tables -> tables.extend(table, successorId, asker(context)));
+    }
+
     /** Commits, as every statement does that changes a definition. */
     void beforeDefinition(StatementContext context) {
         checkWritable(context.variables(false));
@@ -178,6 +182,23 @@ final class Transactions {
 
     private Optional<CatalogState> lockedSnapshot() {
         return Optional.ofNullable(locked).flatMap(LockedTables::snapshot);
+    }
+
+    /** Begins again if a name has passed to another table during the wait. */
+    private void lock(TransactionStatement.LockTables statement, StatementScope scope) {
+        scope.repin();
+        while (locked == null) {
+            StatementContext context = scope.committed();
+            LockedTables tables = new LockedTables(statement, services.catalog(), context, asker(context));
+            try {
+                scope.repin();
+                locked = tables.areNamedIn(scope.committed()) ? tables : null;
+            } finally {
+                if (locked == null) {
+                    tables.close();
+                }
+            }
+        }
     }
 
     private void unlock() {

@@ -25,6 +25,23 @@ class RewriteTest extends ServerTest {
         server.compact();
     }
 
+    /** Makes s an INT while another connection waits to run some statements. */
+    private void rewriteAheadOf(String waiting) {
+        Client other = server.connect();
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        server.nodeHooks.before("execute", () -> {
+            written.completeAsync(
+                    () -> {
+                        other.run(waiting);
+                        return null;
+                    },
+                    task -> new Thread(task).start());
+            await().until(() -> server.frontend().services().catalog().locks().waiters() == 1);
+        });
+        server.run("ALTER TABLE t MODIFY s INT");
+        written.join();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiterString = " | ", quoteCharacter = '"', textBlock = """
  TINYINT | BIGINT | -7 | -7
@@ -89,19 +106,7 @@ class RewriteTest extends ServerTest {
     @Test
     void aWriterWaitsForTheRewriteAndThenWritesTheNewTable() {
         fill();
-        Client other = server.connect();
-        CompletableFuture<Void> written = new CompletableFuture<>();
-        server.nodeHooks.before("execute", () -> {
-            written.completeAsync(
-                    () -> {
-                        other.run("INSERT INTO t VALUES (" + day(2) + ", 3, '007')");
-                        return null;
-                    },
-                    task -> new Thread(task).start());
-            await().until(() -> server.frontend().services().catalog().locks().waiters() == 1);
-        });
-        server.run("ALTER TABLE t MODIFY s INT");
-        written.join();
+        rewriteAheadOf("INSERT INTO t VALUES (" + day(2) + ", 3, '007')");
         assertThat(server.rows("SELECT s FROM t ORDER BY id")).containsExactly("10", "300", "7");
     }
 
@@ -142,5 +147,40 @@ class RewriteTest extends ServerTest {
     void aNewCollationMayNotMakeMembersEqual() {
         server.run("CREATE TABLE t (k ENUM('a', 'A') PRIMARY KEY); INSERT INTO t VALUES ('a'), ('A')");
         server.assertFails(1291, "ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_ai_ci");
+    }
+
+    @Test
+    void aWriteLockOutlastsTheRewrite() {
+        fill();
+        Client other = server.connect();
+        other.run("SET lock_wait_timeout = 1");
+        server.run("LOCK TABLES t WRITE; ALTER TABLE t MODIFY s INT; UPDATE t SET s = s + 1");
+        other.assertFails(1205, "DELETE FROM t");
+        server.run("UNLOCK TABLES");
+        other.run("DELETE FROM t WHERE id = 1");
+        assertThat(server.rows(ALL)).containsExactly("2031-01-02 2 301");
+    }
+
+    @Test
+    void aHolderOfLocksWaitsForNoOtherTable() {
+        fill();
+        server.run("ALTER TABLE t ADD UNIQUE (s); ALTER TABLE t DROP PARTITION p20310101; CREATE TABLE u (n INT)");
+        server.run("LOCK TABLES u WRITE");
+        server.assertFails(1100, "ALTER TABLE t MODIFY s INT");
+        server.assertFails(1100, "RECOVER PARTITION p20310101 FROM t");
+    }
+
+    @Test
+    void aLockThatWaitedForTheRewriteHoldsTheNewTable() {
+        fill();
+        rewriteAheadOf("LOCK TABLES t WRITE; UPDATE t SET s = s + 1; UNLOCK TABLES");
+        assertThat(server.rows("SELECT s FROM t ORDER BY id")).containsExactly("11", "301");
+    }
+
+    @Test
+    void aSecondRewriteFollowsTheFirst() {
+        fill();
+        rewriteAheadOf("ALTER TABLE t MODIFY s DECIMAL(4, 1)");
+        assertThat(server.rows("SELECT s FROM t ORDER BY id")).containsExactly("10.0", "300.0");
     }
 }

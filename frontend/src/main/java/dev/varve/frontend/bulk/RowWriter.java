@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,6 +28,8 @@ final class RowWriter implements AutoCloseable {
     private static final int BATCH_ROWS = 8192;
     private static final int BATCH_BYTES = 4 << 20;
     private static final int LONGEST_QUOTE = 128;
+    private static final Set<ErrorCode> NOT_THE_RECORDS_FAULT =
+            Set.of(ErrorCode.NOT_SUPPORTED, ErrorCode.TABLE_ACCESS_DENIED, ErrorCode.UNKNOWN_TABLE, ErrorCode.CONFLICT);
 
     /** The derived values of one record. */
     record Computed(List<Value> values, List<DataType> types) {
@@ -97,11 +100,7 @@ final class RowWriter implements AutoCloseable {
                 if (deletes && column == writers.length - 1) {
                     writer.write(rows, Value.of(deleted ? 1 : 0));
                 } else if (deleted && !identifies[column]) {
-                    writer.write(
-                            rows,
-                            writer.column().defaultValue() instanceof Column.Default.None
-                                    ? Value.NULL
-                                    : writer.defaultValue());
+                    writer.write(rows, afterDelete(writer));
                 } else if (writer.column().isAutoIncrement()) {
                     writer.write(rows, numbers.orNext(value(column, fields, computed, number)));
                 } else if (sources.fieldOf(column) != Sources.NONE) {
@@ -111,9 +110,7 @@ final class RowWriter implements AutoCloseable {
                 }
             }
         } catch (VarveException bad) {
-            if (bad.code() == ErrorCode.NOT_SUPPORTED
-                    || bad.code() == ErrorCode.TABLE_ACCESS_DENIED
-                    || bad.code().kind() != ErrorCode.Kind.USER) {
+            if (NOT_THE_RECORDS_FAULT.contains(bad.code()) || bad.code().kind() != ErrorCode.Kind.USER) {
                 throw bad;
             }
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
@@ -124,6 +121,14 @@ final class RowWriter implements AutoCloseable {
             flush();
         }
         return null;
+    }
+
+    /** What a partial update that brings a deleted key back finds in a column that it leaves out. */
+    private Value afterDelete(ColumnWriter writer) {
+        if (writer.column().isAutoIncrement()) {
+            return numbers.orNext(Value.NULL);
+        }
+        return writer.column().lacksDefault() ? Value.NULL : writer.defaultValue();
     }
 
     private Value value(int column, Fields fields, Computed computed, long number) {

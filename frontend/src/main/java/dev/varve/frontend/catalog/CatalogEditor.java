@@ -170,8 +170,19 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteView(database.id(), view.name()));
     }
 
-    public Table redefine(Table table, TableDefinition definition) {
-        return put(current(table).with(definition));
+    /** A counter that is set back stays above the numbers of prepared loads, since those cannot draw again. */
+    public Table redefine(Table handle, TableDefinition definition) {
+        Table table = current(handle);
+        if (definition.nextNumber() >= table.definition().nextNumber()) {
+            return put(table.with(definition));
+        }
+        List<Rowset> prepared = ledger.current()
+                .preparedFor(table.id())
+                .flatMap(load -> load.pieces().stream())
+                .flatMap(piece -> piece.rowsets().stream())
+                .toList();
+        return put(table.with(
+                definition.withNextNumber(Math.max(definition.nextNumber(), definition.numberAfter(prepared)))));
     }
 
     public void dropTable(Table handle, boolean force) {

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -52,26 +53,39 @@ final class TableCopy {
 
     List<WrittenLoad> write() {
         numbers.expect(from.partitions().rows());
-        boolean numbered = to.schema()
+        Optional<Column> numbered = to.schema()
                 .autoIncrement()
-                .filter(column -> former(column).filter(Column::isAutoIncrement).isEmpty())
-                .isPresent();
+                .filter(column -> former(column).filter(Column::isAutoIncrement).isEmpty());
+        // With no key to refuse a repeat, new numbers must begin above all that later rows bring.
+        numbered.filter(column -> former(column).isPresent() && !isUnique(column))
+                .map(column -> to.schema().position(column.id()))
+                .ifPresent(position -> forEachRow(row -> numbers.pass(row.get(position))));
         try (RowStream rows = new RowStream(
                 services,
                 new LoadRequest(to, null, LoadRequest.Replaces.NOTHING, null, Set.of(), List.of(), true),
                 context)) {
-            for (Partition partition : from.partitions().all()) {
-                if (!partition.rowsets().isEmpty()) {
-                    context.forEachRow(rowsOf(partition), old -> {
-                        List<Value> row = converted(old);
-                        if (numbered) {
-                            numbers.fill(row);
-                        }
-                        rows.add(row);
-                    });
+            forEachRow(row -> {
+                if (numbered.isPresent()) {
+                    numbers.fill(row);
                 }
-            }
+                rows.add(row);
+            });
             return rows.finish();
+        }
+    }
+
+    private boolean isUnique(Column column) {
+        return to.definition().uniqueKeys().stream()
+                .anyMatch(key -> key.columns().equals(List.of(column.id())));
+    }
+
+    /** Gives the rows converted. */
+    private void forEachRow(Consumer<List<Value>> action) {
+        count = 0;
+        for (Partition partition : from.partitions().all()) {
+            if (!partition.rowsets().isEmpty()) {
+                context.forEachRow(rowsOf(partition), old -> action.accept(converted(old)));
+            }
         }
     }
 

@@ -6,6 +6,8 @@ import dev.varve.api.table.Column;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Table;
@@ -67,9 +69,8 @@ public final class AutoNumbers {
     /** The value that the column stores for a converted one. */
     public Value orNext(Value given) {
         if (!asks(given)) {
-            long number = TableDefinition.counted(given);
-            next = Math.max(next, number == Long.MAX_VALUE ? number : number + 1);
-            report(number, false);
+            pass(given);
+            report(TableDefinition.counted(given), false);
             return given;
         }
         if (next >= end || aligned(next) >= end) {
@@ -80,6 +81,12 @@ public final class AutoNumbers {
         next = number + 1;
         report(number, true);
         return stored;
+    }
+
+    /** Keeps later numbers above a value that a row has. */
+    public void pass(Value given) {
+        long number = TableDefinition.counted(given);
+        next = Math.max(next, number == Long.MAX_VALUE ? number : number + 1);
     }
 
     /** Numbers a new row in place, if the table has such a column. */
@@ -129,8 +136,11 @@ public final class AutoNumbers {
         long least = next;
         long count = block * step;
         next = catalog.commit(editor -> {
-            // A table that this statement is making has no other writer, and one that is gone will refuse the rows.
-            Optional<Table> counter = editor.find(table);
+            // A table that this statement is making has no other writer, and one that is gone for good will refuse the
+            // rows.
+            // One in the recycle bin may return and take them, so it must fail here.
+            Optional<Table> counter = editor.find(table)
+                    .or(() -> isInBin(editor) ? Optional.of(editor.current(table)) : Optional.empty());
             long first = Math.max(
                     least, counter.map(found -> found.definition().nextNumber()).orElse(least));
             if (first > Long.MAX_VALUE - count - step) {
@@ -141,6 +151,12 @@ public final class AutoNumbers {
         });
         end = next + count;
         block = Math.min(2 * block, LARGEST_BLOCK);
+    }
+
+    private boolean isInBin(CatalogEditor editor) {
+        return editor.state().bin().values().stream()
+                .anyMatch(dropped -> dropped instanceof Dropped.OfTable entry
+                        && entry.table().id() == table.id());
     }
 
     private Value variable(String name) {

@@ -153,6 +153,16 @@ class StreamLoadTest extends HttpTest {
         assertThat(stored()).containsExactly("1 a");
     }
 
+    @Test
+    void aDeletedKeyReturnsWithANewNumberAndItsFirstMember() throws Exception {
+        server.run(
+                "CREATE TABLE r (k INT, id BIGINT AUTO_INCREMENT, e ENUM('a', 'b') NOT NULL, n INT) PRIMARY KEY (k)");
+        server.run("DROP TABLE IF EXISTS t; RENAME TABLE r TO t; INSERT INTO t (k, e) VALUES (1, 'b')");
+        loaded("1", "merge_type: DELETE", "columns: k");
+        server.run("INSERT INTO t (k, n) VALUES (1, 5)");
+        assertThat(stored()).containsExactly("1 2 a 5");
+    }
+
     static Stream<Arguments> deletes() {
         return Stream.of(
                 arguments(List.of("hidden_columns: __DORIS_DELETE_SIGN__"), "1\t\\N\t\\N\t1\n3\t3\t3\t1"),

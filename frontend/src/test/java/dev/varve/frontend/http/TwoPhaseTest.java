@@ -97,6 +97,16 @@ class TwoPhaseTest extends HttpTest {
         assertThat(stored()).containsExactly("5");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE t", "ALTER TABLE t AUTO_INCREMENT = 1"})
+    void itsNumbersAreNotDrawnAgain(String reset) throws Exception {
+        server.run("DROP TABLE t; CREATE TABLE t (id INT AUTO_INCREMENT, n INT)");
+        loaded("5\n6", PREPARE, "label: l", "columns: n");
+        server.run(reset + "; INSERT INTO t (n) VALUES (7)");
+        decide("commit", "label: l");
+        assertThat(server.rows("SELECT * FROM t ORDER BY n")).containsExactly("1 5", "2 6", "3 7");
+    }
+
     @Test
     void onlyAnAccountThatMayInsertDecides() throws Exception {
         loaded(LARGE, PREPARE, "label: l");

@@ -79,4 +79,22 @@ class AutoIncrementTest extends ServerTest {
                 "CREATE TABLE p (k INT, id BIGINT AUTO_INCREMENT(10), n INT) PRIMARY KEY (k); INSERT INTO p (k, n) VALUES (1, 1); INSERT INTO p (k, n) VALUES (2, 2), (1, 5); INSERT INTO p VALUES (3, 0, 3)");
         assertThat(server.rows("SELECT * FROM p ORDER BY k")).containsExactly("1 10 5", "2 11 2", "3 0 3");
     }
+
+    @Test
+    void aTableInTheRecycleBinGivesNoNumbers() {
+        server.run(TABLE + "; START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        Client other = server.connect();
+        other.run("DROP TABLE t");
+        server.assertFails(1146, ONE);
+        other.run("RECOVER TABLE t;" + ONE);
+        server.run(ONE + "; COMMIT");
+        assertThat(server.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aColumnThatBecomesNumberedRepeatsNoStoredValue() {
+        server.run("CREATE TABLE t (id INT); INSERT INTO t VALUES (NULL), (1), (0), (2)");
+        server.run("ALTER TABLE t MODIFY id INT AUTO_INCREMENT");
+        assertThat(server.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2", "3", "4");
+    }
 }

@@ -151,6 +151,10 @@ final class ColumnEditor {
 
     private void change(Alteration.ChangeColumn change) {
         Column old = column(change.name());
+        // As in MySQL, a column that this statement adds is not there to be changed.
+        if (schema.columns().stream().noneMatch(stored -> stored.id() == old.id())) {
+            throw unknown(change.name());
+        }
         replace(old, changed(old, builder.build(old.id(), change.column(), inKey(old))), change.place());
     }
 

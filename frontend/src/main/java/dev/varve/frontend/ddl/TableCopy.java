@@ -12,6 +12,7 @@ import dev.varve.api.type.Flavor;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.account.Level;
 import dev.varve.frontend.load.AutoNumbers;
 import dev.varve.frontend.load.LoadRequest;
 import dev.varve.frontend.load.RowStream;
@@ -20,6 +21,7 @@ import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -145,7 +147,10 @@ final class TableCopy {
                         utc.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), context.zone()));
     }
 
-    /** With the number that MySQL's ALTER TABLE gives. A row's place means little here, so its key is added, or else its values. */
+    /**
+     * With the number that MySQL's ALTER TABLE gives. A row's place means little here, so an account that may read the table
+     * also gets its key, or else its values.
+     */
     private VarveException named(VarveException unfit, Column column, List<Value> old) {
         TableSchema schema = from.schema();
         String row = (schema.keyModel() == KeyModel.DUPLICATE ? schema.columns() : schema.columns(schema.keyColumns()))
@@ -165,6 +170,9 @@ final class TableCopy {
         ErrorCode code = unfit.code() == ErrorCode.NULL_NOT_ALLOWED
                 ? ErrorCode.INVALID_USE_OF_NULL
                 : unfit.code() == ErrorCode.DATA_TOO_LONG && varying ? ErrorCode.DATA_TRUNCATED : unfit.code();
+        if (!context.access().has(Privilege.SELECT, new Level(from.database(), from.name()))) {
+            return code.error(unfit.getMessage(), unfit);
+        }
         return code.error(
                 unfit.getMessage() + " ("
                         + (row.length() > LONGEST_QUOTE ? row.substring(0, LONGEST_QUOTE) + "..." : row) + ")",

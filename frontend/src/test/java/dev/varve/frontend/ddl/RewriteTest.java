@@ -183,4 +183,18 @@ class RewriteTest extends ServerTest {
         rewriteAheadOf("ALTER TABLE t MODIFY s DECIMAL(4, 1)");
         assertThat(server.rows("SELECT s FROM t ORDER BY id")).containsExactly("10.0", "300.0");
     }
+
+    @Test
+    void anAccountThatMayNotReadIsShownNoRow() {
+        fill();
+        server.run("CREATE USER designer; GRANT ALTER ON db.t TO designer");
+        assertThat(server.connect("designer", "127.0.0.1").assertFails(1264, "ALTER TABLE t MODIFY s TINYINT"))
+                .isEqualTo("Out of range value for column 's' at row 2");
+    }
+
+    @Test
+    void aColumnCannotBeAddedAndModifiedAtOnce() {
+        fill();
+        server.assertFails(1054, "ALTER TABLE t ADD c INT DEFAULT 5, MODIFY c TINYINT DEFAULT 5");
+    }
 }

@@ -71,7 +71,11 @@ public final class ChangeWriter {
             next.set(
                     plan.assigned().get(i),
                     targets.get(i)
-                            .convert(row.get(at), plan.rows().outputTypes().get(at), matched));
+                            .convertOver(
+                                    old.get(plan.assigned().get(i)),
+                                    row.get(at),
+                                    plan.rows().outputTypes().get(at),
+                                    matched));
         }
         if (!next.equals(old)) {
             changed++;

@@ -97,18 +97,15 @@ final class RepeatUpdates {
             UpdatePlan.Step step = steps.get(s);
             List<Value> values = step.values().apply(inputs);
             for (int i = 0; i < inputs.size(); i++) {
-                inputs.get(i)
-                        .set(
-                                step.position(),
-                                targets.get(s)
-                                        .convert(
-                                                values.get(i),
-                                                step.type(),
-                                                updates.get(i).number()));
+                List<Value> input = inputs.get(i);
+                long number = updates.get(i).number();
+                input.set(
+                        step.position(),
+                        targets.get(s).convertOver(input.get(step.position()), values.get(i), step.type(), number));
                 if (step.reported()) {
                     report(
                             new Assignment("LAST_INSERT_ID", DataType.BIGINT, true, context.zone())
-                                    .convert(values.get(i), updates.get(i).number()),
+                                    .convert(values.get(i), number),
                             true,
                             updates.get(i));
                 }

@@ -197,4 +197,13 @@ class UpsertTest extends ServerTest {
         server.compact();
         assertThat(server.rows("SELECT * FROM t ORDER BY k")).containsExactly("a 2", "b 6");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UPDATE t SET", "INSERT INTO t (id) VALUES (1) ON DUPLICATE KEY UPDATE"})
+    void aTimestampAssignedToItselfKeepsItsMomentWhenClocksGoBack(String update) {
+        server.run("CREATE TABLE t (id INT PRIMARY KEY, n INT, seen TIMESTAMP NULL ON UPDATE CURRENT_TIMESTAMP)");
+        server.run("INSERT INTO t VALUES (1, 0, '2024-10-27 01:30:00'); SET time_zone = 'Europe/Berlin'");
+        server.run(update + " n = 1, seen = seen; SET time_zone = 'UTC'");
+        assertThat(server.rows("SELECT * FROM t")).containsExactly("1 1 2024-10-27 01:30:00");
+    }
 }

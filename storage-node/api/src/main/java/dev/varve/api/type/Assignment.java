@@ -83,6 +83,24 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
                 toString && !source.kind().isBinary() ? new Value.Text(ValueText.of(value, source)) : value, row);
     }
 
+    /**
+     * As {@link #convert(Value, DataType, long)}, in the place of a stored value. A TIMESTAMP that shows as the new value stays
+     * as it is: when clocks go back, two moments look alike.
+     */
+    public Value convertOver(Value stored, Value value, DataType source, long row) {
+        Value next = convert(value, source, row);
+        return type.kind() == TypeKind.TIMESTAMP
+                        && !stored.isNull()
+                        && !next.isNull()
+                        && shown(stored).equals(shown(next))
+                ? stored
+                : next;
+    }
+
+    private LocalDateTime shown(Value utc) {
+        return LocalDateTime.ofInstant(utc.asDateTime().toLocalDateTime().toInstant(ZoneOffset.UTC), zone);
+    }
+
     /** A number counts the members from 1, and so does a text of digits that is none of them. */
     private Value member(List<String> members, Value value, long row) {
         String text = withoutTrailingSpaces(

@@ -136,9 +136,8 @@ public final class AutoNumbers {
         long least = next;
         long count = block * step;
         next = catalog.commit(editor -> {
-            // A table that this statement is making has no other writer, and one that is gone for good will refuse the
-            // rows.
-            // One in the recycle bin may return and take them, so it must fail here.
+            // A table that this statement is making has no other writer, and one that is gone for good will refuse
+            // the rows. One in the recycle bin may return and take them, so it must fail here.
             Optional<Table> counter = editor.find(table)
                     .or(() -> isInBin(editor) ? Optional.of(editor.current(table)) : Optional.empty());
             long first = Math.max(

@@ -2,8 +2,6 @@ package dev.varve.frontend.bulk;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import dev.varve.api.table.KeyModel;
-import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.load.AutoNumbers;
 import dev.varve.frontend.load.LoadRequest;
@@ -21,7 +19,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,31 +49,36 @@ public final class BulkLoad implements AutoCloseable {
         Table table = sources.table();
         numbers = new AutoNumbers(services.catalog(), table, context);
         String label = request.label();
-        load = services.loads().stream(
-                new LoadRequest(
-                        table,
-                        request.partitions().isEmpty()
-                                ? null
-                                : table.named(request.partitions()).stream()
-                                        .map(Partition::bounds)
-                                        .toList(),
-                        LoadRequest.Replaces.NOTHING,
-                        label == null
-                                ? null
-                                : new Label(
-                                        context.snapshot()
-                                                .database(table.database())
-                                                .id(),
-                                        label),
-                        weakColumns(),
-                        List.of(),
-                        true,
-                        request.partitions().temporary(),
-                        false),
-                context.cancellation().signal());
+        Omissions omissions = new Omissions(sources, request.keeps(), context.now(), context.zone());
+        LoadRequest whole = new LoadRequest(
+                table,
+                request.partitions().isEmpty()
+                        ? null
+                        : table.named(request.partitions()).stream()
+                                .map(Partition::bounds)
+                                .toList(),
+                LoadRequest.Replaces.NOTHING,
+                label == null
+                        ? null
+                        : new Label(
+                                context.snapshot().database(table.database()).id(), label),
+                Set.of(),
+                List.of(),
+                true,
+                request.partitions().temporary(),
+                false);
+        load = services.loads().stream(whole, context.cancellation().signal());
         try {
             writer = new RowWriter(
-                    sources, this::checkMayDelete, load, numbers, services.allocator(), context.now(), context.zone());
+                    sources,
+                    omissions,
+                    new Destinations(services.catalog(), whole),
+                    this::checkMayDelete,
+                    load,
+                    numbers,
+                    services.allocator(),
+                    context.now(),
+                    context.zone());
         } catch (RuntimeException refused) {
             load.close();
             throw refused;
@@ -97,25 +100,25 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    private Set<Integer> weakColumns() {
-        TableSchema schema = sources.table().schema();
-        Set<Integer> omitted = request.partial() ? sources.omitted() : Set.of();
-        if (!omitted.isEmpty()
-                && (schema.sequenceColumn() != null
-                        || (schema.keyModel() != KeyModel.UNIQUE && schema.keyModel() != KeyModel.PRIMARY))) {
-            throw VarveException.notSupported(
-                    "a partial update with a sequence column, or of a table without a UNIQUE KEY or PRIMARY KEY clause");
+    /** Fields go to columns by their places, so a line of names that has the columns in another order means a mistake. */
+    private void checkNames(Fields line) {
+        if (!request.mapping().fields().isEmpty() || line.count() != line.expected()) {
+            return;
         }
-        return omitted.stream().filter(id -> !schema.column(id).isRenewed()).collect(Collectors.toSet());
+        List<String> wanted = sources.fields().stream().map(Sources::fold).toList();
+        List<String> names = IntStream.range(0, line.count())
+                .mapToObj(field -> Sources.fold(line.text(field).strip()))
+                .toList();
+        if (!names.equals(wanted) && names.containsAll(wanted)) {
+            throw ErrorCode.INVALID.error("Line " + line.line() + " names the table's columns in another order ("
+                    + String.join(", ", names) + "). Fields are matched by position, so list the columns in the load");
+        }
     }
 
     /** Connectors mark every row, so what a delete needs is asked only of a file that has one. */
     private void checkMayDelete() {
         context.require(
                 new TableName(request.table().database(), request.table().name()), Privilege.DELETE);
-        if (!weakColumns().isEmpty()) {
-            throw VarveException.notSupported("a delete in a partial update");
-        }
     }
 
     /** Reads the file to its end. The caller must commit or discard what this returns. */
@@ -123,8 +126,8 @@ public final class BulkLoad implements AutoCloseable {
         try {
             InputStream text = BOMInputStream.builder().setInputStream(file).get();
             Records records = request.format() instanceof Format.Delimited delimited
-                    ? new DelimitedRecords(text, delimited, sources.fields().size())
-                    : new JsonRecords(text, (Format.Json) request.format(), sources.fields());
+                    ? new DelimitedRecords(text, delimited, sources.fields().size(), this::checkNames)
+                    : new JsonRecords(text, (Format.Json) request.format(), sources.fields(), sources.marks());
             long number = 0;
             for (Fields fields = records.next(); fields != null; fields = records.next()) {
                 if (++number % 1024 == 0) {
@@ -146,7 +149,10 @@ public final class BulkLoad implements AutoCloseable {
     }
 
     private void take(Fields fields, long number) {
-        if (fields.count() != fields.expected()) {
+        VarveException flaw = fields.flaw();
+        if (flaw != null) {
+            skip(flaw);
+        } else if (fields.count() != fields.expected()) {
             skip((fields.count() < fields.expected() ? ErrorCode.TOO_FEW_FIELDS : ErrorCode.TOO_MANY_FIELDS)
                     .error("Row " + number + " (line " + fields.line() + ") has " + fields.count() + " fields, not "
                             + fields.expected() + (fields.count() == 1 ? "; check the separator" : "")));

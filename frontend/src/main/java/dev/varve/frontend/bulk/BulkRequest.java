@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * What to do with the records of a file.
  *
  * @param partitions the only ones that may get rows; none for any
- * @param partial whether columns that the mapping leaves out keep their stored values
  * @param skipsBadRows if false, the first bad row fails the load
  */
 public record BulkRequest(
@@ -18,5 +17,14 @@ public record BulkRequest(
         @Nullable String label,
         Format format,
         Mapping mapping,
-        boolean partial,
-        boolean skipsBadRows) {}
+        Keeps keeps,
+        boolean skipsBadRows) {
+    /** Which columns keep their stored values. */
+    public enum Keeps {
+        NONE,
+        /** Those that the mapping leaves out. */
+        UNMAPPED,
+        /** Also those that a row's JSON object lacks. */
+        ABSENT
+    }
+}

@@ -104,7 +104,7 @@ final class ColumnWriter {
     }
 
     Value read(Fields fields, int field, long number) {
-        return fields.kind(field) == Fields.Kind.ABSENT ? defaultValue() : convert(assignment, fields, field, number);
+        return convert(assignment, fields, field, number);
     }
 
     /** Lets a row that was given up be written again. */
@@ -140,7 +140,9 @@ final class ColumnWriter {
         String text = kind == TypeKind.JSON
                 ? ValueText.of(
                         new Assignment(target.column(), DataType.TEXT, true, target.zone()).convert(bytes, number))
-                : fields.text(field);
+                : kind.hasDate() || kind == TypeKind.TIME
+                        ? UsualSpellings.inMySqlSpelling(fields.text(field))
+                        : fields.text(field);
         boolean word = (kind == TypeKind.BOOLEAN || kind == TypeKind.TINYINT)
                 && (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
         return target.convert(

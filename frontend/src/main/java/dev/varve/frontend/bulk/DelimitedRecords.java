@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The records of delimited text, split by FastCSV. */
@@ -23,6 +24,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
 
     private final Format.Delimited format;
     private final Fields fields;
+    private final Consumer<Fields> skipped;
     private final byte[] lineEnd;
     private final boolean nullWord;
     private final boolean trims;
@@ -30,10 +32,13 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     private final Iterator<Fields> records;
     private long skippedLines;
     private boolean blank;
+    private boolean endsInSeparator;
     private boolean last;
     private long read;
 
-    DelimitedRecords(InputStream in, Format.Delimited format, int expected) {
+    /** {@code skipped} sees the lines above the first record. */
+    DelimitedRecords(InputStream in, Format.Delimited format, int expected, Consumer<Fields> skipped) {
+        this.skipped = skipped;
         this.format = format;
         Dialect dialect = format.dialect();
         fields = new Fields(expected);
@@ -45,6 +50,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
                 .fieldSeparator(separator(dialect))
                 .quoteCharacter(dialect.quote() == Dialect.NONE ? PlainCsv.NO_QUOTE : (char) dialect.quote())
                 .commentCharacter((char) (PlainCsv.NO_QUOTE + 1))
+                .trimWhitespacesAroundQuotes(format.trimsSpaces() && dialect.quote() != Dialect.NONE)
                 .skipEmptyLines(false)
                 .allowExtraFields(true)
                 .allowMissingFields(true)
@@ -82,7 +88,13 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
                 records.next();
                 if (last) {
                     return null;
-                } else if (read++ >= format.skipLines() && !(blank && fields.expected() > 1)) {
+                } else if (read++ < format.skipLines()) {
+                    skipped.accept(fields);
+                } else if (!(blank && fields.expected() > 1)) {
+                    // MySQL lets a separator end each line.
+                    if (endsInSeparator && format.dialect().mySql() && fields.count() == fields.expected() + 1) {
+                        fields.dropExtra();
+                    }
                     return fields;
                 }
             }
@@ -97,9 +109,21 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
                                             + (format.dialect().quote() == Dialect.NONE
                                                     ? ""
                                                     : ", or a quote is never closed")
-                                    : reason);
+                                    : explained(reason));
         }
         throw unclosed();
+    }
+
+    /** The library quotes the char that it met, as {@link PlainCsv} presented it. */
+    private static String explained(String reason) {
+        if (!reason.contains("after closing quote")) {
+            return reason;
+        }
+        return reason.indexOf(PlainCsv.LITERAL + '\r') >= 0
+                ? "a carriage return follows a closing quote; check the line terminator"
+                : reason.indexOf(PlainCsv.LITERAL + '\n') >= 0
+                        ? "a line feed follows a closing quote; check the line terminator"
+                        : "text follows a closing quote; check the separator and the escape";
     }
 
     private boolean hasNext() throws IOException {
@@ -133,6 +157,7 @@ final class DelimitedRecords extends CsvCallbackHandler<Fields> implements Recor
     protected void addField(char[] chars, int offset, int length, boolean quoted) {
         int from = offset;
         int to = offset + length;
+        endsInSeparator = length == 0 && !quoted;
         if (length > 0 && chars[to - 1] == PlainCsv.END) {
             if (quoted) {
                 throw unclosed();

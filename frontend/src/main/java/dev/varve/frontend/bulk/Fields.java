@@ -2,8 +2,10 @@ package dev.varve.frontend.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.api.VarveException;
 import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** One record of a file, as bytes. A reader fills the same one again and again, so a load allocates nothing for each value. */
 final class Fields {
@@ -25,6 +27,7 @@ final class Fields {
     private int used;
     private boolean ascii;
     private long line;
+    private @Nullable VarveException flaw;
 
     /** Fields past the expected number are only counted. */
     Fields(int expected) {
@@ -37,6 +40,22 @@ final class Fields {
         count = 0;
         used = 0;
         ascii = true;
+        flaw = null;
+    }
+
+    /** Makes it a record that could not be read, whatever fields it has. */
+    void reject(VarveException reason) {
+        flaw = reason;
+    }
+
+    @Nullable
+    VarveException flaw() {
+        return flaw;
+    }
+
+    /** Stops counting one field past those that are expected. */
+    void dropExtra() {
+        count--;
     }
 
     /** The buffer, with room for some bytes from {@link #used} on. */

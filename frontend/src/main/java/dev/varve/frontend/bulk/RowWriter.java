@@ -13,11 +13,11 @@ import dev.varve.frontend.load.StreamedLoad;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -27,7 +27,14 @@ import org.jspecify.annotations.Nullable;
 final class RowWriter implements AutoCloseable {
     private static final int BATCH_ROWS = 8192;
     private static final int BATCH_BYTES = 4 << 20;
+
+    /** Each batch of a partial update may become a rowset for each column, so those are larger. */
+    private static final int PARTIAL_CELLS = 2 << 20;
+
+    private static final int PARTIAL_BYTES = 16 << 20;
     private static final int LONGEST_QUOTE = 128;
+    private static final Set<String> DELETE_WORDS = Set.of("1", "true", "delete");
+    private static final Set<String> UPSERT_WORDS = Set.of("0", "false", "upsert");
     private static final Set<ErrorCode> NOT_THE_RECORDS_FAULT =
             Set.of(ErrorCode.NOT_SUPPORTED, ErrorCode.TABLE_ACCESS_DENIED, ErrorCode.UNKNOWN_TABLE, ErrorCode.CONFLICT);
 
@@ -42,11 +49,11 @@ final class RowWriter implements AutoCloseable {
     private final VectorSchemaRoot batch;
     private final ColumnWriter[] writers;
 
-    /** For a column that nothing feeds. */
-    private final Value[] constants;
-
-    /** Whether a delete has to give the column a value. */
-    private final boolean[] identifies;
+    private final Omissions omissions;
+    private final Destinations destinations;
+    private final @Nullable PartialRows partial;
+    private final int mostRows;
+    private final int mostBytes;
 
     private final boolean deletes;
     /** Throws if this load may not delete. */
@@ -58,6 +65,8 @@ final class RowWriter implements AutoCloseable {
 
     RowWriter(
             Sources sources,
+            Omissions omissions,
+            Destinations destinations,
             Runnable beforeDelete,
             StreamedLoad load,
             AutoNumbers numbers,
@@ -71,14 +80,11 @@ final class RowWriter implements AutoCloseable {
         this.deletes = sources.hasDeletes();
         TableSchema schema = sources.table().schema();
         List<Column> columns = schema.columns();
-        constants = IntStream.range(0, columns.size())
-                .mapToObj(i -> sources.fieldOf(i) == Sources.NONE && sources.derivedOf(i) == Sources.NONE
-                        ? columns.get(i).defaultAt(now, zone)
-                        : Value.NULL)
-                .toArray(Value[]::new);
-        identifies = new boolean[columns.size()];
-        Stream.concat(schema.keyColumns().stream(), Stream.ofNullable(schema.sequenceColumn()))
-                .forEach(id -> identifies[schema.position(id)] = true);
+        this.omissions = omissions;
+        this.destinations = destinations;
+        partial = omissions.isPartial() ? new PartialRows(schema, load, allocator) : null;
+        mostRows = partial == null ? BATCH_ROWS : Math.max(BATCH_ROWS, PARTIAL_CELLS / columns.size());
+        mostBytes = partial == null ? BATCH_BYTES : PARTIAL_BYTES;
         batch = VectorSchemaRoot.create(Vectors.schema(schema.types()), allocator);
         writers = IntStream.range(0, columns.size())
                 .mapToObj(i -> new ColumnWriter(columns.get(i), batch.getVector(i), now, zone))
@@ -88,36 +94,47 @@ final class RowWriter implements AutoCloseable {
     /** Returns why the record is bad, if it is. {@code number} counts the records. */
     @Nullable
     VarveException write(Fields fields, Computed computed, long number) {
-        int column = writers.length - 1;
+        int blamed = Sources.NONE;
         try {
-            boolean deleted = deletes && isDelete(fields, computed, number);
+            boolean deleted = isDelete(fields, computed, number);
             if (deleted && !hasDeleted) {
                 beforeDelete.run();
                 hasDeleted = true;
             }
-            for (column = 0; column < writers.length; column++) {
+            for (int column = 0; column < writers.length; column++) {
                 ColumnWriter writer = writers[column];
+                int field = sources.fieldOf(column);
+                blamed = field;
+                boolean omitted =
+                        field == Sources.NONE ? sources.isUnmapped(column) : fields.kind(field) == Fields.Kind.ABSENT;
                 if (deletes && column == writers.length - 1) {
                     writer.write(rows, Value.of(deleted ? 1 : 0));
-                } else if (deleted && !identifies[column]) {
+                } else if (deleted && !sources.table().schema().identifies(writer.column())) {
                     writer.write(rows, afterDelete(writer));
-                } else if (writer.column().isAutoIncrement()) {
-                    writer.write(rows, numbers.orNext(value(column, fields, computed, number)));
-                } else if (sources.fieldOf(column) != Sources.NONE) {
-                    writer.write(rows, fields, sources.fieldOf(column), number);
+                } else if (field != Sources.NONE && !omitted && !writer.column().isAutoIncrement()) {
+                    writer.write(rows, fields, field, number);
                 } else {
-                    writer.write(rows, value(column, fields, computed, number));
+                    Value value = omitted ? omissions.value(column, deleted) : value(column, fields, computed, number);
+                    writer.write(rows, writer.column().isAutoIncrement() ? numbers.orNext(value) : value);
                 }
+                if (partial != null) {
+                    partial.setOmitted(rows, column, omitted && !deleted && omissions.isKept(column));
+                }
+            }
+            blamed = Sources.NONE;
+            destinations.check(batch, rows);
+            if (deleted && partial != null) {
+                partial.noteDelete();
             }
         } catch (VarveException bad) {
             if (NOT_THE_RECORDS_FAULT.contains(bad.code()) || bad.code().kind() != ErrorCode.Kind.USER) {
                 throw bad;
             }
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
-            return located(bad, fields, sources.fieldOf(column));
+            return located(bad, fields, blamed);
         }
         bytes += fields.used();
-        if (++rows == BATCH_ROWS || bytes >= BATCH_BYTES) {
+        if (++rows == mostRows || bytes >= mostBytes) {
             flush();
         }
         return null;
@@ -138,21 +155,35 @@ final class RowWriter implements AutoCloseable {
                     .assignment()
                     .convert(computed.values().get(at), computed.types().get(at), number);
         }
-        return sources.fieldOf(column) == Sources.NONE
-                ? constants[column]
-                : writers[column].read(fields, sources.fieldOf(column), number);
+        return writers[column].read(fields, sources.fieldOf(column), number);
     }
 
     private boolean isDelete(Fields fields, Computed computed, long number) {
-        int field = sources.fieldOf(writers.length - 1);
-        Value mark = field == Sources.NONE
-                ? computed.values().get(sources.derivedOf(writers.length - 1))
-                : fields.kind(field) == Fields.Kind.TEXT ? Value.of(fields.text(field)) : Value.NULL;
-        return switch (mark.isNull() ? "0" : Sources.fold(ValueText.of(mark))) {
-            case "1", "true", "delete" -> true;
-            case "0", "false", "upsert" -> false;
-            default -> throw ErrorCode.BAD_VALUE.error("The mark of a delete must be 0 or 1 at row " + number);
-        };
+        int derived = deletes ? sources.derivedOf(writers.length - 1) : Sources.NONE;
+        if (derived != Sources.NONE) {
+            return isDelete(computed.values().get(derived), number);
+        }
+        BitSet marks = sources.marks();
+        for (int field = marks.nextSetBit(0); field >= 0; field = marks.nextSetBit(field + 1)) {
+            if (fields.kind(field) == Fields.Kind.TEXT && isDelete(Value.of(fields.text(field)), number)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Where no row can be deleted, a key that only has a mark's name is as any other that matches no column. */
+    private boolean isDelete(Value mark, long number) {
+        String word = mark.isNull() ? "0" : Sources.fold(ValueText.of(mark));
+        if (DELETE_WORDS.contains(word)) {
+            if (!deletes) {
+                throw Sources.cannotDelete();
+            }
+            return true;
+        } else if (deletes && !UPSERT_WORDS.contains(word)) {
+            throw ErrorCode.BAD_VALUE.error("The mark of a delete must be 0 or 1 at row " + number);
+        }
+        return false;
     }
 
     /** Adds the line, and the value if a field is to blame. */
@@ -187,7 +218,11 @@ final class RowWriter implements AutoCloseable {
     void flush() {
         if (rows > 0) {
             batch.setRowCount(rows);
-            load.add(Vectors.serialize(batch), rows);
+            if (partial != null) {
+                partial.write(batch);
+            } else {
+                load.add(Vectors.serialize(batch), rows);
+            }
             batch.getFieldVectors().forEach(FieldVector::reset);
             rows = 0;
             bytes = 0;

@@ -8,11 +8,11 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Mapping;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -21,10 +21,11 @@ final class Sources {
     static final int NONE = -1;
 
     /** The names under which StarRocks and Doris mark a row as a delete. */
-    private static final Set<String> DELETE_MARKS = Set.of(TableSchema.DELETED.name(), "__doris_delete_sign__");
+    private static final List<String> DELETE_MARKS = List.of(TableSchema.DELETED.name(), "__doris_delete_sign__");
 
     private final Table table;
     private final List<String> fields;
+    private final BitSet marks = new BitSet();
     private final Mapping mapping;
     private final int[] fieldOf;
     private final int[] derivedOf;
@@ -35,9 +36,16 @@ final class Sources {
         List<Mapping.Derived> derived = given.derived().stream()
                 .filter(item -> !(item.value() instanceof Expression.Default))
                 .toList();
-        fields = !given.fields().isEmpty()
+        List<String> listed = !given.fields().isEmpty()
                 ? given.fields()
                 : stored.columns().stream().map(Column::name).toList();
+        boolean marked = Stream.concat(listed.stream(), derived.stream().map(Mapping.Derived::name))
+                .anyMatch(name -> isDeleteMark(name, stored));
+        fields = Stream.concat(listed.stream(), marked ? Stream.empty() : unlistedMarks(request, listed.size()))
+                .toList();
+        IntStream.range(0, fields.size())
+                .filter(i -> isDeleteMark(fields.get(i), stored))
+                .forEach(marks::set);
         mapping = new Mapping(fields, derived, given.where());
         Set<String> seen = new HashSet<>();
         for (String field : fields) {
@@ -45,11 +53,10 @@ final class Sources {
                 throw ErrorCode.COLUMN_NAMED_TWICE.error("Column '" + field + "' specified twice");
             }
         }
-        boolean deletes = Stream.concat(fields.stream(), derived.stream().map(Mapping.Derived::name))
-                .anyMatch(name -> isDeleteMark(name, stored));
-        if (deletes && stored.keyModel() != KeyModel.UNIQUE && stored.keyModel() != KeyModel.PRIMARY) {
-            throw VarveException.notSupported("deletes in a load, other than of a UNIQUE KEY or PRIMARY KEY table");
+        if (marked && !replacesRows(stored)) {
+            throw cannotDelete();
         }
+        boolean deletes = replacesRows(stored) && (marked || !marks.isEmpty());
         table = deletes
                 ? request.table().with(request.table().definition().with(stored.withDeletes()))
                 : request.table();
@@ -61,6 +68,26 @@ final class Sources {
         fieldOf = IntStream.range(0, columns.size())
                 .map(i -> derivedOf[i] != NONE ? NONE : last(fields, columns.get(i), stored))
                 .toArray();
+    }
+
+    /** A JSON object may carry a mark that no header announces, as a key or at one path more than there are fields. */
+    private static Stream<String> unlistedMarks(BulkRequest request, int listed) {
+        if (!(request.format() instanceof Format.Json json)) {
+            return Stream.empty();
+        }
+        return DELETE_MARKS.stream()
+                .filter(name -> isDeleteMark(name, request.table().schema()))
+                .filter(name -> json.paths().isEmpty()
+                        || (json.paths().size() == listed + 1
+                                && fold(json.paths().get(listed).toString()).endsWith("/" + name)));
+    }
+
+    static boolean replacesRows(TableSchema schema) {
+        return schema.keyModel() == KeyModel.UNIQUE || schema.keyModel() == KeyModel.PRIMARY;
+    }
+
+    static VarveException cannotDelete() {
+        return VarveException.notSupported("deletes in a load, other than of a UNIQUE KEY or PRIMARY KEY table");
     }
 
     private static int last(List<String> names, Column column, TableSchema stored) {
@@ -93,6 +120,11 @@ final class Sources {
         return fields;
     }
 
+    /** The fields that say whether a row is a delete. The caller must not change them. */
+    BitSet marks() {
+        return marks;
+    }
+
     Mapping mapping() {
         return mapping;
     }
@@ -109,13 +141,8 @@ final class Sources {
         return derivedOf[column];
     }
 
-    /** The ids of the columns outside the key that get only defaults. */
-    Set<Integer> omitted() {
-        TableSchema schema = table.schema();
-        return IntStream.range(0, fieldOf.length)
-                .filter(i -> fieldOf[i] == NONE && derivedOf[i] == NONE)
-                .mapToObj(i -> schema.columns().get(i).id())
-                .filter(id -> !schema.keyColumns().contains(id))
-                .collect(Collectors.toSet());
+    /** Whether the column gets only its default. */
+    boolean isUnmapped(int column) {
+        return fieldOf[column] == NONE && derivedOf[column] == NONE;
     }
 }

@@ -4,6 +4,9 @@ import dev.varve.api.type.Value;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /**
@@ -11,6 +14,9 @@ import java.util.stream.LongStream;
  * other spelling, good or bad, which is then left to {@link dev.varve.api.type.Assignment}.
  */
 final class UsualSpellings {
+    private static final Pattern END_OF_TIME = Pattern.compile("(?<seconds>\\d:\\d\\d:\\d\\d)(?:[.,](?<fraction>\\d+))?"
+            + "(?: ?(?:(?<hours>[+-]\\d\\d)(?::?(?<minutes>\\d\\d))?|(?<utc>Z|UTC|GMT)))?\\s*$");
+
     static final long OTHER = Long.MIN_VALUE;
 
     private static final int LONG_DIGITS = 18;
@@ -121,5 +127,19 @@ final class UsualSpellings {
         int tens = text[at] - '0';
         int ones = text[at + 1] - '0';
         return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1_000_000 : tens * 10 + ones;
+    }
+
+    /** Spells a time's fraction and offset as MySQL does, where other programs write a comma, {@code +0200}, {@code +02} or UTC. */
+    static String inMySqlSpelling(String text) {
+        Matcher time = END_OF_TIME.matcher(text);
+        if (!time.find()) {
+            return text;
+        }
+        String offset = time.group("hours") != null
+                ? time.group("hours") + ":" + Objects.requireNonNullElse(time.group("minutes"), "00")
+                : time.group("utc") != null ? "Z" : "";
+        return text.substring(0, time.end("seconds"))
+                + (time.group("fraction") == null ? "" : "." + time.group("fraction"))
+                + (offset.equals("-00:00") ? "Z" : offset);
     }
 }

@@ -38,6 +38,7 @@ final class TableCopy {
 
     private final Table from;
     private final Table to;
+    private final boolean marked;
     private final Services services;
     private final StatementContext context;
     private final AutoNumbers numbers;
@@ -45,12 +46,14 @@ final class TableCopy {
     private long count;
 
     TableCopy(Table from, Table to, Services services, StatementContext context) {
-        this.from = from;
-        this.to = to;
+        // With a sequence column, the markers of deleted keys go on hiding rows that come late.
+        marked = from.schema().sequenceColumn() != null && to.schema().sequenceColumn() != null;
+        this.from = marked ? from.with(from.definition().with(from.schema().withDeletes())) : from;
+        this.to = marked ? to.with(to.definition().with(to.schema().withDeletes())) : to;
         this.services = services;
         this.context = context;
         numbers = new AutoNumbers(services.catalog(), to, context);
-        columns = to.schema().columns().stream().map(this::source).toList();
+        columns = this.to.schema().columns().stream().map(this::source).toList();
     }
 
     List<WrittenLoad> write() {
@@ -110,7 +113,11 @@ final class TableCopy {
         count++;
         List<Value> row = new ArrayList<>(columns.size());
         try {
-            columns.forEach(column -> row.add(column.apply(old)));
+            boolean deleted = marked && old.get(old.size() - 1).equals(Value.of(1));
+            for (Column column : to.schema().columns()) {
+                boolean lost = deleted && !to.schema().identifies(column) && !column.equals(TableSchema.DELETED);
+                row.add(lost ? Value.NULL : columns.get(row.size()).apply(old));
+            }
         } catch (VarveException unfit) {
             throw named(unfit, to.schema().columns().get(row.size()), old);
         }

@@ -10,7 +10,6 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
-import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.frontend.bulk.BulkRequest;
@@ -49,7 +48,7 @@ record LoadHeaders(Call call, Planner planner) {
             "partial_update_new_key_behavior",
             Set.of("append"),
             "unique_key_update_mode",
-            Set.of("upsert", "update_fixed_columns"),
+            Set.of("upsert", "update_fixed_columns", "update_flexible_columns"),
             "sql",
             Set.of(""));
 
@@ -71,9 +70,21 @@ record LoadHeaders(Call call, Planner planner) {
                     throw VarveException.notSupported("a function_column.sequence_col other than the table's own");
                 });
         Format format = format();
-        boolean partial = call.flag("partial_columns", "partial_update")
-                || word("unique_key_update_mode").equals(Optional.of("update_fixed_columns"));
-        return new BulkRequest(table, partitions(), null, format, mapping(schema, format), partial, tolerance() > 0);
+        return new BulkRequest(table, partitions(), null, format, mapping(schema), keeps(format), tolerance() > 0);
+    }
+
+    private BulkRequest.Keeps keeps(Format format) {
+        String mode = word("unique_key_update_mode").orElse("upsert");
+        if (mode.equals("upsert") && !call.flag("partial_columns", "partial_update")) {
+            return BulkRequest.Keeps.NONE;
+        }
+        return format instanceof Format.Json
+                        && (mode.equals("update_flexible_columns")
+                                || planner.parseMapping(call.header("columns").orElse(""), "")
+                                        .fields()
+                                        .isEmpty())
+                ? BulkRequest.Keeps.ABSENT
+                : BulkRequest.Keeps.UNMAPPED;
     }
 
     private PartitionNames partitions() {
@@ -133,7 +144,7 @@ record LoadHeaders(Call call, Planner planner) {
                 call.flag("trim_double_quotes"));
     }
 
-    private Mapping mapping(TableSchema schema, Format format) {
+    private Mapping mapping(TableSchema schema) {
         String merge = word("merge_type").orElse("append");
         String mark =
                 switch (merge) {
@@ -151,17 +162,9 @@ record LoadHeaders(Call call, Planner planner) {
         if (!hidden.stream().allMatch("__DORIS_DELETE_SIGN__"::equalsIgnoreCase)) {
             throw VarveException.notSupported("the hidden_columns " + hidden);
         }
-        if (mapping.fields().isEmpty()) {
-            // StarRocks reads this key of an object without being told to.
-            boolean marked = hidden.isEmpty()
-                    && schema.keyModel() == KeyModel.PRIMARY
-                    && format instanceof Format.Json json
-                    && json.paths().isEmpty()
-                    && schema.find(TableSchema.DELETED.name()).isEmpty();
+        if (mapping.fields().isEmpty() && !hidden.isEmpty()) {
             mapping = new Mapping(
-                    Stream.concat(
-                                    schema.columns().stream().map(Column::name),
-                                    marked ? Stream.of(TableSchema.DELETED.name()) : hidden.stream())
+                    Stream.concat(schema.columns().stream().map(Column::name), hidden.stream())
                             .toList(),
                     mapping.derived(),
                     mapping.where());

@@ -60,7 +60,7 @@ public final class ChangeWriter {
         matched++;
         if (targets.isEmpty()) {
             changed++;
-            changes.remove(addresses.value());
+            changes.delete(addresses.value(), row.subList(1, row.size()));
             return;
         }
         int width = plan.table().schema().columns().size();

@@ -45,6 +45,10 @@ public record LoadRequest(
                 table, confinedTo, replaces, newLabel, weakColumns, newSources, spread, temporary, storedKeysOnly);
     }
 
+    LoadRequest keeping(Set<Integer> weak, boolean storedOnly) {
+        return new LoadRequest(table, confinedTo, replaces, label, weak, sources, spread, temporary, storedOnly);
+    }
+
     LoadRequest spread(boolean large) {
         return new LoadRequest(
                 table, confinedTo, replaces, label, weakColumns, sources, large, temporary, storedKeysOnly);

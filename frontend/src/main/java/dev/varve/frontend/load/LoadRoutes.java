@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
  * arrive at the same bounds without sharing any state, and a failed load has nothing to take back. The first to commit
  * makes the partition, and the others join it.
  */
-final class LoadRoutes {
+public final class LoadRoutes {
     private static final int MOST_INITIAL_ROUTES = 8;
 
     private final LoadRequest request;
@@ -99,8 +99,7 @@ final class LoadRoutes {
         if (request.confinedTo() != null) {
             BoundsIndex.Entry<Bounds> named = allowed.find(value);
             if (named == null) {
-                throw ErrorCode.ROW_OUTSIDE_NAMED_PARTITIONS.error("Found a row not matching the given partition set: "
-                        + BoundsText.values(value, table.schema()));
+                throw outsideNamed(value, table);
             }
             return give(freshId, named.bounds());
         }
@@ -118,7 +117,12 @@ final class LoadRoutes {
         return give(freshId, AutoPartitions.cutToGap(AutoPartitions.boundsFor(value, table), value, given));
     }
 
-    static VarveException noPartition(Tuple value, Table table) {
+    public static VarveException outsideNamed(Tuple value, Table table) {
+        return ErrorCode.ROW_OUTSIDE_NAMED_PARTITIONS.error(
+                "Found a row not matching the given partition set: " + BoundsText.values(value, table.schema()));
+    }
+
+    public static VarveException noPartition(Tuple value, Table table) {
         return ErrorCode.NO_PARTITION_FOR_VALUE.error(
                 "Table '" + table.name() + "' has no partition for value " + BoundsText.values(value, table.schema()));
     }

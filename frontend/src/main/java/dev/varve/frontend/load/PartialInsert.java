@@ -12,6 +12,7 @@ import dev.varve.frontend.session.Variables;
 import dev.varve.optimizer.statement.Insert;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
  * @param kept the ids of those that keep their stored values
  * @param storedKeysOnly whether a new key fails the statement
  */
-record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
+public record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
     static PartialInsert of(Insert insert, TableSchema schema, List<Column> omitted, Variables variables) {
         Set<Integer> values = omitted.stream()
                 .filter(column -> !column.isRenewed())
@@ -34,6 +35,9 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
                 || !(insert.onRepeat() instanceof Insert.Fail)
                 || omitted.isEmpty()
                 || !(primary || schema.keyModel() == KeyModel.UNIQUE)) {
+            if (variables.isOn(SystemVariable.SEQUENCE_REQUIRED)) {
+                omitted.forEach(column -> checkMayOmit(column, schema));
+            }
             return new PartialInsert(primary ? values : Set.of(), false);
         }
         for (Column column : omitted) {
@@ -43,11 +47,26 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
             }
         }
         if (schema.sequenceColumn() != null) {
-            throw VarveException.notSupported("a partial update of a table with a sequence column");
+            throw withSequence(schema);
         }
         String newKeys = variables.text(SystemVariable.NEW_KEYS);
         boolean strict = newKeys.isEmpty() ? variables.isOn(SystemVariable.INSERT_STRICT) : newKeys.equals("ERROR");
         return new PartialInsert(values, strict || omitted.stream().anyMatch(Column::lacksDefault));
+    }
+
+    /** A row with no sequence value would lose to every other, so only one that the server makes up may be left out. */
+    public static void checkMayOmit(Column column, TableSchema schema) {
+        if (Objects.equals(schema.sequenceColumn(), column.id())
+                && !(column.defaultValue() instanceof Column.Default.CurrentTimestamp)
+                && !column.isAutoIncrement()) {
+            throw ErrorCode.NO_DEFAULT.error(
+                    "The table has the sequence column '" + column.name() + "', which every write must give");
+        }
+    }
+
+    public static VarveException withSequence(TableSchema schema) {
+        return VarveException.notSupported("a partial update of a table with the sequence column '"
+                + schema.column(Objects.requireNonNull(schema.sequenceColumn())).name() + "'");
     }
 
     /** Whether the column needs a {@link #filler}. */
@@ -56,7 +75,7 @@ record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
     }
 
     /** Any value of the column's type. No query sees it, since every key has a stored row whose value wins. */
-    static Value filler(Column column) {
+    public static Value filler(Column column) {
         TypeKind kind = column.type().kind();
         String text =
                 kind.hasDate() ? "2000-01-01" : kind != TypeKind.JSON && (kind.isText() || kind.isBinary()) ? "" : "0";

@@ -27,6 +27,9 @@ public final class PreparedLoads {
     static List<Partition> pieces(CatalogEditor editor, List<WrittenLoad> loads) {
         if (loads.stream().anyMatch(load -> load.request().temporary())) {
             throw VarveException.notSupported("a two-phase load into temporary partitions");
+        } else if (loads.stream().anyMatch(load -> load.request().storedKeysOnly())) {
+            throw VarveException.notSupported(
+                    "a two-phase partial update that leaves out a NOT NULL column with no default");
         }
         return loads.stream()
                 .flatMap(load -> load.pieces().stream())

@@ -44,6 +44,9 @@ final class RowChanges {
     private final List<WrittenLoad> loads = new ArrayList<>();
     private final List<Removal.Rewrite> rewrites = new ArrayList<>();
 
+    /** The table as new rows have it. */
+    private Table loaded;
+
     /** {@code removed} may already hold rows. */
     RowChanges(Services services, StatementContext context, ChangePlan plan, AddressSet removed) {
         this.removed = removed;
@@ -51,6 +54,7 @@ final class RowChanges {
         this.context = context;
         this.plan = plan;
         this.table = plan.table();
+        this.loaded = table;
     }
 
     /**
@@ -98,6 +102,21 @@ final class RowChanges {
         removed.add(addresses);
     }
 
+    /**
+     * Where the table has a sequence column, leaves a marker with the row's key and sequence value, so that an older row that
+     * comes late still loses. Only there is {@code old} read, and a statement that deletes there may add nothing.
+     */
+    void delete(String addresses, List<Value> old) {
+        remove(addresses);
+        TableSchema schema = table.schema();
+        if (schema.sequenceColumn() != null) {
+            if (loaded.schema().equals(schema)) {
+                loaded = table.with(table.definition().with(schema.withDeletes()));
+            }
+            add(schema.deleteMarker(old));
+        }
+    }
+
     /** In a table that merges, the two rows have one key. */
     void replace(String addresses, List<Value> old, List<Value> next) {
         TableSchema schema = table.schema();
@@ -122,7 +141,7 @@ final class RowChanges {
 
     private void endBatch() {
         if (!rows.isEmpty()) {
-            try (VectorSchemaRoot batch = Vectors.batch(table.schema().types(), rows, services.allocator())) {
+            try (VectorSchemaRoot batch = Vectors.batch(loaded.schema().types(), rows, services.allocator())) {
                 batches.add(Vectors.serialize(batch));
             }
             rows.clear();
@@ -137,7 +156,7 @@ final class RowChanges {
             List<SinkPlan.Source> sources = List.of(new SinkPlan.Batches(List.copyOf(batches)));
             loads.add(services.loads()
                     .write(
-                            new LoadRequest(table, null, LoadRequest.Replaces.NOTHING, null, Set.of(), sources, false),
+                            new LoadRequest(loaded, null, LoadRequest.Replaces.NOTHING, null, Set.of(), sources, false),
                             context.cancellation().signal()));
             batches.clear();
         }

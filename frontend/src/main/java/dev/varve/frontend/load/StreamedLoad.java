@@ -7,6 +7,7 @@ import dev.varve.api.type.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -26,10 +27,10 @@ public final class StreamedLoad implements AutoCloseable {
 
     private final Loads loads;
     private final LoadCoordinator coordinator;
-    private final LoadRequest request;
     private final Runnable releaseLabel;
     private final CompletableFuture<Void> stop = new CompletableFuture<>();
     private final List<CompletableFuture<WrittenLoad>> segments = new ArrayList<>();
+    private LoadRequest request;
     private @Nullable BatchPipe pipe;
     private long bytes;
     private long rows;
@@ -46,6 +47,14 @@ public final class StreamedLoad implements AutoCloseable {
         this.request = request;
         this.releaseLabel = releaseLabel;
         cancelled.whenComplete((never, reason) -> stop.completeExceptionally(reason));
+    }
+
+    /** Says which columns the batches from now on leave out, and whether their keys must be stored already. */
+    public void keep(Set<Integer> weakColumns, boolean storedKeysOnly) {
+        if (!weakColumns.equals(request.weakColumns()) || storedKeysOnly != request.storedKeysOnly()) {
+            endSegment();
+            request = request.keeping(weakColumns, storedKeysOnly);
+        }
     }
 
     /** Fails if writing has. */

@@ -38,6 +38,7 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
     public static final String DYNAMIC_OVERWRITE = "dynamic_overwrite";
     public static final String PARTIAL_UPDATE = "enable_unique_key_partial_update";
     public static final String INSERT_STRICT = "enable_insert_strict";
+    public static final String SEQUENCE_REQUIRED = "require_sequence_in_insert";
     public static final String NEW_KEYS = "partial_update_new_key_behavior";
     static final String ENGINE = "engine";
     static final String LOG_OFF = "sql_log_off";

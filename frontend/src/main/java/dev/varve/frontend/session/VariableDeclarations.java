@@ -148,6 +148,7 @@ final class VariableDeclarations {
                 AUTOCOMMIT,
                 SystemVariable.QUERY_CACHE,
                 SystemVariable.PAGE_CACHE,
+                SystemVariable.SEQUENCE_REQUIRED,
                 "sql_big_selects",
                 "unique_checks",
                 "foreign_key_checks",

@@ -62,6 +62,7 @@ class LoadDataTest extends ServerTest {
                         CSV + "LINES STARTING BY 'xx' IGNORE 1 LINES",
                         "xx0,z\nxx1,\"a\nb\"\nnone\nmore xx2,xx\nrest",
                         List.of("1 a\nb", "2 xx")),
+                arguments(CSV, "1,a,\n2,\"b\",\r\n3,,", List.of("1 a", "2 b", "3 ")),
                 arguments(CSV + "(s, n)", "a,1\n", List.of("1 a")),
                 arguments(CSV + "(@skipped, n)", "a,1\n", List.of("1 none")),
                 arguments(CSV + "(n, @v) SET s = CONCAT(UPPER(@v), n + 1)", "1,a\n2,\\N\n", List.of("1 A2", "2 NULL")),
@@ -295,5 +296,29 @@ class LoadDataTest extends ServerTest {
                 .contains("Skipped: 1");
         assertThat(server.rows("SELECT * FROM t ORDER BY d"))
                 .containsExactly("NULL", "2031-02-01", "2031-02-02", "2031-02-03");
+    }
+
+    @Test
+    void namesTheCarriageReturnAfterAQuote() {
+        server.run("CREATE TABLE t (n INT, s TEXT)");
+        assertThatThrownBy(() -> server.connect().load(CSV + "LINES TERMINATED BY '\\n'", "1,\"a\"\r\n"))
+                .hasMessageContaining("line 1: a carriage return follows a closing quote");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "12:00:00.25+0200",
+                "12:00:00,25+02",
+                "12:00:00.250 +02:00",
+                "10:00:00,25 UTC",
+                "04:30:00.25-0530"
+            })
+    void readsTimesAsOtherProgramsWriteThem(String time) {
+        server.run("CREATE TABLE t (d DATETIME(3))");
+        Client client = server.connect();
+        client.run("SET time_zone = '+01:00'");
+        client.load(LOAD, "2031-01-02 " + time);
+        assertThat(server.rows("SELECT CAST(d AS CHAR) FROM t")).containsExactly("2031-01-02 11:00:00.250");
     }
 }

@@ -51,6 +51,14 @@ class StreamLoadTest extends HttpTest {
                         List.of("column_separator: ;", "trim_space: true", "trim_double_quotes: true"),
                         " 1 ; \"a\" ",
                         List.of("1 a")),
+                arguments(
+                        List.of("column_separator: ,", "trim_space: true", "enclose: \""),
+                        " 1 , \" a,\"\"b \" \r\n \"2\" , c \n3, \\N\n4, \"\"",
+                        List.of("1  a,\"b ", "2 c", "3 NULL", "4 ")),
+                arguments(
+                        List.of("trim_space: true", "enclose: '"),
+                        "\t 'a' \n'2' \t\n'3'\t'b\nc'",
+                        List.of("NULL a", "2 ", "3 b\nc")),
                 arguments(List.of("columns: x, `n`, s = upper(x)", "where: n > 1"), "a\t1\nb\t2", List.of("2 B")),
                 arguments(
                         List.of("columns: n, s = from_unixtime(n)", "timezone: Asia/Tokyo"),
@@ -114,6 +122,7 @@ class StreamLoadTest extends HttpTest {
                 "strict_mode: false    | x\ta     | line 1, value 'x'",
                 "format: json          | [{}]     | strip_outer_array",
                 "format: json          | {\"n\":  | line 1",
+                "format: csv_with_names | 's\tn\n1\t2' | another order",
                 "format: orc           | 1\ta     | the format orc",
                 "merge_condition: n    | 1\ta     | merge_condition",
                 "merge_type: DELETE    | 1\ta     | deletes in a load",
@@ -271,5 +280,29 @@ class StreamLoadTest extends HttpTest {
         loaded("1\t5", "columns: k, a", "partial_update: true");
         server.run("INSERT INTO t (k, a) VALUES (2, 5)");
         assertThat(server.rows("SELECT k FROM t WHERE at = NOW() ORDER BY k")).containsExactly("1", "2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "BIGINT          | x + 0                  | 9007199254740993      | 9007199254740993",
+                "BIGINT          | -x                     | 9223372036854775807   | -9223372036854775807",
+                "BIGINT UNSIGNED | x * 1 - 1              | 18446744073709551615  | 18446744073709551614",
+                "BIGINT          | x * 1000000000 + 1     | 1700000001            | 1700000001000000001",
+                "BIGINT          | FLOOR(x / 10)          | 900719925474099319    | 90071992547409931",
+                "BIGINT          | NULLIF(x, '') + 0      | 9007199254740993      | 9007199254740993",
+                "BIGINT          | CAST(x + 0 AS SIGNED)  | 9007199254740993      | 9007199254740993",
+                "BIGINT          | x > 9007199254740992   | 9007199254740993      | 1",
+                "DECIMAL(30,2)   | x + 1                  | 12345678901234567.89  | 12345678901234568.89",
+                "TEXT            | CONCAT(x + 1, HEX(x))  | 1                     | 231",
+                "TEXT            | x + 0                  | 9007199254740993      | 9007199254740993",
+                "DOUBLE          | x / 4e40               | 1e50                  | 2500000000"
+            })
+    void arithmeticOnAFieldKeepsItsDigits(String type, String expression, String field, String value) throws Exception {
+        server.run("CREATE TABLE t (v " + type + ")");
+        loaded(field, "columns: x, v = " + expression);
+        assertThat(server.rows("SELECT CAST(v AS CHAR) FROM t")).containsExactly(value);
     }
 }

@@ -34,8 +34,7 @@ public final class MappingBinder {
         for (Mapping.Derived derived : mapping.derived()) {
             List<RexNode> all =
                     new ArrayList<>(Rex.BUILDER.identityProjects(from.rel().getRowType()));
-            all.add(new ExpressionBinder(Scope.ofRows(surroundings, "field list", from))
-                    .value(ParsedExpression.syntaxOf(derived.value())));
+            all.add(value(derived.value(), Scope.ofRows(surroundings, "field list", from), rows));
             RelNode wider = BoundQuery.project(from.rel(), all, null);
             RexNode value = RexInputRef.of(all.size() - 1, wider.getRowType());
             outputs.add(value);
@@ -58,13 +57,20 @@ public final class MappingBinder {
         outputs.add(
                 where == null
                         ? Rex.of(1)
-                        : Rex.value(
-                                Numbers.condition(new ExpressionBinder(Scope.ofRows(surroundings, "where clause", from))
-                                        .value(ParsedExpression.syntaxOf(where)))));
+                        : Rex.value(Numbers.condition(
+                                value(where, Scope.ofRows(surroundings, "where clause", from), rows))));
         return new BoundQuery(
                 BoundQuery.project(from.rel(), outputs, null),
                 outputs.stream()
                         .map(value -> ResultColumn.of("value", Rex.type(value)))
                         .toList());
+    }
+
+    private static RexNode value(Expression expression, Scope scope, MemoryTable rows) {
+        ExpressionBinder binder = new ExpressionBinder(scope);
+        return binder.value(
+                expression instanceof Mapping.Exact exact
+                        ? new ExactText(binder, rows).rewrite(ParsedExpression.syntaxOf(exact.value()))
+                        : ParsedExpression.syntaxOf(expression));
     }
 }

@@ -17,6 +17,9 @@ public record Mapping(
         @Nullable Expression where) {
     public record Derived(String name, Expression value) {}
 
+    /** An expression whose arithmetic reads text as exact decimals, where it would otherwise read doubles. */
+    public record Exact(Expression value) implements Expression {}
+
     public Mapping with(Derived more) {
         return new Mapping(
                 fields, Stream.concat(derived.stream(), Stream.of(more)).toList(), where);

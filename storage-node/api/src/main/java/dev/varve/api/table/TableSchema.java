@@ -118,6 +118,20 @@ public record TableSchema(
                 version, Stream.concat(columns.stream(), Stream.of(DELETED)).toList());
     }
 
+    /** What a row of {@link #withDeletes} keeps of a deleted one: its key and its sequence value. */
+    public List<Value> deleteMarker(List<Value> row) {
+        return Stream.concat(
+                        IntStream.range(0, columns.size())
+                                .mapToObj(i -> identifies(columns.get(i)) ? row.get(i) : Value.NULL),
+                        Stream.of(Value.of(1)))
+                .toList();
+    }
+
+    /** Whether a delete has to give the column a value. */
+    public boolean identifies(Column column) {
+        return keyColumns.contains(column.id()) || (sequenceColumn != null && sequenceColumn == column.id());
+    }
+
     public Optional<Column> autoIncrement() {
         return columns.stream().filter(Column::isAutoIncrement).findFirst();
     }

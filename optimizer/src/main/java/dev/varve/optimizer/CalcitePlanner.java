@@ -3,6 +3,7 @@ package dev.varve.optimizer;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
@@ -102,6 +103,7 @@ public final class CalcitePlanner implements Planner {
                 parsed.stored(),
                 context.database(),
                 context.zone(),
+                context.collation(),
                 defaultLimit,
                 context.nodes().size() > 1);
         return cache.find(key, context)
@@ -214,7 +216,7 @@ public final class CalcitePlanner implements Planner {
         List<ResultColumn> columns = table.schema().columns(table.schema().partitionColumns()).stream()
                 .map(column -> ResultColumn.of(column.name(), column.type()))
                 .toList();
-        Binding binding = binding(context, new Pruner(context), new Use.Shown());
+        Binding binding = new Binding(context, Rewriter.cluster(new Pruner(context)), new Use.Shown(), Collation.BYTES);
         RexNode bound =
                 QueryBinder.condition(binding, Parser.expression(condition), "partition_retention_condition", columns);
         if (binding.readSession() || !Rex.isMovable(bound)) {
@@ -259,7 +261,7 @@ public final class CalcitePlanner implements Planner {
     }
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {
-        return new Binding(context, Rewriter.cluster(pruner), use);
+        return new Binding(context, Rewriter.cluster(pruner), use, context.collation());
     }
 
     private static RelNode rewrite(RelNode query, Use use) {

@@ -1,6 +1,7 @@
 package dev.varve.optimizer;
 
 import dev.varve.api.query.Fragment;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import java.time.Instant;
@@ -20,6 +21,11 @@ public interface PlanContext {
     Instant now();
 
     ZoneId zone();
+
+    /** The connection's, which literals have. */
+    default Collation collation() {
+        return Collation.BYTES;
+    }
 
     /** Fails with MySQL's error for an unknown name. */
     TypedValue systemVariable(String name, boolean global);

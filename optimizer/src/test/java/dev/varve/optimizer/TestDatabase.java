@@ -271,7 +271,7 @@ final class TestDatabase implements PlanContext, AutoCloseable {
     }
 
     RelNode bind(String sql, Pruner pruner) {
-        Binding binding = new Binding(this, Rewriter.cluster(pruner), new Use.Shown());
+        Binding binding = new Binding(this, Rewriter.cluster(pruner), new Use.Shown(), collation());
         return QueryBinder.query(binding, ((ParsedQuery) parse(sql)).tree(), OptionalLong.empty())
                 .rel();
     }

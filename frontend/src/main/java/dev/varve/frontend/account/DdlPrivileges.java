@@ -26,6 +26,8 @@ public record DdlPrivileges(StatementContext context) {
         Access access = context.access();
         if (ddl instanceof Ddl.CreateDatabase statement) {
             access.require(CREATE, new Level(statement.name(), null));
+        } else if (ddl instanceof Ddl.AlterDatabase statement) {
+            access.require(ALTER, new Level(context.databaseOr(statement.name()), null));
         } else if (ddl instanceof Ddl.DropDatabase statement) {
             access.require(DROP, new Level(statement.name(), null));
         } else if (ddl instanceof CreateTable statement) {

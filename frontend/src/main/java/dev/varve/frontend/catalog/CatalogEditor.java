@@ -3,6 +3,7 @@ package dev.varve.frontend.catalog;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.account.Account;
 import dev.varve.frontend.account.Accounts;
 import dev.varve.frontend.catalog.PartitionEvent.Action;
@@ -100,10 +101,14 @@ public final class CatalogEditor {
         timeZone = zone;
     }
 
-    public void createDatabase(String name) {
-        Database database = Database.empty(nextId++, name);
+    public void createDatabase(String name, Collation collation) {
+        putDatabase(Database.empty(nextId++, name).with(collation));
+    }
+
+    /** Adds a database, or changes the options of the one with its id. */
+    public void putDatabase(Database database) {
         snapshot = snapshot.with(database);
-        edits.add(new Edit.PutDatabase(database.id(), name));
+        edits.add(new Edit.PutDatabase(database.id(), database.name(), database.collation()));
     }
 
     /** Drops a database for good, with its tables, its part of the recycle bin and its labels. */

@@ -1,6 +1,7 @@
 package dev.varve.frontend.catalog;
 
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.account.Account;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One change to the stored catalog. A commit is a list of these, so that it costs what it changes. */
 public sealed interface Edit {
-    record PutDatabase(long id, String name) implements Edit {}
+    record PutDatabase(long id, String name, Collation collation) implements Edit {}
 
     record DeleteDatabase(long id) implements Edit {}
 

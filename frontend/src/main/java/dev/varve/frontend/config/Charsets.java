@@ -5,78 +5,54 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
 import dev.varve.optimizer.statement.Ddl;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Varve has one character set, UTF-8, and compares strings as bytes unless a table, column or expression has a collation. */
+/** Varve stores and sends all text as UTF-8, so a character set only says which collation applies. */
 public final class Charsets {
     public static final String CHARSET = "utf8mb4";
-    public static final String COLLATION = "utf8mb4_0900_bin";
+
+    /** Of whatever declares nothing. */
+    public static final String COLLATION = Collation.BYTES.sql();
 
     private static final Set<String> UTF8 = Set.of(CHARSET, "utf8mb3", "utf8");
-
-    /** The character sets that a definition may name, each with MySQL's default collation. */
-    private static final Map<String, Collation> USUAL = Map.of(
-            CHARSET,
-            Collation.UTF8MB4_0900_AI_CI,
-            "utf8mb3",
-            Collation.UTF8MB3_GENERAL_CI,
-            "latin1",
-            Collation.LATIN1_SWEDISH_CI,
-            "ascii",
-            Collation.ASCII_GENERAL_CI);
+    private static final int BINARY_ID = 63;
 
     private Charsets() {}
 
-    /** The collation of a table or column. {@code inherited} is for one that names none. */
+    /** The collation of a database, table or column. {@code inherited} is for one that names none, and no character set. */
     public static Collation declared(Ddl.TextOptions text, Collation inherited, Consumer<String> warnings) {
         String name = text.collation();
-        String charset = Objects.requireNonNullElse(
-                        text.charset(), name == null || name.equals("binary") ? CHARSET : name.replaceFirst("_.*", ""))
-                .replaceFirst("^utf8$", "utf8mb3");
-        Collation usual = USUAL.get(charset);
-        if (usual == null) {
-            throw VarveException.notSupported("the character set " + charset);
-        }
-        if (charset.equals("latin1")) {
-            warnings.accept("The character set latin1 has no effect: Varve stores all text as UTF-8");
-        }
-        if (name == null) {
-            if (text.charset() != null && !inherited.ignoresCase()) {
-                warnings.accept(
-                        "With no COLLATE, Varve compares text as bytes. To ignore case as MySQL would, add COLLATE "
-                                + usual.sql());
-            }
-            return text.charset() != null && inherited.ignoresCase() ? usual : inherited;
-        }
-        if (text.charset() != null && !name.replaceFirst("^utf8_", "utf8mb3_").startsWith(charset + "_")) {
+        Collation usual = text.charset() == null ? inherited : Collation.ofCharset(text.charset());
+        Collation collation = name == null
+                ? usual
+                : Collation.named(name.equals(Ddl.TextOptions.BINARY) ? usual.charset() + name : name);
+        if (text.charset() != null && !collation.charset().equals(usual.charset())) {
             throw ErrorCode.COLLATION_MISMATCH.error(
-                    "COLLATION '" + name + "' is not valid for CHARACTER SET '" + charset + "'");
+                    "COLLATION '" + name + "' is not valid for CHARACTER SET '" + text.charset() + "'");
         }
-        if (name.contains("_cs")) {
-            warnings.accept("The collation '" + name + "' has no effect: Varve compares such strings as bytes");
+        if ((name != null || text.charset() != null) && collation.charset().equals("latin1")) {
+            warnings.accept("Text in latin1 compares as in MySQL, but Varve stores it as UTF-8");
         }
-        return Collation.named(name);
+        return collation;
     }
 
-    /** For a connection or a database: refuses other character sets, and warns of a collation that would compare differently. */
-    public static void check(@Nullable String charset, @Nullable String collation, Consumer<String> warnings) {
+    /** Refuses a character set of a connection or a file, unless it is UTF-8. */
+    public static void check(@Nullable String charset) {
         if (charset != null && !UTF8.contains(charset.toLowerCase(Locale.ROOT))) {
             throw VarveException.notSupported("the character set " + charset);
         }
-        if (collation != null) {
-            String name = collation.toLowerCase(Locale.ROOT);
-            if (UTF8.stream().noneMatch(prefix -> name.startsWith(prefix + "_"))) {
-                throw VarveException.notSupported("the collation " + collation);
-            }
-            if (!name.endsWith("_bin")) {
-                warnings.accept(
-                        "The collation '" + collation
-                                + "' has no effect here: Varve compares strings as bytes unless their table or column declares one");
-            }
-        }
+    }
+
+    /** The collation that a client asks for by number at login, which cannot be refused. As in MySQL, an unknown one gives the usual. */
+    public static Collation ofLogin(int id) {
+        return id == BINARY_ID
+                ? Collation.BYTES
+                : Stream.of(Collation.values())
+                        .filter(known -> known.id() == id && UTF8.contains(known.charset()))
+                        .findFirst()
+                        .orElse(Collation.ofCharset(CHARSET));
     }
 }

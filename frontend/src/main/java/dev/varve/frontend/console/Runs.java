@@ -2,6 +2,8 @@ package dev.varve.frontend.console;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
+import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.Cancellation;
 import dev.varve.frontend.session.Sessions;
@@ -37,6 +39,7 @@ public final class Runs {
         running.put(cancellation, new Name(who.token(), script.id()));
         try (ClientSession session =
                 sessions.open(connectionIds.getAndIncrement(), who.user(), address, () -> interrupt(cancellation))) {
+            session.collateBy(Collation.ofCharset(Charsets.CHARSET));
             cancellation.signal().exceptionally(reason -> {
                 cancelUntilEnded(session, cancellation);
                 return null;

@@ -15,17 +15,20 @@ import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.DeclaredValues;
 import dev.varve.frontend.session.StatementContext;
-import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.statement.CreateTable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Checks the definition of a column, in CREATE TABLE or ALTER TABLE. */
+/**
+ * Checks the definition of a column, in CREATE TABLE or ALTER TABLE.
+ *
+ * @param keepsFraction see {@link BareDatetime}
+ */
 record ColumnBuilder(
         KeyModel model,
-        Partitioning partitioning,
+        boolean keepsFraction,
         Collation tableCollation,
         StatementContext context,
         Consumer<String> warnings) {
@@ -45,8 +48,7 @@ record ColumnBuilder(
 
     Column build(int id, CreateTable.ColumnSpec spec, boolean inKey) {
 
-        DataType type = ColumnTypes.resolve(
-                        spec.type(), spec.name(), DefinitionBuilder.isStarRocksSyntax(model, partitioning))
+        DataType type = ColumnTypes.resolve(spec.type(), spec.name(), keepsFraction)
                 .with(Charsets.declared(spec.text(), tableCollation, warnings));
         boolean numbered = spec.defaultValue() instanceof Column.Default.AutoIncrement;
         if (numbered && (!type.kind().isInteger() || !type.equals(type.plain()) || spec.merge() != null)) {
@@ -163,9 +165,10 @@ record ColumnBuilder(
 
     static void checkMerge(Column column) {
         if ((column.merge() == Column.Merge.MIN || column.merge() == Column.Merge.MAX)
-                && column.type().collation().ignoresCase()) {
-            throw VarveException.notSupported(column.merge() + " of text that ignores case; declare '" + column.name()
-                    + "' with COLLATE utf8mb4_bin");
+                && !column.type().collation().isBytes()) {
+            throw VarveException.notSupported(column.merge() + " of text of the collation "
+                    + column.type().collation().sql() + "; declare '" + column.name()
+                    + "' with COLLATE utf8mb4_0900_bin");
         }
     }
 }

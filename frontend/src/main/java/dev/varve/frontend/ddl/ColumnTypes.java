@@ -21,8 +21,8 @@ final class ColumnTypes {
 
     private ColumnTypes() {}
 
-    /** In a table that uses StarRocks' own syntax, a bare DATETIME keeps microseconds. */
-    static DataType resolve(CreateTable.TypeSpec spec, String column, boolean starRocksSyntax) {
+    /** {@code keepsFraction} says what a {@link BareDatetime} is. */
+    static DataType resolve(CreateTable.TypeSpec spec, String column, boolean keepsFraction) {
         List<Integer> sizes = spec.sizes();
         DataType type =
                 switch (spec.name()) {
@@ -68,7 +68,7 @@ final class ColumnTypes {
                     }
                     case "DATE", "DATEV2" -> DataType.DATE;
                     case "DATETIME", "DATETIMEV2" ->
-                        starRocksSyntax && sizes.isEmpty()
+                        keepsFraction && sizes.isEmpty()
                                 ? DataType.LOOSE_DATETIME
                                 : time(TypeKind.DATETIME, sizes, column);
                     case "TIMESTAMP", "TIME" -> time(TypeKind.valueOf(spec.name()), sizes, column);

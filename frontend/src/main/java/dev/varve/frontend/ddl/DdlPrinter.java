@@ -117,8 +117,8 @@ public record DdlPrinter(Table table, ZoneId zone) {
         TableDefinition.Distribution distribution = definition.distribution();
         if (distribution != null) {
             clauses.add("DISTRIBUTED BY "
-                    + (schema.hashColumns().isEmpty() ? "RANDOM" : "HASH" + columns(schema.hashColumns())) + " BUCKETS "
-                    + Objects.toString(distribution.buckets(), "AUTO"));
+                    + (schema.hashColumns().isEmpty() ? "RANDOM" : "HASH" + columns(schema.hashColumns()))
+                    + buckets(distribution));
         }
         if (definition.orderBy()) {
             clauses.add("ORDER BY " + columns(schema.sortColumns()));
@@ -127,13 +127,13 @@ public record DdlPrinter(Table table, ZoneId zone) {
             clauses.add("PROPERTIES " + block(definition.properties().stream().map(DdlPrinter::property), ""));
         }
         Collation collation = definition.collation();
+        // Without it, a copy would take its database's collation. Doris and StarRocks pass over the comment.
+        String text = "DEFAULT CHARSET=" + collation.charset() + " COLLATE=" + collation.sql();
         String engine = (clauses.isEmpty() ? "ENGINE=InnoDB" : "ENGINE=OLAP")
                 + (definition.nextNumber() > 1 && schema.autoIncrement().isPresent()
                         ? " AUTO_INCREMENT=" + definition.nextNumber()
                         : "")
-                + (clauses.isEmpty() || collation.ignoresCase()
-                        ? " DEFAULT CHARSET=" + collation.charset() + " COLLATE=" + collation.sql()
-                        : "");
+                + (clauses.isEmpty() || !collation.isBytes() ? " " + text : " /*!40101 " + text + " */");
         if (!definition.comment().isEmpty() && clauses.isEmpty()) {
             engine += " COMMENT=" + quote(definition.comment(), '\'');
         } else if (!definition.comment().isEmpty()) {
@@ -143,13 +143,21 @@ public record DdlPrinter(Table table, ZoneId zone) {
         return String.join("\n", clauses);
     }
 
+    /** AUTO is Doris' word, and would make a bare DATETIME round. */
+    private String buckets(TableDefinition.Distribution distribution) {
+        boolean keepsFractions = table.schema().types().stream().anyMatch(DataType::hidesZeroFraction);
+        return distribution.buckets() == null && keepsFractions
+                ? ""
+                : " BUCKETS " + Objects.toString(distribution.buckets(), "AUTO");
+    }
+
     private String column(Column column) {
         DataType type = column.type();
-        boolean wouldKeepMicroseconds = type.equals(DataType.datetime(0))
-                && DefinitionBuilder.isStarRocksSyntax(
-                        table.schema().keyModel(), table.definition().partitioning());
-        StringBuilder text =
-                new StringBuilder(name(column.name()) + " " + (wouldKeepMicroseconds ? "datetime(0)" : typeText(type)));
+        boolean bareWouldDiffer = type.kind() == TypeKind.DATETIME
+                && (type.scale() == 0 || type.hidesZeroFraction())
+                && type.hidesZeroFraction() != BareDatetime.keepsFraction(table.definition());
+        StringBuilder text = new StringBuilder(
+                name(column.name()) + " " + (bareWouldDiffer ? "datetime(" + type.scale() + ")" : typeText(type)));
         if (type.kind().isText() && type.collation() != table.definition().collation()) {
             text.append(" CHARACTER SET ")
                     .append(type.collation().charset())
@@ -176,7 +184,10 @@ public record DdlPrinter(Table table, ZoneId zone) {
         }
         return text
                 + (column.isAutoIncrement() ? " AUTO_INCREMENT" : "")
-                + (column.stampsUpdates() ? " ON UPDATE " + clock(column) : "")
+                + (column.stampsUpdates()
+                        ? " ON UPDATE " + clock(column)
+                                + (bareWouldDiffer && type.scale() > 0 ? "(" + type.scale() + ")" : "")
+                        : "")
                 + comment(column.comment());
     }
 

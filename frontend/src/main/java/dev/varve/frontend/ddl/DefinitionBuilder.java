@@ -12,8 +12,8 @@ import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.frontend.retention.Rule;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partitioning;
-import dev.varve.optimizer.snapshot.Partitioning.Spelling;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.CreateTable;
 import java.util.HashMap;
@@ -56,17 +56,16 @@ final class DefinitionBuilder {
         this.partitioning = partitionBy == null ? new Partitioning.None() : partitionBy.partitioning();
     }
 
-    /** Whether a table uses syntax that only StarRocks has. */
-    static boolean isStarRocksSyntax(KeyModel model, Partitioning partitioning) {
-        return model == KeyModel.PRIMARY
-                || (partitioning instanceof Partitioning.AutoRange range && range.spelling() == Spelling.STARROCKS)
-                || (partitioning instanceof Partitioning.AutoList list && list.spelling() == Spelling.STARROCKS);
+    /** The collation of the text columns that name none. */
+    static Collation collation(CreateTable statement, StatementContext context, Consumer<String> warnings) {
+        Database database = context.snapshot().databases().get(context.databaseOf(statement.table()));
+        return Charsets.declared(statement.text(), database == null ? Collation.BYTES : database.collation(), warnings);
     }
 
     TableDefinition build() {
         statement.warnings().forEach(warnings);
         checkEngine();
-        Collation collation = Charsets.declared(statement.text(), Collation.BYTES, warnings);
+        Collation collation = collation(statement, context, warnings);
         addColumns(collation);
         List<Column> keyColumns = resolve(key == null ? List.of() : key.columns(), this::unknownKeyColumn);
         CreateTable.PartitionBy partitionBy = statement.partitionBy();
@@ -133,7 +132,8 @@ final class DefinitionBuilder {
 
     /** As in MySQL, a query's columns come last, and a declared column with one's name says what that one is. */
     private void addColumns(Collation collation) {
-        ColumnBuilder builder = new ColumnBuilder(model, partitioning, collation, context, warnings);
+        ColumnBuilder builder =
+                new ColumnBuilder(model, BareDatetime.keepsFraction(statement), collation, context, warnings);
         Set<String> selectedNames =
                 selected.stream().map(column -> fold(column.name())).collect(Collectors.toSet());
         Map<String, CreateTable.ColumnSpec> overriding = new HashMap<>();
@@ -180,8 +180,9 @@ final class DefinitionBuilder {
                             + column.type().sql());
         }
         if (column.isCollated() && model.merges()) {
-            throw VarveException.notSupported("partitioning a " + model
-                    + " KEY table by text that ignores case; declare '" + column.name() + "' with COLLATE utf8mb4_bin");
+            throw VarveException.notSupported("partitioning a " + model + " KEY table by text of the collation "
+                    + column.type().collation().sql() + "; declare '" + column.name()
+                    + "' with COLLATE utf8mb4_0900_bin");
         }
         if (partitioning instanceof Partitioning.AutoRange auto) {
             if (kind == TypeKind.DATE && auto.unit().isUnderADay()) {

@@ -52,7 +52,12 @@ final class DefinitionEditor {
         alterations.forEach(this::applyFirst);
         ColumnEditor columns = new ColumnEditor(
                 table,
-                new ColumnBuilder(schema.keyModel(), table.definition().partitioning(), collation, context, warnings),
+                new ColumnBuilder(
+                        schema.keyModel(),
+                        BareDatetime.keepsFraction(table.definition()),
+                        collation,
+                        context,
+                        warnings),
                 keyDropped);
         alterations.forEach(columns::apply);
         TableSchema next = columns.result();

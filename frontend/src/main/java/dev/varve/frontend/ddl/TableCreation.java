@@ -41,9 +41,15 @@ public record TableCreation(Services services, StatementContext context) {
     /** Returns the number of rows loaded. */
     public long create(CreateTable statement, TableLocks.Asker asker) {
         Query query = statement.query();
+        // A column that is made of literals has the table's collation, whatever the connection's is.
         List<ResultColumn> selected = query == null
                 ? List.of()
-                : services.planner().plan(query, context, OptionalLong.empty()).columns();
+                : services.planner()
+                        .plan(
+                                query,
+                                context.collating(DefinitionBuilder.collation(statement, context, warning -> {})),
+                                OptionalLong.empty())
+                        .columns();
         TableDefinition definition = new DefinitionBuilder(
                         statement, selected.stream().map(this::columnFor).toList(), context)
                 .build();

@@ -2,6 +2,7 @@ package dev.varve.frontend.ddl;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Dropped;
@@ -24,21 +25,31 @@ import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Objects;
 
-/** Creates and drops databases, and renames, drops and recovers tables. Each statement is one commit. */
+/** Creates, alters and drops databases, and renames, drops and recovers tables. Each statement is one commit. */
 public record TableDdl(Catalog catalog, Settings settings, Planner planner, StatementContext context) {
     public void createDatabase(Ddl.CreateDatabase statement) {
         String name = StatementContext.writable(statement.name());
         Names.check(name, "database", ErrorCode.WRONG_DATABASE_NAME);
-        Charsets.check(statement.text().charset(), statement.text().collation(), context::warn);
+        Collation collation = Charsets.declared(
+                statement.text(), Collation.named(context.variables(false).text("collation_server")), context::warn);
         catalog.change(editor -> {
             if (!editor.snapshot().databases().containsKey(name)) {
-                editor.createDatabase(name);
+                editor.createDatabase(name, collation);
             } else {
                 context.failUnless(
                         statement.ifNotExists(),
                         ErrorCode.DATABASE_EXISTS.error("Can't create database '" + name + "'; database exists"));
             }
         });
+    }
+
+    /** The tables that are there keep their collations. */
+    public void alterDatabase(Ddl.AlterDatabase statement) {
+        String name = StatementContext.writable(context.databaseOr(statement.name()));
+        Collation collation = Charsets.declared(
+                statement.text(), context.snapshot().database(name).collation(), context::warn);
+        catalog.change(
+                editor -> editor.putDatabase(editor.snapshot().database(name).with(collation)));
     }
 
     /** Returns the number of tables dropped. */

@@ -75,7 +75,7 @@ final class KeyedRows {
                     .toList();
             if (!texts.isEmpty()) {
                 String sql = "SELECT c0 AS f0, "
-                        + schema.columns().get(position).type().collation().keySql("c0") + " AS f1 FROM texts";
+                        + schema.columns().get(position).type().collation().identitySql("c0") + " AS f1 FROM texts";
                 context.forEachRow(
                         new Fragment(
                                 sql,

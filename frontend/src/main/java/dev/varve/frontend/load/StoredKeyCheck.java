@@ -77,6 +77,6 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
     }
 
     private static String compared(String input, Column column) {
-        return column.comparedBy().keySql(input + ".c" + column.id());
+        return column.comparedBy().identitySql(input + ".c" + column.id());
     }
 }

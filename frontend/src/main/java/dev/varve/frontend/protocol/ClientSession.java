@@ -1,6 +1,7 @@
 package dev.varve.frontend.protocol;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import java.io.InputStream;
@@ -32,6 +33,9 @@ public interface ClientSession extends AutoCloseable {
 
     /** How long the client may stay silent between commands. */
     Duration idleLimit();
+
+    /** Called after login, with the collation that the client asked for. A reset goes back to it. */
+    void collateBy(Collation collation);
 
     /** Called after login, if the connection is encrypted. */
     void encryptedWith(Encryption encryption);

@@ -2,6 +2,7 @@ package dev.varve.frontend.protocol;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.config.Charsets;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.time.Duration;
@@ -96,6 +97,7 @@ final class Conversation {
         awaitingProof = null;
         ClientSession opened = sessions.open(id, login.user(), host, channel::close);
         session = opened;
+        opened.collateBy(Charsets.ofLogin(login.collation()));
         encryption().ifPresent(opened::encryptedWith);
         if (login.capabilities().has(Capabilities.LOCAL_FILES)) {
             opened.readsFilesThrough((name, check) -> new Upload(channel, out, name, check));

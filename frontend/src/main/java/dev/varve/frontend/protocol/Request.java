@@ -10,7 +10,8 @@ sealed interface Request {
     record Numbered(Request request, int replySequence, int bytes) {}
 
     /** The answer to the greeting, or COM_CHANGE_USER. {@code database} is empty when there is none. */
-    record Login(Capabilities capabilities, String user, ByteString proof, String database, String plugin)
+    record Login(
+            Capabilities capabilities, String user, ByteString proof, String database, String plugin, int collation)
             implements Request {}
 
     /** A packet in the middle of an exchange, such as the answer to an auth switch. */

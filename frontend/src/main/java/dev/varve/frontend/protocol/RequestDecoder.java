@@ -29,8 +29,8 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
 
     private static final int OPEN_CURSOR = 0x01;
 
-    /** A login's longest packet, collation and padding. Every collation is read as UTF-8. */
-    private static final int UNUSED_LOGIN_BYTES = 4 + 1 + 23;
+    private static final int LONGEST_PACKET_BYTES = 4;
+    private static final int PADDING_BYTES = 23;
 
     private @Nullable Capabilities capabilities;
 
@@ -64,13 +64,15 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
         if (!claimed.has(Capabilities.PROTOCOL_41) || !claimed.has(Capabilities.SECURE_CONNECTION)) {
             throw ErrorCode.BAD_HANDSHAKE.error("Bad handshake: the client must speak protocol 4.1");
         }
-        in.skip(UNUSED_LOGIN_BYTES);
+        in.skip(LONGEST_PACKET_BYTES);
+        int collation = (int) in.fixed(1);
+        in.skip(PADDING_BYTES);
 
         Capabilities agreed = claimed.agreed();
         String user = in.terminatedText();
         ByteString proof = in.bytes(agreed.has(Capabilities.LONG_AUTH_DATA) ? in.lengthEncoded() : in.fixed(1));
         String database = agreed.has(Capabilities.CONNECT_WITH_DB) ? in.terminatedText() : "";
-        return new Request.Login(agreed, user, proof, database, plugin(in, agreed));
+        return new Request.Login(agreed, user, proof, database, plugin(in, agreed), collation);
     }
 
     private static Request command(PayloadReader in, Capabilities capabilities) {
@@ -134,8 +136,8 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
         String user = in.terminatedText();
         ByteString proof = in.bytes(in.fixed(1));
         String database = in.terminatedText();
-        in.skip(in.hasMore() ? 2 : 0);
-        return new Request.Login(capabilities, user, proof, database, plugin(in, capabilities));
+        int collation = in.hasMore() ? (int) in.fixed(2) : ColumnDefinition.UTF8MB4;
+        return new Request.Login(capabilities, user, proof, database, plugin(in, capabilities), collation);
     }
 
     private static String plugin(PayloadReader in, Capabilities capabilities) {

@@ -39,6 +39,9 @@ final class DdlStatements {
         if (ddl instanceof Ddl.CreateDatabase statement) {
             tables.createDatabase(statement);
             return 1;
+        } else if (ddl instanceof Ddl.AlterDatabase statement) {
+            tables.alterDatabase(statement);
+            return 1;
         } else if (ddl instanceof Ddl.DropDatabase statement) {
             return tables.dropDatabase(statement);
         } else if (ddl instanceof CreateTable statement) {

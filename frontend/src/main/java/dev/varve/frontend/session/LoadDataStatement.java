@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 record LoadDataStatement(LoadData statement, Table table, Services services, StatementContext context) {
     Outcome write(ClientSession.LocalFiles files, Tally tally) {
         if (!"binary".equals(statement.charset())) {
-            Charsets.check(statement.charset(), null, context::warn);
+            Charsets.check(statement.charset());
         }
         Stream.concat(
                         statement.mapping().fields().stream().filter(name -> !name.startsWith("@")),

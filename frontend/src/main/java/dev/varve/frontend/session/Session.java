@@ -2,6 +2,7 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.protocol.ClientSession;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Session implements ClientSession {
     private final Services services;
+    private Collation loginCollation = Collation.BYTES;
     private final Sessions sessions;
     private final Runnable disconnect;
     private final String term;
@@ -244,7 +246,14 @@ final class Session implements ClientSession {
         transactions.abandon();
         warnings = List.of();
         state = SessionState.initial(state.connectionId(), state.account(), state.host(), sessions.globals())
-                .withDatabase(state.database());
+                .withDatabase(state.database())
+                .withCollation(loginCollation);
+    }
+
+    @Override
+    public synchronized void collateBy(Collation collation) {
+        loginCollation = collation;
+        state = state.withCollation(collation);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.history.Job;
 import dev.varve.optimizer.TypedValue;
@@ -64,5 +65,9 @@ public record SessionState(
 
     Job.Origin origin() {
         return new Job.Origin(connectionId, account, host, database);
+    }
+
+    SessionState withCollation(Collation connection) {
+        return with(variables.withConnection(connection), userVariables);
     }
 }

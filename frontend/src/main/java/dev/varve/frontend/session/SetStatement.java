@@ -2,9 +2,12 @@ package dev.varve.frontend.session;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.optimizer.TypedValue;
+import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.SessionStatement;
@@ -12,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.pcollections.PMap;
 
@@ -41,13 +43,13 @@ final class SetStatement {
                 String charset = names.charset().equalsIgnoreCase("DEFAULT")
                         ? Charsets.CHARSET
                         : names.charset().toLowerCase(Locale.ROOT);
-                Charsets.check(charset, names.collation(), context::warn);
+                Charsets.check(charset);
+                Collation collation = Charsets.declared(
+                        new Ddl.TextOptions(charset, names.collation()), Collation.BYTES, context::warn);
                 for (String part : List.of("client", "connection", "results")) {
                     variables = variables.with("character_set_" + part, Value.of(charset));
                 }
-                variables = variables.with(
-                        "collation_connection",
-                        Value.of(Objects.requireNonNullElse(names.collation(), Charsets.COLLATION)));
+                variables = variables.withConnection(collation);
             }
         }
     }
@@ -83,10 +85,21 @@ final class SetStatement {
             given = context.valuesOf(List.of(assignment.value())).get(0).value();
         }
         Value value = variable.accept(given, context::warn);
-        if (assignment.global()) {
-            globalChanges.put(variable.name(), value);
+        set(variable.name(), value, assignment.global());
+        if (variable.name().matches("character_set_(connection|server)")
+                && !(assignment.value() instanceof Expression.Default)) {
+            set(
+                    variable.name().replace("character_set", "collation"),
+                    Value.of(Collation.ofCharset(ValueText.of(value)).sql()),
+                    assignment.global());
+        }
+    }
+
+    private void set(String name, Value value, boolean global) {
+        if (global) {
+            globalChanges.put(name, value);
         } else {
-            variables = variables.with(variable.name(), value);
+            variables = variables.with(name, value);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.StorageNode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.account.Access;
@@ -23,6 +24,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Expression;
@@ -157,7 +159,34 @@ public final class StatementContext implements PlanContext {
     @Override
     public TypedValue systemVariable(String name, boolean global) {
         SystemVariable variable = SystemVariable.named(name);
-        return variable.typed(variables(global || variable.isGlobal()).get(variable));
+        return variable.typed(valueOf(variable, global));
+    }
+
+    /** Those that describe the current database follow it. */
+    public Value valueOf(SystemVariable variable, boolean global) {
+        boolean collation = variable.name().equals("collation_database");
+        Database current = global
+                        || session.database() == null
+                        || !(collation || variable.name().equals("character_set_database"))
+                ? null
+                : services.catalog().current().snapshot().databases().get(session.database());
+        return current == null
+                ? variables(global || variable.isGlobal()).get(variable)
+                : Value.of(
+                        collation
+                                ? current.collation().sql()
+                                : current.collation().charset());
+    }
+
+    @Override
+    public Collation collation() {
+        return Collation.named(session.variables().text("collation_connection"));
+    }
+
+    /** The same statement, on a connection with another collation. */
+    public StatementContext collating(Collation literals) {
+        return new StatementContext(
+                services, sessions, this::state, session.withCollation(literals), cancellation, warnings, now);
     }
 
     @Override

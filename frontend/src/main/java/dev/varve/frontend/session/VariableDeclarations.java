@@ -18,6 +18,7 @@ import static dev.varve.frontend.session.SystemVariable.wrongValue;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
@@ -174,15 +175,16 @@ final class VariableDeclarations {
                         ? part.equals("results")
                         : ValueText.of(value).equalsIgnoreCase("binary")
                                 && (part.equals("results") || part.equals("database"));
-                Charsets.check(unconverted ? null : ValueText.of(value), null, warnings);
+                Charsets.check(unconverted ? null : ValueText.of(value));
                 return value;
             }));
         }
         for (String part : List.of("connection", "server", "database")) {
-            all.add(text("collation_" + part, Charsets.COLLATION, (value, warnings) -> {
-                Charsets.check(null, ValueText.of(value), warnings);
-                return value;
-            }));
+            all.add(text(
+                    "collation_" + part,
+                    Charsets.COLLATION,
+                    (value, warnings) ->
+                            Value.of(Collation.named(ValueText.of(value)).sql())));
         }
         SortedMap<String, SystemVariable> byName = new TreeMap<>();
         all.forEach(variable -> byName.put(variable.name(), variable));

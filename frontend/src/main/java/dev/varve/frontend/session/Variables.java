@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import java.util.OptionalLong;
@@ -16,6 +17,10 @@ public record Variables(PMap<String, Value> changed) {
 
     Variables with(String name, Value value) {
         return new Variables(changed.plus(name, value));
+    }
+
+    Variables withConnection(Collation collation) {
+        return with("collation_connection", Value.of(collation.sql()));
     }
 
     public String text(String name) {

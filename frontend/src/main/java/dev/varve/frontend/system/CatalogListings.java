@@ -146,7 +146,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .text("View", View::name)
                 .longText("Create View", shown -> DdlPrinter.view(shown, context.queryOf(shown)))
                 .always(Charsets.CHARSET, "character_set_client")
-                .always(Charsets.COLLATION, "collation_connection")
+                .text("collation_connection", shown -> shown.collation().sql())
                 .build(Stream.of(view));
     }
 
@@ -161,13 +161,15 @@ record CatalogListings(Show show, StatementContext context) {
     }
 
     MemoryTable createDatabase() {
-        return new TableBuilder<String>()
-                .text("Database", name -> name)
+        return new TableBuilder<Database>()
+                .text("Database", Database::name)
                 .text(
                         "Create Database",
-                        name -> "CREATE DATABASE " + (show.full() ? "IF NOT EXISTS " : "") + DdlPrinter.name(name)
-                                + " DEFAULT CHARACTER SET " + Charsets.CHARSET + " COLLATE " + Charsets.COLLATION)
-                .build(Stream.of(database().name()));
+                        shown -> "CREATE DATABASE " + (show.full() ? "IF NOT EXISTS " : "")
+                                + DdlPrinter.name(shown.name()) + " DEFAULT CHARACTER SET "
+                                + shown.collation().charset() + " COLLATE "
+                                + shown.collation().sql())
+                .build(Stream.of(database()));
     }
 
     private Database database() {

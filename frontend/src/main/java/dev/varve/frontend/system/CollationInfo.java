@@ -7,18 +7,19 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The collations of Varve's one character set, and of bytes. Drivers look their numbers up here. */
+/** The collations that Varve has, and that of binary strings. Drivers look their numbers up here. */
 record CollationInfo(String name, String charset, int id, boolean isDefault, int longestCharacter, boolean pads) {
     private static final List<CollationInfo> ALL = Stream.concat(
                     Stream.of(new CollationInfo("binary", "binary", 63, true, 1, false)),
                     Stream.of(Collation.values())
-                            .filter(known -> known.charset().equals(Charsets.CHARSET))
                             .map(known -> new CollationInfo(
                                     known.sql(),
                                     known.charset(),
                                     known.id(),
-                                    !known.ignoresCase(),
-                                    4,
+                                    known == Collation.ofCharset(known.charset()),
+                                    known.charset().equals(Charsets.CHARSET)
+                                            ? 4
+                                            : known.charset().equals("utf8mb3") ? 3 : 1,
                                     known.ignoresTrailingSpaces())))
             .sorted(Comparator.comparing(CollationInfo::name))
             .toList();
@@ -41,7 +42,7 @@ record CollationInfo(String name, String charset, int id, boolean isDefault, int
         return new TableBuilder<CollationInfo>()
                 .text(name, CollationInfo::charset)
                 .text(defaultCollation, CollationInfo::name)
-                .text(description, collation -> collation.longestCharacter() == 1 ? "Bytes" : "UTF-8 Unicode")
+                .text(description, collation -> collation.charset().equals("binary") ? "Bytes" : "UTF-8 Unicode")
                 .number(longestCharacter, CollationInfo::longestCharacter)
                 .build(ALL.stream().filter(CollationInfo::isDefault));
     }

@@ -2,6 +2,7 @@ package dev.varve.frontend.system;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.catalog.Names;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.ddl.DdlPrinter;
@@ -10,6 +11,7 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Keywords;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
@@ -100,12 +102,18 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                 .text("TABLE_NAME", item -> table.apply(item).name());
     }
 
+    private Collation collationOf(String database) {
+        return Optional.ofNullable(snapshot.databases().get(database))
+                .map(Database::collation)
+                .orElse(Collation.BYTES);
+    }
+
     private MemoryTable schemata() {
         return new TableBuilder<String>()
                 .always(CATALOG, "CATALOG_NAME")
                 .text("SCHEMA_NAME", name -> name)
-                .always(Charsets.CHARSET, "DEFAULT_CHARACTER_SET_NAME")
-                .always(Charsets.COLLATION, "DEFAULT_COLLATION_NAME")
+                .text("DEFAULT_CHARACTER_SET_NAME", name -> collationOf(name).charset())
+                .text("DEFAULT_COLLATION_NAME", name -> collationOf(name).sql())
                 .always(null, "SQL_PATH")
                 .always("NO", "DEFAULT_ENCRYPTION")
                 .build(databaseNames());
@@ -166,7 +174,7 @@ public record InformationSchema(StatementContext context, CatalogSnapshot snapsh
                         view -> view.definer().user() + "@" + view.definer().host())
                 .text("SECURITY_TYPE", view -> view.asInvoker() ? "INVOKER" : "DEFINER")
                 .always(Charsets.CHARSET, "CHARACTER_SET_CLIENT")
-                .always(Charsets.COLLATION, "COLLATION_CONNECTION")
+                .text("COLLATION_CONNECTION", view -> view.collation().sql())
                 .build(snapshot.databases().values().stream().flatMap(database -> database.views().values().stream()));
     }
 

@@ -73,9 +73,7 @@ public record ShowStatement(
                         "Variable_name",
                         SystemVariable.all().stream()
                                 .map(variable -> Map.entry(
-                                        variable.name(),
-                                        variable.show(context.variables(show.full() || variable.isGlobal())
-                                                .get(variable)))));
+                                        variable.name(), variable.show(context.valueOf(variable, show.full())))));
             case STATUS -> pairs("Variable_name", server.status(context.connectionId()));
             case FRONTEND_CONFIG ->
                 pairs(

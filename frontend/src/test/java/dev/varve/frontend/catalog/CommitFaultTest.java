@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.ServerTest;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
@@ -103,7 +104,7 @@ class CommitFaultTest extends ServerTest {
         together(6, i -> {
             threads.add(Thread.currentThread());
             Runnable change = () -> catalog.change(editor -> {
-                editor.createDatabase("d" + i);
+                editor.createDatabase("d" + i, Collation.BYTES);
                 editor.snapshot().database(i == 3 ? "missing" : "db");
             });
             if (i == 3) {

@@ -134,7 +134,7 @@ class AlterTest extends ServerTest {
         assertThat(server.assertFails(1235, "ALTER TABLE t ADD COLUMN k INT KEY DEFAULT '0' MAX"))
                 .contains("changing the key");
         assertThat(server.assertFails(1235, "ALTER TABLE t MODIFY s VARCHAR(4) COLLATE utf8mb4_general_ci MAX"))
-                .contains("ignores case");
+                .contains("utf8mb4_general_ci");
     }
 
     @Test

@@ -72,10 +72,4 @@ class DefinitionTest extends ServerTest {
         server.restart();
         assertThat(server.table("t").partitions().all()).isEqualTo(before);
     }
-
-    @Test
-    void aCharacterSetAloneSaysThatItComparesBytes() {
-        server.run("CREATE TABLE t (s TEXT) DEFAULT CHARSET = utf8");
-        assertThat(server.rows("SHOW WARNINGS")).singleElement().asString().contains("add COLLATE utf8mb3_general_ci");
-    }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.protocol.ClientSession.Done;
 import dev.varve.optimizer.ResultColumn;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -20,6 +22,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.arrow.flight.Result;
 
 /** Sessions that answer a few statements from a script. Users: root has no password, ann has "secret". */
 final class FakeSessions implements SessionFactory {
@@ -89,6 +92,9 @@ final class FakeSessions implements SessionFactory {
     }
 
     final class Session implements ClientSession {
+        @Override
+        public void collateBy(Collation collation) {}
+
         final String user;
         final Runnable disconnect;
         final CompletableFuture<Void> blocked = new CompletableFuture<>();

@@ -137,7 +137,7 @@ final class Schedule {
                 Collation.BYTES,
                 1);
         catalog.change(editor -> {
-            editor.createDatabase("db");
+            editor.createDatabase("db", Collation.BYTES);
             Table table = editor.createTable(editor.reserveId(), "db", "t", definition);
             IntStream.range(0, partitions)
                     .forEach(value -> editor.addPartition(

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.type.Collation;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TableUse;
@@ -49,6 +50,7 @@ public final class Binding implements FunctionContext {
     private final PlanContext context;
     private final RelOptCluster cluster;
     private final Use use;
+    private final Collation collation;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
     private final Map<View, SqlNode> views = new LinkedHashMap<>();
     private final Set<TableUse> uses = new LinkedHashSet<>();
@@ -62,7 +64,9 @@ public final class Binding implements FunctionContext {
     private int relations;
     private int depth;
 
-    public Binding(PlanContext context, RelOptCluster cluster, Use use) {
+    /** {@code collation} is that of the statement's own literals. */
+    public Binding(PlanContext context, RelOptCluster cluster, Use use, Collation collation) {
+        this.collation = collation;
         this.context = context;
         this.cluster = cluster;
         this.use = use;
@@ -99,6 +103,11 @@ public final class Binding implements FunctionContext {
     @Override
     public boolean isStored() {
         return use instanceof Use.Stored;
+    }
+
+    /** Of the literals being bound. A view's keep that of the connection that made it. */
+    Collation collation() {
+        return nesting.isEmpty() ? collation : nesting.getFirst().view().collation();
     }
 
     RelOptCluster cluster() {

@@ -12,6 +12,7 @@ import dev.varve.optimizer.function.Functions;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
+import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Notation;
@@ -73,7 +74,11 @@ final class ExpressionBinder {
         } else if (expression instanceof Syntax.Call call) {
             return call(call);
         } else if (expression instanceof Syntax.Cast cast) {
-            return Conversions.cast(value(cast.operand()), cast.type());
+            RexNode converted = Conversions.cast(value(cast.operand()), cast.type());
+            // A column of JSON_TABLE has the collation that it declares.
+            return cast.operand() instanceof Syntax.Call cell && cell.name().equals("JSON CELL")
+                    ? converted
+                    : ofConnection(converted);
         } else if (expression instanceof Syntax.InList in) {
             return in(row(in.operand()), in.items());
         } else if (expression instanceof Syntax.UserVariable variable) {
@@ -113,8 +118,12 @@ final class ExpressionBinder {
     }
 
     private RexNode constant(TypedValue value, Notation notation) {
-        return Rex.constant(
-                value, binding.isStored() && value.value() instanceof Value.Text ? Notation.STRICT : notation);
+        return ofConnection(Rex.constant(
+                value, binding.isStored() && value.value() instanceof Value.Text ? Notation.STRICT : notation));
+    }
+
+    private RexNode ofConnection(RexNode text) {
+        return Collations.ofConnection(text, binding.collation());
     }
 
     private RexNode in(List<RexNode> left, List<Syntax> items) {
@@ -150,9 +159,11 @@ final class ExpressionBinder {
                 .filter(i -> arguments.get(i) instanceof Syntax.Interval)
                 .findFirst()
                 .orElse(-1);
-        return interval < 0
-                ? function.bind(new Arguments(name, values(arguments), binding))
-                : withInterval(name, arguments, interval);
+        if (interval >= 0) {
+            return withInterval(name, arguments, interval);
+        }
+        Arguments bound = new Arguments(name, values(arguments), binding);
+        return Functions.collated(function.bind(bound), bound, binding.collation());
     }
 
     /** A call with an INTERVAL is a function of its own, whose last two arguments are the amount and the unit. */

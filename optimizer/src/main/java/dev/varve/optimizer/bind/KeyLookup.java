@@ -90,7 +90,7 @@ public record KeyLookup(Binding binding, Table table, List<List<Value>> rows) {
         List<RexNode> ways = new ArrayList<>(present.size() < values.size() ? List.of(Rex.isNull(column)) : List.of());
         if (present.size() > LONGEST_LIST) {
             ways.add(
-                    type.collation().ignoresCase()
+                    !type.collation().isBytes()
                             ? Rex.not(Rex.isNull(column))
                             : Comparisons.between(
                                     column,

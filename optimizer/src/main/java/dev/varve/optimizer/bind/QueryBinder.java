@@ -124,25 +124,20 @@ public final class QueryBinder {
                 parts.stream().map(part -> part.convertedTo(types)).toList();
         List<RelNode> inputs = converted.stream().map(BoundQuery::rel).toList();
         boolean collated = comparesByCollation(operator, types);
-        if (collated && operator.getKind() != SqlKind.UNION) {
-            throw byCollation(operator.getName());
-        }
+
         RelNode rel = inputs.size() == 1
                 ? inputs.get(0)
                 : collated
-                        ? Grouping.distinct(LogicalUnion.create(inputs, true))
+                        ? operator.getKind() == SqlKind.UNION
+                                ? Grouping.distinct(LogicalUnion.create(inputs, true))
+                                : CollatedSets.combine(operator, inputs)
                         : RelFactories.DEFAULT_SET_OP_FACTORY.createSetOp(operator.getKind(), inputs, operator.isAll());
         return new BoundQuery(rel, converted.get(0).columns());
     }
 
     private static boolean comparesByCollation(SqlSetOperator operator, List<DataType> types) {
         return !(operator.getKind() == SqlKind.UNION && operator.isAll())
-                && types.stream().anyMatch(type -> type.collation().ignoresCase());
-    }
-
-    private static VarveException byCollation(String operation) {
-        return VarveException.notSupported(
-                operation + " of text that ignores case; select it with COLLATE utf8mb4_bin");
+                && types.stream().anyMatch(type -> !type.collation().isBytes());
     }
 
     private static void checkWidth(BoundQuery part, int width) {
@@ -212,20 +207,18 @@ public final class QueryBinder {
             }
         }
         BoundQuery first = seed.get();
-        if (!steps.isEmpty()
-                && comparesByCollation(
-                        operator,
-                        first.columns().stream().map(ResultColumn::type).toList())) {
-            throw byCollation("a recursive UNION DISTINCT");
+        if (steps.isEmpty()) {
+            return first;
         }
-        return steps.isEmpty()
-                ? first
-                : new BoundQuery(
-                        LogicalRepeatUnion.create(
-                                first.rel(),
-                                steps.size() == 1 ? steps.get(0) : LogicalUnion.create(steps, true),
-                                operator.isAll(),
-                                null),
-                        first.columns());
+        RelNode rows = LogicalRepeatUnion.create(
+                first.rel(),
+                steps.size() == 1 ? steps.get(0) : LogicalUnion.create(steps, true),
+                operator.isAll(),
+                null);
+        // The engine's recursion ends when no new spelling comes. Other spellings of a row lead only to other spellings
+        // of its followers.
+        boolean collated = comparesByCollation(
+                operator, first.columns().stream().map(ResultColumn::type).toList());
+        return new BoundQuery(collated ? Grouping.distinct(rows) : rows, first.columns());
     }
 }

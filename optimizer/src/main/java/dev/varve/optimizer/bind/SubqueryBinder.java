@@ -52,8 +52,8 @@ final class SubqueryBinder {
             }
             return all ? Rex.not(containsRow(left)) : containsRow(left);
         }
-        List<RexNode> pair =
-                Comparisons.comparable(List.of(left.get(0), query.fields().get(0)));
+        List<RexNode> pair = Comparisons.comparable(
+                List.of(left.get(0), query.fields().get(0)), comparison.equals("=") || comparison.equals("<>"));
         RelNode candidates = BoundQuery.project(query.rel(), List.of(pair.get(1)), null);
         List<RexNode> operands = new ArrayList<>(correlation.values());
         operands.add(pair.get(0));

@@ -74,7 +74,8 @@ public final class ViewBinder {
                         .collect(Collectors.toUnmodifiableMap(
                                 Binding.Source::name, Binding.Source::seen, (first, same) -> first)),
                 definer,
-                statement.security() == Ddl.CreateView.Security.INVOKER);
+                statement.security() == Ddl.CreateView.Security.INVOKER,
+                binding.collation());
     }
 
     public static BoundQuery bind(Binding binding, View view) {

@@ -241,7 +241,7 @@ public final class AggregateFunctions {
                 .collect(Collectors.joining(", "));
         String sorted = "list_sort(list(DISTINCT {'key': create_sort_key(" + keys + "), 'text': $0}))";
         // Spellings that a collation takes for one have one key, and so end up side by side.
-        String distinct = parts.stream().noneMatch(part -> Collations.of(part).ignoresCase())
+        String distinct = parts.stream().allMatch(part -> Collations.of(part).isBytes())
                 ? sorted
                 : "list_transform([" + sorted
                         + "], lambda items: list_filter(items, lambda item, i: i = 1 OR items[i - 1]['key'] <> item['key']))[1]";

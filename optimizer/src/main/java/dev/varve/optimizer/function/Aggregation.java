@@ -25,7 +25,7 @@ public record Aggregation(
     public record Over(String template, List<RexNode> operands) {}
 
     /** A call of one of the engine's aggregate or window functions. */
-    RexNode call(String name, DataType type, String function, RexNode... operands) {
+    public RexNode call(String name, DataType type, String function, RexNode... operands) {
         String list =
                 operands.length == 0 && function.equals("count") ? "*" : Rex.placeholders(0, operands.length, ", ");
         return template(

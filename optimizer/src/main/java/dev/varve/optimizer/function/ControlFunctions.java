@@ -168,7 +168,7 @@ public final class ControlFunctions {
                         : type.kind() == TypeKind.JSON ? call.as(Parameter.TEXT) : call.values());
         Collation collation = Collations.of(values.get(0));
         String each = IntStream.range(0, call.size())
-                .mapToObj(i -> collation.ignoresCase()
+                .mapToObj(i -> !collation.isBytes()
                         ? "{'key': " + collation.keySql("$" + i) + ", 'place': "
                                 + (call.name().equals("LEAST") ? i : -i) + ", 'text': $" + i + "}"
                         : "$" + i)
@@ -176,7 +176,7 @@ public final class ControlFunctions {
         RexNode found = Rex.strict(
                 call.name(),
                 Rex.type(values.get(0)),
-                call.name() + "(" + each + ")" + (collation.ignoresCase() ? "['text']" : ""),
+                call.name() + "(" + each + ")" + (!collation.isBytes() ? "['text']" : ""),
                 values);
         boolean days = asDates
                 && call.values().stream()

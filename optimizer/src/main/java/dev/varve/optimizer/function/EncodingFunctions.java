@@ -153,7 +153,7 @@ final class EncodingFunctions {
         return charset.equals("binary")
                 ? Conversions.cast(call.get(0), Types.BLOB)
                 : Conversions.to(
-                        call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.BYTES));
+                        call.get(0), Rex.type(Texts.text(call.get(0))).plain().with(Collation.ofCharset(charset)));
     }
 
     private static RexNode collate(Arguments call) {

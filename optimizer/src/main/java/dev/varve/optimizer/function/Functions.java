@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.routine.Routine;
+import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Rex;
@@ -35,6 +36,10 @@ public final class Functions {
             (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|\
             COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_(BYTES|PICO_TIME)|FOUND_ROWS|GET_LOCK|\
             LOAD_FILE|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|UNCOMPRESS|UPDATEXML|WEIGHT_STRING""");
+
+    /** Functions whose text has the connection's collation, whatever their arguments have. */
+    private static final Pattern OF_THE_CONNECTION =
+            Pattern.compile("HEX|MD5|SHA[12]?|TO_BASE64|BIN|OCT|CONV|FORMAT|(DATE|TIME)_FORMAT|FROM_UNIXTIME");
 
     private static final Functions ALL = new Functions();
 
@@ -72,6 +77,16 @@ public final class Functions {
             throw wrongCount(name);
         }
         return definition;
+    }
+
+    /** A call's result, which takes the connection's collation unless it has taken an argument's. The text of a JSON function compares as bytes. */
+    public static RexNode collated(RexNode result, Arguments call, Collation connection) {
+        if (call.values().stream().anyMatch(Collations::bringsBytes)) {
+            return OF_THE_CONNECTION.matcher(call.name()).matches()
+                    ? Collations.ofConnection(result, connection)
+                    : result;
+        }
+        return call.name().contains("JSON") ? Collations.ofJson(result) : Collations.ofConnection(result, connection);
     }
 
     public static boolean isAggregate(String name) {

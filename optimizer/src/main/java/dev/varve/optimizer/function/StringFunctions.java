@@ -111,7 +111,7 @@ final class StringFunctions {
                         "STRCMP",
                         NUMBER,
                         "CASE WHEN $0 < $1 THEN -1 WHEN $0 > $1 THEN 1 ELSE 0 END",
-                        Collations.among(call.values()).ignoresCase() && !Texts.areBinary(call.values())
+                        !Collations.among(call.values()).isBytes() && !Texts.areBinary(call.values())
                                 ? Collations.keys(call.as(TEXT))
                                 : call.as(BYTES)));
         all.plain("STARTS_WITH", NUMBER, "starts_with($0, $1)", TEXT, TEXT)

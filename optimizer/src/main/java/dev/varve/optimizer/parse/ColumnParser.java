@@ -120,7 +120,9 @@ final class ColumnParser {
                 nullable,
                 numbered ? new Column.Default.AutoIncrement() : defaultValue,
                 onUpdate,
-                binary ? new Ddl.TextOptions(null, "binary") : columnText.options(),
+                binary
+                        ? new Ddl.TextOptions(columnText.options().charset(), Ddl.TextOptions.BINARY)
+                        : columnText.options(),
                 columnComment);
     }
 

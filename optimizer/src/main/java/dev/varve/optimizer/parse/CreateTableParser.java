@@ -118,7 +118,7 @@ final class CreateTableParser {
             in.expect("HASH");
             hashed = in.names();
         }
-        return new CreateTable.DistributedBy(
-                hashed, in.accept("BUCKETS") && !in.accept("AUTO") ? in.unsignedInt() : null);
+        boolean auto = in.accept("BUCKETS", "AUTO");
+        return new CreateTable.DistributedBy(hashed, !auto && in.accept("BUCKETS") ? in.unsignedInt() : null, auto);
     }
 }

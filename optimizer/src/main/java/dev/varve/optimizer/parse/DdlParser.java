@@ -53,6 +53,17 @@ final class DdlParser {
         return new Ddl.CreateDatabase(name, ifNotExists, text.options());
     }
 
+    private Statement alterDatabase() {
+        TextOptionsParser text = new TextOptionsParser(in);
+        String name = text.accept() ? null : in.name();
+        while (!in.atStatementEnd()) {
+            if (!text.accept() && !acceptNoEncryption()) {
+                throw VarveException.notSupported("ALTER DATABASE, other than of its character set and collation");
+            }
+        }
+        return new Ddl.AlterDatabase(name, text.options());
+    }
+
     private boolean acceptNoEncryption() {
         if (!in.accept("DEFAULT", "ENCRYPTION") && !in.accept("ENCRYPTION")) {
             return false;
@@ -93,6 +104,8 @@ final class DdlParser {
             return new ViewParser(in).view(Ddl.CreateView.IfExists.ALTER);
         } else if (in.accept("USER")) {
             return new AccountParser(in).alterUser();
+        } else if (in.acceptAny("DATABASE", "SCHEMA")) {
+            return alterDatabase();
         } else if (!in.accept("TABLE")) {
             throw otherObject("ALTER");
         }

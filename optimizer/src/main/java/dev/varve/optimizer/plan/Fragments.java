@@ -11,7 +11,6 @@ import dev.varve.optimizer.prune.Residuals;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.render.RenderedQuery;
 import dev.varve.optimizer.render.Source;
-import dev.varve.optimizer.rex.StatementClock;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.split.Shares;
@@ -106,12 +105,13 @@ final class Fragments {
     }
 
     private Fragment.Input pieces(Source.Gathered gathered, Portions how) {
+        Fragment part = over(gathered.part(), how.pieces());
         return new Fragment.Pieces(
                 gathered.name(),
-                over(gathered.part(), how.pieces()),
+                part,
                 gathered.part().sources().indexOf(gathered.read()),
                 how.known(),
-                how.cached() ? StatementClock.fill(gathered.sqlByPiece(), context.now(), context.zone()) : null,
+                how.cached() ? RenderedQuery.complete(gathered.sqlByPiece(), context, part.inputs()) : null,
                 gathered.combine(),
                 how.leading());
     }

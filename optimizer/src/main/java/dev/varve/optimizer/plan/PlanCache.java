@@ -2,6 +2,7 @@ package dev.varve.optimizer.plan;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.api.type.Collation;
 import dev.varve.optimizer.PlanContext;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -19,6 +20,7 @@ public final class PlanCache {
             boolean stored,
             @Nullable String database,
             ZoneId zone,
+            Collation collation,
             OptionalLong defaultLimit,
             boolean severalNodes) {}
 

@@ -84,7 +84,8 @@ public final class Rewriter {
             List.of(AggregateBelowJoin::apply, LinkJoinedScans::apply);
 
     /** These follow, and pay only in DuckDB. */
-    private static final List<UnaryOperator<RelNode>> NARROWING = List.of(NarrowSums::apply, NarrowDecimals::apply);
+    private static final List<UnaryOperator<RelNode>> NARROWING =
+            List.of(IdentifyByAlphabet::apply, NarrowSums::apply, NarrowDecimals::apply);
 
     private Rewriter() {}
 

@@ -76,6 +76,6 @@ public final class UpdatePlans {
     }
 
     private static Binding binding(PlanContext context, Pruner pruner) {
-        return new Binding(context, Rewriter.cluster(pruner), new Use.Stored());
+        return new Binding(context, Rewriter.cluster(pruner), new Use.Stored(), context.collation());
     }
 }

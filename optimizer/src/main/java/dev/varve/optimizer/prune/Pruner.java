@@ -52,22 +52,24 @@ public final class Pruner {
      * links are left out, since the other side of a join may have other keys by then.
      */
     public Function<Table, Selection> inOtherVersions(TableAccess access) {
-        RexNode folded = byCondition(access).condition();
+        RexNode folded = fold(access.condition());
         return table -> prune(access, table, folded);
     }
 
     private static Selection prune(TableAccess access, Table table, RexNode folded) {
         TableSchema schema = access.schema();
-        Condition condition = Condition.of(folded);
+        Condition written = Condition.of(folded);
         List<Partition> partitions = new ArrayList<>();
         List<List<Rowset>> rowsets = new ArrayList<>();
         Predicate<Bounds> mayMatch = bounds -> domains(bounds, schema)
-                .anyMatch(columns -> condition.over(columns).mayBeTrue());
+                .anyMatch(columns -> written.over(columns).mayBeTrue());
         List<Partition> candidates = access.partitions().isEmpty()
                 ? table.partitions().index().candidates(mayMatch::test).stream()
                         .map(table.partitions()::get)
                         .toList()
                 : table.named(access.partitions());
+        RexNode restated = folded.accept(new Spellings(schema, candidates));
+        Condition condition = restated.equals(folded) ? written : Condition.of(restated);
         for (Partition partition : candidates) {
             if (mayMatch.test(partition.bounds())) {
                 List<Rowset> kept = partition.rowsets().stream()
@@ -81,7 +83,7 @@ public final class Pruner {
                 }
             }
         }
-        return new Selection(folded, partitions, rowsets, table.partitions().size());
+        return new Selection(restated, partitions, rowsets, table.partitions().size());
     }
 
     private RexNode fold(RexNode condition) {

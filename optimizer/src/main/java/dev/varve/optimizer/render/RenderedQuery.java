@@ -3,6 +3,7 @@ package dev.varve.optimizer.render;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.PlanContext;
+import dev.varve.optimizer.rex.AlphabetMarks;
 import dev.varve.optimizer.rex.StatementClock;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,11 @@ public record RenderedQuery(String sql, List<Source> sources, List<DataType> typ
     }
 
     public Fragment fragment(PlanContext context, List<Fragment.Input> inputs) {
-        return new Fragment(StatementClock.fill(sql, context.now(), context.zone()), inputs, types);
+        return new Fragment(complete(sql, context, inputs), inputs, types);
+    }
+
+    /** Some SQL over these inputs, with one execution's answer for each of its marks. */
+    public static String complete(String sql, PlanContext context, List<Fragment.Input> inputs) {
+        return AlphabetMarks.fill(StatementClock.fill(sql, context.now(), context.zone()), inputs);
     }
 }

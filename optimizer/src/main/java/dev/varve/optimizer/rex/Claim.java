@@ -1,5 +1,6 @@
 package dev.varve.optimizer.rex;
 
+import dev.varve.api.type.TypeKind;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -18,8 +19,10 @@ import org.apache.calcite.rex.RexUtil;
  * subquery or an enclosing query.
  */
 public enum Claim {
-    /** A literal or a printed number. */
+    /** A number, or a literal that compares as bytes. */
     NONE,
+    /** A text with the connection's collation, or one taken from JSON. */
+    LITERAL,
     COLUMN,
     /** With COLLATE after it. */
     EXPLICIT;
@@ -36,11 +39,13 @@ public enum Claim {
 
     public static Claim of(RexNode value) {
         if (Rex.isPredicate(value) || !Rex.kind(value).isText()) {
-            return NONE;
+            return !Rex.isPredicate(value) && Rex.kind(value) == TypeKind.JSON ? LITERAL : NONE;
         } else if (!(value instanceof RexCall call)) {
             return value instanceof Field field ? field.claim : COLUMN;
         } else if (Collations.isExplicit(call)) {
             return EXPLICIT;
+        } else if (Rex.isCall(call, Collations.OF_JSON)) {
+            return LITERAL;
         } else if (call.getOperator() instanceof OuterValue outer) {
             return outer.claim();
         } else if (call.getOperator() instanceof Subquery subquery) {
@@ -49,7 +54,7 @@ public enum Claim {
             Claim made = firmest(call.getOperands().stream()
                     .filter(operand -> Collations.of(operand) == Collations.of(call))
                     .map(Claim::of));
-            return made == NONE && Collations.of(call).ignoresCase() ? COLUMN : made;
+            return made == NONE && !Collations.of(call).isBytes() ? LITERAL : made;
         }
     }
 
@@ -73,7 +78,7 @@ public enum Claim {
     /** A reference to a query's field, with the claim of what the query selects there. */
     public static RexNode field(RelNode query, int index) {
         RexInputRef field = RexInputRef.of(index, query.getRowType());
-        return of(field) == NONE ? field : reference(index, field.getType(), of(query, index));
+        return of(field) != COLUMN ? field : reference(index, field.getType(), of(query, index));
     }
 
     /** A reference to the field that will hold a value. */

@@ -125,11 +125,14 @@ public final class Comparisons {
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }
-        return Rex.or(lists.values().stream()
-                .map(list -> list.size() == 2
-                        ? Rex.predicate(SqlStdOperatorTable.EQUALS, list)
-                        : Rex.predicate(IN, "$0 IN (" + Rex.placeholders(1, list.size(), ", ") + ")", list))
-                .toList());
+        return Rex.or(lists.values().stream().map(Comparisons::listed).toList());
+    }
+
+    /** Whether the first of some values that are already comparable equals any other. */
+    public static RexNode listed(List<RexNode> values) {
+        return values.size() == 2
+                ? Rex.predicate(SqlStdOperatorTable.EQUALS, values)
+                : Rex.predicate(IN, "$0 IN (" + Rex.placeholders(1, values.size(), ", ") + ")", values);
     }
 
     /** As {@link #comparable}, for equality alone. An ENUM equals one of its own members only in that very spelling. */
@@ -141,12 +144,12 @@ public final class Comparisons {
                         && choice.members().contains(text.value())
                         && Collations.among(pair) == type.collation()
                 ? pair
-                : comparable(pair);
+                : comparable(pair, true);
     }
 
     /** Whether a simple CASE or FIELD chooses a candidate. */
     public static RexNode matches(RexNode value, RexNode candidate) {
-        return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(withoutJson(List.of(value, candidate))));
+        return Rex.predicate(SqlStdOperatorTable.EQUALS, comparable(withoutJson(List.of(value, candidate)), true));
     }
 
     /** Only the operators and IN compare JSON as JSON. */
@@ -167,11 +170,16 @@ public final class Comparisons {
 
     /** What to sort a value by. */
     public static RexNode sortKey(RexNode value) {
-        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.identity(Flavors.place(value));
+        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.key(Flavors.place(value));
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
     public static List<RexNode> comparable(List<RexNode> values) {
+        return comparable(values, false);
+    }
+
+    /** With {@code onlyEquality}, the forms may be in another order. */
+    public static List<RexNode> comparable(List<RexNode> values, boolean onlyEquality) {
         List<DataType> types = values.stream()
                 .map(Rex::type)
                 .filter(type -> type.kind() != TypeKind.NULL)
@@ -192,12 +200,13 @@ public final class Comparisons {
             form = Comparisons::asDate;
         } else if (types.stream().anyMatch(type -> type.kind().isNumeric())) {
             return asNumbers(values);
-        } else if (types.stream().anyMatch(type -> type.collation().ignoresCase())
+        } else if (values.stream().anyMatch(value -> !Collations.of(value).isBytes() && !Rex.isFixed(value))
                 ? Texts.areBinary(values)
                 : types.stream().anyMatch(type -> type.kind().isBinary())) {
             form = Texts::bytes;
         } else {
-            return Collations.keys(values.stream().map(Texts::text).toList());
+            List<RexNode> texts = values.stream().map(Texts::text).toList();
+            return onlyEquality ? Collations.identities(texts) : Collations.keys(texts);
         }
         return values.stream().map(form).toList();
     }

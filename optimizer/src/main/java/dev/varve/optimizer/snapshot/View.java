@@ -1,5 +1,6 @@
 package dev.varve.optimizer.snapshot;
 
+import dev.varve.api.type.Collation;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.TableName;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.Map;
  * @param selected the query's own labels
  * @param sources for each table and view that the query names, its columns when the view was made. The query sees only those
  * @param asInvoker whether its tables are read with the reader's privileges, rather than the definer's
+ * @param collation of its literals
  */
 public record View(
         String database,
@@ -24,8 +26,9 @@ public record View(
         List<String> selected,
         Map<TableName, List<String>> sources,
         AccountName definer,
-        boolean asInvoker) {
+        boolean asInvoker,
+        Collation collation) {
     public View renamed(String newName) {
-        return new View(database, newName, created, sql, columns, selected, sources, definer, asInvoker);
+        return new View(database, newName, created, sql, columns, selected, sources, definer, asInvoker, collation);
     }
 }

@@ -62,7 +62,7 @@ public record CreateTable(
 
     public record PartitionBy(Partitioning partitioning, List<String> columns, List<PartitionSpec> partitions) {}
 
-    /** No columns is RANDOM; a null count is AUTO or left out. */
+    /** No columns is RANDOM; a null count is {@code auto} or left out. */
     public record DistributedBy(
-            List<String> columns, @Nullable Integer buckets) {}
+            List<String> columns, @Nullable Integer buckets, boolean auto) {}
 }

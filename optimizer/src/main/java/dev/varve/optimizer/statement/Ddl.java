@@ -10,6 +10,7 @@ public sealed interface Ddl extends Statement
                 Repair,
                 AccountStatement,
                 Ddl.CreateDatabase,
+                Ddl.AlterDatabase,
                 Ddl.DropDatabase,
                 Ddl.CreateTableLike,
                 Ddl.DropTable,
@@ -24,6 +25,9 @@ public sealed interface Ddl extends Statement
                 Ddl.RecoverTable,
                 Ddl.RecoverPartition {
     record CreateDatabase(String name, boolean ifNotExists, TextOptions text) implements Ddl {}
+
+    /** With no name, of the current database. */
+    record AlterDatabase(@Nullable String name, TextOptions text) implements Ddl {}
 
     record DropDatabase(String name, boolean ifExists) implements Ddl {}
 
@@ -85,5 +89,8 @@ public sealed interface Ddl extends Statement
     record RecoverPartition(TableName table, String partition) implements Ddl {}
 
     /** CHARACTER SET and COLLATE, where written. */
-    record TextOptions(@Nullable String charset, @Nullable String collation) {}
+    record TextOptions(@Nullable String charset, @Nullable String collation) {
+        /** In place of a collation, a column's BINARY: the one of its character set that weighs bytes. */
+        public static final String BINARY = "_bin";
+    }
 }

@@ -71,7 +71,7 @@ class ParserTest {
 
         assertThat(table.partitionBy().partitioning()).hasToString(partitioning);
         assertThat(table.partitionBy().columns()).containsExactly("ts");
-        assertThat(table.distributedBy()).isEqualTo(new CreateTable.DistributedBy(List.of("ts"), 4));
+        assertThat(table.distributedBy()).isEqualTo(new CreateTable.DistributedBy(List.of("ts"), 4, false));
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.ByteString;
+import dev.varve.api.type.Collation;
 import dev.varve.frontend.account.Accounts;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
@@ -93,10 +94,7 @@ final class CatalogReader {
                 " ORDER BY partition_id, place",
                 this::readRowset);
         each("SELECT * FROM parts", List.of(), new Keys("id", partitions), " ORDER BY id", this::readPartition);
-        each(
-                "dbs",
-                new Keys("id", touched.databases()),
-                row -> databases.put(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name"))));
+        readDatabases();
         for (Table table : kept) {
             databases.compute(
                     base.snapshot().database(table.database()).id(), (id, database) -> requireNonNull(database)
@@ -126,6 +124,21 @@ final class CatalogReader {
                                 accounts,
                                 events))
                 .get(0);
+    }
+
+    /** A database that was only altered keeps its tables and views. */
+    private void readDatabases() throws SQLException, IOException {
+        Keys ids = new Keys("id", touched.databases());
+        Set<Long> gone = new HashSet<>(touched.databases());
+        each("dbs", ids, row -> {
+            gone.remove(row.getLong("id"));
+            databases.putIfAbsent(row.getLong("id"), Database.empty(row.getLong("id"), row.getString("name")));
+        });
+        databases.keySet().removeAll(gone);
+        each("db_collations", ids, row -> {
+            Collation collation = Collation.valueOf(row.getString("name"));
+            databases.computeIfPresent(row.getLong("id"), (id, database) -> database.with(collation));
+        });
     }
 
     /** Returns the tables of which only partitions were touched. */
@@ -159,7 +172,7 @@ final class CatalogReader {
                     (id, database) ->
                             database.views().containsKey(view.name()) ? database.without(view.name()) : database);
         }
-        databases.keySet().removeAll(touched.databases());
+
         return live.stream()
                 .filter(table -> !touched.tables().contains(table.id()))
                 .toList();

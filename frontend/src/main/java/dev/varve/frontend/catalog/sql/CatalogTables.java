@@ -29,8 +29,9 @@ final class CatalogTables {
             "prepared_loads (transaction_id BIGINT PRIMARY KEY, db_id BIGINT NOT NULL, label TEXT NOT NULL, table_id BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "receipts (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, affected_rows BIGINT NOT NULL, matched_rows BIGINT NOT NULL, written_at BIGINT NOT NULL) WITHOUT ROWID");
 
-    /** A folder of this format may lack these. */
+    /** A catalog of an earlier format may lack these. */
     private static final List<String> ADDED = List.of(
+            "db_collations (id ID, name TEXT NOT NULL)",
             "insert_ids (client WORD PRIMARY KEY, sequence BIGINT NOT NULL, insert_id BIGINT NOT NULL, remembered BOOLEAN NOT NULL) WITHOUT ROWID",
             "publications (id ID, table_id BIGINT NOT NULL, commit_number BIGINT NOT NULL, expires_at BIGINT NOT NULL)",
             "partition_events (number ID, happened_at BIGINT NOT NULL, table_id BIGINT NOT NULL, db_name TEXT NOT NULL,"

@@ -93,8 +93,13 @@ final class CatalogWriter {
                     delete.name().host());
         } else if (edit instanceof Edit.PutDatabase put) {
             sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
+            sql.update(
+                    "REPLACE INTO db_collations VALUES (?, ?)",
+                    put.id(),
+                    put.collation().name());
         } else if (edit instanceof Edit.DeleteDatabase delete) {
             sql.update("DELETE FROM dbs WHERE id = ?", delete.id());
+            sql.update("DELETE FROM db_collations WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutLabel put) {
             sql.update(
                     "REPLACE INTO labels VALUES (?, ?, ?, ?)",

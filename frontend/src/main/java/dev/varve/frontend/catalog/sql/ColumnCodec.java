@@ -41,7 +41,7 @@ final class ColumnCodec {
             json.put("autoIncrement", true);
         }
         put(type.flavor(), json);
-        if (type.collation().ignoresCase()) {
+        if (!type.collation().isBytes()) {
             json.put("collation", type.collation().name());
         }
         if (column.stampsUpdates()) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A catalog in a SQLite file, for one frontend. {@link SharedJournal} keeps the same rows for several. */
 public final class SqlCatalogStore implements CatalogStore {
     /** The newest format that this build reads, and the one it writes. */
-    public static final int FORMAT_VERSION = 2;
+    public static final int FORMAT_VERSION = 3;
 
     private final HikariDataSource pool;
 

@@ -8,6 +8,7 @@ import dev.varve.api.table.Bounds;
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.table.DistinctSketch;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Alphabet;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
@@ -119,6 +120,14 @@ final class ValueCodec {
                     .put("distinct", base64(stats.distinct().state()));
             json.set("min", encode(stats.min()));
             json.set("max", encode(stats.max()));
+            Alphabet alphabet = stats.alphabet();
+            if (!alphabet.equals(Alphabet.UNKNOWN)) {
+                json.putArray("alphabet")
+                        .add(alphabet.low())
+                        .add(alphabet.high())
+                        .add(alphabet.beyondAscii())
+                        .add(alphabet.trailingSpace());
+            }
             return rowset.weakColumns().contains(column.getKey()) ? json.put("weak", true) : json;
         });
     }
@@ -131,7 +140,18 @@ final class ValueCodec {
                                 value(column.get("min")),
                                 value(column.get("max")),
                                 column.get("nulls").longValue(),
-                                new DistinctSketch(bytes(column.get("distinct"))))));
+                                new DistinctSketch(bytes(column.get("distinct"))),
+                                alphabet(column.path("alphabet")))));
+    }
+
+    private static Alphabet alphabet(JsonNode json) {
+        return json.isMissingNode()
+                ? Alphabet.UNKNOWN
+                : new Alphabet(
+                        json.get(0).longValue(),
+                        json.get(1).longValue(),
+                        json.get(2).booleanValue(),
+                        json.get(3).booleanValue());
     }
 
     static Set<Integer> weakColumns(JsonNode columns) {

@@ -23,7 +23,8 @@ final class ViewCodec {
                 .put("sql", view.sql())
                 .put("definerUser", view.definer().user())
                 .put("definerHost", view.definer().host())
-                .put("asInvoker", view.asInvoker());
+                .put("asInvoker", view.asInvoker())
+                .put("collation", view.collation().name());
         json.set("columns", array(view.columns(), JSON::textNode));
         json.set("selected", array(view.selected(), JSON::textNode));
         json.set("sources", array(List.copyOf(view.sources().entrySet()), source -> JSON.objectNode()
@@ -53,6 +54,7 @@ final class ViewCodec {
                 new AccountName(
                         json.get("definerUser").textValue(),
                         json.get("definerHost").textValue()),
-                json.get("asInvoker").booleanValue());
+                json.get("asInvoker").booleanValue(),
+                ColumnCodec.collation(json));
     }
 }

@@ -17,7 +17,7 @@ final class WholeState {
     static List<Edit> edits(CatalogState state) {
         List<Edit> edits = new ArrayList<>();
         for (Database database : state.snapshot().databases().values()) {
-            edits.add(new Edit.PutDatabase(database.id(), database.name()));
+            edits.add(new Edit.PutDatabase(database.id(), database.name(), database.collation()));
             database.tables().values().forEach(table -> add(edits, database.id(), table, null));
             database.views().values().forEach(view -> edits.add(new Edit.PutView(database.id(), view)));
         }

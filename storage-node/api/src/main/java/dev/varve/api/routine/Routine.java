@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.AsciiWeights;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.Json;
 import dev.varve.api.type.JsonText;
@@ -61,6 +62,8 @@ public enum Routine {
     SOUNDEX(Encodings::soundex),
     FORMAT(Encodings::formatNumber),
     LETTERS(in -> Collation.valueOf(in.text(1)).letters(in.text(0))),
+    LOWER_LETTERS(in -> Collation.valueOf(in.text(1)).lowerLetters(in.text(0))),
+    PLAIN_IDENTITY(in -> AsciiWeights.identity(in.text(0))),
     /** Bytes as a text with one character for each, and back. */
     BYTES_AS_CHARACTERS(in -> new String(in.bytes(0), ISO_8859_1)),
     CHARACTERS_AS_BYTES(in -> HexFormat.of().formatHex(in.text(0).getBytes(ISO_8859_1)));

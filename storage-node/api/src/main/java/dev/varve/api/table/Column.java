@@ -106,7 +106,7 @@ public record Column(
 
     /** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
     public boolean isCollated() {
-        return type.collation().ignoresCase() && !(type.flavor() instanceof Flavor.Enumerated);
+        return !type.collation().isBytes() && !(type.flavor() instanceof Flavor.Enumerated);
     }
 
     /** What tells its values apart in a key. */

@@ -1,5 +1,6 @@
 package dev.varve.api.table;
 
+import dev.varve.api.type.Alphabet;
 import dev.varve.api.type.Value;
 
 /**
@@ -7,19 +8,29 @@ import dev.varve.api.type.Value;
  *
  * @param min no value is below it; NULL when every row is NULL. Exact, except that long strings are cut short
  * @param max no value is above it; NULL when every row is NULL. Exact, except that long strings are cut and rounded up
+ * @param alphabet known only for text that had a collation when it was written
  */
-public record ColumnStats(Value min, Value max, long nullCount, DistinctSketch distinct) {
+public record ColumnStats(Value min, Value max, long nullCount, DistinctSketch distinct, Alphabet alphabet) {
     /** A min or max with fewer code points than this, or bytes in a binary string, has not been cut. */
     public static final int CUT_LENGTH = 64;
 
-    public static final ColumnStats EMPTY = new ColumnStats(Value.NULL, Value.NULL, 0, DistinctSketch.EMPTY);
+    public static final ColumnStats EMPTY =
+            new ColumnStats(Value.NULL, Value.NULL, 0, DistinctSketch.EMPTY, Alphabet.EMPTY);
+
+    public ColumnStats(Value min, Value max, long nullCount, DistinctSketch distinct) {
+        this(min, max, nullCount, distinct, Alphabet.UNKNOWN);
+    }
 
     /** The statistics of rows that all hold one value. */
     public static ColumnStats constant(Value value, long rows) {
         return value.isNull()
-                ? new ColumnStats(value, value, rows, DistinctSketch.EMPTY)
+                ? new ColumnStats(value, value, rows, DistinctSketch.EMPTY, Alphabet.EMPTY)
                 : new ColumnStats(
-                        value, value, 0, new DistinctSketch.Builder().add(value).build());
+                        value,
+                        value,
+                        0,
+                        new DistinctSketch.Builder().add(value).build(),
+                        value instanceof Value.Text text ? Alphabet.of(text.value()) : Alphabet.UNKNOWN);
     }
 
     public ColumnStats union(ColumnStats other) {
@@ -28,6 +39,7 @@ public record ColumnStats(Value min, Value max, long nullCount, DistinctSketch d
                 keepMin ? min : other.min,
                 max.compareTo(other.max) >= 0 ? max : other.max,
                 nullCount + other.nullCount,
-                distinct.union(other.distinct));
+                distinct.union(other.distinct),
+                alphabet.union(other.alphabet));
     }
 }

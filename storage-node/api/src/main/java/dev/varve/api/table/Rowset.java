@@ -1,10 +1,12 @@
 package dev.varve.api.table;
 
+import dev.varve.api.type.Alphabet;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.Widening;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Immutable rows of one partition, written by one load or compaction. A partition lists its rowsets oldest first, and
@@ -51,5 +53,10 @@ public record Rowset(
     public boolean hasDeletes() {
         ColumnStats flags = stats.get(TableSchema.DELETED.id());
         return flags != null && flags.max().equals(Value.of(1));
+    }
+
+    /** Of one column of some rowsets. */
+    public static Alphabet alphabet(Stream<Rowset> rowsets, Column column) {
+        return rowsets.map(rowset -> rowset.stats(column).alphabet()).reduce(Alphabet.EMPTY, Alphabet::union);
     }
 }

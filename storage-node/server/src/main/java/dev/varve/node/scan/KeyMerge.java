@@ -47,7 +47,7 @@ public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
 
     /** What tells a column's values apart. {@code qualifier} goes before its name. */
     static String key(Column column, String qualifier) {
-        return column.comparedBy().keySql(qualifier + Batches.name(column));
+        return column.comparedBy().identitySql(qualifier + Batches.name(column));
     }
 
     private String merged(Column column) {

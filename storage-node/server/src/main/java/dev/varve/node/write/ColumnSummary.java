@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.table.DistinctSketch;
+import dev.varve.api.type.Alphabet;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
@@ -14,17 +15,20 @@ import java.util.Arrays;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
+import org.jspecify.annotations.Nullable;
 
 /** Collects one column's statistics from batches. */
 final class ColumnSummary {
     private final DataType type;
     private final DistinctSketch.Builder distinct = new DistinctSketch.Builder();
+    private final Alphabet.@Nullable Builder alphabet;
     private Value min = Value.NULL;
     private Value max = Value.NULL;
     private long nulls;
 
     ColumnSummary(DataType type) {
         this.type = type;
+        alphabet = type.collation().isBytes() ? null : new Alphabet.Builder();
     }
 
     /** Takes in the rows from {@code start} up to {@code end}. */
@@ -51,7 +55,12 @@ final class ColumnSummary {
     }
 
     ColumnStats build() {
-        return new ColumnStats(StringBounds.atMost(min), StringBounds.atLeast(max), nulls, distinct.build());
+        return new ColumnStats(
+                StringBounds.atMost(min),
+                StringBounds.atLeast(max),
+                nulls,
+                distinct.build(),
+                alphabet == null ? Alphabet.UNKNOWN : alphabet.build());
     }
 
     private void addLongs(FieldVector vector, int start, int end) {
@@ -112,6 +121,9 @@ final class ColumnSummary {
                 high = Arrays.copyOfRange(bytes, from, to);
             }
             distinct.addHash(DistinctSketch.hash(bytes, from, to));
+            if (alphabet != null) {
+                alphabet.add(bytes, from, to);
+            }
         }
         if (low != null && high != null) {
             widen(string(low), string(high));

@@ -38,6 +38,7 @@ class FullDiskIT {
                             .isEqualTo(1030));
             for (int attempt = 0; attempt < 2; attempt++) {
                 assertThatThrownBy(() -> sql.run("INSERT INTO db.t VALUES (1000)"))
+                        .hasMessageContaining("SQLITE_")
                         .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getErrorCode())
                                 .isIn(1030, 1180));
             }

@@ -60,7 +60,7 @@ class LimitsIT {
     static void stop() throws SQLException {
         sql.close();
         server.close();
-        assertThat(server.output()).doesNotContain("heap space", "OutOfMemoryError", "Internal error");
+        assertThat(server.output()).doesNotContain("heap space", "OutOfMemoryError", "Internal error", "SET threads");
     }
 
     @Test
@@ -74,6 +74,30 @@ class LimitsIT {
     @Test
     void whatCannotSpillFailsAlone() {
         assertRefused(1041, "--memory", "SELECT LENGTH(JSON_ARRAYAGG(text)) FROM big");
+    }
+
+    @Test
+    void writesAndQueriesBesideAGreedyQuerySucceed() throws SQLException {
+        sql.run("CREATE TABLE keyed (k INT, v TEXT) UNIQUE KEY (k)");
+        String insert = "INSERT INTO db.keyed VALUES " + list(20_000, i -> "(" + i + ", 'row " + i + "')");
+        CompletableFuture<Void> greedy = CompletableFuture.runAsync(() -> {
+            for (int round = 0; round < 8; round++) {
+                assertRefused(
+                        1041,
+                        "--memory",
+                        "SELECT MAX(g) FROM (SELECT GROUP_CONCAT(text) g FROM big GROUP BY id DIV "
+                                + (20 + round * 9999) + ") x");
+            }
+        });
+        try (Sql other = server.connect()) {
+            for (int round = 1; !greedy.isDone(); round++) {
+                other.run(insert);
+                assertThat(other.number("SELECT COUNT(DISTINCT k + " + round + ") FROM db.keyed"))
+                        .isEqualTo(20_000);
+            }
+        } finally {
+            greedy.join();
+        }
     }
 
     @Test

@@ -107,10 +107,15 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
-    /** Commits under table locks. Empty if another frontend's locks stay in the way for as long as their holder will wait. */
+    /**
+     * Commits under table locks, unless their holder has given up by the time its turn comes. Empty if another frontend's locks stay
+     * in the way for as long as the holder will wait.
+     */
     public <T> Optional<T> commit(TableLocks.Hold hold, Function<CatalogEditor, T> change) {
-        return hold.retrying(
-                () -> commit(editor -> hold.isContested() ? Optional.empty() : Optional.of(change.apply(editor))));
+        return hold.retrying(() -> commit(editor -> {
+            hold.checkWanted();
+            return hold.isContested() ? Optional.empty() : Optional.of(change.apply(editor));
+        }));
     }
 
     /** Inside a commit, fences off a frontend that began some background work as the leader and is so no longer. */

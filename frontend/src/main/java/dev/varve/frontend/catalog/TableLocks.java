@@ -104,6 +104,11 @@ public final class TableLocks {
             this.unclaimed = this.locks;
         }
 
+        /** Fails if the asker has been cancelled, as when its client has gone. */
+        void checkWanted() {
+            asker.check().run();
+        }
+
         /** Inside a commit: whether another frontend's locks are in the way. Fails if this one has lost its own. */
         boolean isContested() {
             if (hasLapsed(this)) {

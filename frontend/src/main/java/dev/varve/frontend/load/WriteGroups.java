@@ -9,6 +9,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import java.time.Duration;
@@ -38,7 +39,7 @@ import org.apache.arrow.memory.BufferAllocator;
  *   <li>Rows keep the order of arrival, so a group has the effect of its members one after another. Their labels and
  *       receipts are in its commit.
  *   <li>A group that is known to have stored nothing runs again member by member, so each gets its own answer. Only
- *       an unknown outcome is shared.
+ *       an unknown outcome, or a catalog that cannot be written, is shared.
  *   <li>Nobody queues for longer than {@link Setting#GROUP_WAIT_MILLIS}: it then runs alone, under its own limits.
  * </ul>
  */
@@ -65,7 +66,7 @@ public final class WriteGroups {
 
     private record Committed(Duration pause) implements Turn {}
 
-    private record InDoubt(VarveException error) implements Turn {}
+    private record Failed(VarveException error) implements Turn {}
 
     /** Told apart by identity. */
     private static final class Member {
@@ -115,7 +116,7 @@ public final class WriteGroups {
         if (turn == Run.AS_LEADER) {
             List<Member> group = gather(key, member);
             long start = System.nanoTime();
-            turn = new InDoubt(
+            turn = new Failed(
                     ErrorCode.COMMIT_OUTCOME_UNKNOWN.error("The outcome is unknown: the commit was broken off"));
             try {
                 if (group.size() == 1) {
@@ -129,8 +130,8 @@ public final class WriteGroups {
                 }
             }
         }
-        if (turn instanceof InDoubt doubt) {
-            throw doubt.error();
+        if (turn instanceof Failed failed) {
+            throw failed.error();
         }
         return turn instanceof Committed committed ? committed.pause() : alone.get();
     }
@@ -224,15 +225,23 @@ public final class WriteGroups {
                             newest.table(), editor -> loads.labels().commit(label, editor)));
                 }
             }
+            CompletableFuture<Object> cancelled = CompletableFuture.anyOf(group.stream()
+                    .map(member -> member.cancelled.toCompletableFuture())
+                    .toArray(CompletableFuture<?>[]::new));
             work.add(loads.write(
-                    new SmallInsert(newest.table(), null, newest.weakColumns(), rows).request(allocator),
-                    CompletableFuture.anyOf(group.stream()
-                            .map(member -> member.cancelled.toCompletableFuture())
-                            .toArray(CompletableFuture<?>[]::new))));
+                    new SmallInsert(newest.table(), null, newest.weakColumns(), rows).request(allocator), cancelled));
             committing = true;
-            return new Committed(loads.commitAtOnce(work, TableLocks.Asker.anonymous(patience())));
+            return new Committed(
+                    loads.commitAtOnce(work, new TableLocks.Asker(new TableLocks.Owner(), patience(), () -> {
+                        if (cancelled.isDone()) {
+                            Futures.get(cancelled);
+                        }
+                    })));
         } catch (RuntimeException failure) {
-            return !committing || Loads.isRefusal(failure) ? Run.ALONE : new InDoubt(VarveException.from(failure));
+            VarveException error = VarveException.from(failure);
+            return !committing || (Loads.isRefusal(error) && error.code() != ErrorCode.STORAGE_FAILURE)
+                    ? Run.ALONE
+                    : new Failed(error);
         } finally {
             reserved.forEach(loads.labels()::release);
         }

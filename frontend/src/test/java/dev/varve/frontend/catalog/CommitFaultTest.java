@@ -6,9 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Collation;
+import dev.varve.frontend.Client;
 import dev.varve.frontend.ServerTest;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.catalog.sql.SqlCatalogStore;
+import dev.varve.frontend.cluster.Futures;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -16,7 +18,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -131,5 +135,23 @@ class CommitFaultTest extends ServerTest {
         }
         assertThatThrownBy(() -> SqlCatalogStore.openSqlite(file, "UTC"))
                 .hasMessageContaining("format " + (SqlCatalogStore.FORMAT_VERSION + 1));
+    }
+
+    @Test
+    void aWriteThatIsCancelledWhileItWaitsToCommitIsDropped() {
+        server.run("CREATE TABLE other (n INT)");
+        Client leaving = server.connect();
+        FutureTask<String> write = new FutureTask<>(() -> leaving.assertFails(1317, "INSERT INTO other VALUES (1)"));
+        Thread writer = new Thread(write);
+        server.storeHooks.before("write", () -> {
+            writer.start();
+            await().until(() -> Stream.of(writer.getStackTrace())
+                    .anyMatch(frame -> frame.getClassName().equals(Catalog.class.getName())
+                            && frame.getMethodName().equals("commit")));
+            leaving.session().cancel();
+        });
+        server.run("CREATE DATABASE slow");
+        assertThat(Futures.get(write)).contains("interrupted");
+        assertThat(server.rows("SELECT * FROM other")).isEmpty();
     }
 }

@@ -16,6 +16,7 @@ import dev.varve.api.type.Tuple;
 import dev.varve.node.cache.CachedStream;
 import dev.varve.node.cache.DecodedFiles;
 import dev.varve.node.cache.ResultCache;
+import dev.varve.node.engine.Contention;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.load.BatchSource;
 import dev.varve.node.load.Receiver;
@@ -23,6 +24,7 @@ import dev.varve.node.load.Sinks;
 import dev.varve.node.load.StreamedSource;
 import dev.varve.node.scan.FragmentStream;
 import dev.varve.node.scan.RepeatedKeys;
+import dev.varve.node.scan.RepeatedStream;
 import dev.varve.node.source.QuerySource;
 import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileStore;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
@@ -44,6 +47,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     private final ThreadScheduler scheduler;
     private final FileStore store;
     private final Engine engine;
+    private final Contention contention = new Contention();
     private final ResultCache cache;
     private final DecodedFiles decoded;
     private final Compactor compactor;
@@ -69,7 +73,8 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         cache = new ResultCache(limits.resultCache());
         decoded = new DecodedFiles(engine, store, scheduler, limits.engineMemory() / 4);
         compactor = new Compactor(engine, store, limits, scheduler);
-        receiver = new Receiver(id, scheduler, load -> new LoadWriter(load, engine, store, scratch, limits, scheduler));
+        receiver = new Receiver(
+                id, scheduler, load -> new LoadWriter(load, engine, contention, store, scratch, limits, scheduler));
         sinks = new Sinks(scheduler, allocator, peers::apply, partitions);
     }
 
@@ -107,7 +112,12 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public ResultStream execute(Fragment fragment) {
-        ResultStream computed = new FragmentStream(engine.session(), store, cache, decoded, fragment, peers, scheduler);
+        ResultStream computed = new RepeatedStream(
+                contention,
+                fragment.inputs().stream().allMatch(Fragment.ConstantRows.class::isInstance)
+                        ? Contention.Kind.LIGHT
+                        : Contention.Kind.QUERY,
+                () -> new FragmentStream(engine.session(), store, cache, decoded, fragment, peers, scheduler));
         return fragment.cached() ? new CachedStream(cache, fragment, computed, allocator) : computed;
     }
 
@@ -153,8 +163,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     @Override
     public CompletableFuture<List<Rowset>> removeRows(
             String jobId, long tableId, TableSchema schema, Rowset rowset, ByteString positions) {
-        return CompletableFuture.supplyAsync(
-                () -> compactor.remove(jobId, tableId, schema, rowset, positions), scheduler);
+        return forWrite(() -> compactor.remove(jobId, tableId, schema, rowset, positions));
     }
 
     @Override
@@ -170,8 +179,11 @@ public final class LocalNode implements StorageNode, AutoCloseable {
 
     @Override
     public CompletableFuture<Optional<Tuple>> repeatedKey(TableSchema schema, List<Rowset> stored, List<Rowset> added) {
-        return CompletableFuture.supplyAsync(
-                () -> RepeatedKeys.between(engine, store, schema, stored, added), scheduler);
+        return forWrite(() -> RepeatedKeys.between(engine, store, schema, stored, added));
+    }
+
+    private <T> CompletableFuture<T> forWrite(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(() -> contention.run(Contention.Kind.WRITE, () -> {}, work), scheduler);
     }
 
     @Override

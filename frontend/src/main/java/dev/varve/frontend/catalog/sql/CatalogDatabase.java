@@ -1,22 +1,21 @@
 package dev.varve.frontend.catalog.sql;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.pool.HikariPool;
 import dev.varve.api.ErrorCode;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteDataSource;
 
 /** The SQL database that holds a catalog: how to connect to it, and how it spells the catalog's tables. */
 public sealed interface CatalogDatabase {
-    /** A pool of one connection, for commits or else for reading alone. */
-    HikariDataSource pool(boolean forCommits);
+    /** A new connection, for commits or else, with autocommit, for reading alone. */
+    Connection connect(boolean forCommits) throws SQLException;
 
     /** Turns a table's name and columns, in the words of {@link CatalogTables}, into a statement. */
     String createTable(String definition);
@@ -24,7 +23,7 @@ public sealed interface CatalogDatabase {
     /** A file, which is made if it is missing. */
     record Sqlite(Path file) implements CatalogDatabase {
         @Override
-        public HikariDataSource pool(boolean forCommits) {
+        public Connection connect(boolean forCommits) throws SQLException {
             SQLiteConfig sqlite = new SQLiteConfig();
             // Most of what is written is inline rows, which fill many pages.
             sqlite.setPageSize(16 << 10);
@@ -32,11 +31,9 @@ public sealed interface CatalogDatabase {
             sqlite.setGetGeneratedKeys(false);
             sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
             sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-            SQLiteDataSource source = new SQLiteDataSource(sqlite);
-            source.setUrl("jdbc:sqlite:" + file.toUri());
-            HikariConfig config = new HikariConfig();
-            config.setDataSource(source);
-            return open(config, forCommits, this);
+            Connection connection = sqlite.createConnection("jdbc:sqlite:" + file.toUri());
+            connection.setAutoCommit(!forCommits);
+            return connection;
         }
 
         @Override
@@ -60,6 +57,9 @@ public sealed interface CatalogDatabase {
         /** How long a frontend that has stopped can keep the others from committing. */
         private static final int SILENT_SECONDS = 15;
 
+        /** How long to wait while the server or a table is locked against writes, as for a backup. */
+        private static final int LOCKED_SECONDS = 2;
+
         private static final Duration CONNECTING = Duration.ofSeconds(10);
         private static final Duration ANSWERING = Duration.ofSeconds(60);
 
@@ -71,31 +71,37 @@ public sealed interface CatalogDatabase {
         }
 
         @Override
-        public HikariDataSource pool(boolean forCommits) {
-            HikariConfig config = new HikariConfig();
-            config.setJdbcUrl(url);
+        public Connection connect(boolean forCommits) throws SQLException {
+            Properties config = new Properties();
             if (!password.isEmpty()) {
-                config.setPassword(password);
+                config.setProperty("password", password);
             }
-            config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
-            config.setConnectionTimeout(CONNECTING.toMillis());
-            config.addDataSourceProperty("connectTimeout", "" + CONNECTING.toMillis());
-            config.addDataSourceProperty("socketTimeout", "" + ANSWERING.toMillis());
-            config.addDataSourceProperty("useServerPrepStmts", "true");
-            config.addDataSourceProperty("cachePrepStmts", "true");
-            config.addDataSourceProperty("prepStmtCacheSize", "64");
-            config.addDataSourceProperty("useLocalSessionState", "true");
+            config.setProperty("connectTimeout", "" + CONNECTING.toMillis());
+            config.setProperty("socketTimeout", "" + ANSWERING.toMillis());
+            config.setProperty("useServerPrepStmts", "true");
+            config.setProperty("cachePrepStmts", "true");
+            config.setProperty("prepStmtCacheSize", "64");
+            config.setProperty("useLocalSessionState", "true");
             // A connection that came back by itself would go on outside its transaction.
-            config.addDataSourceProperty("autoReconnect", "false");
-            config.addDataSourceProperty(
+            config.setProperty("autoReconnect", "false");
+            config.setProperty(
                     "sessionVariables",
                     "sql_mode='STRICT_ALL_TABLES',innodb_lock_wait_timeout=" + 3 * SILENT_SECONDS
+                            + ",lock_wait_timeout=" + LOCKED_SECONDS
                             + (forCommits
                                     ? Stream.of("wait", "net_read", "net_write")
                                             .map(name -> "," + name + "_timeout=" + SILENT_SECONDS)
                                             .collect(Collectors.joining())
                                     : ""));
-            return open(config, forCommits, this);
+            Connection connection = DriverManager.getConnection(url, config);
+            try {
+                connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+                connection.setAutoCommit(!forCommits);
+            } catch (SQLException failure) {
+                connection.close();
+                throw failure;
+            }
+            return connection;
         }
 
         @Override
@@ -139,18 +145,6 @@ public sealed interface CatalogDatabase {
         @Override
         public String toString() {
             return url.replaceFirst("[?;&].*", "").replaceFirst("//.*@", "//").replaceAll("\\(.*\\)", "(...)");
-        }
-    }
-
-    private static HikariDataSource open(HikariConfig config, boolean forCommits, CatalogDatabase database) {
-        config.setPoolName(forCommits ? "catalog" : "catalog-reads");
-        config.setMaximumPoolSize(1);
-        config.setAutoCommit(!forCommits);
-        try {
-            return new HikariDataSource(config);
-        } catch (HikariPool.PoolInitializationException unreachable) {
-            throw ErrorCode.STORAGE_FAILURE.error(
-                    "Cannot open the catalog " + database + ": " + unreachable.getMessage(), unreachable);
         }
     }
 }

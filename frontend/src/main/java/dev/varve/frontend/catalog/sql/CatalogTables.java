@@ -1,11 +1,11 @@
 package dev.varve.frontend.catalog.sql;
 
+import dev.varve.api.ErrorCode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 
 /**
  * Makes a catalog's tables. docs/architecture.md describes them. {@code ID} is a whole number that is the key, {@code WORD} a
@@ -50,9 +50,15 @@ final class CatalogTables {
      * Makes what is missing, and refuses a newer format. MySQL commits each CREATE, so the head's row comes last, and has a
      * fixed key in case two frontends start at once. {@code timeZone} is only for a new catalog.
      */
-    static void prepare(CatalogDatabase database, DataSource pool, String timeZone, boolean shared) {
-        try (Connection connection = pool.getConnection();
-                Statements sql = new Statements(connection)) {
+    static void prepare(CatalogDatabase database, CatalogConnection writes, String timeZone, boolean shared) {
+        Connection connection;
+        try {
+            connection = writes.get();
+        } catch (SQLException unreachable) {
+            throw ErrorCode.STORAGE_FAILURE.error(
+                    "Cannot open the catalog " + database + ": " + Statements.reason(unreachable), unreachable);
+        }
+        try (Statements sql = new Statements(connection)) {
             if (database instanceof CatalogDatabase.MySql mysql) {
                 mysql.checkFit(sql);
             }

@@ -1,6 +1,5 @@
 package dev.varve.frontend.catalog.sql;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogState;
 import java.io.IOException;
@@ -40,7 +39,7 @@ final class Follower implements AutoCloseable {
     private record Look(
             long number, boolean member, @Nullable VarveException failure) {}
 
-    private final HikariDataSource reads;
+    private final CatalogConnection reads;
     private final ReentrantLock lock = new ReentrantLock();
 
     // Written under the lock.
@@ -48,8 +47,8 @@ final class Follower implements AutoCloseable {
     private volatile long looksBegun;
     private Look lastLook = new Look(0, false, null);
 
-    /** Takes over the pool. */
-    Follower(HikariDataSource reads) {
+    /** Takes over the connection. */
+    Follower(CatalogConnection reads) {
         this.reads = reads;
     }
 
@@ -104,15 +103,17 @@ final class Follower implements AutoCloseable {
         lock.lock();
         try {
             for (int attempt = 1; ; attempt++) {
-                try (Connection connection = reads.getConnection()) {
-                    try {
-                        return read.from(connection);
-                    } catch (SQLException | IOException failure) {
-                        reads.evictConnection(connection);
-                        if (attempt == 2) {
-                            throw failure;
-                        }
+                Connection connection = reads.get();
+                try {
+                    return read.from(connection);
+                } catch (SQLException | IOException failure) {
+                    reads.discard();
+                    if (attempt == 2) {
+                        throw failure;
                     }
+                } catch (RuntimeException | Error failure) {
+                    reads.discard();
+                    throw failure;
                 }
             }
         } catch (SQLException | IOException failure) {

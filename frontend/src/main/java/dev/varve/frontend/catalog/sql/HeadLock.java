@@ -1,6 +1,6 @@
 package dev.varve.frontend.catalog.sql;
 
-import com.zaxxer.hikari.HikariDataSource;
+import dev.varve.api.ErrorCode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.locks.ReentrantLock;
@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * So whoever gets the lock knows that every earlier transaction has ended, also one whose connection was lost.
  */
 final class HeadLock implements AutoCloseable {
-    private final HikariDataSource pool;
+    private final CatalogConnection writes;
 
     /** Fair, so that commits cannot starve the heartbeat. */
     private final ReentrantLock local = new ReentrantLock(true);
@@ -44,23 +44,24 @@ final class HeadLock implements AutoCloseable {
                 return;
             }
             closed = true;
-            try (connection) {
+            try {
                 if (ended) {
                     sql.close();
                 } else {
-                    pool.evictConnection(connection);
+                    writes.discard();
                 }
             } catch (SQLException lost) {
-                LoggerFactory.getLogger(HeadLock.class).debug("Cannot close a connection to the catalog", lost);
+                LoggerFactory.getLogger(HeadLock.class).debug("Cannot close statements on the catalog", lost);
+                writes.discard();
             } finally {
                 local.unlock();
             }
         }
     }
 
-    /** Takes over the pool. */
-    HeadLock(HikariDataSource pool) {
-        this.pool = pool;
+    /** Takes over the connection. */
+    HeadLock(CatalogConnection writes) {
+        this.writes = writes;
     }
 
     /** A connection that was lost while idle is replaced. */
@@ -68,13 +69,15 @@ final class HeadLock implements AutoCloseable {
         local.lock();
         try {
             for (int attempt = 1; ; attempt++) {
-                Held held = new Held(pool.getConnection());
+                Held held = new Held(writes.get());
                 try {
                     held.sql.update("UPDATE head SET last_commit = last_commit");
                     return held;
                 } catch (SQLException | RuntimeException failure) {
                     held.close();
-                    if (attempt == 2) {
+                    if (attempt == 2
+                            || (failure instanceof SQLException refusal
+                                    && refusal.getErrorCode() == ErrorCode.LOCK_WAIT_TIMEOUT.number())) {
                         throw failure;
                     }
                 }
@@ -96,6 +99,6 @@ final class HeadLock implements AutoCloseable {
 
     @Override
     public void close() {
-        pool.close();
+        writes.close();
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.frontend.catalog.sql;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogState;
@@ -51,7 +50,7 @@ public final class SharedJournal implements Journal {
         HeadLock head = prepare(database, timeZone);
         Follower follower = null;
         try {
-            follower = new Follower(database.pool(false));
+            follower = new Follower(new CatalogConnection(() -> database.connect(false)));
             return new SharedJournal(head, follower, clock, check);
         } catch (RuntimeException failure) {
             Optional.ofNullable(follower).ifPresent(Follower::close);
@@ -94,14 +93,14 @@ public final class SharedJournal implements Journal {
     }
 
     private static HeadLock prepare(CatalogDatabase database, String timeZone) {
-        HikariDataSource pool = database.pool(true);
+        CatalogConnection writes = new CatalogConnection(() -> database.connect(true));
         try {
-            CatalogTables.prepare(database, pool, timeZone, true);
+            CatalogTables.prepare(database, writes, timeZone, true);
         } catch (RuntimeException failure) {
-            pool.close();
+            writes.close();
             throw failure;
         }
-        return new HeadLock(pool);
+        return new HeadLock(writes);
     }
 
     /** Returns the store's id. */

@@ -1,6 +1,5 @@
 package dev.varve.frontend.catalog.sql;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.CatalogStore;
@@ -9,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,21 +16,20 @@ public final class SqlCatalogStore implements CatalogStore {
     /** The newest format that this build reads, and the one it writes. */
     public static final int FORMAT_VERSION = 3;
 
-    private final HikariDataSource pool;
+    private final CatalogConnection link;
 
-    /** Writes come one at a time. */
     private @Nullable Statements writing;
 
-    private SqlCatalogStore(HikariDataSource pool) {
-        this.pool = pool;
+    private SqlCatalogStore(CatalogConnection link) {
+        this.link = link;
     }
 
     /** Opens a SQLite file, making it if it is missing. {@code timeZone} is only for a new one. */
     public static SqlCatalogStore openSqlite(Path file, String timeZone) {
         CatalogDatabase database = new CatalogDatabase.Sqlite(file);
-        SqlCatalogStore store = new SqlCatalogStore(database.pool(true));
+        SqlCatalogStore store = new SqlCatalogStore(new CatalogConnection(() -> database.connect(true)));
         try {
-            CatalogTables.prepare(database, store.pool, timeZone, false);
+            CatalogTables.prepare(database, store.link, timeZone, false);
         } catch (RuntimeException failure) {
             store.close();
             throw failure;
@@ -52,54 +49,62 @@ public final class SqlCatalogStore implements CatalogStore {
      * first, so a failure leaves a catalog that can be filled again.
      */
     public void fill(CatalogState state, String storeId) {
-        try (Connection connection = pool.getConnection();
-                Statements sql = new Statements(connection)) {
+        inTransaction("write", sql -> {
             if (sql.update("UPDATE head SET store_id = ? WHERE last_commit = 0", storeId) != 1) {
                 throw ErrorCode.INVALID.error("The catalog is not empty, and a restore overwrites nothing");
             }
-            connection.commit();
-        } catch (SQLException failure) {
-            throw Statements.failed("write", failure);
-        }
+            return true;
+        });
         write(0, state, WholeState.edits(state));
     }
 
     @Override
     public String storeId() {
-        List<String> ids = new ArrayList<>();
-        try (Connection connection = pool.getConnection();
-                Statements sql = new Statements(connection)) {
-            sql.each("SELECT store_id FROM head", row -> ids.add(row.getString(1)));
-        } catch (SQLException failure) {
-            throw Statements.failed("read", failure);
-        }
-        return ids.get(0);
+        return inTransaction("read", sql -> sql.list("SELECT store_id FROM head", row -> row.getString(1))
+                .get(0));
     }
 
     @Override
     public CatalogState load() {
-        try (Connection connection = pool.getConnection();
-                Statements sql = new Statements(connection)) {
-            return CatalogReader.whole(sql);
+        return inTransaction("read", CatalogReader::whole);
+    }
+
+    private interface Work<T> {
+        T run(Statements sql) throws SQLException, IOException;
+    }
+
+    private synchronized <T> T inTransaction(String verb, Work<T> work) {
+        boolean ended = false;
+        try {
+            Connection connection = link.get();
+            T result;
+            try (Statements sql = new Statements(connection)) {
+                result = work.run(sql);
+            }
+            connection.commit();
+            ended = true;
+            return result;
         } catch (SQLException | IOException failure) {
-            throw Statements.failed("read", failure);
+            throw Statements.failed(verb, failure);
+        } finally {
+            if (!ended) {
+                link.discard();
+            }
         }
     }
 
     @Override
-    public void write(long previousCommit, CatalogState next, List<Edit> edits) {
+    public synchronized void write(long previousCommit, CatalogState next, List<Edit> edits) {
         boolean committing = false;
-        try (Connection connection = pool.getConnection()) {
-            Statements sql = writingOn(connection.unwrap(Connection.class));
+        try {
+            Connection connection = link.get();
             try {
-                CatalogWriter.write(sql, previousCommit, next, edits);
+                CatalogWriter.write(writingOn(connection), previousCommit, next, edits);
                 committing = true;
                 connection.commit();
             } catch (SQLException | RuntimeException | Error failure) {
-                // The pool has not seen these statements, and would not roll them back. After an I/O error,
-                // SQLite also ends the transaction behind the driver's back.
-                pool.evictConnection(connection);
-                writing = null;
+                // After an I/O error, SQLite ends the transaction behind the driver's back.
+                link.discard();
                 throw failure;
             }
         } catch (SQLException failure) {
@@ -119,7 +124,7 @@ public final class SqlCatalogStore implements CatalogStore {
     }
 
     @Override
-    public void close() {
-        pool.close();
+    public synchronized void close() {
+        link.close();
     }
 }

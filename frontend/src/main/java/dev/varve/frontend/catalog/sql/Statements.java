@@ -6,7 +6,6 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,15 +34,11 @@ final class Statements implements AutoCloseable {
     }
 
     static VarveException failed(String verb, Exception cause) {
-        Throwable reason =
-                cause instanceof SQLTransientConnectionException && cause.getCause() != null ? cause.getCause() : cause;
-        return ErrorCode.STORAGE_FAILURE.error(
-                "Cannot " + verb + " the catalog: "
-                        + String.valueOf(reason.getMessage())
-                                .lines()
-                                .findFirst()
-                                .orElse(""),
-                cause);
+        return ErrorCode.STORAGE_FAILURE.error("Cannot " + verb + " the catalog: " + reason(cause), cause);
+    }
+
+    static String reason(Exception failure) {
+        return String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
     }
 
     int update(String sql, @Nullable Object... parameters) throws SQLException {

@@ -18,20 +18,31 @@ final class EngineErrors {
     private static final Pattern TYPED = Pattern.compile("([A-Za-z ]+) Error: (.*)", Pattern.DOTALL);
     private static final Pattern RAISED = Pattern.compile("VARVE:([A-Z_]+):(.*)", Pattern.DOTALL);
     private static final Pattern OVERFLOW = Pattern.compile("out of range|[Oo]verflow|Could not cast value|to DECIMAL");
-    private static final Pattern QUOTED_SQL = Pattern.compile("\\s+LINE \\d+: .*", Pattern.DOTALL);
+
+    /** A refusal of memory, also where it made a commit or the whole instance fail. */
+    private static final Pattern REFUSED_MEMORY =
+            Pattern.compile("(?s)(?:Out of Memory|TransactionContext|FATAL) Error: "
+                    + ".*?((?:failed to|could not) (?:allocate|pin) [^\\n]*? used\\))");
+
+    /** The SQL that Varve rendered, and advice that a user of Varve cannot follow. */
+    private static final Pattern AFTERWORD =
+            Pattern.compile("\\s+(?:LINE \\d+: |Possible solutions:|You might want to ).*", Pattern.DOTALL);
 
     private EngineErrors() {}
 
     static VarveException translate(Exception failure) {
         Matcher typed = TYPED.matcher(message(failure));
-        if (!typed.matches()) {
+        Matcher refused = REFUSED_MEMORY.matcher(message(failure));
+        if (refused.lookingAt()) {
+            return VarveException.outOfMemory(refused.group(1), failure);
+        } else if (!typed.matches()) {
             return ErrorCode.INTERNAL.error("The query engine failed: " + message(failure), failure);
         }
         Matcher raised = RAISED.matcher(typed.group(2));
         if (raised.matches()) {
             return ErrorCode.valueOf(raised.group(1)).error(raised.group(2).stripTrailing(), failure);
         }
-        String detail = QUOTED_SQL.matcher(typed.group(2)).replaceFirst("");
+        String detail = AFTERWORD.matcher(typed.group(2)).replaceFirst("");
         return switch (typed.group(1)) {
             case "INTERRUPT" -> interrupted();
             case "Out of Memory" ->

@@ -139,7 +139,14 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
         feeds.add(feed);
         streams.add(stream);
         return call(connection -> {
-            connection.registerArrowStream(view, stream);
+            try {
+                connection.registerArrowStream(view, stream);
+            } catch (RuntimeException wrapped) {
+                if (wrapped.getCause() instanceof SQLException failure) {
+                    throw failure;
+                }
+                throw wrapped;
+            }
             return view;
         });
     }

@@ -9,6 +9,7 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.node.NodeLimits;
 import dev.varve.node.batch.Batches;
+import dev.varve.node.engine.Contention;
 import dev.varve.node.engine.Engine;
 import dev.varve.node.engine.EngineSession;
 import dev.varve.node.load.RowsetWriter;
@@ -30,7 +31,11 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 public final class LoadWriter implements RowsetWriter {
     private final LoadSpec load;
     private final NodeLimits limits;
-    private final EngineSession session;
+    private final Contention contention;
+
+    /** Each attempt to write runs in a fork of it. */
+    private final EngineSession parent;
+
     private final Executor threads;
     private final Spool spool;
     private final Output output;
@@ -38,12 +43,19 @@ public final class LoadWriter implements RowsetWriter {
     private long received;
 
     public LoadWriter(
-            LoadSpec load, Engine engine, FileStore store, Path scratch, NodeLimits limits, Executor threads) {
+            LoadSpec load,
+            Engine engine,
+            Contention contention,
+            FileStore store,
+            Path scratch,
+            NodeLimits limits,
+            Executor threads) {
         this.threads = threads;
         this.load = load;
         this.limits = limits;
-        session = engine.session();
-        runs = new Runs(load, session.allocator());
+        this.contention = contention;
+        parent = engine.session();
+        runs = new Runs(load, parent.allocator());
         spool = new Spool(scratch.resolve(FileNames.newName("load") + ".spool"), limits.loadBuffer());
         output = new Output(store, load.tableId(), load.id(), load.schema(), load.inlineLimit());
     }
@@ -64,25 +76,36 @@ public final class LoadWriter implements RowsetWriter {
     @Override
     public Result finish() {
         try (spool;
-                session) {
-            if (spool.inMemory()) {
-                try (SmallLoad small = new SmallLoad(load, session.allocator())) {
-                    Optional<List<ReceiverReport.Written>> inline =
-                            small.write(spool.batches().iterator(), output);
-                    if (inline.isPresent()) {
-                        return new Result(storedRows(inline.get()), inline.get());
-                    }
+                parent) {
+            return contention.run(Contention.Kind.WRITE, parent::checkNotCancelled, () -> {
+                try (EngineSession session = parent.fork()) {
+                    return write(session);
+                } catch (RuntimeException failure) {
+                    output.discard();
+                    throw failure;
                 }
-            }
-            if (runs.areLong()) {
-                List<ReceiverReport.Written> written = runs.write(spool, session, output, limits.fileTarget(), threads);
-                return new Result(storedRows(written), written);
-            }
-            return sortAndWrite();
+            });
         }
     }
 
-    private Result sortAndWrite() {
+    private Result write(EngineSession session) {
+        if (spool.inMemory()) {
+            try (SmallLoad small = new SmallLoad(load, session.allocator())) {
+                Optional<List<ReceiverReport.Written>> inline =
+                        small.write(spool.batches().iterator(), output);
+                if (inline.isPresent()) {
+                    return new Result(storedRows(inline.get()), inline.get());
+                }
+            }
+        }
+        if (runs.areLong()) {
+            List<ReceiverReport.Written> written = runs.write(spool, session, output, limits.fileTarget(), threads);
+            return new Result(storedRows(written), written);
+        }
+        return sortAndWrite(session);
+    }
+
+    private Result sortAndWrite(EngineSession session) {
         TableSchema schema = load.schema();
         AtomicLong rowsFed = new AtomicLong();
         String feed = session.feed(spool.batches()
@@ -121,13 +144,13 @@ public final class LoadWriter implements RowsetWriter {
 
     @Override
     public void interrupt() {
-        session.cancel();
+        parent.cancel();
     }
 
     @Override
     public void discard() {
         try (spool;
-                session) {
+                parent) {
             output.discard();
         }
     }

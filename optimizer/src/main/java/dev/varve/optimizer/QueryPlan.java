@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** A query, ready to run on the snapshot that it was planned for. A TIMESTAMP in its result is in the session's zone. */
+/** A query, ready to run on the snapshot that it was planned for. A TIMESTAMP in its result is in the session's zone, or in UTC if the result is to be stored. A DECIMAL that may have more than 38 digits comes as its text. */
 public sealed interface QueryPlan {
     List<ResultColumn> columns();
 

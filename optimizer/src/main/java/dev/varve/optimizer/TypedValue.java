@@ -58,6 +58,8 @@ public record TypedValue(Value value, DataType type) {
     public TypedValue inVariable() {
         if (type.kind() == TypeKind.FLOAT) {
             return new TypedValue(value, DataType.DOUBLE);
+        } else if (type.kind() == TypeKind.DECIMAL && value instanceof Value.Text digits) {
+            return ofDecimal(new BigDecimal(digits.value()));
         }
         boolean spelled = type.kind().hasDate() || type.kind() == TypeKind.TIME || type.kind() == TypeKind.JSON;
         return spelled && !value.isNull()

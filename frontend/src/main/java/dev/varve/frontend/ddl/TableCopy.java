@@ -140,11 +140,8 @@ final class TableCopy {
         if (old.type().equals(column.type()) && (column.nullable() || !old.nullable())) {
             return row -> row.get(position);
         }
-        boolean fromUtc = old.type().kind() == TypeKind.TIMESTAMP;
-        boolean staysUtc = fromUtc && column.type().kind() == TypeKind.TIMESTAMP;
-        Assignment target = column.insertion(staysUtc ? ZoneOffset.UTC : context.zone());
-        return row ->
-                target.convert(fromUtc && !staysUtc ? local(row.get(position)) : row.get(position), old.type(), count);
+        Assignment target = column.insertion(context.zone());
+        return row -> target.convert(row.get(position), old.type(), count);
     }
 
     private Value local(Value utc) {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the protocol remembers about one prepared statement: its parameters' types, their long data, and its cursor. */
@@ -71,17 +72,19 @@ final class OpenStatement implements AutoCloseable {
         if (in.fixed(1) != 0) {
             types = ParameterType.readAll(in, sent, attributes);
         }
-        if (sent < wanted || types.size() < sent) {
+        // A driver may send no types for as long as it has only NULLs to send.
+        boolean untyped = IntStream.range(types.size(), sent).anyMatch(i -> !nulls.get(i) || longData.containsKey(i));
+        if (sent < wanted || untyped) {
             throw ErrorCode.WRONG_ARGUMENTS.error("Incorrect arguments to mysqld_stmt_execute");
         }
         List<Value> values = new ArrayList<>();
         for (int i = 0; i < wanted; i++) {
-            ParameterType type = types.get(i);
+            
             ByteArrayOutputStream data = longData.get(i);
             if (data != null) {
-                values.add(type.string(ByteString.wrap(data.toByteArray())));
+                values.add(types.get(i).string(ByteString.wrap(data.toByteArray())));
             } else {
-                values.add(nulls.get(i) ? Value.NULL : type.value(type.field(in)));
+                values.add(nulls.get(i) ? Value.NULL : types.get(i).value(types.get(i).field(in)));
             }
         }
         for (int i = wanted; i < sent; i++) {

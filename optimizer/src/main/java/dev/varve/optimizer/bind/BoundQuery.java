@@ -2,17 +2,25 @@ package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
+import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.WideDecimals;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexInputRef;
@@ -20,12 +28,29 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A query's operators, and a column for each field of their output. */
+/** A query's operators, and a column for each field of their output. A field has the form that {@link Fields} says. */
 public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
     List<RexNode> fields() {
         return IntStream.range(0, rel.getRowType().getFieldCount())
                 .mapToObj(i -> Claim.field(rel, i))
                 .toList();
+    }
+
+    /** The fields as expressions. */
+    List<RexNode> values(ZoneId zone) {
+        List<RexNode> fields = fields();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> Fields.read(fields.get(i), columns.get(i).type(), zone))
+                .toList();
+    }
+
+    BoundQuery toBeShown(ZoneId zone) {
+        return with(fields().stream().map(field -> Moments.shown(field, zone)).toList(), columns);
+    }
+
+    private BoundQuery with(List<RexNode> newFields, List<ResultColumn> newColumns) {
+        return new BoundQuery(
+                newFields.equals(fields()) ? rel : project(rel, newFields, rel.getRowType().getFieldNames()), newColumns);
     }
 
     /** With the labels of a column list, if there is one. */
@@ -43,19 +68,22 @@ public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
                         .toList());
     }
 
-    BoundQuery convertedTo(List<DataType> types) {
-        List<RexNode> fields = fields();
-        List<RexNode> values = IntStream.range(0, types.size())
-                .mapToObj(i -> Conversions.to(fields.get(i), types.get(i)))
+    /** {@code wide} tells the places at which a decimal is to be a wide number. */
+    BoundQuery convertedTo(List<DataType> types, IntPredicate wide, ZoneId zone) {
+        List<RexNode> values = values(zone);
+        List<RexNode> converted = IntStream.range(0, types.size())
+                .mapToObj(i -> {
+                    DataType type = types.get(i);
+                    return type.kind() == TypeKind.DECIMAL && wide.test(i)
+                            ? WideDecimals.arm(Numbers.number(values.get(i)), type.scale())
+                            : Moments.stored(Conversions.to(values.get(i), type), zone);
+                })
                 .toList();
-        List<ResultColumn> converted = IntStream.range(0, types.size())
-                .mapToObj(i -> ResultColumn.of(columns.get(i).label(), types.get(i)))
-                .toList();
-        return new BoundQuery(
-                values.equals(fields)
-                        ? rel
-                        : project(rel, values, rel.getRowType().getFieldNames()),
-                converted);
+        return with(
+                converted,
+                IntStream.range(0, types.size())
+                        .mapToObj(i -> ResultColumn.of(columns.get(i).label(), types.get(i)))
+                        .toList());
     }
 
     static ResultColumn labelled(ResultColumn column, String label) {

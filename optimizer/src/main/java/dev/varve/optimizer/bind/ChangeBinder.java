@@ -19,10 +19,12 @@ import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Flavors;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
+import dev.varve.optimizer.rex.WideDecimals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
@@ -140,7 +142,7 @@ public final class ChangeBinder {
         List<RexNode> values = new ArrayList<>(List.of(input(first + count)));
         if (!assigned.isEmpty() || table.schema().sequenceColumn() != null) {
             IntStream.range(0, count).forEach(position -> values.add(input(first + position)));
-            values.addAll(assigned.values());
+            assigned.values().forEach(value -> values.add(WideDecimals.behind(value)));
         }
         return new Bound(table, BoundQuery.project(from.rel(), values, null), List.copyOf(assigned.keySet()));
     }
@@ -212,7 +214,7 @@ public final class ChangeBinder {
             value = binder("field list").value(written);
         }
         int position = schema.position(column.id());
-        assigned.put(position, value);
+        assigned.put(position, Moments.stored(value, surroundings.binding().zone()));
         stale.addAll(RelOptUtil.InputFinder.bits(
                         from.find(item.column(), "field list").orElseThrow().value())
                 .asList());
@@ -235,8 +237,8 @@ public final class ChangeBinder {
                             ? field
                             : field.with(
                                     asStored(
-                                            value,
-                                            table.schema()
+ Moments.shown(value, surroundings.binding().zone()),
+ table.schema()
                                                     .columns()
                                                     .get(position)
                                                     .type()),
@@ -266,8 +268,8 @@ public final class ChangeBinder {
     }
 
     static RexNode defaultOf(Column column, Binding binding) {
-        RexNode stored = Rex.constant(column.defaultAt(binding.now(), binding.zone()), column.type());
-        return column.type().kind() == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored;
+        return Moments.shown(
+                Rex.constant(column.defaultAt(binding.now(), binding.zone()), column.type()), binding.zone());
     }
 
     private void append(List<RexNode> values) {

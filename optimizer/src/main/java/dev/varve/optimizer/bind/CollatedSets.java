@@ -22,7 +22,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.util.ImmutableBitSet;
 
-/** INTERSECT and EXCEPT of rows with collated text, which the engine's own would compare as bytes. */
+/** INTERSECT and EXCEPT of rows with collated text or JSON, which the engine's own would compare as bytes. */
 final class CollatedSets {
     private CollatedSets() {}
 
@@ -69,7 +69,7 @@ final class CollatedSets {
     private static RelNode tagged(RelNode input, int side, boolean countsCopies) {
         List<RexNode> fields = List.copyOf(Rex.BUILDER.identityProjects(input.getRowType()));
         List<RexNode> values =
-                new ArrayList<>(fields.stream().map(Collations::identity).toList());
+                new ArrayList<>(fields.stream().map(Comparisons::identity).toList());
         Aggregation.Over copies =
                 new Aggregation.Over("PARTITION BY " + Rex.placeholders(0, values.size(), ", "), List.copyOf(values));
         values.add(

@@ -15,6 +15,7 @@ import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.OuterValue;
@@ -44,7 +45,7 @@ final class ExpressionBinder {
     }
 
     RexNode value(Syntax expression) {
-        return binding.deeper(1, () -> Rex.value(bind(expression)));
+        return binding.deeper(1, () -> Moments.settled(Rex.value(bind(expression)), binding.zone()));
     }
 
     List<RexNode> values(List<Syntax> expressions) {

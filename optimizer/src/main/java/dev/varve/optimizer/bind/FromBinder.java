@@ -20,6 +20,7 @@ import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
@@ -58,7 +59,9 @@ final class FromBinder {
     private final Binding binding;
     private final Privilege needed;
     private final boolean addressed;
-    private final Set<TableName> aliases = new HashSet<>();
+    private final Set<TableName> aliases;
+    /** What a LATERAL table sees besides the tables that it is joined to: those further left too. */
+    private final Surroundings lateralSurroundings;
 
     FromBinder(Surroundings surroundings) {
         this(surroundings, Privilege.SELECT, false);
@@ -70,6 +73,18 @@ final class FromBinder {
         this.needed = needed;
         this.addressed = addressed;
         binding = surroundings.binding();
+        aliases = new HashSet<>();
+        lateralSurroundings = surroundings;
+    }
+
+    /** For a group of joined tables that is computed anew for each row to its left, which only its LATERAL tables see. */
+    private FromBinder(FromBinder clause, Correlation left) {
+        surroundings = clause.surroundings.inside(left.seeing(clause.surroundings.outer()));
+        needed = clause.needed;
+        addressed = clause.addressed;
+        binding = clause.binding;
+        aliases = clause.aliases;
+        lateralSurroundings = clause.surroundings.inside(left);
     }
 
     static boolean isSystem(@Nullable String database) {
@@ -85,7 +100,7 @@ final class FromBinder {
         if (table instanceof Syntax.TableReference reference) {
             return named(reference);
         } else if (table instanceof Syntax.DerivedTable derived) {
-            return derived(derived, surroundings);
+            return derived(derived, derived.lateral() ? lateralSurroundings : surroundings);
         }
         return given(table instanceof Syntax.Dual ? GivenRows.ONE_EMPTY_ROW : binding.shownRows(), null, "");
     }
@@ -109,7 +124,7 @@ final class FromBinder {
                         "PARTITION () clause on the view '" + view.name() + "'");
             }
             BoundQuery query = ViewBinder.bind(binding, view);
-            return asSeen(Relation.of(query.rel(), database, reference.alias(), query.columns()), database, reference);
+            return asSeen(relation(query, database, reference.alias()), database, reference);
         }
         MemoryTable rows = binding.session()
                 .systemTable(name.name())
@@ -156,7 +171,7 @@ final class FromBinder {
                     table.database(),
                     reference.alias(),
                     new ResultColumn(column.name(), column.type(), column.nullable(), origin),
-                    column.type().kind() == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored,
+                    Moments.shown(stored, binding.zone()),
                     column.equals(TableSchema.ADDRESS) ? Reach.NO_NAME : Reach.ANY_NAME));
         }
         ImmutableBitSet key = ImmutableBitSet.of(
@@ -172,7 +187,11 @@ final class FromBinder {
     private Relation derived(BoundQuery query, String alias) {
         claim(null, alias);
         checkDistinct(query.columns().stream().map(ResultColumn::label).toList());
-        return Relation.of(query.rel(), null, alias, query.columns());
+        return relation(query, null, alias);
+    }
+
+    private Relation relation(BoundQuery query, @Nullable String database, String alias) {
+        return Relation.of(surroundings.outer() == null ? query : RandomRows.fixed(query), database, alias, binding.zone());
     }
 
     static void checkDistinct(List<String> labels) {
@@ -196,11 +215,10 @@ final class FromBinder {
     private Relation join(SqlJoin join, Relation left) {
         Correlation lateral = null;
         Relation right;
-        if (join.getRight() instanceof SyntaxNode node
-                && SyntaxNode.unwrap(node) instanceof Syntax.DerivedTable table
-                && table.lateral()) {
-            lateral = new Correlation(Scope.ofRows(surroundings, "from clause", left));
-            right = derived(table, surroundings.inside(lateral));
+        boolean keepsRight = join.getJoinType() == JoinType.RIGHT || join.getJoinType() == JoinType.FULL;
+        if (hasLateral(join.getRight()) && !(keepsRight && join.getRight() instanceof SqlJoin)) {
+            lateral = new Correlation(Scope.ofRows(lateralSurroundings, "from clause", left));
+            right = new FromBinder(this, lateral).bind(join.getRight());
         } else {
             right = bind(join.getRight());
         }
@@ -231,7 +249,8 @@ final class FromBinder {
         }
         List<Dependency> dependencies = new ArrayList<>(first.dependencies());
         dependencies.addAll(second.dependencies());
-        if (lateral != null) {
+        // A group whose LATERAL tables read only each other is joined as any table is.
+        if (lateral != null && !(join.getRight() instanceof SqlJoin && lateral.values().isEmpty())) {
             return new Relation(
                     new Joins(surroundings).lateral(left.rel(), right.rel(), type, condition, lateral),
                     fields,
@@ -251,6 +270,12 @@ final class FromBinder {
                 .forEach(dependency -> dependencies.add(new Dependency(leftUsed, dependency.to())));
         return new Relation(
                 new Joins(surroundings).outer(left.rel(), right.rel(), type, condition), fields, dependencies);
+    }
+
+    private static boolean hasLateral(SqlNode tables) {
+        return tables instanceof SqlJoin join
+                ? hasLateral(join.getRight()) || hasLateral(join.getLeft())
+                : SyntaxNode.unwrap(tables) instanceof Syntax.DerivedTable table && table.lateral();
     }
 
     /** A side of a join, as the join's output has it. What held for all its rows need not hold for the padding. */

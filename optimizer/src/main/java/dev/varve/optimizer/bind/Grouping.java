@@ -8,8 +8,11 @@ import dev.varve.optimizer.function.AggregateFunctions;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -45,7 +48,7 @@ final class Grouping {
         this.from = from;
         List<RexNode> distinct = keys.stream().distinct().toList();
         this.keys = distinct;
-        this.identities = distinct.stream().map(Collations::identity).toList();
+        this.identities = distinct.stream().map(Comparisons::identity).toList();
         this.sets = sets.stream()
                 .map(set -> ImmutableBitSet.of(
                         set.stream().map(keys::get).map(distinct::indexOf).toList()))
@@ -87,13 +90,13 @@ final class Grouping {
                                 : anyValue(value),
                         Rex.type(call));
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)
-                    && !(rollup && keys.containsAll(call.getOperands()))) {
+                    && !(rollup && call.getOperands().stream().map(Fields::behind).allMatch(keys::contains))) {
                 throw ErrorCode.MISPLACED_AGGREGATE.error(
                         "Invalid use of group function: GROUPING takes keys of a GROUP BY with ROLLUP");
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)) {
                 return aggregate(call.clone(
                         call.getType(),
-                        call.getOperands().stream().map(Collations::identity).toList()));
+                        call.getOperands().stream().map(Comparisons::identity).toList()));
             }
             return Rex.isAggregate(call) ? aggregate(call) : super.visitCall(call);
         }
@@ -185,7 +188,7 @@ final class Grouping {
                 .mapToObj(i -> Claim.field(input, i))
                 .toList();
         List<RexNode> inputs =
-                new ArrayList<>(fields.stream().map(Collations::identity).toList());
+                new ArrayList<>(fields.stream().map(Comparisons::identity).toList());
         List<AggregateCall> spellings = new ArrayList<>();
         List<RexNode> outputs = new ArrayList<>(fields);
         for (int i = 0; i < fields.size(); i++) {

@@ -6,6 +6,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Field;
 import dev.varve.optimizer.parse.ParsedExpression;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.statement.Expression;
@@ -34,7 +35,7 @@ public final class MappingBinder {
         for (Mapping.Derived derived : mapping.derived()) {
             List<RexNode> all =
                     new ArrayList<>(Rex.BUILDER.identityProjects(from.rel().getRowType()));
-            all.add(value(derived.value(), Scope.ofRows(surroundings, "field list", from), rows));
+            all.add(Moments.local(value(derived.value(), Scope.ofRows(surroundings, "field list", from), rows)));
             RelNode wider = BoundQuery.project(from.rel(), all, null);
             RexNode value = RexInputRef.of(all.size() - 1, wider.getRowType());
             outputs.add(value);

@@ -3,15 +3,20 @@ package dev.varve.optimizer.bind;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.WorkTable;
+import dev.varve.optimizer.rex.Fields;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.rex.WideDecimals;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +52,14 @@ public final class QueryBinder {
         this.surroundings = surroundings;
     }
 
+    /** The query of a statement, whose rows go to a client or into a table. */
     public static BoundQuery query(Binding binding, SqlNode query, OptionalLong defaultLimit) {
+        BoundQuery rows = inner(binding, query, defaultLimit);
+        return binding.isStored() ? rows : rows.toBeShown(binding.zone());
+    }
+
+    /** A query that sees nothing around it, and whose rows another query reads. */
+    static BoundQuery inner(Binding binding, SqlNode query, OptionalLong defaultLimit) {
         QueryBinder binder = new QueryBinder(Surroundings.none(binding));
         return query instanceof SqlOrderBy ordered
                 ? binder.bind(ordered.query, Ordering.of(ordered).withDefaultLimit(defaultLimit))
@@ -61,7 +73,10 @@ public final class QueryBinder {
         List<RexNode> values =
                 new ExpressionBinder(Scope.ofRows(surroundings, "field list", nothing)).values(expressions);
         return new BoundQuery(
-                BoundQuery.project(nothing.rel(), values, null),
+                BoundQuery.project(
+                        nothing.rel(),
+                        values.stream().map(value -> binding.isStored() ? Fields.holding(value, binding.zone()) : WideDecimals.behind(value)).toList(),
+                        null),
                 values.stream()
                         .map(value -> ResultColumn.of("value", Rex.type(value)))
                         .toList());
@@ -112,18 +127,20 @@ public final class QueryBinder {
                 operands(operation).stream().map(this::bind).toList());
     }
 
-    private static BoundQuery combine(SqlSetOperator operator, List<BoundQuery> parts) {
+    private BoundQuery combine(SqlSetOperator operator, List<BoundQuery> parts) {
         int width = parts.get(0).columns().size();
         parts.forEach(part -> checkWidth(part, width));
-        List<List<RexNode>> fields = parts.stream().map(BoundQuery::fields).toList();
+        List<List<RexNode>> fields = parts.stream().map(part -> part.values(surroundings.binding().zone())).toList();
         List<DataType> types = IntStream.range(0, width)
                 .mapToObj(
                         i -> Types.united(fields.stream().map(row -> row.get(i)).toList()))
                 .toList();
+        BitSet wide = new BitSet();
+        fields.forEach(row -> IntStream.range(0, width).filter(i -> WideDecimals.isWide(row.get(i))).forEach(wide::set));
         List<BoundQuery> converted =
-                parts.stream().map(part -> part.convertedTo(types)).toList();
+                parts.stream().map(part -> part.convertedTo(types, wide::get, surroundings.binding().zone())).toList();
         List<RelNode> inputs = converted.stream().map(BoundQuery::rel).toList();
-        boolean collated = comparesByCollation(operator, types);
+        boolean collated = comparesByIdentity(operator, types);
 
         RelNode rel = inputs.size() == 1
                 ? inputs.get(0)
@@ -135,10 +152,12 @@ public final class QueryBinder {
         return new BoundQuery(rel, converted.get(0).columns());
     }
 
-    private static boolean comparesByCollation(SqlSetOperator operator, List<DataType> types) {
+    private static boolean comparesByIdentity(SqlSetOperator operator, List<DataType> types) {
         return !(operator.getKind() == SqlKind.UNION && operator.isAll())
-                && types.stream().anyMatch(type -> !type.collation().isBytes());
+                && types.stream().anyMatch(type -> !type.collation().isBytes() || type.kind() == TypeKind.JSON);
     }
+
+    
 
     private static void checkWidth(BoundQuery part, int width) {
         if (part.columns().size() != width) {
@@ -155,12 +174,11 @@ public final class QueryBinder {
                 throw ErrorCode.ALIAS_REPEATED.error("Not unique table/alias: '" + item.name.getSimple() + "'");
             }
             Surroundings earlier = defined;
+            RandomRows random = new RandomRows();
             defined = defined.with(item.name.getSimple(), use -> {
-                // Outer values are numbered by the subquery that passes them, so another subquery cannot take them
-                // over.
-                Correlation outer =
-                        Objects.equals(use.outer(), earlier.outer()) ? earlier.outer() : Correlation.sealed(use);
-                return new QueryBinder(earlier.inside(outer)).commonTable(item);
+                Correlation place = use.outer();
+                return random.use(new QueryBinder(earlier.inside(place == null ? null : place.seeing(earlier.outer())))
+                        .commonTable(item));
             });
         }
         return defined;
@@ -184,7 +202,7 @@ public final class QueryBinder {
         for (SqlNode operand : operands(union)) {
             List<WorkTable> uses = new ArrayList<>();
             BoundQuery part = new QueryBinder(surroundings.with(item.name.getSimple(), use -> {
-                        if (seeds.isEmpty() || !uses.isEmpty() || !Objects.equals(use.outer(), surroundings.outer())) {
+                        if (seeds.isEmpty() || !uses.isEmpty() || !Correlation.areSame(use.outer(), surroundings.outer())) {
                             throw VarveException.notSupported(
                                     "recursion that has no first rows, or reads itself twice or in a subquery");
                         }
@@ -200,9 +218,9 @@ public final class QueryBinder {
                 seeds.add(part);
             } else {
                 checkWidth(part, seeds.get(0).columns().size());
-                steps.add(part.convertedTo(seed.get().columns().stream()
-                                .map(ResultColumn::type)
-                                .toList())
+                ZoneId zone = surroundings.binding().zone();
+                List<RexNode> model = seed.get().values(zone);
+                steps.add(part.convertedTo(model.stream().map(Rex::type).toList(), i -> WideDecimals.isWide(model.get(i)), zone)
                         .rel());
             }
         }
@@ -217,7 +235,7 @@ public final class QueryBinder {
                 null);
         // The engine's recursion ends when no new spelling comes. Other spellings of a row lead only to other spellings
         // of its followers.
-        boolean collated = comparesByCollation(
+        boolean collated = comparesByIdentity(
                 operator, first.columns().stream().map(ResultColumn::type).toList());
         return new BoundQuery(collated ? Grouping.distinct(rows) : rows, first.columns());
     }

@@ -6,7 +6,10 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -89,6 +92,14 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         return new Relation(rel, fields, List.of());
     }
 
+    static Relation of(BoundQuery query, @Nullable String database, String table, ZoneId zone) {
+        List<RexNode> values = query.values(zone);
+        List<Field> fields = IntStream.range(0, values.size())
+                .mapToObj(i -> new Field(database, table, query.columns().get(i), values.get(i), Reach.ANY_NAME))
+                .toList();
+        return new Relation(query.rel(), fields, List.of());
+    }
+
     Relation where(RexNode condition) {
         return new Relation(
                 BoundQuery.filter(rel, condition),
@@ -134,19 +145,20 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         RelNode projected = BoundQuery.project(
                 rel,
                 places.stream()
-                        .map(at -> at < 0 ? Rex.NULL : fields.get(at).value())
+                        .map(at -> at < 0 ? Rex.NULL : Fields.behind(fields.get(at).value()))
                         .toList(),
                 null);
         List<Field> kept = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             int at = places.get(i);
+            RexNode moved = RexInputRef.of(i, projected.getRowType());
             kept.add(new Field(
                     database,
                     alias,
                     at < 0
                             ? ResultColumn.of(names.get(i), DataType.NULL)
                             : BoundQuery.labelled(fields.get(at).column(), names.get(i)),
-                    RexInputRef.of(i, projected.getRowType()),
+                    at < 0 ? moved : Fields.through(fields.get(at).value(), field -> moved),
                     at < 0 ? Reach.DROPPED : Reach.ANY_NAME));
         }
         return new Relation(

@@ -16,6 +16,8 @@ import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -42,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 final class SelectBinder {
     private static final int MAX_COLUMNS = 4096;
 
-    private record Item(RexNode value, ResultColumn column) {}
+    private record Item(RexNode value, ResultColumn column, Syntax written) {}
 
     private final Surroundings surroundings;
     private final @Nullable SqlSelect select;
@@ -65,7 +68,7 @@ final class SelectBinder {
 
     /** Sorts and limits rows that have only their labels to be named by, as those of a UNION do. */
     static BoundQuery sorted(Surroundings surroundings, BoundQuery rows, Ordering ordering) {
-        SelectBinder binder = new SelectBinder(surroundings, null, Relation.of(rows.rel(), null, "", rows.columns()));
+        SelectBinder binder = new SelectBinder(surroundings, null, Relation.of(rows, null, "", surroundings.binding().zone()));
         binder.add(new Syntax.Star(List.of()));
         Scope scope = new Scope(surroundings, "order clause", binder.aliases("order clause"), null, null);
         return binder.output(rows.rel(), binder.values(), binder.sortKeys(ordering, scope), ordering);
@@ -87,6 +90,7 @@ final class SelectBinder {
                         ? sets.keys().stream()
                         : written.stream().map(SyntaxNode::unwrap))
                 .map(this::groupKey)
+                .map(Fields::behind)
                 .toList();
         RexNode having = query.getHaving() == null
                 ? Rex.and(List.of())
@@ -129,7 +133,8 @@ final class SelectBinder {
         if (sets != null) {
             items.replaceAll(item -> new Item(
                     item.value(),
-                    ResultColumn.of(item.column().label(), item.column().type())));
+                    ResultColumn.of(item.column().label(), item.column().type()),
+ item.written()));
         }
         return output(BoundQuery.filter(grouping.build(), groupedHaving), groupedValues, groupedKeys, ordering);
     }
@@ -146,7 +151,7 @@ final class SelectBinder {
 
     private void add(Syntax written) {
         if (written instanceof Syntax.Star star) {
-            from.star(star.qualifier()).forEach(field -> items.add(new Item(field.value(), field.column())));
+            from.star(star.qualifier()).forEach(field -> items.add(new Item(field.value(), field.column(), star)));
         } else {
             Syntax.SelectItem item = (Syntax.SelectItem) written;
             Names columns = Names.of(from, "field list");
@@ -161,7 +166,8 @@ final class SelectBinder {
                     item.expression() instanceof Syntax.Name name ? from.find(name, "field list") : Optional.empty();
             items.add(new Item(
                     value,
-                    field.map(found -> relabel(found, item)).orElse(ResultColumn.of(item.label(), Rex.type(value)))));
+                    field.map(found -> relabel(found, item)).orElse(ResultColumn.of(item.label(), Rex.type(value))),
+ item.expression()));
         }
         if (items.size() > MAX_COLUMNS) {
             throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: the limit is " + MAX_COLUMNS);
@@ -170,13 +176,10 @@ final class SelectBinder {
 
     /** A subquery in the select list sees the aliases to its left, unless they are of aggregates or windows. */
     private Optional<RexNode> earlierItem(Syntax.Name name) {
-        Optional<RexNode> item = aliases("field list")
+        return aliases("field list")
                 .find(name)
                 .filter(value -> !RexOver.containsOver(value) && !Rex.contains(value, Rex::isAggregate));
-        if (!item.map(RexUtil::isDeterministic).orElse(true)) {
-            throw VarveException.notSupported("the alias of a random value in a subquery");
-        }
-        return item;
+        
     }
 
     /** A column of information_schema keeps its own spelling, however the query spells it. */
@@ -218,12 +221,21 @@ final class SelectBinder {
         return Optional.of(items.get((int) position.value() - 1).value());
     }
 
+    /** A random key that is written as an item is that item, and no second draw. */
+    private Optional<RexNode> sameDraw(Syntax key) {
+        return items.stream()
+                .filter(item -> !RexUtil.isDeterministic(item.value()) && item.written().equals(key))
+                .map(Item::value)
+                .findFirst();
+    }
+
     /** A column wins over an alias, unless the alias settles which of two columns is meant. */
     private RexNode groupKey(Syntax written) {
         String clause = "group statement";
         Names names =
                 selectedColumns(values(), clause).orElse(Names.of(from, clause)).orElse(aliases(clause));
         RexNode key = byPosition(written, clause)
+ .or(() -> sameDraw(written))
                 .orElseGet(
                         () -> new ExpressionBinder(new Scope(surroundings, clause, names, names, null)).value(written));
         if (Rex.contains(key, part -> Rex.operator(part) instanceof Aggregator)) {
@@ -236,12 +248,12 @@ final class SelectBinder {
 
     /** The columns of FROM that are among some values. */
     private Names selectedColumns(List<RexNode> values, String clause) {
-        Set<RexNode> wanted = new HashSet<>(values);
+        Set<RexNode> wanted = values.stream().map(Fields::behind).collect(Collectors.toSet());
         return Names.of(
                 new Relation(
                         from.rel(),
                         from.fields().stream()
-                                .filter(field -> wanted.contains(field.value()))
+                                .filter(field -> wanted.contains(Fields.behind(field.value())))
                                 .toList(),
                         List.of()),
                 clause);
@@ -258,6 +270,7 @@ final class SelectBinder {
         return ordering.keys().stream()
                 .map(Ordering.Key::expression)
                 .map(key -> byPosition(key, scope.clause())
+ .or(() -> sameDraw(key))
                         .or(() -> key instanceof Syntax.Name name
                                 ? aliases(scope.clause()).find(name)
                                 : Optional.empty())
@@ -268,12 +281,15 @@ final class SelectBinder {
 
     private BoundQuery output(RelNode input, List<RexNode> values, List<RexNode> sortKeys, Ordering ordering) {
         boolean distinct = select != null && select.isDistinct();
-        List<RexNode> projected = new ArrayList<>(values);
+        List<RexNode> fields = values.stream()
+                .map(value -> Fields.holding(value, surroundings.binding().zone()))
+                .toList();
+        List<RexNode> projected = new ArrayList<>(fields);
         List<String> names = new ArrayList<>(
                 items.stream().map(item -> item.column().label()).toList());
         for (RexNode key : sortKeys) {
             if (!projected.contains(key)) {
-                if (distinct && !isComputedFrom(key, values)) {
+                if (distinct && !isComputedFrom(key, values) && !isComputedFrom(key, fields)) {
                     throw ErrorCode.ORDER_NOT_IN_DISTINCT.error("Expression #" + (sortKeys.indexOf(key) + 1)
                             + " of ORDER BY clause is not in SELECT list; this is incompatible with DISTINCT");
                 }
@@ -288,7 +304,7 @@ final class SelectBinder {
             rel = BoundQuery.project(
                     rel,
                     IntStream.range(0, values.size())
-                            .mapToObj(i -> Claim.field(i, values.get(i)))
+                            .mapToObj(i -> Claim.field(i, fields.get(i)))
                             .toList(),
                     null);
         }
@@ -296,7 +312,7 @@ final class SelectBinder {
     }
 
     private static boolean isComputedFrom(RexNode key, List<RexNode> values) {
-        if (key instanceof RexCall call && !call.getOperator().isDeterministic()) {
+        if (key instanceof RexCall call && !call.getOperator().isDeterministic() && !values.contains(key)) {
             throw VarveException.notSupported(
                     "DISTINCT with ORDER BY " + call.getOperator().getName() + "()");
         }

@@ -1,11 +1,15 @@
 package dev.varve.optimizer.bind;
 
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Subquery;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
@@ -14,10 +18,12 @@ import org.apache.calcite.sql.SqlNode;
 final class SubqueryBinder {
     private final Correlation correlation;
     private final BoundQuery query;
+    private final ZoneId zone;
 
     SubqueryBinder(Scope scope, SqlNode subquery) {
         correlation = new Correlation(scope);
         query = new QueryBinder(scope.surroundings().inside(correlation)).bind(subquery);
+        zone = scope.surroundings().binding().zone();
     }
 
     RexNode value() {
@@ -27,16 +33,17 @@ final class SubqueryBinder {
 
     /** The values of its one row, each from a subquery of its own. */
     List<RexNode> row() {
-        return query.fields().stream()
-                .map(field -> Rex.apply(
-                        new Subquery(
-                                Subquery.Form.VALUE,
-                                "",
-                                query.columns().size() == 1
-                                        ? query.rel()
-                                        : BoundQuery.project(query.rel(), List.of(field), null)),
-                        Rex.type(field),
-                        correlation.values()))
+        RandomRows random = new RandomRows();
+        List<RexNode> fields = query.fields();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> {
+                    RelNode rows = fields.size() == 1
+                            ? query.rel()
+                            : BoundQuery.project(random.use(query).rel(), List.of(fields.get(i)), null);
+                    RexNode value = Rex.apply(
+                            new Subquery(Subquery.Form.VALUE, "", rows), Rex.type(fields.get(i)), correlation.values());
+                    return Fields.read(value, query.columns().get(i).type(), zone);
+                })
                 .toList();
     }
 
@@ -53,7 +60,7 @@ final class SubqueryBinder {
             return all ? Rex.not(containsRow(left)) : containsRow(left);
         }
         List<RexNode> pair = Comparisons.comparable(
-                List.of(left.get(0), query.fields().get(0)), comparison.equals("=") || comparison.equals("<>"));
+                List.of(left.get(0), query.values(zone).get(0)), comparison.equals("=") || comparison.equals("<>"));
         RelNode candidates = BoundQuery.project(query.rel(), List.of(pair.get(1)), null);
         List<RexNode> operands = new ArrayList<>(correlation.values());
         operands.add(pair.get(0));
@@ -64,10 +71,11 @@ final class SubqueryBinder {
     /** True if some row equals it; otherwise unknown if some row might, but for a NULL. */
     private RexNode containsRow(List<RexNode> row) {
         RexNode equal =
-                Comparisons.compare("=", row.stream().map(correlation::pass).toList(), query.fields());
-        RexNode maybe = exists(BoundQuery.filter(query.rel(), Rex.isNull(equal)));
+                Comparisons.compare("=", row.stream().map(correlation::pass).toList(), query.values(zone));
+        RelNode rows = RandomRows.fixed(query).rel();
+        RexNode maybe = exists(BoundQuery.filter(rows, Rex.isNull(equal)));
         return Rex.or(List.of(
-                exists(BoundQuery.filter(query.rel(), equal)), Rex.and(List.of(maybe, Numbers.condition(Rex.NULL)))));
+                exists(BoundQuery.filter(rows, equal)), Rex.and(List.of(maybe, Numbers.condition(Rex.NULL)))));
     }
 
     private RexNode exists(RelNode rows) {

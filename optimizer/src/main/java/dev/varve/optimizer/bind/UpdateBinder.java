@@ -13,6 +13,8 @@ import dev.varve.optimizer.parse.ParsedUpdate;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.rex.Fields;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
@@ -120,7 +122,7 @@ public final class UpdateBinder {
                 })
                 .or(() -> borrow(name)
                         .map(place -> place < borrowedTypes.size()
-                                ? RexInputRef.of(2 * columns.size() + place, input.getRowType())
+                                ? Moments.shown(RexInputRef.of(2 * columns.size() + place, input.getRowType()), binding.zone())
                                 : Rex.NULL));
         Syntax written = update.assignments().get(step).value();
         RexNode value = written == null
@@ -131,7 +133,7 @@ public final class UpdateBinder {
                                         ? ((Syntax.Call) written).arguments().get(0)
                                         : written);
         return new BoundQuery(
-                BoundQuery.project(input, List.of(RexInputRef.of(types.size() - 1, input.getRowType()), value), null),
+                BoundQuery.project(input, List.of(RexInputRef.of(types.size() - 1, input.getRowType()), Fields.holding(value, binding.zone())), null),
                 List.of(ResultColumn.of("place", DataType.BIGINT), ResultColumn.of("value", Rex.type(value))));
     }
 
@@ -142,12 +144,12 @@ public final class UpdateBinder {
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
             ResultColumn named = ResultColumn.of(column.name(), column.type());
-            RexNode inserted = shown(RexInputRef.of(columns.size() + i, input.getRowType()), binding);
+            RexNode inserted = Moments.shown(RexInputRef.of(columns.size() + i, input.getRowType()), binding.zone());
             fields.add(new Relation.Field(
                     table.database(),
                     table.name(),
                     named,
-                    shown(RexInputRef.of(i, input.getRowType()), binding),
+                    Moments.shown(RexInputRef.of(i, input.getRowType()), binding.zone()),
                     Relation.Reach.ANY_NAME));
             fields.add(new Relation.Field(null, ParsedUpdate.INSERTED, named, inserted, Relation.Reach.QUALIFIED_NAME));
             if (alias != null && given.contains(column)) {
@@ -166,9 +168,7 @@ public final class UpdateBinder {
         return fields;
     }
 
-    private static RexNode shown(RexNode stored, Binding binding) {
-        return Rex.kind(stored) == TypeKind.TIMESTAMP ? Temporals.fromUtc(stored, binding.zone()) : stored;
-    }
+    
 
     private Optional<Integer> borrow(Syntax.Name name) {
         if (source == null || name.parts().get(0).equals(ParsedUpdate.INSERTED)) {

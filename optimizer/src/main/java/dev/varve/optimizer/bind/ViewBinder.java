@@ -81,7 +81,7 @@ public final class ViewBinder {
     public static BoundQuery bind(Binding binding, View view) {
         BoundQuery query;
         try {
-            query = binding.inside(view, tree -> QueryBinder.query(binding, tree, OptionalLong.empty()));
+            query = binding.inside(view, tree -> QueryBinder.inner(binding, tree, OptionalLong.empty()));
         } catch (VarveException failure) {
             throw BROKEN.contains(failure.code()) || failure.code() == ErrorCode.VIEW_INVALID ? invalid(view) : failure;
         }

@@ -59,7 +59,7 @@ final class WindowBinder {
         String over = keys(
                         "PARTITION BY ",
                         partition.stream()
-                                .map(key -> operand(Collations.identity(expressions.value(SyntaxNode.unwrap(key)))))
+                                .map(key -> operand(Comparisons.identity(expressions.value(SyntaxNode.unwrap(key)))))
                                 .toList())
                 + keys(
                         " ORDER BY ",

@@ -7,15 +7,18 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
+import dev.varve.optimizer.rex.Fields;
 import dev.varve.optimizer.rex.JsonValues;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.rex.WideDecimals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 
 /** Aggregate and window functions. */
@@ -23,6 +26,7 @@ public final class AggregateFunctions {
     public static final String ANY_VALUE = "ANY_VALUE";
     public static final String GROUPING = "GROUPING";
 
+    private static final String IGNORE_NULLS = " IGNORE NULLS";
     /** The digits that MySQL adds to a sum's type. */
     private static final int SUM_DIGITS = 22;
 
@@ -93,29 +97,58 @@ public final class AggregateFunctions {
         all.window("PERCENT_RANK, CUME_DIST", "", (call, rows) -> rows.call(call.name(), DataType.DOUBLE, call.name()));
         all.window(
                 "NTILE", "buckets", (call, rows) -> rows.call("NTILE", DataType.BIGINT, "ntile", atLeast(1, call, 0)));
+        pickers(all, "");
+        pickers(all, IGNORE_NULLS);
+    }
+
+    /** The window functions that give the value of one row. With {@link #IGNORE_NULLS} they count only rows that have one. */
+    private static void pickers(Functions all, String nulls) {
+        all.window("FIRST_VALUE" + nulls + ", LAST_VALUE" + nulls, nulls.isEmpty() ? "value, [ignore nulls]" : "value", (call, rows) -> pick(
+                call.constantInteger(1, 0) == 0
+                        ? call
+                        : new Arguments(call.name() + IGNORE_NULLS, call.values(), call.context()),
+                rows,
+                call.get(0)));
         all.window(
-                "FIRST_VALUE, LAST_VALUE",
-                "value",
-                (call, rows) -> rows.call(call.name(), call.type(0), call.name(), call.get(0)));
-        all.window(
-                "NTH_VALUE",
+                "NTH_VALUE" + nulls,
                 "value, position",
-                (call, rows) -> rows.call("NTH_VALUE", call.type(0), "nth_value", call.get(0), atLeast(1, call, 1)));
-        all.window("LAG, LEAD", "value, [offset], [default]", (call, rows) -> {
+                (call, rows) -> pick(call, rows, call.get(0), atLeast(1, call, 1)));
+        all.window("LAG" + nulls + ", LEAD" + nulls, "value, [offset], [default]", (call, rows) -> {
             List<RexNode> values = Conversions.unify(List.of(call.get(0), call.size() > 2 ? call.get(2) : Rex.NULL));
-            return rows.call(
-                    call.name(),
-                    Rex.type(values.get(0)),
-                    call.name(),
-                    values.get(0),
-                    atLeast(0, call, 1),
-                    values.get(1));
+            return pick(call, rows, values.get(0), atLeast(0, call, 1), values.get(1));
         });
+    }
+
+    private static RexNode pick(Arguments call, Aggregation rows, RexNode... operands) {
+        if (Stream.of(operands).anyMatch(WideDecimals::isWide) && Rex.kind(operands[0]) == TypeKind.DECIMAL) {
+            int scale = Rex.type(operands[0]).scale();
+            RexNode[] digits = Stream.of(operands)
+                    .map(value -> Rex.kind(value) == TypeKind.DECIMAL ? WideDecimals.arm(value, scale) : value)
+                    .toArray(RexNode[]::new);
+            return WideDecimals.of(pick(call, rows, digits), scale);
+        }
+        String function = call.name().replace(IGNORE_NULLS, "");
+        return rows.template(
+                call.name(),
+                Rex.type(operands[0]),
+                function + "(" + Rex.placeholders(0, operands.length, ", ")
+                        + call.name().substring(function.length()) + ")",
+                List.of(operands));
     }
 
     /** An ENUM is compared by its text here, although it sorts by its place. */
     private static RexNode extreme(Arguments call, Aggregation rows) {
         RexNode value = call.get(0);
+        if (WideDecimals.isWide(value)) {
+            return WideDecimals.of(
+                    rows.call(
+                            "ARG_" + call.name(),
+                            DataType.TEXT,
+                            "arg_" + call.name(),
+                            WideDecimals.digits(value),
+                            WideDecimals.key(value)),
+                    call.type(0).scale());
+        }
         DataType type = call.type(0).kind().isText() ? call.type(0).plain() : call.type(0);
         RexNode key = type.kind() == TypeKind.JSON
                 ? JsonValues.sortKey(value)
@@ -126,7 +159,7 @@ public final class AggregateFunctions {
     }
 
     private static List<RexNode> identities(Arguments call) {
-        return call.values().stream().map(Collations::identity).toList();
+        return call.values().stream().map(Comparisons::identity).toList();
     }
 
     private static void statistic(Functions all, String names, String function) {
@@ -164,10 +197,13 @@ public final class AggregateFunctions {
                         "COUNT",
                         DataType.BIGINT,
                         "count",
-                        rows.distinct() ? Collations.identity(call.get(0)) : call.get(0));
+                        rows.distinct() ? Comparisons.identity(call.get(0)) : Fields.behind(call.get(0)));
     }
 
     private static RexNode sum(RexNode number, Aggregation rows) {
+        if (WideDecimals.isWide(number) && !rows.distinct()) {
+            return WideDecimals.total(number, part -> sum(part, rows));
+        }
         DataType type = Rex.type(number);
         boolean widens = Types.isExact(type) && type.kind() != TypeKind.LARGEINT;
         return rows.call(
@@ -182,7 +218,8 @@ public final class AggregateFunctions {
         if (!Types.isExact(Rex.type(number))) {
             return rows.call("AVG", DataType.DOUBLE, "avg", number);
         }
-        RexNode count = rows.call("COUNT", DataType.BIGINT, "count", number);
+        RexNode count = rows.call(
+                "COUNT", DataType.BIGINT, "count", WideDecimals.behind(number));
         return rows.over() == null
                 ? Arithmetic.mean(sum(number, rows), count, Types.wholeDigits(number))
                 : Arithmetic.quotient(sum(number, rows), count, Types.wholeDigits(number));

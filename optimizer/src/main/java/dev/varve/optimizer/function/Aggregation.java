@@ -44,19 +44,6 @@ public record Aggregation(
                 .replaceAll(match -> "\\$" + (operands.size() + Integer.parseInt(match.group(1))));
         List<RexNode> all =
                 Stream.concat(operands.stream(), over.operands().stream()).toList();
-        // Calcite needs only to know that this is a window, so that no filter moves below it.
-        return Rex.BUILDER.makeOver(
-                Rex.relType(type),
-                new Aggregator(name + "_OVER", type, template + " OVER (" + window + ")"),
-                all,
-                List.of(),
-                ImmutableList.of(),
-                RexWindowBounds.UNBOUNDED_PRECEDING,
-                RexWindowBounds.UNBOUNDED_FOLLOWING,
-                false,
-                true,
-                false,
-                false,
-                false);
+        return Rex.over(new Aggregator(name + "_OVER", type, template + " OVER (" + window + ")"), type, all);
     }
 }

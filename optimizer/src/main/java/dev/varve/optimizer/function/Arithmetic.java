@@ -12,13 +12,14 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.rex.WideDecimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 
 /**
- * The arithmetic and bit operators. Integers work in 64 bits and fail on overflow, decimals are exact up to 38 digits, and
+ * The arithmetic and bit operators. Integers work in 64 bits and fail on overflow, decimals are exact, and
  * anything else is a DOUBLE. Division by zero is NULL, unless the result is to be stored.
  */
 final class Arithmetic {
@@ -89,7 +90,11 @@ final class Arithmetic {
         RexNode number = Numbers.number(call.get(0));
         DataType type = Rex.type(number);
         boolean negates = !call.name().equals("ABS");
-        if (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() != Long.MIN_VALUE) {
+        if (WideDecimals.isWide(number)) {
+            return negates
+                    ? WideDecimals.apply("-", Rex.of(0), number, type.scale())
+                    : WideDecimals.of(call.sql(DataType.TEXT, "ltrim($0, '-')", WideDecimals.digits(number)), type.scale());
+        } else if (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() != Long.MIN_VALUE) {
             return Rex.of(-known.value());
         } else if (type.equals(Types.UNSIGNED) && !negates) {
             return number;
@@ -109,6 +114,10 @@ final class Arithmetic {
         return Types.isExact(Rex.type(left)) && Types.isExact(Rex.type(right));
     }
 
+    private static boolean anyWide(RexNode left, RexNode right) {
+        return WideDecimals.isWide(left) || WideDecimals.isWide(right);
+    }
+
     private static boolean areIntegers(RexNode left, RexNode right) {
         return Rex.kind(left).isInteger() && Rex.kind(right).isInteger();
     }
@@ -120,6 +129,7 @@ final class Arithmetic {
         RexNode second = Numbers.unrounded(right);
         return (first.equals(left) && second.equals(right))
                         || !areExact(left, right)
+                        || WideDecimals.isWide(shown)
                         || Rex.type(first).scale() + Rex.type(second).scale() > MOST_HIDDEN_SCALE
                 ? shown
                 : Numbers.rounded(apply(operator, first, second), Rex.type(shown));
@@ -139,9 +149,12 @@ final class Arithmetic {
         } else if (operator.equals("*")) {
             return product(left, right);
         }
+        int scale = Math.max(Rex.type(left).scale(), Rex.type(right).scale());
+        if (anyWide(left, right)) {
+            return WideDecimals.apply(operator, left, right, scale);
+        }
         DataType sum = Types.decimal(
-                Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1,
-                Math.max(Rex.type(left).scale(), Rex.type(right).scale()));
+                Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1, scale);
         return Rex.call(
                 operator,
                 sum,
@@ -167,11 +180,10 @@ final class Arithmetic {
 
     private static RexNode product(RexNode left, RexNode right) {
         int scale = Rex.type(left).scale() + Rex.type(right).scale();
-        if (scale > DataType.MAX_PRECISION) {
-            throw VarveException.notSupported(
-                    "a product with more than " + DataType.MAX_PRECISION + " digits after the point");
-        }
         int whole = Types.wholeDigits(left) + Types.wholeDigits(right);
+        if (anyWide(left, right) || WideDecimals.isCramped(whole, scale)) {
+            return WideDecimals.apply("*", left, right, Math.min(scale, MAX_SCALE));
+        }
         int leftDigits = whole + scale > NARROW_DIGITS ? DataType.MAX_PRECISION : Types.wholeDigits(left);
         DataType type = Types.decimal(whole, Math.min(scale, MAX_SCALE));
         return Rex.call(
@@ -198,18 +210,17 @@ final class Arithmetic {
         boolean fillsWords = scale % WORD_DIGITS == 0
                 && Rex.type(right).scale() == 0
                 && Numbers.unrounded(left).equals(left);
-        return cutQuotient(
-                Numbers.unrounded(left),
-                Numbers.unrounded(right),
-                fillsWords ? scale : scale + 1,
-                Types.decimal(wholeDigits, scale));
+        int places = fillsWords ? scale : scale + 1;
+        return anyWide(left, right) || WideDecimals.isCramped(wholeDigits, scale)
+                ? WideDecimals.divide(left, right, places, scale)
+                : cutQuotient(Numbers.unrounded(left), Numbers.unrounded(right), places, Types.decimal(wholeDigits, scale));
     }
 
     /** A quotient that shows four more digits than the sum has, and hides a few more. */
     static RexNode mean(RexNode sum, RexNode count, int wholeDigits) {
         int scale = Rex.type(sum).scale() + DIVISION_DIGITS;
         int hidden = (scale + WORD_DIGITS - 1) / WORD_DIGITS * WORD_DIGITS;
-        return hidden > MOST_HIDDEN_SCALE || (wholeDigits + hidden > DataType.MAX_PRECISION && hidden > WORD_DIGITS)
+        return hidden > MOST_HIDDEN_SCALE || WideDecimals.isWide(sum) || (wholeDigits + hidden > DataType.MAX_PRECISION && hidden > WORD_DIGITS)
                 ? quotient(sum, count, wholeDigits)
                 : Numbers.rounded(
                         cutQuotient(sum, count, hidden, Types.decimal(wholeDigits, hidden)),
@@ -219,6 +230,24 @@ final class Arithmetic {
     /** The engine divides decimals as doubles, so this divides whole numbers. The digits past {@code scale} are cut off. */
     private static RexNode cutQuotient(RexNode left, RexNode right, int scale, DataType type) {
         int shift = Math.max(Rex.type(right).scale(), Rex.type(left).scale() - scale);
+        if (!WideDecimals.outgrows(left, scale + shift) && !WideDecimals.outgrows(right, shift)) {
+            return byWholeNumbers(left, right, scale, shift, type);
+        }
+        RexNode slow = Rex.call("CAST", type, "$0", WideDecimals.digits(WideDecimals.divide(left, right, scale, type.scale())));
+        int room = DataType.MAX_PRECISION - scale - shift;
+        return room < 1
+                ? slow
+                : Rex.call(
+                        "QUOTIENT",
+                        type,
+                        "CASE WHEN abs($0) < 1e" + room + " AND abs($1) < 1e" + (room + scale) + " THEN $2 ELSE $3 END",
+                        left,
+                        right,
+                        byWholeNumbers(left, right, scale, shift, type),
+                        slow);
+    }
+
+    private static RexNode byWholeNumbers(RexNode left, RexNode right, int scale, int shift, DataType type) {
         RexNode digits = Rex.call(
                 "DIV",
                 Types.decimal(DataType.MAX_PRECISION, 0),
@@ -232,9 +261,7 @@ final class Arithmetic {
     /** An exact number times a power of ten that makes it whole, as a LARGEINT. */
     private static RexNode shifted(RexNode number, int digits) {
         int scale = Rex.type(number).scale();
-        if (Math.max(scale, digits - scale) >= DataType.MAX_PRECISION || digits < scale) {
-            throw VarveException.notSupported("a division with so many digits after the point");
-        }
+        
         String unscaled = scale == 0 ? "$0" : "replace(CAST($0 AS VARCHAR), '.', '')";
         return Rex.call(
                 "SHIFT",
@@ -247,9 +274,20 @@ final class Arithmetic {
         RexNode number = Numbers.number(call.get(1));
         String template = "CASE WHEN $0 = 0 AND $1 IS NOT NULL THEN "
                 + SqlText.error(ErrorCode.DIVISION_BY_ZERO, "Division by 0") + " ELSE $0 END";
-        return !call.context().isStored() || isNeverZero(number)
-                ? number
-                : Rex.call("NON_ZERO", Rex.type(number), template, number, call.get(0));
+        if (!call.context().isStored() || isNeverZero(number)) {
+            return number;
+        }
+        RexNode dividend = WideDecimals.behind(call.get(0));
+        return WideDecimals.isWide(number)
+                ? WideDecimals.of(
+                        Rex.call(
+                                "NON_ZERO",
+                                DataType.TEXT,
+                                template.replace("$0 = 0", "CAST($0 AS DOUBLE) = 0"),
+                                WideDecimals.digits(number),
+                                dividend),
+                        Rex.type(number).scale())
+                : Rex.call("NON_ZERO", Rex.type(number), template, number, dividend);
     }
 
     private static boolean isNeverZero(RexNode number) {
@@ -272,6 +310,9 @@ final class Arithmetic {
             return Numbers.narrowed(Routines.call(Routine.DIV, Types.LARGEINT, left, nonZero(right)), unsigned);
         }
         int scale = Math.max(Rex.type(left).scale(), Rex.type(right).scale());
+        if (WideDecimals.outgrows(left, scale) || WideDecimals.outgrows(right, scale)) {
+            return Numbers.narrowed(Numbers.whole(WideDecimals.divide(left, right, 0, 0)), unsigned);
+        }
         return Numbers.narrowed(
                 Rex.call("DIV", Types.LARGEINT, "$0 // $1", shifted(left, scale), nonZero(shifted(right, scale))),
                 unsigned);
@@ -288,6 +329,10 @@ final class Arithmetic {
                     left,
                     nonZero(right),
                     Rex.type(left).unsigned());
+        }
+        int scale = Math.max(Rex.type(left).scale(), Rex.type(right).scale());
+        if (areExact(left, right) && (WideDecimals.outgrows(left, scale) || WideDecimals.outgrows(right, scale))) {
+            return WideDecimals.apply("%", left, right, scale);
         }
         List<RexNode> both = Conversions.unify(List.of(left, right));
         return Rex.call("%", Rex.type(both.get(0)), "$0 % $1", both.get(0), nonZero(both.get(1)));

@@ -9,6 +9,7 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Formula;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
@@ -84,8 +85,8 @@ final class ClockFunctions {
         }
         RexNode utc = call.size() == 0
                 ? now(call, StatementClock.UTC)
-                : call.type(0).kind() == TypeKind.TIMESTAMP && Rex.isCall(call.get(0), Temporals.ZONE_SHIFT)
-                        ? Rex.operand(call.get(0), 0)
+                : call.type(0).kind() == TypeKind.TIMESTAMP
+                        ? Moments.stored(call.get(0), call.context().zone())
                         : Temporals.toUtc(
                                 call.get(0, Parameter.DATETIME), call.context().zone());
         int scale = Rex.type(utc).scale();

@@ -15,12 +15,14 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.rex.WideDecimals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 
@@ -33,7 +35,7 @@ public final class ControlFunctions {
         all.operator("OR", 2, MANY, call -> Rex.or(conditions(call)));
         all.operator("XOR", 2, 2, call -> Rex.predicate("XOR", "$0 <> $1", conditions(call)));
         all.operator("NOT", 1, 1, call -> Rex.not(conditions(call).get(0)));
-        all.operator("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(call.get(0)));
+        all.operator("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(WideDecimals.behind(call.get(0))));
         all.operator(
                 "IS TRUE, IS FALSE", 1, 1, call -> Rex.predicate(call.name(), "$0 " + call.name(), conditions(call)));
         all.syntax("ISNULL", "value");
@@ -80,6 +82,10 @@ public final class ControlFunctions {
     }
 
     public static RexNode coalesce(List<RexNode> values) {
+        DataType type = Types.common(values);
+        if (WideDecimals.areChosenAsDigits(values, type)) {
+            return WideDecimals.of(coalesce(values.stream().map(value -> WideDecimals.arm(value, type.scale())).toList()), type.scale());
+        }
         List<RexNode> unified = Conversions.unify(values);
         return Rex.call(
                 "COALESCE",
@@ -108,10 +114,15 @@ public final class ControlFunctions {
     private static RexNode choose(List<RexNode> arms, UnaryOperator<RexNode> test) {
         int last = arms.size() - 1;
         IntPredicate isResult = i -> i % 2 == 1 || i == last;
-        DataType type = Types.common(IntStream.rangeClosed(0, last)
-                .filter(isResult)
-                .mapToObj(arms::get)
-                .toList());
+        List<RexNode> results =
+                IntStream.rangeClosed(0, last).filter(isResult).mapToObj(arms::get).toList();
+        DataType type = Types.common(results);
+        if (WideDecimals.areChosenAsDigits(results, type)) {
+            List<RexNode> digits = IntStream.rangeClosed(0, last)
+                    .mapToObj(i -> isResult.test(i) ? WideDecimals.arm(arms.get(i), type.scale()) : arms.get(i))
+                    .toList();
+            return WideDecimals.of(choose(digits, test), type.scale());
+        }
         List<RexNode> operands = IntStream.rangeClosed(0, last)
                 .mapToObj(i -> isResult.test(i) ? Conversions.to(arms.get(i), type) : test.apply(arms.get(i)))
                 .toList();
@@ -158,6 +169,9 @@ public final class ControlFunctions {
     /** With a date among them the arguments compare as dates, and take the form of those that are. */
     private static RexNode extreme(Arguments call) {
         DataType type = Types.common(call.values());
+        if (WideDecimals.areChosenAsDigits(call.values(), type)) {
+            return extremeOfWide(call, type.scale());
+        }
         boolean asDates =
                 call.values().stream().anyMatch(value -> Rex.kind(value).hasDate());
         List<RexNode> values = Conversions.unify(
@@ -182,6 +196,17 @@ public final class ControlFunctions {
                 && call.values().stream()
                         .noneMatch(value -> Types.isTemporal(Rex.type(value)) && Rex.kind(value) != TypeKind.DATE);
         return type.kind() == TypeKind.JSON ? found : Conversions.to(days ? Temporals.date(found) : found, type);
+    }
+
+    private static RexNode extremeOfWide(Arguments call, int scale) {
+        List<RexNode> operands = call.values().stream()
+                .flatMap(value -> Stream.of(WideDecimals.key(value), WideDecimals.arm(value, scale)))
+                .toList();
+        String each = IntStream.range(0, call.size())
+                .mapToObj(i -> "{'key': $" + 2 * i + ", 'text': $" + (2 * i + 1) + "}")
+                .collect(Collectors.joining(", "));
+        return WideDecimals.of(
+                Rex.strict(call.name(), DataType.TEXT, call.name() + "(" + each + ")['text']", operands), scale);
     }
 
     private static RexNode asDate(Arguments call, RexNode value) {

@@ -236,7 +236,8 @@ final class DateArithmetic {
                 || (edge.equals("CEIL") && !unit.isUnderADay() && count > 10_000)) {
             throw call.incorrect();
         }
-        return floor(call.name(), call.get(0, DATETIME), unit, (int) count, edge.equals("CEIL") ? count : 0);
+        return Temporals.inCalendar(
+                floor(call.name(), call.get(0, DATETIME), unit, (int) count, edge.equals("CEIL") ? count : 0));
     }
 
     private static CalendarUnit calendarUnit(String name) {

@@ -44,7 +44,7 @@ public final class Functions {
     private static final Functions ALL = new Functions();
 
     static {
-        ALL.family("Choice", List.of(ControlFunctions::declare, IntegerCasts::declare));
+        ALL.family("Choice", List.of(ControlFunctions::declare, DorisCasts::declare));
         ALL.family("Numbers", List.of(Arithmetic::declare, MathFunctions::declare));
         ALL.family("Strings", List.of(StringFunctions::declare));
         ALL.family("Patterns", List.of(PatternFunctions::declare));

@@ -13,6 +13,7 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
 import dev.varve.optimizer.rex.SqlText;
 import dev.varve.optimizer.rex.Types;
+import dev.varve.optimizer.rex.WideDecimals;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -28,8 +29,8 @@ final class MathFunctions {
     static void declare(Functions all) {
         all.scalar("ROUND", "number, [digits]", call -> round(call, RoundingMode.HALF_UP));
         all.scalar("TRUNCATE", "number, digits", call -> round(call, RoundingMode.DOWN));
-        all.scalar("FLOOR", "number", call -> toWhole(call, "floor($0)"));
-        all.scalar("CEIL, CEILING", "number", call -> toWhole(call, "ceil($0)"));
+        all.scalar("FLOOR", "number", call -> toWhole(call, "floor($0)", RoundingMode.FLOOR));
+        all.scalar("CEIL, CEILING", "number", call -> toWhole(call, "ceil($0)", RoundingMode.CEILING));
         all.plain("SIGN", DataType.BIGINT, "sign($0)", REAL);
         all.plain("PI", DataType.DOUBLE, "pi()");
         all.plain("POW, POWER", DataType.DOUBLE, finite("pow($0, $1)"), REAL, REAL);
@@ -75,11 +76,13 @@ final class MathFunctions {
         return call.type(0).kind().isNumeric() ? Numbers.number(call.get(0)) : call.get(0, REAL);
     }
 
-    private static RexNode toWhole(Arguments call, String template) {
+    private static RexNode toWhole(Arguments call, String template, RoundingMode mode) {
         RexNode number = Numbers.unrounded(operand(call));
         DataType type = Rex.type(number);
         if (type.kind().isInteger()) {
             return number;
+        } else if (WideDecimals.isWide(number)) {
+            return WideDecimals.rounded(number, mode, 0);
         } else if (type.kind() != TypeKind.DECIMAL) {
             return call.sql(DataType.DOUBLE, template, Numbers.real(number));
         }
@@ -94,6 +97,9 @@ final class MathFunctions {
         RexNode places = call.optional(1, Parameter.COUNT, Rex.of(0));
         if (!Types.isExact(type)) {
             return call.sql(DataType.DOUBLE, roundedReal(mode, Rex.valueOf(places)), Numbers.real(number), places);
+        } else if (WideDecimals.isWide(number)) {
+            long scale = Rex.valueOf(places) instanceof Value.Int known ? known.value() : type.scale();
+            return WideDecimals.round(number, places, mode, (int) Math.max(0, Math.min(scale, type.scale())));
         }
         boolean integer = type.kind().isInteger();
         RexNode precise = Numbers.unrounded(number);
@@ -150,8 +156,8 @@ final class MathFunctions {
                 Routine.FORMAT,
                 DataType.TEXT,
                 Types.isExact(Rex.type(number))
-                        ? Numbers.unrounded(number)
-                        : round(new Arguments("ROUND", List.of(number, capped), call.context()), RoundingMode.HALF_UP),
+                        ? WideDecimals.digits(number)
+ : round(new Arguments("ROUND", List.of(number, capped), call.context()), RoundingMode.HALF_UP),
                 places);
     }
 

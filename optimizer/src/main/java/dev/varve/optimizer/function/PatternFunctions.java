@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.routine.IcuPattern;
 import dev.varve.api.routine.Routine;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
@@ -37,6 +38,12 @@ final class PatternFunctions {
     private static final Pattern ESCAPE = Pattern.compile("\\\\.");
     private static final Pattern SET_OR_ESCAPE = Pattern.compile("\\[(?:[^]\\\\]|\\\\.)++]|\\\\.");
 
+    private static final Pattern SPELLED_OUT = Pattern.compile(SET_OR_ESCAPE.pattern() + "|\\.");
+    private static final Pattern SEES_LINES = Pattern.compile("\\$|\\(\\?[ms]\\)");
+    private static final Pattern FOLDS_SHARP_S = Pattern.compile("(?s)^(?:\\(\\?-?[ims]\\))*\\(\\?i\\).*[sS]{2}");
+    /** A class by its name, a difference of sets, and a letter that folds into two. */
+    private static final Pattern ONLY_IN_JAVA = Pattern.compile("\\[:|--|[ßẞ]");
+
     private PatternFunctions() {}
 
     static void declare(Functions all) {
@@ -47,35 +54,8 @@ final class PatternFunctions {
         all.scalar(
                 "REGEXP_LIKE",
                 "text, pattern, [flags]",
-                call -> isPortable(pattern(call, 2))
-                        ? Rex.predicate(
-                                "REGEXP",
-                                "regexp_matches($0, $1)",
-                                List.of(Texts.text(call.get(0)), inEngine(pattern(call, 2))))
-                        : Numbers.condition(Routines.call(
-                                Routine.REGEXP_INSTR,
-                                DataType.BIGINT,
-                                Texts.text(call.get(0)),
-                                pattern(call, 2),
-                                ONE,
-                                ONE,
-                                ONE)));
-        all.scalar(
-                "REGEXP_SUBSTR",
-                "text, pattern, [start], [occurrence], [flags]",
-                call -> call.size() == 2 && isPortable(pattern(call, 4))
-                        ? call.sql(
-                                DataType.TEXT,
-                                "regexp_extract_all($0, $1)[1]",
-                                call.get(0, TEXT),
-                                inEngine(pattern(call, 4)))
-                        : Routines.call(
-                                Routine.REGEXP_SUBSTR,
-                                DataType.TEXT,
-                                call.get(0, TEXT),
-                                pattern(call, 4),
-                                call.optional(2, Parameter.INTEGER, ONE),
-                                call.optional(3, Parameter.INTEGER, ONE)));
+                PatternFunctions::matches);
+        all.scalar("REGEXP_SUBSTR", "text, pattern, [start], [occurrence], [flags]", PatternFunctions::substring);
         all.scalar(
                 "REGEXP_INSTR",
                 "text, pattern, [start], [occurrence], [after], [flags]",
@@ -92,6 +72,53 @@ final class PatternFunctions {
                 "text, pattern, replacement, [start], [occurrence], [flags]",
                 PatternFunctions::replace);
         all.keepCollation("REGEXP_SUBSTR, REGEXP_REPLACE", call -> call.values().subList(0, 2));
+    }
+
+    private static RexNode matches(Arguments call) {
+        RexNode text = Texts.text(call.get(0));
+        RexNode pattern = pattern(call, 2);
+        RexNode inJava = Numbers.condition(
+                Routines.call(Routine.REGEXP_INSTR, DataType.BIGINT, text, pattern, ONE, ONE, ONE));
+        return isPortable(pattern)
+                ? either(
+                        text,
+                        pattern,
+                        Rex.predicate("REGEXP", "regexp_matches($0, $1)", List.of(text, inEngine(pattern))),
+                        inJava)
+                : inJava;
+    }
+
+    private static RexNode substring(Arguments call) {
+        RexNode text = call.get(0, TEXT);
+        RexNode pattern = pattern(call, 4);
+        RexNode inJava = Routines.call(
+                Routine.REGEXP_SUBSTR,
+                DataType.TEXT,
+                text,
+                pattern,
+                call.optional(2, Parameter.INTEGER, ONE),
+                call.optional(3, Parameter.INTEGER, ONE));
+        return call.size() == 2 && isPortable(pattern)
+                ? either(text, pattern, call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", text, inEngine(pattern)), inJava)
+                : inJava;
+    }
+
+    /**
+     * For a portable pattern: the engine's answer, but Java's for the texts on which the engine would differ. It knows only one kind
+     * of line break, does not look for one before the end, and does not fold one letter into two.
+     */
+    private static RexNode either(RexNode text, RexNode pattern, RexNode inEngine, RexNode inJava) {
+        String written = ValueText.of(requireNonNull(Rex.valueOf(pattern)));
+        String unsafe = (SEES_LINES.matcher(SET_OR_ESCAPE.matcher(written).replaceAll("")).find() ? IcuPattern.LINE_ENDS : "")
+                + (FOLDS_SHARP_S.matcher(written).find() ? "ßẞ" : "");
+        if (unsafe.isEmpty()) {
+            return inEngine;
+        }
+        String template = "CASE WHEN regexp_matches($0, '[" + unsafe + "]') THEN $2 ELSE $1 END";
+        List<RexNode> operands = List.of(text, inEngine, inJava);
+        return Rex.isPredicate(inEngine)
+                ? Rex.predicate("REGEXP", template, operands)
+                : Rex.call("REGEXP", Rex.type(inEngine), template, operands);
     }
 
     private static RexNode like(Arguments call) {
@@ -148,24 +175,34 @@ final class PatternFunctions {
                         case "c" -> "(?-i)";
                         case "i", "m" -> "(?" + flag + ")";
                         case "n" -> "(?s)";
-                        case "u" -> "";
+                        case "u" -> "(?d)";
                         default -> throw call.incorrect();
                     });
         }
-        return StringFunctions.concat(List.of(Rex.of(flags.toString()), call.get(1, TEXT)));
+        if (Value.of("").equals(Rex.valueOf(call.get(1, TEXT)))) {
+            throw ErrorCode.REGEXP_ARGUMENT.error("Illegal argument to a regular expression.");
+        }
+        RexNode pattern = StringFunctions.concat(List.of(Rex.of(flags.toString()), call.get(1, TEXT)));
+        if (Rex.valueOf(pattern) instanceof Value.Text known) {
+            IcuPattern.compile(known.value());
+        }
+        return pattern;
     }
 
     private static boolean isPortable(RexNode pattern) {
         return Rex.valueOf(pattern) instanceof Value.Text text
                 && !text.value().isEmpty()
-                && PORTABLE.matcher(text.value()).matches();
+                && PORTABLE.matcher(text.value()).matches()
+ && !ONLY_IN_JAVA.matcher(text.value()).find();
     }
 
-    /** A portable pattern, with its classes spelled out. */
+    /** A portable pattern, with its classes and dots spelled out. */
     private static RexNode inEngine(RexNode pattern) {
-        return Rex.of(SET_OR_ESCAPE
-                .matcher(ValueText.of(requireNonNull(Rex.valueOf(pattern))))
-                .replaceAll(part -> {
+        String written = ValueText.of(requireNonNull(Rex.valueOf(pattern)));
+        return Rex.of(SPELLED_OUT.matcher(written).replaceAll(part -> {
+                    if (part.group().equals(".")) {
+                        return Matcher.quoteReplacement(written.contains("(?s)") ? "." : "[^" + IcuPattern.LINE_ENDS + "]");
+                    }
                     String spelled = ESCAPE.matcher(part.group())
                             .replaceAll(escape ->
                                     Matcher.quoteReplacement(CLASSES.getOrDefault(escape.group(), escape.group())));
@@ -179,25 +216,22 @@ final class PatternFunctions {
         RexNode replacement = call.get(2, TEXT);
         boolean plain = call.size() == 3
                 && isPortable(pattern)
-                && Rex.valueOf(replacement) instanceof Value.Text text
-                && text.value().matches("[^$\\\\]*")
+                && Rex.valueOf(replacement) instanceof Value.Text known && known.value().matches("[^$\\\\]*")
                 && Value.NULL.equals(Rex.valueOf(
                         Routines.call(Routine.REGEXP_SUBSTR, DataType.TEXT, Rex.of(""), pattern, ONE, ONE)));
-        return plain
-                ? call.sql(
-                        DataType.TEXT,
-                        "regexp_replace($0, $1, $2, 'g')",
-                        call.get(0, TEXT),
-                        inEngine(pattern),
-                        replacement)
-                : Routines.call(
-                        Routine.REGEXP_REPLACE,
-                        DataType.TEXT,
-                        call.get(0, TEXT),
+        RexNode text = call.get(0, TEXT);
+        RexNode inJava = Routines.call(
+                        Routine.REGEXP_REPLACE, DataType.TEXT, text,
                         pattern,
                         call.optional(3, Parameter.INTEGER, ONE),
-                        call.optional(4, Parameter.INTEGER, Rex.of(0)),
-                        replacement);
+                        call.optional(4, Parameter.INTEGER, Rex.of(0)), replacement);
+        return plain
+                ? either(
+                        text,
+                        pattern,
+                        call.sql(DataType.TEXT, "regexp_replace($0, $1, $2, 'g')", text, inEngine(pattern), replacement),
+                        inJava)
+                : inJava;
     }
 
     /** The patterns of Doris and StarRocks are RE2's, as the engine's are, so their classes stay those of ASCII. */
@@ -206,7 +240,7 @@ final class PatternFunctions {
         long group = call.constantInteger(2);
         if (group < 0 || group > 9) {
             throw call.incorrect();
-        } else if (!isPortable(pattern)) {
+        } else if (!PORTABLE.matcher(call.constantText(1)).matches()) {
             throw VarveException.notSupported(
                     "REGEXP_EXTRACT with the pattern " + call.constantText(1) + "; use REGEXP_SUBSTR");
         }

@@ -30,6 +30,10 @@ final class CallParser {
     private static final Set<String> UNITS = Keywords.words("""
             MICROSECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR SECOND_MICROSECOND MINUTE_MICROSECOND MINUTE_SECOND
             HOUR_MICROSECOND HOUR_SECOND HOUR_MINUTE DAY_MICROSECOND DAY_SECOND DAY_MINUTE DAY_HOUR YEAR_MONTH""");
+    private static final Set<String> PICK_A_ROW = Keywords.words("FIRST_VALUE LAST_VALUE NTH_VALUE LAG LEAD");
+    /** The types that only Doris and StarRocks cast to, besides their integers and BOOLEAN. */
+    private static final Set<String> DORIS_TYPES = Keywords.words("VARCHAR STRING TEXT DECIMALV3 DATEV2 DATETIMEV2");
+
     private static final int MAX_TIME_SCALE = 6;
     private static final int MYSQL_PRECISION = 65;
 
@@ -77,11 +81,12 @@ final class CallParser {
                 in.accept("FROM", "FIRST");
             }
             in.accept("RESPECT", "NULLS");
-            if (in.accept("IGNORE", "NULLS") || (in.peek(2).is("OVER") && in.accept("FROM", "LAST"))) {
+            String function = in.accept("IGNORE", "NULLS") ? ignoringNulls(name) : plain.name();
+            if (in.peek(2).is("OVER") && in.accept("FROM", "LAST")) {
                 throw VarveException.notSupported(in.textFrom(token));
-            } else if (in.accept("OVER")) {
-                return new Call(plain.name(), plain.arguments(), plain.distinct(), plain.orderBy(), window());
             }
+            return new Call(
+                    function, plain.arguments(), plain.distinct(), plain.orderBy(), in.accept("OVER") ? window() : null);
         }
         return call;
     }
@@ -101,6 +106,12 @@ final class CallParser {
         boolean count = name.equals("COUNT");
         boolean none = count ? !distinct && in.accept("*") : in.at(")") && !name.equals("GROUP_CONCAT");
         List<Syntax> arguments = none ? new ArrayList<>() : in.list(expressions::expression);
+        if (in.accept("IGNORE", "NULLS")) {
+            while (in.accept(",")) {
+                arguments.add(expressions.expression());
+            }
+            return new Call(ignoringNulls(name), arguments, distinct, List.of(), null);
+        }
         List<SqlNode> orderBy = List.of();
         if (name.equals("GROUP_CONCAT")) {
             orderBy = in.at("ORDER") ? in.read(grammar -> grammar.OrderBy(true)) : orderBy;
@@ -112,6 +123,14 @@ final class CallParser {
         }
 
         return new Call(name, arguments, distinct, orderBy, null);
+    }
+
+    /** The function that a call with IGNORE NULLS names. */
+    private static String ignoringNulls(String name) {
+        if (!PICK_A_ROW.contains(name)) {
+            throw VarveException.notSupported("IGNORE NULLS in " + name);
+        }
+        return name + " IGNORE NULLS";
     }
 
     private SqlWindow window() {
@@ -199,6 +218,8 @@ final class CallParser {
     private Syntax cast(Syntax operand) {
         if (in.accept("YEAR")) {
             return Call.of("CAST AS YEAR", operand);
+        } else if (in.accept("BOOLEAN")) {
+            return Call.of("CAST AS BOOLEAN", operand);
         }
         if (in.acceptAny("TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "LARGEINT")) {
             Syntax kind = text(in.last().keyword.replace("INTEGER", "INT"));
@@ -220,7 +241,12 @@ final class CallParser {
         if (wide) {
             return wideDecimal(operand);
         }
-        Syntax cast = new Syntax.Cast(operand, type());
+        String named = in.peek().keyword;
+        Syntax cast = new Syntax.Cast(
+                !DORIS_TYPES.contains(named)
+                        ? operand
+                        : Call.of(named.equals("DECIMALV3") ? "NUMBER IN" : "VALUE IN", operand),
+                type());
         return in.accept("CHARACTER", "SET") || in.accept("CHARSET")
                 ? Call.of("CONVERT", cast, text(in.charset()))
                 : cast;

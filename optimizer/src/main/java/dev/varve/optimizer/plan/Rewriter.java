@@ -100,11 +100,11 @@ public final class Rewriter {
 
     /** Each subquery is rewritten on its own, before the query around it. */
     public static RelNode rewrite(RelNode query) {
-        return FenceLimits.belowTheTop(improve(query, NARROWING));
+        return FenceLimits.belowTheTop(improve(Draws.oncePerRow(query), NARROWING));
     }
 
     public static RelNode rewriteForSpark(RelNode query) {
-        return FenceLimits.belowTheTop(improve(query, List.of()));
+        return FenceLimits.belowTheTop(improve(Draws.oncePerRow(query), List.of()));
     }
 
     private static RelNode improve(RelNode query, List<UnaryOperator<RelNode>> last) {

@@ -54,7 +54,8 @@ public final class ShapeCache {
             RelNode bound, List<PreparedPlan.TableVersion> tables, PlanContext context, Pruner pruner) {
         Slots slots = new Slots();
         RenderedQuery written = QueryRenderer.render(bound, slots);
-        if (written.sources().stream().anyMatch(Source.Given.class::isInstance)) {
+        // The SQL does not tell one draw that is used twice from two.
+        if (written.random() || written.sources().stream().anyMatch(Source.Given.class::isInstance)) {
             return CompiledQuery.of(Rewriter.rewrite(bound), pruner, false, null);
         }
         List<RexNode> constants = slots.constants();

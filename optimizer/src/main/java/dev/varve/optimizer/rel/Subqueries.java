@@ -8,6 +8,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -48,6 +51,35 @@ public final class Subqueries {
         List<RelNode> inputs =
                 plan.getInputs().stream().map(input -> mapAll(input, function)).toList();
         return map(inputs.equals(plan.getInputs()) ? plan : plan.copy(plan.getTraitSet(), inputs), function);
+    }
+
+    /** An operator's own expressions. */
+    public static List<RexNode> expressions(RelNode rel) {
+        if (rel instanceof Scan scan) {
+            return List.of(scan.access().condition());
+        } else if (rel instanceof Filter filter) {
+            return List.of(filter.getCondition());
+        } else if (rel instanceof Project project) {
+            return project.getProjects();
+        } else if (rel instanceof Join join) {
+            return List.of(join.getCondition());
+        }
+        return rel instanceof LateralJoin join ? join.outerValues() : List.of();
+    }
+
+    /** Whether computing a plan again could draw other random values. */
+    public static boolean draws(RelNode plan) {
+        return !(plan instanceof Once)
+                && (expressions(plan).stream().anyMatch(value -> Rex.contains(value, Subqueries::draws))
+                        || plan.getInputs().stream().anyMatch(Subqueries::draws));
+    }
+
+    /** Whether a call is itself random, or is a subquery that {@link #draws(RelNode) draws}. */
+    public static boolean draws(RexNode node) {
+        return node instanceof RexCall call
+                && (call.getOperator() instanceof Subquery subquery
+                        ? draws(subquery.query())
+                        : !call.getOperator().isDeterministic());
     }
 
     /** Whether a subquery reads nothing of the query around it, and all its rows are needed. */

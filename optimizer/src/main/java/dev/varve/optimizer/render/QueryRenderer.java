@@ -11,6 +11,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rel.Gather;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
+import dev.varve.optimizer.rel.Once;
 import dev.varve.optimizer.rel.Outline;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
@@ -24,7 +25,9 @@ import dev.varve.optimizer.rex.Subquery;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -74,9 +77,14 @@ public final class QueryRenderer {
         }
     }
 
+    private record CommonTable(String name, String select) {}
+
     private final List<Source> sources = new ArrayList<>();
     private final Deque<List<String>> outerValues = new ArrayDeque<>();
     private final Deque<String> workTables = new ArrayDeque<>();
+    /** By the keys of {@link Once}, each after those that it reads. */
+    private final Map<Integer, CommonTable> commonTables = new LinkedHashMap<>();
+
     private final @Nullable Slots slots;
     private final boolean byPiece;
     private final Dialect dialect;
@@ -130,8 +138,11 @@ public final class QueryRenderer {
         Block block = block(plan, needed);
         String sql =
                 block.select(list(needed, i -> dialect.output(block.fields().apply(i), types.get(i))));
+        String with = commonTables.values().stream()
+                .map(table -> table.name() + " AS MATERIALIZED (" + table.select() + ")")
+                .collect(Collectors.joining(", "));
         return new RenderedQuery(
-                sql,
+                with.isEmpty() ? sql : "SELECT * FROM (WITH " + with + " " + sql + ")",
                 List.copyOf(sources),
                 needed.asList().stream().map(types::get).toList(),
                 random);
@@ -209,6 +220,8 @@ public final class QueryRenderer {
                     .collect(Collectors.joining(" " + operation.kind + (operation.all ? " ALL " : " "))));
         } else if (rel instanceof RepeatUnion recursion) {
             return recursion(recursion);
+        } else if (rel instanceof Once once) {
+            return once(once);
         } else if (rel instanceof WorkTable) {
             return named(workTables.element(), i -> "f" + i);
         } else if (all(rel).isEmpty()) {
@@ -258,6 +271,16 @@ public final class QueryRenderer {
                 List.of(),
                 "",
                 piece.isEmpty() ? "" : alias + "." + piece);
+    }
+
+    private Block once(Once once) {
+        CommonTable table = commonTables.get(once.key());
+        if (table == null) {
+            String select = block(once.getInput(), all(once)).select(all(once));
+            table = new CommonTable("w" + aliases++, select);
+            commonTables.put(once.key(), table);
+        }
+        return named(table.name(), i -> "f" + i);
     }
 
     private Block gather(Gather gather, ImmutableBitSet wanted) {

@@ -7,6 +7,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.LateralJoin;
+import dev.varve.optimizer.rel.Once;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.WorkTable;
 import dev.varve.optimizer.rex.Aggregator;
@@ -75,7 +76,9 @@ record SparkDialect(UnaryOperator<RexNode> folding) implements Dialect {
 
     @Override
     public void admit(RelNode rel, ImmutableBitSet needed) {
-        if (rel instanceof LateralJoin || rel instanceof RepeatUnion || rel instanceof WorkTable) {
+        if (rel instanceof Once) {
+            throw refused("random rows");
+        } else if (rel instanceof LateralJoin || rel instanceof RepeatUnion || rel instanceof WorkTable) {
             throw refused(rel instanceof LateralJoin ? "LATERAL and JSON_TABLE" : "a recursive query");
         } else if (rel instanceof Aggregate aggregate && aggregate.getGroupType() != Aggregate.Group.SIMPLE) {
             // Over no rows, Spark leaves out the grand total.

@@ -170,7 +170,17 @@ public final class Comparisons {
 
     /** What to sort a value by. */
     public static RexNode sortKey(RexNode value) {
-        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.key(Flavors.place(value));
+        if (WideDecimals.isWide(value)) {
+            return WideDecimals.key(value);
+        }
+        return Rex.kind(value) == TypeKind.JSON
+                ? JsonValues.sortKey(value)
+                : Collations.key(Flavors.place(Moments.behind(value)));
+    }
+
+    /** What tells the values of one expression apart, for groups and for DISTINCT. */
+    public static RexNode identity(RexNode value) {
+        return Rex.kind(value) == TypeKind.JSON ? JsonValues.sortKey(value) : Collations.identity(Fields.behind(value));
     }
 
     /** The values in forms that the engine, and {@link Value#compareTo}, order as MySQL orders the originals. */
@@ -187,6 +197,8 @@ public final class Comparisons {
         UnaryOperator<RexNode> form;
         if (types.stream().anyMatch(type -> type.kind() == TypeKind.JSON)) {
             form = JsonValues::sortKey;
+        } else if (values.stream().allMatch(Moments::isShown)) {
+            form = Moments::behind;
         } else if (types.stream().anyMatch(type -> type.kind() == TypeKind.TIME)
                 && values.stream().allMatch(value -> readsAsTime(value, isColumn(values)))) {
             int scale = types.stream()
@@ -264,7 +276,7 @@ public final class Comparisons {
     private static List<RexNode> asNumbers(List<RexNode> values) {
         List<RexNode> numbers = values.stream().map(Comparisons::asNumber).toList();
         return numbers.stream().allMatch(number -> Types.isExact(Rex.type(number)))
-                ? numbers
+                ? WideDecimals.comparable(numbers)
                 : numbers.stream().map(Numbers::real).toList();
     }
 

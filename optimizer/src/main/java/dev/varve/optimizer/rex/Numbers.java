@@ -21,7 +21,7 @@ public final class Numbers {
     static final String TO_DOUBLE = "TO_DOUBLE";
     static final String TO_INTEGER = "TO_INTEGER";
     static final String JSON_NUMBER = "JSON_NUMBER";
-    static final String NUMERAL = "[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?";
+    public static final String NUMERAL = "[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?";
 
     private static final String PREFIX = "^\\s*(" + NUMERAL + ")";
     private static final Pattern PREFIX_PATTERN = Pattern.compile(PREFIX);
@@ -84,6 +84,8 @@ public final class Numbers {
             return value;
         } else if (type.kind() == TypeKind.NULL) {
             return Rex.constant(Value.NULL, DataType.DOUBLE);
+        } else if (WideDecimals.isWide(value)) {
+            return Rex.call("DIGITS_TO_DOUBLE", DataType.DOUBLE, "$0", WideDecimals.digits(value));
         } else if (Types.isExact(type)
                 && Rex.valueOf(value) == null
                 && Layout.of(type).form().compareTo(Layout.Form.INT64) > 0) {
@@ -173,7 +175,7 @@ public final class Numbers {
         }
         RexNode number = number(Flavors.place(value));
         if (Types.isExact(Rex.type(number))) {
-            return Rex.call(TO_INTEGER, Types.LARGEINT, "$0", number);
+            return Rex.call(TO_INTEGER, Types.LARGEINT, "$0", WideDecimals.rounded(number, RoundingMode.HALF_UP, 0));
         } else if (Rex.kind(value).isNumeric() || Rex.kind(value) == TypeKind.JSON) {
             return Rex.strict(TO_INTEGER, Types.LARGEINT, nearest("least(greatest($0, -1e38), 1e38)"), List.of(number));
         }
@@ -186,8 +188,9 @@ public final class Numbers {
 
     /** A DECIMAL, rounded; what does not fit becomes the nearest value that does. */
     public static RexNode decimal(RexNode value, DataType target) {
-        RexNode number = unrounded(number(Flavors.place(value)));
+        RexNode number = WideDecimals.rounded(unrounded(number(Flavors.place(value))), RoundingMode.HALF_UP, target.scale());
         if (Types.isExact(Rex.type(number))
+                && !WideDecimals.isWide(number)
                 && Types.wholeDigits(number) + (Rex.type(number).scale() > target.scale() ? 1 : 0)
                         <= target.length() - target.scale()) {
             return widen(number, target);
@@ -206,7 +209,9 @@ public final class Numbers {
                 "TO_DECIMAL",
                 target,
                 template,
-                List.of(text ? numberText(value) : number, number, Rex.constant(new Value.Decimal(greatest), target)));
+                List.of(
+ text ? numberText(value) : WideDecimals.digits(number),
+ WideDecimals.isWide(number) ? real(number) : number, Rex.constant(new Value.Decimal(greatest), target)));
     }
 
     /** An exact number in another exact type that is taken to hold it. */

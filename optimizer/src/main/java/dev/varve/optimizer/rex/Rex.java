@@ -1,5 +1,6 @@
 package dev.varve.optimizer.rex;
 
+import com.google.common.collect.ImmutableList;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
@@ -19,6 +20,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.rex.RexWindowBounds;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
@@ -131,7 +133,7 @@ public final class Rex {
                 operands);
     }
 
-    /** A call whose value differs from row to row. */
+    /** A call whose value differs from row to row. Each use of the result stands for the same draw, and no other call equals it. */
     public static RexNode random(String name, DataType type, String template, RexNode... operands) {
         return apply(new Scalar(name, template, false, null), type, List.of(operands));
     }
@@ -163,6 +165,31 @@ public final class Rex {
 
     public static RexNode apply(SqlOperator operator, DataType type, List<RexNode> operands) {
         return limited(BUILDER.makeCall(relType(type), operator, operands));
+    }
+
+    /** A call over a window that its template describes. Calcite needs only to know that it is one, so that no filter moves below it. */
+    public static RexNode over(Aggregator function, DataType type, List<RexNode> operands) {
+        return BUILDER.makeOver(
+                relType(type),
+                function,
+                operands,
+                List.of(),
+                ImmutableList.of(),
+                RexWindowBounds.UNBOUNDED_PRECEDING,
+                RexWindowBounds.UNBOUNDED_FOLLOWING,
+                false,
+                true,
+                false,
+                false,
+                false);
+    }
+
+    /** The same call, with a function applied to each operand. */
+    public static RexNode withOperands(RexCall call, UnaryOperator<RexNode> function) {
+        List<RexNode> operands = call.getOperands().stream().map(function).toList();
+        return call instanceof RexOver
+                ? over((Aggregator) call.getOperator(), type(call), operands)
+                : call.clone(call.getType(), operands);
     }
 
     public static RexNode predicate(SqlOperator operator, List<RexNode> operands) {

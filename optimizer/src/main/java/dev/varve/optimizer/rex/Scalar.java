@@ -43,7 +43,8 @@ public final class Scalar extends SqlFunction {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Scalar that && super.equals(that) && template.equals(that.template);
+        return this == other
+                || (deterministic && other instanceof Scalar that && super.equals(that) && template.equals(that.template));
     }
 
     @Override

@@ -169,20 +169,22 @@ public final class Temporals {
 
     /** NULL outside the years 0 to 9999, as the result of MySQL's date arithmetic is. */
     public static RexNode inCalendar(RexNode temporal) {
+        Value known = Rex.valueOf(temporal);
+        if (known != null) {
+            return known.isNull() ? temporal : Rex.constant(inCalendar(known), Rex.type(temporal));
+        }
         return Rex.call(
                 "IN_CALENDAR",
                 Rex.type(temporal),
                 "CASE WHEN $0 >= DATE '0000-01-01' AND $0 < DATE '10000-01-01' THEN $0 END",
                 new Formula.Partial(
-                        operands -> {
-                            int year = operands.get(0)
-                                    .asDateTime()
-                                    .toLocalDateTime()
-                                    .getYear();
-                            return Optional.of(year >= 0 && year <= LAST_YEAR ? operands.get(0) : Value.NULL);
-                        },
-                        Formula.Extremes.AT_THE_ENDS),
+                        operands -> Optional.of(inCalendar(operands.get(0))), Formula.Extremes.AT_THE_ENDS),
                 temporal);
+    }
+
+    private static Value inCalendar(Value time) {
+        int year = time.asDateTime().toLocalDateTime().getYear();
+        return year >= 0 && year <= LAST_YEAR ? time : Value.NULL;
     }
 
     /** A time in UTC, as a clock in a zone shows it. */

@@ -30,6 +30,8 @@ public final class Texts {
         Value known = Rex.valueOf(value);
         if (type.kind().isText()) {
             return value;
+        } else if (WideDecimals.isWide(value)) {
+            return WideDecimals.behind(value);
         } else if (type.flavor() instanceof Flavor.Bits) {
             return text(bytes(value));
         } else if (known != null) {

@@ -85,6 +85,8 @@ public final class Types {
             return DataType.DOUBLE;
         } else if (all(types, type -> type.kind() == TypeKind.TIME)) {
             return time(scale);
+        } else if (all(types, type -> type.kind() == TypeKind.TIMESTAMP)) {
+            return DataType.of(TypeKind.TIMESTAMP, 0, scale);
         } else if (all(types, Types::isTemporal)) {
             return types.stream()
                     .filter(DataType::hidesZeroFraction)

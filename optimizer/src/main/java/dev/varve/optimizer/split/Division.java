@@ -3,6 +3,7 @@ package dev.varve.optimizer.split;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rel.Scan;
+import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rex.Subquery;
 import java.util.ArrayList;
@@ -95,17 +96,7 @@ record Division(RelNode part, Scan scan) {
     }
 
     private static Stream<RexCall> calls(RelNode rel) {
-        List<RexNode> expressions = List.of();
-        if (rel instanceof Scan scan) {
-            expressions = List.of(scan.access().condition());
-        } else if (rel instanceof Filter filter) {
-            expressions = List.of(filter.getCondition());
-        } else if (rel instanceof Project project) {
-            expressions = project.getProjects();
-        } else if (rel instanceof Join join) {
-            expressions = List.of(join.getCondition());
-        }
-        return expressions.stream().flatMap(Division::calls);
+        return Subqueries.expressions(rel).stream().flatMap(Division::calls);
     }
 
     private static Stream<RexCall> calls(RexNode node) {

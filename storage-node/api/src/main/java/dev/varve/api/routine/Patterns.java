@@ -1,6 +1,7 @@
 package dev.varve.api.routine;
 
 import dev.varve.api.ErrorCode;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Patterns {
     private static final int MOST_STEPS = 2_000_000;
     private static final int STEPS_PER_CHARACTER = 100;
-    private static final Pattern POSIX_CLASS = Pattern.compile("\\[:([a-z]+):]");
+    /** In a replacement: a character by its code, any other escape, and a backslash that escapes nothing. */
+    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u(\\p{XDigit}{4})|U00(0\\p{XDigit}{5}|10\\p{XDigit}{4})|(.)|\\z)");
 
     private Patterns() {}
 
@@ -24,7 +26,8 @@ final class Patterns {
 
     /** Also takes 1 for the position after the match, or 0. */
     static int position(Operands in) {
-        Matcher match = matcher(in);
+        // Unlike the others, this function sees nothing before its start.
+        Matcher match = matcher(in).useAnchoringBounds(true).useTransparentBounds(false);
         return !advance(match, in.text(0), in.integer(3))
                 ? 0
                 : 1 + in.text(0).codePointCount(0, in.integer(4) == 0 ? match.start() : match.end());
@@ -35,11 +38,12 @@ final class Patterns {
         Matcher match = matcher(in);
         StringBuilder result = new StringBuilder();
         long occurrence = in.integer(3);
+        String replacement = inJava(in.text(4));
         for (boolean found = !in.text(0).isEmpty() && advance(match, in.text(0), occurrence);
                 found;
                 found = occurrence == 0 && advance(match, in.text(0), 1)) {
             try {
-                match.appendReplacement(result, in.text(4));
+                match.appendReplacement(result, replacement);
             } catch (IllegalArgumentException | IndexOutOfBoundsException noSuchGroup) {
                 throw ErrorCode.REGEXP_INDEX.error(
                         "A replacement refers to a group that the regular expression lacks", noSuchGroup);
@@ -47,6 +51,16 @@ final class Patterns {
             Routine.checkLength(result.length());
         }
         return match.appendTail(result).toString();
+    }
+
+    private static String inJava(String replacement) {
+        return ESCAPE.matcher(replacement).replaceAll(escape -> {
+            String code = escape.group(1) != null ? escape.group(1) : escape.group(2);
+            String meant = code != null
+                    ? Character.toString(Integer.parseInt(code, 16))
+                    : Objects.requireNonNullElse(escape.group(3), "");
+            return Matcher.quoteReplacement(Matcher.quoteReplacement(meant));
+        });
     }
 
     static Predicate<String> like(String pattern, String escape) {
@@ -74,15 +88,14 @@ final class Patterns {
         if (start < 0 || (start > text.codePointCount(0, text.length()) && !text.isEmpty())) {
             throw ErrorCode.REGEXP_INDEX.error("Index out of bounds in regular expression search.");
         }
-        try {
-            return Pattern.compile(
-                            POSIX_CLASS.matcher(in.text(1)).replaceAll("\\\\p{Is$1}"), Pattern.UNICODE_CHARACTER_CLASS)
-                    .matcher(new Metered(text))
-                    .region(text.isEmpty() ? 0 : text.offsetByCodePoints(0, (int) start), text.length());
-        } catch (PatternSyntaxException malformed) {
-            throw ErrorCode.REGEXP_SYNTAX.error(
-                    "Syntax error in regular expression: " + malformed.getDescription(), malformed);
+        if (in.text(1).isEmpty()) {
+            throw ErrorCode.REGEXP_ARGUMENT.error("Illegal argument to a regular expression.");
         }
+        return IcuPattern.compile(in.text(1))
+                .matcher(new Metered(text))
+                .region(text.isEmpty() ? 0 : text.offsetByCodePoints(0, (int) start), text.length())
+                .useAnchoringBounds(false)
+                .useTransparentBounds(true);
     }
 
     private static boolean advance(Matcher match, String text, long occurrences) {

@@ -68,11 +68,15 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         };
     }
 
-    /** Converts a value that a query computed: its type decides how it reads as text. */
+    /** Converts a value that a query computed: its type decides how it reads as text. A TIMESTAMP comes in UTC. */
     public Value convert(Value value, DataType source, long row) {
         boolean toString = type.kind().isText() || type.kind().isBinary();
         if (value.isNull() || (source.kind().isNumeric() && type.flavor() instanceof Flavor.Enumerated)) {
             return convert(value, row);
+        } else if (source.kind() == TypeKind.TIMESTAMP) {
+            return type.kind() == TypeKind.TIMESTAMP
+                    ? ofMoments().convert(value, row)
+                    : convert(Value.of(shown(value)), DataType.datetime(source.scale()), row);
         } else if (source.flavor() instanceof Flavor.Enumerated choice
                 && type.kind().isNumeric()) {
             return convert(Value.of(choice.members().indexOf(ValueText.of(value)) + 1L), row);
@@ -84,17 +88,23 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     }
 
     /**
-     * As {@link #convert(Value, DataType, long)}, in the place of a stored value. A TIMESTAMP that shows as the new value stays
+     * As {@link #convert(Value, DataType, long)}, in the place of a stored value. A TIMESTAMP that shows as a new local time stays
      * as it is: when clocks go back, two moments look alike.
      */
     public Value convertOver(Value stored, Value value, DataType source, long row) {
         Value next = convert(value, source, row);
         return type.kind() == TypeKind.TIMESTAMP
-                        && !stored.isNull()
+                        && source.kind() != TypeKind.TIMESTAMP
+ && !stored.isNull()
                         && !next.isNull()
                         && shown(stored).equals(shown(next))
                 ? stored
                 : next;
+    }
+
+    /** The same for values that are in UTC already. */
+    public Assignment ofMoments() {
+        return new Assignment(column, type, nullable, ZoneOffset.UTC);
     }
 
     private LocalDateTime shown(Value utc) {

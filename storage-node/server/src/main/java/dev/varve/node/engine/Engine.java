@@ -22,6 +22,13 @@ public final class Engine implements AutoCloseable {
     /** An idle instance is replaced once this part of its memory holds the footers of deleted files. */
     private static final int WASTED_PART = 32;
 
+    /**
+     * Rules that change answers in DuckDB 1.5. The deliminator misses matches of an EXISTS that is correlated by inequalities.
+     * Common subplans mix up the columns of similar joins. A window that becomes a self-join reads a random input twice. Join
+     * elimination takes rows to be distinct after they were unnested. cases/reported/engine.test holds a query for each.
+     */
+    private static final String UNSOUND_RULES = "deliminator,common_subplan,window_self_join,join_elimination";
+
     private final Footers footers = new Footers();
     private final Interrupts interrupts = new Interrupts();
     private final LentRows lentRows = new LentRows();
@@ -131,6 +138,7 @@ public final class Engine implements AutoCloseable {
             // It would keep pieces of deleted files, and the system caches the others.
             statement.execute("SET GLOBAL enable_external_file_cache = false");
             statement.execute("SET GLOBAL TimeZone = 'UTC'");
+            statement.execute("SET GLOBAL disabled_optimizers = " + Sql.string(UNSOUND_RULES));
             statement.execute(
                     "SET allowed_directories = [" + Sql.string(store.toString()) + ", " + Sql.pattern(store) + "]");
             statement.execute("SET enable_external_access = false");

@@ -35,11 +35,11 @@ final class Unchanged {
                         && numbers(assignment, vector, rows);
             case DECIMAL -> sameLayout && !target.unsigned();
             case FLOAT, DOUBLE -> sameLayout && reals(target, vector, rows);
-            case DATE, DATETIME -> sameLayout && numbers(assignment, vector, rows);
-            case TIMESTAMP ->
+            case DATE, DATETIME, TIMESTAMP ->
                 sameLayout
-                        && assignment.zone().normalized().equals(ZoneOffset.UTC)
-                        && numbers(assignment, vector, rows);
+                        && ((source.kind() == TypeKind.TIMESTAMP) == (target.kind() == TypeKind.TIMESTAMP)
+                                || assignment.zone().normalized().equals(ZoneOffset.UTC))
+                        && numbers(assignment.ofMoments(), vector, rows);
             case TIME -> source.kind() == TypeKind.TIME && numbers(assignment, vector, rows);
             case CHAR, VARCHAR, TEXT, VARBINARY, BLOB ->
                 sameLayout && strings(target, (BaseVariableWidthVector) vector, rows);

@@ -79,12 +79,15 @@ final class OpenStatement implements AutoCloseable {
         }
         List<Value> values = new ArrayList<>();
         for (int i = 0; i < wanted; i++) {
-            
+
             ByteArrayOutputStream data = longData.get(i);
             if (data != null) {
                 values.add(types.get(i).string(ByteString.wrap(data.toByteArray())));
             } else {
-                values.add(nulls.get(i) ? Value.NULL : types.get(i).value(types.get(i).field(in)));
+                values.add(
+                        nulls.get(i)
+                                ? Value.NULL
+                                : types.get(i).value(types.get(i).field(in)));
             }
         }
         for (int i = wanted; i < sent; i++) {

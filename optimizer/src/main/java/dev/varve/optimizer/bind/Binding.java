@@ -7,8 +7,6 @@ import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.function.FunctionContext;
 import dev.varve.optimizer.parse.Syntax;
-import dev.varve.optimizer.rex.Moments;
-import dev.varve.optimizer.rex.WideDecimals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
@@ -31,7 +29,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 

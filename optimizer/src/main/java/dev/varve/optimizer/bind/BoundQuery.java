@@ -20,7 +20,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rex.RexInputRef;
@@ -50,7 +49,10 @@ public record BoundQuery(RelNode rel, List<ResultColumn> columns) {
 
     private BoundQuery with(List<RexNode> newFields, List<ResultColumn> newColumns) {
         return new BoundQuery(
-                newFields.equals(fields()) ? rel : project(rel, newFields, rel.getRowType().getFieldNames()), newColumns);
+                newFields.equals(fields())
+                        ? rel
+                        : project(rel, newFields, rel.getRowType().getFieldNames()),
+                newColumns);
     }
 
     /** With the labels of a column list, if there is one. */

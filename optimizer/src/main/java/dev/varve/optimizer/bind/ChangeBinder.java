@@ -8,7 +8,6 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
-import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Field;
@@ -22,7 +21,6 @@ import dev.varve.optimizer.rex.Flavors;
 import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.rex.Texts;
 import dev.varve.optimizer.rex.WideDecimals;
 import dev.varve.optimizer.snapshot.Table;
@@ -237,8 +235,10 @@ public final class ChangeBinder {
                             ? field
                             : field.with(
                                     asStored(
- Moments.shown(value, surroundings.binding().zone()),
- table.schema()
+                                            Moments.shown(
+                                                    value,
+                                                    surroundings.binding().zone()),
+                                            table.schema()
                                                     .columns()
                                                     .get(position)
                                                     .type()),

@@ -4,7 +4,6 @@ import dev.varve.api.type.DataType;
 import dev.varve.optimizer.function.Aggregation;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Claim;
-import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;

@@ -6,7 +6,6 @@ import dev.varve.api.ErrorCode;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Fields;
-import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -66,7 +65,9 @@ final class Correlation {
     }
 
     private RexNode carry(RexNode value, Correlation home) {
-        return operands.equals(home.operands) ? value : pass(requireNonNull(parent).carry(value, home));
+        return operands.equals(home.operands)
+                ? value
+                : pass(requireNonNull(parent).carry(value, home));
     }
 
     /** Whether both are of one subquery, or both of none. */

@@ -6,7 +6,6 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.TypeKind;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Dependency;
@@ -22,7 +21,6 @@ import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Privilege;
@@ -191,7 +189,8 @@ final class FromBinder {
     }
 
     private Relation relation(BoundQuery query, @Nullable String database, String alias) {
-        return Relation.of(surroundings.outer() == null ? query : RandomRows.fixed(query), database, alias, binding.zone());
+        return Relation.of(
+                surroundings.outer() == null ? query : RandomRows.fixed(query), database, alias, binding.zone());
     }
 
     static void checkDistinct(List<String> labels) {
@@ -250,7 +249,8 @@ final class FromBinder {
         List<Dependency> dependencies = new ArrayList<>(first.dependencies());
         dependencies.addAll(second.dependencies());
         // A group whose LATERAL tables read only each other is joined as any table is.
-        if (lateral != null && !(join.getRight() instanceof SqlJoin && lateral.values().isEmpty())) {
+        if (lateral != null
+                && !(join.getRight() instanceof SqlJoin && lateral.values().isEmpty())) {
             return new Relation(
                     new Joins(surroundings).lateral(left.rel(), right.rel(), type, condition, lateral),
                     fields,

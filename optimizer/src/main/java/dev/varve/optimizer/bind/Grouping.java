@@ -7,12 +7,10 @@ import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.function.AggregateFunctions;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Claim;
-import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Constant;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Fields;
-import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
@@ -90,7 +88,8 @@ final class Grouping {
                                 : anyValue(value),
                         Rex.type(call));
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)
-                    && !(rollup && call.getOperands().stream().map(Fields::behind).allMatch(keys::contains))) {
+                    && !(rollup
+                            && call.getOperands().stream().map(Fields::behind).allMatch(keys::contains))) {
                 throw ErrorCode.MISPLACED_AGGREGATE.error(
                         "Invalid use of group function: GROUPING takes keys of a GROUP BY with ROLLUP");
             } else if (call.getOperator().getName().equals(AggregateFunctions.GROUPING)) {

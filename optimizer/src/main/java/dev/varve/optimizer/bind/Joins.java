@@ -28,7 +28,12 @@ record Joins(Surroundings surroundings) {
             throw VarveException.notSupported(
                     "a subquery in the ON of a FULL JOIN, or of an outer join inside a subquery");
         } else if (type == JoinRelType.LEFT) {
-            return lateral(left, right, type, condition, new Correlation(new Scope(surroundings, "", Scope.Names.NONE, null, null)));
+            return lateral(
+                    left,
+                    right,
+                    type,
+                    condition,
+                    new Correlation(new Scope(surroundings, "", Scope.Names.NONE, null, null)));
         }
         int leftWidth = left.getRowType().getFieldCount();
         int rightWidth = right.getRowType().getFieldCount();

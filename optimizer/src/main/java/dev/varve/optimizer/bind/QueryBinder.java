@@ -20,7 +20,6 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -75,7 +74,11 @@ public final class QueryBinder {
         return new BoundQuery(
                 BoundQuery.project(
                         nothing.rel(),
-                        values.stream().map(value -> binding.isStored() ? Fields.holding(value, binding.zone()) : WideDecimals.behind(value)).toList(),
+                        values.stream()
+                                .map(value -> binding.isStored()
+                                        ? Fields.holding(value, binding.zone())
+                                        : WideDecimals.behind(value))
+                                .toList(),
                         null),
                 values.stream()
                         .map(value -> ResultColumn.of("value", Rex.type(value)))
@@ -130,15 +133,21 @@ public final class QueryBinder {
     private BoundQuery combine(SqlSetOperator operator, List<BoundQuery> parts) {
         int width = parts.get(0).columns().size();
         parts.forEach(part -> checkWidth(part, width));
-        List<List<RexNode>> fields = parts.stream().map(part -> part.values(surroundings.binding().zone())).toList();
+        List<List<RexNode>> fields = parts.stream()
+                .map(part -> part.values(surroundings.binding().zone()))
+                .toList();
         List<DataType> types = IntStream.range(0, width)
                 .mapToObj(
                         i -> Types.united(fields.stream().map(row -> row.get(i)).toList()))
                 .toList();
         BitSet wide = new BitSet();
-        fields.forEach(row -> IntStream.range(0, width).filter(i -> WideDecimals.isWide(row.get(i))).forEach(wide::set));
-        List<BoundQuery> converted =
-                parts.stream().map(part -> part.convertedTo(types, wide::get, surroundings.binding().zone())).toList();
+        fields.forEach(row -> IntStream.range(0, width)
+                .filter(i -> WideDecimals.isWide(row.get(i)))
+                .forEach(wide::set));
+        List<BoundQuery> converted = parts.stream()
+                .map(part -> part.convertedTo(
+                        types, wide::get, surroundings.binding().zone()))
+                .toList();
         List<RelNode> inputs = converted.stream().map(BoundQuery::rel).toList();
         boolean collated = comparesByIdentity(operator, types);
 
@@ -156,8 +165,6 @@ public final class QueryBinder {
         return !(operator.getKind() == SqlKind.UNION && operator.isAll())
                 && types.stream().anyMatch(type -> !type.collation().isBytes() || type.kind() == TypeKind.JSON);
     }
-
-    
 
     private static void checkWidth(BoundQuery part, int width) {
         if (part.columns().size() != width) {
@@ -202,7 +209,9 @@ public final class QueryBinder {
         for (SqlNode operand : operands(union)) {
             List<WorkTable> uses = new ArrayList<>();
             BoundQuery part = new QueryBinder(surroundings.with(item.name.getSimple(), use -> {
-                        if (seeds.isEmpty() || !uses.isEmpty() || !Correlation.areSame(use.outer(), surroundings.outer())) {
+                        if (seeds.isEmpty()
+                                || !uses.isEmpty()
+                                || !Correlation.areSame(use.outer(), surroundings.outer())) {
                             throw VarveException.notSupported(
                                     "recursion that has no first rows, or reads itself twice or in a subquery");
                         }
@@ -220,7 +229,8 @@ public final class QueryBinder {
                 checkWidth(part, seeds.get(0).columns().size());
                 ZoneId zone = surroundings.binding().zone();
                 List<RexNode> model = seed.get().values(zone);
-                steps.add(part.convertedTo(model.stream().map(Rex::type).toList(), i -> WideDecimals.isWide(model.get(i)), zone)
+                steps.add(part.convertedTo(
+                                model.stream().map(Rex::type).toList(), i -> WideDecimals.isWide(model.get(i)), zone)
                         .rel());
             }
         }

@@ -7,7 +7,6 @@ import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Fields;
-import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -145,7 +144,8 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         RelNode projected = BoundQuery.project(
                 rel,
                 places.stream()
-                        .map(at -> at < 0 ? Rex.NULL : Fields.behind(fields.get(at).value()))
+                        .map(at ->
+                                at < 0 ? Rex.NULL : Fields.behind(fields.get(at).value()))
                         .toList(),
                 null);
         List<Field> kept = new ArrayList<>();

@@ -17,11 +17,9 @@ import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Fields;
-import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -68,7 +66,10 @@ final class SelectBinder {
 
     /** Sorts and limits rows that have only their labels to be named by, as those of a UNION do. */
     static BoundQuery sorted(Surroundings surroundings, BoundQuery rows, Ordering ordering) {
-        SelectBinder binder = new SelectBinder(surroundings, null, Relation.of(rows, null, "", surroundings.binding().zone()));
+        SelectBinder binder = new SelectBinder(
+                surroundings,
+                null,
+                Relation.of(rows, null, "", surroundings.binding().zone()));
         binder.add(new Syntax.Star(List.of()));
         Scope scope = new Scope(surroundings, "order clause", binder.aliases("order clause"), null, null);
         return binder.output(rows.rel(), binder.values(), binder.sortKeys(ordering, scope), ordering);
@@ -134,7 +135,7 @@ final class SelectBinder {
             items.replaceAll(item -> new Item(
                     item.value(),
                     ResultColumn.of(item.column().label(), item.column().type()),
- item.written()));
+                    item.written()));
         }
         return output(BoundQuery.filter(grouping.build(), groupedHaving), groupedValues, groupedKeys, ordering);
     }
@@ -167,7 +168,7 @@ final class SelectBinder {
             items.add(new Item(
                     value,
                     field.map(found -> relabel(found, item)).orElse(ResultColumn.of(item.label(), Rex.type(value))),
- item.expression()));
+                    item.expression()));
         }
         if (items.size() > MAX_COLUMNS) {
             throw ErrorCode.TOO_MANY_COLUMNS.error("Too many columns: the limit is " + MAX_COLUMNS);
@@ -179,7 +180,6 @@ final class SelectBinder {
         return aliases("field list")
                 .find(name)
                 .filter(value -> !RexOver.containsOver(value) && !Rex.contains(value, Rex::isAggregate));
-        
     }
 
     /** A column of information_schema keeps its own spelling, however the query spells it. */
@@ -224,7 +224,8 @@ final class SelectBinder {
     /** A random key that is written as an item is that item, and no second draw. */
     private Optional<RexNode> sameDraw(Syntax key) {
         return items.stream()
-                .filter(item -> !RexUtil.isDeterministic(item.value()) && item.written().equals(key))
+                .filter(item ->
+                        !RexUtil.isDeterministic(item.value()) && item.written().equals(key))
                 .map(Item::value)
                 .findFirst();
     }
@@ -234,10 +235,9 @@ final class SelectBinder {
         String clause = "group statement";
         Names names =
                 selectedColumns(values(), clause).orElse(Names.of(from, clause)).orElse(aliases(clause));
-        RexNode key = byPosition(written, clause)
- .or(() -> sameDraw(written))
-                .orElseGet(
-                        () -> new ExpressionBinder(new Scope(surroundings, clause, names, names, null)).value(written));
+        RexNode key = byPosition(written, clause).or(() -> sameDraw(written)).orElseGet(() -> new ExpressionBinder(
+                        new Scope(surroundings, clause, names, names, null))
+                .value(written));
         if (Rex.contains(key, part -> Rex.operator(part) instanceof Aggregator)) {
             int item = values().indexOf(key);
             throw ErrorCode.CANNOT_GROUP_ON.error("Can't group on '"
@@ -270,7 +270,7 @@ final class SelectBinder {
         return ordering.keys().stream()
                 .map(Ordering.Key::expression)
                 .map(key -> byPosition(key, scope.clause())
- .or(() -> sameDraw(key))
+                        .or(() -> sameDraw(key))
                         .or(() -> key instanceof Syntax.Name name
                                 ? aliases(scope.clause()).find(name)
                                 : Optional.empty())

@@ -2,7 +2,6 @@ package dev.varve.optimizer.bind;
 
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Fields;
-import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Subquery;
@@ -74,8 +73,8 @@ final class SubqueryBinder {
                 Comparisons.compare("=", row.stream().map(correlation::pass).toList(), query.values(zone));
         RelNode rows = RandomRows.fixed(query).rel();
         RexNode maybe = exists(BoundQuery.filter(rows, Rex.isNull(equal)));
-        return Rex.or(List.of(
-                exists(BoundQuery.filter(rows, equal)), Rex.and(List.of(maybe, Numbers.condition(Rex.NULL)))));
+        return Rex.or(
+                List.of(exists(BoundQuery.filter(rows, equal)), Rex.and(List.of(maybe, Numbers.condition(Rex.NULL)))));
     }
 
     private RexNode exists(RelNode rows) {

@@ -4,7 +4,6 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.type.DataType;
-import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
@@ -16,7 +15,6 @@ import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rex.Fields;
 import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Temporals;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Privilege;
@@ -122,7 +120,8 @@ public final class UpdateBinder {
                 })
                 .or(() -> borrow(name)
                         .map(place -> place < borrowedTypes.size()
-                                ? Moments.shown(RexInputRef.of(2 * columns.size() + place, input.getRowType()), binding.zone())
+                                ? Moments.shown(
+                                        RexInputRef.of(2 * columns.size() + place, input.getRowType()), binding.zone())
                                 : Rex.NULL));
         Syntax written = update.assignments().get(step).value();
         RexNode value = written == null
@@ -133,7 +132,12 @@ public final class UpdateBinder {
                                         ? ((Syntax.Call) written).arguments().get(0)
                                         : written);
         return new BoundQuery(
-                BoundQuery.project(input, List.of(RexInputRef.of(types.size() - 1, input.getRowType()), Fields.holding(value, binding.zone())), null),
+                BoundQuery.project(
+                        input,
+                        List.of(
+                                RexInputRef.of(types.size() - 1, input.getRowType()),
+                                Fields.holding(value, binding.zone())),
+                        null),
                 List.of(ResultColumn.of("place", DataType.BIGINT), ResultColumn.of("value", Rex.type(value))));
     }
 
@@ -167,8 +171,6 @@ public final class UpdateBinder {
         }
         return fields;
     }
-
-    
 
     private Optional<Integer> borrow(Syntax.Name name) {
         if (source == null || name.parts().get(0).equals(ParsedUpdate.INSERTED)) {

@@ -11,7 +11,6 @@ import dev.varve.optimizer.function.Definition;
 import dev.varve.optimizer.function.Intervals;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
-import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Rex;
 import java.util.ArrayList;

@@ -103,12 +103,15 @@ public final class AggregateFunctions {
 
     /** The window functions that give the value of one row. With {@link #IGNORE_NULLS} they count only rows that have one. */
     private static void pickers(Functions all, String nulls) {
-        all.window("FIRST_VALUE" + nulls + ", LAST_VALUE" + nulls, nulls.isEmpty() ? "value, [ignore nulls]" : "value", (call, rows) -> pick(
-                call.constantInteger(1, 0) == 0
-                        ? call
-                        : new Arguments(call.name() + IGNORE_NULLS, call.values(), call.context()),
-                rows,
-                call.get(0)));
+        all.window(
+                "FIRST_VALUE" + nulls + ", LAST_VALUE" + nulls,
+                nulls.isEmpty() ? "value, [ignore nulls]" : "value",
+                (call, rows) -> pick(
+                        call.constantInteger(1, 0) == 0
+                                ? call
+                                : new Arguments(call.name() + IGNORE_NULLS, call.values(), call.context()),
+                        rows,
+                        call.get(0)));
         all.window(
                 "NTH_VALUE" + nulls,
                 "value, position",
@@ -218,8 +221,7 @@ public final class AggregateFunctions {
         if (!Types.isExact(Rex.type(number))) {
             return rows.call("AVG", DataType.DOUBLE, "avg", number);
         }
-        RexNode count = rows.call(
-                "COUNT", DataType.BIGINT, "count", WideDecimals.behind(number));
+        RexNode count = rows.call("COUNT", DataType.BIGINT, "count", WideDecimals.behind(number));
         return rows.over() == null
                 ? Arithmetic.mean(sum(number, rows), count, Types.wholeDigits(number))
                 : Arithmetic.quotient(sum(number, rows), count, Types.wholeDigits(number));

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.function;
 
-import com.google.common.collect.ImmutableList;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Rex;
@@ -8,7 +7,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexWindowBounds;
 import org.jspecify.annotations.Nullable;
 
 /** How a call gathers its rows: over a group, or over a window when {@code over} is not null. */

@@ -93,7 +93,8 @@ final class Arithmetic {
         if (WideDecimals.isWide(number)) {
             return negates
                     ? WideDecimals.apply("-", Rex.of(0), number, type.scale())
-                    : WideDecimals.of(call.sql(DataType.TEXT, "ltrim($0, '-')", WideDecimals.digits(number)), type.scale());
+                    : WideDecimals.of(
+                            call.sql(DataType.TEXT, "ltrim($0, '-')", WideDecimals.digits(number)), type.scale());
         } else if (negates && Rex.valueOf(number) instanceof Value.Int known && known.value() != Long.MIN_VALUE) {
             return Rex.of(-known.value());
         } else if (type.equals(Types.UNSIGNED) && !negates) {
@@ -153,8 +154,7 @@ final class Arithmetic {
         if (anyWide(left, right)) {
             return WideDecimals.apply(operator, left, right, scale);
         }
-        DataType sum = Types.decimal(
-                Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1, scale);
+        DataType sum = Types.decimal(Math.max(Types.wholeDigits(left), Types.wholeDigits(right)) + 1, scale);
         return Rex.call(
                 operator,
                 sum,
@@ -213,14 +213,17 @@ final class Arithmetic {
         int places = fillsWords ? scale : scale + 1;
         return anyWide(left, right) || WideDecimals.isCramped(wholeDigits, scale)
                 ? WideDecimals.divide(left, right, places, scale)
-                : cutQuotient(Numbers.unrounded(left), Numbers.unrounded(right), places, Types.decimal(wholeDigits, scale));
+                : cutQuotient(
+                        Numbers.unrounded(left), Numbers.unrounded(right), places, Types.decimal(wholeDigits, scale));
     }
 
     /** A quotient that shows four more digits than the sum has, and hides a few more. */
     static RexNode mean(RexNode sum, RexNode count, int wholeDigits) {
         int scale = Rex.type(sum).scale() + DIVISION_DIGITS;
         int hidden = (scale + WORD_DIGITS - 1) / WORD_DIGITS * WORD_DIGITS;
-        return hidden > MOST_HIDDEN_SCALE || WideDecimals.isWide(sum) || (wholeDigits + hidden > DataType.MAX_PRECISION && hidden > WORD_DIGITS)
+        return hidden > MOST_HIDDEN_SCALE
+                        || WideDecimals.isWide(sum)
+                        || (wholeDigits + hidden > DataType.MAX_PRECISION && hidden > WORD_DIGITS)
                 ? quotient(sum, count, wholeDigits)
                 : Numbers.rounded(
                         cutQuotient(sum, count, hidden, Types.decimal(wholeDigits, hidden)),
@@ -233,7 +236,8 @@ final class Arithmetic {
         if (!WideDecimals.outgrows(left, scale + shift) && !WideDecimals.outgrows(right, shift)) {
             return byWholeNumbers(left, right, scale, shift, type);
         }
-        RexNode slow = Rex.call("CAST", type, "$0", WideDecimals.digits(WideDecimals.divide(left, right, scale, type.scale())));
+        RexNode slow = Rex.call(
+                "CAST", type, "$0", WideDecimals.digits(WideDecimals.divide(left, right, scale, type.scale())));
         int room = DataType.MAX_PRECISION - scale - shift;
         return room < 1
                 ? slow
@@ -261,7 +265,7 @@ final class Arithmetic {
     /** An exact number times a power of ten that makes it whole, as a LARGEINT. */
     private static RexNode shifted(RexNode number, int digits) {
         int scale = Rex.type(number).scale();
-        
+
         String unscaled = scale == 0 ? "$0" : "replace(CAST($0 AS VARCHAR), '.', '')";
         return Rex.call(
                 "SHIFT",

@@ -84,7 +84,11 @@ public final class ControlFunctions {
     public static RexNode coalesce(List<RexNode> values) {
         DataType type = Types.common(values);
         if (WideDecimals.areChosenAsDigits(values, type)) {
-            return WideDecimals.of(coalesce(values.stream().map(value -> WideDecimals.arm(value, type.scale())).toList()), type.scale());
+            return WideDecimals.of(
+                    coalesce(values.stream()
+                            .map(value -> WideDecimals.arm(value, type.scale()))
+                            .toList()),
+                    type.scale());
         }
         List<RexNode> unified = Conversions.unify(values);
         return Rex.call(
@@ -114,8 +118,10 @@ public final class ControlFunctions {
     private static RexNode choose(List<RexNode> arms, UnaryOperator<RexNode> test) {
         int last = arms.size() - 1;
         IntPredicate isResult = i -> i % 2 == 1 || i == last;
-        List<RexNode> results =
-                IntStream.rangeClosed(0, last).filter(isResult).mapToObj(arms::get).toList();
+        List<RexNode> results = IntStream.rangeClosed(0, last)
+                .filter(isResult)
+                .mapToObj(arms::get)
+                .toList();
         DataType type = Types.common(results);
         if (WideDecimals.areChosenAsDigits(results, type)) {
             List<RexNode> digits = IntStream.rangeClosed(0, last)

@@ -157,7 +157,7 @@ final class MathFunctions {
                 DataType.TEXT,
                 Types.isExact(Rex.type(number))
                         ? WideDecimals.digits(number)
- : round(new Arguments("ROUND", List.of(number, capped), call.context()), RoundingMode.HALF_UP),
+                        : round(new Arguments("ROUND", List.of(number, capped), call.context()), RoundingMode.HALF_UP),
                 places);
     }
 

@@ -51,10 +51,7 @@ final class PatternFunctions {
         all.scalar("REGEXP_EXTRACT", "text, pattern, group", PatternFunctions::extract)
                 .fromDoris(
                         "a group of the first match, or `''`. The pattern, and the group from 0 to 9, are constants.");
-        all.scalar(
-                "REGEXP_LIKE",
-                "text, pattern, [flags]",
-                PatternFunctions::matches);
+        all.scalar("REGEXP_LIKE", "text, pattern, [flags]", PatternFunctions::matches);
         all.scalar("REGEXP_SUBSTR", "text, pattern, [start], [occurrence], [flags]", PatternFunctions::substring);
         all.scalar(
                 "REGEXP_INSTR",
@@ -77,8 +74,8 @@ final class PatternFunctions {
     private static RexNode matches(Arguments call) {
         RexNode text = Texts.text(call.get(0));
         RexNode pattern = pattern(call, 2);
-        RexNode inJava = Numbers.condition(
-                Routines.call(Routine.REGEXP_INSTR, DataType.BIGINT, text, pattern, ONE, ONE, ONE));
+        RexNode inJava =
+                Numbers.condition(Routines.call(Routine.REGEXP_INSTR, DataType.BIGINT, text, pattern, ONE, ONE, ONE));
         return isPortable(pattern)
                 ? either(
                         text,
@@ -99,7 +96,11 @@ final class PatternFunctions {
                 call.optional(2, Parameter.INTEGER, ONE),
                 call.optional(3, Parameter.INTEGER, ONE));
         return call.size() == 2 && isPortable(pattern)
-                ? either(text, pattern, call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", text, inEngine(pattern)), inJava)
+                ? either(
+                        text,
+                        pattern,
+                        call.sql(DataType.TEXT, "regexp_extract_all($0, $1)[1]", text, inEngine(pattern)),
+                        inJava)
                 : inJava;
     }
 
@@ -109,7 +110,11 @@ final class PatternFunctions {
      */
     private static RexNode either(RexNode text, RexNode pattern, RexNode inEngine, RexNode inJava) {
         String written = ValueText.of(requireNonNull(Rex.valueOf(pattern)));
-        String unsafe = (SEES_LINES.matcher(SET_OR_ESCAPE.matcher(written).replaceAll("")).find() ? IcuPattern.LINE_ENDS : "")
+        String unsafe = (SEES_LINES
+                                .matcher(SET_OR_ESCAPE.matcher(written).replaceAll(""))
+                                .find()
+                        ? IcuPattern.LINE_ENDS
+                        : "")
                 + (FOLDS_SHARP_S.matcher(written).find() ? "ßẞ" : "");
         if (unsafe.isEmpty()) {
             return inEngine;
@@ -193,21 +198,21 @@ final class PatternFunctions {
         return Rex.valueOf(pattern) instanceof Value.Text text
                 && !text.value().isEmpty()
                 && PORTABLE.matcher(text.value()).matches()
- && !ONLY_IN_JAVA.matcher(text.value()).find();
+                && !ONLY_IN_JAVA.matcher(text.value()).find();
     }
 
     /** A portable pattern, with its classes and dots spelled out. */
     private static RexNode inEngine(RexNode pattern) {
         String written = ValueText.of(requireNonNull(Rex.valueOf(pattern)));
         return Rex.of(SPELLED_OUT.matcher(written).replaceAll(part -> {
-                    if (part.group().equals(".")) {
-                        return Matcher.quoteReplacement(written.contains("(?s)") ? "." : "[^" + IcuPattern.LINE_ENDS + "]");
-                    }
-                    String spelled = ESCAPE.matcher(part.group())
-                            .replaceAll(escape ->
-                                    Matcher.quoteReplacement(CLASSES.getOrDefault(escape.group(), escape.group())));
-                    return Matcher.quoteReplacement(CLASSES.containsKey(part.group()) ? "[" + spelled + "]" : spelled);
-                }));
+            if (part.group().equals(".")) {
+                return Matcher.quoteReplacement(written.contains("(?s)") ? "." : "[^" + IcuPattern.LINE_ENDS + "]");
+            }
+            String spelled = ESCAPE.matcher(part.group())
+                    .replaceAll(
+                            escape -> Matcher.quoteReplacement(CLASSES.getOrDefault(escape.group(), escape.group())));
+            return Matcher.quoteReplacement(CLASSES.containsKey(part.group()) ? "[" + spelled + "]" : spelled);
+        }));
     }
 
     /** The engine replaces every match by a plain text, unless a match may be empty. */
@@ -216,20 +221,25 @@ final class PatternFunctions {
         RexNode replacement = call.get(2, TEXT);
         boolean plain = call.size() == 3
                 && isPortable(pattern)
-                && Rex.valueOf(replacement) instanceof Value.Text known && known.value().matches("[^$\\\\]*")
+                && Rex.valueOf(replacement) instanceof Value.Text known
+                && known.value().matches("[^$\\\\]*")
                 && Value.NULL.equals(Rex.valueOf(
                         Routines.call(Routine.REGEXP_SUBSTR, DataType.TEXT, Rex.of(""), pattern, ONE, ONE)));
         RexNode text = call.get(0, TEXT);
         RexNode inJava = Routines.call(
-                        Routine.REGEXP_REPLACE, DataType.TEXT, text,
-                        pattern,
-                        call.optional(3, Parameter.INTEGER, ONE),
-                        call.optional(4, Parameter.INTEGER, Rex.of(0)), replacement);
+                Routine.REGEXP_REPLACE,
+                DataType.TEXT,
+                text,
+                pattern,
+                call.optional(3, Parameter.INTEGER, ONE),
+                call.optional(4, Parameter.INTEGER, Rex.of(0)),
+                replacement);
         return plain
                 ? either(
                         text,
                         pattern,
-                        call.sql(DataType.TEXT, "regexp_replace($0, $1, $2, 'g')", text, inEngine(pattern), replacement),
+                        call.sql(
+                                DataType.TEXT, "regexp_replace($0, $1, $2, 'g')", text, inEngine(pattern), replacement),
                         inJava)
                 : inJava;
     }

@@ -86,7 +86,11 @@ final class CallParser {
                 throw VarveException.notSupported(in.textFrom(token));
             }
             return new Call(
-                    function, plain.arguments(), plain.distinct(), plain.orderBy(), in.accept("OVER") ? window() : null);
+                    function,
+                    plain.arguments(),
+                    plain.distinct(),
+                    plain.orderBy(),
+                    in.accept("OVER") ? window() : null);
         }
         return call;
     }

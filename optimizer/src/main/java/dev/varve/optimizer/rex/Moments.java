@@ -5,7 +5,6 @@ import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import java.time.ZoneId;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 

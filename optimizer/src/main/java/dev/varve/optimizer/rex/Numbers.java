@@ -188,7 +188,8 @@ public final class Numbers {
 
     /** A DECIMAL, rounded; what does not fit becomes the nearest value that does. */
     public static RexNode decimal(RexNode value, DataType target) {
-        RexNode number = WideDecimals.rounded(unrounded(number(Flavors.place(value))), RoundingMode.HALF_UP, target.scale());
+        RexNode number =
+                WideDecimals.rounded(unrounded(number(Flavors.place(value))), RoundingMode.HALF_UP, target.scale());
         if (Types.isExact(Rex.type(number))
                 && !WideDecimals.isWide(number)
                 && Types.wholeDigits(number) + (Rex.type(number).scale() > target.scale() ? 1 : 0)
@@ -210,8 +211,9 @@ public final class Numbers {
                 target,
                 template,
                 List.of(
- text ? numberText(value) : WideDecimals.digits(number),
- WideDecimals.isWide(number) ? real(number) : number, Rex.constant(new Value.Decimal(greatest), target)));
+                        text ? numberText(value) : WideDecimals.digits(number),
+                        WideDecimals.isWide(number) ? real(number) : number,
+                        Rex.constant(new Value.Decimal(greatest), target)));
     }
 
     /** An exact number in another exact type that is taken to hold it. */

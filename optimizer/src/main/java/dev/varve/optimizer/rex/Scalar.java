@@ -44,7 +44,10 @@ public final class Scalar extends SqlFunction {
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other
-                || (deterministic && other instanceof Scalar that && super.equals(that) && template.equals(that.template));
+                || (deterministic
+                        && other instanceof Scalar that
+                        && super.equals(that)
+                        && template.equals(that.template));
     }
 
     @Override

@@ -177,8 +177,7 @@ public final class Temporals {
                 "IN_CALENDAR",
                 Rex.type(temporal),
                 "CASE WHEN $0 >= DATE '0000-01-01' AND $0 < DATE '10000-01-01' THEN $0 END",
-                new Formula.Partial(
-                        operands -> Optional.of(inCalendar(operands.get(0))), Formula.Extremes.AT_THE_ENDS),
+                new Formula.Partial(operands -> Optional.of(inCalendar(operands.get(0))), Formula.Extremes.AT_THE_ENDS),
                 temporal);
     }
 

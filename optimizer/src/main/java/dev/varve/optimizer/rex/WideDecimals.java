@@ -35,7 +35,8 @@ public final class WideDecimals {
 
     /** Whether a number is at real risk of not fitting, once it has so many digits after the point. A computed type is mostly far wider than its values. */
     public static boolean outgrows(RexNode number, int scale) {
-        boolean declared = !(number instanceof RexCall call) || call.getOperands().isEmpty();
+        boolean declared =
+                !(number instanceof RexCall call) || call.getOperands().isEmpty();
         return isWide(number)
                 || (Types.wholeDigits(number) + scale > DataType.MAX_PRECISION
                         && (declared || DataType.MAX_PRECISION - scale <= AMPLE_DIGITS + 2));
@@ -58,7 +59,8 @@ public final class WideDecimals {
 
     /** {@code operator} is one of {@code + - * %}. */
     public static RexNode apply(String operator, RexNode left, RexNode right, int scale) {
-        return of(call(Routine.DECIMAL_ARITHMETIC, digits(left), digits(right), Rex.of(operator), Rex.of(scale)), scale);
+        return of(
+                call(Routine.DECIMAL_ARITHMETIC, digits(left), digits(right), Rex.of(operator), Rex.of(scale)), scale);
     }
 
     /** The quotient, cut at some places and then rounded to a scale. NULL for a divisor of zero. */
@@ -86,7 +88,11 @@ public final class WideDecimals {
                         fraction + "1, " + half + ") AS HUGEINT)",
                         fraction + (half + 1) + ") AS HUGEINT)")
                 .map(part -> sum.apply(Rex.call("DIGITS_OF", Types.LARGEINT, part, digits(number))));
-        return of(call(Routine.DECIMAL_TOTAL, Stream.concat(sums, Stream.of(Rex.of(scale))).toArray(RexNode[]::new)), scale);
+        return of(
+                call(
+                        Routine.DECIMAL_TOTAL,
+                        Stream.concat(sums, Stream.of(Rex.of(scale))).toArray(RexNode[]::new)),
+                scale);
     }
 
     /** Whether a choice among these values is made among their {@link #arm}s. */
@@ -102,7 +108,10 @@ public final class WideDecimals {
 
     /** Exact numbers in forms that can be compared. The engine would give them all the greatest scale, in which one may not fit. */
     static List<RexNode> comparable(List<RexNode> numbers) {
-        int scale = numbers.stream().mapToInt(number -> Rex.type(number).scale()).max().orElse(0);
+        int scale = numbers.stream()
+                .mapToInt(number -> Rex.type(number).scale())
+                .max()
+                .orElse(0);
         return numbers.stream().anyMatch(number -> isWide(number) || (scale > 0 && outgrows(number, scale)))
                 ? numbers.stream().map(WideDecimals::key).toList()
                 : numbers;

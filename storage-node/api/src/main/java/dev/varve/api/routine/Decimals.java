@@ -20,13 +20,14 @@ public final class Decimals {
     static @Nullable String apply(Operands in) {
         BigDecimal left = in.number(0);
         BigDecimal right = in.number(1);
-        BigDecimal result = switch (in.text(2)) {
-            case "+" -> left.add(right);
-            case "-" -> left.subtract(right);
-            case "*" -> left.multiply(right);
-            case "%" -> right.signum() == 0 ? null : left.remainder(right);
-            default -> throw new IllegalArgumentException(in.text(2));
-        };
+        BigDecimal result =
+                switch (in.text(2)) {
+                    case "+" -> left.add(right);
+                    case "-" -> left.subtract(right);
+                    case "*" -> left.multiply(right);
+                    case "%" -> right.signum() == 0 ? null : left.remainder(right);
+                    default -> throw new IllegalArgumentException(in.text(2));
+                };
         return result == null ? null : text(result, in.integer(3));
     }
 
@@ -35,9 +36,7 @@ public final class Decimals {
         BigDecimal divisor = in.number(1);
         return divisor.signum() == 0
                 ? null
-                : text(in.number(0)
-                        .divide(divisor, (int) in.integer(2), RoundingMode.DOWN)
-                        , in.integer(3));
+                : text(in.number(0).divide(divisor, (int) in.integer(2), RoundingMode.DOWN), in.integer(3));
     }
 
     /** Takes a number, the places to keep, the name of a rounding mode, and the places to print. */
@@ -49,7 +48,11 @@ public final class Decimals {
 
     /** Takes the sums of some numbers' whole parts, and of each half of their fractions, then the places to print. */
     static String total(Operands in) {
-        return text(in.number(0).add(in.number(1).movePointLeft(SCALE / 2)).add(in.number(2).movePointLeft(SCALE)), in.integer(3));
+        return text(
+                in.number(0)
+                        .add(in.number(1).movePointLeft(SCALE / 2))
+                        .add(in.number(2).movePointLeft(SCALE)),
+                in.integer(3));
     }
 
     /** A text that compares as the number does. */

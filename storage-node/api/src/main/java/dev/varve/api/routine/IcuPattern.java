@@ -196,7 +196,8 @@ public final class IcuPattern {
         if (symbol == '[') {
             set();
         } else {
-            java.append(symbol == ']' || symbol == '#' || symbol == '^' ? "\\" : "").append(symbol);
+            java.append(symbol == ']' || symbol == '#' || symbol == '^' ? "\\" : "")
+                    .append(symbol);
         }
     }
 
@@ -219,7 +220,10 @@ public final class IcuPattern {
         MatchResult code = take(LONG_CODE);
         MatchResult quoted = code == null ? take(QUOTED) : null;
         if (code != null || quoted != null) {
-            java.append(code != null ? "\\x{" + code.group(1) + "}" : Objects.requireNonNull(quoted).group());
+            java.append(
+                    code != null
+                            ? "\\x{" + code.group(1) + "}"
+                            : Objects.requireNonNull(quoted).group());
             return;
         }
         MatchResult escape = take(ESCAPE);

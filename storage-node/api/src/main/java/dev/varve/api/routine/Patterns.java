@@ -5,7 +5,6 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,8 @@ final class Patterns {
     private static final int MOST_STEPS = 2_000_000;
     private static final int STEPS_PER_CHARACTER = 100;
     /** In a replacement: a character by its code, any other escape, and a backslash that escapes nothing. */
-    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u(\\p{XDigit}{4})|U00(0\\p{XDigit}{5}|10\\p{XDigit}{4})|(.)|\\z)");
+    private static final Pattern ESCAPE =
+            Pattern.compile("(?s)\\\\(?:u(\\p{XDigit}{4})|U00(0\\p{XDigit}{5}|10\\p{XDigit}{4})|(.)|\\z)");
 
     private Patterns() {}
 

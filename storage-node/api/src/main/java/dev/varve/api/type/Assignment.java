@@ -95,7 +95,7 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         Value next = convert(value, source, row);
         return type.kind() == TypeKind.TIMESTAMP
                         && source.kind() != TypeKind.TIMESTAMP
- && !stored.isNull()
+                        && !stored.isNull()
                         && !next.isNull()
                         && shown(stored).equals(shown(next))
                 ? stored

@@ -51,14 +51,14 @@ public final class Frontend implements AutoCloseable {
                 cluster,
                 settings,
                 planner,
-                new Loads(catalog, cluster, settings, clock, compactor, allocator),
+                new Loads(catalog, cluster, settings, clock, compactor, planner, allocator),
                 history,
                 new QueryQueue(settings),
                 clock,
                 allocator);
         sessions = new Sessions(services, rootPassword);
         namedLoads = new NamedLoads(services);
-        retention = new Retention(catalog, settings, planner, history, sessions::backgroundContext);
+        retention = new Retention(catalog, settings, planner, services.loads(), history, sessions::backgroundContext);
         collector = new FileCollector(catalog, cluster);
     }
 

@@ -1,5 +1,10 @@
 package dev.varve.optimizer;
 
+import dev.varve.optimizer.bind.CheckBinder;
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.Map;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
@@ -142,14 +147,18 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
-    public ChangePlan planLookup(Table table, List<List<Value>> rows, PlanContext context) {
+    public ChangePlan planLookup(Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context) {
         Pruner pruner = new Pruner(context);
-        RelNode query = new KeyLookup(binding(context, pruner, new Use.Shown()), table, rows).bind();
+        RelNode query = new KeyLookup(binding(context, pruner, new Use.Shown()), table, sought).bind();
         return ChangePlans.of(table, QueryRenderer.render(Rewriter.rewrite(query)), List.of(), context, pruner);
     }
 
     @Override
-    public UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context) {
+public void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context) {
+CheckBinder.validate(binding(context, new Pruner(context), new Use.Shown()), check, schema);
+}
+
+@Override public UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context) {
         return UpdatePlans.of(insert, table, given, context);
     }
 

@@ -10,7 +10,7 @@ import java.util.function.Function;
  * An UPDATE or DELETE, as a query for the rows that it matches.
  *
  * @param rows each has the row's {@link dev.varve.api.table.TableSchema#ADDRESS}. In an UPDATE, and wherever the table has a
- *     sequence column, its columns follow as they are stored, and then the assigned values. A join may give a row more than once
+ * sequence column or a foreign key names it, its columns follow as they are stored, and then the assigned values. A join may give a row more than once
  * @param assigned for each assigned value, the position of its column in the table; none in a DELETE
  * @param reach the ids of the rowsets that the query would read in some version of the table. It does no I/O
  */

@@ -1,5 +1,9 @@
 package dev.varve.optimizer;
 
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.Map;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
 import dev.varve.api.type.Value;
@@ -43,8 +47,11 @@ public interface Planner {
 
     ChangePlan plan(Change change, PlanContext context);
 
-    /** Reads the stored rows that share a unique key with any of some rows, as an UPDATE that assigns nothing would. It needs no privilege. */
-    ChangePlan planLookup(Table table, List<List<Value>> rows, PlanContext context);
+    /** Reads the stored rows that have any of some values of some keys, as an UPDATE that assigns nothing would. It needs no privilege. */
+ChangePlan planLookup(Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context);
+
+/** Fails unless a CHECK's condition depends on a row's columns alone. */
+void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context);
 
     /** For an INSERT with ON DUPLICATE KEY UPDATE, which has values for the {@code given} columns. */
     UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context);

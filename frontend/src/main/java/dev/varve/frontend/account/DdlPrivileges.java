@@ -1,5 +1,7 @@
 package dev.varve.frontend.account;
 
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.Objects;
 import static dev.varve.optimizer.statement.Privilege.ALTER;
 import static dev.varve.optimizer.statement.Privilege.CREATE;
 import static dev.varve.optimizer.statement.Privilege.DROP;
@@ -33,6 +35,7 @@ public record DdlPrivileges(StatementContext context) {
         } else if (ddl instanceof CreateTable statement) {
             context.require(statement.table(), CREATE);
             requireIf(statement.query() != null, statement.table(), INSERT);
+statement.constraints().forEach(constraint -> refer(statement.table(), constraint));
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
             context.require(statement.table(), CREATE);
             context.require(statement.source(), Privilege.SELECT);
@@ -64,8 +67,7 @@ public record DdlPrivileges(StatementContext context) {
             context.require(statement.table(), ALTER);
             for (Alteration alteration : statement.alterations()) {
                 if (alteration instanceof Alteration.RenameTo to) {
-                    rename(statement.table(), to.name());
-                }
+                    rename(statement.table(), to.name()); } else if (alteration instanceof Alteration.AddConstraint add) { refer(statement.table(), add.constraint()); }
             }
         } else if (ddl instanceof Ddl.RenameTables statement) {
             statement.renames().forEach(rename -> rename(rename.from(), rename.to()));
@@ -88,7 +90,12 @@ public record DdlPrivileges(StatementContext context) {
         }
     }
 
-    private void rename(TableName from, TableName to) {
+    /** A foreign key tells which keys its parent has, and holds up deletes there. */
+private void refer(TableName child, Constraint constraint) {
+if (constraint instanceof Constraint.ForeignKey key) {
+context.require(new TableName(Objects.requireNonNullElse(key.parent().database(), context.databaseOf(child)), key.parent().name()), Privilege.REFERENCES); } }
+
+private void rename(TableName from, TableName to) {
         context.require(from, ALTER, DROP);
         context.require(to, CREATE, INSERT);
     }

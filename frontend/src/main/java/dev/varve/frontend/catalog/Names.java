@@ -23,4 +23,7 @@ public final class Names {
     public static boolean isInformationSchema(String database) {
         return database.equalsIgnoreCase(INFORMATION_SCHEMA);
     }
+
+/** As SQL writes it. */
+public static String quoted(String name) { return "`" + name.replace("`", "``") + "`"; }
 }

@@ -1,5 +1,14 @@
 package dev.varve.frontend.cli;
 
+import dev.varve.frontend.constraint.Breaches;
+import dev.varve.optimizer.CalcitePlanner;
+import dev.varve.frontend.constraint.ConstraintAudit;
+import dev.varve.node.store.FolderFiles;
+import java.time.Instant;
+import dev.varve.node.LocalNode;
+import dev.varve.node.NodeLimits;
+import dev.varve.optimizer.snapshot.Table;
+import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.table.Rowset;
@@ -32,7 +41,7 @@ import picocli.CommandLine.Spec;
 /** {@code varve check}: verifies a stopped server's data, or a backup, and changes nothing. */
 @Command(
         name = "check",
-        description = "Verify the catalog, and every file against its checksum and row count.",
+        description = "Verify the catalog, every file against its checksum and row count, and every row against its constraints.",
         sortOptions = false)
 final class CheckCommand implements Callable<Integer> {
     @Option(
@@ -99,7 +108,7 @@ final class CheckCommand implements Callable<Integer> {
         return new OfflineStore(files);
     }
 
-    private static void audit(CatalogState state, OfflineStore files, PrintWriter out) throws SQLException {
+    private static void audit(CatalogState state, OfflineStore files, PrintWriter out) throws SQLException, IOException {
         List<Holding> holdings = Holding.of(state);
         long damaged = 0;
         try (RowsetAudit audit = new RowsetAudit(files)) {
@@ -122,7 +131,24 @@ final class CheckCommand implements Callable<Integer> {
         }
         long rows =
                 holdings.stream().mapToLong(held -> held.rowset().rowCount()).sum();
-        out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + ".");
-        out.flush();
-    }
+        out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + "."); out.flush();
+auditConstraints(state, files, out); }
+
+private static void auditConstraints(CatalogState state, OfflineStore files, PrintWriter out) throws IOException {
+List<Table> tables = state.snapshot().tables().filter(ConstraintAudit::appliesTo).toList();
+if (tables.isEmpty()) { return; }
+List<ConstraintAudit.Finding> findings;
+try (Scratch scratch = new Scratch(PathUtils.getTempDirectory());
+  LocalNode node = LocalNode.open(0, new FolderFiles(Files.isDirectory(files.root()) ? files.root() : scratch.resolve("empty"), unchanged -> {}), scratch.resolve("spill"),
+     id -> { throw new IllegalStateException("a check uses one node"); }, (load, values) -> { throw new IllegalStateException("a check loads nothing"); }, NodeLimits.standard())) {
+ConstraintAudit audit = new ConstraintAudit(state.snapshot(), new Breaches(new CalcitePlanner(), node, Instant.now(), ZoneId.of(state.timeZone())));
+findings = tables.stream().flatMap(table -> audit.of(table).stream()).toList(); }
+for (ConstraintAudit.Finding finding : findings) {
+out.println(Failure.printable("Table " + finding.table().database() + "." + finding.table().name() + " " + finding.problem()));
+finding.rows().forEach(row -> out.println("  " + Failure.printable(row)));
+if (finding.more()) { out.println("  and more than these " + ConstraintAudit.MOST_ROWS); } }
+if (findings.isEmpty()) { out.println("Every row meets its constraints."); }
+out.flush();
+if (!findings.isEmpty()) { throw new Failure("Found " + Progress.count(findings.size(), "constraint") + " that the stored rows do not meet"); }
+}
 }

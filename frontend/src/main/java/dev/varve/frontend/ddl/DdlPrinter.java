@@ -1,5 +1,7 @@
 package dev.varve.frontend.ddl;
 
+import dev.varve.frontend.constraint.ConstraintText;
+import dev.varve.frontend.catalog.Names;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -42,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DdlPrinter(Table table, ZoneId zone) {
     public static String name(String name) {
-        return "`" + name.replace("`", "``") + "`";
+        return Names.quoted(name);
     }
 
     public static String account(AccountName account) {
@@ -100,11 +102,11 @@ public record DdlPrinter(Table table, ZoneId zone) {
         }
         definition.constraints().stream()
                 .filter(Constraint.Unique.class::isInstance)
-                .forEach(key -> items.add(constraint(key)));
+                .forEach(key -> items.add(ConstraintText.sql(key)));
         definition.indexes().forEach(index -> items.add(index(index)));
         definition.constraints().stream()
                 .filter(rule -> !(rule instanceof Constraint.Unique))
-                .forEach(rule -> items.add(constraint(rule)));
+                .forEach(rule -> items.add(ConstraintText.sql(rule)));
 
         List<String> clauses = new ArrayList<>();
         if (definition.keyClause() && schema.keyModel() != KeyModel.CHECKED) {
@@ -205,24 +207,7 @@ public record DdlPrinter(Table table, ZoneId zone) {
                 + comment(index.comment());
     }
 
-    private static String constraint(Constraint constraint) {
-        String columns = list(constraint.columns().stream().map(DdlPrinter::name));
-        String start = "CONSTRAINT " + name(constraint.name());
-        if (constraint instanceof Constraint.Check check) {
-            return start + " CHECK " + check.condition() + (check.switchedOff() ? " NOT ENFORCED" : "");
-        } else if (constraint instanceof Constraint.ForeignKey key) {
-            String database = key.parent().database();
-            return start + " FOREIGN KEY " + columns + " REFERENCES " + (database == null ? "" : name(database) + ".")
-                    + name(key.parent().name()) + " "
-                    + list(key.parentColumns().stream().map(DdlPrinter::name)) + action("DELETE", key.onDelete())
-                    + action("UPDATE", key.onUpdate());
-        }
-        return "UNIQUE KEY " + name(constraint.name()) + " " + columns;
-    }
-
-    private static String action(String event, Constraint.Action action) {
-        return action == Constraint.Action.NO_ACTION ? "" : " ON " + event + " " + action.sql();
-    }
+    
 
     private String partitioning() {
         Partitioning partitioning = table.definition().partitioning();

@@ -1,5 +1,10 @@
 package dev.varve.frontend.ddl;
 
+import java.util.ArrayList;
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.stream.IntStream;
+import dev.varve.optimizer.snapshot.Relationship;
+import java.util.Set;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
@@ -18,12 +23,15 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Applies ALTER TABLE's actions to a definition: those that drop keys, those on columns in order, then those that add keys.
- *
- */
+/** Applies ALTER TABLE's actions to a definition: those that drop keys, those on columns in order, then those that add keys. */
 final class DefinitionEditor {
-    /** {@code rewrites} says that stored rows must be converted or checked before they fit the definition. */
-    record Altered(TableDefinition definition, boolean rewrites) {}
+    /**
+ * A definition, and what it asks of the stored rows.
+ *
+ * @param rewrites whether they must be converted, or checked against a new key, before they fit
+ * @param unproven the CHECKs and foreign keys that they are not known to meet
+ */
+record Altered(TableDefinition definition, boolean rewrites, List<Constraint> unproven) {}
 
     private final Table table;
     private final TableSchema schema;
@@ -31,7 +39,8 @@ final class DefinitionEditor {
     private final Consumer<String> warnings;
     private final Constraints constraints;
 
-    private Collation collation;
+    private final List<Constraint> declared = new ArrayList<>();
+private Collation collation;
     private boolean keyDropped;
     private boolean rewrites;
     private String comment;
@@ -42,7 +51,7 @@ final class DefinitionEditor {
         this.schema = table.schema();
         this.context = context;
         this.warnings = warnings;
-        this.constraints = new Constraints(table.name(), old.indexes(), old.constraints(), warnings);
+        this.constraints = new Constraints(table.database(), table.name(), old.indexes(), old.constraints(), context, warnings);
 
         this.collation = old.collation();
         this.comment = old.comment();
@@ -62,7 +71,8 @@ final class DefinitionEditor {
         alterations.forEach(columns::apply);
         TableSchema next = columns.result();
         rewrites = columns.rewrites();
-        constraints.follow(name -> columns.formerly(name).map(Column::name));
+        followOwnColumns(next);
+constraints.follow(name -> columns.formerly(name).map(Column::name));
         next = keyDropped ? withPrimaryKey(next, List.of()) : next;
         for (Alteration alteration : alterations) {
             if (alteration instanceof Alteration.AddPrimaryKey add) {
@@ -74,9 +84,8 @@ final class DefinitionEditor {
                     && !(add.ifNotExists() && constraints.hasKey(add.index().name()))) {
                 constraints.add(add.index(), next);
             } else if (alteration instanceof Alteration.AddConstraint add) {
-                constraints.add(add.constraint(), next);
-            }
-        }
+                declared.add(constraints.add(add.constraint(), next)); } }
+constraints.fitPrefixes(next);
         TableDefinition definition = definition(next);
         rewrites |= !comparisons(table.definition()).containsAll(comparisons(definition));
         if (!rewrites && next.withColumns(schema.version(), next.columns()).equals(schema)) {
@@ -88,8 +97,22 @@ final class DefinitionEditor {
                         Math.max(set.number(), rewrites ? 1 : definition.numberAfter(rowsets())));
             }
         }
-        return new Altered(definition, rewrites);
-    }
+        TableSchema altered = definition.schema();
+return new Altered(definition, rewrites, definition.constraints().stream().filter(rule -> isUnproven(rule, altered)).toList()); }
+
+private boolean isUnproven(Constraint rule, TableSchema altered) {
+if (rule instanceof Constraint.ForeignKey) { return context.checksForeignKeys() && declared.contains(rule); }
+return rule instanceof Constraint.Check && rule.isEnforced()
+ && (declared.contains(rule) || rule.columns().stream().anyMatch(name -> !schema.find(name).map(Column::type).equals(altered.find(name).map(Column::type))));
+}
+
+/** A foreign key that refers to its own table follows the names of the columns there too. */
+private void followOwnColumns(TableSchema next) {
+for (Constraint.ForeignKey key : table.definition().withConstraints(constraints.constraints()).foreignKeys()) {
+Relationship relationship = Relationship.of(context.snapshot(), table, key);
+if (relationship.isWithinOneTable() && relationship.isResolved()) {
+constraints.replace(key.to(key.parent(), ForeignKeys.renamed(relationship, next)));
+} } }
 
     private List<Rowset> rowsets() {
         return table.partitions().stored().stream()
@@ -97,20 +120,16 @@ final class DefinitionEditor {
                 .toList();
     }
 
-    /** For each unique key, how it compares each of its columns, by id. */
-    private static List<Map<Integer, Collation>> comparisons(TableDefinition definition) {
-        return definition.uniqueKeys().stream()
-                .map(key -> Constraints.keyColumns(
-                                definition.schema().columns(key.columns()).stream()
-                                        .map(Column::name)
-                                        .toList(),
-                                definition.schema())
-                        .stream()
-                        .collect(Collectors.toMap(Column::id, Column::comparedBy)))
-                .toList();
-    }
+    private record KeyPart(int column, int prefix, Collation collation) {}
 
-    private TableDefinition definition(TableSchema next) {
+/** For each unique key, how it compares each of its columns. */
+private static List<Set<KeyPart>> comparisons(TableDefinition definition) {
+return definition.uniqueKeys().stream().map(key -> {
+List<Column> columns = Constraints.keyColumns(definition.schema().columns(key.columns()).stream().map(Column::name).toList(), definition.schema());
+return IntStream.range(0, columns.size()).mapToObj(i -> new KeyPart(columns.get(i).id(), key.prefixes().get(i), columns.get(i).comparedBy())).collect(Collectors.toSet());
+}).toList(); }
+
+private TableDefinition definition(TableSchema next) {
         TableDefinition old = table.definition();
         Integer sequence = schema.sequenceColumn();
         List<Property> properties = old.properties().stream()
@@ -135,7 +154,7 @@ final class DefinitionEditor {
     private void applyFirst(Alteration alteration) {
         if (alteration instanceof Alteration.DropKey drop) {
             constraints.drop(drop);
-        } else if (alteration instanceof Alteration.RenameIndex rename) {
+        } else if (alteration instanceof Alteration.SwitchCheck change) { declared.add(constraints.apply(change)); } else if (alteration instanceof Alteration.RenameIndex rename) {
             constraints.rename(rename);
         } else if (alteration instanceof Alteration.Ignored ignored) {
             warnings.accept(ignored.warning());

@@ -1,5 +1,9 @@
 package dev.varve.frontend.ddl;
 
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.api.table.KeyModel;
+import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
@@ -47,7 +51,7 @@ public record PartitionDdl(
     }
 
     public void replace(Repair.ReplacePartitions statement) {
-        bringRows("REPLACE PARTITION", statement.table(), (editor, table) -> new PartitionReplacement(
+        rearrange("REPLACE PARTITION", statement.table(), true, (editor, table) -> new PartitionReplacement(
                         statement, editor, table, settings)
                 .apply());
     }
@@ -61,7 +65,7 @@ public record PartitionDdl(
     }
 
     private void drop(Ddl.DropPartition statement, boolean temporary) {
-        change(statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION", statement.table(), (editor, table) -> {
+        rearrange(statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION", statement.table(), false, (editor, table) -> {
             if (!table.isPartitioned()) {
                 throw PartitionAdder.unpartitioned(table);
             }
@@ -84,7 +88,8 @@ public record PartitionDdl(
     }
 
     public void truncate(Ddl.Truncate statement) {
-        change("TRUNCATE", statement.table(), (editor, table) -> {
+        rearrange("TRUNCATE", statement.table(), false, (editor, table) -> {
+if (statement.partitions().isEmpty()) { new ForeignKeys(editor, context.checksForeignKeys()).checkTruncated(table); }
             for (Partition partition :
                     statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
                 editor.truncate(table, partition.id());
@@ -99,7 +104,7 @@ public record PartitionDdl(
     }
 
     public void recover(Ddl.RecoverPartition statement) {
-        bringRows("RECOVER PARTITION", statement.table(), (editor, table) -> {
+        rearrange("RECOVER PARTITION", statement.table(), true, (editor, table) -> {
             Dropped.OfPartition dropped = editor.state()
                     .latestDropped(
                             Dropped.OfPartition.class,
@@ -120,23 +125,24 @@ public record PartitionDdl(
         catalog.change(context.cause(verb), editor -> change.accept(editor, editor.current(table)));
     }
 
-    /** A UNIQUE key may span partitions, and then has to be checked again. */
-    private void bringRows(String verb, TableName name, BiConsumer<CatalogEditor, Table> change) {
-        Table table = context.writableTable(name);
-        if (table.definition().uniqueKeys().stream()
-                .allMatch(key -> key.primary()
-                        && table.schema()
-                                .exactKeyColumns()
-                                .containsAll(table.schema().partitionColumns()))) {
-            change(verb, name, change);
-        } else {
-            checkLocked.accept(table);
-            loads.commit(
-                    List.of(new Pending.Arrival(table, editor -> {
-                        editor.because(context.cause(verb));
-                        change.accept(editor, editor.current(table));
-                    })),
-                    asker);
-        }
-    }
+    /** A change that takes rows away, and may bring others. Only where a constraint could break does it wait for the table's writers. */
+private void rearrange(String verb, TableName name, boolean brings, BiConsumer<CatalogEditor, Table> change) {
+Table handle = context.writableTable(name);
+if (!mayBreak(context.snapshot(), handle, brings)) {
+change(verb, name, (editor, table) -> {
+if (mayBreak(editor.snapshot(), table, brings)) { throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' got a constraint meanwhile; try restarting transaction"); }
+change.accept(editor, table); });
+return; }
+checkLocked.accept(handle);
+Pending work = new Pending.Rearrangement(handle, editor -> { editor.because(context.cause(verb)); change.accept(editor, editor.current(handle)); });
+loads.commit(context.checksForeignKeys() ? List.of(work) : List.of(work, new Pending.Unchecked(handle)), asker);
+}
+
+/** A primary key spans partitions only if their columns are collated. */
+private boolean mayBreak(CatalogSnapshot snapshot, Table table, boolean brings) {
+TableSchema schema = table.schema();
+boolean spans = schema.keyModel() == KeyModel.CHECKED && !schema.exactKeyColumns().containsAll(schema.partitionColumns());
+return (brings && (spans || !table.definition().constraints().isEmpty()))
+ || (context.checksForeignKeys() && !Relationship.to(snapshot, table).isEmpty());
+}
 }

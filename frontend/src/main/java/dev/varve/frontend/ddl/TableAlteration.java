@@ -1,5 +1,8 @@
 package dev.varve.frontend.ddl;
 
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.frontend.constraint.ConstraintCheck;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogEditor;
@@ -25,7 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * ALTER TABLE, as one commit. Most changes only swap the definition.
+ * ALTER TABLE, as one commit. Most changes only swap the definition. A new CHECK or foreign key first reads the rows.
  *
  * <p>One that stored rows may not fit copies them into a new table, which takes the name in that commit. Other writers wait
  * meanwhile, and queries do not. The old table goes to the recycle bin whole, with its dropped partitions, so no file is ever
@@ -53,10 +56,12 @@ public record TableAlteration(
                     ? new DefinitionEditor(table, context, context::warn).apply(statement.alterations())
                     : alter(table, context);
             tables(context).checkRules(table.with(altered.definition()).with(Partitions.EMPTY));
-            try {
-                if (services.catalog().commit(editor -> inPlace(editor, table, context))) {
-                    return 0;
-                }
+tables(context).checkConditions(altered.unproven(), altered.definition().schema());
+try { if (services.catalog().commit(editor -> atOnce(editor, table, context))) { return 0; }
+else if (!altered.rewrites()) {
+onRewrite.accept(table, table.id());
+services.loads().commit(List.of(new Pending.Declaration(table, editor -> proving(editor, table, context))), asker);
+return 0; }
                 long id = services.catalog().commit(CatalogEditor::reserveId);
                 onRewrite.accept(table, id);
                 TableLocks.Hold alone = services.catalog()
@@ -73,16 +78,35 @@ public record TableAlteration(
         }
     }
 
-    private boolean inPlace(CatalogEditor editor, Table handle, StatementContext context) {
-        Table table = editor.current(handle);
-        DefinitionEditor.Altered altered = alter(table, context);
-        if (altered.rewrites() && hasRows(table, editor.state())) {
-            return false;
-        }
-        editor.redefine(table, altered.definition());
-        rename(editor, table, context);
-        return true;
-    }
+    /** False if the stored rows have a say. */
+private boolean atOnce(CatalogEditor editor, Table handle, StatementContext context) {
+Table table = editor.current(handle);
+DefinitionEditor.Altered altered = alter(table, context);
+if ((altered.rewrites() || !altered.unproven().isEmpty()) && hasRows(table, editor.state())) { return false; }
+put(editor, table, context, () -> editor.redefine(table, altered.definition()));
+return true; }
+
+private List<ConstraintCheck.Proof> proving(CatalogEditor editor, Table handle, StatementContext context) {
+Table table = editor.current(handle);
+DefinitionEditor.Altered altered = alter(table, context);
+if (altered.rewrites()) { throw changed(table); }
+Table next = put(editor, table, context, () -> editor.redefine(table, altered.definition()));
+// A new name may have changed how a foreign key is written, but not its place.
+return altered.unproven().stream().map(rule -> new ConstraintCheck.Proof(next, next.definition().constraints().get(altered.definition().constraints().indexOf(rule)))).toList();
+}
+
+/** Puts the altered table in the place of the old one, under its new name, with the foreign keys at both ends kept sound. */
+private Table put(CatalogEditor editor, Table old, StatementContext context, Supplier<Table> successor) {
+CatalogSnapshot before = editor.snapshot();
+ForeignKeys keys = new ForeignKeys(editor, context.checksForeignKeys());
+Table next = successor.get();
+keys.followColumns(before, old, next.schema());
+keys.keepSound(before, next);
+rename(editor, next, context);
+return editor.current(next);
+}
+
+private static VarveException changed(Table table) { return ErrorCode.CONFLICT.error("Table '" + table.name() + "' changed while it was altered; try restarting transaction"); }
 
     private static boolean hasRows(Table table, CatalogState state) {
         return !versions(table).isEmpty()
@@ -100,10 +124,9 @@ public record TableAlteration(
         CatalogEditor trial = new CatalogEditor(context.state(), context.now());
         Table old = trial.current(handle);
         checkSettled(old, context.state());
-        TableDefinition definition = alter(old, context).definition();
-        Table next = trial.succeed(old, id, definition, false);
-        tables(context).checkRules(next.with(Partitions.EMPTY));
-        rename(trial, next, context);
+        DefinitionEditor.Altered altered = alter(old, context);
+Table next = put(trial, old, context, () -> trial.succeed(old, id, altered.definition(), false));
+tables(context).checkRules(next.with(Partitions.EMPTY));
         List<WrittenLoad> loads = inTurn.apply(() -> new TableCopy(old, next, services, context).write());
         List<Pending> work = new ArrayList<>(List.of(new Pending.Step(next, editor -> {
             Table now = editor.current(old);
@@ -112,13 +135,13 @@ public record TableAlteration(
                     || !now.definition()
                             .withNextNumber(1)
                             .equals(old.definition().withNextNumber(1))) {
-                throw ErrorCode.CONFLICT.error(
-                        "Table '" + old.name() + "' changed while it was rewritten; try restarting transaction");
+                throw changed(old);
             }
             editor.because(context.cause("ALTER TABLE"));
-            rename(editor, editor.succeed(now, id, alter(now, context).definition(), false), context);
+            put(editor, now, context, () -> editor.succeed(now, id, alter(now, context).definition(), false));
         })));
         work.addAll(loads);
+if (altered.unproven().stream().noneMatch(Constraint.ForeignKey.class::isInstance)) { work.add(new Pending.Unchecked(next)); }
         services.loads().commit(work, asker);
         return loads.stream().mapToLong(WrittenLoad::rows).sum();
     }
@@ -147,8 +170,7 @@ public record TableAlteration(
             if (alteration instanceof Alteration.RenameTo to
                     && !(to.name().name().equals(table.name())
                             && context.databaseOf(to.name()).equals(table.database()))) {
-                editor.rename(
-                        table,
+                new ForeignKeys(editor, context.checksForeignKeys()).rename(table,
                         tables(context).freeName(editor, to.name()),
                         to.name().name());
             }

@@ -1,5 +1,8 @@
 package dev.varve.frontend.ddl;
 
+import java.util.ArrayList;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
@@ -59,8 +62,9 @@ public record TableCreation(Services services, StatementContext context) {
                 partitionBy.partitions().forEach(adder::add);
             }
         });
-        new TableDdl(services.catalog(), services.settings(), services.planner(), context)
-                .checkRules(new Table(0, plan.database(), plan.name(), context.now(), definition, Partitions.EMPTY));
+        TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
+tables.checkConditions(definition.checks(), definition.schema());
+tables.checkRules(new Table(0, plan.database(), plan.name(), context.now(), definition, Partitions.EMPTY));
         if (query == null) {
             createEmpty(plan, statement.ifNotExists());
             return 0;
@@ -77,13 +81,10 @@ public record TableCreation(Services services, StatementContext context) {
                     new Insert.FromQuery(query),
                     new Insert.Fail());
             List<WrittenLoad> loads = new InsertWriter(insert, table, context, services).write();
-            services.loads()
-                    .commit(
-                            Stream.<Pending>concat(
-                                            Stream.of(new Pending.Step(table, editor -> plan.create(editor, id))),
-                                            loads.stream())
-                                    .toList(),
-                            asker);
+            List<Pending> work = new ArrayList<>(List.of(new Pending.Step(table, editor -> plan.create(editor, id))));
+work.addAll(loads);
+if (!context.checksForeignKeys()) { work.add(new Pending.Unchecked(table)); }
+services.loads().commit(work, asker);
             return loads.stream().mapToLong(WrittenLoad::rows).sum();
         } catch (VarveException failure) {
             excuse(failure, statement.ifNotExists());
@@ -91,12 +92,13 @@ public record TableCreation(Services services, StatementContext context) {
         }
     }
 
-    public void createLike(Ddl.CreateTableLike statement) {
+    /** As in MySQL, foreign keys are not copied. */
+public void createLike(Ddl.CreateTableLike statement) {
         Table source = context.table(statement.source());
         createEmpty(
                 plan(
                         statement.table(),
-                        source.definition().withNextNumber(1),
+                        source.definition().withNextNumber(1).withConstraints(source.definition().constraints().stream().filter(rule -> !(rule instanceof Constraint.ForeignKey)).toList()),
                         adder -> source.partitions().all().stream()
                                 .filter(partition -> !partition.madeByLoad())
                                 .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
@@ -154,7 +156,7 @@ public record TableCreation(Services services, StatementContext context) {
                 definition,
                 declarePartitions,
                 services.settings(),
-                context.cause("CREATE TABLE"));
+                context.cause("CREATE TABLE"), context.checksForeignKeys());
     }
 
     private record Plan(
@@ -163,13 +165,15 @@ public record TableCreation(Services services, StatementContext context) {
             TableDefinition definition,
             Consumer<PartitionAdder> declarePartitions,
             Settings settings,
-            PartitionEvent.Cause cause) {
+            PartitionEvent.Cause cause, boolean checksForeignKeys) {
         Table create(CatalogEditor editor, long id) {
             if (editor.snapshot().database(database).has(name)) {
                 throw TableDdl.exists(name);
             }
             editor.because(cause);
-            Table table = editor.createTable(id, database, name, definition);
+            CatalogSnapshot before = editor.snapshot();
+Table table = editor.createTable(id, database, name, definition);
+new ForeignKeys(editor, checksForeignKeys).keepSound(before, table);
             if (table.isPartitioned()) {
                 declarePartitions.accept(new PartitionAdder(editor, table, settings));
                 for (Rule rule : Rules.of(definition)) {

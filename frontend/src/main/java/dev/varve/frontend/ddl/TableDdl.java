@@ -1,5 +1,13 @@
 package dev.varve.frontend.ddl;
 
+import java.util.ArrayList;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
+import java.util.List;
+import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.load.Pending;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
@@ -66,6 +74,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
             }
             editor.because(context.cause("DROP DATABASE"));
             editor.dropDatabase(database);
+foreignKeys(editor).checkDropped(database.tables().values());
             return database.tables().size() + database.views().size();
         });
     }
@@ -78,10 +87,10 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
                 View view =
                         editor.snapshot().findView(from, rename.from().name()).orElse(null);
                 if (view == null) {
-                    editor.rename(
-                            editor.snapshot().table(from, rename.from().name()),
-                            freeName(editor, rename.to()),
-                            rename.to().name());
+                    CatalogSnapshot before = editor.snapshot();
+Table table = before.table(from, rename.from().name());
+foreignKeys(editor).rename(table, freeName(editor, rename.to()), rename.to().name());
+new ForeignKeys(editor, false).keepSound(before, table);
                 } else if (freeName(editor, rename.to()).equals(from)) {
                     editor.dropView(view);
                     editor.putView(view.renamed(rename.to().name()));
@@ -115,11 +124,19 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
             TableDefinition merged =
                     TableProperties.apply(editor.current(table).definition(), statement.properties(), warning -> {});
             Rules.of(merged);
-            editor.redefine(table, merged);
+            CatalogSnapshot before = editor.snapshot();
+editor.redefine(table, merged);
+foreignKeys(editor).keepSound(before, table);
         });
     }
 
-    void checkRules(Table table) {
+    /** Of the CHECKs among some constraints. */
+void checkConditions(List<? extends Constraint> constraints, TableSchema schema) {
+for (Constraint constraint : constraints) { if (constraint instanceof Constraint.Check check) { planner.checkCondition(check, schema, context); } } }
+
+private ForeignKeys foreignKeys(CatalogEditor editor) { return new ForeignKeys(editor, context.checksForeignKeys()); }
+
+void checkRules(Table table) {
         for (Rule rule : Rules.of(table.definition())) {
             if (rule instanceof DynamicRule dynamic) {
                 dynamic.checkLimit(table, settings);
@@ -136,39 +153,40 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
 
     public void drop(Ddl.DropTable statement) {
         catalog.change(context.cause(statement.force() ? "DROP TABLE FORCE" : "DROP TABLE"), editor -> {
-            for (TableName name : statement.tables()) {
+            List<Table> dropped = new ArrayList<>();
+for (TableName name : statement.tables()) {
                 String database = StatementContext.writable(context.databaseOf(name));
                 editor.snapshot()
                         .findTable(database, name.name())
                         .ifPresentOrElse(
-                                table -> editor.dropTable(table, statement.force()),
+                                table -> { editor.dropTable(table, statement.force()); dropped.add(table); },
                                 () -> context.failUnless(
                                         statement.ifExists(),
                                         ErrorCode.CANNOT_DROP_TABLE.error(
-                                                "Unknown table '" + database + "." + name.name() + "'")));
-            }
-        });
+                                                "Unknown table '" + database + "." + name.name() + "'"))); }
+foreignKeys(editor).checkDropped(dropped); });
     }
 
-    public void recover(Ddl.RecoverTable statement) {
-        String name = statement.table().name();
-        catalog.change(editor -> {
-            Database database = editor.snapshot().database(context.databaseOf(statement.table()));
-            Dropped.OfTable dropped = editor.state()
-                    .latestDropped(
-                            Dropped.OfTable.class,
-                            entry -> entry.databaseId() == database.id()
-                                    && entry.table().name().equals(name))
-                    .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
-                    .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error(
-                            "Table '" + database.name() + "." + name + "' is not in the recycle bin"));
-            if (database.has(name)) {
-                throw exists(name);
-            }
-            editor.because(context.cause("RECOVER TABLE"));
-            editor.recover(dropped);
-        });
-    }
+    /** Its parents may have lost rows meanwhile, so its foreign keys are checked again. */
+public void recover(Ddl.RecoverTable statement, Loads loads, TableLocks.Asker asker) {
+Table handle = inBin(statement.table(), new CatalogEditor(context.state(), context.now())).table();
+loads.commit(List.of(new Pending.Declaration(handle, editor -> {
+CatalogSnapshot before = editor.snapshot();
+Dropped.OfTable dropped = inBin(statement.table(), editor);
+editor.because(context.cause("RECOVER TABLE"));
+editor.recover(dropped);
+new ForeignKeys(editor, false).keepSound(before, dropped.table());
+return foreignKeys(editor).proofs(dropped.table());
+})), asker); }
+
+private Dropped.OfTable inBin(TableName table, CatalogEditor editor) {
+String name = table.name();
+Database database = editor.snapshot().database(context.databaseOf(table));
+Dropped.OfTable dropped = editor.state().latestDropped(Dropped.OfTable.class, entry -> entry.databaseId() == database.id() && entry.table().name().equals(name))
+ .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
+ .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error("Table '" + database.name() + "." + name + "' is not in the recycle bin"));
+if (database.has(name)) { throw exists(name); }
+return dropped; }
 
     static VarveException exists(String table) {
         return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists");

@@ -1,5 +1,13 @@
 package dev.varve.frontend.ddl;
 
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.frontend.constraint.ConstraintCheck;
+import java.util.List;
+import dev.varve.frontend.load.Pending;
+import dev.varve.frontend.session.Services;
+import java.util.stream.Stream;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.config.PropertyValues;
@@ -8,8 +16,8 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Repair;
 import java.util.Map;
 
-/** Gives a table's name to another table, in one commit. Running loads stay with the tables that they began on. */
-public record TableReplacement(Catalog catalog, StatementContext context) {
+/** Gives a table's name to another table, in one commit. Running loads stay with the tables that they began on. Foreign keys stay with the names, and are checked against the new rows. */
+public record TableReplacement(Services services, StatementContext context) {
     /** No table can have this name, so one can step aside to it. */
     private static final String ASIDE = "";
 
@@ -19,10 +27,21 @@ public record TableReplacement(Catalog catalog, StatementContext context) {
                 .containsValue(false);
     }
 
-    public void run(Repair.ReplaceTable statement) {
+    public void run(Repair.ReplaceTable statement, TableLocks.Asker asker) {
+Table table = context.writableTable(statement.table());
+Table other = context.writableTable(statement.other());
+if (Stream.of(table, other).anyMatch(each -> !ForeignKeys.around(context.snapshot(), each).isEmpty())) {
+services.loads().commit(List.of(new Pending.Declaration(other, editor -> replace(statement, editor))), asker);
+} else {
+services.catalog().change(editor -> { if (!replace(statement, editor).isEmpty()) {
+throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' got a foreign key meanwhile; try restarting transaction"); } });
+} }
+
+private List<ConstraintCheck.Proof> replace(Repair.ReplaceTable statement, CatalogEditor editor) {
         String database = StatementContext.writable(context.databaseOf(statement.table()));
         String otherDatabase = StatementContext.writable(context.databaseOf(statement.other()));
-        catalog.change(context.cause("REPLACE WITH TABLE"), editor -> {
+        CatalogSnapshot before = editor.snapshot();
+editor.because(context.cause("REPLACE WITH TABLE"));
             Table table = editor.snapshot().table(database, statement.table().name());
             Table other =
                     editor.snapshot().table(otherDatabase, statement.other().name());
@@ -37,6 +56,10 @@ public record TableReplacement(Catalog catalog, StatementContext context) {
                 editor.dropTable(table, statement.force());
             }
             editor.rename(other, database, table.name());
-        });
+ForeignKeys keys = new ForeignKeys(editor, context.checksForeignKeys());
+List<Table> renamed = swaps(statement) ? List.of(table, other) : List.of(other);
+keys.checkDropped(swaps(statement) ? List.of() : List.of(other));
+renamed.forEach(each -> keys.keepSound(before, each));
+return renamed.stream().flatMap(each -> keys.proofs(each).stream()).toList();
     }
 }

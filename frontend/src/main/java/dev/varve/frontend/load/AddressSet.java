@@ -1,5 +1,6 @@
 package dev.varve.frontend.load;
 
+import java.util.stream.Stream;
 import dev.varve.api.table.Rowset;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -37,7 +38,10 @@ final class AddressSet {
         return byRowset.isEmpty();
     }
 
-    private static String rowset(String address) {
+    /** The ids of the rowsets that a row is stored in. */
+static Stream<String> rowsets(String addresses) { return Stream.of(addresses.split(",", -1)).map(AddressSet::rowset); }
+
+private static String rowset(String address) {
         return address.substring(0, address.lastIndexOf(':'));
     }
 

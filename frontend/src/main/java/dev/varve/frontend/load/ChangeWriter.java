@@ -1,5 +1,7 @@
 package dev.varve.frontend.load;
 
+import java.util.function.Function;
+import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Value;
@@ -21,16 +23,23 @@ public final class ChangeWriter {
     private final StatementContext context;
     private final ChangePlan plan;
     private final RowChanges changes;
+private final KeyMoves moves;
+private final Cascades cascades;
+private final Function<Table, TableLocks.Hold> holds;
     private final List<Assignment> targets;
     private final Map<Integer, Value> stamps;
     private final AddressSet seen = new AddressSet();
     private long matched;
     private long changed;
 
-    public ChangeWriter(Services services, StatementContext context, ChangePlan plan) {
+    /** Each of the {@code holds} keeps compaction from a table. */
+public ChangeWriter(Services services, StatementContext context, ChangePlan plan, Function<Table, TableLocks.Hold> holds) {
+this.holds = holds;
         this.context = context;
         this.plan = plan;
-        changes = new RowChanges(services, context, plan, new AddressSet());
+        changes = new RowChanges(services, context, plan.table(), plan.reach(), new AddressSet());
+moves = new KeyMoves(plan.table(), context, services.allocator());
+cascades = new Cascades(services, context, holds);
         TableSchema schema = plan.table().schema();
         targets = plan.assigned().stream()
                 .map(position -> schema.columns().get(position).assignment(context.zone()))
@@ -46,10 +55,9 @@ public final class ChangeWriter {
                 .collect(Collectors.toMap(i -> i, i -> schema.columns().get(i).clockAt(context.now(), context.zone())));
     }
 
-    /** Takes over {@code hold}: it is released with the work, or at once if there is none. */
-    public Written write(TableLocks.Hold hold) {
-        List<Pending> work = changes.write(hold, () -> context.forEachRow(plan.rows(), this::match));
-        return new Written(matched, changed, work);
+    public Written write() {
+        List<Pending> work = changes.write(holds.apply(plan.table()), () -> context.forEachRow(plan.rows(), this::match));
+        return new Written(matched, changed, cascades.follow(work, moves));
     }
 
     private void match(List<Value> row) {
@@ -61,6 +69,7 @@ public final class ChangeWriter {
         if (targets.isEmpty()) {
             changed++;
             changes.delete(addresses.value(), row.subList(1, row.size()));
+moves.deleted(row.subList(1, row.size()));
             return;
         }
         int width = plan.table().schema().columns().size();
@@ -81,6 +90,7 @@ public final class ChangeWriter {
             changed++;
             stamps.forEach(next::set);
             changes.replace(addresses.value(), old, next);
+moves.updated(old, next);
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.varve.frontend.load;
 
+import dev.varve.frontend.constraint.Breaches;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.frontend.constraint.ConstraintCheck;
+import java.util.function.Supplier;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
@@ -23,7 +27,7 @@ import java.util.stream.Collectors;
 
 /**
  * The checks that depend on rows already stored: that MySQL's kinds of key, PRIMARY and UNIQUE, do not repeat, that the sums of an
- * AGGREGATE table still fit their columns, and that a strict partial update brings no new key.
+ * AGGREGATE table still fit their columns, that a strict partial update brings no new key, and the {@link ConstraintCheck constraints}.
  *
  * <p>They read files, which a commit may not do. So they are done first, on a trial settlement, and
  * the commit then only confirms that the same partitions are at the same versions. Compaction changes no version.
@@ -36,13 +40,16 @@ final class KeyCheck {
     private final List<StoredKeyCheck> updates = new ArrayList<>();
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
-    private long firstNewId;
+    private ConstraintCheck constraints = new ConstraintCheck(CatalogSnapshot.EMPTY, CatalogSnapshot.EMPTY, 0, Set.of());
+private long firstNewId;
 
     /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
     Map<Table, Set<Long>> settle(
             CatalogEditor editor, List<? extends Pending> work, Settings settings, RunningLabels labels) {
         firstNewId = editor.state().nextId();
-        Map<Long, Table> tables = new HashMap<>();
+        CatalogSnapshot start = editor.snapshot();
+List<ConstraintCheck.Proof> proofs = new ArrayList<>();
+Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
         Set<String> addedIds = new HashSet<>();
         for (Pending pending : work) {
@@ -65,9 +72,9 @@ final class KeyCheck {
             } else if (pending instanceof Pending.Prepared prepared) {
                 partitions.addAll(PreparedLoads.complete(editor, table, prepared.load(), settings));
                 prepared.load().pieces().forEach(piece -> piece.rowsets().forEach(rowset -> addedIds.add(rowset.id())));
-            } else if (pending instanceof Pending.Arrival arrival) {
+            } else if (pending instanceof Pending.Rearrangement rearrangement) {
                 Partitions before = editor.current(table).partitions();
-                arrival.change().accept(editor);
+                rearrangement.change().accept(editor);
                 for (Partition partition : editor.current(table).partitions().unordered()) {
                     if (before.find(partition.id())
                             .filter(old -> !old.temporary())
@@ -77,33 +84,41 @@ final class KeyCheck {
                         partition.rowsets().forEach(rowset -> addedIds.add(rowset.id()));
                     }
                 }
-            } else {
-                ((Pending.Step) pending).change().accept(editor);
-            }
-        }
-        touched.forEach((table, ids) -> {
-            if (!table.schema().keyModel().merges() && !ids.isEmpty()) {
-                Table now = editor.current(table);
-                // A table's temporary partitions may hold the same keys as its ordinary ones.
-                ids.stream()
-                        .map(now.partitions()::get)
-                        .collect(Collectors.groupingBy(Partition::temporary))
-                        .values()
-                        .forEach(partitions ->
-                                now.definition().uniqueKeys().forEach(key -> note(now, key, partitions, addedIds)));
-            } else if (SumCheck.appliesTo(table.schema())) {
-                ids.forEach(id -> noteSums(editor.current(table), id));
-            }
-        });
-        return touched;
+            } else if (pending instanceof Pending.Declaration declaration) { proofs.addAll(declaration.change().apply(editor));
+} else if (pending instanceof Pending.Step step) { step.change().accept(editor); } }
+Effects effects = new Effects(work);
+constraints = new ConstraintCheck(start, editor.snapshot(), firstNewId, effects.unchecked());
+proofs.forEach(constraints::note);
+touched.forEach((table, ids) -> {
+    if (!ids.isEmpty() || effects.mayLose(table)) {
+        Table now = editor.current(table);
+        note(new ConstraintCheck.Change(now, ids.stream().map(now.partitions()::get).toList(), addedIds, effects.changed(table), effects.mayLose(table)));
     }
+});
+return touched; }
 
-    static boolean appliesTo(Pending work) {
-        TableSchema schema = work.table().schema();
-        return schema.keyModel().merges()
-                ? SumCheck.appliesTo(schema) || needsStoredKeys(work)
-                : !work.table().definition().uniqueKeys().isEmpty();
+private void note(ConstraintCheck.Change change) {
+    Table table = change.table();
+    constraints.note(change);
+    if (SumCheck.appliesTo(table.schema())) {
+        change.touched().forEach(partition -> noteSums(table, partition.id()));
+    } else if (!table.schema().keyModel().merges()) {
+        // A table's temporary partitions may hold the same keys as its ordinary ones.
+        for (List<Partition> partitions : change.touched().stream().collect(Collectors.groupingBy(Partition::temporary)).values()) {
+            table.definition().uniqueKeys().stream()
+                .filter(key -> !ConstraintCheck.covers(table, key) && key.columns().stream().anyMatch(change.changed()))
+                .forEach(key -> note(table, key, partitions, change.added()));
+        }
     }
+}
+
+    /** Whether the work's check rests on the table's stored rows, so that its writers should take turns. */
+static boolean appliesTo(Pending work) {
+TableDefinition definition = work.table().definition();
+TableSchema schema = definition.schema();
+return schema.keyModel().merges()
+  ? SumCheck.appliesTo(schema) || needsStoredKeys(work) || !definition.constraints().isEmpty()
+  : !definition.uniqueKeys().isEmpty() || !definition.foreignKeys().isEmpty(); }
 
     static boolean needsStoredKeys(Pending work) {
         return work instanceof WrittenLoad load && load.request().storedKeysOnly();
@@ -155,19 +170,20 @@ final class KeyCheck {
         }
     }
 
-    /** Fails if a key repeats or is missing, or a sum overflows. The state that the editor began with must be pinned. */
-    void run(Cluster cluster) {
+    /** Fails if a key repeats or is missing, a sum overflows, or a row breaks a constraint. The state that the editor began with must be pinned. */
+    void run(Cluster cluster, Supplier<Breaches> breaches) {
         sums.forEach(check -> check.run(cluster.any()));
         updates.forEach(check -> check.run(cluster.any()));
         for (Rowsets rowsets : keys) {
             Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))
                     .ifPresent(key -> {
                         throw rowsets.schema().repeated(key, rowsets.keyName());
-                    });
-        }
-    }
+                    }); }
+if (!constraints.isEmpty()) { constraints.run(breaches.get()); } }
 
-    boolean metTheSameRowsAs(KeyCheck other) {
-        return versions.equals(other.versions);
-    }
+/** Whether this trial, having run, shows all that a real commit needs. */
+boolean vouchesFor(KeyCheck real) { return versions.equals(real.versions) && keys.size() == real.keys.size() && constraints.vouchesFor(real.constraints); }
+
+/** The ids of the tables in which it looks for parents. */
+List<Long> parents() { return constraints.parents(); }
 }

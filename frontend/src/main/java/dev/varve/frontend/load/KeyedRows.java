@@ -1,5 +1,7 @@
 package dev.varve.frontend.load;
 
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.VarveException;
@@ -42,51 +44,33 @@ final class KeyedRows {
     /** A row that has the same value of a key. */
     record Match(Row row, TableDefinition.UniqueKey key, boolean lastKey) {}
 
-    private record Index(TableDefinition.UniqueKey key, List<Integer> positions, Map<List<Value>, Row> rows) {}
+    private record Index(TableDefinition.UniqueKey key, List<Integer> positions, KeyForms forms, Map<List<Value>, Row> rows) {
+List<Value> keyIn(List<Value> row) { return positions.stream().map(row::get).toList(); } }
 
     private final TableSchema schema;
-    private final StatementContext context;
+    
     private final List<Index> indexes;
     private final List<Row> rows = new ArrayList<>();
-    /** For each collated key column by position, the engine's keys of the texts seen so far. */
-    private final Map<Integer, Map<Value, Value>> collated = new HashMap<>();
+    
 
     KeyedRows(Table table, StatementContext context) {
         this.schema = table.schema();
-        this.context = context;
+        
         indexes = table.definition().uniqueKeys().stream()
                 .map(key -> new Index(
-                        key, key.columns().stream().map(schema::position).toList(), new HashMap<>()))
-                .toList();
-        indexes.stream()
-                .flatMap(index -> index.positions().stream())
-                .filter(position -> schema.columns().get(position).isCollated())
-                .forEach(position -> collated.put(position, new HashMap<>()));
-    }
+                        key, key.columns().stream().map(schema::position).toList(), new KeyForms(schema, key, context), new HashMap<>())).toList(); }
 
     /** Fetches collation keys, which the other methods would do for one row at a time. */
     void expect(List<List<Value>> values) {
-        collated.forEach((position, known) -> {
-            List<List<Value>> texts = values.stream()
-                    .map(row -> row.get(position))
-                    .filter(text -> !text.isNull() && !known.containsKey(text))
-                    .distinct()
-                    .map(List::of)
-                    .toList();
-            if (!texts.isEmpty()) {
-                String sql = "SELECT c0 AS f0, "
-                        + schema.columns().get(position).type().collation().identitySql("c0") + " AS f1 FROM texts";
-                context.forEachRow(
-                        new Fragment(
-                                sql,
-                                List.of(new Fragment.ConstantRows("texts", List.of(DataType.TEXT), texts)),
-                                List.of(DataType.TEXT, DataType.TEXT)),
-                        pair -> known.put(pair.get(0), pair.get(1)));
-            }
-        });
-    }
+        indexes.forEach(index -> index.forms().expect(values.stream().map(index::keyIn).toList())); }
 
-    /** In the order in which they were added. */
+    /** The values that some rows have for each key. */
+Map<TableDefinition.UniqueKey, List<List<Value>>> keysIn(List<List<Value>> values) {
+Map<TableDefinition.UniqueKey, List<List<Value>>> keys = new LinkedHashMap<>();
+indexes.forEach(index -> keys.put(index.key(), values.stream().map(index::keyIn).toList()));
+return keys; }
+
+/** In the order in which they were added. */
     List<Row> all() {
         return rows;
     }
@@ -125,7 +109,7 @@ final class KeyedRows {
         find(values).ifPresent(match -> {
             throw repeated(values, match.key());
         });
-        if (schema.keyModel().merges() && !keyOf(values, indexes.get(0)).equals(keyOf(row.values, indexes.get(0)))) {
+        if (schema.keyModel().merges() && indexes.stream().anyMatch(index -> index.key().primary() && !keyOf(values, index).equals(keyOf(row.values, index)))) {
             throw VarveException.notSupported("updating the key of a " + schema.keyModel() + " KEY table");
         }
         row.values = values;
@@ -136,8 +120,7 @@ final class KeyedRows {
     VarveException repeated(List<Value> values, TableDefinition.UniqueKey key) {
         return schema.withKey(KeyModel.DUPLICATE, key.columns())
                 .repeated(
-                        new Tuple(key.columns().stream()
-                                .map(id -> values.get(schema.position(id)))
+                        new Tuple(IntStream.range(0, key.columns().size()).mapToObj(i -> KeyForms.cut(values.get(schema.position(key.columns().get(i))), key.prefixes().get(i)))
                                 .toList()),
                         key.name());
     }
@@ -149,20 +132,7 @@ final class KeyedRows {
 
     /** Empty if a NULL makes it unlike any other. */
     private Optional<List<Value>> keyOf(List<Value> values, Index index) {
-        List<Value> key = new ArrayList<>(index.positions().size());
-        for (int position : index.positions()) {
-            Value value = values.get(position);
-            Map<Value, Value> known = collated.get(position);
-            if (value.isNull() && !schema.keyModel().merges()) {
-                return Optional.empty();
-            } else if (known != null && !value.isNull()) {
-                if (!known.containsKey(value)) {
-                    expect(List.of(values));
-                }
-                value = requireNonNull(known.get(value));
-            }
-            key.add(value);
-        }
-        return Optional.of(key);
+        List<Value> key = index.keyIn(values);
+return key.contains(Value.NULL) && !(index.key().primary() && schema.keyModel().merges()) ? Optional.empty() : Optional.of(index.forms().of(key));
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.frontend.load;
 
+import java.util.stream.Collectors;
+import java.util.function.Function;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.load.SinkPlan;
@@ -36,7 +38,7 @@ final class RowChanges {
 
     private final Services services;
     private final StatementContext context;
-    private final ChangePlan plan;
+    private final Function<Table, Set<String>> reach;
     private final Table table;
     private final AddressSet removed;
     private final List<List<Value>> rows = new ArrayList<>();
@@ -47,13 +49,15 @@ final class RowChanges {
     /** The table as new rows have it. */
     private Table loaded;
 
-    /** {@code removed} may already hold rows. */
-    RowChanges(Services services, StatementContext context, ChangePlan plan, AddressSet removed) {
+    /** The positions of the columns in which no row has got a new value. None is left once a row comes or goes. */
+private final BitSet kept = new BitSet();
+
+/** {@code reach} is as in a {@link ChangePlan}, and is asked only after the changes. {@code removed} may already hold rows. */
+    RowChanges(Services services, StatementContext context, Table table, Function<Table, Set<String>> reach, AddressSet removed) {
         this.removed = removed;
         this.services = services;
         this.context = context;
-        this.plan = plan;
-        this.table = plan.table();
+        this.reach = reach; this.table = table; kept.set(0, removed.isEmpty() ? table.schema().columns().size() : 0);
         this.loaded = table;
     }
 
@@ -62,7 +66,7 @@ final class RowChanges {
      * either. Takes over {@code hold}: it is released with the work, or at once if there is none.
      */
     List<Pending> write(TableLocks.Hold hold, Runnable changes) {
-        Set<String> read = plan.reach().apply(table);
+        
         try {
             changes.run();
             endBatch();
@@ -73,10 +77,11 @@ final class RowChanges {
                 partition.rowsets().forEach(rowset -> rewrite(partition, rowset));
             }
         } catch (RuntimeException | Error failure) {
-            work(read, hold).forEach(services.loads()::discard);
+            work(Set.of(), hold).forEach(services.loads()::discard);
             throw failure;
         }
-        // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
+        Set<String> read = reach.apply(table);
+// An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
         if (loads.isEmpty()
                 && removed.isEmpty()
                 && services.catalog()
@@ -91,14 +96,15 @@ final class RowChanges {
         return work(read, hold);
     }
 
-    void add(List<Value> row) {
-        rows.add(row);
+    void add(List<Value> row) { kept.clear(); append(row); }
+
+private void append(List<Value> row) { rows.add(row);
         if (rows.size() == BATCH_ROWS) {
             endBatch();
         }
     }
 
-    void remove(String addresses) {
+    void remove(String addresses) { kept.clear();
         removed.add(addresses);
     }
 
@@ -124,19 +130,20 @@ final class RowChanges {
         boolean hidden = (schema.keyModel() == KeyModel.UNIQUE || schema.keyModel() == KeyModel.PRIMARY)
                 && (sequence == null
                         || next.get(schema.position(sequence)).compareTo(old.get(schema.position(sequence))) >= 0);
-        if (!hidden) {
-            remove(addresses);
-        }
-        add(next);
+        if (!hidden) { removed.add(addresses); }
+for (int i = kept.nextSetBit(0); i >= 0; i = kept.nextSetBit(i + 1)) { kept.set(i, old.get(i).equals(next.get(i))); }
+append(next);
     }
 
     private List<Pending> work(Set<String> read, TableLocks.Hold hold) {
-        return Stream.<Pending>concat(Stream.of(removal(read, hold)), loads.stream())
-                .toList();
+        List<Pending> work = new ArrayList<>(List.of(removal(read, hold)));
+work.addAll(loads);
+work.add(new Pending.Kept(table, List.copyOf(work), kept.stream().mapToObj(i -> table.schema().columns().get(i).id()).collect(Collectors.toSet())));
+return work;
     }
 
     private Removal removal(Set<String> read, TableLocks.Hold hold) {
-        return new Removal(table, plan.reach(), read, List.copyOf(rewrites), hold);
+        return new Removal(table, reach, read, List.copyOf(rewrites), hold);
     }
 
     private void endBatch() {

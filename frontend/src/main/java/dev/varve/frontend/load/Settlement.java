@@ -31,6 +31,8 @@ import java.util.stream.Stream;
  * <p>Rows written for some bounds join the partition that encloses those bounds. If nothing overlaps them, an automatic
  * table makes the partition, and a manual one fails the load. Any other overlap is a conflict: the rows would have to be
  * routed anew, which running the statement again does. Names and limits are settled here, and nowhere earlier.
+ *
+ * <p>An overwrite replaces only rows that its statement saw. If others were committed since, that is a conflict too.
  */
 public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settings) {
     /** Returns the ids of the partitions that got rows. */
@@ -64,8 +66,9 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         }
         if (request.replaces() != LoadRequest.Replaces.NOTHING) {
             boolean wholeTable = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo == null;
-            (wholeTable ? table.partitions().all() : homes.values())
-                    .forEach(partition -> editor.truncate(table, partition.id()));
+            for (Partition partition : wholeTable ? table.partitions().all() : homes.values()) {
+if (!partition.rowsets().isEmpty() && !wasSeen(partition)) { throw conflict("rows that it would overwrite came after it began"); }
+editor.truncate(table, partition.id()); }
         }
         Map<Long, List<Rowset>> added = new LinkedHashMap<>();
         load.pieces().forEach(piece -> added.computeIfAbsent(
@@ -75,7 +78,14 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         return added.keySet();
     }
 
-    private Partition home(Bounds bounds) {
+    /** Whether a partition holds the rows that the statement saw. One that its own transaction made has no lasting id. */
+private boolean wasSeen(Partition partition) {
+return load.table().partitions().ofKind(partition.temporary()).overlapping(partition.bounds())
+ .filter(seen -> (seen.id() == partition.id() && seen.version() == partition.version()) || seen.rowsets().equals(partition.rowsets()))
+ .isPresent();
+}
+
+private Partition home(Bounds bounds) {
         Table table = editor.current(load.table());
         Partition other = table.partitions()
                 .ofKind(load.request().temporary())

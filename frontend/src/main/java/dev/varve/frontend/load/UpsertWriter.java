@@ -1,5 +1,10 @@
 package dev.varve.frontend.load;
 
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.frontend.constraint.Rows;
+import dev.varve.api.VarveException;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.type.DataType;
@@ -45,9 +50,10 @@ public final class UpsertWriter {
     private final Table table;
     private final Services services;
     private final StatementContext context;
-    private final Supplier<TableLocks.Hold> holds;
+    private final Function<Table, TableLocks.Hold> holds;
     private final AutoNumbers numbers;
-    private final int width;
+    private final KeyMoves moves;
+private final int width;
     private final List<Pending> work = new ArrayList<>();
     /** Each row has its borrowed values after its columns. */
     private final List<List<Value>> batch = new ArrayList<>();
@@ -63,16 +69,17 @@ public final class UpsertWriter {
     private long inserted;
     private long deleted;
 
-    /** Each of the {@code holds} keeps compaction from the table. */
+    /** Each of the {@code holds} keeps compaction from a table. */
     public UpsertWriter(
-            Insert insert, Table table, Services services, StatementContext context, Supplier<TableLocks.Hold> holds) {
+            Insert insert, Table table, Services services, StatementContext context, Function<Table, TableLocks.Hold> holds) {
         this.insert = insert;
         this.table = table;
         this.services = services;
         this.context = context;
         this.holds = holds;
         numbers = new AutoNumbers(services.catalog(), table, context);
-        width = table.schema().columns().size();
+        moves = new KeyMoves(table, context, services.allocator());
+width = table.schema().columns().size();
         state = context.state();
     }
 
@@ -80,11 +87,8 @@ public final class UpsertWriter {
         try {
             read();
             endBatch(true);
-            return new Outcome(done(), work);
-        } catch (RuntimeException | Error failure) {
-            work.forEach(services.loads()::discard);
-            throw failure;
-        }
+            } catch (RuntimeException | Error failure) { work.forEach(services.loads()::discard); throw failure; }
+return new Outcome(done(), new Cascades(services, context, holds).follow(work, moves));
     }
 
     private void read() {
@@ -137,29 +141,39 @@ public final class UpsertWriter {
         batchBytes = 0;
     }
 
-    private void writeBatch(List<List<Value>> given, boolean removesLater) {
+    private void writeBatch(List<List<Value>> all, boolean removesLater) {
         if (seen < work.size()) {
             state = services.loads().preview(state, work.subList(seen, work.size()), false);
             seen = work.size();
         }
         StatementContext now = context.seeing(state);
 
-        ChangePlan lookup =
-                services.planner().planLookup(state.snapshot().table(table.database(), table.name()), given, now);
+        Table current = state.snapshot().table(table.database(), table.name());
+List<List<Value>> given = insert.onRepeat() instanceof Insert.Skip ? acceptable(all, current) : all;
+KeyedRows rows = new KeyedRows(table, now);
+ChangePlan lookup = services.planner().planLookup(current, rows.keysIn(given), now);
         Map<String, List<Value>> stored = new LinkedHashMap<>();
         now.forEachRow(lookup.rows(), row -> stored.put(ValueText.of(row.get(0)), row.subList(1, row.size())));
         stored.keySet().removeIf(overlooked::contains);
-        KeyedRows rows = new KeyedRows(table, now);
         rows.expect(Stream.concat(given.stream(), stored.values().stream()).toList());
         stored.forEach(rows::add);
         given.forEach(row -> play(row, rows));
         Optional.ofNullable(updates).ifPresent(RepeatUpdates::finish);
         RowChanges changes = new RowChanges(
-                services, now, lookup, removesLater || overlooked.isEmpty() ? new AddressSet() : overlooked);
-        work.addAll(changes.write(holds.get(), () -> rows.all().forEach(row -> write(row, changes, removesLater))));
+                services, now, current, lookup.reach(), removesLater || overlooked.isEmpty() ? new AddressSet() : overlooked);
+        work.addAll(changes.write(holds.apply(table), () -> rows.all().forEach(row -> write(row, changes, removesLater))));
     }
 
-    private void play(List<Value> given, KeyedRows rows) {
+    /** IGNORE skips a row that a CHECK or a foreign key would refuse, with a warning. */
+private List<List<Value>> acceptable(List<List<Value>> rows, Table current) {
+Map<Integer, VarveException> refusals = services.loads().breaches(state).refusals(new Rows.Given(current, rows),
+  context.checksForeignKeys() ? Relationship.from(state.snapshot(), current) : List.of());
+refusals.values().forEach(context::warn);
+records += refusals.size();
+return IntStream.range(0, rows.size()).filter(i -> !refusals.containsKey(i)).mapToObj(rows::get).toList();
+}
+
+private void play(List<Value> given, KeyedRows rows) {
         context.cancellation().check();
         records++;
         List<Value> values = given.subList(0, width);
@@ -177,14 +191,18 @@ public final class UpsertWriter {
         }
     }
 
-    /** MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. */
+    /**
+ * MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. It deletes the others,
+ * which matters to foreign keys. In a table that merges, the row that is updated is the one with the same key.
+ */
     private void replace(KeyedRows.Match first, List<Value> values, KeyedRows rows) {
         numbers.fill(values);
-        for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
+        KeyedRows.Row updated = null;
+for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
             deleted += match.get().lastKey() && match.get().row().values.equals(values) ? 0 : 1;
             rows.remove(match.get().row());
-        }
-        rows.set(first.row(), values);
+if (table.schema().keyModel().merges() ? match.get().key().primary() : match.get().lastKey()) { updated = match.get().row(); } }
+if (updated == null) { rows.add(null, values); } else { rows.set(updated, values); }
         inserted++;
     }
 
@@ -193,7 +211,8 @@ public final class UpsertWriter {
         if (addresses != null && !row.removed && row.values.equals(row.original)) {
             return;
         }
-        if (addresses == null || removesLater) {
+        if (addresses != null && row.removed) { moves.deleted(row.original); } else if (addresses != null) { moves.updated(row.original, row.values); }
+if (addresses == null || removesLater) {
             Optional.ofNullable(addresses).ifPresent(overlooked::add);
             if (!row.removed) {
                 changes.add(row.values);

@@ -54,7 +54,10 @@ public final class Rules {
         return rules;
     }
 
-    /** Those of {@link #of} that no setting has paused. */
+    public static boolean dropsPartitions(TableDefinition definition) {
+return of(definition).stream().anyMatch(rule -> !(rule instanceof DynamicRule dynamic) || dynamic.dropBefore() != null); }
+
+/** Those of {@link #of} that no setting has paused. */
     static List<Rule> inForce(TableDefinition definition, Settings settings) {
         return of(definition).stream()
                 .filter(rule -> !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0)

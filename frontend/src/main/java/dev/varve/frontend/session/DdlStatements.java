@@ -85,7 +85,7 @@ final class DdlStatements {
             tables.setProperties(statement);
             warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.RecoverTable statement) {
-            tables.recover(statement);
+            tables.recover(statement, services.loads(), transactions.asker(context));
             warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Ddl.AddPartitions statement) {
             partitions.add(statement);
@@ -100,7 +100,7 @@ final class DdlStatements {
             partitions.replace(statement);
             warnOfDrops(statement.table(), scope);
         } else if (ddl instanceof Repair.ReplaceTable statement) {
-            new TableReplacement(services.catalog(), context).run(statement);
+            new TableReplacement(services, context).run(statement, transactions.asker(context));
         } else if (ddl instanceof Ddl.Truncate statement) {
             partitions.truncate(statement);
         } else {

@@ -311,7 +311,9 @@ public final class StatementContext implements PlanContext {
         return global ? globals : session.variables();
     }
 
-    public Engines engines() {
+    public boolean checksForeignKeys() { return session.variables().isOn("foreign_key_checks"); }
+
+public Engines engines() {
         return new Engines(services, this);
     }
 

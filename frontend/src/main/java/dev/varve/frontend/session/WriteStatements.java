@@ -1,5 +1,10 @@
 package dev.varve.frontend.session;
 
+import java.util.ArrayList;
+import dev.varve.frontend.load.Cascades;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
@@ -111,19 +116,20 @@ record WriteStatements(
             context.require(insert.table(), Privilege.DELETE);
         }
         Table table = insertTarget(insert.table(), context);
-        if (!(insert.onRepeat() instanceof Insert.Fail)
-                && !table.definition().uniqueKeys().isEmpty()) {
+        boolean skipsBreaches = insert.onRepeat() instanceof Insert.Skip && !table.definition().constraints().isEmpty();
+if (skipsBreaches || (!(insert.onRepeat() instanceof Insert.Fail) && !table.definition().uniqueKeys().isEmpty())) {
             return inTurn(table, alone, context, (now, holds) -> new UpsertWriter(
                             insert, same(table, now.table(insert.table())), services, now, holds)
                     .write());
         }
-        InsertWriter writer = new InsertWriter(insert, table, context, services);
-        if (insert.onRepeat() instanceof Insert.Update) {
+        if (insert.overwrite() && alone) {
+return inTurn(table, true, context, (now, holds) -> written(insert, new InsertWriter(insert, same(table, now.table(insert.table())), now, services)));
+}
+InsertWriter writer = new InsertWriter(insert, table, context, services); if (insert.onRepeat() instanceof Insert.Update) {
             writer.checkUpdate();
         }
         CompletionStage<Void> cancelled = context.cancellation().signal();
-        SmallInsert small = transactions.isOpen() || transactions.holdsAnything()
-                ? null
+        SmallInsert small = transactions.isOpen() || transactions.holdsAnything() || skipsForeignKeys(table, context) ? null
                 : writer.small().orElse(null);
         if (small != null) {
             Done done = inserted(insert, small.rows().size(), writer);
@@ -141,20 +147,22 @@ record WriteStatements(
                     .toNanos());
             return done;
         }
-        Function<InsertWriter, Outcome> write = attempt -> {
-            List<WrittenLoad> loads = attempt.write();
-            return new Outcome(
-                    inserted(insert, loads.stream().mapToLong(WrittenLoad::rows).sum(), attempt), List.copyOf(loads));
-        };
+        
         Outcome outcome = insert.source() instanceof Insert.FromQuery
-                ? scope.inTurn(() -> write.apply(new InsertWriter(insert, table, context, services)))
-                : write.apply(writer);
+                ? scope.inTurn(() -> written(insert, new InsertWriter(insert, table, context, services)))
+                : written(insert, writer);
         LockSupport.parkNanos(
                 finish(table, outcome.work(), outcome.done(), context).toNanos());
         return outcome.done();
     }
 
-    private static Done inserted(Insert insert, long rows, InsertWriter writer) {
+    private static Outcome written(Insert insert, InsertWriter writer) {
+List<WrittenLoad> loads = writer.write();
+return new Outcome(inserted(insert, loads.stream().mapToLong(WrittenLoad::rows).sum(), writer), List.copyOf(loads)); }
+
+private static boolean skipsForeignKeys(Table table, StatementContext context) { return !context.checksForeignKeys() && !table.definition().constraints().isEmpty(); }
+
+private static Done inserted(Insert insert, long rows, InsertWriter writer) {
         return new Done(
                 rows,
                 rows,
@@ -176,7 +184,7 @@ record WriteStatements(
         return inTurn(table, alone, before, (context, holds) -> {
             ChangePlan plan = services.planner().plan(change, context);
             same(table, plan.table());
-            ChangeWriter.Written written = new ChangeWriter(services, context, plan).write(holds.get());
+            ChangeWriter.Written written = new ChangeWriter(services, context, plan, holds).write();
             return new Outcome(
                     new Done(
                             written.changed(),
@@ -197,7 +205,7 @@ record WriteStatements(
     }
 
     /**
-     * Runs a write that rests on what it reads. With autocommit, those of one table take turns and so never conflict with each
+     * Runs a write that rests on what it reads. With autocommit, those of one table, and of the tables that refer to it, take turns and so never conflict with each
      * other. One that loads have overtaken runs again {@code alone}, while they wait to commit.
      *
      * @param write gets a fresh context, and holds against compaction for its work to keep
@@ -206,22 +214,23 @@ record WriteStatements(
             Table table,
             boolean alone,
             StatementContext before,
-            BiFunction<StatementContext, Supplier<TableLocks.Hold>, Outcome> write) {
+            BiFunction<StatementContext, Function<Table, TableLocks.Hold>, Outcome> write) {
         TableLocks locks = services.catalog().locks();
         TableLocks.Asker asker = transactions.asker(before);
-        Lock changing = new Lock(table.id(), Mode.CHANGING);
-        TableLocks.Hold turn = locks.acquire(
-                asker,
-                transactions.isOpen()
-                        ? List.of(changing)
-                        : List.of(changing, new Lock(table.id(), alone ? Mode.EXCLUSIVE : Mode.TURN)));
+        Set<Long> tables = new HashSet<>(Cascades.reach(before.snapshot(), table));
+tables.add(table.id());
+List<Lock> wanted = new ArrayList<>();
+for (long id : tables) {
+wanted.add(new Lock(id, Mode.CHANGING));
+if (!transactions.isOpen()) { wanted.add(new Lock(id, alone ? Mode.EXCLUSIVE : Mode.TURN)); } }
+TableLocks.Hold turn = locks.acquire(asker, wanted);
         Done done;
         Duration pause;
         try (turn) {
             scope.repin();
-            transactions.catchUpWithCompaction(table);
+            tables.forEach(each -> (each == table.id() ? Optional.of(table) : before.snapshot().findTable(each)).ifPresent(transactions::catchUpWithCompaction));
             StatementContext context = scope.context();
-            Outcome outcome = scope.inTurn(() -> write.apply(context, () -> locks.acquire(asker, List.of(changing))));
+            Outcome outcome = scope.inTurn(() -> write.apply(context, changed -> locks.acquire(asker, List.of(new Lock(changed.id(), Mode.CHANGING)))));
             done = outcome.done();
             pause = outcome.work().isEmpty() && id == null
                     ? Duration.ZERO
@@ -232,7 +241,9 @@ record WriteStatements(
     }
 
     /** Returns how long to pause for compaction. */
-    private Duration finish(Table table, List<Pending> work, Done done, StatementContext context) {
+    private Duration finish(Table table, List<Pending> written, Done done, StatementContext context) {
+List<Pending> work = new ArrayList<>(written);
+if (!context.checksForeignKeys()) { work.add(new Pending.Unchecked(table)); }
         if (transactions.isOpen()) {
             transactions.add(work);
             return Duration.ZERO;

@@ -97,7 +97,7 @@ record CatalogListings(Show show, StatementContext context) {
                 .text("Column_name", info -> info.column().name())
                 .always("A", "Collation")
                 .number("Cardinality", info -> info.table().partitions().rows())
-                .number("Sub_part", info -> null)
+                .number("Sub_part", KeyInfo::subPart)
                 .always(null, "Packed")
                 .text("Null", KeyInfo::nullable)
                 .always("BTREE", "Index_type")

@@ -29,11 +29,7 @@ record KeyTables(CatalogSnapshot snapshot) {
                             : constraint instanceof Constraint.Check ? "CHECK" : "FOREIGN KEY";
         }
 
-        boolean isEnforced() {
-            return primary
-                    || (constraint instanceof Constraint.Unique
-                            && !table.schema().keyModel().merges());
-        }
+        boolean isEnforced() { return constraint.isEnforced(); }
 
         Optional<Constraint.ForeignKey> foreign() {
             return constraint instanceof Constraint.ForeignKey key ? Optional.of(key) : Optional.empty();
@@ -63,7 +59,7 @@ record KeyTables(CatalogSnapshot snapshot) {
                 .text("COLUMN_NAME", info -> info.column().name())
                 .always("A", "COLLATION")
                 .number("CARDINALITY", info -> info.table().partitions().rows())
-                .number("SUB_PART", info -> null)
+                .number("SUB_PART", KeyInfo::subPart)
                 .always(null, "PACKED")
                 .text("NULLABLE", KeyInfo::nullable)
                 .always("BTREE", "INDEX_TYPE")

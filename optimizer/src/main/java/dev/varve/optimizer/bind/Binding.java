@@ -1,5 +1,6 @@
 package dev.varve.optimizer.bind;
 
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Collation;
 import dev.varve.optimizer.MemoryTable;
@@ -194,7 +195,9 @@ public final class Binding implements FunctionContext {
         return nesting.isEmpty() ? null : nesting.getFirst().authority();
     }
 
-    Table table(String database, String name) {
+    boolean isReferenced(Table table) { return !Relationship.to(context.snapshot(), table).isEmpty(); }
+
+Table table(String database, String name) {
         context.snapshot().database(database);
         Table table = context.snapshot().table(database, name);
         tables.put(table.id(), table);

@@ -1,5 +1,9 @@
 package dev.varve.optimizer.bind;
 
+import dev.varve.optimizer.rex.Conversions;
+import java.util.Map;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
@@ -29,27 +33,25 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
-/** Builds the query for the stored rows that share a unique key with any of some rows. Each has its address, then its columns. */
-public record KeyLookup(Binding binding, Table table, List<List<Value>> rows) {
+/** Builds the query for the stored rows that have any of some values of some keys. Each has its address, then its columns. A binary prefix may bring more. */
+public record KeyLookup(Binding binding, Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought) {
     /** With more values than this, a column prunes by their range. */
     private static final int LONGEST_LIST = 64;
 
     /** A row comes once for each of its keys that matches. */
     public RelNode bind() {
-        List<RelNode> parts = table.definition().uniqueKeys().stream()
-                .map(key -> matches(
-                        key.columns().stream().map(table.schema()::position).toList()))
+        List<RelNode> parts = sought.entrySet().stream().map(key -> matches(key.getKey(), key.getValue()))
                 .toList();
-        return parts.size() == 1 ? parts.get(0) : LogicalUnion.create(parts, true);
+        if (parts.isEmpty()) { return matches(new TableDefinition.UniqueKey("", List.of(table.schema().columns().get(0).id()), false), List.of()); }
+return parts.size() == 1 ? parts.get(0) : LogicalUnion.create(parts, true);
     }
 
-    private RelNode matches(List<Integer> positions) {
-        TableSchema schema = table.schema();
+    private RelNode matches(TableDefinition.UniqueKey unique, List<List<Value>> wanted) { TableSchema schema = table.schema();
+List<Integer> positions = unique.columns().stream().map(schema::position).toList();
         int width = schema.columns().size();
         // In MySQL's keys no NULL equals another. In a key that merges, all do.
-        List<List<Value>> keys = rows.stream()
-                .map(row -> positions.stream().map(row::get).toList())
-                .filter(key -> schema.keyModel().merges() || !key.contains(Value.NULL))
+        List<List<Value>> keys = wanted.stream()
+                .filter(key -> (unique.primary() && schema.keyModel().merges()) || !key.contains(Value.NULL))
                 .distinct()
                 .toList();
         RelNode scan = new Scan(
@@ -66,13 +68,13 @@ public record KeyLookup(Binding binding, Table table, List<List<Value>> rows) {
             int part = i;
             List<Value> values =
                     keys.stream().map(key -> key.get(part)).distinct().toList();
-            conditions.add(among(RexInputRef.of(positions.get(i), scan.getRowType()), values));
+            if (unique.prefixes().get(i) == 0) { conditions.add(among(RexInputRef.of(positions.get(i), scan.getRowType()), values)); }
             counts.add(values.size());
         }
         RelNode found = BoundQuery.filter(scan, Rex.and(conditions));
-        if (keys.size() > LONGEST_LIST
+        if (unique.hasPrefix() || keys.size() > LONGEST_LIST
                 || counts.stream().filter(count -> count > 1).count() > 1) {
-            found = joined(found, positions, keys);
+            found = joined(found, positions, unique.prefixes(), keys);
         }
         RelDataType type = found.getRowType();
         return BoundQuery.project(
@@ -104,7 +106,7 @@ public record KeyLookup(Binding binding, Table table, List<List<Value>> rows) {
         return Rex.or(ways);
     }
 
-    private RelNode joined(RelNode stored, List<Integer> positions, List<List<Value>> keys) {
+    private RelNode joined(RelNode stored, List<Integer> positions, List<Integer> prefixes, List<List<Value>> keys) {
         List<ResultColumn> columns = positions.stream()
                 .map(position -> ResultColumn.of("key", table.schema().types().get(position)))
                 .toList();
@@ -117,9 +119,14 @@ public record KeyLookup(Binding binding, Table table, List<List<Value>> rows) {
                 .mapToObj(i -> Rex.predicate(
                         same,
                         List.of(
-                                Collations.identity(RexInputRef.of(positions.get(i), stored.getRowType())),
-                                Collations.identity(RexUtil.shift(RexInputRef.of(i, given.getRowType()), offset)))))
+                                compared(RexInputRef.of(positions.get(i), stored.getRowType()), prefixes.get(i)),
+                                compared(RexUtil.shift(RexInputRef.of(i, given.getRowType()), offset), prefixes.get(i)))))
                 .toList();
         return LogicalJoin.create(stored, given, List.of(), Rex.and(equalities), Set.of(), JoinRelType.INNER);
     }
+
+private static RexNode compared(RexNode value, int prefix) {
+DataType type = Rex.type(value);
+return Collations.identity(prefix == 0 ? value : Conversions.cast(value, DataType.of(type.kind().isText() ? TypeKind.VARCHAR : TypeKind.VARBINARY, prefix, 0).with(type.collation())));
+}
 }

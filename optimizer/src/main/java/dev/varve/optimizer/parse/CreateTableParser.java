@@ -1,5 +1,6 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.optimizer.statement.CreateTable.PartitionBy;
 import dev.varve.api.table.KeyModel;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.CreateTable;
@@ -60,7 +61,7 @@ final class CreateTableParser {
                 keys.indexes,
                 keys.constraints,
                 keys.firstNumber,
-                keys.warnings,
+                
                 engine,
                 text.options(),
                 comment,

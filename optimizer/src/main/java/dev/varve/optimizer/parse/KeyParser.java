@@ -1,5 +1,6 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.KeyModel;
 import dev.varve.optimizer.snapshot.Constraint;
@@ -29,11 +30,11 @@ final class KeyParser {
     /** The first number of an AUTO_INCREMENT column; 0 if none was given. */
     long firstNumber;
 
-    final List<String> warnings = new ArrayList<>();
+    
     /** The indexes with IF NOT EXISTS, by name. */
     private final Set<String> conditional = new HashSet<>();
-    /** The columns of the item being read that have a length. */
-    private final List<String> prefixed = new ArrayList<>();
+    /** For each column of the item being read, its length; 0 if it has none. */
+private final List<Integer> prefixes = new ArrayList<>();
 
     KeyParser(Tokens in) {
         this.in = in;
@@ -51,7 +52,10 @@ final class KeyParser {
         in.refuseAny("", "SPATIAL");
         String name = constraintName();
         if (in.accept("PRIMARY", "KEY")) {
-            keys.add(new CreateTable.Key(KeyModel.CHECKED, compared(index())));
+            Constraint.Unique key = unique("", index());
+keys.add(new CreateTable.Key(KeyModel.CHECKED, key.columns()));
+// Where the starts of values differ, so do the whole values.
+if (key.prefixes().stream().anyMatch(length -> length > 0)) { constraints.add(key); }
         } else if (in.accept("FOREIGN", "KEY")) {
             Index own = index();
             references(name.isEmpty() ? own.name() : name, own.columns());
@@ -60,7 +64,7 @@ final class KeyParser {
         } else if (in.accept("UNIQUE")) {
             in.acceptAny("INDEX", "KEY");
             Index own = index();
-            constraints.add(new Constraint.Unique(own.name().isEmpty() ? name : own.name(), compared(own)));
+            constraints.add(unique(own.name().isEmpty() ? name : own.name(), own));
         } else {
             in.accept("FULLTEXT");
             in.acceptAny("INDEX", "KEY");
@@ -97,7 +101,7 @@ final class KeyParser {
         TableName table = in.tableName();
         Index index = index(name, using);
         if (unique) {
-            constraints.add(new Constraint.Unique(name, compared(index)));
+            constraints.add(unique(name, index));
         } else {
             indexes.add(index);
         }
@@ -110,7 +114,7 @@ final class KeyParser {
                         keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
                         indexes.stream()
                                 .map(index -> new Alteration.AddIndex(index, conditional.contains(index.name()))),
-                        warnings.stream().map(Alteration.Ignored::new),
+                        
                         constraints.stream().map(Alteration.AddConstraint::new),
                         firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber)))
                 .flatMap(some -> some)
@@ -121,14 +125,11 @@ final class KeyParser {
         return in.accept("CONSTRAINT") && in.peek().isName() ? in.name() : "";
     }
 
-    /** For a key whose values must differ. */
-    private List<String> compared(Index key) {
+    private Constraint.Unique unique(String name, Index key) {
         if (conditional.contains(key.name())) {
             throw VarveException.notSupported("IF NOT EXISTS for a unique key");
         }
-        prefixed.forEach(column ->
-                warnings.add("The length of '" + column + "' in a key has no effect: Varve compares whole values"));
-        return key.columns();
+        return new Constraint.Unique(name, key.columns(), List.copyOf(prefixes));
     }
 
     private String indexName() {
@@ -146,7 +147,7 @@ final class KeyParser {
     }
 
     private Index index(String name, @Nullable String usingBefore) {
-        prefixed.clear();
+        prefixes.clear();
         List<String> indexed = in.parenthesizedList(this::keyPart);
         String using = usingBefore;
         List<Property> options = List.of();
@@ -172,10 +173,9 @@ final class KeyParser {
             throw VarveException.notSupported("an index on an expression");
         }
         String column = in.name();
-        if (in.at("(")) {
-            in.parenthesized(in::unsignedInt);
-            prefixed.add(column);
-        }
+        boolean cut = in.at("(");
+prefixes.add(cut ? in.parenthesized(in::unsignedInt) : 0);
+if (cut && prefixes.get(prefixes.size() - 1) == 0) { throw ErrorCode.EMPTY_KEY_PREFIX.error("Key part '" + column + "' length cannot be 0"); }
         in.acceptAny("ASC", "DESC");
         return column;
     }
@@ -183,10 +183,7 @@ final class KeyParser {
     private void references(String name, List<String> columns) {
         in.expect("REFERENCES");
         TableName parent = in.tableName();
-        if (!in.at("(")) {
-            throw VarveException.notSupported("REFERENCES without the parent's columns");
-        }
-        List<String> parentColumns = in.names();
+        List<String> parentColumns = in.at("(") ? in.names() : List.of();
         if (in.accept("MATCH")) {
             in.word();
         }
@@ -205,23 +202,25 @@ final class KeyParser {
                         .orElseThrow(in::unexpected);
     }
 
-    /** The condition is never computed, so it may use what Varve cannot. Only its parentheses must match. */
+    /** Only the parentheses must match here, since a condition that is not enforced may use what Varve cannot. */
     private void check(String name) {
         in.expect("CHECK");
         Lexeme first = in.peek();
         in.expect("(");
         List<String> words = new ArrayList<>();
+// A column loses the name of its table, which may change.
+Set<Lexeme> qualifiers = new HashSet<>();
         for (int depth = 1; depth > 0; ) {
             if (in.atStatementEnd()) {
                 throw in.unexpected();
             }
             Lexeme token = in.next();
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-            if (token.isName() && !in.at("(")) {
+            if (token.isName() && in.at(".")) { qualifiers.add(token); qualifiers.add(in.next()); } else if (token.isName() && !in.at("(")) {
                 words.add(token.image);
             }
         }
-        String condition = in.uncommentedFrom(first, token -> Optional.empty());
+        String condition = in.uncommentedFrom(first, token -> qualifiers.contains(token) ? Optional.of("") : Optional.empty());
         boolean switchedOff = !in.accept("ENFORCED") && in.accept("NOT", "ENFORCED");
         constraints.add(new Constraint.Check(name, words, condition, switchedOff));
     }

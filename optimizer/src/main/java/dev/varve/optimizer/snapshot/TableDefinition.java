@@ -1,5 +1,6 @@
 package dev.varve.optimizer.snapshot;
 
+import java.util.Collections;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
@@ -36,8 +37,16 @@ public record TableDefinition(
         List<Constraint> constraints,
         Collation collation,
         long nextNumber) {
-    /** The columns, by id, whose values no two rows share. */
-    public record UniqueKey(String name, List<Integer> columns, boolean primary) {}
+    /**
+ * The columns, by id, whose values no two rows share.
+ *
+ * @param prefixes as in {@link Constraint.Unique}
+ */
+public record UniqueKey(String name, List<Integer> columns, List<Integer> prefixes, boolean primary) {
+public UniqueKey(String name, List<Integer> columns, boolean primary) { this(name, columns, Collections.nCopies(columns.size(), 0), primary); }
+
+public boolean hasPrefix() { return prefixes.stream().anyMatch(length -> length > 0); }
+}
 
     /** A null count is AUTO or left out. */
     public record Distribution(@Nullable Integer buckets) {}
@@ -74,7 +83,20 @@ public record TableDefinition(
                 nextNumber);
     }
 
-    public TableDefinition withNextNumber(long number) {
+    public TableDefinition withConstraints(List<Constraint> others) {
+return new TableDefinition(schema, partitioning, keyClause, distribution, orderBy, indexes, properties, comment, others, collation, nextNumber);
+}
+
+public List<Constraint.ForeignKey> foreignKeys() {
+return constraints.stream().filter(Constraint.ForeignKey.class::isInstance).map(Constraint.ForeignKey.class::cast).toList();
+}
+
+/** Those that are enforced. */
+public List<Constraint.Check> checks() {
+return constraints.stream().filter(rule -> rule instanceof Constraint.Check && rule.isEnforced()).map(Constraint.Check.class::cast).toList();
+}
+
+public TableDefinition withNextNumber(long number) {
         return new TableDefinition(
                 schema,
                 partitioning,
@@ -124,17 +146,15 @@ public record TableDefinition(
             keys.add(new UniqueKey(TableSchema.PRIMARY, schema.keyColumns(), true));
         }
         for (Constraint constraint : constraints) {
-            if (constraint instanceof Constraint.Unique && !schema.keyModel().merges()) {
+            if (constraint instanceof Constraint.Unique unique) {
                 keys.add(new UniqueKey(
                         constraint.name(),
                         constraint.columns().stream()
                                 .map(name -> schema.find(name).orElseThrow().id())
-                                .toList(),
-                        false));
+                                .toList(), unique.prefixes(), false));
             }
         }
-        keys.sort(Comparator.comparing(
-                key -> schema.columns(key.columns()).stream().anyMatch(Column::nullable)));
+        keys.sort(Comparator.comparing(key -> !key.primary() && schema.columns(key.columns()).stream().anyMatch(Column::nullable)));
         return keys;
     }
 

@@ -48,7 +48,10 @@ public sealed interface Alteration {
     /** The default for new columns or, with CONVERT TO, also the collation of every text column. */
     record SetCollation(Ddl.TextOptions text, boolean convert) implements Alteration {}
 
-    record SetEngine(String engine) implements Alteration {}
+    /** ALTER CHECK and ALTER CONSTRAINT. */
+record SwitchCheck(String name, boolean enforced) implements Alteration {}
+
+record SetEngine(String engine) implements Alteration {}
 
     record RenameIndex(String name, String newName) implements Alteration {}
 

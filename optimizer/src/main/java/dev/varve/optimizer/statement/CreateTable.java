@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  *     the parentheses or on a column
  * @param indexes INDEX and plain KEY items
  * @param firstNumber of the AUTO_INCREMENT column; 0 if none was given
- * @param warnings about what was written and is not kept
  * @param query of CREATE TABLE ... AS
  */
 public record CreateTable(
@@ -28,7 +27,7 @@ public record CreateTable(
         List<Index> indexes,
         List<Constraint> constraints,
         long firstNumber,
-        List<String> warnings,
+        
         @Nullable String engine,
         Ddl.TextOptions text,
         String comment,

@@ -162,16 +162,16 @@ final class DefinitionCodec {
                     .put("onDelete", key.onDelete().name())
                     .put("onUpdate", key.onUpdate().name());
         }
-        return constraint instanceof Constraint.Check check
-                ? json.put("kind", "check").put("condition", check.condition()).put("switchedOff", check.switchedOff())
-                : json.put("kind", "unique");
+        if (constraint instanceof Constraint.Check check) {
+return json.put("kind", "check").put("condition", check.condition()).put("switchedOff", check.switchedOff()); }
+return json.put("kind", "unique").set("prefixes", array(((Constraint.Unique) constraint).prefixes(), JSON::numberNode));
     }
 
     private static Constraint constraint(JsonNode json) {
         String name = json.get("name").textValue();
         List<String> columns = list(json.get("columns"), JsonNode::textValue);
         return switch (json.get("kind").textValue()) {
-            case "unique" -> new Constraint.Unique(name, columns);
+            case "unique" -> json.has("prefixes") ? new Constraint.Unique(name, columns, list(json.get("prefixes"), JsonNode::intValue)) : new Constraint.Unique(name, columns);
             case "check" ->
                 new Constraint.Check(
                         name,

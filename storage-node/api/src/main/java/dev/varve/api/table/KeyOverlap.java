@@ -15,7 +15,7 @@ public final class KeyOverlap {
     public static List<List<Rowset>> groups(TableSchema schema, List<Rowset> rowsets) {
         List<List<Integer>> groups =
                 List.of(IntStream.range(0, rowsets.size()).boxed().toList());
-        for (Column key : schema.columns(schema.exactKeyColumns())) {
+        for (Column key : telling(schema, rowsets)) {
             groups = groups.stream()
                     .flatMap(group -> split(group, index -> Span.of(rowsets.get(index), key)).stream())
                     .toList();
@@ -27,9 +27,11 @@ public final class KeyOverlap {
 
     /** Whether two rowsets may hold an equal key. */
     public static boolean possible(TableSchema schema, Rowset a, Rowset b) {
-        return schema.columns(schema.exactKeyColumns()).stream()
-                .allMatch(key -> Span.of(a, key).meets(Span.of(b, key)));
-    }
+        return telling(schema, List.of(a, b)).stream().allMatch(key -> Span.of(a, key).meets(Span.of(b, key))); }
+
+/** The key columns whose equal values, in some rowsets, are equal bytes. */
+private static List<Column> telling(TableSchema schema, List<Rowset> rowsets) {
+return schema.columns(schema.keyColumns()).stream().filter(key -> !key.isCollated() || key.comparedBy().tellsApartAsBytes(Rowset.alphabet(rowsets.stream(), key))).toList(); }
 
     private static List<List<Integer>> split(List<Integer> group, Function<Integer, Span> spans) {
         List<List<Integer>> parts = new ArrayList<>();

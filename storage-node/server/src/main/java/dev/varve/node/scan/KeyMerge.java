@@ -1,5 +1,7 @@
 package dev.varve.node.scan;
 
+import dev.varve.api.type.Alphabet;
+import java.util.function.Function;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
@@ -17,9 +19,11 @@ import java.util.Set;
  * {@link #weakFlag} for each weak column. It is one GROUP BY on the key, so DuckDB moves filters on key columns below it
  * and leaves all others above it. A collated key is spelled as in the row that wins.
  *
- * @param weakColumns ids of the columns that some of the rows left out
+  * @param weakColumns ids of the columns that some of the rows left out
  */
-public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
+public record KeyMerge(TableSchema schema, Set<Integer> weakColumns, Function<Column, Alphabet> alphabets) {
+public KeyMerge(TableSchema schema, Set<Integer> weakColumns) { this(schema, weakColumns, column -> Alphabet.UNKNOWN); }
+
     /** The columns that merging {@code wanted} reads. */
     List<Column> inputs(List<Column> wanted) {
         Set<Column> columns = new LinkedHashSet<>(wanted);
@@ -42,13 +46,11 @@ public record KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
         }
         outputs.add(extra);
         return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") merged GROUP BY "
-                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged."));
+                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged.", alphabets.apply(column)));
     }
 
     /** What tells a column's values apart. {@code qualifier} goes before its name. */
-    static String key(Column column, String qualifier) {
-        return column.comparedBy().identitySql(qualifier + Batches.name(column));
-    }
+    static String key(Column column, String qualifier, Alphabet alphabet) { return column.comparedBy().identitySql(qualifier + Batches.name(column), alphabet); }
 
     private String merged(Column column) {
         String name = Batches.name(column);

@@ -107,7 +107,7 @@ public final class Scans {
         }
         Set<Integer> weak = new TreeSet<>();
         overlapping.forEach(rowset -> weak.addAll(rowset.weakColumns()));
-        KeyMerge merge = new KeyMerge(schema, weak);
+        KeyMerge merge = new KeyMerge(schema, weak, column -> Rowset.alphabet(overlapping.stream(), column));
         String input = read(merge.inputs(columns), overlapping, true, shape -> {
             List<String> extra = new ArrayList<>(List.of(Batches.PLACE));
             weak.forEach(id -> extra.add(shape.weakColumns().contains(id) + " AS " + KeyMerge.weakFlag(id)));

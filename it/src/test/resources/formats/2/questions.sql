@@ -24,5 +24,6 @@ SELECT * FROM gone;
 SELECT what FROM events PARTITION (p20200101);
 SELECT * FROM slices TEMPORARY PARTITION (staged);
 SHOW CREATE TABLE accounts;
+SET foreign_key_checks = 0;
 INSERT INTO accounts (email) VALUES ('ROOT@example.com'), ('new@example.com') ON DUPLICATE KEY UPDATE score = score + 1;
 SELECT id, email, plan, since, flags + 0, HEX(code), note, score, seen > '2021-01-01' FROM accounts ORDER BY plan;

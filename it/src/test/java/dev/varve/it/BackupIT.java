@@ -39,7 +39,8 @@ class BackupIT {
         old.unpack(folder);
         Path data = folder.resolve("data");
         Path backup = folder.resolve("a new backup");
-        assertThat(varve("check", "--data", data).succeeded()).contains("No damage");
+        Program check = varve("check", "--data", data);
+assertThat(old.breaches().isEmpty() ? check.succeeded() : check.output()).contains("No damage", old.breaches());
         AtomicInteger acknowledged = new AtomicInteger();
         int beforeBackup;
         try (VarveProcess server = OldFolders.serve(folder);

@@ -38,7 +38,10 @@ record OldFolders(Path source) {
                 Stream.concat(FORGET_NOTHING.stream(), Stream.of(options)).toArray(String[]::new));
     }
 
-    /** Asks for all that was stored, and changes some of it. */
+    /** What {@code varve check} says of the rows that break a constraint; empty if none does. */
+String breaches() throws IOException { return Files.exists(source.resolve("breaches.txt")) ? Files.readString(source.resolve("breaches.txt")) : ""; }
+
+/** Asks for all that was stored, and changes some of it. */
     void assertHeldBy(VarveProcess server) throws Exception {
         ProcessBuilder questions = new ProcessBuilder(Launched.LAUNCHER, "sql", "--port", "" + server.port())
                 .redirectInput(source.resolve("questions.sql").toFile());

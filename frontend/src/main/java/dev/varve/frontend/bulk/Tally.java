@@ -43,7 +43,10 @@ public final class Tally {
         unselected++;
     }
 
-    void countBad(VarveException error) {
+    /** A row that was counted as loaded has turned out to be bad. */
+void takeBack(VarveException error) { loaded--; countBad(error); }
+
+void countBad(VarveException error) {
         if (bad++ < MOST_KEPT) {
             errors.add(error);
         }

@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import java.io.Reader;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
@@ -53,6 +54,7 @@ final class Execution implements StatementScope {
 
     /** The session's variables under the statement's SET_VAR hints, if it has any. */
     private @Nullable Variables hinted;
+private @Nullable String preparedIn;
 
     private @Nullable VarveException failure;
 
@@ -70,7 +72,10 @@ final class Execution implements StatementScope {
         this.pin = services.catalog().pinCurrent();
     }
 
-    String sql() {
+    /** Looks names up in the database that was current when the statement was prepared, if one was. */
+void use(@Nullable String database) { preparedIn = database; }
+
+String sql() {
         return text.shown();
     }
 
@@ -122,7 +127,8 @@ final class Execution implements StatementScope {
             return run(apply(hints));
         } else if (statement instanceof SessionStatement.Execute execute) {
             StatementContext context = committed();
-            return run(session.prepared()
+use(session.prepared().databaseOf(execute.name()));
+return run(session.prepared()
                     .bind(
                             execute.name(),
                             execute.variables().stream()
@@ -171,8 +177,8 @@ final class Execution implements StatementScope {
 
     /** The session's state, as this statement sees it. */
     private SessionState state() {
-        SessionState state = session.state();
-        return hinted == null ? state : state.with(hinted, state.userVariables());
+        SessionState state = preparedIn == null ? session.state() : session.state().withDatabase(preparedIn);
+return hinted == null ? state : state.with(hinted, state.userVariables());
     }
 
     /** The columns that a statement would send. It reads no rows and begins no transaction. */

@@ -1,5 +1,6 @@
 package dev.varve.frontend.session;
 
+import org.jspecify.annotations.Nullable;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
@@ -18,7 +19,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * A connection's prepared statements, whether the protocol numbers them or PREPARE names them. Each is only its text: every
+ * A connection's prepared statements, whether the protocol numbers them or PREPARE names them. Each is only its text and its database: every
  * execution parses it with that execution's values and plans it on that execution's snapshot, through the plan cache.
  */
 final class PreparedStatements {
@@ -55,7 +56,9 @@ final class PreparedStatements {
         return find(name, "EXECUTE").bind(parameters);
     }
 
-    void deallocate(String name) {
+    @Nullable String databaseOf(String name) { return find(name, "EXECUTE").database; }
+
+void deallocate(String name) {
         find(name, "DEALLOCATE PREPARE").close();
         named.remove(name);
     }
@@ -102,7 +105,8 @@ final class PreparedStatements {
 
     private final class Text implements ClientSession.Prepared {
         private final String sql;
-        private final int parameterCount;
+        private final @Nullable String database = session.state().database();
+private final int parameterCount;
         private final List<ResultColumn> columns;
 
         Text(String sql, int parameterCount, List<ResultColumn> columns) {
@@ -130,7 +134,7 @@ final class PreparedStatements {
 
         @Override
         public ClientSession.Result execute(List<Value> parameters) {
-            return session.run(sql, () -> bind(parameters));
+            return session.run(sql, database, () -> bind(parameters));
         }
 
         @Override

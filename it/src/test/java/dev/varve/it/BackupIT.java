@@ -40,7 +40,8 @@ class BackupIT {
         Path data = folder.resolve("data");
         Path backup = folder.resolve("a new backup");
         Program check = varve("check", "--data", data);
-assertThat(old.breaches().isEmpty() ? check.succeeded() : check.output()).contains("No damage", old.breaches());
+        assertThat(old.breaches().isEmpty() ? check.succeeded() : check.output())
+                .contains("No damage", old.breaches());
         AtomicInteger acknowledged = new AtomicInteger();
         int beforeBackup;
         try (VarveProcess server = OldFolders.serve(folder);

@@ -39,9 +39,11 @@ record OldFolders(Path source) {
     }
 
     /** What {@code varve check} says of the rows that break a constraint; empty if none does. */
-String breaches() throws IOException { return Files.exists(source.resolve("breaches.txt")) ? Files.readString(source.resolve("breaches.txt")) : ""; }
+    String breaches() throws IOException {
+        return Files.exists(source.resolve("breaches.txt")) ? Files.readString(source.resolve("breaches.txt")) : "";
+    }
 
-/** Asks for all that was stored, and changes some of it. */
+    /** Asks for all that was stored, and changes some of it. */
     void assertHeldBy(VarveProcess server) throws Exception {
         ProcessBuilder questions = new ProcessBuilder(Launched.LAUNCHER, "sql", "--port", "" + server.port())
                 .redirectInput(source.resolve("questions.sql").toFile());

@@ -1,18 +1,15 @@
 package dev.varve.optimizer;
 
-import dev.varve.optimizer.bind.CheckBinder;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.Map;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.bind.Binding;
 import dev.varve.optimizer.bind.BoundQuery;
 import dev.varve.optimizer.bind.ChangeBinder;
+import dev.varve.optimizer.bind.CheckBinder;
 import dev.varve.optimizer.bind.KeyLookup;
 import dev.varve.optimizer.bind.MappingBinder;
 import dev.varve.optimizer.bind.QueryBinder;
@@ -39,8 +36,10 @@ import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.StrictConversions;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.Splitter;
 import dev.varve.optimizer.statement.AccountName;
@@ -53,6 +52,7 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -147,18 +147,20 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
-    public ChangePlan planLookup(Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context) {
+    public ChangePlan planLookup(
+            Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context) {
         Pruner pruner = new Pruner(context);
         RelNode query = new KeyLookup(binding(context, pruner, new Use.Shown()), table, sought).bind();
         return ChangePlans.of(table, QueryRenderer.render(Rewriter.rewrite(query)), List.of(), context, pruner);
     }
 
     @Override
-public void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context) {
-CheckBinder.validate(binding(context, new Pruner(context), new Use.Shown()), check, schema);
-}
+    public void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context) {
+        CheckBinder.validate(binding(context, new Pruner(context), new Use.Shown()), check, schema);
+    }
 
-@Override public UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context) {
+    @Override
+    public UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context) {
         return UpdatePlans.of(insert, table, given, context);
     }
 

@@ -1,14 +1,13 @@
 package dev.varve.optimizer;
 
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.Map;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Change;
@@ -20,6 +19,7 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -48,10 +48,10 @@ public interface Planner {
     ChangePlan plan(Change change, PlanContext context);
 
     /** Reads the stored rows that have any of some values of some keys, as an UPDATE that assigns nothing would. It needs no privilege. */
-ChangePlan planLookup(Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context);
+    ChangePlan planLookup(Table table, Map<TableDefinition.UniqueKey, List<List<Value>>> sought, PlanContext context);
 
-/** Fails unless a CHECK's condition depends on a row's columns alone. */
-void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context);
+    /** Fails unless a CHECK's condition depends on a row's columns alone. */
+    void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context);
 
     /** For an INSERT with ON DUPLICATE KEY UPDATE, which has values for the {@code given} columns. */
     UpdatePlan planUpdate(Insert insert, Table table, List<Column> given, PlanContext context);

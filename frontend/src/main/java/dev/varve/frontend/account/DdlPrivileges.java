@@ -1,7 +1,5 @@
 package dev.varve.frontend.account;
 
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.Objects;
 import static dev.varve.optimizer.statement.Privilege.ALTER;
 import static dev.varve.optimizer.statement.Privilege.CREATE;
 import static dev.varve.optimizer.statement.Privilege.DROP;
@@ -10,6 +8,7 @@ import static dev.varve.optimizer.statement.Privilege.INSERT;
 import dev.varve.frontend.ddl.TableReplacement;
 import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.CreateTable;
@@ -18,6 +17,7 @@ import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Repair;
 import dev.varve.optimizer.statement.TableName;
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * The privileges that each DDL statement needs. They are checked by name, before any look at the catalog. What a
@@ -35,7 +35,7 @@ public record DdlPrivileges(StatementContext context) {
         } else if (ddl instanceof CreateTable statement) {
             context.require(statement.table(), CREATE);
             requireIf(statement.query() != null, statement.table(), INSERT);
-statement.constraints().forEach(constraint -> refer(statement.table(), constraint));
+            statement.constraints().forEach(constraint -> refer(statement.table(), constraint));
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
             context.require(statement.table(), CREATE);
             context.require(statement.source(), Privilege.SELECT);
@@ -67,7 +67,10 @@ statement.constraints().forEach(constraint -> refer(statement.table(), constrain
             context.require(statement.table(), ALTER);
             for (Alteration alteration : statement.alterations()) {
                 if (alteration instanceof Alteration.RenameTo to) {
-                    rename(statement.table(), to.name()); } else if (alteration instanceof Alteration.AddConstraint add) { refer(statement.table(), add.constraint()); }
+                    rename(statement.table(), to.name());
+                } else if (alteration instanceof Alteration.AddConstraint add) {
+                    refer(statement.table(), add.constraint());
+                }
             }
         } else if (ddl instanceof Ddl.RenameTables statement) {
             statement.renames().forEach(rename -> rename(rename.from(), rename.to()));
@@ -91,11 +94,17 @@ statement.constraints().forEach(constraint -> refer(statement.table(), constrain
     }
 
     /** A foreign key tells which keys its parent has, and holds up deletes there. */
-private void refer(TableName child, Constraint constraint) {
-if (constraint instanceof Constraint.ForeignKey key) {
-context.require(new TableName(Objects.requireNonNullElse(key.parent().database(), context.databaseOf(child)), key.parent().name()), Privilege.REFERENCES); } }
+    private void refer(TableName child, Constraint constraint) {
+        if (constraint instanceof Constraint.ForeignKey key) {
+            context.require(
+                    new TableName(
+                            Objects.requireNonNullElse(key.parent().database(), context.databaseOf(child)),
+                            key.parent().name()),
+                    Privilege.REFERENCES);
+        }
+    }
 
-private void rename(TableName from, TableName to) {
+    private void rename(TableName from, TableName to) {
         context.require(from, ALTER, DROP);
         context.require(to, CREATE, INSERT);
     }

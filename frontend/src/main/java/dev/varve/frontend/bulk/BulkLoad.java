@@ -72,7 +72,8 @@ public final class BulkLoad implements AutoCloseable {
             writer = new RowWriter(
                     sources,
                     omissions,
-                    new Destinations(services.catalog(), whole), omissions.isPartial() ? null : Sieve.of(request, services, context, tally),
+                    new Destinations(services.catalog(), whole),
+                    omissions.isPartial() ? null : Sieve.of(request, services, context, tally),
                     this::checkMayDelete,
                     load,
                     numbers,

@@ -51,8 +51,8 @@ final class RowWriter implements AutoCloseable {
 
     private final Omissions omissions;
     private final Destinations destinations;
-private final @Nullable Sieve sieve;
-private final BufferAllocator allocator;
+    private final @Nullable Sieve sieve;
+    private final BufferAllocator allocator;
     private final @Nullable PartialRows partial;
     private final int mostRows;
     private final int mostBytes;
@@ -68,7 +68,9 @@ private final BufferAllocator allocator;
     RowWriter(
             Sources sources,
             Omissions omissions,
-            Destinations destinations, @Nullable Sieve sieve, Runnable beforeDelete,
+            Destinations destinations,
+            @Nullable Sieve sieve,
+            Runnable beforeDelete,
             StreamedLoad load,
             AutoNumbers numbers,
             BufferAllocator allocator,
@@ -83,8 +85,8 @@ private final BufferAllocator allocator;
         List<Column> columns = schema.columns();
         this.omissions = omissions;
         this.destinations = destinations;
-this.sieve = sieve;
-this.allocator = allocator;
+        this.sieve = sieve;
+        this.allocator = allocator;
         partial = omissions.isPartial() ? new PartialRows(schema, load, allocator) : null;
         mostRows = partial == null ? BATCH_ROWS : Math.max(BATCH_ROWS, PARTIAL_CELLS / columns.size());
         mostBytes = partial == null ? BATCH_BYTES : PARTIAL_BYTES;
@@ -136,8 +138,10 @@ this.allocator = allocator;
             Arrays.stream(writers).forEach(writer -> writer.rewind(rows));
             return located(bad, fields, blamed);
         }
-        if (sieve != null) { sieve.add(fields.line()); }
-bytes += fields.used();
+        if (sieve != null) {
+            sieve.add(fields.line());
+        }
+        bytes += fields.used();
         if (++rows == mostRows || bytes >= mostBytes) {
             flush();
         }
@@ -223,10 +227,13 @@ bytes += fields.used();
         if (rows > 0) {
             batch.setRowCount(rows);
             if (partial != null) {
-                partial.write(batch); } else if (sieve != null) {
-List<DataType> types = sources.table().schema().types();
-try (VectorSchemaRoot sifted = Vectors.batch(types, sieve.sift(batch, types), allocator)) { load.add(Vectors.serialize(sifted), sifted.getRowCount()); }
-} else {
+                partial.write(batch);
+            } else if (sieve != null) {
+                List<DataType> types = sources.table().schema().types();
+                try (VectorSchemaRoot sifted = Vectors.batch(types, sieve.sift(batch, types), allocator)) {
+                    load.add(Vectors.serialize(sifted), sifted.getRowCount());
+                }
+            } else {
                 load.add(Vectors.serialize(batch), rows);
             }
             batch.getFieldVectors().forEach(FieldVector::reset);

@@ -1,23 +1,24 @@
 package dev.varve.frontend.bulk;
 
-import java.util.ArrayList;
-import dev.varve.frontend.constraint.Breaches;
-import dev.varve.api.type.DataType;
-import java.util.stream.IntStream;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
 import dev.varve.api.table.KeyModel;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.constraint.Breaches;
 import dev.varve.frontend.constraint.Rows;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
-import java.util.function.Supplier;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.arrow.Vectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Takes the rows that a CHECK or a foreign key would refuse out of a load that skips bad rows, a batch at a time. The commit
  * checks the rest all the same. So what cannot be judged row by row is left to it: values that still merge, and references
@@ -41,11 +42,11 @@ final class Sieve {
     static @Nullable Sieve of(BulkRequest request, Services services, StatementContext context, Tally tally) {
         Table table = request.table();
         List<Relationship> relationships = Relationship.from(context.snapshot(), table).stream()
-            .filter(relationship -> context.checksForeignKeys() && !relationship.isWithinOneTable())
-            .toList();
+                .filter(relationship -> context.checksForeignKeys() && !relationship.isWithinOneTable())
+                .toList();
         boolean sifts = request.skipsBadRows()
-            && table.schema().keyModel() != KeyModel.AGGREGATE
-            && !(relationships.isEmpty() && table.definition().checks().isEmpty());
+                && table.schema().keyModel() != KeyModel.AGGREGATE
+                && !(relationships.isEmpty() && table.definition().checks().isEmpty());
         return sifts ? new Sieve(table, relationships, () -> services.loads().breaches(context.state()), tally) : null;
     }
 
@@ -57,12 +58,15 @@ final class Sieve {
     /** The rows that stay. {@code types} may end with the mark of a delete, and such a row always stays. */
     List<List<Value>> sift(VectorSchemaRoot batch, List<DataType> types) {
         int width = table.schema().columns().size();
-        List<List<Value>> rows = IntStream.range(0, batch.getRowCount()).mapToObj(row -> Vectors.row(batch, types, row)).toList();
+        List<List<Value>> rows = IntStream.range(0, batch.getRowCount())
+                .mapToObj(row -> Vectors.row(batch, types, row))
+                .toList();
         Map<Integer, VarveException> refusals = breaches.get().refusals(new Rows.Given(table, rows), relationships);
         List<List<Value>> kept = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             VarveException refusal = refusals.get(i);
-            if (refusal == null || (types.size() > width && rows.get(i).get(width).equals(Value.of(1)))) {
+            if (refusal == null
+                    || (types.size() > width && rows.get(i).get(width).equals(Value.of(1)))) {
                 kept.add(rows.get(i));
             } else {
                 tally.takeBack(refusal.code().error(refusal.getMessage() + " (line " + lines.get(i) + ")"));

@@ -44,9 +44,12 @@ public final class Tally {
     }
 
     /** A row that was counted as loaded has turned out to be bad. */
-void takeBack(VarveException error) { loaded--; countBad(error); }
+    void takeBack(VarveException error) {
+        loaded--;
+        countBad(error);
+    }
 
-void countBad(VarveException error) {
+    void countBad(VarveException error) {
         if (bad++ < MOST_KEPT) {
             errors.add(error);
         }

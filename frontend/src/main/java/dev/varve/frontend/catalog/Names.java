@@ -24,6 +24,8 @@ public final class Names {
         return database.equalsIgnoreCase(INFORMATION_SCHEMA);
     }
 
-/** As SQL writes it. */
-public static String quoted(String name) { return "`" + name.replace("`", "``") + "`"; }
+    /** As SQL writes it. */
+    public static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
 }

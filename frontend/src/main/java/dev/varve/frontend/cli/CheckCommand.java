@@ -1,14 +1,5 @@
 package dev.varve.frontend.cli;
 
-import dev.varve.frontend.constraint.Breaches;
-import dev.varve.optimizer.CalcitePlanner;
-import dev.varve.frontend.constraint.ConstraintAudit;
-import dev.varve.node.store.FolderFiles;
-import java.time.Instant;
-import dev.varve.node.LocalNode;
-import dev.varve.node.NodeLimits;
-import dev.varve.optimizer.snapshot.Table;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.table.Rowset;
@@ -18,16 +9,25 @@ import dev.varve.client.Scratch;
 import dev.varve.frontend.backup.Holding;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.frontend.constraint.Breaches;
+import dev.varve.frontend.constraint.ConstraintAudit;
+import dev.varve.node.LocalNode;
+import dev.varve.node.NodeLimits;
 import dev.varve.node.store.Disk;
+import dev.varve.node.store.FolderFiles;
 import dev.varve.node.store.FolderStore;
 import dev.varve.node.store.OfflineStore;
 import dev.varve.node.store.RowsetAudit;
+import dev.varve.optimizer.CalcitePlanner;
+import dev.varve.optimizer.snapshot.Table;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -41,7 +41,8 @@ import picocli.CommandLine.Spec;
 /** {@code varve check}: verifies a stopped server's data, or a backup, and changes nothing. */
 @Command(
         name = "check",
-        description = "Verify the catalog, every file against its checksum and row count, and every row against its constraints.",
+        description =
+                "Verify the catalog, every file against its checksum and row count, and every row against its constraints.",
         sortOptions = false)
 final class CheckCommand implements Callable<Integer> {
     @Option(
@@ -108,7 +109,8 @@ final class CheckCommand implements Callable<Integer> {
         return new OfflineStore(files);
     }
 
-    private static void audit(CatalogState state, OfflineStore files, PrintWriter out) throws SQLException, IOException {
+    private static void audit(CatalogState state, OfflineStore files, PrintWriter out)
+            throws SQLException, IOException {
         List<Holding> holdings = Holding.of(state);
         long damaged = 0;
         try (RowsetAudit audit = new RowsetAudit(files)) {
@@ -131,24 +133,53 @@ final class CheckCommand implements Callable<Integer> {
         }
         long rows =
                 holdings.stream().mapToLong(held -> held.rowset().rowCount()).sum();
-        out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + "."); out.flush();
-auditConstraints(state, files, out); }
+        out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + ".");
+        out.flush();
+        auditConstraints(state, files, out);
+    }
 
-private static void auditConstraints(CatalogState state, OfflineStore files, PrintWriter out) throws IOException {
-List<Table> tables = state.snapshot().tables().filter(ConstraintAudit::appliesTo).toList();
-if (tables.isEmpty()) { return; }
-List<ConstraintAudit.Finding> findings;
-try (Scratch scratch = new Scratch(PathUtils.getTempDirectory());
-  LocalNode node = LocalNode.open(0, new FolderFiles(Files.isDirectory(files.root()) ? files.root() : scratch.resolve("empty"), unchanged -> {}), scratch.resolve("spill"),
-     id -> { throw new IllegalStateException("a check uses one node"); }, (load, values) -> { throw new IllegalStateException("a check loads nothing"); }, NodeLimits.standard())) {
-ConstraintAudit audit = new ConstraintAudit(state.snapshot(), new Breaches(new CalcitePlanner(), node, Instant.now(), ZoneId.of(state.timeZone())));
-findings = tables.stream().flatMap(table -> audit.of(table).stream()).toList(); }
-for (ConstraintAudit.Finding finding : findings) {
-out.println(Failure.printable("Table " + finding.table().database() + "." + finding.table().name() + " " + finding.problem()));
-finding.rows().forEach(row -> out.println("  " + Failure.printable(row)));
-if (finding.more()) { out.println("  and more than these " + ConstraintAudit.MOST_ROWS); } }
-if (findings.isEmpty()) { out.println("Every row meets its constraints."); }
-out.flush();
-if (!findings.isEmpty()) { throw new Failure("Found " + Progress.count(findings.size(), "constraint") + " that the stored rows do not meet"); }
-}
+    private static void auditConstraints(CatalogState state, OfflineStore files, PrintWriter out) throws IOException {
+        List<Table> tables =
+                state.snapshot().tables().filter(ConstraintAudit::appliesTo).toList();
+        if (tables.isEmpty()) {
+            return;
+        }
+        List<ConstraintAudit.Finding> findings;
+        try (Scratch scratch = new Scratch(PathUtils.getTempDirectory());
+                LocalNode node = LocalNode.open(
+                        0,
+                        new FolderFiles(
+                                Files.isDirectory(files.root()) ? files.root() : scratch.resolve("empty"),
+                                unchanged -> {}),
+                        scratch.resolve("spill"),
+                        id -> {
+                            throw new IllegalStateException("a check uses one node");
+                        },
+                        (load, values) -> {
+                            throw new IllegalStateException("a check loads nothing");
+                        },
+                        NodeLimits.standard())) {
+            ConstraintAudit audit = new ConstraintAudit(
+                    state.snapshot(),
+                    new Breaches(new CalcitePlanner(), node, Instant.now(), ZoneId.of(state.timeZone())));
+            findings =
+                    tables.stream().flatMap(table -> audit.of(table).stream()).toList();
+        }
+        for (ConstraintAudit.Finding finding : findings) {
+            out.println(Failure.printable("Table " + finding.table().database() + "."
+                    + finding.table().name() + " " + finding.problem()));
+            finding.rows().forEach(row -> out.println("  " + Failure.printable(row)));
+            if (finding.more()) {
+                out.println("  and more than these " + ConstraintAudit.MOST_ROWS);
+            }
+        }
+        if (findings.isEmpty()) {
+            out.println("Every row meets its constraints.");
+        }
+        out.flush();
+        if (!findings.isEmpty()) {
+            throw new Failure(
+                    "Found " + Progress.count(findings.size(), "constraint") + " that the stored rows do not meet");
+        }
+    }
 }

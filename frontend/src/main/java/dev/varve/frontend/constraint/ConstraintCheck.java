@@ -1,26 +1,27 @@
 package dev.varve.frontend.constraint;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import java.util.Collection;
-import java.util.stream.Collectors;
 import dev.varve.api.table.Column;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.function.Consumer;
-import java.util.HashMap;
 import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Tuple;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.varve.optimizer.snapshot.Partition;
-import java.util.function.Predicate;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.api.table.Rowset;
 import java.util.Set;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Tuple;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /**
  * What one commit must show of CHECK, foreign keys, and the UNIQUE keys that a node cannot judge from rowsets alone.
  *
@@ -42,7 +43,8 @@ public final class ConstraintCheck {
      * @param changed whether the commit may give a column, by id, a value that its row did not have
      * @param mayLose whether it does more than add rows
      */
-    public record Change(Table table, List<Partition> touched, Set<String> added, Predicate<Integer> changed, boolean mayLose) {}
+    public record Change(
+            Table table, List<Partition> touched, Set<String> added, Predicate<Integer> changed, boolean mayLose) {}
 
     /** A constraint that every row of a table must be shown to meet. */
     public record Proof(Table table, Constraint constraint) {}
@@ -76,7 +78,9 @@ public final class ConstraintCheck {
     public void note(Change change) {
         Table table = change.table();
         // Temporary partitions are checked when they become the table's own.
-        List<Partition> touched = change.touched().stream().filter(partition -> !partition.temporary()).toList();
+        List<Partition> touched = change.touched().stream()
+                .filter(partition -> !partition.temporary())
+                .toList();
         if (!table.definition().constraints().isEmpty()) {
             Table added = Rows.only(table, touched, rowset -> change.added().contains(rowset.id()));
             if (added.partitions().size() > 0) {
@@ -101,7 +105,9 @@ public final class ConstraintCheck {
     private void noteAdded(Change change, List<Partition> touched, Table added) {
         Table table = change.table();
         boolean merged = table.schema().keyModel() == KeyModel.AGGREGATE
-            || added.partitions().unordered().stream().flatMap(partition -> partition.rowsets().stream()).anyMatch(rowset -> !rowset.weakColumns().isEmpty());
+                || added.partitions().unordered().stream()
+                        .flatMap(partition -> partition.rowsets().stream())
+                        .anyMatch(rowset -> !rowset.weakColumns().isEmpty());
         Rows rows = merged ? new Rows.Merged(Rows.only(table, touched, rowset -> true), added) : new Rows.Stored(added);
         if (merged) {
             holdStill(touched);
@@ -115,42 +121,61 @@ public final class ConstraintCheck {
         for (TableDefinition.UniqueKey key : table.definition().uniqueKeys()) {
             if (covers(table, key) && key.columns().stream().anyMatch(change.changed())) {
                 holdStill(table.partitions().unordered());
-                search("added", table, key, breaches -> breaches.ofUniqueKey(rows, table, key, 1).rows().forEach(values -> {
-                    throw table.schema().withKey(KeyModel.DUPLICATE, key.columns()).repeated(new Tuple(values), key.name());
-                }));
+                search("added", table, key, breaches -> breaches.ofUniqueKey(rows, table, key, 1)
+                        .rows()
+                        .forEach(values -> {
+                            throw table.schema()
+                                    .withKey(KeyModel.DUPLICATE, key.columns())
+                                    .repeated(new Tuple(values), key.name());
+                        }));
             }
         }
     }
 
     private void noteLost(Change change, List<Partition> touched) {
         Table table = change.table();
-        boolean hides = touched.stream().flatMap(partition -> partition.rowsets().stream())
-            .anyMatch(rowset -> rowset.hasDeletes() && change.added().contains(rowset.id()));
+        boolean hides = touched.stream()
+                .flatMap(partition -> partition.rowsets().stream())
+                .anyMatch(rowset -> rowset.hasDeletes() && change.added().contains(rowset.id()));
         Table old = before.follow(table.id(), table.database(), table.name()).orElse(null);
         // A newer row of a key changes only columns outside it, and those can be referred to only under a second key.
-        if (old == null || !(change.mayLose() || hides || table.definition().uniqueKeys().size() > 1)) {
+        if (old == null
+                || !(change.mayLose()
+                        || hides
+                        || table.definition().uniqueKeys().size() > 1)) {
             return;
         }
         for (Relationship relationship : Relationship.to(after, table)) {
-            if (!isChecked(relationship) || !relationship.isResolved()
-                || relationship.parentColumns().stream().map(Column::id).noneMatch(change.changed())) {
+            if (!isChecked(relationship)
+                    || !relationship.isResolved()
+                    || relationship.parentColumns().stream().map(Column::id).noneMatch(change.changed())) {
                 continue;
             }
             List<Partition> altered = old.partitions().unordered().stream()
-                .filter(was -> table.partitions().find(was.id()).filter(now -> now.version() == was.version()).isEmpty())
-                .toList();
+                    .filter(was -> table.partitions()
+                            .find(was.id())
+                            .filter(now -> now.version() == was.version())
+                            .isEmpty())
+                    .toList();
             Set<String> kept = table.schema().keyModel().merges()
-                ? Set.of()
-                : touched.stream().flatMap(partition -> partition.rowsets().stream()).map(Rowset::id).collect(Collectors.toSet());
+                    ? Set.of()
+                    : touched.stream()
+                            .flatMap(partition -> partition.rowsets().stream())
+                            .map(Rowset::id)
+                            .collect(Collectors.toSet());
             Table former = Rows.only(table, altered, rowset -> !kept.contains(rowset.id()));
-            if (former.partitions().size() > 0 && relationship.child().partitions().rows() > 0) {
+            if (former.partitions().size() > 0
+                    && relationship.child().partitions().rows() > 0) {
                 altered.forEach(was -> versions.put(-was.id(), was.version()));
                 holdStill(relationship.child().partitions().unordered());
                 parentsSought.add(relationship);
                 search("lost", relationship.child(), relationship.key(), breaches -> {
                     if (breaches.isOrphanedBy(former, relationship)) {
-                        throw ConstraintText.stillReferenced(relationship, relationship.key().onDelete().changesRows()
-                            ? "its action follows only a DELETE or an UPDATE, and only to the rows that the statement saw" : "");
+                        throw ConstraintText.stillReferenced(
+                                relationship,
+                                relationship.key().onDelete().changesRows()
+                                        ? "its action follows only a DELETE or an UPDATE, and only to the rows that the statement saw"
+                                        : "");
                     }
                 });
             }
@@ -169,7 +194,9 @@ public final class ConstraintCheck {
         if (isChecked(relationship)) {
             parentsSought.add(relationship);
             search(search, rows.table(), relationship.key(), breaches -> {
-                if (!breaches.ofForeignKey(rows, relationship, Breaches.Wanted.ANY).rows().isEmpty()) {
+                if (!breaches.ofForeignKey(rows, relationship, Breaches.Wanted.ANY)
+                        .rows()
+                        .isEmpty()) {
                     throw ConstraintText.noParent(relationship);
                 }
             });
@@ -177,7 +204,11 @@ public final class ConstraintCheck {
     }
 
     private boolean isChecked(Relationship relationship) {
-        return !unchecked.contains(relationship.child().id()) && relationship.parent().filter(parent -> unchecked.contains(parent.id())).isEmpty();
+        return !unchecked.contains(relationship.child().id())
+                && relationship
+                        .parent()
+                        .filter(parent -> unchecked.contains(parent.id()))
+                        .isEmpty();
     }
 
     private void search(String name, Table table, Object rule, Consumer<Breaches> search) {
@@ -187,8 +218,9 @@ public final class ConstraintCheck {
     /** A partition that the commit makes has no lasting id, and holds only the commit's rows. */
     private void holdStill(Collection<Partition> partitions) {
         partitions.stream()
-            .filter(partition -> partition.id() < firstNewId && !partition.rowsets().isEmpty())
-            .forEach(partition -> versions.put(partition.id(), partition.version()));
+                .filter(partition ->
+                        partition.id() < firstNewId && !partition.rowsets().isEmpty())
+                .forEach(partition -> versions.put(partition.id(), partition.version()));
     }
 
     public boolean isEmpty() {
@@ -197,7 +229,11 @@ public final class ConstraintCheck {
 
     /** The ids of the tables in which it looks for parents. */
     public List<Long> parents() {
-        return parentsSought.stream().flatMap(relationship -> relationship.parent().stream()).map(Table::id).distinct().toList();
+        return parentsSought.stream()
+                .flatMap(relationship -> relationship.parent().stream())
+                .map(Table::id)
+                .distinct()
+                .toList();
     }
 
     /** Fails at the first row that breaks a constraint. The state that the trial began with must be pinned. */
@@ -208,11 +244,12 @@ public final class ConstraintCheck {
     /** Whether this trial, having run, shows all that a real commit needs. */
     public boolean vouchesFor(ConstraintCheck real) {
         return searches.keySet().equals(real.searches.keySet())
-            && versions.equals(real.versions)
-            && parentsSought.stream().allMatch(relationship -> relationship.parent().stream()
-                .allMatch(parent -> real.after.findTable(parent.database(), parent.name())
-                    .filter(now -> hasOnlyGained(parent, now, relationship))
-                    .isPresent()));
+                && versions.equals(real.versions)
+                && parentsSought.stream()
+                        .allMatch(relationship -> relationship.parent().stream().allMatch(parent -> real.after
+                                .findTable(parent.database(), parent.name())
+                                .filter(now -> hasOnlyGained(parent, now, relationship))
+                                .isPresent()));
     }
 
     private boolean hasOnlyGained(Table then, Table now, Relationship relationship) {
@@ -221,11 +258,17 @@ public final class ConstraintCheck {
             return false;
         }
         boolean overwritable = schema.keyModel().merges()
-            && !relationship.parentColumns().stream().map(Column::id).allMatch(schema.keyColumns()::contains);
-        for (Partition was : then.partitions().equals(now.partitions()) ? List.<Partition>of() : then.partitions().unordered()) {
+                && !relationship.parentColumns().stream().map(Column::id).allMatch(schema.keyColumns()::contains);
+        for (Partition was : then.partitions().equals(now.partitions())
+                ? List.<Partition>of()
+                : then.partitions().unordered()) {
             Partition later = now.partitions().overlapping(was.bounds()).orElse(null);
             int count = was.rowsets().size();
-            boolean same = count == 0 || (later != null && was.id() < firstNewId && later.id() == was.id() && later.version() == was.version());
+            boolean same = count == 0
+                    || (later != null
+                            && was.id() < firstNewId
+                            && later.id() == was.id()
+                            && later.version() == was.version());
             if (!same && (later == null || !follows(was.rowsets(), later.rowsets(), overwritable))) {
                 return false;
             }
@@ -236,7 +279,9 @@ public final class ConstraintCheck {
     /** Whether every row of some rowsets is still there among later ones, and none of those can hide it. */
     private static boolean follows(List<Rowset> earlier, List<Rowset> later, boolean overwritable) {
         Set<String> ids = earlier.stream().map(Rowset::id).collect(Collectors.toSet());
-        List<Rowset> others = later.stream().filter(rowset -> !ids.contains(rowset.id())).toList();
-        return later.size() - others.size() == ids.size() && others.stream().noneMatch(rowset -> overwritable || rowset.hasDeletes());
+        List<Rowset> others =
+                later.stream().filter(rowset -> !ids.contains(rowset.id())).toList();
+        return later.size() - others.size() == ids.size()
+                && others.stream().noneMatch(rowset -> overwritable || rowset.hasDeletes());
     }
 }

@@ -1,13 +1,14 @@
 package dev.varve.frontend.constraint;
 
-import java.util.Collection;
-import java.util.List;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
-import java.util.function.Predicate;
-import dev.varve.api.table.Rowset;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.type.Value;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+
 /** Some rows of a table, to be checked. */
 public sealed interface Rows {
     /** Has their definition. */

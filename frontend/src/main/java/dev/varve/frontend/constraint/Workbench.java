@@ -1,32 +1,33 @@
 package dev.varve.frontend.constraint;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.api.type.Collation;
-import dev.varve.optimizer.snapshot.Database;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.StorageNode;
+import dev.varve.api.VarveException;
+import dev.varve.api.arrow.Vectors;
 import dev.varve.api.query.Fragment;
-import java.time.Instant;
-import java.util.List;
-import dev.varve.optimizer.MemoryTable;
+import dev.varve.api.query.ResultStream;
+import dev.varve.api.type.Collation;
+import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
+import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.Planner;
-import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.QueryPlan;
-import dev.varve.api.query.ResultStream;
-import dev.varve.optimizer.statement.Statement;
-import dev.varve.api.StorageNode;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.TypedValue;
-import dev.varve.api.type.Value;
-import dev.varve.api.VarveException;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import dev.varve.api.arrow.Vectors;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Statement;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs one query over tables that no snapshot has: cut down to some rowsets, or as a commit would leave them. It has no session
  * and needs no privilege.
@@ -52,7 +53,8 @@ final class Workbench implements PlanContext {
     /** Returns the name by which the query reads it. Equal queries on one table get equal names, and so share a plan. */
     String add(Table table) {
         String name = "t" + table.id() + "_" + database.tables().size();
-        database = database.with(new Table(table.id(), DATABASE, name, table.created(), table.definition(), table.partitions()));
+        database = database.with(
+                new Table(table.id(), DATABASE, name, table.created(), table.definition(), table.partitions()));
         return name;
     }
 
@@ -70,7 +72,8 @@ final class Workbench implements PlanContext {
         }
         Fragment fragment = ((QueryPlan.OnNode) plan).fragment();
         boolean pruned = fragment.inputs().stream()
-            .allMatch(input -> input instanceof Fragment.TableScan scan && scan.partitions().isEmpty());
+                .allMatch(input -> input instanceof Fragment.TableScan scan
+                        && scan.partitions().isEmpty());
         return new MemoryTable(plan.columns(), pruned ? List.of() : evaluate(fragment));
     }
 
@@ -87,33 +90,75 @@ final class Workbench implements PlanContext {
         return rows;
     }
 
-    @Override public CatalogSnapshot snapshot() { return CatalogSnapshot.EMPTY.with(database); }
+    @Override
+    public CatalogSnapshot snapshot() {
+        return CatalogSnapshot.EMPTY.with(database);
+    }
 
-    @Override public String database() { return DATABASE; }
+    @Override
+    public String database() {
+        return DATABASE;
+    }
 
-    @Override public Instant now() { return now; }
+    @Override
+    public Instant now() {
+        return now;
+    }
 
-    @Override public ZoneId zone() { return zone; }
+    @Override
+    public ZoneId zone() {
+        return zone;
+    }
 
-    @Override public Collation collation() { return collation; }
+    @Override
+    public Collation collation() {
+        return collation;
+    }
 
-    @Override public Optional<MemoryTable> systemTable(String name) { return Optional.ofNullable(given).filter(rows -> name.equals(GIVEN)); }
+    @Override
+    public Optional<MemoryTable> systemTable(String name) {
+        return Optional.ofNullable(given).filter(rows -> name.equals(GIVEN));
+    }
 
-    @Override public List<Integer> nodes() { return List.of(node.id()); }
+    @Override
+    public List<Integer> nodes() {
+        return List.of(node.id());
+    }
 
-    @Override public boolean cachesResults() { return false; }
+    @Override
+    public boolean cachesResults() {
+        return false;
+    }
 
-    @Override public boolean keepsFilesDecoded() { return false; }
+    @Override
+    public boolean keepsFilesDecoded() {
+        return false;
+    }
 
-    @Override public TypedValue systemVariable(String name, boolean global) { throw noSession(); }
+    @Override
+    public TypedValue systemVariable(String name, boolean global) {
+        throw noSession();
+    }
 
-    @Override public TypedValue userVariable(String name) { throw noSession(); }
+    @Override
+    public TypedValue userVariable(String name) {
+        throw noSession();
+    }
 
-    @Override public long connectionId() { throw noSession(); }
+    @Override
+    public long connectionId() {
+        throw noSession();
+    }
 
-    @Override public String user() { throw noSession(); }
+    @Override
+    public String user() {
+        throw noSession();
+    }
 
-    @Override public long lastRowCount() { throw noSession(); }
+    @Override
+    public long lastRowCount() {
+        throw noSession();
+    }
 
     private static VarveException noSession() {
         return ErrorCode.CHECK_WITH_VARIABLE.error("A constraint cannot refer to a variable or to the session");

@@ -1,18 +1,18 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.api.type.DataType;
-import java.util.Objects;
-import dev.varve.frontend.session.StatementContext;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
+import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.TableDefinition.Index;
 import dev.varve.optimizer.statement.Alteration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -29,14 +29,21 @@ final class Constraints {
     private static final int MOST_OF_A_KIND = 1024;
 
     private final String database;
-private final String table;
-private final StatementContext context;
+    private final String table;
+    private final StatementContext context;
     private final Consumer<String> warnings;
     private final List<Index> indexes;
     private final List<Constraint> constraints;
 
-    Constraints(String database, String table, List<Index> indexes, List<Constraint> constraints, StatementContext context, Consumer<String> warnings) {
-this.database = database; this.context = context;
+    Constraints(
+            String database,
+            String table,
+            List<Index> indexes,
+            List<Constraint> constraints,
+            StatementContext context,
+            Consumer<String> warnings) {
+        this.database = database;
+        this.context = context;
         this.table = table;
         this.warnings = warnings;
         this.indexes = new ArrayList<>(indexes);
@@ -59,7 +66,7 @@ this.database = database; this.context = context;
     }
 
     /** Returns it as it is kept. */
-Constraint add(Constraint written, TableSchema schema) {
+    Constraint add(Constraint written, TableSchema schema) {
         Constraint constraint;
         if (written instanceof Constraint.Check check) {
             constraint = check.with(
@@ -69,47 +76,69 @@ Constraint add(Constraint written, TableSchema schema) {
                             .map(Column::name)
                             .distinct()
                             .toList());
-            
+
         } else if (written instanceof Constraint.ForeignKey key) {
             Constraint.ForeignKey whole = withParentColumns(key, schema);
-constraint = whole.with(ruleName(key, "_ibfk_"), names(columns(key.columns(), schema))); if (key.columns().size() != whole.parentColumns().size()) {
+            constraint = whole.with(ruleName(key, "_ibfk_"), names(columns(key.columns(), schema)));
+            if (key.columns().size() != whole.parentColumns().size()) {
                 throw ErrorCode.FOREIGN_KEY_MISMATCH.error("Incorrect foreign key definition for '" + constraint.name()
                         + "': Key reference and table reference don't match");
             }
-            
+
         } else {
             List<String> columns = names(keyColumns(written.columns(), schema));
             List<Integer> prefixes = ((Constraint.Unique) written).prefixes();
-constraint = new Constraint.Unique(keyName(written.name(), columns.get(0)), columns, prefixes);
-for (int i = 0; i < columns.size(); i++) {
-DataType type = schema.find(columns.get(i)).orElseThrow().type();
-if (prefixes.get(i) > 0 && (!(type.kind().isText() || type.kind().isBinary()) || (type.length() > 0 && prefixes.get(i) > type.length()))) {
-throw ErrorCode.WRONG_KEY_PREFIX.error("Incorrect prefix key; '" + columns.get(i) + "' is no string, or is shorter than the prefix");
-} } }
-constraints.add(constraint);
-return constraint; }
+            constraint = new Constraint.Unique(keyName(written.name(), columns.get(0)), columns, prefixes);
+            for (int i = 0; i < columns.size(); i++) {
+                DataType type = schema.find(columns.get(i)).orElseThrow().type();
+                if (prefixes.get(i) > 0
+                        && (!(type.kind().isText() || type.kind().isBinary())
+                                || (type.length() > 0 && prefixes.get(i) > type.length()))) {
+                    throw ErrorCode.WRONG_KEY_PREFIX.error("Incorrect prefix key; '" + columns.get(i)
+                            + "' is no string, or is shorter than the prefix");
+                }
+            }
+        }
+        constraints.add(constraint);
+        return constraint;
+    }
 
-/** A key that names no column of its parent refers to the primary key. */
-private Constraint.ForeignKey withParentColumns(Constraint.ForeignKey key, TableSchema own) {
-String home = Objects.requireNonNullElse(key.parent().database(), database);
-if (!key.parentColumns().isEmpty()) { return key; }
-TableSchema parent = home.equals(database) && key.parent().name().equals(table) ? own
-  : context.snapshot().findTable(home, key.parent().name()).orElseThrow(() -> ErrorCode.UNKNOWN_PARENT_TABLE.error("Failed to open the referenced table '" + key.parent().name() + "'")).schema();
-return key.to(key.parent(), names(parent.columns(parent.keyColumns())));
-}
+    /** A key that names no column of its parent refers to the primary key. */
+    private Constraint.ForeignKey withParentColumns(Constraint.ForeignKey key, TableSchema own) {
+        String home = Objects.requireNonNullElse(key.parent().database(), database);
+        if (!key.parentColumns().isEmpty()) {
+            return key;
+        }
+        TableSchema parent = home.equals(database) && key.parent().name().equals(table)
+                ? own
+                : context.snapshot()
+                        .findTable(home, key.parent().name())
+                        .orElseThrow(() -> ErrorCode.UNKNOWN_PARENT_TABLE.error("Failed to open the referenced table '"
+                                + key.parent().name() + "'"))
+                        .schema();
+        return key.to(key.parent(), names(parent.columns(parent.keyColumns())));
+    }
 
-/** Returns the CHECK as it now is. */
-Constraint.Check apply(Alteration.SwitchCheck change) {
-Constraint.Check old = (Constraint.Check) constraints.stream().filter(rule -> rule instanceof Constraint.Check && rule.name().equalsIgnoreCase(change.name())).findFirst().orElseThrow(() -> unknownCheck(change.name()));
-Constraint.Check next = new Constraint.Check(old.name(), old.columns(), old.condition(), !change.enforced());
-constraints.set(constraints.indexOf(old), next);
-return next;
-}
+    /** Returns the CHECK as it now is. */
+    Constraint.Check apply(Alteration.SwitchCheck change) {
+        Constraint.Check old = (Constraint.Check) constraints.stream()
+                .filter(rule -> rule instanceof Constraint.Check && rule.name().equalsIgnoreCase(change.name()))
+                .findFirst()
+                .orElseThrow(() -> unknownCheck(change.name()));
+        Constraint.Check next = new Constraint.Check(old.name(), old.columns(), old.condition(), !change.enforced());
+        constraints.set(constraints.indexOf(old), next);
+        return next;
+    }
 
-/** Puts a foreign key in the place of the one with its name. */
-void replace(Constraint.ForeignKey key) { constraints.replaceAll(rule -> rule instanceof Constraint.ForeignKey && rule.name().equals(key.name()) ? key : rule); }
+    /** Puts a foreign key in the place of the one with its name. */
+    void replace(Constraint.ForeignKey key) {
+        constraints.replaceAll(
+                rule -> rule instanceof Constraint.ForeignKey && rule.name().equals(key.name()) ? key : rule);
+    }
 
-private static VarveException unknownCheck(String name) { return ErrorCode.UNKNOWN_CHECK.error("Check constraint '" + name + "' is not found in the table."); }
+    private static VarveException unknownCheck(String name) {
+        return ErrorCode.UNKNOWN_CHECK.error("Check constraint '" + name + "' is not found in the table.");
+    }
 
     void drop(Alteration.DropKey drop) {
         Alteration.DropKey.Kind kind = drop.kind();
@@ -125,8 +154,7 @@ private static VarveException unknownCheck(String name) { return ErrorCode.UNKNO
         if (!found && !drop.ifExists()) {
             throw switch (kind) {
                 case INDEX, FOREIGN_KEY -> cannotDrop(drop.name());
-                case CHECK ->
-                    unknownCheck(drop.name());
+                case CHECK -> unknownCheck(drop.name());
                 case CONSTRAINT ->
                     ErrorCode.UNKNOWN_CONSTRAINT.error("Constraint '" + drop.name() + "' does not exist.");
             };
@@ -183,24 +211,42 @@ private static VarveException unknownCheck(String name) { return ErrorCode.UNKNO
                         other -> other.name().equals(constraint.name()) && other.getClass() == constraint.getClass());
             } else {
                 Constraint next = constraint instanceof Constraint.Unique key
- ? new Constraint.Unique(key.name(), columns, IntStream.range(0, key.columns().size()).filter(i -> now.apply(key.columns().get(i)).isPresent()).mapToObj(key.prefixes()::get).toList())
- : constraint.with(constraint.name(), columns);
-constraints.replaceAll(other -> other.equals(constraint) ? next : other);
+                        ? new Constraint.Unique(
+                                key.name(),
+                                columns,
+                                IntStream.range(0, key.columns().size())
+                                        .filter(i ->
+                                                now.apply(key.columns().get(i)).isPresent())
+                                        .mapToObj(key.prefixes()::get)
+                                        .toList())
+                        : constraint.with(constraint.name(), columns);
+                constraints.replaceAll(other -> other.equals(constraint) ? next : other);
             }
         }
     }
 
     /** A key on the start of a column that is no longer a string compares all of it. */
-void fitPrefixes(TableSchema schema) {
-constraints.replaceAll(rule -> !(rule instanceof Constraint.Unique key) ? rule : new Constraint.Unique(key.name(), key.columns(),
- IntStream.range(0, key.columns().size()).mapToObj(i -> {
-   DataType type = schema.find(key.columns().get(i)).orElseThrow().type();
-   boolean cut = (type.kind().isText() || type.kind().isBinary()) && (type.length() == 0 || key.prefixes().get(i) < type.length());
-   return cut ? key.prefixes().get(i) : 0;
- }).toList()));
-}
+    void fitPrefixes(TableSchema schema) {
+        constraints.replaceAll(rule -> !(rule instanceof Constraint.Unique key)
+                ? rule
+                : new Constraint.Unique(
+                        key.name(),
+                        key.columns(),
+                        IntStream.range(0, key.columns().size())
+                                .mapToObj(i -> {
+                                    DataType type = schema.find(key.columns().get(i))
+                                            .orElseThrow()
+                                            .type();
+                                    boolean cut =
+                                            (type.kind().isText() || type.kind().isBinary())
+                                                    && (type.length() == 0
+                                                            || key.prefixes().get(i) < type.length());
+                                    return cut ? key.prefixes().get(i) : 0;
+                                })
+                                .toList()));
+    }
 
-/** The columns of a key whose values are compared. */
+    /** The columns of a key whose values are compared. */
     static List<Column> keyColumns(List<String> names, TableSchema schema) {
         List<Column> columns = columns(names, schema);
         for (Column column : columns) {

@@ -1,7 +1,5 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.frontend.constraint.ConstraintText;
-import dev.varve.frontend.catalog.Names;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
@@ -13,6 +11,8 @@ import dev.varve.api.type.Tuple;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.constraint.ConstraintText;
 import dev.varve.frontend.partition.BoundsText;
 import dev.varve.frontend.partition.Periods;
 import dev.varve.optimizer.snapshot.Constraint;
@@ -206,8 +206,6 @@ public record DdlPrinter(Table table, ZoneId zone) {
                         : " PROPERTIES " + list(index.properties().stream().map(DdlPrinter::property)))
                 + comment(index.comment());
     }
-
-    
 
     private String partitioning() {
         Partitioning partitioning = table.definition().partitioning();

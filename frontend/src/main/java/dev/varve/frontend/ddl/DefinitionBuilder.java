@@ -63,7 +63,7 @@ final class DefinitionBuilder {
     }
 
     TableDefinition build() {
-        
+
         checkEngine();
         Collation collation = collation(statement, context, warnings);
         addColumns(collation);
@@ -96,10 +96,16 @@ final class DefinitionBuilder {
                 ids(hashColumns),
                 TableSchema.Compression.LZ4);
         ColumnBuilder.checkNumbered(schema.columns());
-        Constraints constraints = new Constraints(context.databaseOf(statement.table()), statement.table().name(), List.of(), List.of(), context, warnings);
+        Constraints constraints = new Constraints(
+                context.databaseOf(statement.table()),
+                statement.table().name(),
+                List.of(),
+                List.of(),
+                context,
+                warnings);
         statement.indexes().forEach(index -> constraints.add(index, schema));
         statement.constraints().forEach(constraint -> constraints.add(constraint, schema));
-constraints.fitPrefixes(schema);
+        constraints.fitPrefixes(schema);
         TableDefinition bare = new TableDefinition(
                 schema,
                 partitioning,

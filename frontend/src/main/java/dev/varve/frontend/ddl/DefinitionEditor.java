@@ -1,10 +1,5 @@
 package dev.varve.frontend.ddl;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.stream.IntStream;
-import dev.varve.optimizer.snapshot.Relationship;
-import java.util.Set;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
@@ -14,24 +9,28 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Collation;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.Alteration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Applies ALTER TABLE's actions to a definition: those that drop keys, those on columns in order, then those that add keys. */
 final class DefinitionEditor {
     /**
- * A definition, and what it asks of the stored rows.
- *
- * @param rewrites whether they must be converted, or checked against a new key, before they fit
- * @param unproven the CHECKs and foreign keys that they are not known to meet
- */
-record Altered(TableDefinition definition, boolean rewrites, List<Constraint> unproven) {}
+     * A definition, and what it asks of the stored rows.
+     *
+     * @param rewrites whether they must be converted, or checked against a new key, before they fit
+     * @param unproven the CHECKs and foreign keys that they are not known to meet
+     */
+    record Altered(TableDefinition definition, boolean rewrites, List<Constraint> unproven) {}
 
     private final Table table;
     private final TableSchema schema;
@@ -40,7 +39,7 @@ record Altered(TableDefinition definition, boolean rewrites, List<Constraint> un
     private final Constraints constraints;
 
     private final List<Constraint> declared = new ArrayList<>();
-private Collation collation;
+    private Collation collation;
     private boolean keyDropped;
     private boolean rewrites;
     private String comment;
@@ -51,7 +50,8 @@ private Collation collation;
         this.schema = table.schema();
         this.context = context;
         this.warnings = warnings;
-        this.constraints = new Constraints(table.database(), table.name(), old.indexes(), old.constraints(), context, warnings);
+        this.constraints =
+                new Constraints(table.database(), table.name(), old.indexes(), old.constraints(), context, warnings);
 
         this.collation = old.collation();
         this.comment = old.comment();
@@ -72,7 +72,7 @@ private Collation collation;
         TableSchema next = columns.result();
         rewrites = columns.rewrites();
         followOwnColumns(next);
-constraints.follow(name -> columns.formerly(name).map(Column::name));
+        constraints.follow(name -> columns.formerly(name).map(Column::name));
         next = keyDropped ? withPrimaryKey(next, List.of()) : next;
         for (Alteration alteration : alterations) {
             if (alteration instanceof Alteration.AddPrimaryKey add) {
@@ -84,8 +84,10 @@ constraints.follow(name -> columns.formerly(name).map(Column::name));
                     && !(add.ifNotExists() && constraints.hasKey(add.index().name()))) {
                 constraints.add(add.index(), next);
             } else if (alteration instanceof Alteration.AddConstraint add) {
-                declared.add(constraints.add(add.constraint(), next)); } }
-constraints.fitPrefixes(next);
+                declared.add(constraints.add(add.constraint(), next));
+            }
+        }
+        constraints.fitPrefixes(next);
         TableDefinition definition = definition(next);
         rewrites |= !comparisons(table.definition()).containsAll(comparisons(definition));
         if (!rewrites && next.withColumns(schema.version(), next.columns()).equals(schema)) {
@@ -98,21 +100,36 @@ constraints.fitPrefixes(next);
             }
         }
         TableSchema altered = definition.schema();
-return new Altered(definition, rewrites, definition.constraints().stream().filter(rule -> isUnproven(rule, altered)).toList()); }
+        return new Altered(
+                definition,
+                rewrites,
+                definition.constraints().stream()
+                        .filter(rule -> isUnproven(rule, altered))
+                        .toList());
+    }
 
-private boolean isUnproven(Constraint rule, TableSchema altered) {
-if (rule instanceof Constraint.ForeignKey) { return context.checksForeignKeys() && declared.contains(rule); }
-return rule instanceof Constraint.Check && rule.isEnforced()
- && (declared.contains(rule) || rule.columns().stream().anyMatch(name -> !schema.find(name).map(Column::type).equals(altered.find(name).map(Column::type))));
-}
+    private boolean isUnproven(Constraint rule, TableSchema altered) {
+        if (rule instanceof Constraint.ForeignKey) {
+            return context.checksForeignKeys() && declared.contains(rule);
+        }
+        return rule instanceof Constraint.Check
+                && rule.isEnforced()
+                && (declared.contains(rule)
+                        || rule.columns().stream().anyMatch(name -> !schema.find(name)
+                                .map(Column::type)
+                                .equals(altered.find(name).map(Column::type))));
+    }
 
-/** A foreign key that refers to its own table follows the names of the columns there too. */
-private void followOwnColumns(TableSchema next) {
-for (Constraint.ForeignKey key : table.definition().withConstraints(constraints.constraints()).foreignKeys()) {
-Relationship relationship = Relationship.of(context.snapshot(), table, key);
-if (relationship.isWithinOneTable() && relationship.isResolved()) {
-constraints.replace(key.to(key.parent(), ForeignKeys.renamed(relationship, next)));
-} } }
+    /** A foreign key that refers to its own table follows the names of the columns there too. */
+    private void followOwnColumns(TableSchema next) {
+        for (Constraint.ForeignKey key :
+                table.definition().withConstraints(constraints.constraints()).foreignKeys()) {
+            Relationship relationship = Relationship.of(context.snapshot(), table, key);
+            if (relationship.isWithinOneTable() && relationship.isResolved()) {
+                constraints.replace(key.to(key.parent(), ForeignKeys.renamed(relationship, next)));
+            }
+        }
+    }
 
     private List<Rowset> rowsets() {
         return table.partitions().stored().stream()
@@ -122,14 +139,26 @@ constraints.replace(key.to(key.parent(), ForeignKeys.renamed(relationship, next)
 
     private record KeyPart(int column, int prefix, Collation collation) {}
 
-/** For each unique key, how it compares each of its columns. */
-private static List<Set<KeyPart>> comparisons(TableDefinition definition) {
-return definition.uniqueKeys().stream().map(key -> {
-List<Column> columns = Constraints.keyColumns(definition.schema().columns(key.columns()).stream().map(Column::name).toList(), definition.schema());
-return IntStream.range(0, columns.size()).mapToObj(i -> new KeyPart(columns.get(i).id(), key.prefixes().get(i), columns.get(i).comparedBy())).collect(Collectors.toSet());
-}).toList(); }
+    /** For each unique key, how it compares each of its columns. */
+    private static List<Set<KeyPart>> comparisons(TableDefinition definition) {
+        return definition.uniqueKeys().stream()
+                .map(key -> {
+                    List<Column> columns = Constraints.keyColumns(
+                            definition.schema().columns(key.columns()).stream()
+                                    .map(Column::name)
+                                    .toList(),
+                            definition.schema());
+                    return IntStream.range(0, columns.size())
+                            .mapToObj(i -> new KeyPart(
+                                    columns.get(i).id(),
+                                    key.prefixes().get(i),
+                                    columns.get(i).comparedBy()))
+                            .collect(Collectors.toSet());
+                })
+                .toList();
+    }
 
-private TableDefinition definition(TableSchema next) {
+    private TableDefinition definition(TableSchema next) {
         TableDefinition old = table.definition();
         Integer sequence = schema.sequenceColumn();
         List<Property> properties = old.properties().stream()
@@ -154,7 +183,9 @@ private TableDefinition definition(TableSchema next) {
     private void applyFirst(Alteration alteration) {
         if (alteration instanceof Alteration.DropKey drop) {
             constraints.drop(drop);
-        } else if (alteration instanceof Alteration.SwitchCheck change) { declared.add(constraints.apply(change)); } else if (alteration instanceof Alteration.RenameIndex rename) {
+        } else if (alteration instanceof Alteration.SwitchCheck change) {
+            declared.add(constraints.apply(change));
+        } else if (alteration instanceof Alteration.RenameIndex rename) {
             constraints.rename(rename);
         } else if (alteration instanceof Alteration.Ignored ignored) {
             warnings.accept(ignored.warning());

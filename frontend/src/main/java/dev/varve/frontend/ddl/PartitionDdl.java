@@ -1,10 +1,8 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.api.table.KeyModel;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.table.KeyModel;
+import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Dropped;
@@ -15,7 +13,9 @@ import dev.varve.frontend.load.Loads;
 import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.partition.PartitionAdder;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Repair;
@@ -65,31 +65,38 @@ public record PartitionDdl(
     }
 
     private void drop(Ddl.DropPartition statement, boolean temporary) {
-        rearrange(statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION", statement.table(), false, (editor, table) -> {
-            if (!table.isPartitioned()) {
-                throw PartitionAdder.unpartitioned(table);
-            }
-            Set<Long> ids = new LinkedHashSet<>();
-            for (String name : statement.partitions()) {
-                table.partitions()
-                        .ofKind(temporary)
-                        .named(name)
-                        .ifPresentOrElse(
-                                partition -> ids.add(partition.id()),
-                                () -> context.failUnless(
-                                        statement.ifExists(),
-                                        ErrorCode.CANNOT_DROP_PARTITION.error(
-                                                "Error in list of partitions to DROP: table '" + table.name()
-                                                        + "' has no " + (temporary ? "temporary " : "") + "partition '"
-                                                        + name + "'")));
-            }
-            ids.forEach(id -> editor.dropPartition(table, id, statement.force()));
-        });
+        rearrange(
+                statement.force() ? "DROP PARTITION FORCE" : "DROP PARTITION",
+                statement.table(),
+                false,
+                (editor, table) -> {
+                    if (!table.isPartitioned()) {
+                        throw PartitionAdder.unpartitioned(table);
+                    }
+                    Set<Long> ids = new LinkedHashSet<>();
+                    for (String name : statement.partitions()) {
+                        table.partitions()
+                                .ofKind(temporary)
+                                .named(name)
+                                .ifPresentOrElse(
+                                        partition -> ids.add(partition.id()),
+                                        () -> context.failUnless(
+                                                statement.ifExists(),
+                                                ErrorCode.CANNOT_DROP_PARTITION.error(
+                                                        "Error in list of partitions to DROP: table '" + table.name()
+                                                                + "' has no " + (temporary ? "temporary " : "")
+                                                                + "partition '"
+                                                                + name + "'")));
+                    }
+                    ids.forEach(id -> editor.dropPartition(table, id, statement.force()));
+                });
     }
 
     public void truncate(Ddl.Truncate statement) {
         rearrange("TRUNCATE", statement.table(), false, (editor, table) -> {
-if (statement.partitions().isEmpty()) { new ForeignKeys(editor, context.checksForeignKeys()).checkTruncated(table); }
+            if (statement.partitions().isEmpty()) {
+                new ForeignKeys(editor, context.checksForeignKeys()).checkTruncated(table);
+            }
             for (Partition partition :
                     statement.partitions().isEmpty() ? table.partitions().all() : table.named(statement.partitions())) {
                 editor.truncate(table, partition.id());
@@ -126,23 +133,33 @@ if (statement.partitions().isEmpty()) { new ForeignKeys(editor, context.checksFo
     }
 
     /** A change that takes rows away, and may bring others. Only where a constraint could break does it wait for the table's writers. */
-private void rearrange(String verb, TableName name, boolean brings, BiConsumer<CatalogEditor, Table> change) {
-Table handle = context.writableTable(name);
-if (!mayBreak(context.snapshot(), handle, brings)) {
-change(verb, name, (editor, table) -> {
-if (mayBreak(editor.snapshot(), table, brings)) { throw ErrorCode.CONFLICT.error("Table '" + table.name() + "' got a constraint meanwhile; try restarting transaction"); }
-change.accept(editor, table); });
-return; }
-checkLocked.accept(handle);
-Pending work = new Pending.Rearrangement(handle, editor -> { editor.because(context.cause(verb)); change.accept(editor, editor.current(handle)); });
-loads.commit(context.checksForeignKeys() ? List.of(work) : List.of(work, new Pending.Unchecked(handle)), asker);
-}
+    private void rearrange(String verb, TableName name, boolean brings, BiConsumer<CatalogEditor, Table> change) {
+        Table handle = context.writableTable(name);
+        if (!mayBreak(context.snapshot(), handle, brings)) {
+            change(verb, name, (editor, table) -> {
+                if (mayBreak(editor.snapshot(), table, brings)) {
+                    throw ErrorCode.CONFLICT.error(
+                            "Table '" + table.name() + "' got a constraint meanwhile; try restarting transaction");
+                }
+                change.accept(editor, table);
+            });
+            return;
+        }
+        checkLocked.accept(handle);
+        Pending work = new Pending.Rearrangement(handle, editor -> {
+            editor.because(context.cause(verb));
+            change.accept(editor, editor.current(handle));
+        });
+        loads.commit(context.checksForeignKeys() ? List.of(work) : List.of(work, new Pending.Unchecked(handle)), asker);
+    }
 
-/** A primary key spans partitions only if their columns are collated. */
-private boolean mayBreak(CatalogSnapshot snapshot, Table table, boolean brings) {
-TableSchema schema = table.schema();
-boolean spans = schema.keyModel() == KeyModel.CHECKED && !schema.exactKeyColumns().containsAll(schema.partitionColumns());
-return (brings && (spans || !table.definition().constraints().isEmpty()))
- || (context.checksForeignKeys() && !Relationship.to(snapshot, table).isEmpty());
-}
+    /** A primary key spans partitions only if their columns are collated. */
+    private boolean mayBreak(CatalogSnapshot snapshot, Table table, boolean brings) {
+        TableSchema schema = table.schema();
+        boolean spans = schema.keyModel() == KeyModel.CHECKED
+                && !schema.exactKeyColumns().containsAll(schema.partitionColumns());
+        return (brings && (spans || !table.definition().constraints().isEmpty()))
+                || (context.checksForeignKeys()
+                        && !Relationship.to(snapshot, table).isEmpty());
+    }
 }

@@ -1,22 +1,21 @@
 package dev.varve.frontend.ddl;
 
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.optimizer.snapshot.Constraint;
-import dev.varve.frontend.constraint.ConstraintCheck;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.constraint.ConstraintCheck;
 import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.load.WrittenLoad;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.Alteration;
 import dev.varve.optimizer.statement.Ddl;
 import java.util.ArrayList;
@@ -56,12 +55,19 @@ public record TableAlteration(
                     ? new DefinitionEditor(table, context, context::warn).apply(statement.alterations())
                     : alter(table, context);
             tables(context).checkRules(table.with(altered.definition()).with(Partitions.EMPTY));
-tables(context).checkConditions(altered.unproven(), altered.definition().schema());
-try { if (services.catalog().commit(editor -> atOnce(editor, table, context))) { return 0; }
-else if (!altered.rewrites()) {
-onRewrite.accept(table, table.id());
-services.loads().commit(List.of(new Pending.Declaration(table, editor -> proving(editor, table, context))), asker);
-return 0; }
+            tables(context)
+                    .checkConditions(altered.unproven(), altered.definition().schema());
+            try {
+                if (services.catalog().commit(editor -> atOnce(editor, table, context))) {
+                    return 0;
+                } else if (!altered.rewrites()) {
+                    onRewrite.accept(table, table.id());
+                    services.loads()
+                            .commit(
+                                    List.of(new Pending.Declaration(table, editor -> proving(editor, table, context))),
+                                    asker);
+                    return 0;
+                }
                 long id = services.catalog().commit(CatalogEditor::reserveId);
                 onRewrite.accept(table, id);
                 TableLocks.Hold alone = services.catalog()
@@ -79,34 +85,48 @@ return 0; }
     }
 
     /** False if the stored rows have a say. */
-private boolean atOnce(CatalogEditor editor, Table handle, StatementContext context) {
-Table table = editor.current(handle);
-DefinitionEditor.Altered altered = alter(table, context);
-if ((altered.rewrites() || !altered.unproven().isEmpty()) && hasRows(table, editor.state())) { return false; }
-put(editor, table, context, () -> editor.redefine(table, altered.definition()));
-return true; }
+    private boolean atOnce(CatalogEditor editor, Table handle, StatementContext context) {
+        Table table = editor.current(handle);
+        DefinitionEditor.Altered altered = alter(table, context);
+        if ((altered.rewrites() || !altered.unproven().isEmpty()) && hasRows(table, editor.state())) {
+            return false;
+        }
+        put(editor, table, context, () -> editor.redefine(table, altered.definition()));
+        return true;
+    }
 
-private List<ConstraintCheck.Proof> proving(CatalogEditor editor, Table handle, StatementContext context) {
-Table table = editor.current(handle);
-DefinitionEditor.Altered altered = alter(table, context);
-if (altered.rewrites()) { throw changed(table); }
-Table next = put(editor, table, context, () -> editor.redefine(table, altered.definition()));
-// A new name may have changed how a foreign key is written, but not its place.
-return altered.unproven().stream().map(rule -> new ConstraintCheck.Proof(next, next.definition().constraints().get(altered.definition().constraints().indexOf(rule)))).toList();
-}
+    private List<ConstraintCheck.Proof> proving(CatalogEditor editor, Table handle, StatementContext context) {
+        Table table = editor.current(handle);
+        DefinitionEditor.Altered altered = alter(table, context);
+        if (altered.rewrites()) {
+            throw changed(table);
+        }
+        Table next = put(editor, table, context, () -> editor.redefine(table, altered.definition()));
+        // A new name may have changed how a foreign key is written, but not its place.
+        return altered.unproven().stream()
+                .map(rule -> new ConstraintCheck.Proof(
+                        next,
+                        next.definition()
+                                .constraints()
+                                .get(altered.definition().constraints().indexOf(rule))))
+                .toList();
+    }
 
-/** Puts the altered table in the place of the old one, under its new name, with the foreign keys at both ends kept sound. */
-private Table put(CatalogEditor editor, Table old, StatementContext context, Supplier<Table> successor) {
-CatalogSnapshot before = editor.snapshot();
-ForeignKeys keys = new ForeignKeys(editor, context.checksForeignKeys());
-Table next = successor.get();
-keys.followColumns(before, old, next.schema());
-keys.keepSound(before, next);
-rename(editor, next, context);
-return editor.current(next);
-}
+    /** Puts the altered table in the place of the old one, under its new name, with the foreign keys at both ends kept sound. */
+    private Table put(CatalogEditor editor, Table old, StatementContext context, Supplier<Table> successor) {
+        CatalogSnapshot before = editor.snapshot();
+        ForeignKeys keys = new ForeignKeys(editor, context.checksForeignKeys());
+        Table next = successor.get();
+        keys.followColumns(before, old, next.schema());
+        keys.keepSound(before, next);
+        rename(editor, next, context);
+        return editor.current(next);
+    }
 
-private static VarveException changed(Table table) { return ErrorCode.CONFLICT.error("Table '" + table.name() + "' changed while it was altered; try restarting transaction"); }
+    private static VarveException changed(Table table) {
+        return ErrorCode.CONFLICT.error(
+                "Table '" + table.name() + "' changed while it was altered; try restarting transaction");
+    }
 
     private static boolean hasRows(Table table, CatalogState state) {
         return !versions(table).isEmpty()
@@ -125,8 +145,8 @@ private static VarveException changed(Table table) { return ErrorCode.CONFLICT.e
         Table old = trial.current(handle);
         checkSettled(old, context.state());
         DefinitionEditor.Altered altered = alter(old, context);
-Table next = put(trial, old, context, () -> trial.succeed(old, id, altered.definition(), false));
-tables(context).checkRules(next.with(Partitions.EMPTY));
+        Table next = put(trial, old, context, () -> trial.succeed(old, id, altered.definition(), false));
+        tables(context).checkRules(next.with(Partitions.EMPTY));
         List<WrittenLoad> loads = inTurn.apply(() -> new TableCopy(old, next, services, context).write());
         List<Pending> work = new ArrayList<>(List.of(new Pending.Step(next, editor -> {
             Table now = editor.current(old);
@@ -138,10 +158,16 @@ tables(context).checkRules(next.with(Partitions.EMPTY));
                 throw changed(old);
             }
             editor.because(context.cause("ALTER TABLE"));
-            put(editor, now, context, () -> editor.succeed(now, id, alter(now, context).definition(), false));
+            put(
+                    editor,
+                    now,
+                    context,
+                    () -> editor.succeed(now, id, alter(now, context).definition(), false));
         })));
         work.addAll(loads);
-if (altered.unproven().stream().noneMatch(Constraint.ForeignKey.class::isInstance)) { work.add(new Pending.Unchecked(next)); }
+        if (altered.unproven().stream().noneMatch(Constraint.ForeignKey.class::isInstance)) {
+            work.add(new Pending.Unchecked(next));
+        }
         services.loads().commit(work, asker);
         return loads.stream().mapToLong(WrittenLoad::rows).sum();
     }
@@ -170,9 +196,11 @@ if (altered.unproven().stream().noneMatch(Constraint.ForeignKey.class::isInstanc
             if (alteration instanceof Alteration.RenameTo to
                     && !(to.name().name().equals(table.name())
                             && context.databaseOf(to.name()).equals(table.database()))) {
-                new ForeignKeys(editor, context.checksForeignKeys()).rename(table,
-                        tables(context).freeName(editor, to.name()),
-                        to.name().name());
+                new ForeignKeys(editor, context.checksForeignKeys())
+                        .rename(
+                                table,
+                                tables(context).freeName(editor, to.name()),
+                                to.name().name());
             }
         }
     }

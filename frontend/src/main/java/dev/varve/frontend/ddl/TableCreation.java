@@ -1,8 +1,5 @@
 package dev.varve.frontend.ddl;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
@@ -25,6 +22,8 @@ import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
@@ -33,11 +32,11 @@ import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** CREATE TABLE, with LIKE or AS. A table, its partitions and its first rows come to be in one commit. */
 public record TableCreation(Services services, StatementContext context) {
@@ -63,8 +62,8 @@ public record TableCreation(Services services, StatementContext context) {
             }
         });
         TableDdl tables = new TableDdl(services.catalog(), services.settings(), services.planner(), context);
-tables.checkConditions(definition.checks(), definition.schema());
-tables.checkRules(new Table(0, plan.database(), plan.name(), context.now(), definition, Partitions.EMPTY));
+        tables.checkConditions(definition.checks(), definition.schema());
+        tables.checkRules(new Table(0, plan.database(), plan.name(), context.now(), definition, Partitions.EMPTY));
         if (query == null) {
             createEmpty(plan, statement.ifNotExists());
             return 0;
@@ -82,9 +81,11 @@ tables.checkRules(new Table(0, plan.database(), plan.name(), context.now(), defi
                     new Insert.Fail());
             List<WrittenLoad> loads = new InsertWriter(insert, table, context, services).write();
             List<Pending> work = new ArrayList<>(List.of(new Pending.Step(table, editor -> plan.create(editor, id))));
-work.addAll(loads);
-if (!context.checksForeignKeys()) { work.add(new Pending.Unchecked(table)); }
-services.loads().commit(work, asker);
+            work.addAll(loads);
+            if (!context.checksForeignKeys()) {
+                work.add(new Pending.Unchecked(table));
+            }
+            services.loads().commit(work, asker);
             return loads.stream().mapToLong(WrittenLoad::rows).sum();
         } catch (VarveException failure) {
             excuse(failure, statement.ifNotExists());
@@ -93,12 +94,16 @@ services.loads().commit(work, asker);
     }
 
     /** As in MySQL, foreign keys are not copied. */
-public void createLike(Ddl.CreateTableLike statement) {
+    public void createLike(Ddl.CreateTableLike statement) {
         Table source = context.table(statement.source());
         createEmpty(
                 plan(
                         statement.table(),
-                        source.definition().withNextNumber(1).withConstraints(source.definition().constraints().stream().filter(rule -> !(rule instanceof Constraint.ForeignKey)).toList()),
+                        source.definition()
+                                .withNextNumber(1)
+                                .withConstraints(source.definition().constraints().stream()
+                                        .filter(rule -> !(rule instanceof Constraint.ForeignKey))
+                                        .toList()),
                         adder -> source.partitions().all().stream()
                                 .filter(partition -> !partition.madeByLoad())
                                 .forEach(partition -> adder.add(partition.name(), partition.bounds(), false))),
@@ -156,7 +161,8 @@ public void createLike(Ddl.CreateTableLike statement) {
                 definition,
                 declarePartitions,
                 services.settings(),
-                context.cause("CREATE TABLE"), context.checksForeignKeys());
+                context.cause("CREATE TABLE"),
+                context.checksForeignKeys());
     }
 
     private record Plan(
@@ -165,15 +171,16 @@ public void createLike(Ddl.CreateTableLike statement) {
             TableDefinition definition,
             Consumer<PartitionAdder> declarePartitions,
             Settings settings,
-            PartitionEvent.Cause cause, boolean checksForeignKeys) {
+            PartitionEvent.Cause cause,
+            boolean checksForeignKeys) {
         Table create(CatalogEditor editor, long id) {
             if (editor.snapshot().database(database).has(name)) {
                 throw TableDdl.exists(name);
             }
             editor.because(cause);
             CatalogSnapshot before = editor.snapshot();
-Table table = editor.createTable(id, database, name, definition);
-new ForeignKeys(editor, checksForeignKeys).keepSound(before, table);
+            Table table = editor.createTable(id, database, name, definition);
+            new ForeignKeys(editor, checksForeignKeys).keepSound(before, table);
             if (table.isPartitioned()) {
                 declarePartitions.accept(new PartitionAdder(editor, table, settings));
                 for (Rule rule : Rules.of(definition)) {

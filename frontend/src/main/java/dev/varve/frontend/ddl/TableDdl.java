@@ -1,29 +1,27 @@
 package dev.varve.frontend.ddl;
 
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.List;
-import dev.varve.frontend.load.Loads;
-import dev.varve.frontend.load.Pending;
-import dev.varve.frontend.catalog.TableLocks;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Collation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Names;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.config.Charsets;
 import dev.varve.frontend.config.PropertyValues;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.load.Pending;
 import dev.varve.frontend.retention.DynamicRule;
 import dev.varve.frontend.retention.Rule;
 import dev.varve.frontend.retention.Rules;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
@@ -31,6 +29,8 @@ import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.TableName;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 
 /** Creates, alters and drops databases, and renames, drops and recovers tables. Each statement is one commit. */
@@ -74,7 +74,7 @@ public record TableDdl(Catalog catalog, Settings settings, Planner planner, Stat
             }
             editor.because(context.cause("DROP DATABASE"));
             editor.dropDatabase(database);
-foreignKeys(editor).checkDropped(database.tables().values());
+            foreignKeys(editor).checkDropped(database.tables().values());
             return database.tables().size() + database.views().size();
         });
     }
@@ -88,9 +88,13 @@ foreignKeys(editor).checkDropped(database.tables().values());
                         editor.snapshot().findView(from, rename.from().name()).orElse(null);
                 if (view == null) {
                     CatalogSnapshot before = editor.snapshot();
-Table table = before.table(from, rename.from().name());
-foreignKeys(editor).rename(table, freeName(editor, rename.to()), rename.to().name());
-new ForeignKeys(editor, false).keepSound(before, table);
+                    Table table = before.table(from, rename.from().name());
+                    foreignKeys(editor)
+                            .rename(
+                                    table,
+                                    freeName(editor, rename.to()),
+                                    rename.to().name());
+                    new ForeignKeys(editor, false).keepSound(before, table);
                 } else if (freeName(editor, rename.to()).equals(from)) {
                     editor.dropView(view);
                     editor.putView(view.renamed(rename.to().name()));
@@ -125,18 +129,25 @@ new ForeignKeys(editor, false).keepSound(before, table);
                     TableProperties.apply(editor.current(table).definition(), statement.properties(), warning -> {});
             Rules.of(merged);
             CatalogSnapshot before = editor.snapshot();
-editor.redefine(table, merged);
-foreignKeys(editor).keepSound(before, table);
+            editor.redefine(table, merged);
+            foreignKeys(editor).keepSound(before, table);
         });
     }
 
     /** Of the CHECKs among some constraints. */
-void checkConditions(List<? extends Constraint> constraints, TableSchema schema) {
-for (Constraint constraint : constraints) { if (constraint instanceof Constraint.Check check) { planner.checkCondition(check, schema, context); } } }
+    void checkConditions(List<? extends Constraint> constraints, TableSchema schema) {
+        for (Constraint constraint : constraints) {
+            if (constraint instanceof Constraint.Check check) {
+                planner.checkCondition(check, schema, context);
+            }
+        }
+    }
 
-private ForeignKeys foreignKeys(CatalogEditor editor) { return new ForeignKeys(editor, context.checksForeignKeys()); }
+    private ForeignKeys foreignKeys(CatalogEditor editor) {
+        return new ForeignKeys(editor, context.checksForeignKeys());
+    }
 
-void checkRules(Table table) {
+    void checkRules(Table table) {
         for (Rule rule : Rules.of(table.definition())) {
             if (rule instanceof DynamicRule dynamic) {
                 dynamic.checkLimit(table, settings);
@@ -154,39 +165,56 @@ void checkRules(Table table) {
     public void drop(Ddl.DropTable statement) {
         catalog.change(context.cause(statement.force() ? "DROP TABLE FORCE" : "DROP TABLE"), editor -> {
             List<Table> dropped = new ArrayList<>();
-for (TableName name : statement.tables()) {
+            for (TableName name : statement.tables()) {
                 String database = StatementContext.writable(context.databaseOf(name));
                 editor.snapshot()
                         .findTable(database, name.name())
                         .ifPresentOrElse(
-                                table -> { editor.dropTable(table, statement.force()); dropped.add(table); },
+                                table -> {
+                                    editor.dropTable(table, statement.force());
+                                    dropped.add(table);
+                                },
                                 () -> context.failUnless(
                                         statement.ifExists(),
                                         ErrorCode.CANNOT_DROP_TABLE.error(
-                                                "Unknown table '" + database + "." + name.name() + "'"))); }
-foreignKeys(editor).checkDropped(dropped); });
+                                                "Unknown table '" + database + "." + name.name() + "'")));
+            }
+            foreignKeys(editor).checkDropped(dropped);
+        });
     }
 
     /** Its parents may have lost rows meanwhile, so its foreign keys are checked again. */
-public void recover(Ddl.RecoverTable statement, Loads loads, TableLocks.Asker asker) {
-Table handle = inBin(statement.table(), new CatalogEditor(context.state(), context.now())).table();
-loads.commit(List.of(new Pending.Declaration(handle, editor -> {
-CatalogSnapshot before = editor.snapshot();
-Dropped.OfTable dropped = inBin(statement.table(), editor);
-editor.because(context.cause("RECOVER TABLE"));
-editor.recover(dropped);
-new ForeignKeys(editor, false).keepSound(before, dropped.table());
-return foreignKeys(editor).proofs(dropped.table());
-})), asker); }
+    public void recover(Ddl.RecoverTable statement, Loads loads, TableLocks.Asker asker) {
+        Table handle = inBin(statement.table(), new CatalogEditor(context.state(), context.now()))
+                .table();
+        loads.commit(
+                List.of(new Pending.Declaration(handle, editor -> {
+                    CatalogSnapshot before = editor.snapshot();
+                    Dropped.OfTable dropped = inBin(statement.table(), editor);
+                    editor.because(context.cause("RECOVER TABLE"));
+                    editor.recover(dropped);
+                    new ForeignKeys(editor, false).keepSound(before, dropped.table());
+                    return foreignKeys(editor).proofs(dropped.table());
+                })),
+                asker);
+    }
 
-private Dropped.OfTable inBin(TableName table, CatalogEditor editor) {
-String name = table.name();
-Database database = editor.snapshot().database(context.databaseOf(table));
-Dropped.OfTable dropped = editor.state().latestDropped(Dropped.OfTable.class, entry -> entry.databaseId() == database.id() && entry.table().name().equals(name))
- .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
- .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error("Table '" + database.name() + "." + name + "' is not in the recycle bin"));
-if (database.has(name)) { throw exists(name); }
-return dropped; }
+    private Dropped.OfTable inBin(TableName table, CatalogEditor editor) {
+        String name = table.name();
+        Database database = editor.snapshot().database(context.databaseOf(table));
+        Dropped.OfTable dropped = editor.state()
+                .latestDropped(
+                        Dropped.OfTable.class,
+                        entry -> entry.databaseId() == database.id()
+                                && entry.table().name().equals(name))
+                .filter(entry -> !settings.hasExpired(Setting.BIN_EXPIRY_SECONDS, entry.at(), editor.now()))
+                .orElseThrow(() -> ErrorCode.CANNOT_DROP_TABLE.error(
+                        "Table '" + database.name() + "." + name + "' is not in the recycle bin"));
+        if (database.has(name)) {
+            throw exists(name);
+        }
+        return dropped;
+    }
 
     static VarveException exists(String table) {
         return ErrorCode.TABLE_EXISTS.error("Table '" + table + "' already exists");

@@ -1,10 +1,10 @@
 package dev.varve.frontend.load;
 
-import java.util.stream.Stream;
 import dev.varve.api.table.Rowset;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stored rows, by their {@link dev.varve.api.table.TableSchema#ADDRESS addresses}: a bit for each row of a touched rowset. */
@@ -39,9 +39,11 @@ final class AddressSet {
     }
 
     /** The ids of the rowsets that a row is stored in. */
-static Stream<String> rowsets(String addresses) { return Stream.of(addresses.split(",", -1)).map(AddressSet::rowset); }
+    static Stream<String> rowsets(String addresses) {
+        return Stream.of(addresses.split(",", -1)).map(AddressSet::rowset);
+    }
 
-private static String rowset(String address) {
+    private static String rowset(String address) {
         return address.substring(0, address.lastIndexOf(':'));
     }
 

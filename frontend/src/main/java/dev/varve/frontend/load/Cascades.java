@@ -1,34 +1,36 @@
 package dev.varve.frontend.load;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.constraint.ConstraintText;
+import dev.varve.frontend.session.Services;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.frontend.catalog.CatalogState;
-import dev.varve.optimizer.ChangePlan;
-import java.util.stream.Collectors;
-import dev.varve.api.table.Column;
-import dev.varve.optimizer.snapshot.Constraint;
-import dev.varve.frontend.constraint.ConstraintText;
 import java.util.Deque;
-import dev.varve.api.ErrorCode;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.frontend.session.Services;
 import java.util.Set;
-import dev.varve.frontend.session.StatementContext;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.frontend.catalog.TableLocks;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Value;
-import dev.varve.api.type.ValueText;
-import dev.varve.api.VarveException;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /**
  * Carries a statement's deletes and updates on to the rows that refer to them, by the actions of their foreign keys.
  *
@@ -76,7 +78,9 @@ public final class Cascades {
             for (Relationship relationship : Relationship.to(snapshot, parents.remove())) {
                 Table child = relationship.child();
                 reached.add(child.id());
-                if ((relationship.key().onDelete().changesRows() || relationship.key().onUpdate().changesRows()) && followed.add(child.id())) {
+                if ((relationship.key().onDelete().changesRows()
+                                || relationship.key().onUpdate().changesRows())
+                        && followed.add(child.id())) {
                     parents.add(child);
                 }
             }
@@ -96,7 +100,9 @@ public final class Cascades {
             queue(moves, 1, Set.of());
             List<KeyMoves.Moves> refusing = new ArrayList<>();
             for (Step step = steps.poll(); step != null; step = steps.poll()) {
-                if (step.moves().action().changesRows() && !step.updated().contains(step.moves().relationship.child().id())) {
+                if (step.moves().action().changesRows()
+                        && !step.updated()
+                                .contains(step.moves().relationship.child().id())) {
                     act(step);
                 } else {
                     refusing.add(step.moves());
@@ -123,9 +129,10 @@ public final class Cascades {
     private void refuseIfReferenced(KeyMoves.Moves moves) {
         StatementContext now = now();
         Table child = childOf(moves, now);
-        moves.forEachBatch(keys -> forEachChild(moves, keys, lookup(moves, keys, child, now), now, (addresses, row, key) -> {
-            throw ConstraintText.stillReferenced(moves.relationship, "");
-        }));
+        moves.forEachBatch(
+                keys -> forEachChild(moves, keys, lookup(moves, keys, child, now), now, (addresses, row, key) -> {
+                    throw ConstraintText.stillReferenced(moves.relationship, "");
+                }));
     }
 
     private void act(Step step) {
@@ -134,24 +141,33 @@ public final class Cascades {
         Table child = childOf(moves, now);
         KeyMoves further = new KeyMoves(child, now, services.allocator());
         List<Function<Table, Set<String>>> reads = new ArrayList<>();
-        RowChanges changes = new RowChanges(services, now, child, version -> reads.stream()
-            .flatMap(read -> read.apply(version).stream()).collect(Collectors.toSet()), new AddressSet());
-        work.addAll(changes.write(holds.apply(child), () -> moves.forEachBatch(keys -> {
-            ChangePlan lookup = lookup(moves, keys, child, now);
-            reads.add(lookup.reach());
-            forEachChild(moves, keys, lookup, now, (addresses, row, key) -> {
-                if (step.level() > MOST_LEVELS) {
-                    throw ErrorCode.CASCADE_TOO_DEEP.error("Foreign key cascade delete/update exceeds max depth of " + MOST_LEVELS + ".");
-                } else if (moves.deletes && moves.action() == Constraint.Action.CASCADE) {
-                    changes.delete(addresses, row);
-                    further.deleted(row);
-                } else {
-                    List<Value> next = moved(moves, child.schema(), row, key);
-                    changes.replace(addresses, row, next);
-                    further.updated(row, next);
-                }
-            });
-        })));
+        RowChanges changes = new RowChanges(
+                services,
+                now,
+                child,
+                version -> reads.stream()
+                        .flatMap(read -> read.apply(version).stream())
+                        .collect(Collectors.toSet()),
+                new AddressSet());
+        work.addAll(changes.write(
+                holds.apply(child),
+                () -> moves.forEachBatch(keys -> {
+                    ChangePlan lookup = lookup(moves, keys, child, now);
+                    reads.add(lookup.reach());
+                    forEachChild(moves, keys, lookup, now, (addresses, row, key) -> {
+                        if (step.level() > MOST_LEVELS) {
+                            throw ErrorCode.CASCADE_TOO_DEEP.error(
+                                    "Foreign key cascade delete/update exceeds max depth of " + MOST_LEVELS + ".");
+                        } else if (moves.deletes && moves.action() == Constraint.Action.CASCADE) {
+                            changes.delete(addresses, row);
+                            further.deleted(row);
+                        } else {
+                            List<Value> next = moved(moves, child.schema(), row, key);
+                            changes.replace(addresses, row, next);
+                            further.updated(row, next);
+                        }
+                    });
+                })));
         queue(further, step.level() + 1, step.updated());
     }
 
@@ -162,19 +178,31 @@ public final class Cascades {
             Column column = columns.get(i);
             boolean cascades = moves.action() == Constraint.Action.CASCADE;
             if (schema.keyModel().merges() && schema.keyColumns().contains(column.id())) {
-                throw ConstraintText.stillReferenced(moves.relationship, "the key of a " + schema.keyModel() + " KEY table cannot be updated");
+                throw ConstraintText.stillReferenced(
+                        moves.relationship, "the key of a " + schema.keyModel() + " KEY table cannot be updated");
             }
             try {
-                next.set(schema.position(column.id()), column.assignment(ZoneOffset.UTC).convert(cascades ? key.get(columns.size() + i) : Value.NULL, 1));
+                next.set(
+                        schema.position(column.id()),
+                        column.assignment(ZoneOffset.UTC)
+                                .convert(cascades ? key.get(columns.size() + i) : Value.NULL, 1));
             } catch (VarveException unfit) {
-                throw ConstraintText.stillReferenced(moves.relationship, "the new value does not fit column '" + column.name() + "'");
+                throw ConstraintText.stillReferenced(
+                        moves.relationship, "the new value does not fit column '" + column.name() + "'");
             }
         }
         return next;
     }
 
     private ChangePlan lookup(KeyMoves.Moves moves, List<List<Value>> keys, Table child, StatementContext now) {
-        return services.planner().planLookup(child, Map.of(keyOf(moves), keys.stream().map(move -> sought(moves, move)).toList()), now); }
+        return services.planner()
+                .planLookup(
+                        child,
+                        Map.of(
+                                keyOf(moves),
+                                keys.stream().map(move -> sought(moves, move)).toList()),
+                        now);
+    }
 
     /** The old values of a move, in the child's types. NULL, which finds nothing, stands for one that those cannot hold. */
     private static List<Value> sought(KeyMoves.Moves moves, List<Value> move) {
@@ -182,8 +210,10 @@ public final class Cascades {
         for (int i = 0; i < moves.childColumns.size(); i++) {
             Column column = moves.childColumns.get(i);
             try {
-                values.add(column.type().kind().isText() && move.get(i) instanceof Value.Text
-                    ? move.get(i) : column.assignment(ZoneOffset.UTC).convert(move.get(i), 1));
+                values.add(
+                        column.type().kind().isText() && move.get(i) instanceof Value.Text
+                                ? move.get(i)
+                                : column.assignment(ZoneOffset.UTC).convert(move.get(i), 1));
             } catch (VarveException unfit) {
                 values.add(Value.NULL);
             }
@@ -191,9 +221,12 @@ public final class Cascades {
         return values;
     }
 
-    private void forEachChild(KeyMoves.Moves moves, List<List<Value>> keys, ChangePlan lookup, StatementContext now, Child action) {
+    private void forEachChild(
+            KeyMoves.Moves moves, List<List<Value>> keys, ChangePlan lookup, StatementContext now, Child action) {
         TableSchema schema = lookup.table().schema();
-        List<Integer> positions = moves.childColumns.stream().map(column -> schema.position(column.id())).toList();
+        List<Integer> positions = moves.childColumns.stream()
+                .map(column -> schema.position(column.id()))
+                .toList();
         KeyForms forms = new KeyForms(schema, keyOf(moves), now);
         Map<List<Value>, List<Value>> byForm = new HashMap<>();
         if (!moves.deletes) {
@@ -204,14 +237,24 @@ public final class Cascades {
         now.forEachRow(lookup.rows(), found -> {
             String addresses = ValueText.of(found.get(0));
             List<Value> row = found.subList(1, found.size());
-            if (met.add(addresses) && !(moves.deletes && AddressSet.rowsets(addresses).anyMatch(written::contains))) {
-                action.found(addresses, row, moves.deletes ? List.of() : requireNonNull(byForm.get(forms.of(positions.stream().map(row::get).toList()))));
+            if (met.add(addresses)
+                    && !(moves.deletes && AddressSet.rowsets(addresses).anyMatch(written::contains))) {
+                action.found(
+                        addresses,
+                        row,
+                        moves.deletes
+                                ? List.of()
+                                : requireNonNull(byForm.get(forms.of(
+                                        positions.stream().map(row::get).toList()))));
             }
         });
     }
 
     private static TableDefinition.UniqueKey keyOf(KeyMoves.Moves moves) {
-        return new TableDefinition.UniqueKey(moves.relationship.key().name(), moves.childColumns.stream().map(Column::id).toList(), false);
+        return new TableDefinition.UniqueKey(
+                moves.relationship.key().name(),
+                moves.childColumns.stream().map(Column::id).toList(),
+                false);
     }
 
     private static Table childOf(KeyMoves.Moves moves, StatementContext now) {

@@ -1,7 +1,5 @@
 package dev.varve.frontend.load;
 
-import java.util.function.Function;
-import dev.varve.optimizer.snapshot.Table;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Value;
@@ -9,9 +7,11 @@ import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.ChangePlan;
+import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -23,9 +23,9 @@ public final class ChangeWriter {
     private final StatementContext context;
     private final ChangePlan plan;
     private final RowChanges changes;
-private final KeyMoves moves;
-private final Cascades cascades;
-private final Function<Table, TableLocks.Hold> holds;
+    private final KeyMoves moves;
+    private final Cascades cascades;
+    private final Function<Table, TableLocks.Hold> holds;
     private final List<Assignment> targets;
     private final Map<Integer, Value> stamps;
     private final AddressSet seen = new AddressSet();
@@ -33,13 +33,14 @@ private final Function<Table, TableLocks.Hold> holds;
     private long changed;
 
     /** Each of the {@code holds} keeps compaction from a table. */
-public ChangeWriter(Services services, StatementContext context, ChangePlan plan, Function<Table, TableLocks.Hold> holds) {
-this.holds = holds;
+    public ChangeWriter(
+            Services services, StatementContext context, ChangePlan plan, Function<Table, TableLocks.Hold> holds) {
+        this.holds = holds;
         this.context = context;
         this.plan = plan;
         changes = new RowChanges(services, context, plan.table(), plan.reach(), new AddressSet());
-moves = new KeyMoves(plan.table(), context, services.allocator());
-cascades = new Cascades(services, context, holds);
+        moves = new KeyMoves(plan.table(), context, services.allocator());
+        cascades = new Cascades(services, context, holds);
         TableSchema schema = plan.table().schema();
         targets = plan.assigned().stream()
                 .map(position -> schema.columns().get(position).assignment(context.zone()))
@@ -56,7 +57,8 @@ cascades = new Cascades(services, context, holds);
     }
 
     public Written write() {
-        List<Pending> work = changes.write(holds.apply(plan.table()), () -> context.forEachRow(plan.rows(), this::match));
+        List<Pending> work =
+                changes.write(holds.apply(plan.table()), () -> context.forEachRow(plan.rows(), this::match));
         return new Written(matched, changed, cascades.follow(work, moves));
     }
 
@@ -69,7 +71,7 @@ cascades = new Cascades(services, context, holds);
         if (targets.isEmpty()) {
             changed++;
             changes.delete(addresses.value(), row.subList(1, row.size()));
-moves.deleted(row.subList(1, row.size()));
+            moves.deleted(row.subList(1, row.size()));
             return;
         }
         int width = plan.table().schema().columns().size();
@@ -90,7 +92,7 @@ moves.deleted(row.subList(1, row.size()));
             changed++;
             stamps.forEach(next::set);
             changes.replace(addresses.value(), old, next);
-moves.updated(old, next);
+            moves.updated(old, next);
         }
     }
 }

@@ -1,13 +1,14 @@
 package dev.varve.frontend.load;
 
+import dev.varve.optimizer.snapshot.Table;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.varve.optimizer.snapshot.Table;
+import java.util.function.Predicate;
+
 /** What a list of work may do to each of its tables, as far as constraints care. */
 final class Effects {
     private final Set<Long> unchecked = new HashSet<>();
@@ -40,8 +41,8 @@ final class Effects {
     /** Other than by hiding them behind newer ones. */
     static boolean takesRows(Pending work) {
         return work instanceof Removal
-            || work instanceof Pending.Rearrangement
-            || (work instanceof WrittenLoad load && load.request().replaces() != LoadRequest.Replaces.NOTHING);
+                || work instanceof Pending.Rearrangement
+                || (work instanceof WrittenLoad load && load.request().replaces() != LoadRequest.Replaces.NOTHING);
     }
 
     Set<Long> unchecked() {

@@ -1,9 +1,5 @@
 package dev.varve.frontend.load;
 
-import dev.varve.frontend.constraint.Breaches;
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import dev.varve.frontend.constraint.ConstraintCheck;
-import java.util.function.Supplier;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
@@ -11,6 +7,9 @@ import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.constraint.Breaches;
+import dev.varve.frontend.constraint.ConstraintCheck;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -40,16 +40,17 @@ final class KeyCheck {
     private final List<StoredKeyCheck> updates = new ArrayList<>();
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
-    private ConstraintCheck constraints = new ConstraintCheck(CatalogSnapshot.EMPTY, CatalogSnapshot.EMPTY, 0, Set.of());
-private long firstNewId;
+    private ConstraintCheck constraints =
+            new ConstraintCheck(CatalogSnapshot.EMPTY, CatalogSnapshot.EMPTY, 0, Set.of());
+    private long firstNewId;
 
     /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
     Map<Table, Set<Long>> settle(
             CatalogEditor editor, List<? extends Pending> work, Settings settings, RunningLabels labels) {
         firstNewId = editor.state().nextId();
         CatalogSnapshot start = editor.snapshot();
-List<ConstraintCheck.Proof> proofs = new ArrayList<>();
-Map<Long, Table> tables = new HashMap<>();
+        List<ConstraintCheck.Proof> proofs = new ArrayList<>();
+        Map<Long, Table> tables = new HashMap<>();
         IdentityHashMap<Table, Set<Long>> touched = new IdentityHashMap<>();
         Set<String> addedIds = new HashSet<>();
         for (Pending pending : work) {
@@ -84,41 +85,58 @@ Map<Long, Table> tables = new HashMap<>();
                         partition.rowsets().forEach(rowset -> addedIds.add(rowset.id()));
                     }
                 }
-            } else if (pending instanceof Pending.Declaration declaration) { proofs.addAll(declaration.change().apply(editor));
-} else if (pending instanceof Pending.Step step) { step.change().accept(editor); } }
-Effects effects = new Effects(work);
-constraints = new ConstraintCheck(start, editor.snapshot(), firstNewId, effects.unchecked());
-proofs.forEach(constraints::note);
-touched.forEach((table, ids) -> {
-    if (!ids.isEmpty() || effects.mayLose(table)) {
-        Table now = editor.current(table);
-        note(new ConstraintCheck.Change(now, ids.stream().map(now.partitions()::get).toList(), addedIds, effects.changed(table), effects.mayLose(table)));
+            } else if (pending instanceof Pending.Declaration declaration) {
+                proofs.addAll(declaration.change().apply(editor));
+            } else if (pending instanceof Pending.Step step) {
+                step.change().accept(editor);
+            }
+        }
+        Effects effects = new Effects(work);
+        constraints = new ConstraintCheck(start, editor.snapshot(), firstNewId, effects.unchecked());
+        proofs.forEach(constraints::note);
+        touched.forEach((table, ids) -> {
+            if (!ids.isEmpty() || effects.mayLose(table)) {
+                Table now = editor.current(table);
+                note(new ConstraintCheck.Change(
+                        now,
+                        ids.stream().map(now.partitions()::get).toList(),
+                        addedIds,
+                        effects.changed(table),
+                        effects.mayLose(table)));
+            }
+        });
+        return touched;
     }
-});
-return touched; }
 
-private void note(ConstraintCheck.Change change) {
-    Table table = change.table();
-    constraints.note(change);
-    if (SumCheck.appliesTo(table.schema())) {
-        change.touched().forEach(partition -> noteSums(table, partition.id()));
-    } else if (!table.schema().keyModel().merges()) {
-        // A table's temporary partitions may hold the same keys as its ordinary ones.
-        for (List<Partition> partitions : change.touched().stream().collect(Collectors.groupingBy(Partition::temporary)).values()) {
-            table.definition().uniqueKeys().stream()
-                .filter(key -> !ConstraintCheck.covers(table, key) && key.columns().stream().anyMatch(change.changed()))
-                .forEach(key -> note(table, key, partitions, change.added()));
+    private void note(ConstraintCheck.Change change) {
+        Table table = change.table();
+        constraints.note(change);
+        if (SumCheck.appliesTo(table.schema())) {
+            change.touched().forEach(partition -> noteSums(table, partition.id()));
+        } else if (!table.schema().keyModel().merges()) {
+            // A table's temporary partitions may hold the same keys as its ordinary ones.
+            for (List<Partition> partitions : change.touched().stream()
+                    .collect(Collectors.groupingBy(Partition::temporary))
+                    .values()) {
+                table.definition().uniqueKeys().stream()
+                        .filter(key -> !ConstraintCheck.covers(table, key)
+                                && key.columns().stream().anyMatch(change.changed()))
+                        .forEach(key -> note(table, key, partitions, change.added()));
+            }
         }
     }
-}
 
     /** Whether the work's check rests on the table's stored rows, so that its writers should take turns. */
-static boolean appliesTo(Pending work) {
-TableDefinition definition = work.table().definition();
-TableSchema schema = definition.schema();
-return schema.keyModel().merges()
-  ? SumCheck.appliesTo(schema) || needsStoredKeys(work) || !definition.constraints().isEmpty()
-  : !definition.uniqueKeys().isEmpty() || !definition.foreignKeys().isEmpty(); }
+    static boolean appliesTo(Pending work) {
+        TableDefinition definition = work.table().definition();
+        TableSchema schema = definition.schema();
+        return schema.keyModel().merges()
+                ? SumCheck.appliesTo(schema)
+                        || needsStoredKeys(work)
+                        || !definition.constraints().isEmpty()
+                : !definition.uniqueKeys().isEmpty()
+                        || !definition.foreignKeys().isEmpty();
+    }
 
     static boolean needsStoredKeys(Pending work) {
         return work instanceof WrittenLoad load && load.request().storedKeysOnly();
@@ -178,12 +196,22 @@ return schema.keyModel().merges()
             Futures.get(cluster.any().repeatedKey(rowsets.schema(), rowsets.stored(), rowsets.added()))
                     .ifPresent(key -> {
                         throw rowsets.schema().repeated(key, rowsets.keyName());
-                    }); }
-if (!constraints.isEmpty()) { constraints.run(breaches.get()); } }
+                    });
+        }
+        if (!constraints.isEmpty()) {
+            constraints.run(breaches.get());
+        }
+    }
 
-/** Whether this trial, having run, shows all that a real commit needs. */
-boolean vouchesFor(KeyCheck real) { return versions.equals(real.versions) && keys.size() == real.keys.size() && constraints.vouchesFor(real.constraints); }
+    /** Whether this trial, having run, shows all that a real commit needs. */
+    boolean vouchesFor(KeyCheck real) {
+        return versions.equals(real.versions)
+                && keys.size() == real.keys.size()
+                && constraints.vouchesFor(real.constraints);
+    }
 
-/** The ids of the tables in which it looks for parents. */
-List<Long> parents() { return constraints.parents(); }
+    /** The ids of the tables in which it looks for parents. */
+    List<Long> parents() {
+        return constraints.parents();
+    }
 }

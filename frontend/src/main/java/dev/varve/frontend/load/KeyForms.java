@@ -1,19 +1,20 @@
 package dev.varve.frontend.load;
 
+import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.varve.api.type.ByteString;
-import dev.varve.api.table.Column;
-import dev.varve.api.type.DataType;
-import dev.varve.api.query.Fragment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.varve.frontend.session.StatementContext;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.Value;
+
 /** The values of a key in forms that are equal just if the table takes the values for equal: cut to their prefixes, and collated. */
 final class KeyForms {
     private final List<Column> columns;
@@ -27,26 +28,31 @@ final class KeyForms {
         this.columns = schema.columns(key.columns());
         this.prefixes = key.prefixes();
         this.context = context;
-        fetched = columns.stream().<Map<Value, Value>>map(column -> new HashMap<>()).toList();
+        fetched = columns.stream()
+                .<Map<Value, Value>>map(column -> new HashMap<>())
+                .toList();
     }
 
     /** Fetches identities, which {@link #of} would do for one key at a time. */
     void expect(List<List<Value>> keys) {
         for (int i = 0; i < columns.size(); i++) {
             int part = i;
-            List<List<Value>> texts = !columns.get(i).isCollated() ? List.of() : keys.stream()
-                .map(key -> cut(key.get(part), prefixes.get(part)))
-                .filter(text -> known(part, text).isEmpty())
-                .distinct()
-                .map(List::of)
-                .toList();
+            List<List<Value>> texts = !columns.get(i).isCollated()
+                    ? List.of()
+                    : keys.stream()
+                            .map(key -> cut(key.get(part), prefixes.get(part)))
+                            .filter(text -> known(part, text).isEmpty())
+                            .distinct()
+                            .map(List::of)
+                            .toList();
             if (!texts.isEmpty()) {
                 context.forEachRow(
-                    new Fragment(
-                        "SELECT c0 AS f0, " + columns.get(i).comparedBy().identitySql("c0") + " AS f1 FROM texts",
-                        List.of(new Fragment.ConstantRows("texts", List.of(DataType.TEXT), texts)),
-                        List.of(DataType.TEXT, DataType.TEXT)),
-                    pair -> fetched.get(part).put(pair.get(0), pair.get(1)));
+                        new Fragment(
+                                "SELECT c0 AS f0, "
+                                        + columns.get(i).comparedBy().identitySql("c0") + " AS f1 FROM texts",
+                                List.of(new Fragment.ConstantRows("texts", List.of(DataType.TEXT), texts)),
+                                List.of(DataType.TEXT, DataType.TEXT)),
+                        pair -> fetched.get(part).put(pair.get(0), pair.get(1)));
             }
         }
     }
@@ -66,16 +72,22 @@ final class KeyForms {
 
     private Optional<Value> known(int part, Value value) {
         return columns.get(part).isCollated() && value instanceof Value.Text text
-            ? columns.get(part).comparedBy().identity(text.value()).map(Value::of).or(() -> Optional.ofNullable(fetched.get(part).get(value)))
-            : Optional.of(value);
+                ? columns.get(part)
+                        .comparedBy()
+                        .identity(text.value())
+                        .map(Value::of)
+                        .or(() -> Optional.ofNullable(fetched.get(part).get(value)))
+                : Optional.of(value);
     }
 
     static Value cut(Value value, int prefix) {
-        if (prefix > 0 && value instanceof Value.Text text && text.value().codePointCount(0, text.value().length()) > prefix) {
+        if (prefix > 0
+                && value instanceof Value.Text text
+                && text.value().codePointCount(0, text.value().length()) > prefix) {
             return Value.of(text.value().substring(0, text.value().offsetByCodePoints(0, prefix)));
         }
         return prefix > 0 && value instanceof Value.Bytes bytes && bytes.value().size() > prefix
-            ? new Value.Bytes(ByteString.wrap(Arrays.copyOf(bytes.value().toArray(), prefix)))
-            : value;
+                ? new Value.Bytes(ByteString.wrap(Arrays.copyOf(bytes.value().toArray(), prefix)))
+                : value;
     }
 }

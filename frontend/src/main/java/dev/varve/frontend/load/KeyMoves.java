@@ -1,26 +1,27 @@
 package dev.varve.frontend.load;
 
-import java.util.ArrayList;
-import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.apache.arrow.memory.BufferAllocator;
-import dev.varve.api.type.ByteString;
-import dev.varve.api.table.Column;
-import dev.varve.optimizer.snapshot.Constraint;
-import java.util.function.Consumer;
-import dev.varve.api.type.DataType;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.frontend.session.StatementContext;
-import java.util.stream.Stream;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.api.table.TableSchema;
-import java.io.UncheckedIOException;
-import dev.varve.api.type.Value;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import dev.varve.api.arrow.Vectors;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.ByteString;
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.Value;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.Relationship;
+import dev.varve.optimizer.snapshot.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.jspecify.annotations.Nullable;
+
 /** The keys that a write to one table deletes or changes, for each foreign key that refers to them. They are held as Arrow batches. */
 final class KeyMoves {
     /** As many as one lookup takes. */
@@ -30,7 +31,7 @@ final class KeyMoves {
     static final class Moves {
         final Relationship relationship;
         final List<Column> childColumns;
-final boolean deletes;
+        final boolean deletes;
         private final BufferAllocator allocator;
         private final List<Integer> positions;
         private final List<DataType> types = new ArrayList<>();
@@ -40,10 +41,12 @@ final boolean deletes;
         private Moves(Relationship relationship, boolean deletes, BufferAllocator allocator) {
             this.relationship = relationship;
             this.childColumns = relationship.childColumns();
-this.deletes = deletes;
+            this.deletes = deletes;
             this.allocator = allocator;
             TableSchema schema = relationship.parent().orElseThrow().schema();
-            positions = relationship.parentColumns().stream().map(column -> schema.position(column.id())).toList();
+            positions = relationship.parentColumns().stream()
+                    .map(column -> schema.position(column.id()))
+                    .toList();
             for (int copy = deletes ? 1 : 0; copy < 2; copy++) {
                 relationship.parentColumns().forEach(column -> types.add(column.type()));
             }
@@ -53,14 +56,14 @@ this.deletes = deletes;
             return deletes ? relationship.key().onDelete() : relationship.key().onUpdate();
         }
 
-        
-
         void forEachBatch(Consumer<List<List<Value>>> action) {
             for (ByteString bytes : batches) {
                 try (ArrowStreamReader reader = Vectors.deserialize(bytes, allocator)) {
                     reader.loadNextBatch();
                     VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-                    action.accept(IntStream.range(0, batch.getRowCount()).mapToObj(row -> Vectors.row(batch, types, row)).toList());
+                    action.accept(IntStream.range(0, batch.getRowCount())
+                            .mapToObj(row -> Vectors.row(batch, types, row))
+                            .toList());
                 } catch (IOException impossible) {
                     throw new UncheckedIOException(impossible);
                 }
@@ -70,7 +73,8 @@ this.deletes = deletes;
 
         private void add(List<Value> old, @Nullable List<Value> next) {
             List<Value> from = positions.stream().map(old::get).toList();
-            List<Value> to = next == null ? List.of() : positions.stream().map(next::get).toList();
+            List<Value> to =
+                    next == null ? List.of() : positions.stream().map(next::get).toList();
             if (from.contains(Value.NULL) || from.equals(to)) {
                 return;
             } else if (open.size() == BATCH_ROWS) {
@@ -106,6 +110,8 @@ this.deletes = deletes;
 
     /** Those that have any. */
     List<Moves> all() {
-        return Stream.concat(deletes.stream(), updates.stream()).filter(moves -> !moves.open.isEmpty()).toList();
+        return Stream.concat(deletes.stream(), updates.stream())
+                .filter(moves -> !moves.open.isEmpty())
+                .toList();
     }
 }

@@ -1,14 +1,8 @@
 package dev.varve.frontend.load;
 
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.api.VarveException;
-import dev.varve.api.query.Fragment;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
-import dev.varve.api.type.DataType;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.session.StatementContext;
@@ -16,9 +10,11 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one batch of an upsert can meet, found by each unique key as the table compares it. */
@@ -44,33 +40,45 @@ final class KeyedRows {
     /** A row that has the same value of a key. */
     record Match(Row row, TableDefinition.UniqueKey key, boolean lastKey) {}
 
-    private record Index(TableDefinition.UniqueKey key, List<Integer> positions, KeyForms forms, Map<List<Value>, Row> rows) {
-List<Value> keyIn(List<Value> row) { return positions.stream().map(row::get).toList(); } }
+    private record Index(
+            TableDefinition.UniqueKey key, List<Integer> positions, KeyForms forms, Map<List<Value>, Row> rows) {
+        List<Value> keyIn(List<Value> row) {
+            return positions.stream().map(row::get).toList();
+        }
+    }
 
     private final TableSchema schema;
-    
+
     private final List<Index> indexes;
     private final List<Row> rows = new ArrayList<>();
-    
 
     KeyedRows(Table table, StatementContext context) {
         this.schema = table.schema();
-        
+
         indexes = table.definition().uniqueKeys().stream()
                 .map(key -> new Index(
-                        key, key.columns().stream().map(schema::position).toList(), new KeyForms(schema, key, context), new HashMap<>())).toList(); }
+                        key,
+                        key.columns().stream().map(schema::position).toList(),
+                        new KeyForms(schema, key, context),
+                        new HashMap<>()))
+                .toList();
+    }
 
     /** Fetches collation keys, which the other methods would do for one row at a time. */
     void expect(List<List<Value>> values) {
-        indexes.forEach(index -> index.forms().expect(values.stream().map(index::keyIn).toList())); }
+        indexes.forEach(
+                index -> index.forms().expect(values.stream().map(index::keyIn).toList()));
+    }
 
     /** The values that some rows have for each key. */
-Map<TableDefinition.UniqueKey, List<List<Value>>> keysIn(List<List<Value>> values) {
-Map<TableDefinition.UniqueKey, List<List<Value>>> keys = new LinkedHashMap<>();
-indexes.forEach(index -> keys.put(index.key(), values.stream().map(index::keyIn).toList()));
-return keys; }
+    Map<TableDefinition.UniqueKey, List<List<Value>>> keysIn(List<List<Value>> values) {
+        Map<TableDefinition.UniqueKey, List<List<Value>>> keys = new LinkedHashMap<>();
+        indexes.forEach(
+                index -> keys.put(index.key(), values.stream().map(index::keyIn).toList()));
+        return keys;
+    }
 
-/** In the order in which they were added. */
+    /** In the order in which they were added. */
     List<Row> all() {
         return rows;
     }
@@ -109,7 +117,10 @@ return keys; }
         find(values).ifPresent(match -> {
             throw repeated(values, match.key());
         });
-        if (schema.keyModel().merges() && indexes.stream().anyMatch(index -> index.key().primary() && !keyOf(values, index).equals(keyOf(row.values, index)))) {
+        if (schema.keyModel().merges()
+                && indexes.stream()
+                        .anyMatch(index ->
+                                index.key().primary() && !keyOf(values, index).equals(keyOf(row.values, index)))) {
             throw VarveException.notSupported("updating the key of a " + schema.keyModel() + " KEY table");
         }
         row.values = values;
@@ -120,7 +131,10 @@ return keys; }
     VarveException repeated(List<Value> values, TableDefinition.UniqueKey key) {
         return schema.withKey(KeyModel.DUPLICATE, key.columns())
                 .repeated(
-                        new Tuple(IntStream.range(0, key.columns().size()).mapToObj(i -> KeyForms.cut(values.get(schema.position(key.columns().get(i))), key.prefixes().get(i)))
+                        new Tuple(IntStream.range(0, key.columns().size())
+                                .mapToObj(i -> KeyForms.cut(
+                                        values.get(schema.position(key.columns().get(i))),
+                                        key.prefixes().get(i)))
                                 .toList()),
                         key.name());
     }
@@ -133,6 +147,9 @@ return keys; }
     /** Empty if a NULL makes it unlike any other. */
     private Optional<List<Value>> keyOf(List<Value> values, Index index) {
         List<Value> key = index.keyIn(values);
-return key.contains(Value.NULL) && !(index.key().primary() && schema.keyModel().merges()) ? Optional.empty() : Optional.of(index.forms().of(key));
+        return key.contains(Value.NULL)
+                        && !(index.key().primary() && schema.keyModel().merges())
+                ? Optional.empty()
+                : Optional.of(index.forms().of(key));
     }
 }

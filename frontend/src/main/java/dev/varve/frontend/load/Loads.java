@@ -1,10 +1,5 @@
 package dev.varve.frontend.load;
 
-import dev.varve.frontend.constraint.Breaches;
-import java.util.stream.Collectors;
-import dev.varve.optimizer.Planner;
-import dev.varve.optimizer.snapshot.Relationship;
-import java.time.ZoneId;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.load.PartitionService;
@@ -18,12 +13,16 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.config.Settings;
+import dev.varve.frontend.constraint.Breaches;
 import dev.varve.frontend.maintenance.Compactor;
+import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 
@@ -48,7 +48,7 @@ public final class Loads {
     private final Settings settings;
     private final Clock clock;
     private final Compactor compactor;
-private final Planner planner;
+    private final Planner planner;
     private final LoadCoordinator coordinator;
     private final RunningLabels labels;
     private final WriteGroups groups;
@@ -58,8 +58,10 @@ private final Planner planner;
             Cluster cluster,
             Settings settings,
             Clock clock,
-            Compactor compactor, Planner planner, BufferAllocator allocator) {
-this.planner = planner;
+            Compactor compactor,
+            Planner planner,
+            BufferAllocator allocator) {
+        this.planner = planner;
         this.catalog = catalog;
         this.cluster = cluster;
         this.settings = settings;
@@ -116,9 +118,11 @@ this.planner = planner;
         return trial.state();
     }
 
-    public Breaches breaches(CatalogState state) { return new Breaches(planner, cluster.any(), clock.instant(), ZoneId.of(state.timeZone())); }
+    public Breaches breaches(CatalogState state) {
+        return new Breaches(planner, cluster.any(), clock.instant(), ZoneId.of(state.timeZone()));
+    }
 
-/** Commits work as one. Key checks take turns, so that they do not undo each other. */
+    /** Commits work as one. Key checks take turns, so that they do not undo each other. */
     public void commit(List<? extends Pending> loads, TableLocks.Asker asker) {
         LockSupport.parkNanos(commitAtOnce(loads, asker).toNanos());
     }
@@ -126,11 +130,15 @@ this.planner = planner;
     /** As {@link #commit}, for a caller that holds locks. Once it has let them go, it should pause as long as this returns, for compaction. */
     public Duration commitAtOnce(List<? extends Pending> loads, TableLocks.Asker asker) {
         List<TableLocks.Lock> locks = new ArrayList<>();
-loads.forEach(pending -> locks.add(new TableLocks.Lock(pending.table().id(), mode(pending))));
-// Rows that refer to those taken away must not arrive meanwhile.
-loads.stream().filter(Effects::takesRows).collect(Collectors.toMap(pending -> pending.table().id(), Pending::table, (first, same) -> first))
-  .values().forEach(table -> Relationship.to(catalog.current().snapshot(), table)
-      .forEach(relationship -> locks.add(new TableLocks.Lock(relationship.child().id(), TableLocks.Mode.TURN))));
+        loads.forEach(pending -> locks.add(new TableLocks.Lock(pending.table().id(), mode(pending))));
+        // Rows that refer to those taken away must not arrive meanwhile.
+        loads.stream()
+                .filter(Effects::takesRows)
+                .collect(Collectors.toMap(pending -> pending.table().id(), Pending::table, (first, same) -> first))
+                .values()
+                .forEach(table -> Relationship.to(catalog.current().snapshot(), table)
+                        .forEach(relationship -> locks.add(
+                                new TableLocks.Lock(relationship.child().id(), TableLocks.Mode.TURN))));
         Duration pause;
         try {
             TableLocks.Hold turn = catalog.locks().acquire(asker, locks);
@@ -224,48 +232,60 @@ loads.stream().filter(Effects::takesRows).collect(Collectors.toMap(pending -> pe
     }
 
     /**
- * Returns how long the writer should pause for compaction. Work that seems to need no check skips the trial, and the commit
- * tells if it needed one after all.
- */
-private Duration commitChecked(TableLocks.Hold turn, List<? extends Pending> loads, TableLocks.Asker asker) {
-    boolean tries = loads.stream().anyMatch(work -> KeyCheck.appliesTo(work) || !work.table().definition().checks().isEmpty());
-    KeyCheck trial = new KeyCheck();
-    for (int attempt = 1; ; attempt++) {
-        // The compaction of a parent may be what undid the last attempt.
-        List<TableLocks.Lock> still = trial.parents().stream().map(id -> new TableLocks.Lock(id, TableLocks.Mode.CHANGING)).toList();
-        TableLocks.Hold parents = still.isEmpty() ? null : catalog.locks().acquire(asker, still);
-        try (parents) { trial = tries || attempt > 1 ? trial(loads) : trial;
-try { return noticeAll(commitVouchedFor(turn, loads, trial)); } catch (VarveException failure) {
-if (failure.code() != ErrorCode.CONFLICT || attempt == KEY_CHECK_ATTEMPTS) { throw failure; } } }
-    }
-    
-}
-
-
-
-private KeyCheck trial(List<? extends Pending> loads) {
-    KeyCheck trial = new KeyCheck();
-    try (Pins.Reader pin = catalog.pin()) {
-        trial.settle(new CatalogEditor(pin.state(), clock.instant()), loads, settings, labels);
-        trial.run(cluster, () -> breaches(pin.state()));
-    }
-    return trial;
-}
-
-private List<Touched> commitVouchedFor(TableLocks.Hold turn, List<? extends Pending> loads, KeyCheck trial) {
-    return catalog.commit(turn, editor -> {
-        KeyCheck real = new KeyCheck();
-        Map<Table, Set<Long>> touched = real.settle(editor, loads, settings, labels);
-        if (!trial.vouchesFor(real)) {
-            throw ErrorCode.CONFLICT.error("The table changed while its keys were checked; try restarting transaction");
+     * Returns how long the writer should pause for compaction. Work that seems to need no check skips the trial, and the commit
+     * tells if it needed one after all.
+     */
+    private Duration commitChecked(TableLocks.Hold turn, List<? extends Pending> loads, TableLocks.Asker asker) {
+        boolean tries = loads.stream()
+                .anyMatch(work -> KeyCheck.appliesTo(work)
+                        || !work.table().definition().checks().isEmpty());
+        KeyCheck trial = new KeyCheck();
+        for (int attempt = 1; ; attempt++) {
+            // The compaction of a parent may be what undid the last attempt.
+            List<TableLocks.Lock> still = trial.parents().stream()
+                    .map(id -> new TableLocks.Lock(id, TableLocks.Mode.CHANGING))
+                    .toList();
+            TableLocks.Hold parents = still.isEmpty() ? null : catalog.locks().acquire(asker, still);
+            try (parents) {
+                trial = tries || attempt > 1 ? trial(loads) : trial;
+                try {
+                    return noticeAll(commitVouchedFor(turn, loads, trial));
+                } catch (VarveException failure) {
+                    if (failure.code() != ErrorCode.CONFLICT || attempt == KEY_CHECK_ATTEMPTS) {
+                        throw failure;
+                    }
+                }
+            }
         }
-        List<Touched> partitions = new ArrayList<>();
-        touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(editor.current(table), editor.current(table).partitions().get(id)))));
-        return partitions;
-    }).orElseThrow(TableLocks::timedOut);
-}
+    }
 
-private record Touched(Table table, Partition partition) {}
+    private KeyCheck trial(List<? extends Pending> loads) {
+        KeyCheck trial = new KeyCheck();
+        try (Pins.Reader pin = catalog.pin()) {
+            trial.settle(new CatalogEditor(pin.state(), clock.instant()), loads, settings, labels);
+            trial.run(cluster, () -> breaches(pin.state()));
+        }
+        return trial;
+    }
+
+    private List<Touched> commitVouchedFor(TableLocks.Hold turn, List<? extends Pending> loads, KeyCheck trial) {
+        return catalog.commit(turn, editor -> {
+                    KeyCheck real = new KeyCheck();
+                    Map<Table, Set<Long>> touched = real.settle(editor, loads, settings, labels);
+                    if (!trial.vouchesFor(real)) {
+                        throw ErrorCode.CONFLICT.error(
+                                "The table changed while its keys were checked; try restarting transaction");
+                    }
+                    List<Touched> partitions = new ArrayList<>();
+                    touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(
+                            editor.current(table),
+                            editor.current(table).partitions().get(id)))));
+                    return partitions;
+                })
+                .orElseThrow(TableLocks::timedOut);
+    }
+
+    private record Touched(Table table, Partition partition) {}
 
     private Duration noticeAll(List<Touched> partitions) {
         partitions.forEach(touched -> compactor.notice(touched.table(), touched.partition()));

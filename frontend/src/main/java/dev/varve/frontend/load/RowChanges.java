@@ -1,7 +1,5 @@
 package dev.varve.frontend.load;
 
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.load.SinkPlan;
@@ -22,7 +20,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
@@ -50,14 +49,21 @@ final class RowChanges {
     private Table loaded;
 
     /** The positions of the columns in which no row has got a new value. None is left once a row comes or goes. */
-private final BitSet kept = new BitSet();
+    private final BitSet kept = new BitSet();
 
-/** {@code reach} is as in a {@link ChangePlan}, and is asked only after the changes. {@code removed} may already hold rows. */
-    RowChanges(Services services, StatementContext context, Table table, Function<Table, Set<String>> reach, AddressSet removed) {
+    /** {@code reach} is as in a {@link ChangePlan}, and is asked only after the changes. {@code removed} may already hold rows. */
+    RowChanges(
+            Services services,
+            StatementContext context,
+            Table table,
+            Function<Table, Set<String>> reach,
+            AddressSet removed) {
         this.removed = removed;
         this.services = services;
         this.context = context;
-        this.reach = reach; this.table = table; kept.set(0, removed.isEmpty() ? table.schema().columns().size() : 0);
+        this.reach = reach;
+        this.table = table;
+        kept.set(0, removed.isEmpty() ? table.schema().columns().size() : 0);
         this.loaded = table;
     }
 
@@ -66,7 +72,7 @@ private final BitSet kept = new BitSet();
      * either. Takes over {@code hold}: it is released with the work, or at once if there is none.
      */
     List<Pending> write(TableLocks.Hold hold, Runnable changes) {
-        
+
         try {
             changes.run();
             endBatch();
@@ -81,7 +87,7 @@ private final BitSet kept = new BitSet();
             throw failure;
         }
         Set<String> read = reach.apply(table);
-// An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
+        // An older snapshot may lack the very rows that were meant, so the commit must still check what was read.
         if (loads.isEmpty()
                 && removed.isEmpty()
                 && services.catalog()
@@ -96,15 +102,20 @@ private final BitSet kept = new BitSet();
         return work(read, hold);
     }
 
-    void add(List<Value> row) { kept.clear(); append(row); }
+    void add(List<Value> row) {
+        kept.clear();
+        append(row);
+    }
 
-private void append(List<Value> row) { rows.add(row);
+    private void append(List<Value> row) {
+        rows.add(row);
         if (rows.size() == BATCH_ROWS) {
             endBatch();
         }
     }
 
-    void remove(String addresses) { kept.clear();
+    void remove(String addresses) {
+        kept.clear();
         removed.add(addresses);
     }
 
@@ -130,16 +141,25 @@ private void append(List<Value> row) { rows.add(row);
         boolean hidden = (schema.keyModel() == KeyModel.UNIQUE || schema.keyModel() == KeyModel.PRIMARY)
                 && (sequence == null
                         || next.get(schema.position(sequence)).compareTo(old.get(schema.position(sequence))) >= 0);
-        if (!hidden) { removed.add(addresses); }
-for (int i = kept.nextSetBit(0); i >= 0; i = kept.nextSetBit(i + 1)) { kept.set(i, old.get(i).equals(next.get(i))); }
-append(next);
+        if (!hidden) {
+            removed.add(addresses);
+        }
+        for (int i = kept.nextSetBit(0); i >= 0; i = kept.nextSetBit(i + 1)) {
+            kept.set(i, old.get(i).equals(next.get(i)));
+        }
+        append(next);
     }
 
     private List<Pending> work(Set<String> read, TableLocks.Hold hold) {
         List<Pending> work = new ArrayList<>(List.of(removal(read, hold)));
-work.addAll(loads);
-work.add(new Pending.Kept(table, List.copyOf(work), kept.stream().mapToObj(i -> table.schema().columns().get(i).id()).collect(Collectors.toSet())));
-return work;
+        work.addAll(loads);
+        work.add(new Pending.Kept(
+                table,
+                List.copyOf(work),
+                kept.stream()
+                        .mapToObj(i -> table.schema().columns().get(i).id())
+                        .collect(Collectors.toSet())));
+        return work;
     }
 
     private Removal removal(Set<String> read, TableLocks.Hold hold) {

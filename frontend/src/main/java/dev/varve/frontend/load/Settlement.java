@@ -67,8 +67,11 @@ public record Settlement(CatalogEditor editor, WrittenLoad load, Settings settin
         if (request.replaces() != LoadRequest.Replaces.NOTHING) {
             boolean wholeTable = request.replaces() == LoadRequest.Replaces.ALL_IN_REACH && confinedTo == null;
             for (Partition partition : wholeTable ? table.partitions().all() : homes.values()) {
-if (!partition.rowsets().isEmpty() && !wasSeen(partition)) { throw conflict("rows that it would overwrite came after it began"); }
-editor.truncate(table, partition.id()); }
+                if (!partition.rowsets().isEmpty() && !wasSeen(partition)) {
+                    throw conflict("rows that it would overwrite came after it began");
+                }
+                editor.truncate(table, partition.id());
+            }
         }
         Map<Long, List<Rowset>> added = new LinkedHashMap<>();
         load.pieces().forEach(piece -> added.computeIfAbsent(
@@ -79,13 +82,17 @@ editor.truncate(table, partition.id()); }
     }
 
     /** Whether a partition holds the rows that the statement saw. One that its own transaction made has no lasting id. */
-private boolean wasSeen(Partition partition) {
-return load.table().partitions().ofKind(partition.temporary()).overlapping(partition.bounds())
- .filter(seen -> (seen.id() == partition.id() && seen.version() == partition.version()) || seen.rowsets().equals(partition.rowsets()))
- .isPresent();
-}
+    private boolean wasSeen(Partition partition) {
+        return load.table()
+                .partitions()
+                .ofKind(partition.temporary())
+                .overlapping(partition.bounds())
+                .filter(seen -> (seen.id() == partition.id() && seen.version() == partition.version())
+                        || seen.rowsets().equals(partition.rowsets()))
+                .isPresent();
+    }
 
-private Partition home(Bounds bounds) {
+    private Partition home(Bounds bounds) {
         Table table = editor.current(load.table());
         Partition other = table.partitions()
                 .ofKind(load.request().temporary())

@@ -1,17 +1,14 @@
 package dev.varve.frontend.load;
 
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.frontend.constraint.Rows;
-import dev.varve.api.VarveException;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.TableLocks;
+import dev.varve.frontend.constraint.Rows;
 import dev.varve.frontend.protocol.ClientSession;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.StatementContext;
@@ -19,6 +16,7 @@ import dev.varve.optimizer.ChangePlan;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.UpdatePlan;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Insert;
 import java.util.ArrayList;
@@ -27,7 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +52,7 @@ public final class UpsertWriter {
     private final Function<Table, TableLocks.Hold> holds;
     private final AutoNumbers numbers;
     private final KeyMoves moves;
-private final int width;
+    private final int width;
     private final List<Pending> work = new ArrayList<>();
     /** Each row has its borrowed values after its columns. */
     private final List<List<Value>> batch = new ArrayList<>();
@@ -71,7 +70,11 @@ private final int width;
 
     /** Each of the {@code holds} keeps compaction from a table. */
     public UpsertWriter(
-            Insert insert, Table table, Services services, StatementContext context, Function<Table, TableLocks.Hold> holds) {
+            Insert insert,
+            Table table,
+            Services services,
+            StatementContext context,
+            Function<Table, TableLocks.Hold> holds) {
         this.insert = insert;
         this.table = table;
         this.services = services;
@@ -79,7 +82,7 @@ private final int width;
         this.holds = holds;
         numbers = new AutoNumbers(services.catalog(), table, context);
         moves = new KeyMoves(table, context, services.allocator());
-width = table.schema().columns().size();
+        width = table.schema().columns().size();
         state = context.state();
     }
 
@@ -87,8 +90,11 @@ width = table.schema().columns().size();
         try {
             read();
             endBatch(true);
-            } catch (RuntimeException | Error failure) { work.forEach(services.loads()::discard); throw failure; }
-return new Outcome(done(), new Cascades(services, context, holds).follow(work, moves));
+        } catch (RuntimeException | Error failure) {
+            work.forEach(services.loads()::discard);
+            throw failure;
+        }
+        return new Outcome(done(), new Cascades(services, context, holds).follow(work, moves));
     }
 
     private void read() {
@@ -149,9 +155,9 @@ return new Outcome(done(), new Cascades(services, context, holds).follow(work, m
         StatementContext now = context.seeing(state);
 
         Table current = state.snapshot().table(table.database(), table.name());
-List<List<Value>> given = insert.onRepeat() instanceof Insert.Skip ? acceptable(all, current) : all;
-KeyedRows rows = new KeyedRows(table, now);
-ChangePlan lookup = services.planner().planLookup(current, rows.keysIn(given), now);
+        List<List<Value>> given = insert.onRepeat() instanceof Insert.Skip ? acceptable(all, current) : all;
+        KeyedRows rows = new KeyedRows(table, now);
+        ChangePlan lookup = services.planner().planLookup(current, rows.keysIn(given), now);
         Map<String, List<Value>> stored = new LinkedHashMap<>();
         now.forEachRow(lookup.rows(), row -> stored.put(ValueText.of(row.get(0)), row.subList(1, row.size())));
         stored.keySet().removeIf(overlooked::contains);
@@ -160,20 +166,31 @@ ChangePlan lookup = services.planner().planLookup(current, rows.keysIn(given), n
         given.forEach(row -> play(row, rows));
         Optional.ofNullable(updates).ifPresent(RepeatUpdates::finish);
         RowChanges changes = new RowChanges(
-                services, now, current, lookup.reach(), removesLater || overlooked.isEmpty() ? new AddressSet() : overlooked);
-        work.addAll(changes.write(holds.apply(table), () -> rows.all().forEach(row -> write(row, changes, removesLater))));
+                services,
+                now,
+                current,
+                lookup.reach(),
+                removesLater || overlooked.isEmpty() ? new AddressSet() : overlooked);
+        work.addAll(
+                changes.write(holds.apply(table), () -> rows.all().forEach(row -> write(row, changes, removesLater))));
     }
 
     /** IGNORE skips a row that a CHECK or a foreign key would refuse, with a warning. */
-private List<List<Value>> acceptable(List<List<Value>> rows, Table current) {
-Map<Integer, VarveException> refusals = services.loads().breaches(state).refusals(new Rows.Given(current, rows),
-  context.checksForeignKeys() ? Relationship.from(state.snapshot(), current) : List.of());
-refusals.values().forEach(context::warn);
-records += refusals.size();
-return IntStream.range(0, rows.size()).filter(i -> !refusals.containsKey(i)).mapToObj(rows::get).toList();
-}
+    private List<List<Value>> acceptable(List<List<Value>> rows, Table current) {
+        Map<Integer, VarveException> refusals = services.loads()
+                .breaches(state)
+                .refusals(
+                        new Rows.Given(current, rows),
+                        context.checksForeignKeys() ? Relationship.from(state.snapshot(), current) : List.of());
+        refusals.values().forEach(context::warn);
+        records += refusals.size();
+        return IntStream.range(0, rows.size())
+                .filter(i -> !refusals.containsKey(i))
+                .mapToObj(rows::get)
+                .toList();
+    }
 
-private void play(List<Value> given, KeyedRows rows) {
+    private void play(List<Value> given, KeyedRows rows) {
         context.cancellation().check();
         records++;
         List<Value> values = given.subList(0, width);
@@ -192,17 +209,26 @@ private void play(List<Value> given, KeyedRows rows) {
     }
 
     /**
- * MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. It deletes the others,
- * which matters to foreign keys. In a table that merges, the row that is updated is the one with the same key.
- */
+     * MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. It deletes the others,
+     * which matters to foreign keys. In a table that merges, the row that is updated is the one with the same key.
+     */
     private void replace(KeyedRows.Match first, List<Value> values, KeyedRows rows) {
         numbers.fill(values);
         KeyedRows.Row updated = null;
-for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
+        for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
             deleted += match.get().lastKey() && match.get().row().values.equals(values) ? 0 : 1;
             rows.remove(match.get().row());
-if (table.schema().keyModel().merges() ? match.get().key().primary() : match.get().lastKey()) { updated = match.get().row(); } }
-if (updated == null) { rows.add(null, values); } else { rows.set(updated, values); }
+            if (table.schema().keyModel().merges()
+                    ? match.get().key().primary()
+                    : match.get().lastKey()) {
+                updated = match.get().row();
+            }
+        }
+        if (updated == null) {
+            rows.add(null, values);
+        } else {
+            rows.set(updated, values);
+        }
         inserted++;
     }
 
@@ -211,8 +237,12 @@ if (updated == null) { rows.add(null, values); } else { rows.set(updated, values
         if (addresses != null && !row.removed && row.values.equals(row.original)) {
             return;
         }
-        if (addresses != null && row.removed) { moves.deleted(row.original); } else if (addresses != null) { moves.updated(row.original, row.values); }
-if (addresses == null || removesLater) {
+        if (addresses != null && row.removed) {
+            moves.deleted(row.original);
+        } else if (addresses != null) {
+            moves.updated(row.original, row.values);
+        }
+        if (addresses == null || removesLater) {
             Optional.ofNullable(addresses).ifPresent(overlooked::add);
             if (!row.removed) {
                 changes.add(row.values);

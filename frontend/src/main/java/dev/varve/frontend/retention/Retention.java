@@ -1,11 +1,5 @@
 package dev.varve.frontend.retention;
 
-import dev.varve.optimizer.snapshot.CatalogSnapshot;
-import java.time.Duration;
-import dev.varve.frontend.load.Loads;
-import dev.varve.frontend.load.Pending;
-import dev.varve.optimizer.snapshot.Relationship;
-import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Bounds;
@@ -13,13 +7,19 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.PartitionEvent;
+import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.config.Settings;
 import dev.varve.frontend.history.History;
+import dev.varve.frontend.load.Loads;
+import dev.varve.frontend.load.Pending;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +42,9 @@ import org.slf4j.LoggerFactory;
 public record Retention(
         Catalog catalog,
         Settings settings,
-        Planner planner, Loads loads, History history,
+        Planner planner,
+        Loads loads,
+        History history,
         Function<CatalogState, PlanContext> contexts) {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
@@ -77,8 +79,15 @@ public record Retention(
         if (chosen.values().stream().allMatch(List::isEmpty)) {
             return;
         }
-        if (isReferenced(context.snapshot(), table)) { chosen.forEach((rule, partitions) -> partitions.forEach(partition -> dropUnlessReferenced(table, rule, partition))); return; }
-List<String> dropped = catalog.commit(editor -> { List<String> names = new ArrayList<>(); unchanged(editor, table).filter(current -> !isReferenced(editor.snapshot(), current))
+        if (isReferenced(context.snapshot(), table)) {
+            chosen.forEach((rule, partitions) ->
+                    partitions.forEach(partition -> dropUnlessReferenced(table, rule, partition)));
+            return;
+        }
+        List<String> dropped = catalog.commit(editor -> {
+            List<String> names = new ArrayList<>();
+            unchanged(editor, table)
+                    .filter(current -> !isReferenced(editor.snapshot(), current))
                     .ifPresent(current -> chosen.forEach((rule, earlier) -> {
                         for (Partition partition :
                                 rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context)) {
@@ -105,19 +114,34 @@ List<String> dropped = catalog.commit(editor -> { List<String> names = new Array
         }
     }
 
-    private static boolean isReferenced(CatalogSnapshot snapshot, Table table) { return !Relationship.to(snapshot, table).isEmpty(); }
+    private static boolean isReferenced(CatalogSnapshot snapshot, Table table) {
+        return !Relationship.to(snapshot, table).isEmpty();
+    }
 
-/** No DDL makes a foreign key to a table that expires, but a catalog of format 2 may hold one. */
-private void dropUnlessReferenced(Table table, Rule rule, Partition partition) {
-Pending drop = new Pending.Rearrangement(table, editor -> unchanged(editor, table).flatMap(current -> current.partitions().find(partition.id())).ifPresent(still -> {
-editor.because(new PartitionEvent.Cause(rule.describe()));
-editor.dropPartition(table, still.id(), false); }));
-try { loads.commit(List.of(drop), TableLocks.Asker.anonymous(Duration.ofSeconds(1))); } catch (VarveException failure) {
-if (failure.code() != ErrorCode.ROW_IS_REFERENCED) { throw failure; }
-LOG.warn("Retention keeps partition {} of {}.{}: {}", partition.name(), table.database(), table.name(), failure.getMessage()); }
-}
+    /** No DDL makes a foreign key to a table that expires, but a catalog of format 2 may hold one. */
+    private void dropUnlessReferenced(Table table, Rule rule, Partition partition) {
+        Pending drop = new Pending.Rearrangement(table, editor -> unchanged(editor, table)
+                .flatMap(current -> current.partitions().find(partition.id()))
+                .ifPresent(still -> {
+                    editor.because(new PartitionEvent.Cause(rule.describe()));
+                    editor.dropPartition(table, still.id(), false);
+                }));
+        try {
+            loads.commit(List.of(drop), TableLocks.Asker.anonymous(Duration.ofSeconds(1)));
+        } catch (VarveException failure) {
+            if (failure.code() != ErrorCode.ROW_IS_REFERENCED) {
+                throw failure;
+            }
+            LOG.warn(
+                    "Retention keeps partition {} of {}.{}: {}",
+                    partition.name(),
+                    table.database(),
+                    table.name(),
+                    failure.getMessage());
+        }
+    }
 
-private void create(Table table, List<Rule> rules) {
+    private void create(Table table, List<Rule> rules) {
         for (Rule rule : rules) {
             if (rule instanceof DynamicRule dynamic) {
                 Set<Bounds> skipped = rules.size() == 1 ? Set.of() : expiredIfCreated(table, dynamic, rules);

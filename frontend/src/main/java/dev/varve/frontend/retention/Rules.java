@@ -55,9 +55,11 @@ public final class Rules {
     }
 
     public static boolean dropsPartitions(TableDefinition definition) {
-return of(definition).stream().anyMatch(rule -> !(rule instanceof DynamicRule dynamic) || dynamic.dropBefore() != null); }
+        return of(definition).stream()
+                .anyMatch(rule -> !(rule instanceof DynamicRule dynamic) || dynamic.dropBefore() != null);
+    }
 
-/** Those of {@link #of} that no setting has paused. */
+    /** Those of {@link #of} that no setting has paused. */
     static List<Rule> inForce(TableDefinition definition, Settings settings) {
         return of(definition).stream()
                 .filter(rule -> !(rule instanceof DynamicRule) || settings.get(Setting.DYNAMIC_PARTITIONS_ENABLED) != 0)

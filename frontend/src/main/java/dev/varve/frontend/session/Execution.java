@@ -1,6 +1,5 @@
 package dev.varve.frontend.session;
 
-import java.io.Reader;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Fragment;
@@ -54,7 +53,8 @@ final class Execution implements StatementScope {
 
     /** The session's variables under the statement's SET_VAR hints, if it has any. */
     private @Nullable Variables hinted;
-private @Nullable String preparedIn;
+
+    private @Nullable String preparedIn;
 
     private @Nullable VarveException failure;
 
@@ -73,9 +73,11 @@ private @Nullable String preparedIn;
     }
 
     /** Looks names up in the database that was current when the statement was prepared, if one was. */
-void use(@Nullable String database) { preparedIn = database; }
+    void use(@Nullable String database) {
+        preparedIn = database;
+    }
 
-String sql() {
+    String sql() {
         return text.shown();
     }
 
@@ -127,8 +129,8 @@ String sql() {
             return run(apply(hints));
         } else if (statement instanceof SessionStatement.Execute execute) {
             StatementContext context = committed();
-use(session.prepared().databaseOf(execute.name()));
-return run(session.prepared()
+            use(session.prepared().databaseOf(execute.name()));
+            return run(session.prepared()
                     .bind(
                             execute.name(),
                             execute.variables().stream()
@@ -177,8 +179,9 @@ return run(session.prepared()
 
     /** The session's state, as this statement sees it. */
     private SessionState state() {
-        SessionState state = preparedIn == null ? session.state() : session.state().withDatabase(preparedIn);
-return hinted == null ? state : state.with(hinted, state.userVariables());
+        SessionState state =
+                preparedIn == null ? session.state() : session.state().withDatabase(preparedIn);
+        return hinted == null ? state : state.with(hinted, state.userVariables());
     }
 
     /** The columns that a statement would send. It reads no rows and begins no transaction. */

@@ -1,6 +1,5 @@
 package dev.varve.frontend.session;
 
-import org.jspecify.annotations.Nullable;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's prepared statements, whether the protocol numbers them or PREPARE names them. Each is only its text and its database: every
@@ -56,9 +56,12 @@ final class PreparedStatements {
         return find(name, "EXECUTE").bind(parameters);
     }
 
-    @Nullable String databaseOf(String name) { return find(name, "EXECUTE").database; }
+    @Nullable
+    String databaseOf(String name) {
+        return find(name, "EXECUTE").database;
+    }
 
-void deallocate(String name) {
+    void deallocate(String name) {
         find(name, "DEALLOCATE PREPARE").close();
         named.remove(name);
     }
@@ -106,7 +109,7 @@ void deallocate(String name) {
     private final class Text implements ClientSession.Prepared {
         private final String sql;
         private final @Nullable String database = session.state().database();
-private final int parameterCount;
+        private final int parameterCount;
         private final List<ResultColumn> columns;
 
         Text(String sql, int parameterCount, List<ResultColumn> columns) {

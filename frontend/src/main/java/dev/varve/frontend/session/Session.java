@@ -95,14 +95,14 @@ final class Session implements ClientSession {
     }
 
     /** Parses and runs one statement. If it gives rows, it ends when they are closed. {@code preparedIn} is null for the current database. */
-Result run(String sql, @Nullable String preparedIn, Supplier<Statement> parser) {
+    Result run(String sql, @Nullable String preparedIn, Supplier<Statement> parser) {
         sessions.countStatement();
         List<Warning> earlier = warnings;
         state = state.withCountsOf(earlier);
         warnings = new ArrayList<>();
         Execution execution = new Execution(services, sessions, this, sql, warnings);
-execution.use(preparedIn);
-resumed(execution);
+        execution.use(preparedIn);
+        resumed(execution);
         try {
             Result result = execution.withRoom(() -> execution.start(begin(parser.get(), earlier)));
             state = state.withRowCount(result instanceof Done done ? done.affectedRows() : -1);

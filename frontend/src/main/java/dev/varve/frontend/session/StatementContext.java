@@ -311,9 +311,11 @@ public final class StatementContext implements PlanContext {
         return global ? globals : session.variables();
     }
 
-    public boolean checksForeignKeys() { return session.variables().isOn("foreign_key_checks"); }
+    public boolean checksForeignKeys() {
+        return session.variables().isOn("foreign_key_checks");
+    }
 
-public Engines engines() {
+    public Engines engines() {
         return new Engines(services, this);
     }
 

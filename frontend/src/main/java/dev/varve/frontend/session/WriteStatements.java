@@ -1,10 +1,5 @@
 package dev.varve.frontend.session;
 
-import java.util.ArrayList;
-import dev.varve.frontend.load.Cascades;
-import java.util.HashSet;
-import java.util.Optional;
-import java.util.Set;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.bulk.Tally;
@@ -12,6 +7,7 @@ import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
 import dev.varve.frontend.history.Job;
+import dev.varve.frontend.load.Cascades;
 import dev.varve.frontend.load.ChangeWriter;
 import dev.varve.frontend.load.InsertWriter;
 import dev.varve.frontend.load.Outcome;
@@ -31,12 +27,15 @@ import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.TableName;
 import dev.varve.optimizer.statement.Write;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,20 +115,30 @@ record WriteStatements(
             context.require(insert.table(), Privilege.DELETE);
         }
         Table table = insertTarget(insert.table(), context);
-        boolean skipsBreaches = insert.onRepeat() instanceof Insert.Skip && !table.definition().constraints().isEmpty();
-if (skipsBreaches || (!(insert.onRepeat() instanceof Insert.Fail) && !table.definition().uniqueKeys().isEmpty())) {
+        boolean skipsBreaches = insert.onRepeat() instanceof Insert.Skip
+                && !table.definition().constraints().isEmpty();
+        if (skipsBreaches
+                || (!(insert.onRepeat() instanceof Insert.Fail)
+                        && !table.definition().uniqueKeys().isEmpty())) {
             return inTurn(table, alone, context, (now, holds) -> new UpsertWriter(
                             insert, same(table, now.table(insert.table())), services, now, holds)
                     .write());
         }
         if (insert.overwrite() && alone) {
-return inTurn(table, true, context, (now, holds) -> written(insert, new InsertWriter(insert, same(table, now.table(insert.table())), now, services)));
-}
-InsertWriter writer = new InsertWriter(insert, table, context, services); if (insert.onRepeat() instanceof Insert.Update) {
+            return inTurn(
+                    table,
+                    true,
+                    context,
+                    (now, holds) -> written(
+                            insert, new InsertWriter(insert, same(table, now.table(insert.table())), now, services)));
+        }
+        InsertWriter writer = new InsertWriter(insert, table, context, services);
+        if (insert.onRepeat() instanceof Insert.Update) {
             writer.checkUpdate();
         }
         CompletionStage<Void> cancelled = context.cancellation().signal();
-        SmallInsert small = transactions.isOpen() || transactions.holdsAnything() || skipsForeignKeys(table, context) ? null
+        SmallInsert small = transactions.isOpen() || transactions.holdsAnything() || skipsForeignKeys(table, context)
+                ? null
                 : writer.small().orElse(null);
         if (small != null) {
             Done done = inserted(insert, small.rows().size(), writer);
@@ -147,7 +156,7 @@ InsertWriter writer = new InsertWriter(insert, table, context, services); if (in
                     .toNanos());
             return done;
         }
-        
+
         Outcome outcome = insert.source() instanceof Insert.FromQuery
                 ? scope.inTurn(() -> written(insert, new InsertWriter(insert, table, context, services)))
                 : written(insert, writer);
@@ -157,12 +166,16 @@ InsertWriter writer = new InsertWriter(insert, table, context, services); if (in
     }
 
     private static Outcome written(Insert insert, InsertWriter writer) {
-List<WrittenLoad> loads = writer.write();
-return new Outcome(inserted(insert, loads.stream().mapToLong(WrittenLoad::rows).sum(), writer), List.copyOf(loads)); }
+        List<WrittenLoad> loads = writer.write();
+        return new Outcome(
+                inserted(insert, loads.stream().mapToLong(WrittenLoad::rows).sum(), writer), List.copyOf(loads));
+    }
 
-private static boolean skipsForeignKeys(Table table, StatementContext context) { return !context.checksForeignKeys() && !table.definition().constraints().isEmpty(); }
+    private static boolean skipsForeignKeys(Table table, StatementContext context) {
+        return !context.checksForeignKeys() && !table.definition().constraints().isEmpty();
+    }
 
-private static Done inserted(Insert insert, long rows, InsertWriter writer) {
+    private static Done inserted(Insert insert, long rows, InsertWriter writer) {
         return new Done(
                 rows,
                 rows,
@@ -218,19 +231,26 @@ private static Done inserted(Insert insert, long rows, InsertWriter writer) {
         TableLocks locks = services.catalog().locks();
         TableLocks.Asker asker = transactions.asker(before);
         Set<Long> tables = new HashSet<>(Cascades.reach(before.snapshot(), table));
-tables.add(table.id());
-List<Lock> wanted = new ArrayList<>();
-for (long id : tables) {
-wanted.add(new Lock(id, Mode.CHANGING));
-if (!transactions.isOpen()) { wanted.add(new Lock(id, alone ? Mode.EXCLUSIVE : Mode.TURN)); } }
-TableLocks.Hold turn = locks.acquire(asker, wanted);
+        tables.add(table.id());
+        List<Lock> wanted = new ArrayList<>();
+        for (long id : tables) {
+            wanted.add(new Lock(id, Mode.CHANGING));
+            if (!transactions.isOpen()) {
+                wanted.add(new Lock(id, alone ? Mode.EXCLUSIVE : Mode.TURN));
+            }
+        }
+        TableLocks.Hold turn = locks.acquire(asker, wanted);
         Done done;
         Duration pause;
         try (turn) {
             scope.repin();
-            tables.forEach(each -> (each == table.id() ? Optional.of(table) : before.snapshot().findTable(each)).ifPresent(transactions::catchUpWithCompaction));
+            tables.forEach(each -> (each == table.id()
+                            ? Optional.of(table)
+                            : before.snapshot().findTable(each))
+                    .ifPresent(transactions::catchUpWithCompaction));
             StatementContext context = scope.context();
-            Outcome outcome = scope.inTurn(() -> write.apply(context, changed -> locks.acquire(asker, List.of(new Lock(changed.id(), Mode.CHANGING)))));
+            Outcome outcome = scope.inTurn(() -> write.apply(
+                    context, changed -> locks.acquire(asker, List.of(new Lock(changed.id(), Mode.CHANGING)))));
             done = outcome.done();
             pause = outcome.work().isEmpty() && id == null
                     ? Duration.ZERO
@@ -242,8 +262,10 @@ TableLocks.Hold turn = locks.acquire(asker, wanted);
 
     /** Returns how long to pause for compaction. */
     private Duration finish(Table table, List<Pending> written, Done done, StatementContext context) {
-List<Pending> work = new ArrayList<>(written);
-if (!context.checksForeignKeys()) { work.add(new Pending.Unchecked(table)); }
+        List<Pending> work = new ArrayList<>(written);
+        if (!context.checksForeignKeys()) {
+            work.add(new Pending.Unchecked(table));
+        }
         if (transactions.isOpen()) {
             transactions.add(work);
             return Duration.ZERO;

@@ -1,6 +1,5 @@
 package dev.varve.frontend.system;
 
-import org.jspecify.annotations.Nullable;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One column of a key or an index, as MySQL's metadata describes it. */
 record KeyInfo(Table table, String name, Kind kind, Column column, int prefix, int position, int width) {
@@ -19,7 +19,6 @@ record KeyInfo(Table table, String name, Kind kind, Column column, int prefix, i
         INDEX
     }
 
-    
     static Stream<KeyInfo> of(Table table) {
         TableSchema schema = table.schema();
         return Stream.of(
@@ -34,18 +33,32 @@ record KeyInfo(Table table, String name, Kind kind, Column column, int prefix, i
                                                 .toList()),
                         table.definition().constraints().stream()
                                 .filter(Constraint.Unique.class::isInstance)
-                                .flatMap(key -> parts(table, key.name(), Kind.UNIQUE, key.columns(), ((Constraint.Unique) key).prefixes()::get)),
+                                .flatMap(key -> parts(
+                                        table,
+                                        key.name(),
+                                        Kind.UNIQUE,
+                                        key.columns(),
+                                        ((Constraint.Unique) key).prefixes()::get)),
                         table.definition().indexes().stream()
                                 .flatMap(index -> parts(table, index.name(), Kind.INDEX, index.columns())))
                 .flatMap(keys -> keys);
     }
 
-    private static Stream<KeyInfo> parts(Table table, String name, Kind kind, List<String> columns) { return parts(table, name, kind, columns, part -> 0); }
+    private static Stream<KeyInfo> parts(Table table, String name, Kind kind, List<String> columns) {
+        return parts(table, name, kind, columns, part -> 0);
+    }
 
-private static Stream<KeyInfo> parts(Table table, String name, Kind kind, List<String> columns, IntUnaryOperator prefixes) {
+    private static Stream<KeyInfo> parts(
+            Table table, String name, Kind kind, List<String> columns, IntUnaryOperator prefixes) {
         return IntStream.range(0, columns.size())
                 .mapToObj(i -> new KeyInfo(
-                        table, name, kind, table.schema().find(columns.get(i)).orElseThrow(), prefixes.applyAsInt(i), i + 1, columns.size()));
+                        table,
+                        name,
+                        kind,
+                        table.schema().find(columns.get(i)).orElseThrow(),
+                        prefixes.applyAsInt(i),
+                        i + 1,
+                        columns.size()));
     }
 
     int nonUnique() {
@@ -61,5 +74,8 @@ private static Stream<KeyInfo> parts(Table table, String name, Kind kind, List<S
         return kind == Kind.PRIMARY ? "PRI" : position > 1 ? "" : kind == Kind.UNIQUE && width == 1 ? "UNI" : "MUL";
     }
 
-@Nullable Integer subPart() { return prefix == 0 ? null : prefix; }
+    @Nullable
+    Integer subPart() {
+        return prefix == 0 ? null : prefix;
+    }
 }

@@ -29,7 +29,9 @@ record KeyTables(CatalogSnapshot snapshot) {
                             : constraint instanceof Constraint.Check ? "CHECK" : "FOREIGN KEY";
         }
 
-        boolean isEnforced() { return constraint.isEnforced(); }
+        boolean isEnforced() {
+            return constraint.isEnforced();
+        }
 
         Optional<Constraint.ForeignKey> foreign() {
             return constraint instanceof Constraint.ForeignKey key ? Optional.of(key) : Optional.empty();

@@ -1,7 +1,6 @@
 package dev.varve.frontend.system;
 
 import dev.varve.api.type.Collation;
-import java.util.regex.Pattern;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.MemoryTable;
@@ -14,15 +13,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Declares a system table: each column's name and type, beside how it is read from an item. */
 public final class TableBuilder<T> {
     /** The columns that ignore case in MySQL's system tables and listings. The names of databases and tables do not. */
-private static final Pattern IGNORING_CASE = Pattern.compile("(?i)((referenced_)?column|(unique_)?constraint|index|key|partition|variable)_name|field|null|is_nullable|extra|engine|charset|.*collation.*|.*character_set.*");
+    private static final Pattern IGNORING_CASE = Pattern.compile(
+            "(?i)((referenced_)?column|(unique_)?constraint|index|key|partition|variable)_name|field|null|extra|engine|charset|.*collation.*|.*character_set.*");
 
-private final List<ResultColumn> columns = new ArrayList<>();
+    private final List<ResultColumn> columns = new ArrayList<>();
     private final List<Function<T, Value>> readers = new ArrayList<>();
     private Predicate<T> blank = item -> false;
 
@@ -33,7 +34,12 @@ private final List<ResultColumn> columns = new ArrayList<>();
     }
 
     public TableBuilder<T> text(String name, Cell<T, String> cell) {
-        return add(name, DataType.varchar(4096).with(IGNORING_CASE.matcher(name).matches() ? Collation.UTF8MB3_GENERAL_CI : Collation.BYTES), cell, Value::of);
+        return add(
+                name,
+                DataType.varchar(4096)
+                        .with(IGNORING_CASE.matcher(name).matches() ? Collation.UTF8MB3_GENERAL_CI : Collation.BYTES),
+                cell,
+                Value::of);
     }
 
     public TableBuilder<T> longText(String name, Cell<T, String> cell) {

@@ -1,11 +1,13 @@
 package dev.varve.frontend.constraint;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.frontend.Client;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.varve.frontend.ServerTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** CHECK and second UNIQUE keys, where rows merge and where writers race. */
 class RowRulesTest extends ServerTest {
     @Test
@@ -14,7 +16,8 @@ class RowRulesTest extends ServerTest {
         server.run("INSERT INTO sums VALUES (1, 5), (NULL, 1); INSERT INTO sums VALUES (1, -5)");
         server.assertFails(3819, "INSERT INTO sums VALUES (NULL, -2)");
 
-        server.run("CREATE TABLE t (k INT, low INT, high INT, CHECK (low < high)) PRIMARY KEY (k); INSERT INTO t VALUES (1, 1, 5)");
+        server.run(
+                "CREATE TABLE t (k INT, low INT, high INT, CHECK (low < high)) PRIMARY KEY (k); INSERT INTO t VALUES (1, 1, 5)");
         server.assertFails(3819, "INSERT INTO t (k, low) VALUES (1, 7)");
         server.run("INSERT INTO t (k, low) VALUES (1, 4), (2, 7)");
         assertThat(server.rows("SELECT * FROM t ORDER BY k")).containsExactly("1 4 5", "2 7 NULL");
@@ -54,9 +57,11 @@ class RowRulesTest extends ServerTest {
     @ValueSource(strings = {"UNIQUE KEY (d, k)", "PRIMARY KEY (d, k)"})
     void aSecondKeyHoldsInATableThatMerges(String model) {
         server.run("CREATE TABLE t (d DATE NOT NULL, k INT, mail VARCHAR(9) UNIQUE) CHARSET utf8mb4 " + model + BY_DAY);
-        server.run("INSERT INTO t VALUES (" + day(0) + ", 1, 'a'), (" + day(0) + ", 2, NULL), (" + day(0) + ", 3, NULL)");
+        server.run(
+                "INSERT INTO t VALUES (" + day(0) + ", 1, 'a'), (" + day(0) + ", 2, NULL), (" + day(0) + ", 3, NULL)");
         server.run("INSERT INTO t VALUES (" + day(0) + ", 1, 'A')");
-        assertThat(server.assertFails(1062, "INSERT INTO t VALUES (" + day(1) + ", 4, 'a')")).contains("'mail'");
+        assertThat(server.assertFails(1062, "INSERT INTO t VALUES (" + day(1) + ", 4, 'a')"))
+                .contains("'mail'");
         server.assertFails(1062, "UPDATE t SET mail = 'x' WHERE k > 1");
         server.run("INSERT INTO t VALUES (" + day(0) + ", 1, 'b'), (" + day(1) + ", 4, 'a')");
         server.run("INSERT IGNORE INTO t VALUES (" + day(1) + ", 5, 'B'), (" + day(1) + ", 6, NULL)");

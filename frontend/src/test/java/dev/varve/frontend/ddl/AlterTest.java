@@ -149,12 +149,13 @@ class AlterTest extends ServerTest {
     @Test
     void indexesAreRenamedAndMayBeAddedOrDroppedTwice() {
         server.run("CREATE TABLE t (a TEXT, b INT, UNIQUE KEY u (a(3)))");
-        
+
         server.run(
                 "CREATE INDEX IF NOT EXISTS i ON t (b); CREATE INDEX IF NOT EXISTS i ON t (b); DROP INDEX IF EXISTS gone ON t");
         server.run("ALTER TABLE t RENAME INDEX i TO j, RENAME KEY u TO v, MODIFY COLUMN b COMMENT 'kept'");
         server.assertFails(1176, "ALTER TABLE t RENAME INDEX i TO k");
         server.assertFails(1061, "ALTER TABLE t RENAME INDEX j TO v");
-        assertThat(server.rows("SHOW CREATE TABLE t").get(0)).contains("`j` (`b`)", "UNIQUE KEY `v` (`a`(3))", "COMMENT 'kept'");
+        assertThat(server.rows("SHOW CREATE TABLE t").get(0))
+                .contains("`j` (`b`)", "UNIQUE KEY `v` (`a`(3))", "COMMENT 'kept'");
     }
 }

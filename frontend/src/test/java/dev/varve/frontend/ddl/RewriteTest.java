@@ -131,8 +131,9 @@ class RewriteTest extends ServerTest {
 
     @Test
     void constraintsAreShownAsTheyHold() {
-server.run("CREATE TABLE p (id INT PRIMARY KEY); CREATE TABLE t (k INT, u TEXT, n INT CHECK (n > 0), UNIQUE (u(3)), FOREIGN KEY (n) REFERENCES p (id)) UNIQUE KEY (k)");
-assertThat(server.rows("SHOW WARNINGS")).isEmpty();
+        server.run(
+                "CREATE TABLE p (id INT PRIMARY KEY); CREATE TABLE t (k INT, u TEXT, n INT CHECK (n > 0), UNIQUE (u(3)), FOREIGN KEY (n) REFERENCES p (id)) UNIQUE KEY (k)");
+        assertThat(server.rows("SHOW WARNINGS")).isEmpty();
         List<Constraint> kept = server.table("t").definition().constraints();
         server.run(server.rows("SHOW CREATE TABLE t")
                 .get(0)

@@ -1,8 +1,10 @@
 package dev.varve.frontend.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Stream Load against CHECK and foreign keys. */
 class ConstrainedLoadsTest extends HttpTest {
     private static final String COMMAS = "column_separator: ,";
@@ -19,12 +21,16 @@ class ConstrainedLoadsTest extends HttpTest {
         assertThat(answer.path("NumberLoadedRows").asInt()).isEqualTo(2);
         assertThat(stored()).containsExactly("1 1", "3 NULL");
 
-        assertThat(server.connect().load("LOAD DATA LOCAL INFILE 'f' IGNORE INTO TABLE t", "0\t1\n").affectedRows()).isZero();
+        assertThat(server.connect()
+                        .load("LOAD DATA LOCAL INFILE 'f' IGNORE INTO TABLE t", "0\t1\n")
+                        .affectedRows())
+                .isZero();
     }
 
     @Test
     void aLoadDeletesNoParentThatHasChildren() throws Exception {
-        server.run("CREATE TABLE t (id INT, n INT CHECK (n > 0)) PRIMARY KEY (id); INSERT INTO t VALUES (1, 1), (2, 2)");
+        server.run(
+                "CREATE TABLE t (id INT, n INT CHECK (n > 0)) PRIMARY KEY (id); INSERT INTO t VALUES (1, 1), (2, 2)");
         server.run("CREATE TABLE c (t INT REFERENCES t (id)); INSERT INTO c VALUES (1)");
         assertThat(refused("1,0,1", COMMAS, "columns: id, n, __op")).contains("c_ibfk_1");
         loaded("1,5,0\n2,0,1", COMMAS, "columns: id, n, __op", "max_filter_ratio: 0.1");

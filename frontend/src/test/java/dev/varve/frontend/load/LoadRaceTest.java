@@ -136,34 +136,37 @@ class LoadRaceTest extends ServerTest {
         assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("2");
     }
 
-@Test
-void anOverwriteKeepsTheRowsThatCameAfterItsSnapshot() {
-server.run(AUTO + "; " + BOTH_HALVES);
-beforeTheNextCommit("INSERT INTO t VALUES ('2031-01-06', 3), ('2031-02-06', 4)");
-server.run("INSERT OVERWRITE t SELECT d, n * 10 FROM t");
-assertThat(server.rows("SELECT n FROM t ORDER BY n")).containsExactly("10", "20", "30", "40");
-}
+    @Test
+    void anOverwriteKeepsTheRowsThatCameAfterItsSnapshot() {
+        server.run(AUTO + "; " + BOTH_HALVES);
+        beforeTheNextCommit("INSERT INTO t VALUES ('2031-01-06', 3), ('2031-02-06', 4)");
+        server.run("INSERT OVERWRITE t SELECT d, n * 10 FROM t");
+        assertThat(server.rows("SELECT n FROM t ORDER BY n")).containsExactly("10", "20", "30", "40");
+    }
 
-@Test
-void anOverwriteInATransactionFailsOverRowsThatItDidNotSee() {
-server.run(AUTO);
-Client client = server.connect();
-client.run("BEGIN; " + BOTH_HALVES + "; INSERT OVERWRITE t SELECT * FROM t; COMMIT");
-client.run("BEGIN; INSERT OVERWRITE t PARTITION (p203101) SELECT * FROM t");
-server.run("INSERT INTO t VALUES ('2031-02-06', 3)");
-client.run("COMMIT; BEGIN; INSERT OVERWRITE t SELECT * FROM t");
-server.run("INSERT INTO t VALUES ('2031-02-07', 4)");
-client.assertFails(1213, "COMMIT");
-assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("4");
-}
+    @Test
+    void anOverwriteInATransactionFailsOverRowsThatItDidNotSee() {
+        server.run(AUTO);
+        Client client = server.connect();
+        client.run("BEGIN; " + BOTH_HALVES + "; INSERT OVERWRITE t SELECT * FROM t; COMMIT");
+        client.run("BEGIN; INSERT OVERWRITE t PARTITION (p203101) SELECT * FROM t");
+        server.run("INSERT INTO t VALUES ('2031-02-06', 3)");
+        client.run("COMMIT; BEGIN; INSERT OVERWRITE t SELECT * FROM t");
+        server.run("INSERT INTO t VALUES ('2031-02-07', 4)");
+        client.assertFails(1213, "COMMIT");
+        assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("4");
+    }
 
-@Test
-void overwritesBesideInsertsLoseNoRow() {
-server.run(AUTO);
-together(3, writer -> {
-Client client = server.connect();
-for (int i = 0; i < 15; i++) { client.run(writer == 0 ? "INSERT OVERWRITE t SELECT * FROM t" : BOTH_HALVES); }
-return writer; });
-assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("60");
-}
+    @Test
+    void overwritesBesideInsertsLoseNoRow() {
+        server.run(AUTO);
+        together(3, writer -> {
+            Client client = server.connect();
+            for (int i = 0; i < 15; i++) {
+                client.run(writer == 0 ? "INSERT OVERWRITE t SELECT * FROM t" : BOTH_HALVES);
+            }
+            return writer;
+        });
+        assertThat(server.rows("SELECT COUNT(*) FROM t")).containsExactly("60");
+    }
 }

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.bind;
 
-import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Collation;
 import dev.varve.optimizer.MemoryTable;
@@ -8,6 +7,7 @@ import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TableUse;
 import dev.varve.optimizer.function.FunctionContext;
 import dev.varve.optimizer.parse.Syntax;
+import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
@@ -195,9 +195,11 @@ public final class Binding implements FunctionContext {
         return nesting.isEmpty() ? null : nesting.getFirst().authority();
     }
 
-    boolean isReferenced(Table table) { return !Relationship.to(context.snapshot(), table).isEmpty(); }
+    boolean isReferenced(Table table) {
+        return !Relationship.to(context.snapshot(), table).isEmpty();
+    }
 
-Table table(String database, String name) {
+    Table table(String database, String name) {
         context.snapshot().database(database);
         Table table = context.snapshot().table(database, name);
         tables.put(table.id(), table);

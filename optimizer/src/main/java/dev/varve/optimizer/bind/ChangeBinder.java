@@ -138,7 +138,9 @@ public final class ChangeBinder {
         change.assignments().forEach(this::assign);
         int count = table.schema().columns().size();
         List<RexNode> values = new ArrayList<>(List.of(input(first + count)));
-        if (!assigned.isEmpty() || table.schema().sequenceColumn() != null || surroundings.binding().isReferenced(table)) {
+        if (!assigned.isEmpty()
+                || table.schema().sequenceColumn() != null
+                || surroundings.binding().isReferenced(table)) {
             IntStream.range(0, count).forEach(position -> values.add(input(first + position)));
             assigned.values().forEach(value -> values.add(WideDecimals.behind(value)));
         }

@@ -1,11 +1,8 @@
 package dev.varve.optimizer.bind;
 
-import dev.varve.optimizer.rex.Conversions;
-import java.util.Map;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.api.type.TypeKind;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
@@ -14,12 +11,15 @@ import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
@@ -40,14 +40,22 @@ public record KeyLookup(Binding binding, Table table, Map<TableDefinition.Unique
 
     /** A row comes once for each of its keys that matches. */
     public RelNode bind() {
-        List<RelNode> parts = sought.entrySet().stream().map(key -> matches(key.getKey(), key.getValue()))
+        List<RelNode> parts = sought.entrySet().stream()
+                .map(key -> matches(key.getKey(), key.getValue()))
                 .toList();
-        if (parts.isEmpty()) { return matches(new TableDefinition.UniqueKey("", List.of(table.schema().columns().get(0).id()), false), List.of()); }
-return parts.size() == 1 ? parts.get(0) : LogicalUnion.create(parts, true);
+        if (parts.isEmpty()) {
+            return matches(
+                    new TableDefinition.UniqueKey(
+                            "", List.of(table.schema().columns().get(0).id()), false),
+                    List.of());
+        }
+        return parts.size() == 1 ? parts.get(0) : LogicalUnion.create(parts, true);
     }
 
-    private RelNode matches(TableDefinition.UniqueKey unique, List<List<Value>> wanted) { TableSchema schema = table.schema();
-List<Integer> positions = unique.columns().stream().map(schema::position).toList();
+    private RelNode matches(TableDefinition.UniqueKey unique, List<List<Value>> wanted) {
+        TableSchema schema = table.schema();
+        List<Integer> positions =
+                unique.columns().stream().map(schema::position).toList();
         int width = schema.columns().size();
         // In MySQL's keys no NULL equals another. In a key that merges, all do.
         List<List<Value>> keys = wanted.stream()
@@ -68,11 +76,14 @@ List<Integer> positions = unique.columns().stream().map(schema::position).toList
             int part = i;
             List<Value> values =
                     keys.stream().map(key -> key.get(part)).distinct().toList();
-            if (unique.prefixes().get(i) == 0) { conditions.add(among(RexInputRef.of(positions.get(i), scan.getRowType()), values)); }
+            if (unique.prefixes().get(i) == 0) {
+                conditions.add(among(RexInputRef.of(positions.get(i), scan.getRowType()), values));
+            }
             counts.add(values.size());
         }
         RelNode found = BoundQuery.filter(scan, Rex.and(conditions));
-        if (unique.hasPrefix() || keys.size() > LONGEST_LIST
+        if (unique.hasPrefix()
+                || keys.size() > LONGEST_LIST
                 || counts.stream().filter(count -> count > 1).count() > 1) {
             found = joined(found, positions, unique.prefixes(), keys);
         }
@@ -120,13 +131,21 @@ List<Integer> positions = unique.columns().stream().map(schema::position).toList
                         same,
                         List.of(
                                 compared(RexInputRef.of(positions.get(i), stored.getRowType()), prefixes.get(i)),
-                                compared(RexUtil.shift(RexInputRef.of(i, given.getRowType()), offset), prefixes.get(i)))))
+                                compared(
+                                        RexUtil.shift(RexInputRef.of(i, given.getRowType()), offset),
+                                        prefixes.get(i)))))
                 .toList();
         return LogicalJoin.create(stored, given, List.of(), Rex.and(equalities), Set.of(), JoinRelType.INNER);
     }
 
-private static RexNode compared(RexNode value, int prefix) {
-DataType type = Rex.type(value);
-return Collations.identity(prefix == 0 ? value : Conversions.cast(value, DataType.of(type.kind().isText() ? TypeKind.VARCHAR : TypeKind.VARBINARY, prefix, 0).with(type.collation())));
-}
+    private static RexNode compared(RexNode value, int prefix) {
+        DataType type = Rex.type(value);
+        return Collations.identity(
+                prefix == 0
+                        ? value
+                        : Conversions.cast(
+                                value,
+                                DataType.of(type.kind().isText() ? TypeKind.VARCHAR : TypeKind.VARBINARY, prefix, 0)
+                                        .with(type.collation())));
+    }
 }

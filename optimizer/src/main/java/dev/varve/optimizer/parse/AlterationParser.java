@@ -107,9 +107,11 @@ final class AlterationParser {
             in.expect("TO");
             alterations.add(new Alteration.RenameIndex(name, in.name()));
         } else if (in.accept("ALTER", "CHECK") || in.accept("ALTER", "CONSTRAINT")) {
-String name = in.name(); boolean enforced = !in.accept("NOT"); in.expect("ENFORCED");
-alterations.add(new Alteration.SwitchCheck(name, enforced));
-} else if (in.accept("DROP", "FOREIGN", "KEY")) {
+            String name = in.name();
+            boolean enforced = !in.accept("NOT");
+            in.expect("ENFORCED");
+            alterations.add(new Alteration.SwitchCheck(name, enforced));
+        } else if (in.accept("DROP", "FOREIGN", "KEY")) {
             alterations.add(new Alteration.DropKey(Alteration.DropKey.Kind.FOREIGN_KEY, in.name(), false));
         } else if (in.accept("DROP", "CHECK") || in.accept("DROP", "CONSTRAINT")) {
             alterations.add(

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.parse;
 
-import dev.varve.optimizer.statement.CreateTable.PartitionBy;
 import dev.varve.api.table.KeyModel;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.statement.CreateTable;
@@ -61,7 +60,6 @@ final class CreateTableParser {
                 keys.indexes,
                 keys.constraints,
                 keys.firstNumber,
-                
                 engine,
                 text.options(),
                 comment,

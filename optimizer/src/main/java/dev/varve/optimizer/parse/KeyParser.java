@@ -30,11 +30,10 @@ final class KeyParser {
     /** The first number of an AUTO_INCREMENT column; 0 if none was given. */
     long firstNumber;
 
-    
     /** The indexes with IF NOT EXISTS, by name. */
     private final Set<String> conditional = new HashSet<>();
     /** For each column of the item being read, its length; 0 if it has none. */
-private final List<Integer> prefixes = new ArrayList<>();
+    private final List<Integer> prefixes = new ArrayList<>();
 
     KeyParser(Tokens in) {
         this.in = in;
@@ -53,9 +52,11 @@ private final List<Integer> prefixes = new ArrayList<>();
         String name = constraintName();
         if (in.accept("PRIMARY", "KEY")) {
             Constraint.Unique key = unique("", index());
-keys.add(new CreateTable.Key(KeyModel.CHECKED, key.columns()));
-// Where the starts of values differ, so do the whole values.
-if (key.prefixes().stream().anyMatch(length -> length > 0)) { constraints.add(key); }
+            keys.add(new CreateTable.Key(KeyModel.CHECKED, key.columns()));
+            // Where the starts of values differ, so do the whole values.
+            if (key.prefixes().stream().anyMatch(length -> length > 0)) {
+                constraints.add(key);
+            }
         } else if (in.accept("FOREIGN", "KEY")) {
             Index own = index();
             references(name.isEmpty() ? own.name() : name, own.columns());
@@ -114,7 +115,6 @@ if (key.prefixes().stream().anyMatch(length -> length > 0)) { constraints.add(ke
                         keys.stream().map(key -> new Alteration.AddPrimaryKey(key.columns())),
                         indexes.stream()
                                 .map(index -> new Alteration.AddIndex(index, conditional.contains(index.name()))),
-                        
                         constraints.stream().map(Alteration.AddConstraint::new),
                         firstNumber == 0 ? Stream.empty() : Stream.of(new Alteration.SetNextNumber(firstNumber)))
                 .flatMap(some -> some)
@@ -174,8 +174,10 @@ if (key.prefixes().stream().anyMatch(length -> length > 0)) { constraints.add(ke
         }
         String column = in.name();
         boolean cut = in.at("(");
-prefixes.add(cut ? in.parenthesized(in::unsignedInt) : 0);
-if (cut && prefixes.get(prefixes.size() - 1) == 0) { throw ErrorCode.EMPTY_KEY_PREFIX.error("Key part '" + column + "' length cannot be 0"); }
+        prefixes.add(cut ? in.parenthesized(in::unsignedInt) : 0);
+        if (cut && prefixes.get(prefixes.size() - 1) == 0) {
+            throw ErrorCode.EMPTY_KEY_PREFIX.error("Key part '" + column + "' length cannot be 0");
+        }
         in.acceptAny("ASC", "DESC");
         return column;
     }
@@ -208,19 +210,23 @@ if (cut && prefixes.get(prefixes.size() - 1) == 0) { throw ErrorCode.EMPTY_KEY_P
         Lexeme first = in.peek();
         in.expect("(");
         List<String> words = new ArrayList<>();
-// A column loses the name of its table, which may change.
-Set<Lexeme> qualifiers = new HashSet<>();
+        // A column loses the name of its table, which may change.
+        Set<Lexeme> qualifiers = new HashSet<>();
         for (int depth = 1; depth > 0; ) {
             if (in.atStatementEnd()) {
                 throw in.unexpected();
             }
             Lexeme token = in.next();
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-            if (token.isName() && in.at(".")) { qualifiers.add(token); qualifiers.add(in.next()); } else if (token.isName() && !in.at("(")) {
+            if (token.isName() && in.at(".")) {
+                qualifiers.add(token);
+                qualifiers.add(in.next());
+            } else if (token.isName() && !in.at("(")) {
                 words.add(token.image);
             }
         }
-        String condition = in.uncommentedFrom(first, token -> qualifiers.contains(token) ? Optional.of("") : Optional.empty());
+        String condition =
+                in.uncommentedFrom(first, token -> qualifiers.contains(token) ? Optional.of("") : Optional.empty());
         boolean switchedOff = !in.accept("ENFORCED") && in.accept("NOT", "ENFORCED");
         constraints.add(new Constraint.Check(name, words, condition, switchedOff));
     }

@@ -1,8 +1,9 @@
 package dev.varve.optimizer.snapshot;
 
+import dev.varve.optimizer.statement.TableName;
 import java.util.Collections;
 import java.util.List;
-import dev.varve.optimizer.statement.TableName;
+
 /** A rule of a MySQL table besides its primary key. As written, its name is empty if it was left out. */
 public sealed interface Constraint {
     String name();
@@ -22,7 +23,13 @@ public sealed interface Constraint {
      * @param parent without a database if it is in the table's own
      * @param parentColumns as written, none stands for the parent's primary key
      */
-    record ForeignKey(String name, List<String> columns, TableName parent, List<String> parentColumns, Action onDelete, Action onUpdate)
+    record ForeignKey(
+            String name,
+            List<String> columns,
+            TableName parent,
+            List<String> parentColumns,
+            Action onDelete,
+            Action onUpdate)
             implements Constraint {
         public ForeignKey to(TableName table, List<String> referenced) {
             return new ForeignKey(name, columns, table, referenced, onDelete, onUpdate);

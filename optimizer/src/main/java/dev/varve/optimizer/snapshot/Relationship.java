@@ -4,18 +4,24 @@ import dev.varve.api.table.Column;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+
 /**
  * A foreign key in one snapshot. Each row of the child that has no NULL in its columns needs a row of the parent with equal values.
  * The parent is found by name, and may be missing: a dump makes its tables in any order.
  */
 public record Relationship(Table child, Constraint.ForeignKey key, Optional<Table> parent) {
     public static Relationship of(CatalogSnapshot snapshot, Table child, Constraint.ForeignKey key) {
-        return new Relationship(child, key, snapshot.findTable(parentDatabase(child, key), key.parent().name()));
+        return new Relationship(
+                child,
+                key,
+                snapshot.findTable(parentDatabase(child, key), key.parent().name()));
     }
 
     /** The foreign keys that a table declares. */
     public static List<Relationship> from(CatalogSnapshot snapshot, Table child) {
-        return child.definition().foreignKeys().stream().map(key -> of(snapshot, child, key)).toList();
+        return child.definition().foreignKeys().stream()
+                .map(key -> of(snapshot, child, key))
+                .toList();
     }
 
     /** The foreign keys that name a table, its own too. */
@@ -23,7 +29,8 @@ public record Relationship(Table child, Constraint.ForeignKey key, Optional<Tabl
         return snapshot.tables()
                 .filter(child -> !child.definition().constraints().isEmpty())
                 .flatMap(child -> child.definition().foreignKeys().stream()
-                        .filter(key -> key.parent().name().equals(parent.name()) && parentDatabase(child, key).equals(parent.database()))
+                        .filter(key -> key.parent().name().equals(parent.name())
+                                && parentDatabase(child, key).equals(parent.database()))
                         .map(key -> of(snapshot, child, key)))
                 .toList();
     }
@@ -33,7 +40,9 @@ public record Relationship(Table child, Constraint.ForeignKey key, Optional<Tabl
     }
 
     public List<Column> childColumns() {
-        return key.columns().stream().map(name -> child.schema().find(name).orElseThrow()).toList();
+        return key.columns().stream()
+                .map(name -> child.schema().find(name).orElseThrow())
+                .toList();
     }
 
     /** Fewer than the child's if the parent lacks some, or is missing. No row is a parent then. */

@@ -1,6 +1,5 @@
 package dev.varve.optimizer.snapshot;
 
-import java.util.Collections;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
@@ -10,6 +9,7 @@ import dev.varve.api.type.Value;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -38,15 +38,19 @@ public record TableDefinition(
         Collation collation,
         long nextNumber) {
     /**
- * The columns, by id, whose values no two rows share.
- *
- * @param prefixes as in {@link Constraint.Unique}
- */
-public record UniqueKey(String name, List<Integer> columns, List<Integer> prefixes, boolean primary) {
-public UniqueKey(String name, List<Integer> columns, boolean primary) { this(name, columns, Collections.nCopies(columns.size(), 0), primary); }
+     * The columns, by id, whose values no two rows share.
+     *
+     * @param prefixes as in {@link Constraint.Unique}
+     */
+    public record UniqueKey(String name, List<Integer> columns, List<Integer> prefixes, boolean primary) {
+        public UniqueKey(String name, List<Integer> columns, boolean primary) {
+            this(name, columns, Collections.nCopies(columns.size(), 0), primary);
+        }
 
-public boolean hasPrefix() { return prefixes.stream().anyMatch(length -> length > 0); }
-}
+        public boolean hasPrefix() {
+            return prefixes.stream().anyMatch(length -> length > 0);
+        }
+    }
 
     /** A null count is AUTO or left out. */
     public record Distribution(@Nullable Integer buckets) {}
@@ -84,19 +88,36 @@ public boolean hasPrefix() { return prefixes.stream().anyMatch(length -> length 
     }
 
     public TableDefinition withConstraints(List<Constraint> others) {
-return new TableDefinition(schema, partitioning, keyClause, distribution, orderBy, indexes, properties, comment, others, collation, nextNumber);
-}
+        return new TableDefinition(
+                schema,
+                partitioning,
+                keyClause,
+                distribution,
+                orderBy,
+                indexes,
+                properties,
+                comment,
+                others,
+                collation,
+                nextNumber);
+    }
 
-public List<Constraint.ForeignKey> foreignKeys() {
-return constraints.stream().filter(Constraint.ForeignKey.class::isInstance).map(Constraint.ForeignKey.class::cast).toList();
-}
+    public List<Constraint.ForeignKey> foreignKeys() {
+        return constraints.stream()
+                .filter(Constraint.ForeignKey.class::isInstance)
+                .map(Constraint.ForeignKey.class::cast)
+                .toList();
+    }
 
-/** Those that are enforced. */
-public List<Constraint.Check> checks() {
-return constraints.stream().filter(rule -> rule instanceof Constraint.Check && rule.isEnforced()).map(Constraint.Check.class::cast).toList();
-}
+    /** Those that are enforced. */
+    public List<Constraint.Check> checks() {
+        return constraints.stream()
+                .filter(rule -> rule instanceof Constraint.Check && rule.isEnforced())
+                .map(Constraint.Check.class::cast)
+                .toList();
+    }
 
-public TableDefinition withNextNumber(long number) {
+    public TableDefinition withNextNumber(long number) {
         return new TableDefinition(
                 schema,
                 partitioning,
@@ -151,10 +172,13 @@ public TableDefinition withNextNumber(long number) {
                         constraint.name(),
                         constraint.columns().stream()
                                 .map(name -> schema.find(name).orElseThrow().id())
-                                .toList(), unique.prefixes(), false));
+                                .toList(),
+                        unique.prefixes(),
+                        false));
             }
         }
-        keys.sort(Comparator.comparing(key -> !key.primary() && schema.columns(key.columns()).stream().anyMatch(Column::nullable)));
+        keys.sort(Comparator.comparing(
+                key -> !key.primary() && schema.columns(key.columns()).stream().anyMatch(Column::nullable)));
         return keys;
     }
 

@@ -49,9 +49,9 @@ public sealed interface Alteration {
     record SetCollation(Ddl.TextOptions text, boolean convert) implements Alteration {}
 
     /** ALTER CHECK and ALTER CONSTRAINT. */
-record SwitchCheck(String name, boolean enforced) implements Alteration {}
+    record SwitchCheck(String name, boolean enforced) implements Alteration {}
 
-record SetEngine(String engine) implements Alteration {}
+    record SetEngine(String engine) implements Alteration {}
 
     record RenameIndex(String name, String newName) implements Alteration {}
 

@@ -27,7 +27,7 @@ public record CreateTable(
         List<Index> indexes,
         List<Constraint> constraints,
         long firstNumber,
-        
+
         @Nullable String engine,
         Ddl.TextOptions text,
         String comment,

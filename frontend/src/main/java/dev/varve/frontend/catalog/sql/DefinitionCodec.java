@@ -163,15 +163,22 @@ final class DefinitionCodec {
                     .put("onUpdate", key.onUpdate().name());
         }
         if (constraint instanceof Constraint.Check check) {
-return json.put("kind", "check").put("condition", check.condition()).put("switchedOff", check.switchedOff()); }
-return json.put("kind", "unique").set("prefixes", array(((Constraint.Unique) constraint).prefixes(), JSON::numberNode));
+            return json.put("kind", "check")
+                    .put("condition", check.condition())
+                    .put("switchedOff", check.switchedOff());
+        }
+        return json.put("kind", "unique")
+                .set("prefixes", array(((Constraint.Unique) constraint).prefixes(), JSON::numberNode));
     }
 
     private static Constraint constraint(JsonNode json) {
         String name = json.get("name").textValue();
         List<String> columns = list(json.get("columns"), JsonNode::textValue);
         return switch (json.get("kind").textValue()) {
-            case "unique" -> json.has("prefixes") ? new Constraint.Unique(name, columns, list(json.get("prefixes"), JsonNode::intValue)) : new Constraint.Unique(name, columns);
+            case "unique" ->
+                json.has("prefixes")
+                        ? new Constraint.Unique(name, columns, list(json.get("prefixes"), JsonNode::intValue))
+                        : new Constraint.Unique(name, columns);
             case "check" ->
                 new Constraint.Check(
                         name,

@@ -348,15 +348,16 @@ class SharedCatalogTest {
                 .containsExactly("40 40 20");
     }
 
-@Test
-void anAlteredDatabaseKeepsItsTablesAndConstraintsHoldAcrossFrontends() {
-first.run("CREATE TABLE p (id INT PRIMARY KEY); CREATE TABLE c (p INT REFERENCES p (id) ON DELETE CASCADE); INSERT INTO p VALUES (1), (2)");
-second.run("INSERT INTO c VALUES (1)");
-first.run("ALTER DATABASE db CHARACTER SET utf8mb4");
-assertThat(second.rows("SELECT @@collation_database, COUNT(*) FROM c")).containsExactly("utf8mb4_0900_ai_ci 1");
-second.run("BEGIN; INSERT INTO c VALUES (2)");
-first.run("DELETE FROM p");
-second.assertFails(1452, "COMMIT");
-assertThat(second.rows("SELECT * FROM c")).isEmpty();
-}
+    @Test
+    void anAlteredDatabaseKeepsItsTablesAndConstraintsHoldAcrossFrontends() {
+        first.run(
+                "CREATE TABLE p (id INT PRIMARY KEY); CREATE TABLE c (p INT REFERENCES p (id) ON DELETE CASCADE); INSERT INTO p VALUES (1), (2)");
+        second.run("INSERT INTO c VALUES (1)");
+        first.run("ALTER DATABASE db CHARACTER SET utf8mb4");
+        assertThat(second.rows("SELECT @@collation_database, COUNT(*) FROM c")).containsExactly("utf8mb4_0900_ai_ci 1");
+        second.run("BEGIN; INSERT INTO c VALUES (2)");
+        first.run("DELETE FROM p");
+        second.assertFails(1452, "COMMIT");
+        assertThat(second.rows("SELECT * FROM c")).isEmpty();
+    }
 }

@@ -27,11 +27,17 @@ public final class KeyOverlap {
 
     /** Whether two rowsets may hold an equal key. */
     public static boolean possible(TableSchema schema, Rowset a, Rowset b) {
-        return telling(schema, List.of(a, b)).stream().allMatch(key -> Span.of(a, key).meets(Span.of(b, key))); }
+        return telling(schema, List.of(a, b)).stream()
+                .allMatch(key -> Span.of(a, key).meets(Span.of(b, key)));
+    }
 
-/** The key columns whose equal values, in some rowsets, are equal bytes. */
-private static List<Column> telling(TableSchema schema, List<Rowset> rowsets) {
-return schema.columns(schema.keyColumns()).stream().filter(key -> !key.isCollated() || key.comparedBy().tellsApartAsBytes(Rowset.alphabet(rowsets.stream(), key))).toList(); }
+    /** The key columns whose equal values, in some rowsets, are equal bytes. */
+    private static List<Column> telling(TableSchema schema, List<Rowset> rowsets) {
+        return schema.columns(schema.keyColumns()).stream()
+                .filter(key ->
+                        !key.isCollated() || key.comparedBy().tellsApartAsBytes(Rowset.alphabet(rowsets.stream(), key)))
+                .toList();
+    }
 
     private static List<List<Integer>> split(List<Integer> group, Function<Integer, Span> spans) {
         List<List<Integer>> parts = new ArrayList<>();

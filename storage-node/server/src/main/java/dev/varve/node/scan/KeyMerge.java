@@ -1,16 +1,16 @@
 package dev.varve.node.scan;
 
-import dev.varve.api.type.Alphabet;
-import java.util.function.Function;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Alphabet;
 import dev.varve.node.batch.Batches;
 import dev.varve.node.engine.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * The SQL that combines rows with an equal key, for queries, loads and compaction alike.
@@ -19,10 +19,12 @@ import java.util.Set;
  * {@link #weakFlag} for each weak column. It is one GROUP BY on the key, so DuckDB moves filters on key columns below it
  * and leaves all others above it. A collated key is spelled as in the row that wins.
  *
-  * @param weakColumns ids of the columns that some of the rows left out
+ * @param weakColumns ids of the columns that some of the rows left out
  */
 public record KeyMerge(TableSchema schema, Set<Integer> weakColumns, Function<Column, Alphabet> alphabets) {
-public KeyMerge(TableSchema schema, Set<Integer> weakColumns) { this(schema, weakColumns, column -> Alphabet.UNKNOWN); }
+    public KeyMerge(TableSchema schema, Set<Integer> weakColumns) {
+        this(schema, weakColumns, column -> Alphabet.UNKNOWN);
+    }
 
     /** The columns that merging {@code wanted} reads. */
     List<Column> inputs(List<Column> wanted) {
@@ -46,11 +48,14 @@ public KeyMerge(TableSchema schema, Set<Integer> weakColumns) { this(schema, wea
         }
         outputs.add(extra);
         return "SELECT " + String.join(", ", outputs) + " FROM (" + input + ") merged GROUP BY "
-                + Sql.list(schema.columns(schema.keyColumns()), column -> key(column, "merged.", alphabets.apply(column)));
+                + Sql.list(
+                        schema.columns(schema.keyColumns()), column -> key(column, "merged.", alphabets.apply(column)));
     }
 
     /** What tells a column's values apart. {@code qualifier} goes before its name. */
-    static String key(Column column, String qualifier, Alphabet alphabet) { return column.comparedBy().identitySql(qualifier + Batches.name(column), alphabet); }
+    static String key(Column column, String qualifier, Alphabet alphabet) {
+        return column.comparedBy().identitySql(qualifier + Batches.name(column), alphabet);
+    }
 
     private String merged(Column column) {
         String name = Batches.name(column);

@@ -1,11 +1,11 @@
 package dev.varve.node.scan;
 
-import dev.varve.api.type.Alphabet;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.KeyOverlap;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Alphabet;
 import dev.varve.api.type.Tuple;
 import dev.varve.node.batch.Batches;
 import dev.varve.node.engine.Engine;
@@ -42,7 +42,8 @@ public final class RepeatedKeys {
                 return twice;
             }
             String equal = keys.stream()
-                    .map(key -> KeyMerge.key(key, "a.", Rowset.alphabet(added.stream(), key)) + " = " + KeyMerge.key(key, "b.", Rowset.alphabet(near.stream(), key)))
+                    .map(key -> KeyMerge.key(key, "a.", Rowset.alphabet(added.stream(), key)) + " = "
+                            + KeyMerge.key(key, "b.", Rowset.alphabet(near.stream(), key)))
                     .collect(Collectors.joining(" AND "));
             return least(session, keys, fresh + " a SEMI JOIN (" + scans.unmerged(keys, near) + ") b ON " + equal);
         }
@@ -59,7 +60,8 @@ public final class RepeatedKeys {
                         + keys.stream()
                                 .map(key -> "r." + Batches.name(key) + " IS NOT NULL")
                                 .collect(Collectors.joining(" AND "))
-                        + " GROUP BY " + Sql.list(keys, key -> KeyMerge.key(key, "r.", Alphabet.UNKNOWN)) + " HAVING count(*) > 1)");
+                        + " GROUP BY " + Sql.list(keys, key -> KeyMerge.key(key, "r.", Alphabet.UNKNOWN))
+                        + " HAVING count(*) > 1)");
     }
 
     private static Optional<Tuple> least(EngineSession session, List<Column> keys, String from) {

@@ -29,6 +29,9 @@ public final class Engine implements AutoCloseable {
      */
     private static final String UNSOUND_RULES = "deliminator,common_subplan,window_self_join,join_elimination";
 
+    /** One that is never idle is replaced at this part. Its running work goes on in the old one. */
+    private static final int WASTED_PART_WHEN_BUSY = 16;
+
     private final Footers footers = new Footers();
     private final Interrupts interrupts = new Interrupts();
     private final LentRows lentRows = new LentRows();
@@ -72,7 +75,13 @@ public final class Engine implements AutoCloseable {
         if (closed) {
             throw ErrorCode.SHUTTING_DOWN.error("The storage node is shutting down");
         }
-        if (sessions.isEmpty() && footers.wastedBytes() > memoryLimit / WASTED_PART) {
+        Lease shared = session.leaseOfParent();
+        if (shared != null) {
+            Lease lease = new Lease(shared.connection().duplicate(), shared.generation());
+            sessions.add(session);
+            return lease;
+        }
+        if (footers.wastedBytes() > memoryLimit / (sessions.isEmpty() ? WASTED_PART : WASTED_PART_WHEN_BUSY)) {
             generation++;
             stop();
         }

@@ -44,7 +44,8 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     private final Engine engine;
     private final List<BatchFeed> feeds = new ArrayList<>();
     private final List<ArrowArrayStream> streams = new ArrayList<>();
-    private Engine.@Nullable Lease lease;
+    private @Nullable EngineSession parent;
+    private volatile Engine.@Nullable Lease lease;
     private final List<String> sharedTables = new ArrayList<>();
     private final List<Runnable> afterClose = new ArrayList<>();
 
@@ -121,8 +122,14 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     public synchronized EngineSession fork() {
         checkNotCancelled();
         EngineSession fork = engine.session();
+        fork.parent = this;
         forks.add(fork);
         return fork;
+    }
+
+    /** A fork must run on the instance that has its parent's tables. */
+    Engine.@Nullable Lease leaseOfParent() {
+        return parent == null ? null : parent.lease;
     }
 
     /** Names a relation of at least one batch, which can be read once. The batches are made on demand and closed. */

@@ -49,7 +49,7 @@ class EngineTest {
     }
 
     @Test
-    void anIdleEngineLetsGoOfTheFootersOfDeletedFiles(@TempDir Path home) {
+    void aBusyEngineLetsGoOfTheFootersOfDeletedFiles(@TempDir Path home) {
         FileStore store = new FolderFiles(home.resolve("store"));
         // Its statistics make it seem wide, so that few files are needed.
         Map<Integer, ColumnStats> columns =
@@ -57,7 +57,7 @@ class EngineTest {
         try (BufferAllocator memory = new RootAllocator();
                 Engine small = new Engine(store.root(), home, 32 << 20, memory)) {
             try (EngineSession busy = small.session()) {
-                int first = busy.generation();
+                String table = busy.share("SELECT 7");
                 for (int n = 0; n < 100; n++) {
                     String path = store.newPath(1, "writer");
                     try (EngineSession session = small.session()) {
@@ -68,14 +68,14 @@ class EngineTest {
                                         List.of(new Rowset(
                                                 path, store.seal(path).file(), 0, 1, 1, columns, Set.of())),
                                         store));
-                        assertThat(session.generation()).isEqualTo(first);
                     }
                     store.delete(List.of(path));
                 }
-                assertThat(cachedBytes(busy)).isPositive();
-            }
-            try (EngineSession later = small.session()) {
-                assertThat(cachedBytes(later)).isZero();
+                try (EngineSession later = small.session();
+                        EngineSession fork = busy.fork()) {
+                    assertThat(cachedBytes(later)).isLessThan(cachedBytes(busy));
+                    assertThat(fork.rows("FROM " + table, List.of(DataType.INT))).containsExactly(List.of(Value.of(7)));
+                }
             }
         }
     }

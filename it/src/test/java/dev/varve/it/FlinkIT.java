@@ -43,12 +43,16 @@ class FlinkIT {
     @BeforeEach
     void start() throws Exception {
         FAILED.set(false);
-        server = VarveProcess.serve(folder);
-        try (Sql sql = server.connect()) {
+        try (VarveProcess first = VarveProcess.serve(folder);
+                Sql sql = first.connect()) {
             sql.run(
                     "CREATE DATABASE db",
+                    "CREATE USER flink IDENTIFIED BY 'secret'",
+                    "GRANT SELECT, INSERT ON db.* TO flink",
                     "CREATE TABLE db.t (d DATE NOT NULL, n BIGINT) DUPLICATE KEY (d) PARTITION BY date_trunc('day', d)");
         }
+        // After a restart, the sink is the first to give its password.
+        server = VarveProcess.serve(folder);
     }
 
     @AfterEach
@@ -65,8 +69,8 @@ class FlinkIT {
                 .setDorisOptions(DorisOptions.builder()
                         .setFenodes("127.0.0.1:" + server.httpPort())
                         .setTableIdentifier("db.t")
-                        .setUsername("root")
-                        .setPassword("")
+                        .setUsername("flink")
+                        .setPassword("secret")
                         .build())
                 .setDorisExecutionOptions(DorisExecutionOptions.builder()
                         .setLabelPrefix("job")
@@ -83,8 +87,8 @@ class FlinkIT {
         run(rows -> rows.addSink(StarRocksSink.sink(StarRocksSinkOptions.builder()
                 .withProperty("jdbc-url", "jdbc:mysql://127.0.0.1:" + server.port())
                 .withProperty("load-url", "127.0.0.1:" + server.httpPort())
-                .withProperty("username", "root")
-                .withProperty("password", "")
+                .withProperty("username", "flink")
+                .withProperty("password", "secret")
                 .withProperty("database-name", "db")
                 .withProperty("table-name", "t")
                 .withProperty("sink.semantic", "exactly-once")

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public record Access(Accounts accounts, AccountName name, String user) {
     /** An account that has been dropped has no privilege. */
     private Account account() {
-        return accounts.find(name).orElseGet(() -> Account.of(name, Account.hash("")));
+        return accounts.find(name).orElseGet(() -> Account.of(name, StoredPassword.EMPTY));
     }
 
     public boolean has(Privilege privilege, Level level) {

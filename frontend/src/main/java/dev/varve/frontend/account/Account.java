@@ -1,13 +1,8 @@
 package dev.varve.frontend.account;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.varve.api.type.ByteString;
 import dev.varve.frontend.ddl.DdlPrinter;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Privilege;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -19,26 +14,15 @@ import org.pcollections.TreePMap;
 /**
  * An account and its privileges.
  *
- * @param passwordHash SHA256(SHA256(password)), which is what a login proves; no bytes for an empty password
  * @param grants no set is empty
  */
-public record Account(AccountName name, ByteString passwordHash, PSortedMap<Level, Set<Privilege>> grants) {
+public record Account(AccountName name, StoredPassword password, PSortedMap<Level, Set<Privilege>> grants) {
     /** Root as a new catalog has it. Its privileges cannot change. */
     public static final Account ROOT =
-            of(AccountName.ROOT, hash("")).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
+            of(AccountName.ROOT, StoredPassword.EMPTY).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
 
-    public static Account of(AccountName name, ByteString passwordHash) {
-        return new Account(name, passwordHash, TreePMap.empty());
-    }
-
-    public static ByteString hash(String password) {
-        try {
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            return ByteString.wrap(
-                    password.isEmpty() ? new byte[0] : sha256.digest(sha256.digest(password.getBytes(UTF_8))));
-        } catch (NoSuchAlgorithmException missing) {
-            throw new IllegalStateException("every Java platform has SHA-256", missing);
-        }
+    public static Account of(AccountName name, StoredPassword password) {
+        return new Account(name, password, TreePMap.empty());
     }
 
     public boolean has(Privilege privilege, Level level) {
@@ -49,8 +33,8 @@ public record Account(AccountName name, ByteString passwordHash, PSortedMap<Leve
         return grants.getOrDefault(level, Set.of());
     }
 
-    public Account withPassword(ByteString hash) {
-        return new Account(name, hash, grants);
+    public Account withPassword(StoredPassword other) {
+        return new Account(name, other, grants);
     }
 
     public Account granted(Level level, Set<Privilege> privileges) {
@@ -63,7 +47,7 @@ public record Account(AccountName name, ByteString passwordHash, PSortedMap<Leve
 
     private Account with(Level level, Stream<Privilege> privileges) {
         Set<Privilege> all = privileges.collect(Collectors.toUnmodifiableSet());
-        return new Account(name, passwordHash, all.isEmpty() ? grants.minus(level) : grants.plus(level, all));
+        return new Account(name, password, all.isEmpty() ? grants.minus(level) : grants.plus(level, all));
     }
 
     /** The server, and then every level with a grant. */

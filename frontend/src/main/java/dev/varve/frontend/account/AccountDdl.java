@@ -12,23 +12,38 @@ import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.AccountStatement.Credential;
 import dev.varve.optimizer.statement.Privilege;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Checks and runs the statements that change accounts. Each is one commit, for all its accounts or none. */
-public record AccountDdl(Catalog catalog, StatementContext context, boolean rootPasswordIsGiven) {
+public record AccountDdl(Catalog catalog, StatementContext context, Passwords passwords) {
     private static final int LONGEST_USER = 32;
     private static final int LONGEST_HOST = 255;
     private static final Pattern ADDRESSES = Pattern.compile("[0-9.%_]+|[0-9a-f%_]*:[0-9a-f:%_]*");
 
+    /** A null account is the connection's own. */
+    private record NewPassword(@Nullable AccountName account, StoredPassword password) {}
+
     public void run(AccountStatement statement) {
+        // Hashing is slow, and a commit holds up all others.
+        List<Credential> credentials = statement instanceof AccountStatement.CreateUser create
+                ? create.accounts()
+                : statement instanceof AccountStatement.SetPassword set ? set.accounts() : List.of();
+        List<NewPassword> hashed = credentials.stream()
+                .map(credential -> {
+                    context.cancellation().check();
+                    return new NewPassword(credential.account(), passwords.hash(credential.password()));
+                })
+                .toList();
         catalog.change(editor -> {
             if (statement instanceof AccountStatement.CreateUser create) {
-                create.accounts().forEach(credential -> create(editor, credential, create.ifNotExists()));
+                hashed.forEach(credential -> create(editor, credential, create.ifNotExists()));
             } else if (statement instanceof AccountStatement.SetPassword set) {
-                set.accounts().forEach(credential -> setPassword(editor, credential, set.ifExists()));
+                hashed.forEach(credential -> setPassword(editor, credential, set.ifExists()));
             } else if (statement instanceof AccountStatement.DropUser drop) {
                 drop.accounts().forEach(name -> drop(editor, name, drop.ifExists()));
             } else if (statement instanceof AccountStatement.Grant grant) {
@@ -42,13 +57,13 @@ public record AccountDdl(Catalog catalog, StatementContext context, boolean root
                             name,
                             existing(editor, notRoot(name))
                                     .orElseThrow(() -> noGrant(name, Level.SERVER))
-                                    .passwordHash()));
+                                    .password()));
                 }
             }
         });
     }
 
-    private void create(CatalogEditor editor, Credential credential, boolean ifNotExists) {
+    private void create(CatalogEditor editor, NewPassword credential, boolean ifNotExists) {
         context.access().require(Privilege.CREATE_USER);
         AccountName name = requireNonNull(credential.account());
         if (name.user().length() > LONGEST_USER || name.host().length() > LONGEST_HOST) {
@@ -63,22 +78,22 @@ public record AccountDdl(Catalog catalog, StatementContext context, boolean root
         } else if (existing(editor, name).isPresent()) {
             context.failUnless(ifNotExists, failed("CREATE", name, "it exists"));
         } else {
-            editor.putAccount(Account.of(name, Account.hash(credential.password())));
+            editor.putAccount(Account.of(name, credential.password()));
         }
     }
 
-    private void setPassword(CatalogEditor editor, Credential credential, boolean ifExists) {
+    private void setPassword(CatalogEditor editor, NewPassword credential, boolean ifExists) {
         AccountName name = Objects.requireNonNullElse(
                 credential.account(), context.access().name());
         if (!name.equals(context.access().name())) {
             requireControlOf(name);
         }
-        if (name.equals(AccountName.ROOT) && rootPasswordIsGiven) {
+        if (name.equals(AccountName.ROOT) && passwords.rootsIsGiven()) {
             throw failed("ALTER", name, "its password comes from VARVE_ROOT_PASSWORD");
         }
         existing(editor, name)
                 .ifPresentOrElse(
-                        account -> editor.putAccount(account.withPassword(Account.hash(credential.password()))),
+                        account -> editor.putAccount(account.withPassword(credential.password())),
                         () -> context.failUnless(ifExists, failed("ALTER", name, "it does not exist")));
     }
 

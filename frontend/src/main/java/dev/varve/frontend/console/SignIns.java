@@ -1,9 +1,11 @@
 package dev.varve.frontend.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.varve.api.type.ByteString;
-import dev.varve.frontend.account.Account;
+import dev.varve.frontend.account.Passwords;
+import dev.varve.frontend.account.StoredPassword;
 import dev.varve.frontend.session.Services;
 import dev.varve.frontend.session.Sessions;
 import dev.varve.optimizer.statement.AccountName;
@@ -24,7 +26,7 @@ public final class SignIns {
 
     public record SignIn(String token, String user, Proof proof) {}
 
-    public record Proof(AccountName account, ByteString passwordHash) {}
+    public record Proof(AccountName account, StoredPassword password) {}
 
     private final Sessions sessions;
     private final Services services;
@@ -41,10 +43,13 @@ public final class SignIns {
     }
 
     public Optional<SignIn> begin(String user, String password, String address) {
-        // The proof is read first, so that a password which changes meanwhile leaves a token that is already void.
-        Optional<SignIn> signIn = proofOf(user, address)
-                .filter(proof -> sessions.authenticate(user, password, address).isPresent())
-                .map(proof -> new SignIn(UUID.randomUUID().toString(), user, proof));
+        // A password that changes meanwhile leaves a token that is already void.
+        Passwords.Check check = sessions.passwords().check(user, address);
+        Optional<SignIn> signIn = check.accepts(password.getBytes(UTF_8))
+                ? check.account()
+                        .map(account ->
+                                new SignIn(UUID.randomUUID().toString(), user, new Proof(account, check.stored())))
+                : Optional.empty();
         signIn.ifPresent(this::keep);
         return signIn;
     }
@@ -79,7 +84,6 @@ public final class SignIns {
                 .refreshed()
                 .accounts()
                 .forLogin(user, address)
-                .map(Account::name)
-                .flatMap(account -> sessions.passwordHash(user, address).map(hash -> new Proof(account, hash)));
+                .map(account -> new Proof(account.name(), sessions.passwords().of(account)));
     }
 }

@@ -141,7 +141,8 @@ public final class Job {
                             error.code() == ErrorCode.INTERRUPTED ? State.CANCELLED : State.FAILED,
                             load == null ? rows.getAsLong() : 0,
                             new Failure(
-                                    error.code(), statement == null ? error.getMessage() : statement.shown(error))));
+                                    error.code(),
+                                    statement == null ? Masks.message(error.getMessage()) : statement.shown(error))));
         }
     }
 

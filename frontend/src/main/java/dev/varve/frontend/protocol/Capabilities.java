@@ -16,6 +16,7 @@ record Capabilities(int flags) {
     static final int MULTI_STATEMENTS = 1 << 16;
     static final int MULTI_RESULTS = 1 << 17;
     static final int PLUGIN_AUTH = 1 << 19;
+    static final int CONNECT_ATTRIBUTES = 1 << 20;
     static final int LONG_AUTH_DATA = 1 << 21;
     static final int DEPRECATE_EOF = 1 << 24;
     static final int QUERY_ATTRIBUTES = 1 << 27;
@@ -32,6 +33,7 @@ record Capabilities(int flags) {
             | MULTI_STATEMENTS
             | MULTI_RESULTS
             | PLUGIN_AUTH
+            | CONNECT_ATTRIBUTES
             | LONG_AUTH_DATA
             | DEPRECATE_EOF
             | QUERY_ATTRIBUTES);

@@ -55,6 +55,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
             String host,
             SessionFactory sessions,
             Tls tls,
+            PasswordKey key,
             PacketBudget budget,
             Executor workers) {
         Future<?> deadline = channel.eventLoop()
@@ -66,7 +67,7 @@ final class ConnectionHandler extends SimpleChannelInboundHandler<Request.Number
                         LOGIN_TIMEOUT.toMillis(),
                         TimeUnit.MILLISECONDS);
         PacketDecoder packets = new PacketDecoder(budget);
-        Conversation conversation = new Conversation(channel, id, host, sessions, tls.required(), () -> {
+        Conversation conversation = new Conversation(channel, id, host, sessions, key, tls.required(), () -> {
             deadline.cancel(false);
             packets.loggedIn();
         });

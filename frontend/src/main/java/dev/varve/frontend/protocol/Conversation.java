@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing follows from how the closing of a channel ends.
 final class Conversation {
+    private record Proving(Request.Login login, Authenticator.Step next) {}
+
     private final Channel channel;
     private final long id;
     private final String host;
@@ -26,11 +28,17 @@ final class Conversation {
 
     private volatile @Nullable ClientSession session;
     private @Nullable Commands commands;
-    private Request.@Nullable Login awaitingProof;
+    private @Nullable Proving awaitingProof;
     private boolean over;
 
     Conversation(
-            Channel channel, long id, String host, SessionFactory sessions, boolean tlsRequired, Runnable onLogin) {
+            Channel channel,
+            long id,
+            String host,
+            SessionFactory sessions,
+            PasswordKey key,
+            boolean tlsRequired,
+            Runnable onLogin) {
         this.tlsRequired = tlsRequired;
         this.channel = channel;
         this.id = id;
@@ -38,7 +46,7 @@ final class Conversation {
         this.sessions = sessions;
         this.onLogin = onLogin;
         out = new PacketWriter(channel);
-        authenticator = new Authenticator(sessions, host, out);
+        authenticator = new Authenticator(sessions, key, host, out);
     }
 
     void greet() {
@@ -78,19 +86,19 @@ final class Conversation {
                 throw ErrorCode.INSECURE_CONNECTION.error(
                         "Connections using insecure transport are prohibited by --require-tls");
             }
-            awaitingProof = login;
-            if (authenticator.begin(login)) {
-                open(login);
-            }
+            proceed(login, authenticator.begin(login, encryption().isPresent()));
         } else if (request instanceof Request.Continuation proof && awaitingProof != null) {
-            authenticator.verify(awaitingProof.user(), proof.payload());
-            open(awaitingProof);
+            proceed(awaitingProof.login(), awaitingProof.next().take(proof.payload()));
         } else if (request instanceof Request.Continuation || commands == null) {
             over = true;
             throw ErrorCode.PACKETS_OUT_OF_ORDER.error("Got packets out of order");
         } else {
             commands.run(request);
         }
+    }
+
+    private void proceed(Request.Login login, Optional<Authenticator.Step> next) {
+        next.ifPresentOrElse(step -> awaitingProof = new Proving(login, step), () -> open(login));
     }
 
     private void open(Request.Login login) {

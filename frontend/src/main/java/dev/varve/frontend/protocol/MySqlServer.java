@@ -35,6 +35,7 @@ public final class MySqlServer implements AutoCloseable {
     private final Map<Long, CompletableFuture<Void>> connections = new ConcurrentHashMap<>();
     private final AtomicInteger connectionIds = new AtomicInteger();
     private final PacketBudget budget = new PacketBudget(LONG_COMMAND_BYTES);
+    private final PasswordKey key = new PasswordKey();
     private final Listener listener;
 
     private MySqlServer(InetSocketAddress address, SessionFactory sessions, Tls tls) throws IOException {
@@ -59,7 +60,8 @@ public final class MySqlServer implements AutoCloseable {
     private void accept(Channel channel, SessionFactory sessions, Tls tls) {
         long id = Integer.toUnsignedLong(connectionIds.incrementAndGet());
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
-        CompletableFuture<Void> ended = ConnectionHandler.install(channel, id, host, sessions, tls, budget, workers);
+        CompletableFuture<Void> ended =
+                ConnectionHandler.install(channel, id, host, sessions, tls, key, budget, workers);
         connections.put(id, ended);
         ended.thenRun(() -> connections.remove(id));
     }

@@ -11,7 +11,13 @@ sealed interface Request {
 
     /** The answer to the greeting, or COM_CHANGE_USER. {@code database} is empty when there is none. */
     record Login(
-            Capabilities capabilities, String user, ByteString proof, String database, String plugin, int collation)
+            Capabilities capabilities,
+            String user,
+            ByteString proof,
+            String database,
+            String plugin,
+            int collation,
+            ClientKind client)
             implements Request {}
 
     /** A packet in the middle of an exchange, such as the answer to an auth switch. */

@@ -1,12 +1,16 @@
 package dev.varve.frontend.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.MessageToMessageDecoder;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns {@link Packet}s into {@link Request}s. The first is the login; after it, a packet numbered 0 is a command. */
@@ -33,6 +37,7 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
     private static final int PADDING_BYTES = 23;
 
     private @Nullable Capabilities capabilities;
+    private ClientKind client = ClientKind.FETCHES_KEY;
 
     @Override
     protected void decode(ChannelHandlerContext context, Packet packet, List<Object> out) {
@@ -49,6 +54,7 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
             if (capabilities == null) {
                 Request.Login login = login(in);
                 capabilities = login.capabilities();
+                client = login.client();
                 return login;
             }
             return packet.opening() ? command(in, capabilities) : new Request.Continuation(packet.payload());
@@ -72,10 +78,30 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
         String user = in.terminatedText();
         ByteString proof = in.bytes(agreed.has(Capabilities.LONG_AUTH_DATA) ? in.lengthEncoded() : in.fixed(1));
         String database = agreed.has(Capabilities.CONNECT_WITH_DB) ? in.terminatedText() : "";
-        return new Request.Login(agreed, user, proof, database, plugin(in, agreed), collation);
+        String plugin = plugin(in, agreed);
+        return new Request.Login(
+                agreed,
+                user,
+                proof,
+                database,
+                plugin,
+                collation,
+                ClientKind.named(connectAttributes(in, agreed).getOrDefault("_client_name", "")));
     }
 
-    private static Request command(PayloadReader in, Capabilities capabilities) {
+    private static Map<String, String> connectAttributes(PayloadReader login, Capabilities capabilities) {
+        Map<String, String> attributes = new HashMap<>();
+        if (capabilities.has(Capabilities.CONNECT_ATTRIBUTES) && login.hasMore()) {
+            for (PayloadReader in = new PayloadReader(login.bytes(login.lengthEncoded())); in.hasMore(); ) {
+                attributes.put(
+                        new String(in.bytes(in.lengthEncoded()).toArray(), UTF_8),
+                        new String(in.bytes(in.lengthEncoded()).toArray(), UTF_8));
+            }
+        }
+        return attributes;
+    }
+
+    private Request command(PayloadReader in, Capabilities capabilities) {
         return switch ((int) in.fixed(1)) {
             case COM_QUIT -> Request.Plain.QUIT;
             case COM_INIT_DB -> new Request.UseDatabase(in.remainingText());
@@ -132,12 +158,12 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
         return new Request.Execute(id, cursor, in.bytes(in.remaining()));
     }
 
-    private static Request changeUser(PayloadReader in, Capabilities capabilities) {
+    private Request changeUser(PayloadReader in, Capabilities capabilities) {
         String user = in.terminatedText();
         ByteString proof = in.bytes(in.fixed(1));
         String database = in.terminatedText();
         int collation = in.hasMore() ? (int) in.fixed(2) : ColumnDefinition.UTF8MB4;
-        return new Request.Login(capabilities, user, proof, database, plugin(in, capabilities), collation);
+        return new Request.Login(capabilities, user, proof, database, plugin(in, capabilities), collation, client);
     }
 
     private static String plugin(PayloadReader in, Capabilities capabilities) {

@@ -60,7 +60,7 @@ final class DdlStatements {
         } else if (ddl instanceof Ddl.CreateTableLike statement) {
             new TableCreation(services, context).createLike(statement);
         } else if (ddl instanceof AccountStatement statement) {
-            new AccountDdl(services.catalog(), context, sessions.rootPasswordIsGiven()).run(statement);
+            new AccountDdl(services.catalog(), context, sessions.passwords()).run(statement);
         } else if (ddl instanceof Ddl.AlterTable statement) {
             return new TableAlteration(
                             statement,

@@ -104,6 +104,7 @@ final class Execution implements StatementScope {
 
     /** Runs a statement on a state with every commit of other frontends. One that only stops work does not wait for the catalog. */
     ClientSession.Result start(Statement statement) {
+        text.parsedAs(statement);
         if (!(statement instanceof SessionStatement.Kill
                 || (statement instanceof TransactionStatement control && control.rollsBack()))) {
             try {

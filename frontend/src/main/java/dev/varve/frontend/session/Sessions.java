@@ -1,24 +1,25 @@
 package dev.varve.frontend.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.frontend.Version;
 import dev.varve.frontend.account.Access;
 import dev.varve.frontend.account.Account;
 import dev.varve.frontend.account.Level;
+import dev.varve.frontend.account.Passwords;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.config.Setting;
 import dev.varve.frontend.history.Job;
 import dev.varve.frontend.protocol.ClientSession;
+import dev.varve.frontend.protocol.PasswordCheck;
 import dev.varve.frontend.protocol.SessionFactory;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Privilege;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ public final class Sessions implements SessionFactory {
     private static final List<Setting> AS_VARIABLES = List.of(Setting.MAX_CONNECTIONS, Setting.MAX_PREPARED);
 
     private final Services services;
-    private final ByteString givenRootHash;
+    private final Passwords passwords;
     private final Receipts receipts;
     private final StalledResults stalled;
     private final Instant started;
@@ -53,7 +54,7 @@ public final class Sessions implements SessionFactory {
     /** A root password that is not empty takes the place of the stored one. */
     public Sessions(Services services, String rootPassword) {
         this.services = services;
-        this.givenRootHash = Account.hash(rootPassword);
+        this.passwords = new Passwords(services.catalog(), rootPassword);
         this.receipts = new Receipts(services);
         this.stalled = new StalledResults(services.settings());
         this.started = services.clock().instant();
@@ -72,12 +73,12 @@ public final class Sessions implements SessionFactory {
     }
 
     @Override
-    public Optional<ByteString> passwordHash(String user, String host) {
-        services.catalog().refreshed();
-        return accountOf(user, host)
-                .map(account -> account.name().equals(AccountName.ROOT) && rootPasswordIsGiven()
-                        ? givenRootHash
-                        : account.passwordHash());
+    public PasswordCheck password(String user, String host) {
+        return passwords.check(user, host);
+    }
+
+    public Passwords passwords() {
+        return passwords;
     }
 
     StalledResults stalled() {
@@ -90,15 +91,11 @@ public final class Sessions implements SessionFactory {
 
     /** For a protocol that sends the password itself. */
     public Optional<Caller> authenticate(String user, String password, String host) {
-        return passwordHash(user, host)
-                .filter(stored -> MessageDigest.isEqual(
-                        stored.toArray(), Account.hash(password).toArray()))
-                .flatMap(stored -> accountOf(user, host))
-                .map(account -> new Caller(services, this, SessionState.initial(0, account.name(), host, globals())));
-    }
-
-    boolean rootPasswordIsGiven() {
-        return givenRootHash.size() > 0;
+        Passwords.Check check = passwords.check(user, host);
+        return check.accepts(password.getBytes(UTF_8))
+                ? check.account()
+                        .map(account -> new Caller(services, this, SessionState.initial(0, account, host, globals())))
+                : Optional.empty();
     }
 
     private Optional<Account> accountOf(String user, String host) {

@@ -198,8 +198,8 @@ class AccountTest extends ServerTest {
         assertThat(server.rows("SHOW GRANTS FOR analyst")).isEqualTo(grants);
         assertThat(server.rows("SHOW GRANTS"))
                 .containsExactly("GRANT ALL PRIVILEGES ON *.* TO `root`@`%` WITH GRANT OPTION");
-        assertThat(server.frontend().sessions().passwordHash("root", "127.0.0.1"))
-                .contains(Account.hash("new"));
+        assertThat(server.frontend().sessions().authenticate("root", "new", "127.0.0.1"))
+                .isPresent();
     }
 
     @Test
@@ -207,10 +207,10 @@ class AccountTest extends ServerTest {
         server.run(
                 "CREATE USER u@localhost IDENTIFIED BY 'local', u@'10.%' IDENTIFIED BY 'wide', u@'10.1.%' IDENTIFIED BY 'narrow'");
         Sessions sessions = server.frontend().sessions();
-        assertThat(sessions.passwordHash("u", "127.0.0.1")).contains(Account.hash("local"));
-        assertThat(sessions.passwordHash("u", "10.2.0.1")).contains(Account.hash("wide"));
-        assertThat(sessions.passwordHash("u", "10.1.0.1")).contains(Account.hash("narrow"));
-        assertThat(sessions.passwordHash("u", "192.0.2.1")).isEmpty();
+        assertThat(sessions.authenticate("u", "local", "127.0.0.1")).isPresent();
+        assertThat(sessions.authenticate("u", "wide", "10.2.0.1")).isPresent();
+        assertThat(sessions.authenticate("u", "narrow", "10.1.0.1")).isPresent();
+        assertThat(sessions.authenticate("u", "wide", "192.0.2.1")).isEmpty();
     }
 
     @Test

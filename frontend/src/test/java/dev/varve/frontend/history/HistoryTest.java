@@ -10,6 +10,7 @@ import dev.varve.frontend.protocol.ClientSession;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -93,7 +94,7 @@ class HistoryTest extends ServerTest {
     }
 
     @Test
-    void noPasswordReachesTheTablesOrTheLog() {
+    void noPasswordOrRowReachesTheTablesOrTheLog() {
         server.run("ADMIN SET FRONTEND CONFIG ('qe_slow_log_ms' = '0')");
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         PrintStream original = System.err;
@@ -106,6 +107,21 @@ class HistoryTest extends ServerTest {
             server.assertFails(1064, "CREATE USER bob IDENTIFED BY 'hunter2'");
             server.assertFails(1064, "ALTER USER ann IDENTIFIED BY hunter2");
             server.assertFails(1064, "/*" + " ".repeat(5000) + "*/ CREATE USER bob IDENTIFIED 'hunter2'");
+            server.assertFails(1193, "SET PASWORD = 'hunter2'");
+            server.assertFails(1064, "SET PASWORD FOR ann = 'it's hunter2'");
+            server.assertFails(1064, "CRATE USR bob IDENTIFED BY \u2018hunter2\u2019");
+            server.assertFails(1064, "SELECT 'hunter2'; SELEC \"hunter2\" -- 'hunter2'");
+            server.run("CREATE TABLE p (k VARCHAR(20) PRIMARY KEY, v INT)");
+            server.run("INSERT INTO p VALUES ('o''hunter2', 86753), (\"hunter2\", -8.6753e+4)");
+            server.run("INSERT INTO p /* don't */ VALUES ('x', 86753) /* won't */");
+            server.run("UPDATE p SET v = 86753 WHERE k = 'hunter2'");
+            server.run("PREPARE s FROM 'DELETE FROM p WHERE v = -86753'");
+            server.assertFails(1062, "INSERT INTO p VALUES ('o''hunter2', 1)");
+            server.assertFails(1366, "INSERT INTO p VALUES ('k', 'hunter2')");
+            server.assertFails(1366, "ALTER TABLE p MODIFY k INT");
+            server.assertFails(1406, "INSERT INTO p VALUES ('" + "hunter2 ".repeat(1000) + "', 1)");
+            assertThatThrownBy(() -> server.connect().load("LOAD DATA LOCAL INFILE 'f' INTO TABLE p", "k\t86753x"))
+                    .hasMessageContaining("86753");
         } finally {
             System.setErr(original);
         }
@@ -113,7 +129,12 @@ class HistoryTest extends ServerTest {
                 .get(0);
         assertThat(log.toString(UTF_8))
                 .contains("SlowQuery - {\"query_id\":\"" + id, "two\\nlines", "CREATE USER ann <hidden>")
-                .doesNotContain("hunter2");
-        assertThat(server.rows("SELECT *" + QUERIES)).noneMatch(row -> row.contains("hunter2"));
+                .contains("INSERT INTO p VALUES (?, ?), (?, -?)", "SET PASWORD = ?", "Duplicate entry ? for key")
+                .contains("Incorrect integer value: ? for column 'v' at row 1", "column 'v' at row 1 (line 1, value ?")
+                .doesNotContain("hunter2", "86753", "8.6753");
+        for (String table : List.of("queries", "loads")) {
+            assertThat(server.rows("SELECT * FROM information_schema." + table))
+                    .noneMatch(row -> row.contains("hunter2") || row.contains("86753"));
+        }
     }
 }

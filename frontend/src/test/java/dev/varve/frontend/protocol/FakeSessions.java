@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -71,12 +70,41 @@ final class FakeSessions implements SessionFactory {
     }
 
     @Override
-    public Optional<ByteString> passwordHash(String user, String host) {
-        MessageDigest sha256 = Authenticator.sha256();
-        return Optional.ofNullable(
-                        Map.of("root", new byte[0], "ann", sha256.digest(sha256.digest("secret".getBytes(UTF_8))))
-                                .get(user))
-                .map(ByteString::wrap);
+    public PasswordCheck password(String user, String host) {
+        return new PasswordCheck() {
+            private final byte[] secret = "secret".getBytes(UTF_8);
+
+            @Override
+            public boolean isEmpty() {
+                return user.equals("root");
+            }
+
+            @Override
+            public boolean isOutdated() {
+                return false;
+            }
+
+            @Override
+            public boolean acceptsAnswer(ByteString answer, String nonce) {
+                return user.equals("ann")
+                        && answer.equals(ByteString.wrap(Scramble.answer(Scramble.sha256(secret), nonce)));
+            }
+
+            @Override
+            public boolean accepts(byte[] password) {
+                return user.equals("ann") && MessageDigest.isEqual(password, secret);
+            }
+
+            @Override
+            public String salt() {
+                return "s".repeat(20);
+            }
+
+            @Override
+            public boolean acceptsAnswers(ByteString answer, String nonce, ByteString toSalt) {
+                return false;
+            }
+        };
     }
 
     @Override

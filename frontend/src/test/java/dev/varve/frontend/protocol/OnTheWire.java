@@ -31,7 +31,14 @@ abstract class OnTheWire {
     @BeforeEach
     void connect() {
         assertThat(ConnectionHandler.install(
-                        channel, 0x01020304, "127.0.0.1", sessions, TestTls.OPTIONAL, budget, workers::add))
+                        channel,
+                        0x01020304,
+                        "127.0.0.1",
+                        sessions,
+                        TestTls.OPTIONAL,
+                        new PasswordKey(),
+                        budget,
+                        workers::add))
                 .isNotDone();
         greeting = replies().get(0).payload();
     }

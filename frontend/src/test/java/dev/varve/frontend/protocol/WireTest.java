@@ -37,7 +37,7 @@ class WireTest extends OnTheWire {
         Reply request = send(1, login(BASIC, "ann", "x".repeat(20), "mysql_native_password"))
                 .get(0);
         assertThat(request.payload()).startsWith("\376caching_sha2_password\0").hasSize(44);
-        MessageDigest sha256 = Authenticator.sha256();
+        MessageDigest sha256 = Scramble.sha256();
         byte[] proof = sha256.digest("secret".getBytes(UTF_8));
         sha256.update(sha256.digest(proof));
         byte[] mask = sha256.digest(request.payload().substring(23, 43).getBytes(UTF_8));

@@ -31,6 +31,8 @@ public sealed interface CatalogDatabase {
             sqlite.setGetGeneratedKeys(false);
             sqlite.setJournalMode(SQLiteConfig.JournalMode.WAL);
             sqlite.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+            // An old password hash must not stay behind in its page. Unlike ON, this costs no further writes.
+            sqlite.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "FAST");
             Connection connection = sqlite.createConnection("jdbc:sqlite:" + file.toUri());
             connection.setAutoCommit(!forCommits);
             return connection;

@@ -8,6 +8,7 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Collation;
 import dev.varve.frontend.account.Accounts;
+import dev.varve.frontend.account.StoredPassword;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Label;
@@ -30,7 +31,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -315,7 +315,7 @@ final class CatalogReader {
     private void readAccount(ResultSet row) throws SQLException, IOException {
         accounts = accounts.with(GrantCodec.account(
                 new AccountName(row.getString("name"), row.getString("host")),
-                ByteString.wrap(HexFormat.of().parseHex(row.getString("password_hash"))),
+                StoredPassword.decode(row.getString("password_hash")),
                 MAPPER.readTree(row.getString("grants"))));
     }
 

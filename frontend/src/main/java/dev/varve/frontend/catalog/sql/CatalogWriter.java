@@ -13,7 +13,6 @@ import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import java.sql.SQLException;
-import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +83,7 @@ final class CatalogWriter {
                     "REPLACE INTO accounts VALUES (?, ?, ?, ?)",
                     account.name().user(),
                     account.name().host(),
-                    HexFormat.of().formatHex(account.passwordHash().toArray()),
+                    account.password().encode(),
                     GrantCodec.encode(account).toString());
         } else if (edit instanceof Edit.DeleteAccount delete) {
             sql.update(

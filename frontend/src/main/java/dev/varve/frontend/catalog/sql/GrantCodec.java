@@ -5,9 +5,9 @@ import static dev.varve.frontend.catalog.sql.ValueCodec.array;
 import static dev.varve.frontend.catalog.sql.ValueCodec.list;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.api.type.ByteString;
 import dev.varve.frontend.account.Account;
 import dev.varve.frontend.account.Level;
+import dev.varve.frontend.account.StoredPassword;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
@@ -29,10 +29,9 @@ final class GrantCodec {
     }
 
     /** Root has every privilege, also those that were added after it was stored. */
-    static Account account(AccountName name, ByteString passwordHash, JsonNode grants) {
-        Account account = name.equals(AccountName.ROOT)
-                ? Account.ROOT.withPassword(passwordHash)
-                : Account.of(name, passwordHash);
+    static Account account(AccountName name, StoredPassword password, JsonNode grants) {
+        Account account =
+                name.equals(AccountName.ROOT) ? Account.ROOT.withPassword(password) : Account.of(name, password);
         for (JsonNode grant : grants) {
             account = account.granted(
                     new Level(

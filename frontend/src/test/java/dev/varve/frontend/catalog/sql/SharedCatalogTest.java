@@ -78,6 +78,18 @@ class SharedCatalogTest {
     }
 
     @Test
+    void aPasswordHoldsOnEveryFrontendUntilOneChangesIt() {
+        first.run("CREATE USER ann IDENTIFIED BY 'old'");
+        assertThat(second.frontend().sessions().authenticate("ann", "old", "127.0.0.1"))
+                .isPresent();
+        first.run("ALTER USER ann IDENTIFIED BY 'new'");
+        assertThat(second.frontend().sessions().authenticate("ann", "old", "127.0.0.1"))
+                .isEmpty();
+        assertThat(second.frontend().sessions().authenticate("ann", "new", "127.0.0.1"))
+                .isPresent();
+    }
+
+    @Test
     void followingCommitsGivesTheStateThatAWholeReadGives() {
         List<String> statements = List.of(
                 "CREATE TABLE IF NOT EXISTS t% (d DATE NOT NULL, n INT) UNIQUE KEY (d) PARTITION BY date_trunc('day', d)",

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** Remembers something about the latest loads, within a fixed weight, and forgets the oldest first. Not thread-safe. */
 final class RecentLoads<T> {
     /** Reports hold the rows of small loads, which would otherwise stay in the heap long after compaction. */
-    private static final long MOST_BYTES = Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
+    private static final long MOST_BYTES =
+            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 64);
 
     private static final long BYTES_OF_ANY_ENTRY = 4096;
 

@@ -74,7 +74,8 @@ class EngineTest {
                 try (EngineSession later = small.session();
                         EngineSession fork = busy.fork()) {
                     assertThat(cachedBytes(later)).isLessThan(cachedBytes(busy));
-                    assertThat(fork.rows("FROM " + table, List.of(DataType.INT))).containsExactly(List.of(Value.of(7)));
+                    assertThat(fork.rows("FROM " + table, List.of(DataType.INT)))
+                            .containsExactly(List.of(Value.of(7)));
                 }
             }
         }

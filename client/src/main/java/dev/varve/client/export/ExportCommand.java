@@ -79,7 +79,7 @@ public final class ExportCommand implements Callable<Integer> {
         return Failure.exitCode(errors, () -> {
             long rows;
             try (Progress progress = new Progress(errors, "Writing")) {
-                rows = export(sql(), target, progress);
+                rows = export(target, progress);
             } catch (IOException failure) {
                 throw new Failure("Cannot write " + target + ": " + Failure.reason(failure), failure);
             }
@@ -88,16 +88,11 @@ public final class ExportCommand implements Callable<Integer> {
         });
     }
 
-    private String sql() {
-        if (table != null && query == null) {
-            return "SELECT * FROM " + TableName.parse(table).sql();
-        } else if (table == null && query != null) {
-            return query;
+    private long export(Path target, Progress progress) throws IOException, SQLException {
+        if ((table == null) == (query == null)) {
+            throw new Failure("Give either --table DB.TABLE or -e SQL");
         }
-        throw new Failure("Give either --table DB.TABLE or -e SQL");
-    }
-
-    private long export(String sql, Path target, Progress progress) throws IOException, SQLException {
+        TableName name = table == null ? null : TableName.parse(table);
         FileFormat chosen = FileFormat.of(target, format);
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw new IOException("it is a folder, a pipe or a device");
@@ -110,13 +105,19 @@ public final class ExportCommand implements Callable<Integer> {
             long rows = 0;
             Connection connection = server.connect();
             try {
-                ResultSet result = stream(connection, sql);
-                List<ResultColumn> columns = ResultColumn.of(result.getMetaData());
+                RepeatedHours hours = name == null
+                        ? RepeatedHours.ofQuery(connection)
+                        : RepeatedHours.ofTable(connection, name, chosen != FileFormat.PARQUET);
+                ResultSet result =
+                        stream(connection, name == null ? Objects.requireNonNull(query) : hours.select(name));
+                List<ResultColumn> columns =
+                        ResultColumn.of(result.getMetaData(), hours.numbered().size());
                 try (RowSink sink = sink(chosen, scratch, draft, FileFormat.isGzipped(target), columns)) {
                     for (; result.next(); rows++) {
                         List<@Nullable String> values = new ArrayList<>(columns.size());
                         for (ResultColumn column : columns) {
-                            values.add(column.read(result));
+                            String value = column.read(result);
+                            values.add(value == null ? null : value + hours.offset(column, value, result));
                         }
                         sink.write(values);
                         progress.row(target);

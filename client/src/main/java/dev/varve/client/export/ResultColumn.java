@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
 record ResultColumn(int index, String name, ColumnType type, boolean isBit) {
     private static final int WIDEST_DECIMAL = 38;
 
-    static List<ResultColumn> of(ResultSetMetaData result) throws SQLException {
+    /** Without the last {@code extra} ones. */
+    static List<ResultColumn> of(ResultSetMetaData result, int extra) throws SQLException {
         List<ResultColumn> columns = new ArrayList<>();
         Set<String> keys = new HashSet<>();
-        for (int i = 1; i <= result.getColumnCount(); i++) {
+        for (int i = 1; i <= result.getColumnCount() - extra; i++) {
             String name = result.getColumnLabel(i);
             if (name.isBlank()) {
                 throw new Failure("Column " + i + " of the result has no name; give it one with AS");

@@ -44,6 +44,11 @@ final class ColumnMatch {
         }
     }
 
+    /** What a new table calls a field that has no name, such as a data frame's index. */
+    static String nameAt(int position) {
+        return "column" + (position + 1);
+    }
+
     /** In the table's order. Files that hold no row and name no column fill them all, with nothing. */
     List<TargetColumn> filled() {
         return filled.isEmpty() ? table : filled;
@@ -85,7 +90,7 @@ final class ColumnMatch {
         List<@Nullable TargetColumn> columns = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         for (String name : names) {
-            String key = Row.key(name);
+            String key = name.isBlank() ? nameAt(columns.size()) : Row.key(name);
             TargetColumn column = byKey.containsKey(key) ? byKey.get(key) : byKey.get(key.replace(' ', '_'));
             if (column == null && !name.isBlank() && !tolerance.ignoresExtraColumns) {
                 throw new Failure(place + ": the table has no column " + Failure.quote(name) + ", only " + tableNames()

@@ -6,6 +6,7 @@ import dev.varve.client.ServerOptions;
 import dev.varve.client.Session;
 import dev.varve.client.TableName;
 import dev.varve.client.read.InputFile;
+import dev.varve.client.read.InputFiles;
 import dev.varve.client.read.ReadOptions;
 import dev.varve.client.read.Row;
 import java.io.PrintWriter;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = ServerOptions.PASSWORD_HELP)
 public final class LoadCommand implements Callable<Integer> {
-    @Parameters(arity = "1..*", paramLabel = "FILE", description = "The files, gzipped or not.")
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "The files, gzipped or not, or folders of them.")
     private @Nullable List<Path> paths;
 
     @Option(names = "--table", required = true, paramLabel = "DB.TABLE", description = "The table to load.")
@@ -76,8 +77,9 @@ public final class LoadCommand implements Callable<Integer> {
                 Set<String> known =
                         columns.stream().map(column -> Row.key(column.name())).collect(Collectors.toSet());
                 for (Path path : Objects.requireNonNull(paths)) {
-                    InputFile file = new InputFile(path, reading, known);
-                    files.add(file);
+                    files.addAll(InputFiles.at(path, reading, known));
+                }
+                for (InputFile file : files) {
                     file.headerBelowTitle()
                             .ifPresent(
                                     line -> note(

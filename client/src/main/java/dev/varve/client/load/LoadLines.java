@@ -27,6 +27,7 @@ final class LoadLines implements AutoCloseable {
     private int[] positions = new int[0];
     private int[] unnamed = new int[0];
     private List<Spelling> spellings = List.of();
+    private boolean matchesAny;
     private long rows;
     private final LoadLine line = new LoadLine();
 
@@ -84,13 +85,17 @@ final class LoadLines implements AutoCloseable {
             List<String> given = row.names();
             names = given;
             positions = match.positions(given, file.place(row.line()));
+            matchesAny = IntStream.of(positions).anyMatch(at -> at != ColumnMatch.NONE);
             unnamed = IntStream.range(0, given.size())
-                    .filter(i -> given.get(i).isBlank())
+                    .filter(i -> given.get(i).isBlank() && IntStream.of(positions).noneMatch(at -> at == i))
                     .toArray();
             spellings = IntStream.range(0, positions.length)
                     .mapToObj(i -> file.spelling(
                             positions[i] == ColumnMatch.NONE ? columns.get(i).name() : given.get(positions[i])))
                     .toList();
+        }
+        if (!matchesAny) {
+            return "it names none of the table's columns";
         }
         for (int i : unnamed) {
             if (!tolerance.ignoresExtraColumns && !row.cells().get(i).text().isBlank()) {

@@ -5,6 +5,7 @@ import dev.varve.client.Failure;
 import dev.varve.client.Partitioning;
 import dev.varve.client.Progress;
 import dev.varve.client.TableName;
+import dev.varve.client.read.Cell;
 import dev.varve.client.read.InputFile;
 import dev.varve.client.read.Row;
 import dev.varve.client.read.Spelling;
@@ -12,8 +13,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -66,6 +69,7 @@ final class NewTable {
     String definition(TableName table, List<InputFile> files, boolean skipsBadRows, Progress progress) {
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
         files.forEach(file -> survey(file, guesses, skipsBadRows, progress));
+        guesses.values().removeIf(TypeGuess::isNothing);
         if (guesses.isEmpty()) {
             throw new Failure(files.get(0).path() + " names no column to make a table from");
         }
@@ -107,7 +111,12 @@ final class NewTable {
             List<TypeGuess> columns = columns(names, guesses);
             if (!pass.types().isEmpty()) {
                 for (int i = 0; i < columns.size(); i++) {
-                    columns.get(i).declare(pass.types().get(i));
+                    if (i < pass.types().size()) {
+                        columns.get(i).declare(pass.types().get(i));
+                    } else {
+                        Cell value = Objects.requireNonNull(file.folderColumns().get(names.get(i)));
+                        columns.get(i).add(value, file.spelling(names.get(i)), file, 1);
+                    }
                 }
                 return;
             }
@@ -128,16 +137,17 @@ final class NewTable {
         }
     }
 
-    /** A column with no name gets a guess that no table sees. */
     private static List<TypeGuess> columns(List<String> names, Map<String, TypeGuess> guesses) {
         if (guesses.size() > MOST_COLUMNS) {
             throw new Failure(
                     "The files name more than " + MOST_COLUMNS + " columns, which is the most that a table has");
         }
-        return names.stream()
-                .map(name -> name.isBlank()
-                        ? new TypeGuess(name)
-                        : guesses.computeIfAbsent(Row.key(name), unused -> new TypeGuess(name.strip())))
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> {
+                    boolean named = !names.get(i).isBlank();
+                    String name = named ? names.get(i).strip() : ColumnMatch.nameAt(i);
+                    return guesses.computeIfAbsent(Row.key(name), unused -> new TypeGuess(name, named));
+                })
                 .toList();
     }
 }

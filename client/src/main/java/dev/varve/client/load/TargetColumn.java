@@ -49,8 +49,8 @@ record TargetColumn(
                     case TEXT, BINARY, JSON -> whole(cell.text());
                     case BOOLEAN ->
                         switch (cell.text().strip().toLowerCase(Locale.ROOT)) {
-                            case "true", "yes" -> "1";
-                            case "false", "no" -> "0";
+                            case "true", "t", "yes", "y" -> "1";
+                            case "false", "f", "no", "n" -> "0";
                             default -> exact(spelling.number(cell), round);
                         };
                     case EXACT -> exact(spelling.number(cell), round);

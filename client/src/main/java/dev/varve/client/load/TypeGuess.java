@@ -48,15 +48,18 @@ final class TypeGuess {
     private static final class Sighting {
         final String place;
         final String value;
+        final boolean isFirst;
         long count;
 
-        Sighting(String place, String value) {
+        Sighting(String place, String value, boolean isFirst) {
+            this.isFirst = isFirst;
             this.place = place;
             this.value = value;
         }
     }
 
     private final String name;
+    private final boolean named;
     private final Map<Shape, Sighting> sightings = new EnumMap<>(Shape.class);
     private final Set<ColumnType> declared = new LinkedHashSet<>();
     private boolean hasCodes;
@@ -67,8 +70,15 @@ final class TypeGuess {
     private int wholeDigits = 1;
     private int scale;
 
-    TypeGuess(String name) {
+    /** {@code named} is false if the files give the column no name. */
+    TypeGuess(String name, boolean named) {
         this.name = name;
+        this.named = named;
+    }
+
+    /** Whether it has neither a name nor a value. */
+    boolean isNothing() {
+        return !named && sightings.isEmpty() && declared.isEmpty();
     }
 
     String name() {
@@ -88,7 +98,7 @@ final class TypeGuess {
                 && Numbers.isAccountants(cell.text().strip());
         Shape shape = follows ? Shape.NUMBER : shape(cell);
         if (!follows) {
-            sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text())).count++;
+            sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text(), sightings.isEmpty())).count++;
         }
         try {
             if (shape == Shape.NUMBER) {
@@ -159,7 +169,8 @@ final class TypeGuess {
             if (shape != most && !skipsBadRows) {
                 throw new Failure(stray.place + ": column " + Failure.quote(name) + " holds mostly " + most.plural
                         + ", but here " + Failure.quote(stray.value) + "; give --type " + Failure.quote(name + "=TEXT")
-                        + " or another type, --null if it means no value, or --skip-bad-rows");
+                        + " or another type, --null if it means no value, or --skip-bad-rows"
+                        + (stray.isFirst ? "; if this line is the header, give --header-line" : ""));
             }
         });
         return switch (most) {

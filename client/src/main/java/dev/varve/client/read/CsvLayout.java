@@ -1,5 +1,6 @@
 package dev.varve.client.read;
 
+import dev.varve.client.Failure;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -41,20 +42,13 @@ record CsvLayout(char separator, boolean padded, long headerLine, List<String> n
                     .orElse(0);
         }
 
-        /** The first record that is more than a title: it fills over half of the columns that any record uses. */
-        Row firstFull() {
-            int width = width();
-            long used = Math.min(
-                    width, rows.stream().mapToLong(CsvLayout::filled).max().orElse(0));
-            return rows.stream()
-                    .filter(row -> 2 * filled(row) > used)
-                    .findFirst()
-                    .orElse(rows.get(0));
+        HeaderSearch.Found guess() {
+            return new HeaderSearch(rows, width()).find();
         }
 
-        /** The first record that names most of the known columns, or else the first full one. */
+        /** The first record that names most of the known columns, or else the one that looks like a header. */
         Row header(Set<String> known) {
-            Row best = firstFull();
+            Row best = guess().row();
             for (Row row : rows) {
                 best = matches(row, known) > matches(best, known) ? row : best;
             }
@@ -65,7 +59,7 @@ record CsvLayout(char separator, boolean padded, long headerLine, List<String> n
         long agreement(Set<String> known) {
             Row header = header(known);
             int width = header.cells().size();
-            return width < 2 || !readsAsNames(header)
+            return width < 2 || !HeaderSearch.readsAsNames(header)
                     ? 0
                     : rows.stream().filter(row -> row.cells().size() == width).count();
         }
@@ -105,9 +99,8 @@ record CsvLayout(char separator, boolean padded, long headerLine, List<String> n
                     false);
         }
         Row header = options.headerLine == null ? sample.header(known) : first;
-        if (options.headerLine == null && matches(header, known) == 0 && !readsAsNames(header)) {
-            throw new IOException("line " + header.line() + " holds values, where a header should name the columns;"
-                    + " give --header-line N, or --columns if there is no header");
+        if (options.headerLine == null && matches(header, known) == 0) {
+            checkGuess(sample, header);
         }
         List<String> fields = header.cells().stream().map(Cell::text).toList();
         boolean padded = fields.size() > 1
@@ -122,6 +115,21 @@ record CsvLayout(char separator, boolean padded, long headerLine, List<String> n
                         .map(name -> padded ? name.replaceFirst("^\"(.*)\"$", "$1") : name)
                         .toList(),
                 header.line() > first.line());
+    }
+
+    private static void checkGuess(Sample sample, Row header) throws IOException {
+        if (!HeaderSearch.readsAsNames(header)) {
+            throw new IOException("line " + header.line() + " holds values, where a header should name the columns;"
+                    + " give --header-line N, or --columns if there is no header");
+        } else if (!sample.guess().certain()) {
+            Row above = sample.rows().get(sample.rows().indexOf(header) - 1);
+            throw new IOException("the header may be line " + above.line() + " or line " + header.line()
+                    + "; give --header-line N"
+                    + (above.cells().size() == 1
+                            ? ", and if there is one column whose values hold " + Failure.quote("" + sample.separator())
+                                    + ", a --separator that they do not hold"
+                            : ""));
+        }
     }
 
     private static Sample sample(Text text, char separator, ReadOptions options) throws IOException {
@@ -139,16 +147,6 @@ record CsvLayout(char separator, boolean padded, long headerLine, List<String> n
             // A wrong separator makes good quotes look bad. With the right one, the load meets this fault again.
             return new Sample(separator, rows, fault);
         }
-    }
-
-    private static boolean readsAsNames(Row row) {
-        return row.cells().stream()
-                .map(cell -> cell.text().strip())
-                .noneMatch(text -> Numbers.looksLikeOne(text) || Dates.looksLikeOne(text));
-    }
-
-    private static long filled(Row row) {
-        return row.cells().stream().filter(cell -> !cell.isBlank()).count();
     }
 
     private static long matches(Row row, Set<String> known) {

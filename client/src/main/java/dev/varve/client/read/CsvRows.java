@@ -12,6 +12,7 @@ final class CsvRows implements RowReader {
     private final CsvRecords records;
     private final CsvLayout layout;
     private final List<String> names;
+    private long rows;
 
     CsvRows(Reader text, CsvLayout layout, ReadOptions options) {
         this.layout = layout;
@@ -37,6 +38,7 @@ final class CsvRows implements RowReader {
         if (record == null) {
             return null;
         }
+        boolean isFirst = rows++ == 0;
         List<Cell> cells = record.cells();
         int width = cells.size();
         while (width > names.size() && cells.get(width - 1).isBlank()) {
@@ -47,7 +49,8 @@ final class CsvRows implements RowReader {
                     record.line(),
                     "it has " + Progress.count(width, "field") + " where the header names " + names.size()
                             + ", and starts with " + Failure.quote(cells.get(0).text())
-                            + (names.size() == 1 ? "; --separator chooses what splits fields" : ""));
+                            + (names.size() == 1 ? "; --separator chooses what splits fields" : "")
+                            + (isFirst ? "; if this line is the header, give --header-line " + record.line() : ""));
         }
         return new Row(record.line(), names, width == cells.size() ? cells : cells.subList(0, width), null);
     }

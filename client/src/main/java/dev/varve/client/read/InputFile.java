@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -23,6 +24,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -36,16 +39,20 @@ public final class InputFile implements Closeable {
     private final ReadOptions options;
     private final @Nullable CsvLayout layout;
     private final Map<String, Spelling> spellings = new HashMap<>();
+    private final Map<String, Cell> folderColumns;
+    private Charset encoding;
     private @Nullable Scratch scratch;
 
     /** {@code known} has the keys of the table's columns, which help to find the header. */
-    public InputFile(Path path, ReadOptions options, Set<String> known) {
+    InputFile(Path path, Map<String, Cell> folderColumns, ReadOptions options, Set<String> known) {
         this.path = path;
+        this.folderColumns = folderColumns;
         this.options = options;
+        encoding = options.encoding;
         if (!Files.isRegularFile(path)) {
             throw new Failure("Cannot read " + path + ": "
                     + (Files.exists(path)
-                            ? "it is a folder or a pipe, and only files are loaded"
+                            ? "it is a pipe or a device, and only files and folders are loaded"
                             : "there is no such file"));
         }
         format = FileFormat.of(path, options.format);
@@ -63,7 +70,7 @@ public final class InputFile implements Closeable {
         private final RowReader reader;
 
         private Pass(RowReader reader) {
-            this.reader = reader;
+            this.reader = folderColumns.isEmpty() ? reader : new WithFolderColumns(reader, folderColumns);
         }
 
         /** The names that every row has. It is empty where each row brings its own. */
@@ -71,7 +78,7 @@ public final class InputFile implements Closeable {
             return reader.header();
         }
 
-        /** The types that the file declares, in the header's order, or none. */
+        /** The types that the file declares, for the first names of the header, or none. */
         public List<ColumnType> types() {
             return reader.types();
         }
@@ -110,6 +117,11 @@ public final class InputFile implements Closeable {
 
     public Path path() {
         return path;
+    }
+
+    /** The values that its folders' names give every row. */
+    public Map<String, Cell> folderColumns() {
+        return folderColumns;
     }
 
     /** Such as "orders.csv line 7". */
@@ -162,8 +174,17 @@ public final class InputFile implements Closeable {
     }
 
     private Reader text() throws IOException {
-        return new InputStreamReader(
-                BOMInputStream.builder().setInputStream(bytes()).get(), options.encoding.newDecoder());
+        BOMInputStream in = BOMInputStream.builder()
+                .setInputStream(bytes())
+                .setByteOrderMarks(
+                        ByteOrderMark.UTF_8,
+                        ByteOrderMark.UTF_16LE,
+                        ByteOrderMark.UTF_16BE,
+                        ByteOrderMark.UTF_32LE,
+                        ByteOrderMark.UTF_32BE)
+                .get();
+        encoding = Charsets.toCharset(in.getBOMCharsetName(), options.encoding);
+        return new InputStreamReader(in, encoding.newDecoder());
     }
 
     private RowReader parquet() throws IOException {
@@ -177,7 +198,7 @@ public final class InputFile implements Closeable {
             }
         }
         try {
-            return new ParquetRows(DuckDb.open(scratch), plain, options);
+            return new ParquetRows(DuckDb.open(scratch), plain, scratch, options);
         } catch (SQLException failure) {
             throw DuckDb.failure(failure);
         }
@@ -190,7 +211,7 @@ public final class InputFile implements Closeable {
         return new Failure(
                 "Cannot read " + path + ": "
                         + (cause instanceof CharacterCodingException
-                                ? "it is not " + options.encoding
+                                ? "it is not " + encoding
                                         + " text; give its encoding, such as --encoding windows-1252 or UTF-16"
                                 : Failure.reason(cause)),
                 failure);

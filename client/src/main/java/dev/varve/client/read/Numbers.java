@@ -11,7 +11,7 @@ public final class Numbers {
     private static final String SPACES = " \\u00A0\\u202F\\u2009'\\u2019";
     private static final Pattern NEGATIVE = Pattern.compile("\\(([\\d.,][^()]*)\\)|([\\d.,].*)-");
     private static final Pattern CODE =
-            Pattern.compile("0\\d[\\d ]*|\\+\\d[\\d ]{6,}|\\d+(?: \\d+)+|\\d{1,3}(?:\\.\\d{1,3}){3}");
+            Pattern.compile("0\\d[\\d ]*|0\\d+\\.\\d+|\\d+E\\d+|\\d\\d+e\\d+|\\+\\d[\\d ]{6,}|\\d+(?: \\d+)+|\\d{1,3}(?:\\.\\d{1,3}){3}");
 
     /** The decimal mark. The other one groups thousands. */
     enum Mark {
@@ -67,7 +67,7 @@ public final class Numbers {
                 && (Mark.POINT.read(text) != null || Mark.COMMA.read(text) != null);
     }
 
-    /** Whether it is digits that a number would not give back: a postcode, a phone number, an address. */
+    /** Whether it is digits that a number would not give back: a postcode, a phone number, an address, or a part number such as 12E3. */
     public static boolean isCode(String text) {
         return text.length() <= LONGEST
                 && !(isPlain(text) && text.charAt(0) != '0')

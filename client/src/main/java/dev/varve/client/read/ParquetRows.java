@@ -2,6 +2,7 @@ package dev.varve.client.read;
 
 import dev.varve.client.ColumnType;
 import dev.varve.client.DuckDb;
+import dev.varve.client.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -24,22 +25,30 @@ final class ParquetRows implements RowReader {
     private long number;
 
     /** Takes over the engine. */
-    ParquetRows(DuckDBConnection engine, Path file, ReadOptions options) throws SQLException {
+    ParquetRows(DuckDBConnection engine, Path file, Scratch scratch, ReadOptions options)
+            throws SQLException, IOException {
         this.engine = engine;
         this.options = options;
-        String source = "read_parquet(" + DuckDb.pattern(file) + ", hive_partitioning = false)";
-        List<String> expressions = new ArrayList<>();
-        try (Statement statement = engine.createStatement();
-                ResultSet columns = statement.executeQuery("DESCRIBE SELECT * FROM " + source)) {
-            while (columns.next()) {
-                expressions.add(addColumn(columns.getString(1), columns.getString(2)));
+        try {
+            ParquetSchema schema = new ParquetSchema(engine, file);
+            String source = "read_parquet("
+                    + DuckDb.pattern(schema.lossless(file, scratch.resolve("lossless.parquet")))
+                    + ", hive_partitioning = false)";
+            List<String> expressions = new ArrayList<>();
+            try (Statement statement = engine.createStatement();
+                    ResultSet columns = statement.executeQuery("DESCRIBE SELECT * FROM " + source)) {
+                while (columns.next()) {
+                    String type = columns.getString(2);
+                    boolean lacksZone = schema.isInUtc(names.size()) && !type.endsWith("TIME ZONE");
+                    expressions.add(addColumn(columns.getString(1), type) + (lacksZone ? " || '+00'" : ""));
+                }
             }
             restoreTypes(file);
-        } catch (SQLException | RuntimeException failure) {
+            query = "SELECT " + String.join(", ", expressions) + " FROM " + source;
+        } catch (SQLException | IOException | RuntimeException failure) {
             engine.close();
             throw failure;
         }
-        query = "SELECT " + String.join(", ", expressions) + " FROM " + source;
     }
 
     /** Returns the expression that reads it as text. */

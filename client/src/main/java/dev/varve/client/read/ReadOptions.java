@@ -18,7 +18,7 @@ public final class ReadOptions {
     @Nullable
     String format;
 
-    @Option(names = "--encoding", paramLabel = "NAME", description = "The encoding of text files.")
+    @Option(names = "--encoding", paramLabel = "NAME", description = "The encoding of text files that have no byte-order mark.")
     Charset encoding = UTF_8;
 
     @Option(
@@ -30,6 +30,9 @@ public final class ReadOptions {
 
     @Option(names = "--no-quotes", description = "Read double quotes as ordinary characters.")
     boolean noQuotes;
+
+    @Option(names = "--backslash-escapes", description = "Inside quotes, read \\\" as a quote and \\\\ as a backslash.")
+    boolean backslashEscapes;
 
     @Option(
             names = "--header-line",

@@ -54,7 +54,7 @@ class SavedFilesIT {
             comment-lines.csv       | id,v           | 1 2/3 4
             title-above-header.csv  | id,name,amt    | 1 a 5/2 b 6/3 c 7
             codes-like-numbers.csv  | id,code        | 1 12E3/2 45E1/3 7E10
-            excel-utf16.txt         | id,name,amt,d  | 1 Zoë 1.5 2031-01-02/2 Bo 2.25 2031-01-13
+            excel-utf16.txt         | id,name,amt,d  | 1 Zoë 1.50 2031-01-02/2 Bo 2.25 2031-01-13
             partitioned-folder      | id,day         | 1 2031-01-02/2 2031-01-02
             partitioned-folder/day=2031-01-02/part-0.parquet | id,day | 1 2031-01-02/2 2031-01-02
             """)
@@ -142,6 +142,16 @@ class SavedFilesIT {
     }
 
     @Test
+    void jsonMayHaveCommentsAndALastComma() throws Exception {
+        load(
+                        Files.writeString(folder.resolve("a.json"), "// saved today\n[{\"id\": 1, \"a\": [2,]},]")
+                                .toString(),
+                        "--create")
+                .succeeded();
+        assertThat(rows()).isEqualTo("1 [2]");
+    }
+
+    @Test
     void theHourThatRepeatsLoadsBackOrIsRefused() throws Exception {
         sql.run(
                 "CREATE TABLE f.source (at TIMESTAMP(3))",
@@ -161,7 +171,10 @@ class SavedFilesIT {
 
     private static String columns() throws SQLException {
         return String.join(
-                ",", sql.rows("SHOW COLUMNS FROM f.t").stream().map(row -> row.get(0)).toList());
+                ",",
+                sql.rows("SHOW COLUMNS FROM f.t").stream()
+                        .map(row -> row.get(0))
+                        .toList());
     }
 
     private static String rows() throws SQLException {

@@ -33,7 +33,8 @@ record RepeatedHours(ZoneId zone, List<ResultColumn> numbered, boolean writesOff
             return new RepeatedHours(
                     zone,
                     ResultColumn.of(all.getMetaData(), 0).stream()
-                            .filter(column -> isMoment(column) && !zone.getRules().isFixedOffset())
+                            .filter(column ->
+                                    isMoment(column) && !zone.getRules().isFixedOffset())
                             .toList(),
                     writesOffsets);
         }

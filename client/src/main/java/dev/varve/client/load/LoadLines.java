@@ -87,7 +87,8 @@ final class LoadLines implements AutoCloseable {
             positions = match.positions(given, file.place(row.line()));
             matchesAny = IntStream.of(positions).anyMatch(at -> at != ColumnMatch.NONE);
             unnamed = IntStream.range(0, given.size())
-                    .filter(i -> given.get(i).isBlank() && IntStream.of(positions).noneMatch(at -> at == i))
+                    .filter(i ->
+                            given.get(i).isBlank() && IntStream.of(positions).noneMatch(at -> at == i))
                     .toArray();
             spellings = IntStream.range(0, positions.length)
                     .mapToObj(i -> file.spelling(

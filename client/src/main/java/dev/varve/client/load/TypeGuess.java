@@ -98,7 +98,8 @@ final class TypeGuess {
                 && Numbers.isAccountants(cell.text().strip());
         Shape shape = follows ? Shape.NUMBER : shape(cell);
         if (!follows) {
-            sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text(), sightings.isEmpty())).count++;
+            sightings.computeIfAbsent(shape, unused -> new Sighting(file.place(line), cell.text(), sightings.isEmpty()))
+                    .count++;
         }
         try {
             if (shape == Shape.NUMBER) {

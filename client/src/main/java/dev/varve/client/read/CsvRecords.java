@@ -38,7 +38,9 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<List<Cell>> implem
         private static final long serialVersionUID = 1;
 
         Malformed(long line, String reason) {
-            super("line " + line + " " + reason + "; give --backslash-escapes if a quote inside a field is written \\\", or --no-quotes if quotes are ordinary characters");
+            super(
+                    "line " + line + " " + reason
+                            + "; give --backslash-escapes if a quote inside a field is written \\\", or --no-quotes if quotes are ordinary characters");
         }
     }
 
@@ -55,7 +57,11 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<List<Cell>> implem
                 .allowExtraFields(true)
                 .allowMissingFields(true)
                 .maxBufferSize(LONGEST_FIELD)
-                .build(this, new SequenceReader(options.backslashEscapes ? new BackslashEscapes(text) : text, new StringReader("\n" + END)))
+                .build(
+                        this,
+                        new SequenceReader(
+                                options.backslashEscapes ? new BackslashEscapes(text) : text,
+                                new StringReader("\n" + END)))
                 .iterator();
     }
 

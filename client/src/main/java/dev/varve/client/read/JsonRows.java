@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonRows implements RowReader {
     private static final JsonFactory JSON = new JsonFactoryBuilder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .enable(
+                    JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+                    JsonReadFeature.ALLOW_JAVA_COMMENTS,
+                    JsonReadFeature.ALLOW_TRAILING_COMMA)
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxStringLength(40 << 20).build())
             .build();

@@ -10,8 +10,8 @@ public final class Numbers {
     private static final int LONGEST = 400;
     private static final String SPACES = " \\u00A0\\u202F\\u2009'\\u2019";
     private static final Pattern NEGATIVE = Pattern.compile("\\(([\\d.,][^()]*)\\)|([\\d.,].*)-");
-    private static final Pattern CODE =
-            Pattern.compile("0\\d[\\d ]*|0\\d+\\.\\d+|\\d+E\\d+|\\d\\d+e\\d+|\\+\\d[\\d ]{6,}|\\d+(?: \\d+)+|\\d{1,3}(?:\\.\\d{1,3}){3}");
+    private static final Pattern CODE = Pattern.compile(
+            "0\\d[\\d ]*|0\\d+\\.\\d+|\\d+E\\d+|\\d\\d+e\\d+|\\+\\d[\\d ]{6,}|\\d+(?: \\d+)+|\\d{1,3}(?:\\.\\d{1,3}){3}");
 
     /** The decimal mark. The other one groups thousands. */
     enum Mark {

@@ -42,7 +42,8 @@ final class ParquetSchema {
     /** Fails for a decimal that DuckDB would misread. */
     ParquetSchema(Connection engine, Path file) throws SQLException, IOException {
         try (Statement statement = engine.createStatement();
-                ResultSet fields = statement.executeQuery("FROM parquet_schema(" + DuckDb.pattern(file) + ") OFFSET 1")) {
+                ResultSet fields =
+                        statement.executeQuery("FROM parquet_schema(" + DuckDb.pattern(file) + ") OFFSET 1")) {
             String column = "";
             int position = -1;
             for (long nestedLeft = 0; fields.next(); nestedLeft += fields.getLong("num_children")) {

@@ -18,7 +18,10 @@ public final class ReadOptions {
     @Nullable
     String format;
 
-    @Option(names = "--encoding", paramLabel = "NAME", description = "The encoding of text files that have no byte-order mark.")
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "The encoding of text files that have no byte-order mark.")
     Charset encoding = UTF_8;
 
     @Option(

@@ -298,6 +298,10 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     }
 
     private Value timestamp(Value value, long row) {
+        if (!zone.equals(ZoneOffset.UTC) && value instanceof Value.Text text && TemporalText.hasOffset(text.value())) {
+            // By way of local time, the hour that repeats would lose its moment.
+            return ofMoments().timestamp(value, row);
+        }
         LocalDateTime local = new Value.DateTime(dateTime(value, type.scale(), row)).toLocalDateTime();
         Value.DateTime utc = Value.of(LocalDateTime.ofInstant(local.atZone(zone).toInstant(), ZoneOffset.UTC));
         if (zone.getRules().getValidOffsets(local).isEmpty()

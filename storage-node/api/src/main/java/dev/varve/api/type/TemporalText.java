@@ -44,6 +44,16 @@ public final class TemporalText {
         }
     }
 
+    /** Whether it is a date-time that is written with an offset. */
+    static boolean hasOffset(String text) {
+        // The usual spelling has no offset, and is spared the regular expression.
+        if (text.indexOf('+') < 0 && text.indexOf('Z') < 0 && text.lastIndexOf('-') < text.indexOf(':')) {
+            return false;
+        }
+        Matcher parts = DELIMITED.matcher(text.strip());
+        return parts.matches() && parts.group(8) != null;
+    }
+
     /** A duration such as {@code -12:30:00.5}, {@code 1 02:00} or {@code 123000}, or the time of a date-time. */
     public static Value.@Nullable Time time(String text) {
         Matcher parts =

@@ -10,6 +10,7 @@ import dev.varve.frontend.session.StatementContext;
 import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -34,11 +35,12 @@ final class KeyMoves {
         final boolean deletes;
         private final BufferAllocator allocator;
         private final List<Integer> positions;
+        private final KeyForms forms;
         private final List<DataType> types = new ArrayList<>();
         private final List<ByteString> batches = new ArrayList<>();
         private final List<List<Value>> open = new ArrayList<>();
 
-        private Moves(Relationship relationship, boolean deletes, BufferAllocator allocator) {
+        private Moves(Relationship relationship, boolean deletes, StatementContext context, BufferAllocator allocator) {
             this.relationship = relationship;
             this.childColumns = relationship.childColumns();
             this.deletes = deletes;
@@ -47,6 +49,15 @@ final class KeyMoves {
             positions = relationship.parentColumns().stream()
                     .map(column -> schema.position(column.id()))
                     .toList();
+            forms = new KeyForms(
+                    schema,
+                    new TableDefinition.UniqueKey(
+                            "",
+                            relationship.parentColumns().stream()
+                                    .map(Column::id)
+                                    .toList(),
+                            false),
+                    context);
             for (int copy = deletes ? 1 : 0; copy < 2; copy++) {
                 relationship.parentColumns().forEach(column -> types.add(column.type()));
             }
@@ -71,10 +82,13 @@ final class KeyMoves {
             action.accept(open);
         }
 
+        private List<Value> keyIn(List<Value> row) {
+            return positions.stream().map(row::get).toList();
+        }
+
         private void add(List<Value> old, @Nullable List<Value> next) {
-            List<Value> from = positions.stream().map(old::get).toList();
-            List<Value> to =
-                    next == null ? List.of() : positions.stream().map(next::get).toList();
+            List<Value> from = keyIn(old);
+            List<Value> to = next == null ? List.of() : keyIn(next);
             if (from.contains(Value.NULL) || from.equals(to)) {
                 return;
             } else if (open.size() == BATCH_ROWS) {
@@ -94,14 +108,21 @@ final class KeyMoves {
     KeyMoves(Table table, StatementContext context, BufferAllocator allocator) {
         for (Relationship relationship : Relationship.to(context.snapshot(), table)) {
             if (context.checksForeignKeys() && relationship.isResolved()) {
-                deletes.add(new Moves(relationship, true, allocator));
-                updates.add(new Moves(relationship, false, allocator));
+                deletes.add(new Moves(relationship, true, context, allocator));
+                updates.add(new Moves(relationship, false, context, allocator));
             }
         }
     }
 
     void deleted(List<Value> old) {
         deletes.forEach(moves -> moves.add(old, null));
+    }
+
+    /** REPLACE deletes a row for another. As in MySQL, a key that the other has too stays, with its children. */
+    void displaced(List<Value> old, List<Value> other) {
+        deletes.stream()
+                .filter(moves -> !moves.forms.of(moves.keyIn(old)).equals(moves.forms.of(moves.keyIn(other))))
+                .forEach(moves -> moves.add(old, null));
     }
 
     void updated(List<Value> old, List<Value> next) {

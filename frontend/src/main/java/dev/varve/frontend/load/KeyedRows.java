@@ -30,6 +30,9 @@ final class KeyedRows {
 
         boolean removed;
 
+        /** The row that REPLACE removed it for. */
+        List<Value> successor = List.of();
+
         private Row(@Nullable String addresses, List<Value> values) {
             this.addresses = addresses;
             this.original = values;

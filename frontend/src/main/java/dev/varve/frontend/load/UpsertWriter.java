@@ -3,6 +3,7 @@ package dev.varve.frontend.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.VarveException;
+import dev.varve.api.table.KeyModel;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -209,8 +210,8 @@ public final class UpsertWriter {
     }
 
     /**
-     * MySQL updates the row that it finds by the last key, and does not count one that this leaves as it was. It deletes the others,
-     * which matters to foreign keys. In a table that merges, the row that is updated is the one with the same key.
+     * The row with the same primary key is updated and the others are deleted, which matters to foreign keys. MySQL does not count a
+     * row that it finds by the last key and leaves as it was.
      */
     private void replace(KeyedRows.Match first, List<Value> values, KeyedRows rows) {
         numbers.fill(values);
@@ -218,9 +219,10 @@ public final class UpsertWriter {
         for (Optional<KeyedRows.Match> match = Optional.of(first); match.isPresent(); match = rows.find(values)) {
             deleted += match.get().lastKey() && match.get().row().values.equals(values) ? 0 : 1;
             rows.remove(match.get().row());
-            if (table.schema().keyModel().merges()
-                    ? match.get().key().primary()
-                    : match.get().lastKey()) {
+            match.get().row().successor = values;
+            if (table.schema().keyModel() == KeyModel.DUPLICATE
+                    ? updated == null
+                    : match.get().key().primary()) {
                 updated = match.get().row();
             }
         }
@@ -238,7 +240,7 @@ public final class UpsertWriter {
             return;
         }
         if (addresses != null && row.removed) {
-            moves.deleted(row.original);
+            moves.displaced(row.original, row.successor);
         } else if (addresses != null) {
             moves.updated(row.original, row.values);
         }

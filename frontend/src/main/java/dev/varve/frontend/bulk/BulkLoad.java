@@ -49,7 +49,7 @@ public final class BulkLoad implements AutoCloseable {
         Table table = sources.table();
         numbers = new AutoNumbers(services.catalog(), table, context);
         String label = request.label();
-        Omissions omissions = new Omissions(sources, request.keeps(), context.now(), context.zone());
+        Omissions omissions = new Omissions(sources, request.keeps(), context);
         LoadRequest whole = new LoadRequest(
                 table,
                 request.partitions().isEmpty()

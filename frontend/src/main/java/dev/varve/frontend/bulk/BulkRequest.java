@@ -22,6 +22,8 @@ public record BulkRequest(
     /** Which columns keep their stored values. */
     public enum Keeps {
         NONE,
+        /** Those that the mapping leaves out, which must have defaults, as in an INSERT. */
+        DEFAULTED,
         /** Those that the mapping leaves out. */
         UNMAPPED,
         /** Also those that a row's JSON object lacks. */

@@ -3,8 +3,8 @@ package dev.varve.frontend.bulk;
 import dev.varve.api.arrow.Vectors;
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
-import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
+import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.load.LoadRequest;
 import dev.varve.frontend.load.LoadRoutes;
@@ -18,6 +18,8 @@ final class Destinations {
     private final Catalog catalog;
     private final Table table;
     private final @Nullable BoundsIndex<Bounds> named;
+    private final boolean takesAll;
+    private final int[] positions;
 
     Destinations(Catalog catalog, LoadRequest request) {
         this.catalog = catalog;
@@ -28,30 +30,36 @@ final class Destinations {
             index = index.plus(bounds, bounds);
         }
         named = confinedTo == null ? null : index;
+        takesAll = named == null
+                && (!table.isPartitioned() || table.definition().partitioning().isAutomatic());
+        positions = table.schema().partitionColumns().stream()
+                .mapToInt(table.schema()::position)
+                .toArray();
     }
 
     /** Fails as the sink would. */
-    void check(VectorSchemaRoot batch, int row) {
-        if (named == null
-                && (!table.isPartitioned() || table.definition().partitioning().isAutomatic())) {
+    void check(VectorSchemaRoot batch, int number) {
+        if (takesAll) {
             return;
         }
-        TableSchema schema = table.schema();
-        Tuple values = new Tuple(schema.partitionColumns().stream()
-                .map(id -> Vectors.read(
-                        batch.getVector(schema.position(id)), schema.column(id).type(), row))
-                .toList());
+        Value[] row = new Value[positions.length];
+        for (int i = 0; i < row.length; i++) {
+            row[i] = Vectors.read(
+                    batch.getVector(positions[i]),
+                    table.schema().columns().get(positions[i]).type(),
+                    number);
+        }
+        Tuple values = Tuple.of(row);
         if (named != null) {
             if (named.find(values) == null) {
                 throw LoadRoutes.outsideNamed(values, table);
             }
-        } else if (catalog.current()
-                .snapshot()
-                .follow(table.id(), table.database(), table.name())
-                .orElse(table)
-                .partitions()
-                .holding(values)
-                .isEmpty()) {
+        } else if (table.partitions().index().find(values) == null
+                && catalog.current()
+                        .snapshot()
+                        .follow(table.id(), table.database(), table.name())
+                        .flatMap(newest -> newest.partitions().holding(values))
+                        .isEmpty()) {
             throw LoadRoutes.noPartition(values, table);
         }
     }

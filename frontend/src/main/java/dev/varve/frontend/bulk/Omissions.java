@@ -6,6 +6,8 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.load.PartialInsert;
+import dev.varve.frontend.session.StatementContext;
+import dev.varve.frontend.session.SystemVariable;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +21,15 @@ final class Omissions {
     private final ZoneId zone;
     private final @Nullable Value[] values;
     private final boolean[] inKey;
+    private final boolean needsSequence;
     private final boolean partial;
 
-    Omissions(Sources sources, BulkRequest.Keeps keeps, Instant now, ZoneId zone) {
+    Omissions(Sources sources, BulkRequest.Keeps keeps, StatementContext context) {
         this.sources = sources;
         this.keeps = keeps;
-        this.now = now;
-        this.zone = zone;
+        now = context.now();
+        zone = context.zone();
+        needsSequence = context.variables(false).isOn(SystemVariable.SEQUENCE_REQUIRED);
         schema = sources.table().schema();
         values = new Value[schema.columns().size()];
         inKey = new boolean[values.length];
@@ -50,8 +54,7 @@ final class Omissions {
 
     /** Whether the stored value stays, for a row that gives the column none. */
     boolean isKept(int column) {
-        return (keeps == BulkRequest.Keeps.ABSENT
-                        || (keeps == BulkRequest.Keeps.UNMAPPED && sources.isUnmapped(column)))
+        return (keeps == BulkRequest.Keeps.ABSENT || (keeps != BulkRequest.Keeps.NONE && sources.isUnmapped(column)))
                 && !inKey[column]
                 && !column(column).isRenewed();
     }
@@ -66,14 +69,18 @@ final class Omissions {
         }
         Value known = values[column];
         if (known == null) {
-            PartialInsert.checkMayOmit(own, schema);
+            if (needsSequence) {
+                PartialInsert.checkMayOmit(own, schema);
+            }
             if (isKept(column) && !canKeep()) {
                 throw schema.sequenceColumn() != null
                         ? PartialInsert.withSequence(schema)
                         : VarveException.notSupported(
                                 "a partial update of a table without a UNIQUE KEY or PRIMARY KEY clause");
             }
-            known = isKept(column) && own.lacksDefault() ? PartialInsert.filler(own) : own.defaultAt(now, zone);
+            known = isKept(column) && own.lacksDefault() && keeps != BulkRequest.Keeps.DEFAULTED
+                    ? PartialInsert.filler(own)
+                    : own.defaultAt(now, zone);
             values[column] = known;
         }
         return known;

@@ -58,7 +58,7 @@ record StoredKeyCheck(Table table, List<Partition> partitions, WrittenLoad load)
                                         .mapToObj(i -> ValueText.of(row.get(i), types.get(i)))
                                         .collect(Collectors.joining("-"))
                                 + "' to table '" + table.name()
-                                + "'. That needs enable_insert_strict = false or partial_update_new_key_behavior = APPEND, and a default or NULL for each column left out");
+                                + "'. That needs a default or NULL for each column left out, and in an INSERT, enable_insert_strict = false or partial_update_new_key_behavior = APPEND");
             }
         }
     }

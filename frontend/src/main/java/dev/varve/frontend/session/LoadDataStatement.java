@@ -37,7 +37,7 @@ record LoadDataStatement(LoadData statement, Table table, Services services, Sta
                 statement.label(),
                 new Format.Delimited(statement.dialect(), statement.skipLines(), false, false),
                 statement.mapping(),
-                table.schema().keyModel() == KeyModel.PRIMARY ? BulkRequest.Keeps.UNMAPPED : BulkRequest.Keeps.NONE,
+                table.schema().keyModel() == KeyModel.PRIMARY ? BulkRequest.Keeps.DEFAULTED : BulkRequest.Keeps.NONE,
                 statement.option() == LoadData.Option.IGNORE);
         try (BulkLoad load = new BulkLoad(request, services, context, tally);
                 ClientSession.LocalFile file = files.open(statement.file(), context.cancellation()::check)) {

@@ -154,4 +154,15 @@ class CommitFaultTest extends ServerTest {
         assertThat(Futures.get(write)).contains("interrupted");
         assertThat(server.rows("SELECT * FROM other")).isEmpty();
     }
+
+    @Test
+    void aCatalogThatAnotherProgramLocksRefusesWritesUntilItIsFree() throws SQLException {
+        try (Connection other = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("catalog.db"));
+                Statement statement = other.createStatement()) {
+            statement.execute("BEGIN IMMEDIATE");
+            assertThat(server.connect().assertFails(1030, LOAD)).contains("locked");
+        }
+        server.run(LOAD);
+        assertThat(server.rows(COUNT)).containsExactly("25000");
+    }
 }

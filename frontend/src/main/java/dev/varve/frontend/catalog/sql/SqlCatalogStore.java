@@ -10,11 +10,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
 
 /** A catalog in a SQLite file, for one frontend. {@link SharedJournal} keeps the same rows for several. */
 public final class SqlCatalogStore implements CatalogStore {
     /** The newest format that this build reads, and the one it writes. */
     public static final int FORMAT_VERSION = 3;
+
+    /** Only another program can hold the file's lock. A write that waited longer for it might outlast its client. */
+    private static final int LOCKED_MILLIS = 100;
 
     private final CatalogConnection link;
 
@@ -27,7 +31,11 @@ public final class SqlCatalogStore implements CatalogStore {
     /** Opens a SQLite file, making it if it is missing. {@code timeZone} is only for a new one. */
     public static SqlCatalogStore openSqlite(Path file, String timeZone) {
         CatalogDatabase database = new CatalogDatabase.Sqlite(file);
-        SqlCatalogStore store = new SqlCatalogStore(new CatalogConnection(() -> database.connect(true)));
+        SqlCatalogStore store = new SqlCatalogStore(new CatalogConnection(() -> {
+            Connection connection = database.connect(true);
+            connection.unwrap(SQLiteConnection.class).setBusyTimeout(LOCKED_MILLIS);
+            return connection;
+        }));
         try {
             CatalogTables.prepare(database, store.link, timeZone, false);
         } catch (RuntimeException failure) {

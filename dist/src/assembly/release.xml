@@ -25,6 +25,7 @@
       <directory>..</directory>
       <outputDirectory/>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>conf/varve.conf</include>

@@ -70,8 +70,13 @@ public record Session(Connection connection) {
 
     /** An account that may use a database need not be one that may make it. */
     public void createDatabaseIfMissing(String name) throws SQLException {
+        createDatabaseIfMissing(name, "");
+    }
+
+    /** {@code options} is SQL that follows the name. */
+    public void createDatabaseIfMissing(String name, String options) throws SQLException {
         if (!hasDatabase(name)) {
-            run("CREATE DATABASE IF NOT EXISTS " + TableName.identifier(name));
+            run("CREATE DATABASE IF NOT EXISTS " + TableName.identifier(name) + options);
         }
     }
 

@@ -89,6 +89,7 @@ class ArchiveIT {
     void itHoldsItsDocumentsAndTheLicenceOfEveryLibrary() throws IOException {
         for (String file : List.of(
                 "LICENSE",
+                "CHANGELOG.md",
                 "docs/install.md",
                 "systemd/varve.service",
                 "licenses/README.txt",

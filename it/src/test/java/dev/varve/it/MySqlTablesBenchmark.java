@@ -33,6 +33,9 @@ class MySqlTablesBenchmark {
                     "INSERT INTO users (n, bytes, folded) SELECT n, s, s FROM (SELECT a.n * 1000 + b.n AS n, CONCAT('user', a.n, '.', b.n, '@example.com') AS s FROM digits a, digits b) AS made"),
             new Step("An equality on bytes", 5, "SELECT n FROM users WHERE bytes = 'user7.#@example.com'"),
             new Step("An equality that ignores case", 5, "SELECT n FROM users WHERE folded = 'USER7.#@example.com'"),
+            new Step("INSERT of one row with a foreign key", 500, "INSERT INTO visits VALUES (#, 1 + 1999 * #)"),
+            new Step(
+                    "INSERT ... SELECT of a million such rows", 1, "INSERT INTO visits SELECT n + 1000, id FROM users"),
             new Step("INSERT of one numbered row", 2000, "INSERT INTO totals (n) VALUES (#)"),
             new Step(
                     "An upsert of one row among 2,000",
@@ -83,6 +86,7 @@ class MySqlTablesBenchmark {
                     "USE bench",
                     USERS,
                     "CREATE TABLE totals (id BIGINT AUTO_INCREMENT PRIMARY KEY, n INT)",
+                    "CREATE TABLE visits (id INT PRIMARY KEY, who BIGINT, FOREIGN KEY (who) REFERENCES users (id))",
                     "CREATE TABLE digits (n INT)",
                     IntStream.range(0, 1000)
                             .mapToObj(Integer::toString)

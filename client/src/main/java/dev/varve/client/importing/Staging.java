@@ -146,7 +146,9 @@ final class Staging {
         for (String name : plan.names()) {
             change(name, "publishing = 1");
         }
-        session.createDatabaseIfMissing(target.database());
+        session.createDatabaseIfMissing(
+                target.database(),
+                plan.collation().isEmpty() ? "" : " COLLATE " + TableName.identifier(plan.collation()));
         if (!plan.tables().isEmpty()) {
             session.run(plan.tables().stream()
                     .map(table ->

@@ -61,7 +61,11 @@ final class Survey {
             source.unlockTables();
         }
         noteCode(chosen);
-        return new Plan(tables, views);
+        return new Plan(
+                tables,
+                views,
+                choices.collation(
+                        source.rows("SELECT @@collation_database").get(0).get(0)));
     }
 
     private String show(Listed listed) throws SQLException {

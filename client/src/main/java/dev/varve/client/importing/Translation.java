@@ -80,7 +80,7 @@ final class Translation {
         if (choices.zeroDatesAsNull && column.holdsDates()) {
             dropZeroDates(column, words, mustHoldNull);
         }
-        // MySQL shows no collation that is the default of its character set, and without one Varve compares bytes.
+        // MySQL shows no collation that is the default of its character set, and the user may have chosen another.
         String own = choices.collation(column.collation());
         if (!own.isEmpty() && !own.equals(collation) && (type == null || type.kind() == ColumnType.Kind.TEXT)) {
             words.add(2, "COLLATE " + name(own));

@@ -55,7 +55,7 @@ final class Trial {
                         .toList(),
                 existing);
         trial.drop();
-        return new Plan(tables, views);
+        return new Plan(tables, views, known(plan.collation()));
     }
 
     /** Goes round until no more can be made, which also finds their order. */
@@ -113,5 +113,17 @@ final class Trial {
         return text.contains("support") || text.contains("precision")
                 ? "; if that is a column's type or expression, --type gives it a plain one"
                 : "";
+    }
+
+    private String known(String collation) throws SQLException {
+        if (!target.session()
+                .strings("SELECT collation_name FROM information_schema.collations WHERE collation_name = ?", collation)
+                .isEmpty()) {
+            return collation;
+        }
+        findings.note(
+                target.database(),
+                "its default collation " + collation + " is left out; --collation OLD=NEW replaces it");
+        return "";
     }
 }

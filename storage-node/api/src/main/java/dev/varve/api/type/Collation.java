@@ -132,7 +132,8 @@ public enum Collation {
 
     /** The engine's SQL for the key of a text, which it may compute more than once. */
     public String keySql(String text) {
-        String significant = significantSql(text);
+        // MySQL fills the shorter text up with spaces, so a tab or a line break at its end sorts before nothing.
+        String significant = ignoresTrailingSpaces() ? "(" + significantSql(text) + " || ' ')" : text;
         return switch (weights) {
             case BYTES -> significant;
             case UNICODE -> "icu_sort_key(" + significant + ", 'und-u-ks-level1')";
@@ -184,7 +185,8 @@ public enum Collation {
         String significant = significantSql(text);
         String primary = Routine.PLAIN_IDENTITY.sqlName() + "(" + UTF8MB4_0900_AI_CI.keySql(significant) + ")";
         return switch (weights) {
-            case BYTES, UNICODE_WITH_CASE -> keySql(text);
+            case BYTES -> significant;
+            case UNICODE_WITH_CASE -> keySql(text);
             case UNICODE -> primary;
             case UNICODE_WITH_ACCENTS ->
                 "CASE WHEN %s = %s THEN %s ELSE 'Y' || %2$s END"

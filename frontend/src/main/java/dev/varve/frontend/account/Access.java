@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public record Access(Accounts accounts, AccountName name, String user) {
     /** An account that has been dropped has no privilege. */
     private Account account() {
-        return accounts.find(name).orElseGet(() -> Account.of(name, StoredPassword.EMPTY));
+        return accounts.find(name).orElseGet(() -> Account.of(name, new StoredPassword.Empty()));
     }
 
     public boolean has(Privilege privilege, Level level) {

@@ -19,7 +19,7 @@ import org.pcollections.TreePMap;
 public record Account(AccountName name, StoredPassword password, PSortedMap<Level, Set<Privilege>> grants) {
     /** Root as a new catalog has it. Its privileges cannot change. */
     public static final Account ROOT =
-            of(AccountName.ROOT, StoredPassword.EMPTY).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
+            of(AccountName.ROOT, new StoredPassword.Empty()).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
 
     public static Account of(AccountName name, StoredPassword password) {
         return new Account(name, password, TreePMap.empty());

@@ -49,7 +49,7 @@ public final class Passwords {
     }
 
     boolean rootsIsGiven() {
-        return !givenRoot.equals(StoredPassword.EMPTY);
+        return givenRoot instanceof StoredPassword.Salted;
     }
 
     StoredPassword hash(String password) {
@@ -62,7 +62,7 @@ public final class Passwords {
 
     private StoredPassword hash(byte[] password) {
         return password.length == 0
-                ? StoredPassword.EMPTY
+                ? new StoredPassword.Empty()
                 : salted(ShaCrypt.hash(password, newSalt()), Scramble.sha256(password));
     }
 

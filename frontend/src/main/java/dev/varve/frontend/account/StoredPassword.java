@@ -8,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the catalog keeps of a password. {@link Scramble} has the terms. */
 public sealed interface StoredPassword {
-    StoredPassword EMPTY = new Empty();
-
     /** The account has none. */
     record Empty() implements StoredPassword {}
 
@@ -57,7 +55,7 @@ public sealed interface StoredPassword {
     static StoredPassword decode(String text) {
         String[] parts = text.split(":", -1);
         if (parts.length == 1) {
-            return text.isEmpty() ? EMPTY : new Unsalted(bytes(text));
+            return text.isEmpty() ? new Empty() : new Unsalted(bytes(text));
         }
         return new Salted(parts[0].isEmpty() ? null : parts[0], parts[1], bytes(parts[2]));
     }

@@ -63,8 +63,9 @@ final class PartialRows {
         groups.remove(new BitSet());
 
         // A row that lacks a column with no default may only change a key that is stored, or that a fuller row brings.
-        List<Integer> required = values.keySet().stream()
-                .filter(column -> values.get(column).lacksDefault())
+        List<Integer> required = values.entrySet().stream()
+                .filter(column -> column.getValue().lacksDefault())
+                .map(Map.Entry::getKey)
                 .toList();
         BitSet complete = rowsGiving(required, batch);
         if (!complete.equals(all) && complete.isEmpty() && groups.keySet().equals(Set.of(all))) {

@@ -146,7 +146,7 @@ final class Authenticator {
 
         private Optional<Step> encryptedPassword(ByteString packet) {
             return password(key.decrypt(packet.toArray())
-                    .map(masked -> Scramble.xor(masked, nonce.getBytes(UTF_8)))
+                    .map(bytes -> Scramble.xor(bytes, nonce.getBytes(UTF_8)))
                     .orElse(new byte[0]));
         }
 

@@ -51,6 +51,8 @@ public final class Contention {
     private int repeatedWrites;
 
     /**
+     * Runs work, as often as its kind allows.
+     *
      * @param check throws to end a wait
      * @param work must hold nothing once it has failed
      */

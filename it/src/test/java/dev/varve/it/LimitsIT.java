@@ -74,6 +74,7 @@ class LimitsIT {
     @Test
     void whatCannotSpillFailsAlone() {
         assertRefused(1041, "--memory", "SELECT LENGTH(JSON_ARRAYAGG(text)) FROM big");
+        assertRefused(1041, "--memory", "SELECT GROUP_CONCAT(text) FROM big WHERE id < 300000");
     }
 
     @Test

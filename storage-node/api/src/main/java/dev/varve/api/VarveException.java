@@ -36,8 +36,11 @@ public final class VarveException extends RuntimeException {
         if (wrapper && failure.getCause() != null) {
             return from(failure.getCause());
         }
-        if (failure instanceof OutOfMemoryError || failure instanceof OutOfMemoryException) {
-            return outOfMemory(String.valueOf(failure.getMessage()), failure);
+        // Arrow wraps its own refusal while it reads a batch.
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError || cause instanceof OutOfMemoryException) {
+                return outOfMemory(String.valueOf(cause.getMessage()), failure);
+            }
         }
         return ErrorCode.INTERNAL.error("Internal error: " + failure, failure);
     }

@@ -44,6 +44,10 @@ import org.apache.arrow.memory.RootAllocator;
 public final class LocalNode implements StorageNode, AutoCloseable {
     private final int id;
     private final BufferAllocator allocator;
+
+    /** Not all of the batches' memory, so that a large result leaves room for loads. */
+    private final BufferAllocator results;
+
     private final ThreadScheduler scheduler;
     private final FileStore store;
     private final Engine engine;
@@ -68,6 +72,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
         this.partitions = partitions;
         this.store = store;
         allocator = new RootAllocator(limits.batchMemory());
+        results = allocator.newChildAllocator("results", 0, limits.batchMemory() / 4 * 3);
         scheduler = new ThreadScheduler("varve-node-" + id);
         engine = new Engine(store.root(), scratch, limits.engineMemory(), allocator);
         cache = new ResultCache(limits.resultCache());
@@ -117,7 +122,7 @@ public final class LocalNode implements StorageNode, AutoCloseable {
                 fragment.inputs().stream().allMatch(Fragment.ConstantRows.class::isInstance)
                         ? Contention.Kind.LIGHT
                         : Contention.Kind.QUERY,
-                () -> new FragmentStream(engine.session(), store, cache, decoded, fragment, peers, scheduler));
+                () -> new FragmentStream(engine.session(), results, store, cache, decoded, fragment, peers, scheduler));
         return fragment.cached() ? new CachedStream(cache, fragment, computed, allocator) : computed;
     }
 

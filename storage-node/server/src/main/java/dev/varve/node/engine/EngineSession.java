@@ -174,10 +174,15 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
 
     /** Starts a query. Close its cursor before the session's next statement. */
     public Cursor query(String sql) {
+        return query(sql, allocator());
+    }
+
+    /** With its batches counted against {@code memory}. */
+    public Cursor query(String sql, BufferAllocator memory) {
         return call(connection -> {
             Statement statement = connection.createStatement();
             DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(sql);
-            return new Cursor(statement, (ArrowReader) result.arrowExportStream(allocator(), BATCH_ROWS));
+            return new Cursor(statement, (ArrowReader) result.arrowExportStream(memory, BATCH_ROWS));
         });
     }
 

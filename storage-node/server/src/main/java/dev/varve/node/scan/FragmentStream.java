@@ -11,12 +11,14 @@ import dev.varve.node.store.FileStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one fragment in a session of its own. */
 public final class FragmentStream implements ResultStream {
     private final EngineSession session;
+    private final BufferAllocator results;
     private final Fragment fragment;
     private final FragmentSql sql;
     private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
@@ -25,6 +27,7 @@ public final class FragmentStream implements ResultStream {
 
     public FragmentStream(
             EngineSession session,
+            BufferAllocator results,
             FileStore store,
             ResultCache cache,
             DecodedFiles decoded,
@@ -32,6 +35,7 @@ public final class FragmentStream implements ResultStream {
             IntFunction<StorageNode> peers,
             Executor threads) {
         this.session = session;
+        this.results = results;
         this.fragment = fragment;
         sql = new FragmentSql(session, store, cache, decoded, shares -> {
             Gatherer gatherer = new Gatherer(cancelled);
@@ -46,7 +50,7 @@ public final class FragmentStream implements ResultStream {
             return null;
         }
         if (cursor == null) {
-            cursor = session.query(sql.of(fragment));
+            cursor = session.query(sql.of(fragment), results);
         }
         VectorSchemaRoot batch = cursor.next();
         if (batch == null) {

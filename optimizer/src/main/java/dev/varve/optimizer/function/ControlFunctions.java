@@ -7,6 +7,7 @@ import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.rex.Chains;
 import dev.varve.optimizer.rex.Collations;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
@@ -31,8 +32,8 @@ public final class ControlFunctions {
     private ControlFunctions() {}
 
     static void declare(Functions all) {
-        all.operator("AND", 2, MANY, call -> Rex.and(conditions(call)));
-        all.operator("OR", 2, MANY, call -> Rex.or(conditions(call)));
+        all.operator("AND", 2, MANY, call -> Chains.and(conditions(call)));
+        all.operator("OR", 2, MANY, call -> Chains.or(conditions(call)));
         all.operator("XOR", 2, 2, call -> Rex.predicate("XOR", "$0 <> $1", conditions(call)));
         all.operator("NOT", 1, 1, call -> Rex.not(conditions(call).get(0)));
         all.operator("IS NULL, ISNULL", 1, 1, call -> Rex.isNull(WideDecimals.behind(call.get(0))));

@@ -71,7 +71,7 @@ final class ExpressionRenderer implements Dialect.Expressions {
         } else if (operator instanceof Subquery subquery) {
             sql = subquery(subquery, operands);
         } else if (operands.size() > 1) {
-            sql = String.join(" " + operator.getName() + " ", operands);
+            sql = Junctions.join(operator.getName(), operands);
         } else {
             sql = call.isA(SqlKind.NOT) ? "NOT " + operands.get(0) : operands.get(0) + " " + operator.getName();
         }

@@ -67,7 +67,7 @@ public final class QueryRenderer {
      */
     private record Block(String from, IntFunction<String> fields, List<String> where, String tail, String piece) {
         String select(String list) {
-            String filter = where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where);
+            String filter = where.isEmpty() ? "" : " WHERE " + Junctions.join("AND", where);
             return "SELECT " + (list.isEmpty() ? "1" : list) + (piece.isEmpty() ? "" : ", " + piece + " AS piece")
                     + " FROM " + from + filter + tail;
         }
@@ -126,7 +126,7 @@ public final class QueryRenderer {
         ExpressionRenderer expressions = new ExpressionRenderer(
                 new QueryRenderer(null, false),
                 i -> "c" + schema.columns().get(i).id());
-        return limited(conjuncts.stream().map(expressions::render).collect(Collectors.joining(" AND ")));
+        return limited(Junctions.join("AND", conjuncts.stream().map(expressions::render).toList()));
     }
 
     public static boolean readsOuterValue(RexNode node) {

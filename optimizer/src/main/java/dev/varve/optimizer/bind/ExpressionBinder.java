@@ -119,8 +119,9 @@ final class ExpressionBinder {
     }
 
     private RexNode constant(TypedValue value, Notation notation) {
-        return ofConnection(Rex.constant(
-                value, binding.isStored() && value.value() instanceof Value.Text ? Notation.STRICT : notation));
+        boolean strict = binding.isStored()
+                && (value.value() instanceof Value.Text || (value.type().kind().isNumeric() && notation == Notation.PLAIN));
+        return ofConnection(Rex.constant(value, strict ? Notation.STRICT : notation));
     }
 
     private RexNode ofConnection(RexNode text) {

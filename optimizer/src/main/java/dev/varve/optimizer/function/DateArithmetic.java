@@ -93,8 +93,7 @@ final class DateArithmetic {
 
     /** A count of microseconds as a TIME, capped as MySQL caps it. */
     static RexNode duration(RexNode micros, int scale) {
-        return Rex.strict(
-                "TIME",
+        return Rex.strict(Temporals.CAPPED_TIME,
                 Types.time(scale),
                 "least(greatest($0, -" + Temporals.LONGEST_TIME + "), " + Temporals.LONGEST_TIME + ")",
                 List.of(micros));

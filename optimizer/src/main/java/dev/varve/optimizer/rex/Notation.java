@@ -7,7 +7,7 @@ public enum Notation {
     PARAMETER,
     /** In hexadecimal or bits: a binary string, but a number wherever one is wanted. */
     HEXADECIMAL,
-    /** A string in a statement that changes rows. If it is read as a number and is none, {@link StrictConversions} must see that. */
+    /** A string or a number in a statement that changes rows. If it is read as a number or a time and is none, {@link StrictConversions} must see that. */
     STRICT,
     /** With COLLATE after it, or cast to BINARY, and so not giving way to a column that it meets. */
     COLLATED,

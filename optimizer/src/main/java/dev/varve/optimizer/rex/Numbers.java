@@ -20,6 +20,7 @@ import org.apache.calcite.rex.RexNode;
 public final class Numbers {
     static final String TO_DOUBLE = "TO_DOUBLE";
     static final String TO_INTEGER = "TO_INTEGER";
+    static final String TO_DECIMAL = "TO_DECIMAL";
     static final String JSON_NUMBER = "JSON_NUMBER";
     public static final String NUMERAL = "[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?";
 
@@ -207,7 +208,7 @@ public final class Numbers {
         String template = "least(greatest(coalesce(TRY_CAST(" + read + " AS " + Layout.computedSql(target)
                 + "), CASE WHEN $1 < 0 THEN -$2 ELSE $2 END), -$2), $2)";
         return Rex.strict(
-                "TO_DECIMAL",
+                TO_DECIMAL,
                 target,
                 template,
                 List.of(
@@ -240,7 +241,7 @@ public final class Numbers {
                 : Optional.empty();
     }
 
-    private static boolean isStrict(RexNode value) {
+    static boolean isStrict(RexNode value) {
         return Rex.operator(value) instanceof Constant constant && constant.notation() == Notation.STRICT;
     }
 

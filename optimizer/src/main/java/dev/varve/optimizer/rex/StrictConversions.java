@@ -1,8 +1,12 @@
 package dev.varve.optimizer.rex;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
+import dev.varve.api.arrow.Layout;
 import dev.varve.api.routine.Routine;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,13 +49,60 @@ public final class StrictConversions extends RexShuttle {
                 Routine.NUMBER_TO_TIME)) {
             return present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value");
         }
-        return call;
+        return call.getOperator() instanceof Scalar scalar ? checkedByName(scalar.getName(), call) : call;
+    }
+
+    private static RexNode checkedByName(String name, RexCall call) {
+        return switch (name) {
+            case Temporals.TO_DATETIME ->
+                checked(
+                        call,
+                        "$0 IS NULL AND $1 IS NOT NULL",
+                        SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value"));
+            case Temporals.IN_CALENDAR -> inCalendar(call);
+            case Temporals.CAPPED_TIME ->
+                checked(
+                        call,
+                        "abs($1) > " + Temporals.LONGEST_TIME,
+                        SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Truncated incorrect time value"));
+            case "FROM_DAYS" -> present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date value for function from_days");
+            case "LN", "LOG", "LOG2", "LOG10" -> present(call, ErrorCode.BAD_LOGARITHM, "Invalid argument for logarithm");
+            case "UNHEX", "INET_ATON", "INET_NTOA" ->
+                present(call, ErrorCode.WRONG_ARGUMENT_VALUE, "Incorrect value for function " + name.toLowerCase(Locale.ROOT));
+            // The operands are the digits, the number and the greatest value of the type.
+            case Numbers.TO_DECIMAL ->
+                checked(
+                        call,
+                        "abs($0) = $3 AND TRY_CAST(CAST($1 AS VARCHAR) AS " + Layout.computedSql(Rex.type(call)) + ") IS DISTINCT FROM $0",
+                        SqlText.error(ErrorCode.OUT_OF_RANGE, "Out of range value for " + Rex.type(call)));
+            case Numbers.JSON_NUMBER ->
+                checked(
+                        call,
+                        "NOT regexp_full_match($1, 'true|false|\"?\\s*" + Numbers.NUMERAL + "\\s*\"?')",
+                        SqlText.error(ErrorCode.BAD_JSON_CAST, "Invalid JSON value for CAST to a number"));
+            default -> call;
+        };
+    }
+
+    /** It keeps a formula, so that a DELETE of the rows before {@code NOW() - INTERVAL 1 DAY} still prunes. */
+    private static RexNode inCalendar(RexCall call) {
+        Formula lenient = requireNonNull(Rex.formulaOf(call));
+        return Rex.call(
+                "STRICT",
+                Rex.type(call),
+                "CASE WHEN $0 < DATE '0000-01-01' OR $0 >= DATE '10000-01-01' THEN "
+                        + SqlText.error(ErrorCode.DATETIME_OVERFLOW, "Datetime function: datetime field overflow")
+                        + " ELSE $0 END",
+                new Formula.Partial(
+                        operands -> lenient.at(operands).filter(time -> !time.isNull()), Formula.Extremes.AT_THE_ENDS),
+                Rex.operand(call, 0));
     }
 
     private static boolean readsText(RexCall call, String conversion) {
         return Rex.isCall(call, conversion)
                 && Rex.kind(Rex.operand(call, 0)).isText()
-                && !Rex.isCall(Rex.operand(call, 0), Numbers.JSON_NUMBER);
+                
+                && !Rex.contains(Rex.operand(call, 0), part -> Rex.isCall(part, Numbers.JSON_NUMBER));
     }
 
     private static boolean isAny(RexCall call, Routine... routines) {

@@ -34,6 +34,11 @@ public final class Temporals {
 
     private static final int LAST_YEAR = 9999;
 
+    static final String TO_DATETIME = "TO_DATETIME";
+    static final String IN_CALENDAR = "IN_CALENDAR";
+    /** The name of the call that caps a count of microseconds at {@link #LONGEST_TIME}. */
+    public static final String CAPPED_TIME = "CAPPED_TIME";
+
     private Temporals() {}
 
     /** A DATE or a date and time, whichever the value is. A constant text keeps only the precision that it was written with. */
@@ -58,24 +63,20 @@ public final class Temporals {
             Value time = number && !known.isNull()
                     ? LenientTimes.moment(known.asDecimal())
                     : LenientTimes.moment(text, ZoneOffset.UTC);
-            return Rex.constant(
-                    time,
+            if (!isLost(value, time)) { return Rex.constant( time,
                     time instanceof Value.Date
                             ? DataType.DATE
                             : DataType.datetime(
                                     time.isNull() && !number && !known.isNull() ? Types.MAX_TIME_SCALE : scale(value)));
-        }
+}
+}
         DataType result = DataType.datetime(scale(value));
         return number
                 ? Rex.call(
-                        "TO_DATETIME",
-                        result,
-                        "make_timestamp($0)",
+                        TO_DATETIME, result, "make_timestamp($0)",
                         Routines.call(Routine.NUMBER_TO_DATETIME, DataType.BIGINT, Numbers.digits(value)))
                 : Rex.call(
-                        "TO_DATETIME",
-                        result,
-                        USUAL_SPELLING,
+                        TO_DATETIME, result, USUAL_SPELLING,
                         unquoted(value),
                         Routines.call(
                                 Routine.TEXT_TO_DATETIME, DataType.BIGINT, unquoted(value), StatementClock.zone()));
@@ -148,9 +149,10 @@ public final class Temporals {
                         ? Math.min(new BigDecimal(text.value()).scale(), Types.MAX_TIME_SCALE)
                         : scale(value));
         if (known != null && !known.isNull() && type.kind() != TypeKind.JSON) {
-            return Rex.constant(
-                    number ? LenientTimes.duration(known.asDecimal()) : LenientTimes.duration(ValueText.of(known)),
-                    result);
+            Value time = number ? LenientTimes.duration(known.asDecimal()) : LenientTimes.duration(ValueText.of(known));
+            if (!isLost(value, time)) {
+                return Rex.constant(time, result);
+            }
         }
         return number
                 ? Routines.call(Routine.NUMBER_TO_TIME, result, Numbers.digits(value))
@@ -174,7 +176,7 @@ public final class Temporals {
             return known.isNull() ? temporal : Rex.constant(inCalendar(known), Rex.type(temporal));
         }
         return Rex.call(
-                "IN_CALENDAR",
+                IN_CALENDAR,
                 Rex.type(temporal),
                 "CASE WHEN $0 >= DATE '0000-01-01' AND $0 < DATE '10000-01-01' THEN $0 END",
                 new Formula.Partial(operands -> Optional.of(inCalendar(operands.get(0))), Formula.Extremes.AT_THE_ENDS),
@@ -229,6 +231,11 @@ public final class Temporals {
         return (known instanceof Value.Text && Rex.kind(value).isText()) || known instanceof Value.Bytes
                 ? TypedValue.fractionDigits(ValueText.of(known))
                 : scale(Rex.type(value));
+    }
+
+    /** Whether a write would take a constant for NULL. It is then read as a column is, so that only a row that reaches it fails. */
+    private static boolean isLost(RexNode constant, Value read) {
+        return read.isNull() && Numbers.isStrict(constant) && !Value.NULL.equals(Rex.valueOf(constant));
     }
 
     private static long step(int scale) {

@@ -2,6 +2,7 @@ package dev.varve.optimizer.rex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
@@ -15,9 +16,9 @@ import org.apache.calcite.rex.RexNode;
 public final class Texts {
     private static final int SECONDS_LENGTH = "0000-00-00 00:00:00".length();
 
-    /** $0 is the number and $1 the engine's own shortest text for it, which turns to an exponent at other sizes. */
+    /** $0 is the number, $2 the error for an overflow, and $1 the engine's own shortest text for it, which turns to an exponent at other sizes. */
     private static final String REAL = """
-            CASE WHEN abs($0) >= 1e-15 AND abs($0) < 1e-4 \
+            CASE WHEN NOT isfinite($0) THEN $2 WHEN abs($0) >= 1e-15 AND abs($0) < 1e-4 \
             THEN regexp_extract($1, '^-?') || '0.' || repeat('0', CAST(right($1, 2) AS INTEGER) - 1) || regexp_replace($1, '^-|\\.|e.*', '', 'g') \
             WHEN abs($0) >= 1e15 AND abs($0) < 1e16 AND $0 = trunc($0) \
             THEN rtrim(regexp_replace($1, '(\\d)(\\d*?)0*\\.0$', '\\1.\\2'), '.') || 'e15' \
@@ -40,7 +41,7 @@ public final class Texts {
         return switch (type.kind()) {
             case DECIMAL -> print("regexp_replace(CAST($0 AS VARCHAR), '^(-?)\\.', '\\10.')", value);
             case FLOAT -> text(Rex.call("SIX_DIGITS", DataType.DOUBLE, "printf('%.6g', $0)", value));
-            case DOUBLE -> Rex.call("TO_TEXT", DataType.TEXT, REAL.replace("$1", "CAST($0 AS VARCHAR)"), value);
+            case DOUBLE -> Rex.call("TO_TEXT", DataType.TEXT, REAL.replace("$1", "CAST($0 AS VARCHAR)").replace("$2", SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range")), value);
             case DATETIME, TIMESTAMP -> print(dateTime(type), value);
             case TIME -> print(time(type.scale()), value);
             case VARBINARY, BLOB -> print("TRY(decode($0))", value);

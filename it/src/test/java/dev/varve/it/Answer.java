@@ -13,8 +13,14 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -29,11 +35,43 @@ record Answer(int error, String message, List<String> labels, List<Boolean> appr
     /** The last digits of a sum or a logarithm depend on the order of addition, and on the C library. */
     private static final double TOLERANCE = 1e-11;
 
+    private static final Pattern WRITE = Pattern.compile("(?:INSERT INTO|UPDATE|DELETE FROM|DELETE) (\\w+)");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?(e-?\\d{1,3})?");
     private static final Pattern TRAILING_ZEROS =
             Pattern.compile("( 00:00:00(\\.0+)?|(?<=:\\d\\d)\\.0+|(?<=:\\d\\d\\.\\d{1,5})0+)$");
 
-    static Answer of(Connection connection, String query) {
+    /** For a write, the rows that it would leave in its table. */
+    static Answer of(Connection connection, String sql) {
+        Matcher write = WRITE.matcher(sql);
+        return write.lookingAt() ? afterWrite(connection, sql, write.group(1)) : ofQuery(connection, sql);
+    }
+
+    /** One at a time, since MySQL's would wait for each other's locks. */
+    private static synchronized Answer afterWrite(Connection connection, String write, String table) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute("BEGIN");
+            try {
+                int matched = statement.executeUpdate(write);
+                return ofQuery(connection, "SELECT *, " + matched + " AS matched FROM " + table + " ORDER BY id");
+            } finally {
+                statement.execute("ROLLBACK");
+            }
+        } catch (SQLException failure) {
+            return failed(failure);
+        }
+    }
+
+    private static Answer failed(SQLException failure) {
+        return new Answer(
+                failure.getErrorCode() == 0 ? -1 : failure.getErrorCode(),
+                failure.getMessage(),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    private static Answer ofQuery(Connection connection, String query) {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             ResultSet result = statement.executeQuery(query);
@@ -53,17 +91,14 @@ record Answer(int error, String message, List<String> labels, List<Boolean> appr
                 rows.add(row);
             }
             if (!query.matches(".* ORDER BY [^()]*|SELECT id FROM v ORDER BY .*")) {
-                rows.sort(Comparator.comparing(
-                        row -> row.stream().map(Answer::respelled).toList().toString()));
+                Function<List<String>, String> text =
+                        row -> row.stream().map(Answer::respelled).toList().toString();
+                rows.sort(Comparator.comparing(text, String.CASE_INSENSITIVE_ORDER)
+                        .thenComparing(text));
             }
             return new Answer(0, "", labels, approximate, rows);
         } catch (SQLException failure) {
-            return new Answer(
-                    failure.getErrorCode() == 0 ? -1 : failure.getErrorCode(),
-                    failure.getMessage(),
-                    List.of(),
-                    List.of(),
-                    List.of());
+            return failed(failure);
         }
     }
 
@@ -103,6 +138,24 @@ record Answer(int error, String message, List<String> labels, List<Boolean> appr
                                             && other.approximate.get(column)
                                             && close(mine, theirs, TOLERANCE));
                         }));
+    }
+
+    /** The places of the rows that differ, if both have equally many. */
+    Optional<Set<Integer>> differingRows(Answer other) {
+        return error != 0 || other.error != 0 || rows.size() != other.rows.size()
+                ? Optional.empty()
+                : Optional.of(IntStream.range(0, rows.size())
+                        .filter(place -> !only(place).agrees(other.only(place)))
+                        .boxed()
+                        .collect(Collectors.toSet()));
+    }
+
+    private Answer only(int place) {
+        return new Answer(error, message, labels, approximate, List.of(rows.get(place)));
+    }
+
+    boolean hasCell(Predicate<String> test) {
+        return rows.stream().flatMap(List::stream).anyMatch(test);
     }
 
     static boolean close(String first, String second, double tolerance) {

@@ -2,25 +2,40 @@ package dev.varve.it;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The rows of docs/differences.md that generated queries meet, each with a test that should recognize no more than it. */
 enum KnownDifference {
-    COLLATIONS("collations", trial -> List.of(1267, 1270, 1271, 3854, 3995)
-            .contains(trial.mysql().error())),
-    WIDE_DECIMALS("wide decimals", trial -> trial.varve().message().matches("(?s).*(DECIMAL\\(38|INT128).*")),
+    COLLATIONS(
+            "collations",
+            trial -> List.of(1267, 1270, 1271, 3854, 3995)
+                            .contains(trial.mysql().error())
+                    && trial.asks("JSON|\\bj\\b|\\bz\\b|BINARY|_binary|[xb]'|0x|COLLATE|USING|UNHEX|FROM_BASE64")),
+    SPELLING_OF_A_GROUP(
+            "spelling of a group",
+            trial -> trial.setting() == Setting.DEFAULTS_IN_BERLIN
+                    && trial.asks("UNION|INTERSECT|EXCEPT|DISTINCT|GROUP BY|MIN\\(|MAX\\(")
+                    && trial.mysql().agrees(trial.varve(), String::equalsIgnoreCase)),
+    WIDE_DECIMALS(
+            "wide decimals",
+            trial -> trial.varve().error() == 1690
+                    && trial.varve().message().matches("(?s).*(DECIMAL\\(38|INT128).*")
+                    && trial.mysql().hasCell(cell -> cell.matches("-?(\\d\\.?){37,}"))),
     DOUBLE_OVERFLOW(
             "overflow of doubles",
             trial -> trial.asks("1\\.7e308")
-                    && (trial.mysql().message() + trial.varve().message()).contains("out of range")),
-    SPELLING("trailing zeros", trial -> trial.mysql()
-            .agrees(trial.varve(), (mysql, varve) -> respelledList(mysql).equals(respelledList(varve)))),
+                    && (trial.mysql().message() + trial.varve().message()).contains("DOUBLE value is out of range")),
+    SPELLING("trailing zeros", KnownDifference::differsInZeros),
     LAST_DIGITS("last digits", KnownDifference::differsInLastDigits),
     NOT_A_DATE(
             "values that are no date",
-            trial -> trial.mysql().error() == 1525
-                    || trial.warnings().matches("(?s).*[Ii]ncorrect (date|time|datetime) value.*")),
+            trial -> !trial.isWrite()
+                    && (trial.mysql().error() == 1525
+                            || ((trial.varve().error() == 0 || trial.varve().error() == 1525)
+                                    && trial.warned("[Ii]ncorrect (date|time|datetime) value")))),
+    WARNINGS("warnings", trial -> trial.isWrite() && convertsOtherwise(trial)),
     ZERO_DATES(
             "zero dates",
             trial -> trial.mysql()
@@ -37,7 +52,11 @@ enum KnownDifference {
             trial -> trial.asks("^SELECT JSON_TYPE")
                     && trial.mysql().agrees(trial.varve(), (mysql, varve) -> (mysql + " " + varve)
                             .matches("DECIMAL (DOUBLE|INTEGER)|(DATE|TIME|DATETIME) STRING|UNSIGNED INTEGER INTEGER"))),
-    JSON_ORDER("sorting JSON", trial -> trial.warnings().contains("sorting of non-scalar JSON")),
+    JSON_ORDER(
+            "sorting JSON",
+            trial -> trial.warned("sorting of non-scalar JSON")
+                    && trial.varve().error() == 0
+                    && trial.mysql().rows().size() == trial.varve().rows().size()),
     FAULTS("faults of MySQL 9.6", KnownDifference::meetsFault),
     /** This and the next are recognized by {@link Trial}, from a part of the query. */
     CHOICES("choices", trial -> false),
@@ -69,6 +88,27 @@ enum KnownDifference {
         return error == 1690 || (error >= 3141 && error <= 3165);
     }
 
+    /** A conversion fails with another number, or cuts a text as asked, or fails where a subquery compares text with numbers. */
+    private static boolean convertsOtherwise(Trial trial) {
+        Set<Integer> ofConversions = Set.of(1264, 1292, 1365, 1366, 1411, 1441, 1525, 1690, 3156, 6527);
+        return (ofConversions.contains(trial.mysql().error())
+                        && ofConversions.contains(trial.varve().error()))
+                || trial.mysql().message().contains("Truncated incorrect CHAR(")
+                || (trial.varve().message().contains("Truncated incorrect DOUBLE")
+                        && trial.asks("\\(SELECT")
+                        && trial.asks("[ab]\\.s\\b"));
+    }
+
+    /** Only a value that takes turns with others of other types has digits of its own. */
+    private static boolean differsInZeros(Trial trial) {
+        boolean mixes = trial.asks("\\b(IF|IFNULL|NULLIF|COALESCE|CASE|GREATEST|LEAST|LEAD|UNION|INTERSECT|EXCEPT)\\b");
+        return trial.mysql()
+                .agrees(
+                        trial.varve(),
+                        (mysql, varve) -> respelledList(mysql).equals(respelledList(varve))
+                                && (mixes || mysql.matches("(.*\\|)?-0(\\.0*)?(\\|.*)?|.*e-\\d+")));
+    }
+
     /** A cell may be a list from GROUP_CONCAT. */
     private static List<String> respelledList(String cell) {
         return Stream.of(cell.split("\\|", -1)).map(Answer::respelled).toList();
@@ -98,7 +138,7 @@ enum KnownDifference {
                         "^SELECT (BIN|OCT|CONV)\\((DATE|TIME|TIMESTAMP) '",
                         "(RANK|DIST)\\(\\) OVER \\(.*ORDER BY [hk] ",
                         "^SELECT \\((b|-9223372036854775808) DIV ",
-                        "^SELECT CAST\\((u|18446744073709551615) AS TIME",
+                        "^SELECT (CAST|TIME_FORMAT)\\((u|18446744073709551615)( AS TIME|,)",
                         "^SELECT \\((DAYNAME\\(\\w+\\) [-+*/<=>]+ .*|.* [-+*/<=>]+ DAYNAME\\(\\w+\\))\\) FROM",
                         "WHERE \\(\\(.* (REGEXP|LIKE|[<=>]+) .*\\) MEMBER OF",
                         "^SELECT \\([yib] [/* ]*(NOT )?IN \\(.*18446744073709551615",

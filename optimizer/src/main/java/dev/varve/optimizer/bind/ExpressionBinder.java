@@ -120,7 +120,8 @@ final class ExpressionBinder {
 
     private RexNode constant(TypedValue value, Notation notation) {
         boolean strict = binding.isStored()
-                && (value.value() instanceof Value.Text || (value.type().kind().isNumeric() && notation == Notation.PLAIN));
+                && (value.value() instanceof Value.Text
+                        || (notation == Notation.PLAIN && !value.value().isNull()));
         return ofConnection(Rex.constant(value, strict ? Notation.STRICT : notation));
     }
 

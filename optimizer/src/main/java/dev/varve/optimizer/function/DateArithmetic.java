@@ -93,7 +93,8 @@ final class DateArithmetic {
 
     /** A count of microseconds as a TIME, capped as MySQL caps it. */
     static RexNode duration(RexNode micros, int scale) {
-        return Rex.strict(Temporals.CAPPED_TIME,
+        return Rex.strict(
+                Temporals.CAPPED_TIME,
                 Types.time(scale),
                 "least(greatest($0, -" + Temporals.LONGEST_TIME + "), " + Temporals.LONGEST_TIME + ")",
                 List.of(micros));
@@ -110,7 +111,7 @@ final class DateArithmetic {
         Intervals.Span span = Intervals.span(amount, unit);
         if (Rex.kind(value) == TypeKind.TIME && !span.wholeDays() && !unit.startsWith("DAY")) {
             return Rex.call(
-                    sign,
+                    Temporals.WITHIN_TIME,
                     Types.time(Math.max(Rex.type(value).scale(), span.scale())),
                     "CASE WHEN abs($0 " + sign + " $1) <= " + Temporals.LONGEST_TIME + " THEN $0 " + sign + " $1 END",
                     value,
@@ -176,7 +177,8 @@ final class DateArithmetic {
         RexNode start = call.get(0, TIME);
         RexNode sum = call.sql(DataType.BIGINT, "$0 " + sign + " $1", start, amount);
         return call.type(0).kind() == TypeKind.TIME
-                ? call.sql(
+                ? Rex.call(
+                        Temporals.WITHIN_TIME,
                         Types.time(finest(start, amount)),
                         "CASE WHEN abs($0) <= " + Temporals.LONGEST_TIME + " THEN $0 END",
                         sum)

@@ -98,7 +98,12 @@ public final class Intervals {
         String template =
                 "CASE WHEN $0 BETWEEN -" + most / size + " AND " + most / size + " THEN $0 * " + size + " END";
         return new Span(
-                Rex.call(unit, months ? DataType.INT : DataType.BIGINT, template, scaled(size, most / size), count),
+                Rex.call(
+                        Temporals.SPAN_OF + unit,
+                        months ? DataType.INT : DataType.BIGINT,
+                        template,
+                        scaled(size, most / size),
+                        count),
                 months,
                 months || size(last) >= Value.MICROS_PER_DAY,
                 scale);
@@ -129,7 +134,7 @@ public final class Intervals {
                 })
                 .collect(Collectors.joining(" + "));
         return Rex.call(
-                "INTERVAL",
+                Temporals.SPAN_OF + "PARTS",
                 Types.LARGEINT,
                 "CASE WHEN len(" + runs + ") <= " + parts.size()
                         + " THEN CASE WHEN ltrim($0) LIKE '-%' THEN -1 ELSE 1 END * (" + sum + ") END",

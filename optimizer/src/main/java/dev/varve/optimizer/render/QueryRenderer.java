@@ -126,7 +126,8 @@ public final class QueryRenderer {
         ExpressionRenderer expressions = new ExpressionRenderer(
                 new QueryRenderer(null, false),
                 i -> "c" + schema.columns().get(i).id());
-        return limited(Junctions.join("AND", conjuncts.stream().map(expressions::render).toList()));
+        return limited(Junctions.join(
+                "AND", conjuncts.stream().map(expressions::render).toList()));
     }
 
     public static boolean readsOuterValue(RexNode node) {

@@ -31,7 +31,9 @@ public final class Chains {
         List<RexNode> others = new ArrayList<>();
         for (RexNode term : terms) {
             if (term.isA(comparison) && Rex.valueOf(Rex.operand(term, 1)) != null) {
-                bySubject.computeIfAbsent(Rex.operand(term, 0), first -> new ArrayList<>()).add(term);
+                bySubject
+                        .computeIfAbsent(Rex.operand(term, 0), first -> new ArrayList<>())
+                        .add(term);
             } else {
                 others.add(term);
             }
@@ -41,9 +43,9 @@ public final class Chains {
             if (tests.size() < FEWEST_LISTED) {
                 chain.addAll(tests);
             } else {
-                chain.add(ofList.apply(Comparisons.listed(Stream.concat(
-                                Stream.of(subject), tests.stream().map(test -> Rex.operand(test, 1)))
-                        .toList())));
+                chain.add(ofList.apply(Comparisons.listed(
+                        Stream.concat(Stream.of(subject), tests.stream().map(test -> Rex.operand(test, 1)))
+                                .toList())));
             }
         });
         chain.addAll(others);

@@ -1,7 +1,5 @@
 package dev.varve.optimizer.rex;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.api.ErrorCode;
 import dev.varve.api.arrow.Layout;
 import dev.varve.api.routine.Routine;
@@ -41,12 +39,13 @@ public final class StrictConversions extends RexShuttle {
             return wholeText(call, "[+-]?\\d+", "INTEGER");
         } else if (isAny(call, Routine.SCAN_DATETIME, Routine.SCAN_TIME)) {
             return present(call, ErrorCode.WRONG_ARGUMENT_VALUE, "Incorrect datetime value for function str_to_date");
-        } else if (isAny(
-                call,
-                Routine.TEXT_TO_DATETIME,
-                Routine.NUMBER_TO_DATETIME,
-                Routine.TEXT_TO_TIME,
-                Routine.NUMBER_TO_TIME)) {
+        } else if (isAny(call, Routine.TEXT_TO_DATETIME, Routine.TEXT_TO_TIME)) {
+            return checked(
+                    call,
+                    "$1 IS NOT NULL AND ($0 IS NULL OR " + Routine.TIME_IS_WHOLE.sqlName() + "($1, '"
+                            + (isAny(call, Routine.TEXT_TO_TIME) ? 1 : 0) + "') = '0')",
+                    SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value"));
+        } else if (isAny(call, Routine.NUMBER_TO_DATETIME, Routine.NUMBER_TO_TIME)) {
             return present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value");
         }
         return call.getOperator() instanceof Scalar scalar ? checkedByName(scalar.getName(), call) : call;
@@ -59,49 +58,58 @@ public final class StrictConversions extends RexShuttle {
                         call,
                         "$0 IS NULL AND $1 IS NOT NULL",
                         SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date or time value"));
-            case Temporals.IN_CALENDAR -> inCalendar(call);
+            case Temporals.IN_CALENDAR, Temporals.WITHIN_TIME -> inRange(call);
+            case Temporals.JSON_TIME ->
+                present(call, ErrorCode.BAD_JSON_CAST, "Invalid JSON value for CAST to a date or time");
             case Temporals.CAPPED_TIME ->
                 checked(
                         call,
                         "abs($1) > " + Temporals.LONGEST_TIME,
                         SqlText.error(ErrorCode.BAD_TEMPORAL_VALUE, "Truncated incorrect time value"));
-            case "FROM_DAYS" -> present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date value for function from_days");
-            case "LN", "LOG", "LOG2", "LOG10" -> present(call, ErrorCode.BAD_LOGARITHM, "Invalid argument for logarithm");
+            case "FROM_DAYS" ->
+                present(call, ErrorCode.BAD_TEMPORAL_VALUE, "Incorrect date value for function from_days");
+            case "LN", "LOG", "LOG2", "LOG10" ->
+                present(call, ErrorCode.BAD_LOGARITHM, "Invalid argument for logarithm");
             case "UNHEX", "INET_ATON", "INET_NTOA" ->
-                present(call, ErrorCode.WRONG_ARGUMENT_VALUE, "Incorrect value for function " + name.toLowerCase(Locale.ROOT));
+                present(
+                        call,
+                        ErrorCode.WRONG_ARGUMENT_VALUE,
+                        "Incorrect value for function " + name.toLowerCase(Locale.ROOT));
             // The operands are the digits, the number and the greatest value of the type.
             case Numbers.TO_DECIMAL ->
                 checked(
                         call,
-                        "abs($0) = $3 AND TRY_CAST(CAST($1 AS VARCHAR) AS " + Layout.computedSql(Rex.type(call)) + ") IS DISTINCT FROM $0",
-                        SqlText.error(ErrorCode.OUT_OF_RANGE, "Out of range value for " + Rex.type(call)));
+                        "abs($0) = $3 AND TRY_CAST(CAST($1 AS VARCHAR) AS " + Layout.computedSql(Rex.type(call))
+                                + ") IS DISTINCT FROM $0",
+                        SqlText.error(ErrorCode.OUT_OF_RANGE, "Out of range value for a DECIMAL"));
             case Numbers.JSON_NUMBER ->
                 checked(
                         call,
                         "NOT regexp_full_match($1, 'true|false|\"?\\s*" + Numbers.NUMERAL + "\\s*\"?')",
                         SqlText.error(ErrorCode.BAD_JSON_CAST, "Invalid JSON value for CAST to a number"));
-            default -> call;
+            default -> name.startsWith(Temporals.SPAN_OF) ? inRange(call) : call;
         };
     }
 
-    /** It keeps a formula, so that a DELETE of the rows before {@code NOW() - INTERVAL 1 DAY} still prunes. */
-    private static RexNode inCalendar(RexCall call) {
-        Formula lenient = requireNonNull(Rex.formulaOf(call));
+    /** It keeps a formula of one operand, so that a DELETE of the rows before {@code NOW() - INTERVAL 1 DAY} still prunes. */
+    private static RexNode inRange(RexCall call) {
+        String message = "Datetime function: datetime field overflow";
+        if (!(call.getOperator() instanceof Scalar scalar && scalar.formula() instanceof Formula.Partial lenient)) {
+            return present(call, ErrorCode.DATETIME_OVERFLOW, message);
+        }
         return Rex.call(
                 "STRICT",
                 Rex.type(call),
-                "CASE WHEN $0 < DATE '0000-01-01' OR $0 >= DATE '10000-01-01' THEN "
-                        + SqlText.error(ErrorCode.DATETIME_OVERFLOW, "Datetime function: datetime field overflow")
-                        + " ELSE $0 END",
+                "coalesce(" + scalar.template() + ", CASE WHEN $0 IS NOT NULL THEN "
+                        + SqlText.error(ErrorCode.DATETIME_OVERFLOW, message) + " END)",
                 new Formula.Partial(
-                        operands -> lenient.at(operands).filter(time -> !time.isNull()), Formula.Extremes.AT_THE_ENDS),
+                        operands -> lenient.at(operands).filter(value -> !value.isNull()), lenient.extremes()),
                 Rex.operand(call, 0));
     }
 
     private static boolean readsText(RexCall call, String conversion) {
         return Rex.isCall(call, conversion)
                 && Rex.kind(Rex.operand(call, 0)).isText()
-                
                 && !Rex.contains(Rex.operand(call, 0), part -> Rex.isCall(part, Numbers.JSON_NUMBER));
     }
 

@@ -35,7 +35,12 @@ public final class Temporals {
     private static final int LAST_YEAR = 9999;
 
     static final String TO_DATETIME = "TO_DATETIME";
+    static final String JSON_TIME = "JSON_TIME";
     static final String IN_CALENDAR = "IN_CALENDAR";
+    /** How the names start of the calls that count an interval's units, and are NULL for too many. */
+    public static final String SPAN_OF = "SPAN OF ";
+    /** The name of the call that moves a time, and is NULL past {@link #LONGEST_TIME}. */
+    public static final String WITHIN_TIME = "MOVED_TIME";
     /** The name of the call that caps a count of microseconds at {@link #LONGEST_TIME}. */
     public static final String CAPPED_TIME = "CAPPED_TIME";
 
@@ -63,20 +68,28 @@ public final class Temporals {
             Value time = number && !known.isNull()
                     ? LenientTimes.moment(known.asDecimal())
                     : LenientTimes.moment(text, ZoneOffset.UTC);
-            if (!isLost(value, time)) { return Rex.constant( time,
-                    time instanceof Value.Date
-                            ? DataType.DATE
-                            : DataType.datetime(
-                                    time.isNull() && !number && !known.isNull() ? Types.MAX_TIME_SCALE : scale(value)));
-}
-}
+            if (!isLost(value, time)) {
+                return Rex.constant(
+                        time,
+                        time instanceof Value.Date
+                                ? DataType.DATE
+                                : DataType.datetime(
+                                        time.isNull() && !number && !known.isNull()
+                                                ? Types.MAX_TIME_SCALE
+                                                : scale(value)));
+            }
+        }
         DataType result = DataType.datetime(scale(value));
         return number
                 ? Rex.call(
-                        TO_DATETIME, result, "make_timestamp($0)",
+                        TO_DATETIME,
+                        result,
+                        "make_timestamp($0)",
                         Routines.call(Routine.NUMBER_TO_DATETIME, DataType.BIGINT, Numbers.digits(value)))
                 : Rex.call(
-                        TO_DATETIME, result, USUAL_SPELLING,
+                        TO_DATETIME,
+                        result,
+                        USUAL_SPELLING,
                         unquoted(value),
                         Routines.call(
                                 Routine.TEXT_TO_DATETIME, DataType.BIGINT, unquoted(value), StatementClock.zone()));
@@ -233,9 +246,13 @@ public final class Temporals {
                 : scale(Rex.type(value));
     }
 
-    /** Whether a write would take a constant for NULL. It is then read as a column is, so that only a row that reaches it fails. */
+    /** Whether a write would take a constant for NULL, or read only its start. It is then read as a column is, so that only a row that reaches it fails. */
     private static boolean isLost(RexNode constant, Value read) {
-        return read.isNull() && Numbers.isStrict(constant) && !Value.NULL.equals(Rex.valueOf(constant));
+        return Numbers.isStrict(constant)
+                && !Value.NULL.equals(Rex.valueOf(constant))
+                && (read.isNull()
+                        || (Rex.valueOf(constant) instanceof Value.Text text
+                                && !LenientTimes.isReadWhole(text.value(), read instanceof Value.Time)));
     }
 
     private static long step(int scale) {
@@ -248,7 +265,7 @@ public final class Temporals {
 
     private static RexNode unquoted(RexNode value) {
         return Rex.kind(value) == TypeKind.JSON
-                ? Rex.call("UNQUOTE", DataType.TEXT, "CASE WHEN $0 LIKE '\"%' THEN trim($0, '\"') END", value)
+                ? Rex.call(JSON_TIME, DataType.TEXT, "CASE WHEN $0 LIKE '\"%' THEN trim($0, '\"') END", value)
                 : Texts.text(value);
     }
 }

@@ -41,7 +41,15 @@ public final class Texts {
         return switch (type.kind()) {
             case DECIMAL -> print("regexp_replace(CAST($0 AS VARCHAR), '^(-?)\\.', '\\10.')", value);
             case FLOAT -> text(Rex.call("SIX_DIGITS", DataType.DOUBLE, "printf('%.6g', $0)", value));
-            case DOUBLE -> Rex.call("TO_TEXT", DataType.TEXT, REAL.replace("$1", "CAST($0 AS VARCHAR)").replace("$2", SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range")), value);
+            case DOUBLE ->
+                Rex.call(
+                        "TO_TEXT",
+                        DataType.TEXT,
+                        REAL.replace("$1", "CAST($0 AS VARCHAR)")
+                                .replace(
+                                        "$2",
+                                        SqlText.error(ErrorCode.VALUE_OUT_OF_RANGE, "DOUBLE value is out of range")),
+                        value);
             case DATETIME, TIMESTAMP -> print(dateTime(type), value);
             case TIME -> print(time(type.scale()), value);
             case VARBINARY, BLOB -> print("TRY(decode($0))", value);

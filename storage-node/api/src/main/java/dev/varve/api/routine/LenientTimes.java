@@ -36,6 +36,7 @@ public final class LenientTimes {
             "(-)?+(?:(?:(\\d++)\\s++(?=\\d.))?(\\d++)(?::(\\d++)(?::(\\d++))?)?)?(?:\\.(\\d*+))?([eE][+-]?\\d)?");
     private static final Pattern MOMENT_START =
             Pattern.compile("\\s*+(?:\\d{8}[\\dT]++(?:\\.|\\z)|\\d++" + GAP + "\\d++" + GAP + "\\d++[T\\s])");
+    private static final Pattern IDLE_END = Pattern.compile("[\\s:]*+(?:Z|UTC)?\\s*+");
     private static final int SHORTEST_MOMENT = "yymmddhhmmss".length();
 
     private LenientTimes() {}
@@ -43,19 +44,14 @@ public final class LenientTimes {
     /** A date, or a date and time. One written with an offset is moved to {@code zone}. */
     public static Value moment(String written, ZoneId zone) {
         String text = written.stripLeading();
-        Matcher packed = PACKED_START.matcher(text);
-        int digits = packed.lookingAt() ? packed.end(1) : 0;
-        Matcher parts = (digits == 0
-                        ? DELIMITED
-                        : digits == 4 || digits == 8 || digits >= 14 ? PACKED_WITH_CENTURY : PACKED)
-                .matcher(text);
+        Matcher parts = momentParts(text);
         if (!parts.lookingAt()
                 || (parts.group(8) != null
                         && !OFFSET.matcher(parts.group(8).strip()).matches())) {
             return Value.NULL;
         }
         long year = number(parts.group(1));
-        if (parts.group(1).length() == 2 || (digits > 0 && parts.group(1).length() == 1)) {
+        if (parts.group(1).length() == 2 || (parts.group(1).length() == 1 && packedDigits(text) > 0)) {
             year += year < 70 ? 2000 : 1900;
         }
         try {
@@ -116,6 +112,25 @@ public final class LenientTimes {
             return duration(number.setScale(7, RoundingMode.DOWN).toPlainString());
         }
         return number.compareTo(BigDecimal.TEN.pow(10)) >= 0 ? timeOfDay(moment(number)) : Value.NULL;
+    }
+
+    /** Whether a text that reads as a date, or as a {@code duration}, has nothing after that but spaces or a mark of UTC. */
+    public static boolean isReadWhole(String written, boolean duration) {
+        String text = written.stripLeading();
+        Matcher parts = duration && !holdsMoment(text) ? DURATION.matcher(text) : momentParts(text);
+        return parts.lookingAt()
+                && IDLE_END.matcher(text.substring(parts.end())).matches();
+    }
+
+    private static Matcher momentParts(String text) {
+        int digits = packedDigits(text);
+        return (digits == 0 ? DELIMITED : digits == 4 || digits == 8 || digits >= 14 ? PACKED_WITH_CENTURY : PACKED)
+                .matcher(text);
+    }
+
+    private static int packedDigits(String text) {
+        Matcher packed = PACKED_START.matcher(text);
+        return packed.lookingAt() ? packed.end(1) : 0;
     }
 
     /** Whether a text that is wanted as a duration is a date and a time instead. */

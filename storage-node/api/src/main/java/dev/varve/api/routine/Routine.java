@@ -48,6 +48,7 @@ public enum Routine {
     NUMBER_TO_DATETIME(in -> LenientTimes.micros(LenientTimes.moment(in.number(0)))),
     TEXT_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(in.text(0)))),
     NUMBER_TO_TIME(in -> LenientTimes.micros(LenientTimes.duration(in.number(0)))),
+    TIME_IS_WHOLE(in -> LenientTimes.isReadWhole(in.text(0), in.integer(1) != 0)),
     SCAN_DATETIME(DateScanner::moment),
     SCAN_TIME(DateScanner::timeOfDay),
     ROUND(Encodings::round),

@@ -48,7 +48,7 @@ class DifferentialIT {
         assertThat(byVerdict.getOrDefault(Trial.UNEXPLAINED, List.of())).isEmpty();
         assertThat(byVerdict.get(Trial.EQUAL_ROWS))
                 .as("refusals, errors and known differences must stay rare")
-                .hasSizeGreaterThan(queries.size() * 92 / 100);
+                .hasSizeGreaterThan(queries.size() * 94 / 100);
     }
 
     @Test
@@ -74,6 +74,7 @@ class DifferentialIT {
         for (int port : List.of(mysqlPort, varvePort)) {
             setting.create(port, Files.readAllLines(FILES.resolve("tables.sql")));
         }
+        setting.store(varvePort);
         Map<String, List<Trial>> byVerdict = new ConcurrentSkipListMap<>();
         AtomicInteger next = new AtomicInteger();
         Callable<Void> client = () -> {

@@ -40,6 +40,18 @@ enum Setting {
         }
     }
 
+    /** Under the second setting Varve's rows are in files, whose statistics the engine plans with. Small ones would stay in the catalog. */
+    void store(int varvePort) throws SQLException {
+        try (Sql sql = open(varvePort)) {
+            for (String table : this == BYTES_IN_UTC ? List.<String>of() : List.of("v", "a", "b")) {
+                sql.run(
+                        "ALTER TABLE " + table + " ADD COLUMN ballast TEXT",
+                        "UPDATE " + table + " SET ballast = REPEAT('x', 60000)",
+                        "ALTER TABLE " + table + " DROP COLUMN ballast");
+            }
+        }
+    }
+
     Sql open(int port) throws SQLException {
         Sql sql = connect(port);
         sql.run("USE diff", "SET time_zone = '" + zone + "', group_concat_max_len = 1000000");

@@ -121,7 +121,11 @@ public final class Comparisons {
             }
             List<RexNode> pair = Rex.kind(value).isNumeric()
                     ? asNumbers(List.of(value, asWritten ? item : Flavors.beside(item, value)))
-                    : equatable(List.of(value, item));
+                    : equatable(List.of(
+                            value,
+                            Rex.kind(value).hasDate() && Rex.kind(item) == TypeKind.TIME
+                                    ? Temporals.temporal(item)
+                                    : item));
             lists.computeIfAbsent(pair.get(0), first -> new ArrayList<>(List.of(first)))
                     .add(pair.get(1));
         }

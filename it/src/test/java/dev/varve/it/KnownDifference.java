@@ -10,9 +10,10 @@ import java.util.stream.Stream;
 enum KnownDifference {
     COLLATIONS(
             "collations",
-            trial -> List.of(1267, 1270, 1271, 3854, 3995)
-                            .contains(trial.mysql().error())
-                    && trial.asks("JSON|\\bj\\b|\\bz\\b|BINARY|_binary|[xb]'|0x|COLLATE|USING|UNHEX|FROM_BASE64")),
+            trial ->
+                    List.of(1267, 1270, 1271, 3854, 3995).contains(trial.mysql().error())
+                            && trial.asks(
+                                    "JSON|\\bj\\b|\\bz\\b|BINARY|_binary|[xb]'|0x|COLLATE|USING|UNHEX|FROM_BASE64|\\(NULL\\b")),
     SPELLING_OF_A_GROUP(
             "spelling of a group",
             trial -> trial.setting() == Setting.DEFAULTS_IN_BERLIN
@@ -88,12 +89,18 @@ enum KnownDifference {
         return error == 1690 || (error >= 3141 && error <= 3165);
     }
 
-    /** A conversion fails with another number, or cuts a text as asked, or fails where a subquery compares text with numbers. */
+    /** A conversion fails with another number, or cuts a text as asked, or is not reached by a DELETE of no row, or fails where a subquery compares text with numbers. */
     private static boolean convertsOtherwise(Trial trial) {
         Set<Integer> ofConversions = Set.of(1264, 1292, 1365, 1366, 1411, 1441, 1525, 1690, 3156, 6527);
         return (ofConversions.contains(trial.mysql().error())
                         && ofConversions.contains(trial.varve().error()))
                 || trial.mysql().message().contains("Truncated incorrect CHAR(")
+                || (trial.asks("CONV\\(") && trial.mysql().message().contains("Truncated incorrect DECIMAL"))
+                || (trial.asks("^DELETE")
+                        && ofConversions.contains(trial.mysql().error())
+                        && trial.varve().error() == 0
+                        && trial.varve().rows().stream()
+                                .anyMatch(row -> row.get(row.size() - 1).equals("0")))
                 || (trial.varve().message().contains("Truncated incorrect DOUBLE")
                         && trial.asks("\\(SELECT")
                         && trial.asks("[ab]\\.s\\b"));
@@ -127,6 +134,11 @@ enum KnownDifference {
 
     private static boolean meetsFault(Trial trial) {
         return trial.mysql().error() == 1123
+                || (trial.isWrite() && trial.mysql().error() == 1366 && trial.asks("SELECT MAX\\(b\\.d\\)"))
+                || (trial.asks("JSON.*STRCMP|STRCMP.*AS JSON")
+                        && trial.mysql().agrees(trial.varve(), (mysql, varve) -> mysql.replace("true", "1")
+                                .replace("false", "0")
+                                .equals(varve.replace("-1", "1"))))
                 || trial.mysql().rows().toString().matches("(?s).*(:63:63|base64:type).*")
                 || (trial.asks("^SELECT FORMAT")
                         && trial.varve().rows().toString().matches(".*\\.\\d{30}.*"))

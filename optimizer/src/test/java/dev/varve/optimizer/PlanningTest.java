@@ -19,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -77,6 +78,25 @@ class PlanningTest {
 
         star(2, 50);
         assertThat(joinedFirst()).isEqualTo("items");
+    }
+
+    @Test
+    void longChainsReachTheEngineAsListsOrShortGroups() {
+        database.create("CREATE TABLE chained (a INT, b INT)");
+        fill("chained", 100, i -> List.of(i * 100, i));
+        BiFunction<String, IntFunction<String>, String> count =
+                (operator, term) -> "SELECT COUNT(*) FROM chained WHERE "
+                        + IntStream.range(0, 5000).mapToObj(term).collect(Collectors.joining(operator));
+
+        String equalities = count.apply(" OR ", i -> "a = " + i);
+        assertThat(database.explain(equalities)).contains("IN(a, 0, 1, ").doesNotContain(" OR ");
+        assertThat(database.query(equalities)).isEqualTo("50");
+        assertThat(database.query(count.apply(" AND ", i -> "a <> " + 2 * i))).isEqualTo("0");
+        // As one flat chain, this overflows the engine's stack.
+        assertThat(database.query(count.apply(" OR ", i -> "(a = " + i + " AND b = " + i % 7 + ")")))
+                .isEqualTo("1");
+        assertThat(database.query(count.apply(" AND ", i -> "(a <> " + i + " OR b > 9)")))
+                .isEqualTo("90");
     }
 
     @Test

@@ -89,6 +89,16 @@ class BinaryProtocolTest extends OnTheWire {
     }
 
     @Test
+    void nullsNeedNoTypes() {
+        logIn(0);
+        send(0, "\26SET ?");
+        assertThat(send(0, EXECUTE + "\1\0")).containsExactly(new Reply(1, OK));
+        assertThat(bound()).containsExactly(Value.NULL);
+        send(0, EXECUTE + "\0\1\1\0\5");
+        assertThat(bound()).containsExactly(Value.of(5));
+    }
+
+    @Test
     void attributesFollowTheParameters() {
         logIn(Capabilities.QUERY_ATTRIBUTES);
         send(0, "\26SET ?");

@@ -12,10 +12,13 @@ import dev.varve.optimizer.function.Intervals;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
 import dev.varve.optimizer.rex.Comparisons;
+import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.rex.WideDecimals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlCall;
@@ -55,6 +58,13 @@ final class WindowBinder {
                 .flatMap(layer -> layer.getOrderList().stream())
                 .map(Ordering.Key::of)
                 .toList();
+        Optional<SqlWindow> framed =
+                layers.stream().filter(layer -> layer.getLowerBound() != null).findFirst();
+
+        boolean measured = framed.filter(frame -> !frame.isRows()
+                        && (frame.getLowerBound() instanceof SqlCall || frame.getUpperBound() instanceof SqlCall))
+                .isPresent();
+        UnaryOperator<RexNode> sortKey = measured ? WindowBinder::measurable : Comparisons::sortKey;
         String over = keys(
                         "PARTITION BY ",
                         partition.stream()
@@ -63,11 +73,9 @@ final class WindowBinder {
                 + keys(
                         " ORDER BY ",
                         order.stream()
-                                .map(key ->
-                                        operand(Comparisons.sortKey(expressions.value(key.expression()))) + key.sql())
+                                .map(key -> operand(sortKey.apply(expressions.value(key.expression()))) + key.sql())
                                 .toList());
-        Optional<SqlWindow> framed =
-                layers.stream().filter(layer -> layer.getLowerBound() != null).findFirst();
+
         if (framed.isPresent()) {
             SqlWindow frame = framed.get();
             RexNode key = order.size() == 1 ? operands.get(operands.size() - 1) : Rex.NULL;
@@ -82,6 +90,11 @@ final class WindowBinder {
         return function.bind(
                 new Arguments(call.name(), arguments, binding),
                 new Aggregation(false, List.of(), new Aggregation.Over(over, List.copyOf(operands))));
+    }
+
+    /** A key that offsets can be added to. An interval is counted on the session's calendar. */
+    private static RexNode measurable(RexNode value) {
+        return WideDecimals.isWide(value) ? value : Comparisons.sortKey(Moments.local(value));
     }
 
     /** The window, then those that it builds on. */

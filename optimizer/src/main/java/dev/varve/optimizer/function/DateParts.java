@@ -108,7 +108,7 @@ final class DateParts {
                         Rex.strict(
                                 "MAKETIME",
                                 DataType.DOUBLE,
-                                "CASE WHEN $1 BETWEEN 0 AND 59 AND $2 >= 0 AND $2 < 60 THEN CASE WHEN $0 < 0 THEN -1 ELSE 1 END * round((abs($0) * 3600 + $1 * 60 + $2) * 1000000) END",
+                                "CASE WHEN $1 BETWEEN 0 AND 59 AND $2 > -1e-9 AND $2 < 60 THEN CASE WHEN $0 < 0 THEN -1 ELSE 1 END * round((abs($0) * 3600 + $1 * 60 + $2) * 1000000) END",
                                 call.as(Parameter.COUNT, INTEGER, Parameter.REAL)),
                         Temporals.scale(Rex.type(Numbers.number(call.get(2))))));
         all.plain("TIME_TO_SEC", NUMBER, "$0 // 1000000", TIME);

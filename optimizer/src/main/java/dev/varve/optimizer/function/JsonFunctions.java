@@ -46,7 +46,7 @@ final class JsonFunctions {
                         DataType.TEXT,
                         "CASE WHEN $0 NOT LIKE '\"%\"' THEN $0 WHEN NOT contains($0, '\\') AND $0 NOT LIKE '\"%\"%\"' THEN $0[2:-2] ELSE json_extract_string("
                                 + Routine.JSON_PARSE.sqlName() + "($0), '$') END",
-                        text(call)));
+                        call.type(0).kind() == TypeKind.JSON ? call.get(0) : text(call)));
         all.scalar("JSON_QUOTE", "text", call -> call.sql(DataType.TEXT, JsonValues.QUOTED, text(call)));
         all.operator("JSON_VALUE", 2, 2, call -> unquoted(call, part(call, 1)));
         all.syntax("JSON_VALUE", "json, path [RETURNING type] [... ON EMPTY] [... ON ERROR]");
@@ -152,9 +152,7 @@ final class JsonFunctions {
         TypeKind kind = call.type(0).kind();
         if (kind.isBinary()) {
             throw fromBinary();
-        } else if (!kind.isText()
-                && kind != TypeKind.NULL
-                && !(kind == TypeKind.JSON && call.name().equals("JSON_UNQUOTE"))) {
+        } else if (!kind.isText() && kind != TypeKind.NULL) {
             throw ErrorCode.JSON_QUOTE_TYPE.error(
                     "Incorrect type for argument 1 in function " + call.name().toLowerCase(Locale.ROOT) + ".");
         }

@@ -23,6 +23,7 @@ public enum Claim {
     NONE,
     /** A text with the connection's collation, or one taken from JSON. */
     LITERAL,
+    /** A column, or a JSON value as its own text. */
     COLUMN,
     /** With COLLATE after it. */
     EXPLICIT;
@@ -39,7 +40,7 @@ public enum Claim {
 
     public static Claim of(RexNode value) {
         if (Rex.isPredicate(value) || !Rex.kind(value).isText()) {
-            return !Rex.isPredicate(value) && Rex.kind(value) == TypeKind.JSON ? LITERAL : NONE;
+            return isJson(value) ? COLUMN : NONE;
         } else if (!(value instanceof RexCall call)) {
             return value instanceof Field field ? field.claim : COLUMN;
         } else if (Collations.isExplicit(call)) {
@@ -53,9 +54,13 @@ public enum Claim {
         } else {
             Claim made = firmest(call.getOperands().stream()
                     .filter(operand -> Collations.of(operand) == Collations.of(call))
-                    .map(Claim::of));
+                    .map(operand -> isJson(operand) && !Rex.isCall(call, Texts.TO_TEXT) ? LITERAL : of(operand)));
             return made == NONE && !Collations.of(call).isBytes() ? LITERAL : made;
         }
+    }
+
+    private static boolean isJson(RexNode value) {
+        return !Rex.isPredicate(value) && Rex.kind(value) == TypeKind.JSON;
     }
 
     private static Claim of(RelNode query, int index) {

@@ -65,7 +65,7 @@ public final class Comparisons {
                     && text != null
                     && !text.isNull()
                     && Rex.kind(operands.get(1 - side)).hasDate()
-                    && Value.NULL.equals(Rex.valueOf(Temporals.temporal(operands.get(side))))) {
+                    && Value.NULL.equals(Rex.valueOf(Temporals.temporal(Texts.text(operands.get(side)))))) {
                 throw ErrorCode.WRONG_VALUE.error(
                         "Incorrect " + (Rex.kind(operands.get(1 - side)) == TypeKind.DATE ? "DATE" : "DATETIME")
                                 + " value: '" + ValueText.of(text) + "'");
@@ -165,9 +165,12 @@ public final class Comparisons {
                 .toList();
     }
 
-    /** An operator drops the time of day from a text that is not constant, to compare it with a DATE. */
+    /** An operator drops the time of day from a text that is not constant, to compare it with a DATE of the same row. */
     private static RexNode dayOfText(RexNode value, RexNode other) {
-        return isString(value) && Rex.kind(other) == TypeKind.DATE && !Rex.isFixed(value)
+        return isString(value)
+                        && Rex.kind(other) == TypeKind.DATE
+                        && !Rex.isFixed(value)
+                        && Rex.contains(other, RexInputRef.class::isInstance)
                 ? Temporals.date(asDate(value))
                 : value;
     }

@@ -248,7 +248,7 @@ public final class Temporals {
 
     /** Whether a write would take a constant for NULL, or read only its start. It is then read as a column is, so that only a row that reaches it fails. */
     private static boolean isLost(RexNode constant, Value read) {
-        return Numbers.isStrict(constant)
+        return (Numbers.isStrict(constant) || Rex.kind(constant).isBinary())
                 && !Value.NULL.equals(Rex.valueOf(constant))
                 && (read.isNull()
                         || (Rex.valueOf(constant) instanceof Value.Text text

@@ -6,6 +6,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
+import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import java.util.Arrays;
@@ -14,6 +15,8 @@ import org.apache.calcite.rex.RexNode;
 
 /** Prints any value as text or bytes, in the engine, exactly as {@link ValueText} does here. */
 public final class Texts {
+    static final String TO_TEXT = "TO_TEXT";
+
     private static final int SECONDS_LENGTH = "0000-00-00 00:00:00".length();
 
     /** $0 is the number, $2 the error for an overflow, and $1 the engine's own shortest text for it, which turns to an exponent at other sizes. */
@@ -35,7 +38,7 @@ public final class Texts {
             return WideDecimals.behind(value);
         } else if (type.flavor() instanceof Flavor.Bits) {
             return text(bytes(value));
-        } else if (known != null) {
+        } else if (known != null && type.kind() != TypeKind.JSON) {
             return Rex.of(known.isNull() ? null : ValueText.of(known, type));
         }
         return switch (type.kind()) {
@@ -43,7 +46,7 @@ public final class Texts {
             case FLOAT -> text(Rex.call("SIX_DIGITS", DataType.DOUBLE, "printf('%.6g', $0)", value));
             case DOUBLE ->
                 Rex.call(
-                        "TO_TEXT",
+                        TO_TEXT,
                         DataType.TEXT,
                         REAL.replace("$1", "CAST($0 AS VARCHAR)")
                                 .replace(
@@ -97,7 +100,7 @@ public final class Texts {
     }
 
     private static RexNode print(String template, RexNode value) {
-        return Rex.call("TO_TEXT", DataType.TEXT, template, value);
+        return Rex.call(TO_TEXT, DataType.TEXT, template, value);
     }
 
     private static String dateTime(DataType type) {

@@ -95,6 +95,7 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         Value next = convert(value, source, row);
         return type.kind() == TypeKind.TIMESTAMP
                         && source.kind() != TypeKind.TIMESTAMP
+                        && !hasOffset(value)
                         && !stored.isNull()
                         && !next.isNull()
                         && shown(stored).equals(shown(next))
@@ -297,8 +298,12 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         return value instanceof Value.Int || value instanceof Value.Decimal || value instanceof Value.Real;
     }
 
+    private static boolean hasOffset(Value value) {
+        return value instanceof Value.Text text && TemporalText.hasOffset(text.value());
+    }
+
     private Value timestamp(Value value, long row) {
-        if (!zone.equals(ZoneOffset.UTC) && value instanceof Value.Text text && TemporalText.hasOffset(text.value())) {
+        if (!zone.equals(ZoneOffset.UTC) && hasOffset(value)) {
             // By way of local time, the hour that repeats would lose its moment.
             return ofMoments().timestamp(value, row);
         }

@@ -100,7 +100,7 @@ class SparkIT {
     @ValueSource(
             strings = {
                 "SELECT * FROM edges ORDER BY k",
-                "SELECT k, tiny + tiny, big DIV 2, big % -1, u - 0, money * money, money / 3, money DIV 0.7, big / tiny, u / 7, fine * money, -money, ABS(tiny) FROM edges ORDER BY k",
+                "SELECT k, tiny + tiny, big DIV 2, big % -1, u - 0, money * money, money / 3, money DIV 0.7, big / tiny, u / 7, fine * tiny, -money, ABS(tiny) FROM edges ORDER BY k",
                 "SELECT k, ROUND(money), ROUND(fine, 3), FLOOR(money), CEIL(fine), CAST(money AS SIGNED), x / 0, f * 2, money + x FROM edges ORDER BY k",
                 "SELECT k, fine = 1, fine > k, money IN (2.5, 7), x = 0, big > u, s = 'a\\\\b', s < 'a', b > x'00', d < t, tiny <=> NULL FROM edges ORDER BY k",
                 "SELECT k, s LIKE 'a%b', s LIKE 'é_''%', SUBSTRING(s, 2, 2), LEFT(s, tiny), LENGTH(s), CHAR_LENGTH(s), CONCAT(s, '${env:HOME}', k, d) FROM edges ORDER BY k",

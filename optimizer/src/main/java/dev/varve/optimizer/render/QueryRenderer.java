@@ -3,7 +3,6 @@ package dev.varve.optimizer.render;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.api.arrow.Layout;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
@@ -17,7 +16,6 @@ import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rel.WorkTable;
-import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.OuterValue;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.SqlText;
@@ -33,7 +31,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -59,23 +56,6 @@ import org.jspecify.annotations.Nullable;
 public final class QueryRenderer {
     private static final int MAX_RECURSION = 1000;
     private static final int LONGEST_SQL = 16 << 20;
-
-    /**
-     * A SELECT that still lacks its list. Nothing but a choice of fields may be added once it has a {@code tail}.
-     *
-     * @param piece the number of the piece that a row comes from, which ends every list; empty where pieces are not kept apart
-     */
-    private record Block(String from, IntFunction<String> fields, List<String> where, String tail, String piece) {
-        String select(String list) {
-            String filter = where.isEmpty() ? "" : " WHERE " + Junctions.join("AND", where);
-            return "SELECT " + (list.isEmpty() ? "1" : list) + (piece.isEmpty() ? "" : ", " + piece + " AS piece")
-                    + " FROM " + from + filter + tail;
-        }
-
-        String select(ImmutableBitSet needed) {
-            return select(list(needed, fields));
-        }
-    }
 
     private record CommonTable(String name, String select) {}
 
@@ -137,8 +117,8 @@ public final class QueryRenderer {
     private RenderedQuery query(RelNode plan, ImmutableBitSet needed) {
         List<DataType> types = types(plan);
         Block block = block(plan, needed);
-        String sql =
-                block.select(list(needed, i -> dialect.output(block.fields().apply(i), types.get(i))));
+        String sql = block.select(
+                Block.list(needed, i -> dialect.output(block.fields().apply(i), types.get(i))));
         String with = commonTables.values().stream()
                 .map(table -> table.name() + " AS MATERIALIZED (" + table.select() + ")")
                 .collect(Collectors.joining(", "));
@@ -292,28 +272,9 @@ public final class QueryRenderer {
                 name,
                 new QueryRenderer(slots, false).query(part, needed),
                 new QueryRenderer(slots, true).query(part, needed).sql(),
-                part instanceof Aggregate aggregate && needed.equals(all(part)) ? combination(aggregate) : null,
+                part instanceof Aggregate aggregate && needed.equals(all(part)) ? Combination.of(aggregate) : null,
                 Outline.of(part, needed)));
         return named(name, i -> "c" + needed.indexOf(i));
-    }
-
-    /** Partial results combine by their own function, except that counts add up. */
-    private static String combination(Aggregate partial) {
-        List<DataType> types = types(partial);
-        int keys = partial.getGroupCount();
-        String list = list(all(partial), i -> {
-            Aggregator function = i < keys
-                    ? null
-                    : (Aggregator) partial.getAggCallList().get(i - keys).getAggregation();
-            String template =
-                    function == null ? "$0" : function.getName().equals("COUNT") ? "sum($0)" : function.template();
-            return "CAST(" + ExpressionRenderer.fill(template, operand -> "c" + i) + " AS "
-                    + Layout.of(types.get(i)).sql() + ")";
-        });
-        return "SELECT " + list + " FROM " + Fragment.Pieces.PARTIALS + " GROUP BY "
-                + (keys == 0
-                        ? "()"
-                        : IntStream.range(0, keys).mapToObj(i -> "c" + i).collect(Collectors.joining(", ")));
     }
 
     private Block scan(Scan scan, ImmutableBitSet needed) {
@@ -356,7 +317,7 @@ public final class QueryRenderer {
                     input.piece());
         }
         Block input = open(project.getInput(), uses);
-        return nested(input.select(list(needed, i -> expressions(input).render(all.get(i)))), input);
+        return nested(input.select(Block.list(needed, i -> expressions(input).render(all.get(i)))), input);
     }
 
     private Block join(Join join, ImmutableBitSet needed) {
@@ -411,7 +372,7 @@ public final class QueryRenderer {
                 : aggregate.getGroupSets().stream()
                         .map(set -> "(" + names.apply(set) + ")")
                         .collect(Collectors.joining(", ", "GROUPING SETS (", ")"));
-        String list = list(needed, i -> {
+        String list = Block.list(needed, i -> {
             if (i < keys.size()) {
                 return input.fields().apply(keys.get(i));
             }
@@ -472,10 +433,6 @@ public final class QueryRenderer {
         return dialect.expressions(this, block.fields());
     }
 
-    private static String list(ImmutableBitSet needed, IntFunction<String> fields) {
-        return needed.asList().stream().map(i -> fields.apply(i) + " AS f" + i).collect(Collectors.joining(", "));
-    }
-
     private static ImmutableBitSet uses(RexNode node) {
         return RelOptUtil.InputFinder.bits(node);
     }
@@ -484,7 +441,7 @@ public final class QueryRenderer {
         return ImmutableBitSet.range(rel.getRowType().getFieldCount());
     }
 
-    private static List<DataType> types(RelNode rel) {
+    static List<DataType> types(RelNode rel) {
         return rel.getRowType().getFieldList().stream()
                 .map(field -> Rex.type(field.getType()))
                 .toList();

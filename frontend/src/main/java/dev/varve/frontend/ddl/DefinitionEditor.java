@@ -109,15 +109,13 @@ final class DefinitionEditor {
     }
 
     private boolean isUnproven(Constraint rule, TableSchema altered) {
+        boolean retyped = rule.columns().stream().anyMatch(name -> !schema.find(name)
+                .map(Column::type)
+                .equals(altered.find(name).map(Column::type)));
         if (rule instanceof Constraint.ForeignKey) {
-            return context.checksForeignKeys() && declared.contains(rule);
+            return context.checksForeignKeys() && (declared.contains(rule) || (retyped && rewrites));
         }
-        return rule instanceof Constraint.Check
-                && rule.isEnforced()
-                && (declared.contains(rule)
-                        || rule.columns().stream().anyMatch(name -> !schema.find(name)
-                                .map(Column::type)
-                                .equals(altered.find(name).map(Column::type))));
+        return rule instanceof Constraint.Check && rule.isEnforced() && (declared.contains(rule) || retyped);
     }
 
     /** A foreign key that refers to its own table follows the names of the columns there too. */

@@ -213,6 +213,6 @@ record ForeignKeys(CatalogEditor editor, boolean checked) {
                 && (own.kind() == theirs.kind()
                         || (own.kind().isInteger() && theirs.kind().isInteger() && own.bits() == theirs.bits()))
                 && own.unsigned() == theirs.unsigned()
-                && (own.scale() == theirs.scale() || own.kind() != TypeKind.DECIMAL);
+                && own.scale() == theirs.scale();
     }
 }

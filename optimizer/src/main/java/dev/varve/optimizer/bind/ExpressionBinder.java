@@ -75,11 +75,7 @@ final class ExpressionBinder {
         } else if (expression instanceof Syntax.Call call) {
             return call(call);
         } else if (expression instanceof Syntax.Cast cast) {
-            RexNode converted = Conversions.cast(value(cast.operand()), cast.type());
-            // A column of JSON_TABLE has the collation that it declares.
-            return cast.operand() instanceof Syntax.Call cell && cell.name().equals("JSON CELL")
-                    ? converted
-                    : ofConnection(converted);
+            return cast(cast);
         } else if (expression instanceof Syntax.InList in) {
             return in(row(in.operand()), in.items());
         } else if (expression instanceof Syntax.UserVariable variable) {
@@ -112,6 +108,18 @@ final class ExpressionBinder {
         return Types.isTemporal(Rex.type(value)) || Rex.kind(value) == TypeKind.JSON
                 ? Texts.text(value)
                 : Conversions.to(value, Rex.type(value).plain());
+    }
+
+    private RexNode cast(Syntax.Cast cast) {
+        RexNode operand = value(cast.operand());
+        RexNode converted = Conversions.cast(operand, cast.type());
+        return switch (cast.operand() instanceof Syntax.Call call ? call.name() : "") {
+            // A column of JSON_TABLE has the collation that it declares.
+            case "JSON CELL" -> converted;
+            // Doris and StarRocks, whose casts these are, give a connection no collation.
+            case "VALUE IN" -> Collations.inherited(converted, List.of(operand));
+            default -> ofConnection(converted);
+        };
     }
 
     private RexNode variable(TypedValue held) {

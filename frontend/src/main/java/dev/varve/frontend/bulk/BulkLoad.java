@@ -95,9 +95,12 @@ public final class BulkLoad implements AutoCloseable {
             DelimitedRecords.separator(delimited.dialect());
         } else if (request.format() instanceof Format.Json json
                 && !json.paths().isEmpty()
-                && json.paths().size() != sources.fields().size()) {
-            throw ErrorCode.VALUE_COUNT_MISMATCH.error("There are "
-                    + json.paths().size() + " jsonpaths for " + sources.fields().size() + " fields");
+                && (json.paths().size() > sources.fields().size()
+                        || sources.marks().nextClearBit(json.paths().size())
+                                < sources.fields().size())) {
+            throw ErrorCode.VALUE_COUNT_MISMATCH.error(
+                    "There are " + json.paths().size() + " jsonpaths for "
+                            + (sources.fields().size() - sources.marks().cardinality()) + " fields");
         }
     }
 

@@ -120,7 +120,10 @@ final class JsonRecords implements Records {
             return Collections.emptyIterator();
         }
         JsonNode found = MAPPER.<JsonNode>readTree(parser).at(format.root());
-        if (found.isArray() && !format.inArrays() && !readsArrays()) {
+        if (found.isArray()
+                && !format.inArrays()
+                && !readsArrays()
+                && (end == 0 || found.valueStream().anyMatch(JsonNode::isObject))) {
             throw unreadable("it is an array; set strip_outer_array to load its objects");
         }
         return format.inArrays() && found.isArray() && !format.root().matches()
@@ -192,7 +195,7 @@ final class JsonRecords implements Records {
         record.properties().forEach(entry -> byName.put(Sources.fold(entry.getKey()), entry.getValue()));
         boolean matched = false;
         for (int i = 0; i < names.size(); i++) {
-            JsonNode value = format.paths().isEmpty()
+            JsonNode value = i >= format.paths().size()
                     ? byName.get(names.get(i))
                     : record.at(format.paths().get(i));
             if (value == null || value.isMissingNode()) {

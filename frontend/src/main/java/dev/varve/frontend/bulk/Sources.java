@@ -77,7 +77,7 @@ final class Sources {
         }
         return DELETE_MARKS.stream()
                 .filter(name -> isDeleteMark(name, request.table().schema()))
-                .filter(name -> json.paths().isEmpty()
+                .filter(name -> json.paths().size() <= listed
                         || (json.paths().size() == listed + 1
                                 && fold(json.paths().get(listed).toString()).endsWith("/" + name)));
     }

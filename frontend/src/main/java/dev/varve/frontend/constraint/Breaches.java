@@ -74,6 +74,11 @@ public record Breaches(Planner planner, StorageNode node, Instant now, ZoneId zo
         }
     }
 
+    /** Fails if a stored CHECK is one that no DDL would take. */
+    public void validate(Table table, Constraint.Check check) {
+        planner.checkCondition(check, table.schema(), bench());
+    }
+
     /** The rows, of the child, that have no parent. Given rows may be each other's. */
     public MemoryTable ofForeignKey(Rows rows, Relationship relationship, Wanted wanted) {
         Workbench bench = bench();

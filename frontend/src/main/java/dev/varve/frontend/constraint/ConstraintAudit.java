@@ -43,7 +43,10 @@ public record ConstraintAudit(CatalogSnapshot snapshot, Breaches breaches) {
         List<Finding> findings = new ArrayList<>();
         for (Constraint.Check check : table.definition().checks()) {
             Breaches.Wanted wanted = wanted(table, check);
-            find(table, "CHECK " + check.name(), wanted.columns(), () -> breaches.ofCheck(all, check, wanted))
+            find(table, "CHECK " + check.name(), wanted.columns(), () -> {
+                        breaches.validate(table, check);
+                        return breaches.ofCheck(all, check, wanted);
+                    })
                     .ifPresent(findings::add);
         }
         for (Relationship relationship : Relationship.from(snapshot, table)) {

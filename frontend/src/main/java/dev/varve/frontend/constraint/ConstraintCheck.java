@@ -5,9 +5,12 @@ import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Tuple;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Ledger;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
+import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
@@ -32,6 +35,7 @@ import java.util.stream.Collectors;
  *   <li>Only what the commit adds or takes away is judged. Rows that already break a constraint stay, and stop no other write.
  *   <li>A search that must find <em>no</em> row holds only while its table's partitions are at the same versions.
  *   <li>A search for parents holds while the parent has only gained rows, so a feed of parents never undoes it.
+ *   <li>The rows of prepared loads count as their tables', so that those loads can still commit.
  * </ul>
  */
 public final class ConstraintCheck {
@@ -53,6 +57,7 @@ public final class ConstraintCheck {
 
     private final CatalogSnapshot before;
     private final CatalogSnapshot after;
+    private final Ledger ledger;
     private final long firstNewId;
     private final Set<Long> unchecked;
     private final Map<Subject, Consumer<Breaches>> searches = new LinkedHashMap<>();
@@ -63,9 +68,10 @@ public final class ConstraintCheck {
      * @param firstNewId the least id of a partition that the commit itself makes
      * @param unchecked the ids of the tables that were written with {@code foreign_key_checks} off
      */
-    public ConstraintCheck(CatalogSnapshot before, CatalogSnapshot after, long firstNewId, Set<Long> unchecked) {
+    public ConstraintCheck(CatalogSnapshot before, CatalogState after, long firstNewId, Set<Long> unchecked) {
         this.before = before;
-        this.after = after;
+        this.after = after.snapshot();
+        this.ledger = after.ledger();
         this.firstNewId = firstNewId;
         this.unchecked = unchecked;
     }
@@ -95,11 +101,24 @@ public final class ConstraintCheck {
     public void note(Proof proof) {
         Table table = proof.table();
         holdStill(table.partitions().unordered());
-        if (proof.constraint() instanceof Constraint.Check check) {
-            require("all", new Rows.Stored(table), check);
-        } else if (proof.constraint() instanceof Constraint.ForeignKey key) {
-            requireParents("all", new Rows.Stored(table), Relationship.of(after, table, key));
-        }
+        Map<String, Table> parts = prepared(table);
+        parts.put("all", table);
+        parts.forEach((search, rows) -> {
+            if (proof.constraint() instanceof Constraint.Check check) {
+                require(search, new Rows.Stored(rows), check);
+            } else if (proof.constraint() instanceof Constraint.ForeignKey key) {
+                requireParents(search, new Rows.Stored(rows), Relationship.of(after, table, key));
+            }
+        });
+    }
+
+    /** Each piece of a table's prepared loads as a table of its own, under a name for its search. */
+    private Map<String, Table> prepared(Table table) {
+        Map<String, Table> pieces = new LinkedHashMap<>();
+        ledger.preparedFor(table.id())
+                .flatMap(load -> load.pieces().stream())
+                .forEach(piece -> pieces.put("prepared " + piece.id(), table.with(Partitions.EMPTY.with(piece))));
+        return pieces;
     }
 
     private void noteAdded(Change change, List<Partition> touched, Table added) {
@@ -164,22 +183,33 @@ public final class ConstraintCheck {
                             .map(Rowset::id)
                             .collect(Collectors.toSet());
             Table former = Rows.only(table, altered, rowset -> !kept.contains(rowset.id()));
-            if (former.partitions().size() > 0
-                    && relationship.child().partitions().rows() > 0) {
+            if (former.partitions().size() > 0) {
                 altered.forEach(was -> versions.put(-was.id(), was.version()));
                 holdStill(relationship.child().partitions().unordered());
                 parentsSought.add(relationship);
-                search("lost", relationship.child(), relationship.key(), breaches -> {
-                    if (breaches.isOrphanedBy(former, relationship)) {
-                        throw ConstraintText.stillReferenced(
-                                relationship,
-                                relationship.key().onDelete().changesRows()
-                                        ? "its action follows only a DELETE or an UPDATE, and only to the rows that the statement saw"
-                                        : "");
-                    }
-                });
+                requireNoChild(
+                        "lost",
+                        former,
+                        relationship,
+                        relationship.key().onDelete().changesRows()
+                                ? "its action follows only a DELETE or an UPDATE, and only to the rows that the statement saw"
+                                : "");
+                prepared(relationship.child())
+                        .forEach((search, rows) -> requireNoChild(
+                                "lost, " + search,
+                                former,
+                                new Relationship(rows, relationship.key(), relationship.parent()),
+                                "a prepared load refers to it"));
             }
         }
+    }
+
+    private void requireNoChild(String search, Table former, Relationship relationship, String cause) {
+        search(search, relationship.child(), relationship.key(), breaches -> {
+            if (relationship.child().partitions().rows() > 0 && breaches.isOrphanedBy(former, relationship)) {
+                throw ConstraintText.stillReferenced(relationship, cause);
+            }
+        });
     }
 
     private void require(String search, Rows rows, Constraint.Check check) {

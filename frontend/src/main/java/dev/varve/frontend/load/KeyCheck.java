@@ -4,6 +4,7 @@ import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.cluster.Cluster;
 import dev.varve.frontend.cluster.Futures;
 import dev.varve.frontend.config.Settings;
@@ -41,7 +42,7 @@ final class KeyCheck {
     private final Map<Long, Long> versions = new HashMap<>();
     private final List<SumCheck> sums = new ArrayList<>();
     private ConstraintCheck constraints =
-            new ConstraintCheck(CatalogSnapshot.EMPTY, CatalogSnapshot.EMPTY, 0, Set.of());
+            new ConstraintCheck(CatalogSnapshot.EMPTY, CatalogState.empty("UTC"), 0, Set.of());
     private long firstNewId;
 
     /** Settles the work in the editor, noting what it meets. Returns the ids of the partitions that changed, by table. */
@@ -92,7 +93,7 @@ final class KeyCheck {
             }
         }
         Effects effects = new Effects(work);
-        constraints = new ConstraintCheck(start, editor.snapshot(), firstNewId, effects.unchecked());
+        constraints = new ConstraintCheck(start, editor.state(), firstNewId, effects.unchecked());
         proofs.forEach(constraints::note);
         touched.forEach((table, ids) -> {
             if (!ids.isEmpty() || effects.mayLose(table)) {
@@ -208,6 +209,11 @@ final class KeyCheck {
         return versions.equals(real.versions)
                 && keys.size() == real.keys.size()
                 && constraints.vouchesFor(real.constraints);
+    }
+
+    /** As {@link #vouchesFor}, for the first half of a two-phase load. Its keys are checked again at its commit. */
+    boolean vouchesForConstraintsOf(KeyCheck real) {
+        return constraints.vouchesFor(real.constraints);
     }
 
     /** The ids of the tables in which it looks for parents. */

@@ -166,26 +166,42 @@ public final class Loads {
     /** Makes loads durable under a reserved label, without showing them. It has the three outcomes of a commit. */
     public void prepare(Table table, List<WrittenLoad> loads, Label label, Instant expires) {
         try {
-            try (Pins.Reader pin = catalog.pin()) {
-                preview(pin.state(), loads, true);
+            for (int attempt = 1; !prepareOnce(table, loads, label, expires); attempt++) {
+                if (attempt == KEY_CHECK_ATTEMPTS) {
+                    throw overtaken();
+                }
             }
-            catalog.change(editor -> {
-                labels.checkFree(label, editor);
-                new KeyCheck().settle(new CatalogEditor(editor.state(), editor.now()), loads, settings, labels);
-                editor.ledger()
-                        .prepare(new Ledger.Prepared(
-                                labels.transactionId(label),
-                                label,
-                                editor.current(table).id(),
-                                expires,
-                                PreparedLoads.pieces(editor, loads)));
-            });
         } catch (RuntimeException failure) {
             discardIfRefused(loads, failure);
             throw failure;
         } finally {
             loads.forEach(this::release);
         }
+    }
+
+    /** False if another commit has undone the trial. */
+    private boolean prepareOnce(Table table, List<WrittenLoad> loads, Label label, Instant expires) {
+        KeyCheck trial = trial(loads);
+        return catalog.commit(editor -> {
+            labels.checkFree(label, editor);
+            KeyCheck real = new KeyCheck();
+            real.settle(new CatalogEditor(editor.state(), editor.now()), loads, settings, labels);
+            if (!trial.vouchesForConstraintsOf(real)) {
+                return false;
+            }
+            editor.ledger()
+                    .prepare(new Ledger.Prepared(
+                            labels.transactionId(label),
+                            label,
+                            editor.current(table).id(),
+                            expires,
+                            PreparedLoads.pieces(editor, loads)));
+            return true;
+        });
+    }
+
+    private static VarveException overtaken() {
+        return ErrorCode.CONFLICT.error("The table changed while its keys were checked; try restarting transaction");
     }
 
     /** Only a refusal with a known cause proves that a commit stored nothing. */
@@ -273,8 +289,7 @@ public final class Loads {
                     KeyCheck real = new KeyCheck();
                     Map<Table, Set<Long>> touched = real.settle(editor, loads, settings, labels);
                     if (!trial.vouchesFor(real)) {
-                        throw ErrorCode.CONFLICT.error(
-                                "The table changed while its keys were checked; try restarting transaction");
+                        throw overtaken();
                     }
                     List<Touched> partitions = new ArrayList<>();
                     touched.forEach((table, ids) -> ids.forEach(id -> partitions.add(new Touched(

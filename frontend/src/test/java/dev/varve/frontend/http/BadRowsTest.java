@@ -29,6 +29,7 @@ class BadRowsTest extends HttpTest {
                 "\"s\": {\"n\": 2}}",
                 "garbage",
                 "17",
+                "[1]",
                 "{\"n\": 2, \"s\": \"caf\u00e9\"}",
                 "{\"n\": 2, \"\u00e9\": 1}",
                 "{\"n\": \u00ff}",

@@ -95,6 +95,7 @@ class ChangeLoadsTest extends HttpTest {
                 "UNIQUE KEY (k)  | __DORIS_DELETE_SIGN__ | label: l",
                 "PRIMARY KEY (k) | __DORIS_DELETE_SIGN__ | label: l",
                 "PRIMARY KEY (k) | __op                  | columns: k, v",
+                "PRIMARY KEY (k) | __op                  | jsonpaths: [\"$.k\", \"$.v\"]",
                 "PRIMARY KEY (k) | __op                  | jsonpaths: [\"$.k\", \"$.v\", \"$.__op\"]"
             })
     void aMarkInAnObjectDeletes(String key, String mark, String header) throws Exception {

@@ -37,4 +37,16 @@ class ConstrainedLoadsTest extends HttpTest {
         assertThat(stored()).containsExactly("1 5");
         server.assertFails(1452, "INSERT INTO c VALUES (2)");
     }
+
+    @Test
+    void aPreparedLoadStaysAbleToCommit() throws Exception {
+        server.run("CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1), (2)");
+        server.run("CREATE TABLE t (n INT, p INT REFERENCES p (id) ON DELETE CASCADE)");
+        loaded("0,1", COMMAS, "two_phase_commit: true", "label: held");
+        assertThat(server.assertFails(1451, "DELETE FROM p")).contains("prepared load");
+        server.assertFails(3819, "ALTER TABLE t ADD CHECK (n > 0)");
+        server.run("DELETE FROM p WHERE id = 2");
+        json("PUT", "/api/db/_stream_load_2pc", "", "label: held", "txn_operation: commit");
+        assertThat(stored()).containsExactly("0 1");
+    }
 }

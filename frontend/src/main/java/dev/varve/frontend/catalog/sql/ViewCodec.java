@@ -6,6 +6,7 @@ import static dev.varve.frontend.catalog.sql.ValueCodec.list;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.optimizer.parse.StoredViews;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountName;
 import dev.varve.optimizer.statement.TableName;
@@ -35,13 +36,16 @@ final class ViewCodec {
     }
 
     static View view(String database, String name, Instant created, JsonNode json) {
+        String stored = json.get("sql").textValue();
+        String sql = json.has("collation") ? stored : StoredViews.upgraded(stored);
+        // An upgraded query has other labels of its own.
         return new View(
                 database,
                 name,
                 created,
-                json.get("sql").textValue(),
+                sql,
                 list(json.get("columns"), JsonNode::textValue),
-                list(json.get("selected"), JsonNode::textValue),
+                sql.equals(stored) ? list(json.get("selected"), JsonNode::textValue) : List.of(),
                 list(
                                 json.path("sources"),
                                 source -> Map.entry(

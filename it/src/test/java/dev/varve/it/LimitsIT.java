@@ -21,10 +21,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A server with a budget of 1 GB, under work that is too much for it. After each test, others are still served. */
+@Tag("programs")
 class LimitsIT {
     private static final int SIDE = 1700;
     private static final long ROWS = (long) SIDE * SIDE;

@@ -4,6 +4,8 @@ import dev.varve.api.ErrorCode;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,6 +46,7 @@ public final class Engine implements AutoCloseable {
 
     // Guarded by this.
     private @Nullable DuckDBConnection instance;
+    private final List<String> undropped = new ArrayList<>();
     private int generation;
     private boolean closed;
 
@@ -113,6 +116,19 @@ public final class Engine implements AutoCloseable {
 
     Interrupts interrupts() {
         return interrupts;
+    }
+
+    /** Notes a table that its session could not drop. One of an instance that was given up goes with that. */
+    synchronized void dropLater(String table, Lease lease) {
+        if (lease.generation() == generation) {
+            undropped.add(table);
+        }
+    }
+
+    synchronized List<String> takeUndropped(Lease lease) {
+        List<String> taken = lease.generation() == generation ? List.copyOf(undropped) : List.of();
+        undropped.removeAll(taken);
+        return taken;
     }
 
     void forget(EngineSession session) {

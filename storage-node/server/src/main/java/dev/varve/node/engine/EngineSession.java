@@ -21,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -290,12 +291,9 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     public void close() {
         if (lease != null) {
             DuckDBConnection connection = lease.connection();
-            for (String table : sharedTables) {
-                release(() -> {
-                    try (Statement statement = connection.createStatement()) {
-                        statement.execute("DROP TABLE IF EXISTS " + table);
-                    }
-                });
+            for (String table : Stream.concat(sharedTables.stream(), engine.takeUndropped(lease).stream())
+                    .toList()) {
+                drop(table, lease);
             }
             release(connection);
             lease = null;
@@ -312,6 +310,16 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
         streams.clear();
         feeds.clear();
         engine.forget(this);
+    }
+
+    /** Even that takes memory, so while another statement holds all of it, the table is left to a later session. */
+    private void drop(String table, Engine.Lease held) {
+        try (Statement statement = held.connection().createStatement()) {
+            statement.execute("DROP TABLE IF EXISTS " + table);
+        } catch (SQLException failure) {
+            LOG.debug("Cannot drop a table of the query engine yet", failure);
+            engine.dropLater(table, held);
+        }
     }
 
     private static void release(AutoCloseable resource) {

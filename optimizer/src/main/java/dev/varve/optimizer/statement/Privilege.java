@@ -20,6 +20,8 @@ public enum Privilege {
     DROP(Depth.TABLE),
     RELOAD(Depth.SERVER),
     PROCESS(Depth.SERVER),
+    /** To read and write the folders and buckets that the operator lists. */
+    FILE(Depth.SERVER),
     REFERENCES(Depth.TABLE),
     INDEX(Depth.TABLE),
     ALTER(Depth.TABLE),

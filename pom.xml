@@ -22,6 +22,7 @@
     <module>storage-node</module>
     <module>optimizer</module>
     <module>client</module>
+    <module>kafka</module>
     <module>frontend</module>
     <module>spark</module>
     <module>jdbc-driver</module>
@@ -36,6 +37,7 @@
     <arrow.version>19.0.0</arrow.version>
     <calcite.version>1.42.0</calcite.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <kafka.version>4.4.0</kafka.version>
     <jline.version>4.6.0</jline.version>
     <!-- A test's JVM is short-lived, and the optimizing compiler would take half of its time. -->
     <test.jit.flags>-XX:TieredStopAtLevel=1</test.jit.flags>
@@ -78,6 +80,11 @@
       <dependency>
         <groupId>dev.varve</groupId>
         <artifactId>varve-frontend</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.varve</groupId>
+        <artifactId>varve-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -52,6 +52,12 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>../kafka/target/lib</directory>
+      <outputDirectory>kafka</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>../spark/target/lib</directory>
       <outputDirectory>spark</outputDirectory>
       <fileMode>0644</fileMode>

@@ -17,6 +17,7 @@ const ROUTES = new Map([
   ['sql', { title: 'SQL', load: () => import('./pages/sql.js') }],
   ['queries', { title: 'Queries', load: () => import('./pages/queries.js') }],
   ['loads', { title: 'Loads', load: () => import('./pages/loads.js') }],
+  ['jobs', { title: 'Jobs', load: () => import('./pages/jobs.js') }],
   ['bin', { title: 'Recycle bin', load: () => import('./pages/bin.js') }],
   ['nodes', { title: 'Nodes', load: () => import('./pages/nodes.js') }],
 ]);

@@ -42,6 +42,7 @@ public final class CatalogEditor {
     private PSortedMap<Long, Dropped> bin;
     private final LedgerEditor ledger;
     private final EventEditor events;
+    private final UserJobEditor jobs;
     private final VersionEditor versions = new VersionEditor();
     private long nextId;
     private String timeZone;
@@ -54,6 +55,7 @@ public final class CatalogEditor {
         this.bin = base.bin();
         this.ledger = new LedgerEditor(base.ledger(), this.now, edits, this::retire);
         this.events = new EventEditor(base.events(), this.now, edits);
+        this.jobs = new UserJobEditor(base.jobs(), edits);
         this.nextId = base.nextId();
         this.timeZone = base.timeZone();
         this.dialect = base.dialect();
@@ -72,7 +74,8 @@ public final class CatalogEditor {
 
     /** The state so far, still under its predecessor's commit number. */
     public CatalogState state() {
-        return new CatalogState(snapshot, bin, ledger.current(), nextId, timeZone, dialect, accounts, events.current());
+        return new CatalogState(
+                snapshot, bin, ledger.current(), nextId, timeZone, dialect, accounts, events.current(), jobs.current());
     }
 
     /** Gives the cause that the partition history shows for the changes that follow. */
@@ -400,6 +403,10 @@ public final class CatalogEditor {
         edits.add(new Edit.DeleteAccount(name));
     }
 
+    public UserJobEditor jobs() {
+        return jobs;
+    }
+
     public LedgerEditor ledger() {
         return ledger;
     }
@@ -441,6 +448,7 @@ public final class CatalogEditor {
                 purge(dropped);
             }
         }
+        jobs.deleteAllOf(database.id());
         edits.add(new Edit.DeleteDatabase(database.id()));
     }
 

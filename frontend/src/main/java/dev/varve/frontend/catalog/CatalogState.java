@@ -1,6 +1,7 @@
 package dev.varve.frontend.catalog;
 
 import dev.varve.frontend.catalog.account.Accounts;
+import dev.varve.frontend.catalog.userjob.UserJobs;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.SqlDialect;
@@ -31,7 +32,8 @@ public record CatalogState(
         String timeZone,
         SqlDialect dialect,
         Accounts accounts,
-        PSortedMap<Long, PartitionEvent> events) {
+        PSortedMap<Long, PartitionEvent> events,
+        UserJobs jobs) {
     public static CatalogState empty(String timeZone) {
         return new CatalogState(
                 CatalogSnapshot.EMPTY,
@@ -41,11 +43,12 @@ public record CatalogState(
                 timeZone,
                 SqlDialect.MYSQL,
                 Accounts.INITIAL,
-                TreePMap.empty());
+                TreePMap.empty(),
+                UserJobs.NONE);
     }
 
     public CatalogState with(CatalogSnapshot next) {
-        return new CatalogState(next, bin, ledger, nextId, timeZone, dialect, accounts, events);
+        return new CatalogState(next, bin, ledger, nextId, timeZone, dialect, accounts, events, jobs);
     }
 
     public long commit() {

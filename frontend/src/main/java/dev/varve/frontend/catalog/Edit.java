@@ -4,6 +4,8 @@ import dev.varve.api.table.Positions;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.Collation;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.userjob.JobNote;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.catalog.version.Cut;
 import dev.varve.frontend.catalog.version.Undo;
 import dev.varve.frontend.catalog.version.Version;
@@ -76,4 +78,12 @@ public sealed interface Edit {
     record PutEvent(PartitionEvent event) implements Edit {}
 
     record DeleteEvent(long number) implements Edit {}
+
+    record PutJob(UserJob job) implements Edit {}
+
+    record DeleteJob(long id) implements Edit {}
+
+    record PutNote(long jobId, long number, JobNote note) implements Edit {}
+
+    record DeleteNote(long jobId, long number) implements Edit {}
 }

@@ -46,6 +46,9 @@ public interface Job {
     /** Is called in place of a run while another frontend holds the lease. */
     default void standBy() {}
 
+    /** Ends what its runs have left going. Is called when it stops, and in place of a run while it is paused or lacks the lease. */
+    default void halt() {}
+
     /** A job whose work lives in another class. */
     static Job of(Schedule schedule, Runnable work) {
         return new Job() {

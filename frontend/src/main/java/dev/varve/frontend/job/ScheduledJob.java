@@ -64,6 +64,7 @@ final class ScheduledJob {
     void stop() {
         Optional.ofNullable(thread).ifPresent(RepeatingTask::close);
         thread = null;
+        job.halt();
     }
 
     void wake() {
@@ -81,6 +82,9 @@ final class ScheduledJob {
 
     /** Throws what the run does, once that is recorded. */
     void runOnce() {
+        if (paused || lacksLease()) {
+            job.halt();
+        }
         if (lacksLease()) {
             job.standBy();
         } else if (!paused && !lacksNode()) {

@@ -5,6 +5,7 @@ import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.access.Passwords;
+import dev.varve.frontend.catalog.userjob.RoutineLoad;
 import dev.varve.frontend.job.Heartbeat;
 import dev.varve.frontend.job.Job;
 import dev.varve.frontend.job.Jobs;
@@ -12,9 +13,11 @@ import dev.varve.frontend.job.iceberg.PublicationExpiry;
 import dev.varve.frontend.job.iceberg.Publisher;
 import dev.varve.frontend.job.retention.Retention;
 import dev.varve.frontend.job.retention.RowExpiry;
+import dev.varve.frontend.job.routine.RoutineLoads;
 import dev.varve.frontend.job.storage.FileCollector;
 import dev.varve.frontend.job.storage.KeyMigration;
 import dev.varve.frontend.job.storage.VersionExpiry;
+import dev.varve.frontend.job.user.UserJobRunner;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.session.Executions;
 import dev.varve.frontend.session.Sessions;
@@ -24,7 +27,9 @@ import dev.varve.frontend.statement.Handlers;
 import dev.varve.frontend.statement.Requests;
 import dev.varve.frontend.statement.StatementParser;
 import dev.varve.frontend.statement.Transactions;
+import dev.varve.frontend.statement.query.Results;
 import dev.varve.frontend.statement.query.StalledResults;
+import dev.varve.frontend.statement.routine.RoutineStatements;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.system.SystemSchema;
 import dev.varve.frontend.wire.console.ResultMemory;
@@ -51,6 +56,7 @@ public final class Frontend implements AutoCloseable {
     final Connections connections;
     final Requests requests;
     private final Jobs jobs;
+    private final RoutineLoads routineLoads;
     private final VersionExpiry versions;
     private final StatementParser parser;
     private final Sessions sessions;
@@ -70,12 +76,15 @@ public final class Frontend implements AutoCloseable {
                 new SystemSchema(planner, settings, catalog, connections, storage.history, jobs, forecasts);
         requests = new Requests(catalog, planner, storage.cluster, storage.engines, globals, system, clock);
         StalledResults stalled = new StalledResults(settings);
+        Results results = new Results(storage.engines, stalled);
+        routineLoads = new RoutineLoads(catalog, planner, storage.loads, storage.files);
         Handlers handlers = new Statements(storage)
                 .queries(stalled, connections, forecasts)
                 .writes()
                 .definitions(forecasts)
                 .accounts(passwords)
                 .controls(connections, globals, jobs)
+                .and(more -> RoutineStatements.addTo(more, catalog, routineLoads, planner, results))
                 .build();
         Executions executions = new Executions(catalog, storage.history, storage.queue, stalled, requests, handlers);
         parser = handlers.parser(planner);
@@ -104,6 +113,9 @@ public final class Frontend implements AutoCloseable {
         jobs.add(collector.collection());
         jobs.add(collector.sweep());
         jobs.add(new PublicationExpiry(catalog, settings));
+        UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);
+        userJobs.add(RoutineLoad.class, routineLoads::worker);
+        jobs.add(userJobs);
         jobs.add(connections.idleExpiry());
         jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(1), "load_timeouts"), storage.namedLoads::expire));
         if (catalog.peers().arePossible()) {
@@ -157,6 +169,10 @@ public final class Frontend implements AutoCloseable {
     /** They are stopped before the nodes that they use are closed. */
     public Jobs jobs() {
         return jobs;
+    }
+
+    public RoutineLoads routineLoads() {
+        return routineLoads;
     }
 
     public Catalog catalog() {

@@ -89,6 +89,7 @@ import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.Undoing;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Names the handler of each kind of statement, and gives it what it uses. */
@@ -104,6 +105,11 @@ final class Statements {
         this.catalog = storage.catalog;
         this.settings = storage.settings;
         this.planner = storage.planner;
+    }
+
+    Statements and(Consumer<Handlers.Builder> more) {
+        more.accept(handlers);
+        return this;
     }
 
     Handlers build() {

@@ -68,6 +68,12 @@ public final class Handlers {
             commands.add(syntax);
         }
 
+        /** For a command with several spellings, which are tried in their order. */
+        public <C extends Command> void add(List<Command.Syntax<C>> spellings, Handler<C> handler) {
+            add(spellings.get(0).kind(), handler);
+            commands.addAll(spellings);
+        }
+
         public <S extends Statement> void add(Class<S> kind, Handler<S> handler) {
             if (kind.isSealed() || byKind.putIfAbsent(kind, new Entry<>(kind, handler)) != null) {
                 throw new IllegalArgumentException(kind.getName() + " has a handler already, or is more than one kind");

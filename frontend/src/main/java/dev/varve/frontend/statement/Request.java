@@ -6,8 +6,10 @@ import dev.varve.frontend.base.client.Warnings;
 import dev.varve.frontend.catalog.Past;
 import dev.varve.frontend.catalog.Planning;
 import dev.varve.frontend.catalog.access.CatalogView;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.read.Queries;
 import dev.varve.frontend.statement.state.SessionState;
+import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.statement.state.Variables;
 import dev.varve.frontend.write.rows.WriteContext;
 import dev.varve.optimizer.snapshot.Table;
@@ -60,6 +62,14 @@ public final class Request {
     /** Also the statement's moment and time zone. */
     public Planning planning() {
         return planning;
+    }
+
+    /** For a job that this statement defines. */
+    public UserJob.Owner asOwner() {
+        return new UserJob.Owner(
+                session.account(),
+                variables().text(SystemVariable.TIME_ZONE),
+                variables().dialect());
     }
 
     public Past.Found past(Table table, VersionClause version) {

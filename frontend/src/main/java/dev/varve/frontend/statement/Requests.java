@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Planning;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.access.CatalogView;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.state.SessionState;
@@ -74,6 +75,13 @@ public final class Requests {
     /** The same, for work that changes rows. */
     public WriteContext backgroundWriting(CatalogState state) {
         return ofServer(() -> state, clock.instant(), new Cancellation()).writing();
+    }
+
+    /** For a job, which has the privileges that its owner has now. */
+    public WriteContext writingAs(UserJob.Owner owner, String database, CatalogState state, Cancellation cancellation) {
+        SessionState session = globals.stateOf(owner).withDatabase(database);
+        return new Request(this, view(() -> state, session), session, clock.instant(), cancellation, Warnings.unread())
+                .writing();
     }
 
     Planning asServer(Supplier<CatalogState> seen, Instant now, Cancellation cancellation) {

@@ -22,6 +22,13 @@ public interface Scope {
     /** What is committed, whatever transaction is open. */
     Request committed();
 
+    /** For a statement that changes a definition. As in MySQL, it first commits the open transaction. */
+    default Request beforeDefinition() {
+        connection().transactions().beforeDefinition(committed());
+        repin();
+        return committed();
+    }
+
     /** Moves on to the newest commit. Requests taken before are no longer pinned. */
     void repin();
 

@@ -3,15 +3,26 @@ package dev.varve.frontend.write;
 import dev.varve.api.VarveException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 
 /** What has become of a file's records so far. */
 public final class Tally {
     private static final int MOST_KEPT = 100;
 
     private final List<VarveException> errors = new ArrayList<>();
+    private final ObjLongConsumer<VarveException> onBad;
     private long loaded;
     private long bad;
     private long unselected;
+
+    public Tally() {
+        this((error, line) -> {});
+    }
+
+    /** {@code onBad} hears of each bad record, with its line. */
+    public Tally(ObjLongConsumer<VarveException> onBad) {
+        this.onBad = onBad;
+    }
 
     public long total() {
         return loaded + bad + unselected;
@@ -44,12 +55,13 @@ public final class Tally {
     }
 
     /** A row that was counted as loaded has turned out to be bad. */
-    public void takeBack(VarveException error) {
+    public void takeBack(VarveException error, long line) {
         loaded--;
-        countBad(error);
+        countBad(error, line);
     }
 
-    public void countBad(VarveException error) {
+    public void countBad(VarveException error, long line) {
+        onBad.accept(error, line);
         if (bad++ < MOST_KEPT) {
             errors.add(error);
         }

@@ -26,20 +26,28 @@ public final class LoadParser {
 
     /** A {@code columns} header, and a {@code where} header; either may be blank. */
     public static Mapping mapping(String columns, String where) {
+        Tokens in = new Tokens(columns);
+        Mapping listed = columns.isBlank() ? new Mapping(List.of(), List.of(), null) : columns(in);
+        in.take(Lexeme.Type.END);
+        return new Mapping(
+                listed.fields(),
+                listed.derived(),
+                where.isBlank() ? null : new ParsedExpression(Parser.expression(where), true));
+    }
+
+    /** Names of fields, and items of the form {@code column = expression}. */
+    static Mapping columns(Tokens in) {
         List<String> fields = new ArrayList<>();
         List<Mapping.Derived> derived = new ArrayList<>();
-        Tokens in = new Tokens(columns);
-        for (boolean more = !columns.isBlank(); more; more = in.accept(",")) {
+        do {
             String name = in.peek().type == Lexeme.Type.RESERVED_WORD ? in.next().image : in.name();
             if (in.accept("=")) {
                 derived.add(new Mapping.Derived(name, InsertParser.cell(in, true)));
             } else {
                 fields.add(name);
             }
-        }
-        in.take(Lexeme.Type.END);
-        return new Mapping(
-                fields, derived, where.isBlank() ? null : new ParsedExpression(Parser.expression(where), true));
+        } while (in.accept(","));
+        return new Mapping(fields, derived, null);
     }
 
     LoadData load() {

@@ -50,10 +50,7 @@ final class MissingObjects {
 
     static void refuse(Tokens in) {
         for (int at = 1; at <= MOST_LEADING_WORDS && LEADING_WORDS.contains(in.peek(at - 1).keyword); at++) {
-            if (in.peek(at).is("ROUTINE") && in.peek(at + 1).is("LOAD")) {
-                throw VarveException.notSupported(
-                        "ROUTINE LOAD; send the topic's rows by Stream Load, as the Flink connectors do");
-            } else if (in.peek(at).is("MATERIALIZED") && in.peek(at + 1).keyword.startsWith("VIEW")) {
+            if (in.peek(at).is("MATERIALIZED") && in.peek(at + 1).keyword.startsWith("VIEW")) {
                 throw VarveException.notSupported(
                         "MATERIALIZED VIEW; use a view, or a table that INSERT OVERWRITE refreshes");
             }

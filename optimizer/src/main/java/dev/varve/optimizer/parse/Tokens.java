@@ -3,8 +3,10 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
+import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.SessionStatement;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.jspecify.annotations.Nullable;
 
 /** The position in a text. It is the generated grammar's own, so either reader can carry on where the other stopped. */
 final class Tokens implements Command.Words {
@@ -160,11 +163,13 @@ final class Tokens implements Command.Words {
         return (Lexeme) grammar.getNextToken();
     }
 
-    boolean at(String keyword) {
+    @Override
+    public boolean at(String keyword) {
         return peek().is(keyword);
     }
 
-    boolean atStatementEnd() {
+    @Override
+    public boolean atStatementEnd() {
         return at(";") || peek().type == Lexeme.Type.END;
     }
 
@@ -215,7 +220,8 @@ final class Tokens implements Command.Words {
         return next();
     }
 
-    String name() {
+    @Override
+    public String name() {
         if (!peek().isName()) {
             throw unexpected();
         }
@@ -228,7 +234,8 @@ final class Tokens implements Command.Words {
     }
 
     /** Any word, reserved or not, in upper case. */
-    String word() {
+    @Override
+    public String word() {
         return take(peek().type == Lexeme.Type.RESERVED_WORD ? Lexeme.Type.RESERVED_WORD : Lexeme.Type.WORD).keyword;
     }
 
@@ -237,11 +244,13 @@ final class Tokens implements Command.Words {
         return (at("BINARY") || at("DEFAULT") ? word() : nameOrString()).toLowerCase(Locale.ROOT);
     }
 
-    String string() {
+    @Override
+    public String string() {
         return take(Lexeme.Type.STRING).image;
     }
 
-    long unsignedLong() {
+    @Override
+    public long unsignedLong() {
         Lexeme number = take(Lexeme.Type.INTEGER);
         try {
             return Long.parseLong(number.image);
@@ -323,6 +332,32 @@ final class Tokens implements Command.Words {
 
     List<String> names() {
         return parenthesizedList(this::name);
+    }
+
+    @Override
+    public List<TableDefinition.Property> propertyList() {
+        return DdlParser.properties(this);
+    }
+
+    @Override
+    public String expressionText() {
+        Lexeme first = peek();
+        actions.expressions().expression();
+        return uncommentedFrom(first, token -> Optional.empty());
+    }
+
+    @Override
+    public String mappingText() {
+        return parenthesized(() -> {
+            Lexeme first = peek();
+            LoadParser.columns(this);
+            return uncommentedFrom(first, token -> Optional.empty());
+        });
+    }
+
+    @Override
+    public @Nullable Query showTail() {
+        return actions.showTail();
     }
 
     void enter() {

@@ -40,9 +40,19 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
 
     /** As {@link #follow}, or else the table that has taken its place in a rewrite. */
     public Optional<Table> heirOf(Table handle) {
-        return follow(handle.id(), handle.database(), handle.name()).or(() -> tables().filter(
-                        table -> table.definition().lineage().formerIds().contains(handle.id()))
+        return heirOf(handle.id(), handle.database(), handle.name());
+    }
+
+    public Optional<Table> heirOf(long id, String database, String name) {
+        return follow(id, database, name).or(() -> tables().filter(
+                        table -> table.definition().lineage().formerIds().contains(id))
                 .max(Comparator.comparingLong(Table::id)));
+    }
+
+    public Optional<Database> findDatabase(long id) {
+        return databases.values().stream()
+                .filter(database -> database.id() == id)
+                .findFirst();
     }
 
     public Optional<Table> findTable(long id) {

@@ -1,10 +1,12 @@
 package dev.varve.optimizer.statement;
 
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A statement that holds no query or expression, and whose syntax is declared beside its handler in place of the parser. */
+/** A statement that holds no query or expression, except as text, and whose syntax is declared beside its handler in place of the parser. */
 public non-sealed interface Command extends Statement {
     /**
      * How a command is written.
@@ -14,7 +16,7 @@ public non-sealed interface Command extends Statement {
      */
     record Syntax<C extends Command>(Class<C> kind, List<String> start, Function<Words, C> rest) {}
 
-    /** The words of a statement. Each method takes what it reads, and all but {@link #accept} fail with a syntax error. */
+    /** The words of a statement. Each method takes what it reads, and those that must find something fail with a syntax error. */
     interface Words {
         /** Takes keywords if all of them come next. */
         boolean accept(String... keywords);
@@ -24,5 +26,32 @@ public non-sealed interface Command extends Statement {
         String nameOrString();
 
         TableName tableName();
+
+        /** Whether a keyword or a sign comes next. It takes nothing. */
+        boolean at(String keyword);
+
+        boolean atStatementEnd();
+
+        String name();
+
+        String string();
+
+        /** Any word, reserved or not, in upper case. */
+        String word();
+
+        long unsignedLong();
+
+        /** {@code ("name" = "value", ...)}. */
+        List<TableDefinition.Property> propertyList();
+
+        /** An expression, as it was written. */
+        String expressionText();
+
+        /** The fields and computed columns of a load, in parentheses. Returns what stands inside them. */
+        String mappingText();
+
+        /** The WHERE, ORDER BY and LIMIT that end a SHOW statement, if there are any. */
+        @Nullable
+        Query showTail();
     }
 }

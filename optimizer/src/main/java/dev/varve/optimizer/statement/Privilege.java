@@ -36,6 +36,8 @@ public enum Privilege {
     CREATE_USER(Depth.SERVER),
     EVENT(Depth.DATABASE),
     TRIGGER(Depth.TABLE),
+    /** To have the server connect to Kafka. */
+    CREATE_ROUTINE_LOAD(Depth.SERVER),
     GRANT_OPTION(Depth.TABLE);
 
     /** What a grant covers, from the widest to the narrowest. */

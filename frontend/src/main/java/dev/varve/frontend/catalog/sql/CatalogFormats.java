@@ -169,7 +169,22 @@ final class CatalogFormats {
                                     .key("table_id", "number", "path")
                                     .index("version_files_by_path", "path")
                                     .inKeyOrder()),
-                    List.of(SqlVersionLog.START)));
+                    List.of(SqlVersionLog.START)),
+            new Migration(
+                    5,
+                    List.of(
+                            table("user_jobs")
+                                    .column("id", ID)
+                                    .column("db_id", BIGINT)
+                                    .column("name", TEXT)
+                                    .column("job", TEXT)
+                                    .key("id"),
+                            table("job_notes")
+                                    .column("job_id", BIGINT)
+                                    .column("number", BIGINT)
+                                    .column("note", TEXT)
+                                    .key("job_id", "number")),
+                    List.of(GrantCodec.GIVE_OUTSIDE_ACCESS)));
 
     /** The newest format that this build reads, and the one that it writes. */
     static final int NEWEST = STEPS.size();

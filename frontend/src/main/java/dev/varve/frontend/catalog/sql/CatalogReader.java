@@ -15,6 +15,7 @@ import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.frontend.catalog.account.StoredPassword;
+import dev.varve.frontend.catalog.userjob.UserJobs;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
@@ -63,6 +64,7 @@ final class CatalogReader {
     private PSortedMap<Long, Dropped> bin;
     private PSortedMap<Long, PartitionEvent> events;
     private Accounts accounts;
+    private UserJobs jobs;
 
     private CatalogReader(Statements sql, CatalogState base, Touched touched, boolean whole) {
         this.sql = sql;
@@ -71,6 +73,7 @@ final class CatalogReader {
         this.whole = whole;
         base.snapshot().databases().values().forEach(database -> databases.put(database.id(), database));
         bin = base.bin();
+        jobs = base.jobs();
         events = base.events().minusAll(touched.events());
         accounts = new Accounts(base.accounts().byName().minusAll(touched.accounts()));
     }
@@ -125,6 +128,7 @@ final class CatalogReader {
                     new Dropped.OfDatabase(
                             order, instant(row, "dropped_at"), requireNonNull(databases.remove(row.getLong("id")))));
         });
+        readJobs();
         Ledger ledger = readLedger();
         SqlDialect dialect = sql
                 .list(
@@ -145,7 +149,8 @@ final class CatalogReader {
                                 row.getString("time_zone"),
                                 dialect,
                                 accounts,
-                                events))
+                                events,
+                                jobs))
                 .get(0);
     }
 
@@ -358,6 +363,26 @@ final class CatalogReader {
                         new PartitionEvent.Cause(row.getString("cause"), row.getString("account")),
                         row.getLong("row_count"),
                         row.getLong("bytes")));
+    }
+
+    private void readJobs() throws SQLException, IOException {
+        touched.jobs().forEach(id -> jobs = jobs.without(id));
+        touched.notes().forEach(note -> jobs = jobs.without(note.jobId(), note.number()));
+        each(
+                "user_jobs",
+                new Keys("id", touched.jobs()),
+                row -> jobs = jobs.with(UserJobCodec.job(
+                        row.getLong("id"),
+                        row.getLong("db_id"),
+                        row.getString("name"),
+                        MAPPER.readTree(row.getString("job")))));
+        each(
+                "job_notes",
+                Keys.pairs("job_id, number", touched.notes(), Touched.NoteKey::jobId, Touched.NoteKey::number),
+                row -> jobs = jobs.with(
+                        row.getLong("job_id"),
+                        row.getLong("number"),
+                        UserJobCodec.note(MAPPER.readTree(row.getString("note")))));
     }
 
     private Ledger readLedger() throws SQLException, IOException {

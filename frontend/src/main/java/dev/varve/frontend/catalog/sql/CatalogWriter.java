@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
@@ -175,6 +176,24 @@ final class CatalogWriter {
                     event.bytes());
         } else if (edit instanceof Edit.DeleteEvent delete) {
             sql.update("DELETE FROM partition_events WHERE number = ?", delete.number());
+        } else if (edit instanceof Edit.PutJob put) {
+            UserJob job = put.job();
+            sql.update(
+                    "REPLACE INTO user_jobs VALUES (?, ?, ?, ?)",
+                    job.id(),
+                    job.databaseId(),
+                    job.name(),
+                    UserJobCodec.encode(job).toString());
+        } else if (edit instanceof Edit.DeleteJob delete) {
+            sql.update("DELETE FROM user_jobs WHERE id = ?", delete.id());
+        } else if (edit instanceof Edit.PutNote put) {
+            sql.update(
+                    "REPLACE INTO job_notes VALUES (?, ?, ?)",
+                    put.jobId(),
+                    put.number(),
+                    UserJobCodec.encode(put.note()).toString());
+        } else if (edit instanceof Edit.DeleteNote delete) {
+            sql.update("DELETE FROM job_notes WHERE job_id = ? AND number = ?", delete.jobId(), delete.number());
         } else if (edit instanceof Edit.PutPrepared put) {
             prepare(sql, put.load(), commit);
         } else if (edit instanceof Edit.DeletePrepared delete) {

@@ -209,11 +209,11 @@ final class DefinitionCodec {
                 json.get("comment").textValue());
     }
 
-    private static JsonNode encode(Property property) {
+    static JsonNode encode(Property property) {
         return JSON.arrayNode().add(property.name()).add(property.value());
     }
 
-    private static Property property(JsonNode json) {
+    static Property property(JsonNode json) {
         return new Property(json.get(0).textValue(), json.get(1).textValue());
     }
 

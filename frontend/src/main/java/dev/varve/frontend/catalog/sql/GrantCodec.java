@@ -15,6 +15,12 @@ import java.util.Set;
 
 /** The stored JSON form of an account's privileges, by level. The server's level also has the account's dialect. */
 final class GrantCodec {
+    /** Gives the privileges that came with format 5 to the administrators of an earlier one. The two names are stored side by side. */
+    static final Migration.Change GIVE_OUTSIDE_ACCESS = (dialect, sql) -> sql.update(
+            "UPDATE accounts SET grants = REPLACE(grants, ?, ?)",
+            "\"SHOW_DATABASES\",\"SUPER\"",
+            "\"FILE\",\"SHOW_DATABASES\",\"SUPER\",\"CREATE_ROUTINE_LOAD\"");
+
     private GrantCodec() {}
 
     static JsonNode encode(Account account) {

@@ -30,7 +30,9 @@ record Touched(
         Set<Long> prepared,
         Set<String> receipts,
         Set<Long> publications,
-        Set<Long> events) {
+        Set<Long> events,
+        Set<Long> jobs,
+        Set<NoteKey> notes) {
     /** Past this many keys, reading everything is as good. */
     static final int MOST_KEYS = 10_000;
 
@@ -47,12 +49,16 @@ record Touched(
 
     record ViewKey(long databaseId, String name) {}
 
+    record NoteKey(long jobId, long number) {}
+
     /** An empty one, to add to. */
     static Touched nothing() {
         return new Touched(
                 new HashSet<>(),
                 new HashSet<>(),
                 new HashMap<>(),
+                new HashSet<>(),
+                new HashSet<>(),
                 new HashSet<>(),
                 new HashSet<>(),
                 new HashSet<>(),
@@ -85,6 +91,8 @@ record Touched(
         prepared.addAll(other.prepared);
         receipts.addAll(other.receipts);
         events.addAll(other.events);
+        jobs.addAll(other.jobs);
+        notes.addAll(other.notes);
         publications.addAll(other.publications);
     }
 
@@ -99,7 +107,9 @@ record Touched(
                         prepared,
                         receipts,
                         publications,
-                        events)
+                        events,
+                        jobs,
+                        notes)
                 .mapToInt(Set::size)
                 .sum();
     }
@@ -145,6 +155,14 @@ record Touched(
             events.add(put.event().number());
         } else if (edit instanceof Edit.DeleteEvent delete) {
             events.add(delete.number());
+        } else if (edit instanceof Edit.PutJob put) {
+            jobs.add(put.job().id());
+        } else if (edit instanceof Edit.DeleteJob delete) {
+            jobs.add(delete.id());
+        } else if (edit instanceof Edit.PutNote put) {
+            notes.add(new NoteKey(put.jobId(), put.number()));
+        } else if (edit instanceof Edit.DeleteNote delete) {
+            notes.add(new NoteKey(delete.jobId(), delete.number()));
         } else if (!UNNAMED.contains(edit.getClass())) {
             throw ErrorCode.INTERNAL.error(
                     "other frontends cannot follow " + edit.getClass().getSimpleName());

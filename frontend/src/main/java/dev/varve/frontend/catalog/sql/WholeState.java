@@ -38,6 +38,11 @@ final class WholeState {
         state.ledger().prepared().values().forEach(load -> edits.add(new Edit.PutPrepared(load)));
         state.ledger().receipts().values().forEach(receipt -> edits.add(new Edit.PutReceipt(receipt)));
         state.events().values().forEach(event -> edits.add(new Edit.PutEvent(event)));
+        state.jobs().byId().values().forEach(job -> edits.add(new Edit.PutJob(job)));
+        state.jobs()
+                .notes()
+                .forEach((jobId, notes) ->
+                        notes.forEach((number, note) -> edits.add(new Edit.PutNote(jobId, number, note))));
         return edits;
     }
 

@@ -7,6 +7,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.frontend.catalog.userjob.UserJobs;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import java.io.ByteArrayInputStream;
@@ -42,7 +43,8 @@ public record Parcel(CatalogState state) {
                 backup.timeZone(),
                 backup.dialect(),
                 Accounts.INITIAL,
-                TreePMap.empty()));
+                TreePMap.empty(),
+                UserJobs.NONE));
     }
 
     /** Reads up to the first file. */

@@ -18,9 +18,7 @@ public interface DdlHandler<S extends Ddl> extends Handler<S> {
 
     @Override
     default Result run(S statement, Scope scope) {
-        scope.connection().transactions().beforeDefinition(scope.committed());
-        scope.repin();
-        Request request = scope.committed();
+        Request request = scope.beforeDefinition();
         authorize(statement, request.view());
         return new Result.Done(define(statement, request, scope), "");
     }

@@ -7,7 +7,7 @@ import dev.varve.frontend.read.FragmentRows;
 import dev.varve.frontend.statement.Handler;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
-import dev.varve.frontend.statement.system.TableBuilder;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;

@@ -11,7 +11,6 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
-import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.sql.LikePattern;
 import java.util.List;
@@ -44,13 +43,6 @@ public record ShowHandler(Planner planner, Listings listings, Results results) i
                     .contains(show.subject());
             rows = rows.filter(row -> new LikePattern(like, !ofNames).matches(ValueText.of(row.get(0))));
         }
-        Query tail = show.tail();
-        if (tail != null) {
-            return planner.planOver(new MemoryTable(all.columns(), rows.toList()), tail, request.planning())
-                    .complete(request.planning()::evaluate);
-        }
-        return new QueryPlan.Constant(new MemoryTable(
-                all.columns(),
-                rows.limit(Results.defaultLimit(request).orElse(Long.MAX_VALUE)).toList()));
+        return ListingHandler.withTail(new MemoryTable(all.columns(), rows.toList()), show.tail(), planner, request);
     }
 }

@@ -8,6 +8,7 @@ import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import java.util.List;
@@ -64,6 +65,20 @@ public final class Globals {
                             setting -> settings.set(setting, value.asDecimal().intValue()),
                             () -> globals.updateAndGet(variables -> variables.with(name, value)));
         }
+    }
+
+    /** For the statements of a job. */
+    public SessionState stateOf(UserJob.Owner owner) {
+        return SessionState.initial(
+                0,
+                owner.account(),
+                owner.account().host(),
+                current()
+                        .with(
+                                SystemVariable.TIME_ZONE,
+                                SystemVariable.named(SystemVariable.TIME_ZONE)
+                                        .accept(Value.of(owner.timeZone()), warning -> {}))
+                        .with(SystemVariable.DIALECT, valueOf(owner.dialect())));
     }
 
     /** For the server's own statements. */

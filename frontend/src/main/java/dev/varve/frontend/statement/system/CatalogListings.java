@@ -8,6 +8,7 @@ import dev.varve.frontend.base.config.Charsets;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.version.VersionLog;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.Database;

@@ -2,6 +2,7 @@ package dev.varve.frontend.statement.system;
 
 import dev.varve.api.type.Collation;
 import dev.varve.frontend.base.config.Charsets;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import java.util.Comparator;
 import java.util.List;

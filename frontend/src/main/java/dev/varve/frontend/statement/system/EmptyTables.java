@@ -1,5 +1,6 @@
 package dev.varve.frontend.statement.system;
 
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import java.util.Map;
 import java.util.Optional;

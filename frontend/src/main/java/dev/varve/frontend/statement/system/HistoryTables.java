@@ -8,6 +8,7 @@ import dev.varve.frontend.base.history.Operation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.ZoneId;

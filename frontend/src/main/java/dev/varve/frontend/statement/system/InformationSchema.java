@@ -6,7 +6,9 @@ import dev.varve.api.type.Collation;
 import dev.varve.frontend.base.Names;
 import dev.varve.frontend.base.config.Charsets;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
+import dev.varve.frontend.statement.routine.RoutineTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Keywords;
@@ -42,6 +44,8 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry("PARTITIONS_META", InformationSchema::partitionsMeta),
                     Map.entry("PARTITION_BOUNDS", InformationSchema::partitionBounds),
                     Map.entry("VIEWS", InformationSchema::viewList),
+                    Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),
+                    Map.entry("ROUTINE_LOAD_ERRORS", schema -> new RoutineTables(schema.request).errors()),
                     Map.entry(
                             "USER_PRIVILEGES",
                             schema -> new PrivilegeTables(schema.request.view().access()).at(Privilege.Depth.SERVER)),

@@ -3,6 +3,7 @@ package dev.varve.frontend.statement.system;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.job.JobStatus;
 import dev.varve.frontend.job.Jobs;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.ZoneId;

@@ -3,6 +3,7 @@ package dev.varve.frontend.statement.system;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.table.TableSchema;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Constraint;

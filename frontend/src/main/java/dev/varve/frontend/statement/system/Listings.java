@@ -12,6 +12,7 @@ import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;

@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.account.Account;
 import dev.varve.frontend.catalog.account.Level;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.statement.Privilege;

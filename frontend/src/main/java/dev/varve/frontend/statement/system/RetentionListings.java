@@ -17,6 +17,7 @@ import dev.varve.frontend.job.retention.Forecast;
 import dev.varve.frontend.job.retention.Rules;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.Database;

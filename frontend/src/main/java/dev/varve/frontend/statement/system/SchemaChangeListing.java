@@ -5,6 +5,7 @@ import dev.varve.frontend.base.history.SchemaChanges;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.ZoneId;

@@ -4,6 +4,7 @@ import dev.varve.frontend.base.client.Encryption;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.Connections;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import dev.varve.frontend.catalog.Past;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.version.Version;
 import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Privilege;

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.base.Cancellation;
-import dev.varve.frontend.base.config.PropertyValues;
-import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.frontend.base.config.Options;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -33,7 +32,8 @@ record Call(
         String from,
         InetSocketAddress at,
         boolean encrypted,
-        Cancellation cancellation) {
+        Cancellation cancellation)
+        implements Options {
     /** The first of some headers that is there. Clients send their values as UTF-8. */
     Optional<String> header(String... names) {
         return Stream.of(names)
@@ -41,6 +41,11 @@ record Call(
                 .filter(Objects::nonNull)
                 .findFirst()
                 .map(value -> new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8));
+    }
+
+    @Override
+    public Optional<String> text(String... names) {
+        return header(names);
     }
 
     boolean onlyReads() {
@@ -58,20 +63,8 @@ record Call(
         return uri.parameters().getOrDefault(name, List.of()).stream().findFirst();
     }
 
-    String required(String header) {
+    @Override
+    public String required(String header) {
         return header(header).orElseThrow(() -> ErrorCode.INVALID.error("The header " + header + " is missing"));
-    }
-
-    boolean flag(String... names) {
-        return header(names)
-                .map(value -> PropertyValues.asSwitch(new TableDefinition.Property(names[0], value)))
-                .orElse(false);
-    }
-
-    int number(int ifAbsent, int least, String... names) {
-        return header(names)
-                .map(value ->
-                        PropertyValues.asInt(new TableDefinition.Property(names[0], value), least, Integer.MAX_VALUE))
-                .orElse(ifAbsent);
     }
 }

@@ -14,6 +14,7 @@ import dev.varve.frontend.write.Tally;
 import dev.varve.frontend.write.WrittenLoad;
 import dev.varve.frontend.write.bulk.BulkLoad;
 import dev.varve.frontend.write.bulk.BulkRequest;
+import dev.varve.frontend.write.bulk.LoadOptions;
 import dev.varve.frontend.write.rows.WriteContext;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
@@ -75,7 +76,7 @@ final class LoadRequests {
 
     void write(NamedLoads.Open load) {
         load.write(call.cancellation(), () -> {
-            LoadHeaders headers = new LoadHeaders(call, server.planner());
+            LoadOptions headers = new LoadOptions(call, server.planner());
             BoundedInputStream counted = counted(call.body());
             try (Pins.Reader pin = server.catalog().pin()) {
                 WriteContext writing =

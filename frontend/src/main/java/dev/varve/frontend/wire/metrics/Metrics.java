@@ -3,6 +3,8 @@ package dev.varve.frontend.wire.metrics;
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.history.History;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.userjob.RoutineLoad;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.Jobs;
 import dev.varve.frontend.job.retention.Retention;
 import dev.varve.frontend.read.QueryQueue;
@@ -17,9 +19,12 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 
 /** A server's metrics for Prometheus. Anyone may read them, so none holds a name, an address or SQL. */
@@ -67,6 +72,29 @@ public final class Metrics implements AutoCloseable {
                 "When the last retention pass ended, or else when the server started",
                 () -> Objects.requireNonNullElse(jobs.status(Retention.NAME).lastSuccess(), started)
                         .getEpochSecond());
+        for (UserJob.State state : List.of(UserJob.State.RUNNING, UserJob.State.PAUSED)) {
+            gauge(
+                    "varve.routine.loads",
+                    "Routine loads",
+                    () -> routineLoads().filter(job -> job.state() == state).count(),
+                    "state",
+                    state.name().toLowerCase(Locale.ROOT));
+        }
+        gauge("varve.routine.loads.failing", "Running routine loads whose last attempt failed", () -> routineLoads()
+                .filter(job -> job.state() == UserJob.State.RUNNING
+                        && !job.status().reason().isEmpty())
+                .count());
+        gauge(
+                "varve.routine.load.lag.messages",
+                "What routine loads had still to read at their last look",
+                () -> progress().mapToLong(RoutineLoad.Progress::lag).sum());
+        gauge("varve.routine.load.lag.seconds", "How far the slowest routine load is behind", () -> progress()
+                .mapToLong(each -> each.lagAt(clock.instant()).toSeconds())
+                .max()
+                .orElse(0));
+        gauge("varve.routine.load.bad.messages", "The messages that routine loads have found bad", () -> progress()
+                .mapToLong(each -> each.total().badMessages())
+                .sum());
         batchMemory("frontend", allocator::getAllocatedMemory, allocator::getLimit);
     }
 
@@ -83,6 +111,14 @@ public final class Metrics implements AutoCloseable {
     private void batchMemory(String part, LongSupplier used, LongSupplier limit) {
         gauge("varve.batch.memory.used.bytes", "What Arrow batches hold", used, "part", part);
         gauge("varve.batch.memory.limit.bytes", "What Arrow batches may hold", limit, "part", part);
+    }
+
+    private Stream<UserJob> routineLoads() {
+        return catalog.current().jobs().ofKind(RoutineLoad.class).filter(job -> job.state() != UserJob.State.STOPPED);
+    }
+
+    private Stream<RoutineLoad.Progress> progress() {
+        return routineLoads().map(job -> ((RoutineLoad) job.task()).progress());
     }
 
     private long total(ToLongFunction<Table> part) {

@@ -163,6 +163,17 @@ public final class BulkLoad implements AutoCloseable {
 
     /** Reads the file to its end. The caller must commit or discard what this returns. */
     public List<WrittenLoad> write(InputStream file) {
+        read(file, 0);
+        return finish();
+    }
+
+    /** For rows that come in messages, and not in one file. */
+    public Messages messages() {
+        return new Messages(this, request.format(), sources);
+    }
+
+    /** Reads some whole lines of the file. */
+    void read(InputStream file, long linesBefore) {
         try {
             Reading reading = new Reading();
             InputStream text = BOMInputStream.builder().setInputStream(file).get();
@@ -170,11 +181,11 @@ public final class BulkLoad implements AutoCloseable {
                     ? Stretches.of(text, request.format(), ParallelReading.STRETCH_BYTES)
                     : Optional.empty();
             if (stretches.isEmpty()) {
-                reading.read(reading.records(text, 0));
+                reading.read(reading.records(text, linesBefore));
             } else {
                 try (ParallelReading parallel = new ParallelReading(
                         reading, request.format(), sources.fields().size(), parts.threads)) {
-                    parallel.read(stretches.get());
+                    parallel.read(stretches.get(), linesBefore);
                 }
             }
         } catch (IOException | UncheckedIOException broken) {
@@ -183,6 +194,9 @@ public final class BulkLoad implements AutoCloseable {
                             + (broken instanceof UncheckedIOException unchecked ? unchecked.getCause() : broken),
                     broken);
         }
+    }
+
+    List<WrittenLoad> finish() {
         if (expressions != null) {
             expressions.flush();
         }
@@ -210,9 +224,6 @@ public final class BulkLoad implements AutoCloseable {
         @Override
         public void read(Records records) throws IOException {
             for (Fields fields = records.next(); fields != null; fields = records.next()) {
-                if (++number % 1024 == 0) {
-                    context.cancellation().check();
-                }
                 take(fields);
             }
         }
@@ -227,14 +238,20 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    private void take(Fields fields) {
+    void take(Fields fields) {
+        if (++number % 1024 == 0) {
+            context.cancellation().check();
+        }
         VarveException flaw = fields.flaw();
         if (flaw != null) {
-            skip(flaw);
+            skip(flaw, fields.line());
         } else if (fields.count() != fields.expected()) {
-            skip((fields.count() < fields.expected() ? ErrorCode.TOO_FEW_FIELDS : ErrorCode.TOO_MANY_FIELDS)
-                    .error("Row " + number + " (line " + fields.line() + ") has " + fields.count() + " fields, not "
-                            + fields.expected() + (fields.count() == 1 ? "; check the separator" : "")));
+            skip(
+                    (fields.count() < fields.expected() ? ErrorCode.TOO_FEW_FIELDS : ErrorCode.TOO_MANY_FIELDS)
+                            .error("Row " + number + " (line " + fields.line() + ") has " + fields.count()
+                                    + " fields, not " + fields.expected()
+                                    + (fields.count() == 1 ? "; check the separator" : "")),
+                    fields.line());
         } else if (expressions == null) {
             write(fields, RowWriter.Computed.NOTHING, number);
         } else {
@@ -251,12 +268,12 @@ public final class BulkLoad implements AutoCloseable {
         if (bad == null) {
             tally.countLoaded(1);
         } else {
-            skip(bad);
+            skip(bad, fields.line());
         }
     }
 
-    private void skip(VarveException bad) {
-        tally.countBad(bad);
+    void skip(VarveException bad, long line) {
+        tally.countBad(bad, line);
         if (!request.skipsBadRows()) {
             throw bad;
         }

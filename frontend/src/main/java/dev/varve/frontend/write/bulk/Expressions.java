@@ -16,7 +16,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.Mapping;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ final class Expressions {
     private final Planner planner;
     private final WriteContext context;
     private final Outcome outcome;
-    private final Consumer<VarveException> onBad;
+    private final ObjLongConsumer<VarveException> onBad;
     private final List<Assignment> inputs = new ArrayList<>();
     private final List<ResultColumn> columns = new ArrayList<>(List.of(ResultColumn.of("", DataType.BIGINT)));
     private final List<Waiting> waiting = new ArrayList<>();
@@ -74,7 +74,11 @@ final class Expressions {
 
     /** A field that is a column has that column's type in expressions, and any other is text. Fails if they cannot be planned. */
     Expressions(
-            Sources sources, Planner planner, WriteContext context, Outcome outcome, Consumer<VarveException> onBad) {
+            Sources sources,
+            Planner planner,
+            WriteContext context,
+            Outcome outcome,
+            ObjLongConsumer<VarveException> onBad) {
         this.onBad = onBad;
         this.sources = sources;
         this.planner = planner;
@@ -132,7 +136,7 @@ final class Expressions {
                 row.add(ColumnWriter.convert(inputs.get(field), fields, field, number));
             }
         } catch (VarveException bad) {
-            onBad.accept(RowWriter.located(bad, fields, row.size() - 1));
+            onBad.accept(RowWriter.located(bad, fields, row.size() - 1), fields.line());
             return;
         }
         waiting.add(new Waiting(fields.copy(), number, row));
@@ -149,7 +153,7 @@ final class Expressions {
         }
         for (Waiting each : waiting) {
             if (each.failure != null) {
-                onBad.accept(RowWriter.located(each.failure, each.fields));
+                onBad.accept(RowWriter.located(each.failure, each.fields), each.fields.line());
             } else {
                 outcome.of(each.fields, each.computed, each.number);
             }

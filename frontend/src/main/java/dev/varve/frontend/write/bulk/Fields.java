@@ -83,6 +83,10 @@ final class Fields {
         flaw = null;
     }
 
+    void moveTo(long otherLine) {
+        line = otherLine;
+    }
+
     /** Makes it a record that could not be read, whatever fields it has. */
     void reject(VarveException reason) {
         flaw = reason;

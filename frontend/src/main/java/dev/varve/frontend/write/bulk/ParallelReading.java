@@ -83,9 +83,10 @@ final class ParallelReading implements AutoCloseable {
         this.threads = threads;
     }
 
-    void read(Stretches stretches) throws IOException {
+    void read(Stretches stretches, long linesBefore) throws IOException {
+        lines = linesBefore;
         boolean more = true;
-        for (boolean first = true; more || !begun.isEmpty(); first = false) {
+        for (boolean first = linesBefore == 0; more || !begun.isEmpty(); first = false) {
             byte[] text = more ? stretches.next() : null;
             more = text != null;
             if (text != null) {

@@ -76,7 +76,8 @@ final class Sieve {
                     || (types.size() > width && rows.get(i).get(width).equals(Value.of(1)))) {
                 kept.add(rows.get(i));
             } else {
-                tally.takeBack(refusal.code().error(refusal.getMessage() + " (line " + lines.get(i) + ")"));
+                tally.takeBack(
+                        refusal.code().error(refusal.getMessage() + " (line " + lines.get(i) + ")"), lines.get(i));
             }
         }
         lines.clear();

@@ -167,7 +167,7 @@ class AccountTest extends ServerTest {
         server.assertFails(1146, "GRANT SELECT ON db.missing TO friend");
         server.assertFails(1141, "REVOKE SELECT ON hidden.* FROM friend");
         for (String sql : List.of(
-                "GRANT FILE ON *.* TO friend",
+                "GRANT SHUTDOWN ON *.* TO friend",
                 "GRANT SELECT (n) ON open TO friend",
                 "GRANT CREATE ROUTINE ON db.* TO friend",
                 "GRANT SELECT ON `d%`.* TO friend",

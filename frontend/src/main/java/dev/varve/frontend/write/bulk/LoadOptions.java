@@ -1,4 +1,4 @@
-package dev.varve.frontend.wire.http;
+package dev.varve.frontend.write.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -13,8 +13,7 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.frontend.base.Names;
-import dev.varve.frontend.write.bulk.BulkRequest;
-import dev.varve.frontend.write.bulk.Format;
+import dev.varve.frontend.base.config.Options;
 import dev.varve.frontend.write.rows.MergeCondition;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.PartitionNames;
@@ -37,8 +36,8 @@ import java.util.stream.Stream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 
-/** What the headers of a Stream Load ask for, in the spellings of Doris and of StarRocks. */
-record LoadHeaders(Call call, Planner planner) {
+/** What the headers of a Stream Load, or the same options of a job, ask for, in the spellings of Doris and of StarRocks. */
+public record LoadOptions(Options given, Planner planner) {
     /** Headers that would change the data, with the values that ask for nothing. */
     private static final Map<String, Set<String>> NOT_BUILT = Map.of(
             "negative",
@@ -56,7 +55,7 @@ record LoadHeaders(Call call, Planner planner) {
             Pattern.compile("\\G(?:\\.\"([^\"]*)\"|\\.([^.\\[*\"]+)|\\[(\\d+)]|\\['([^']*)'])");
     private static final int LONGEST_ZSTD_WINDOW_BITS = 27;
 
-    BulkRequest request(Table table) {
+    public BulkRequest request(Table table) {
         NOT_BUILT.forEach((name, harmless) -> word(name)
                 .filter(value -> !harmless.contains(value))
                 .ifPresent(value -> {
@@ -66,7 +65,7 @@ record LoadHeaders(Call call, Planner planner) {
 
         Format format = format();
         Integer condition = MergeCondition.of(
-                call.header("merge_condition")
+                given.text("merge_condition")
                         .map(String::strip)
                         .filter(name -> !name.isEmpty())
                         .orElse(null),
@@ -85,7 +84,7 @@ record LoadHeaders(Call call, Planner planner) {
     /** A hidden sequence column takes its values from the field that the header names. A visible one can only be named itself. */
     private Mapping sequenced(Mapping mapping, TableSchema schema) {
         String source =
-                call.header("function_column.sequence_col").map(String::strip).orElse(null);
+                given.text("function_column.sequence_col").map(String::strip).orElse(null);
         Column sequence = schema.sequenceColumn() == null ? null : schema.column(schema.sequenceColumn());
         if (source == null || (sequence != null && sequence.name().equalsIgnoreCase(source))) {
             return mapping;
@@ -99,12 +98,12 @@ record LoadHeaders(Call call, Planner planner) {
 
     private BulkRequest.Keeps keeps(Format format) {
         String mode = word("unique_key_update_mode").orElse("upsert");
-        if (mode.equals("upsert") && !call.flag("partial_columns", "partial_update")) {
+        if (mode.equals("upsert") && !given.flag("partial_columns", "partial_update")) {
             return BulkRequest.Keeps.NONE;
         }
         return format instanceof Format.Json
                         && (mode.equals("update_flexible_columns")
-                                || planner.parseMapping(call.header("columns").orElse(""), "")
+                                || planner.parseMapping(given.text("columns").orElse(""), "")
                                         .fields()
                                         .isEmpty())
                 ? BulkRequest.Keeps.ABSENT
@@ -121,7 +120,7 @@ record LoadHeaders(Call call, Planner planner) {
     }
 
     /** The share of the rows that may be bad. */
-    double tolerance() {
+    public double tolerance() {
         String ratio = word("max_filter_ratio").orElse("0");
         if (!ratio.matches("0?\\.\\d+|0|1(\\.0*)?")) {
             throw ErrorCode.INVALID.error("max_filter_ratio must be from 0 to 1, not '" + ratio + "'");
@@ -129,7 +128,7 @@ record LoadHeaders(Call call, Planner planner) {
         return Double.parseDouble(ratio);
     }
 
-    InputStream decompressed(InputStream body) throws IOException {
+    public InputStream decompressed(InputStream body) throws IOException {
         String kind = word("compress_type", "compression", "Content-Encoding").orElse("");
         return switch (kind) {
             case "", "identity", "plain" -> body;
@@ -140,32 +139,32 @@ record LoadHeaders(Call call, Planner planner) {
         };
     }
 
-    private Format format() {
+    public Format format() {
         String name = word("format").orElse("csv");
         int headerLines =
                 List.of("csv", "csv_with_names", "csv_with_names_and_types").indexOf(name);
         if (name.equals("json")) {
             return new Format.Json(
-                    call.flag("strip_outer_array"),
-                    pointer(call.header("json_root").orElse("$")),
-                    call.header("jsonpaths").map(LoadHeaders::pointers).orElse(List.of()));
+                    given.flag("strip_outer_array"),
+                    pointer(given.text("json_root").orElse("$")),
+                    given.text("jsonpaths").map(LoadOptions::pointers).orElse(List.of()));
         } else if (headerLines < 0) {
             throw VarveException.notSupported("the format " + name);
         }
         Dialect dialect = new Dialect(
-                bytes(call.header("column_separator").orElse("\t")),
+                bytes(given.text("column_separator").orElse("\t")),
                 bytes(""),
-                call.header("line_delimiter", "row_delimiter")
-                        .map(LoadHeaders::bytes)
+                given.text("line_delimiter", "row_delimiter")
+                        .map(LoadOptions::bytes)
                         .orElse(null),
                 oneByte("enclose"),
                 oneByte("escape"),
                 false);
         return new Format.Delimited(
                 dialect,
-                headerLines > 0 ? headerLines : call.number(0, 0, "skip_lines", "skip_header"),
-                call.flag("trim_space"),
-                call.flag("trim_double_quotes"));
+                headerLines > 0 ? headerLines : given.number(0, 0, "skip_lines", "skip_header"),
+                given.flag("trim_space"),
+                given.flag("trim_double_quotes"));
     }
 
     private Mapping mapping(TableSchema schema) {
@@ -174,14 +173,14 @@ record LoadHeaders(Call call, Planner planner) {
                 switch (merge) {
                     case "append" -> "";
                     case "delete" -> "1";
-                    case "merge" -> "IF(" + call.required("delete") + ", 1, 0)";
+                    case "merge" -> "IF(" + given.required("delete") + ", 1, 0)";
                     default -> throw ErrorCode.INVALID.error("merge_type must be APPEND, DELETE or MERGE");
                 };
-        if (call.header("delete").isPresent() && !merge.equals("merge")) {
+        if (given.text("delete").isPresent() && !merge.equals("merge")) {
             throw ErrorCode.INVALID.error("The header delete needs merge_type: MERGE");
         }
         Mapping mapping = planner.parseMapping(
-                call.header("columns").orElse(""), call.header("where").orElse(""));
+                given.text("columns").orElse(""), given.text("where").orElse(""));
         List<String> hidden = names("hidden_columns");
         if (!hidden.stream().allMatch("__DORIS_DELETE_SIGN__"::equalsIgnoreCase)) {
             throw VarveException.notSupported("the hidden_columns " + hidden);
@@ -201,15 +200,15 @@ record LoadHeaders(Call call, Planner planner) {
     }
 
     private Optional<String> word(String... names) {
-        return call.header(names).map(value -> value.strip().toLowerCase(Locale.ROOT));
+        return given.text(names).map(value -> value.strip().toLowerCase(Locale.ROOT));
     }
 
     private List<String> names(String header) {
-        return planner.parseMapping(call.header(header).orElse(""), "").fields();
+        return planner.parseMapping(given.text(header).orElse(""), "").fields();
     }
 
     private int oneByte(String header) {
-        String text = call.header(header).orElse("");
+        String text = given.text(header).orElse("");
         byte[] bytes = text.length() == 1 ? text.getBytes(UTF_8) : bytes(text).toArray();
         if (bytes.length > 1) {
             throw ErrorCode.WRONG_TERMINATORS.error("The header " + header + " takes one byte");
@@ -231,7 +230,7 @@ record LoadHeaders(Call call, Planner planner) {
     private static List<JsonPointer> pointers(String array) {
         try {
             return Stream.of(new ObjectMapper().readValue(array, String[].class))
-                    .map(LoadHeaders::pointer)
+                    .map(LoadOptions::pointer)
                     .toList();
         } catch (JsonProcessingException malformed) {
             throw ErrorCode.INVALID_JSON_PATH.error("jsonpaths must be a JSON array of strings", malformed);

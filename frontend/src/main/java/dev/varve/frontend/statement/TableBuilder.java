@@ -1,4 +1,4 @@
-package dev.varve.frontend.statement.system;
+package dev.varve.frontend.statement;
 
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;

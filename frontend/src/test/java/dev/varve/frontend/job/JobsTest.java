@@ -53,7 +53,8 @@ class JobsTest extends ServerTest {
                         "load_timeouts",
                         "publishing",
                         "retention",
-                        "sweep");
+                        "sweep",
+                        "user_jobs");
         assertThat(server.rows("SHOW TABLES FROM information_schema LIKE 'BACK%'"))
                 .containsExactly("BACKGROUND_JOBS");
     }

@@ -8,6 +8,7 @@ import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.routine.RoutineLoads;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.control.ControlHandler;
+import dev.varve.frontend.statement.system.ListedLoad;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Privilege;
@@ -26,7 +27,7 @@ record AlterRoutineLoad(TableName job, Definition definition) implements Command
 
     private void run(Request request, Catalog catalog, RoutineLoads loads) {
         CatalogView view = request.view();
-        Listed found = Listed.named(job, view.state(), view);
+        ListedLoad found = ListedLoad.named(job, view.state(), view);
         UserJob old = found.job();
         if (!found.isOwnedBy(view.access())) {
             view.access().require(Privilege.SUPER);

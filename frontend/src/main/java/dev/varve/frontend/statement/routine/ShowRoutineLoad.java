@@ -7,6 +7,8 @@ import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.query.ListingHandler;
+import dev.varve.frontend.statement.system.ListedLoad;
+import dev.varve.frontend.statement.system.RoutineTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.snapshot.TableName;
@@ -56,7 +58,7 @@ record ShowRoutineLoad(
         String in = view.databaseOr(job != null ? job.database() : database);
         view.access().requireSight(in);
         view.snapshot().database(in);
-        List<Listed> found = Listed.all(view.state(), view.access())
+        List<ListedLoad> found = ListedLoad.all(view.state(), view.access())
                 .filter(each -> each.is(in, job == null ? each.job().name() : job.name())
                         && (all || each.job().state() != UserJob.State.STOPPED)
                         && (like == null
@@ -64,10 +66,10 @@ record ShowRoutineLoad(
                                         .matches(each.job().name())))
                 .toList();
         if (job != null && found.isEmpty()) {
-            throw Listed.unknown(in, job.name());
+            throw ListedLoad.unknown(in, job.name());
         }
         return create
-                ? new TableBuilder<Listed>()
+                ? new TableBuilder<ListedLoad>()
                         .number("JobId", each -> each.job().id())
                         .text("JobName", each -> each.job().name())
                         .longText("CreateStmt", each -> Definition.print(each.job(), each.database(), each.table()))

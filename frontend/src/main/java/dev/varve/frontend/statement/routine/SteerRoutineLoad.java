@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.routine.KafkaOptions;
 import dev.varve.frontend.job.routine.RoutineLoads;
 import dev.varve.frontend.statement.control.ControlHandler;
+import dev.varve.frontend.statement.system.ListedLoad;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Privilege;
@@ -48,17 +49,17 @@ record SteerRoutineLoad(UserJob.State to, @Nullable TableName job) implements Co
         };
     }
 
-    private List<Listed> chosen(CatalogState state, CatalogView view) {
+    private List<ListedLoad> chosen(CatalogState state, CatalogView view) {
         if (job != null) {
-            return List.of(Listed.named(job, state, view));
+            return List.of(ListedLoad.named(job, state, view));
         }
         String database = view.databaseOr(null);
-        return Listed.all(state, view.access())
+        return ListedLoad.all(state, view.access())
                 .filter(each -> each.database().equals(database) && each.job().state() != UserJob.State.STOPPED)
                 .toList();
     }
 
-    private void apply(Listed listed, CatalogEditor editor, CatalogView view) {
+    private void apply(ListedLoad listed, CatalogEditor editor, CatalogView view) {
         if (!listed.isOwnedBy(view.access())) {
             RoutineLoads.authorize(view);
             view.require(new TableName(listed.database(), listed.table()), Privilege.INSERT);

@@ -61,9 +61,6 @@ class MigrationTest {
   SELECT str_to_date(f, 'dd/MM') FROM v => dd/MM
   SELECT time_format(t, 'HH:mm') FROM v => HH:mm
             SELECT regexp_extract(f, 'a(?=b)', 0) FROM v => REGEXP_SUBSTR
-  CREATE ROUTINE LOAD db.job ON v FROM KAFKA ('kafka_topic' = 't') => Stream Load
-  PAUSE ALL ROUTINE LOAD => Stream Load
-  SHOW ALL CREATE ROUTINE LOAD FOR job => Stream Load
   CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT 1 => INSERT OVERWRITE
   CANCEL REFRESH MATERIALIZED VIEW m => INSERT OVERWRITE
   CREATE WORKLOAD GROUP g PROPERTIES ('cpu_share' = '1') => WORKLOAD GROUP

@@ -1,4 +1,4 @@
-package dev.varve.frontend.statement.routine;
+package dev.varve.frontend.statement.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -26,18 +26,18 @@ import org.jspecify.annotations.Nullable;
 public record RoutineTables(Request request) {
     private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
 
-    private record Bad(Listed of, JobNote.BadMessage message) {}
+    private record Bad(ListedLoad of, JobNote.BadMessage message) {}
 
-    MemoryTable shown(Stream<Listed> jobs) {
+    public MemoryTable shown(Stream<ListedLoad> jobs) {
         ZoneId zone = request.planning().zone();
-        return new TableBuilder<Listed>()
+        return new TableBuilder<ListedLoad>()
                 .number("Id", each -> each.job().id())
                 .text("Name", each -> each.job().name())
                 .time("CreateTime", zone, each -> each.job().created())
                 .time("PauseTime", zone, each -> since(each, UserJob.State.PAUSED))
                 .time("EndTime", zone, each -> since(each, UserJob.State.STOPPED))
-                .text("DbName", Listed::database)
-                .text("TableName", Listed::table)
+                .text("DbName", ListedLoad::database)
+                .text("TableName", ListedLoad::table)
                 .text("State", each -> each.job().state().name())
                 .always("KAFKA", "DataSourceType")
                 .number("CurrentTaskNum", each -> isRunning(each) ? 1 : 0)
@@ -76,13 +76,13 @@ public record RoutineTables(Request request) {
                 .build(jobs);
     }
 
-    public MemoryTable jobs() {
+    MemoryTable jobs() {
         ZoneId zone = request.planning().zone();
-        return new TableBuilder<Listed>()
+        return new TableBuilder<ListedLoad>()
                 .number("JOB_ID", each -> each.job().id())
                 .text("JOB_NAME", each -> each.job().name())
-                .text("TABLE_SCHEMA", Listed::database)
-                .text("TABLE_NAME", Listed::table)
+                .text("TABLE_SCHEMA", ListedLoad::database)
+                .text("TABLE_NAME", ListedLoad::table)
                 .text("STATE", each -> each.job().state().name())
                 .time("STATE_TIME", zone, each -> each.job().status().since())
                 .longText("REASON", this::reason)
@@ -103,7 +103,7 @@ public record RoutineTables(Request request) {
                 .build(all());
     }
 
-    public MemoryTable errors() {
+    MemoryTable errors() {
         return new TableBuilder<Bad>()
                 .number("JOB_ID", each -> each.of().job().id())
                 .text("JOB_NAME", each -> each.of().job().name())
@@ -129,37 +129,37 @@ public record RoutineTables(Request request) {
                                 .map(note -> new Bad(each, (JobNote.BadMessage) note))));
     }
 
-    private Stream<Listed> all() {
-        return Listed.all(request.view().state(), request.view().access());
+    private Stream<ListedLoad> all() {
+        return ListedLoad.all(request.view().state(), request.view().access());
     }
 
-    private String reason(Listed job) {
+    private String reason(ListedLoad job) {
         String reason = job.job().status().reason();
         return job.showsRowsTo(request.view().access())
                 ? reason
                 : reason.replaceFirst("(?s)(of partition \\d+): .*", "$1");
     }
 
-    private static boolean isRunning(Listed job) {
+    private static boolean isRunning(ListedLoad job) {
         return job.job().state() == UserJob.State.RUNNING;
     }
 
-    private static @Nullable Instant since(Listed job, UserJob.State state) {
+    private static @Nullable Instant since(ListedLoad job, UserJob.State state) {
         return job.job().state() == state ? job.job().status().since() : null;
     }
 
-    private static String source(Listed job, String name) {
+    private static String source(ListedLoad job, String name) {
         return Options.of(job.load().source()).required(name);
     }
 
-    private static String jobProperties(Listed job) {
+    private static String jobProperties(ListedLoad job) {
         ObjectNode json = JSON.objectNode().put("timezone", job.job().owner().timeZone());
         job.load().clauses().forEach((clause, text) -> json.put(clause.name().toLowerCase(Locale.ROOT), text));
         job.load().properties().forEach(property -> json.put(property.name(), property.value()));
         return json.toString();
     }
 
-    private static String customProperties(Listed job) {
+    private static String customProperties(ListedLoad job) {
         ObjectNode json = JSON.objectNode();
         job.load().source().stream()
                 .filter(property -> !property.name().startsWith("kafka_"))
@@ -179,7 +179,7 @@ public record RoutineTables(Request request) {
                 .toString();
     }
 
-    private static String byPartition(Listed job, Function<RoutineLoad.Place, JsonNode> part) {
+    private static String byPartition(ListedLoad job, Function<RoutineLoad.Place, JsonNode> part) {
         ObjectNode json = JSON.objectNode();
         job.load()
                 .progress()

@@ -1,4 +1,4 @@
-package dev.varve.frontend.statement.routine;
+package dev.varve.frontend.statement.system;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -14,15 +14,15 @@ import dev.varve.optimizer.statement.Privilege;
 import java.util.stream.Stream;
 
 /** A routine load in a live database, with the names that its database and table have now. */
-record Listed(UserJob job, String database, String table) {
+public record ListedLoad(UserJob job, String database, String table) {
     /** Those that an account may see: its own, and those of the tables that it may read or load. */
-    static Stream<Listed> all(CatalogState state, Access access) {
+    public static Stream<ListedLoad> all(CatalogState state, Access access) {
         return state.jobs()
                 .ofKind(RoutineLoad.class)
                 .flatMap(job -> state.snapshot().findDatabase(job.databaseId()).stream()
                         .map(database -> {
                             RoutineLoad load = (RoutineLoad) job.task();
-                            return new Listed(
+                            return new ListedLoad(
                                     job,
                                     database.name(),
                                     load.target(state.snapshot(), database.name())
@@ -35,7 +35,7 @@ record Listed(UserJob job, String database, String table) {
     }
 
     /** One that has not been stopped. */
-    static Listed named(TableName name, CatalogState state, CatalogView view) {
+    public static ListedLoad named(TableName name, CatalogState state, CatalogView view) {
         String database = view.databaseOf(name);
         return all(state, view.access())
                 .filter(each -> each.is(database, name.name()) && each.job.state() != UserJob.State.STOPPED)
@@ -43,28 +43,28 @@ record Listed(UserJob job, String database, String table) {
                 .orElseThrow(() -> unknown(database, name.name()));
     }
 
-    static VarveException unknown(String database, String name) {
+    public static VarveException unknown(String database, String name) {
         return ErrorCode.UNKNOWN_JOB.error("Unknown routine load '" + database + "." + name + "'");
     }
 
-    boolean is(String inDatabase, String name) {
+    public boolean is(String inDatabase, String name) {
         return database.equals(inDatabase) && job.name().equalsIgnoreCase(name);
     }
 
-    RoutineLoad load() {
+    public RoutineLoad load() {
         return (RoutineLoad) job.task();
     }
 
-    boolean isOwnedBy(Access access) {
+    public boolean isOwnedBy(Access access) {
         return job.owner().account().equals(access.name()) || access.has(Privilege.SUPER);
     }
 
-    boolean allows(Access access, Privilege privilege) {
+    public boolean allows(Access access, Privilege privilege) {
         return access.has(privilege, new Level(database, table));
     }
 
     /** Its bad messages are rows of the table, and its reason may quote one. */
-    boolean showsRowsTo(Access access) {
+    public boolean showsRowsTo(Access access) {
         return isOwnedBy(access) || allows(access, Privilege.SELECT);
     }
 }

@@ -3,6 +3,7 @@ package dev.varve.client;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of file that are read and written. */
@@ -33,11 +34,15 @@ public enum FileFormat {
                 : String.valueOf(file.getFileName())
                         .replaceFirst("(?i)\\.gz$", "")
                         .replaceFirst("(?s).*\\.", "");
-        return Arrays.stream(values())
-                .filter(format -> format.extension.equalsIgnoreCase(name) || format.alias.equalsIgnoreCase(name))
-                .findFirst()
+        return named(name)
                 .orElseThrow(() -> new Failure((chosen == null ? file + ": its extension" : Failure.quote(chosen))
                         + " is not a format that Varve has; --format takes csv, tsv, jsonl, json or parquet"));
+    }
+
+    public static Optional<FileFormat> named(String name) {
+        return Arrays.stream(values())
+                .filter(format -> format.extension.equalsIgnoreCase(name) || format.alias.equalsIgnoreCase(name))
+                .findFirst();
     }
 
     public static boolean isGzipped(Path file) {

@@ -29,7 +29,17 @@ class ArchitectureIT {
 
     /** From the top. */
     private static final List<String> LAYERS = Stream.of(
-                    "cli", "server", "wire", "session", "statement", "job", "write", "read", "catalog", "base")
+                    "cli",
+                    "server",
+                    "wire",
+                    "session",
+                    "statement",
+                    "job",
+                    "external",
+                    "write",
+                    "read",
+                    "catalog",
+                    "base")
             .map(layer -> "dev.varve.frontend." + layer + "..")
             .toList();
 

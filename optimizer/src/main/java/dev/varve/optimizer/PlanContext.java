@@ -5,6 +5,7 @@ import dev.varve.api.type.Collation;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -79,6 +80,11 @@ public interface PlanContext {
     /** An earlier version of a table. */
     default Table past(Table table, VersionClause version) {
         throw VarveException.notSupported("AS OF in this place");
+    }
+
+    /** Reads outside files. Without {@code rows}, only the columns are needed. */
+    default FileTable files(FileCall call, boolean rows) {
+        throw VarveException.notSupported(call.function() + "() in this place");
     }
 
     /** The ids of the storage nodes that were alive when the statement began. */

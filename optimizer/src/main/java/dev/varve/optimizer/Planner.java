@@ -82,7 +82,7 @@ public interface Planner {
     /** Checks a view's query, with the connection's privileges, and fixes its labels and the databases of its tables. */
     View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context);
 
-    /** A query for the view's columns, even if a {@code *} in its own has come to mean more. */
+    /** A query for the view's columns, even if a {@code *} in its own has come to mean more. Its secrets are hidden. */
     String queryOf(View view, PlanContext context);
 
     /** Fails if the view no longer works. */
@@ -97,6 +97,9 @@ public interface Planner {
 
     /** One row, with a column for each expression. */
     Planned<QueryPlan> planRow(List<Expression> expressions, PlanContext context);
+
+    /** Reads a list of names and types, such as {@code a INT, b ARRAY<TEXT>}. */
+    List<ResultColumn> parseColumns(String text);
 
     /** Reads the {@code columns} and {@code where} headers of a Stream Load; either may be blank. */
     Mapping parseMapping(String columns, String where);

@@ -16,12 +16,21 @@ public final class DuckDb {
 
     /** It spills into the scratch folder. */
     public static DuckDBConnection open(Scratch scratch) throws SQLException {
+        return open(scratch, "1GB");
+    }
+
+    /** With less memory, since a server may have several open beside its own engine. */
+    public static DuckDBConnection openInServer(Scratch scratch) throws SQLException {
+        return open(scratch, "256MB");
+    }
+
+    private static DuckDBConnection open(Scratch scratch, String memory) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty("threads", "1");
-        settings.setProperty("memory_limit", "1GB");
+        settings.setProperty("memory_limit", memory);
         settings.setProperty("temp_directory", scratch.resolve("spill").toString());
         DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
         try (Statement statement = connection.createStatement()) {

@@ -94,9 +94,10 @@ public final class ParquetSql {
         return typed(SPOOL_TABLE + ".c" + position, type) + " AS " + identifier(name);
     }
 
-    public static String write(Path file, List<String> outputs, String varveTypes, long groupRows) {
+    public static String write(Path file, List<String> outputs, String varveTypes, long groupRows, String codec) {
         return "COPY (SELECT " + String.join(", ", outputs) + " FROM " + WAITING + ") TO " + string(file.toString())
-                + " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE " + groupRows + ", KV_METADATA {" + TYPES_KEY
+                + " (FORMAT parquet, COMPRESSION " + string(codec) + ", ROW_GROUP_SIZE " + groupRows + ", KV_METADATA {"
+                + TYPES_KEY
                 + ": " + string(varveTypes) + "})";
     }
 

@@ -6,6 +6,7 @@ import dev.varve.client.Progress;
 import dev.varve.client.Scratch;
 import dev.varve.client.ServerOptions;
 import dev.varve.client.TableName;
+import dev.varve.client.engine.DuckDb;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -151,11 +152,11 @@ public final class ExportCommand implements Callable<Integer> {
     }
 
     private RowSink sink(FileFormat chosen, Scratch scratch, Path draft, boolean gzip, List<ResultColumn> columns)
-            throws IOException {
+            throws IOException, SQLException {
         return switch (chosen) {
             case CSV, TSV -> new CsvSink(open(draft, gzip), chosen == FileFormat.CSV ? ',' : '\t', columns, verbatim);
             case JSONL, JSON -> new JsonSink(open(draft, gzip), chosen == FileFormat.JSON, columns);
-            case PARQUET -> new ParquetSink(scratch, draft, columns);
+            case PARQUET -> new ParquetSink(DuckDb.open(scratch), scratch, draft, columns, "zstd");
         };
     }
 

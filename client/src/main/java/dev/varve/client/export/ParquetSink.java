@@ -25,6 +25,7 @@ final class ParquetSink implements RowSink {
     private final DuckDBAppender appender;
     private final List<ResultColumn> columns;
     private final Path file;
+    private final String codec;
     private final Map<Integer, NestedForm> nested;
 
     /** Whether a value has had a point: a bare DATETIME may keep microseconds without declaring them. */
@@ -33,13 +34,17 @@ final class ParquetSink implements RowSink {
     private long rows;
     private long bytes;
 
-    ParquetSink(Scratch scratch, Path file, List<ResultColumn> columns) throws IOException {
+    /** Takes over the engine. */
+    ParquetSink(DuckDBConnection engine, Scratch scratch, Path file, List<ResultColumn> columns, String codec)
+            throws IOException {
+        this.engine = engine;
+        this.codec = codec;
         this.columns = columns;
         this.file = file;
         nested = NestedForm.of(columns);
         hasFraction = new boolean[columns.size()];
         try {
-            engine = DuckDb.open(scratch);
+
             try (Statement statement = engine.createStatement()) {
                 for (String sql : ParquetSql.createSpool(scratch.resolve("spool.duckdb"), columns.size())) {
                     statement.execute(sql);
@@ -90,7 +95,7 @@ final class ParquetSink implements RowSink {
         long groupRows = Math.min(GROUP_ROWS, 1 + GROUP_BYTES / (1 + bytes / Math.max(1, rows)));
         try (Statement statement = engine.createStatement()) {
             appender.flush();
-            statement.execute(ParquetSql.write(file, outputs, types, groupRows));
+            statement.execute(ParquetSql.write(file, outputs, types, groupRows, codec));
         } catch (SQLException failure) {
             throw DuckDb.failure(failure);
         }

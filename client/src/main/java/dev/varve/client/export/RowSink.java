@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows in one format. The file is whole only after {@link #finish}. */
-interface RowSink extends Closeable {
+public interface RowSink extends Closeable {
     void write(List<@Nullable String> values) throws IOException;
 
     void finish() throws IOException;

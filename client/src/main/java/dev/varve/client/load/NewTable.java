@@ -5,18 +5,14 @@ import dev.varve.client.Failure;
 import dev.varve.client.Partitioning;
 import dev.varve.client.Progress;
 import dev.varve.client.TableName;
-import dev.varve.client.read.Cell;
 import dev.varve.client.read.InputFile;
 import dev.varve.client.read.Row;
-import dev.varve.client.read.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -24,7 +20,6 @@ import picocli.CommandLine.Option;
 final class NewTable {
 
     private static final Set<String> PARTS_OF_A_DAY = Set.of("hour", "minute", "second");
-    private static final int MOST_COLUMNS = 4096;
 
     @Option(
             names = "--create",
@@ -68,7 +63,7 @@ final class NewTable {
     /** Reads every row of the files that declare no types. */
     String definition(TableName table, List<InputFile> files, boolean skipsBadRows, Progress progress) {
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
-        files.forEach(file -> survey(file, guesses, skipsBadRows, progress));
+        files.forEach(file -> ColumnSurvey.survey(file, guesses, skipsBadRows, () -> progress.row(file.path())));
         guesses.values().removeIf(TypeGuess::isNothing);
         if (guesses.isEmpty()) {
             throw new Failure(files.get(0).path() + " names no column to make a table from");
@@ -102,52 +97,5 @@ final class NewTable {
                     + guesses.values().stream().map(TypeGuess::name).collect(Collectors.joining(", ")));
         }
         return found;
-    }
-
-    private static void survey(
-            InputFile file, Map<String, TypeGuess> guesses, boolean skipsBadRows, Progress progress) {
-        try (InputFile.Pass pass = file.read()) {
-            List<String> names = pass.header();
-            List<TypeGuess> columns = columns(names, guesses);
-            if (!pass.types().isEmpty()) {
-                for (int i = 0; i < columns.size(); i++) {
-                    if (i < pass.types().size()) {
-                        columns.get(i).declare(pass.types().get(i));
-                    } else {
-                        Cell value = Objects.requireNonNull(file.folderColumns().get(names.get(i)));
-                        columns.get(i).add(value, file.spelling(names.get(i)), file, 1);
-                    }
-                }
-                return;
-            }
-            List<Spelling> spellings = names.stream().map(file::spelling).toList();
-            for (Row row = pass.next(); row != null; row = pass.next()) {
-                if (row.fault() != null && !skipsBadRows) {
-                    throw new Failure(file.place(row.line()) + ": " + row.fault());
-                } else if (!row.names().equals(names)) {
-                    names = row.names();
-                    columns = columns(names, guesses);
-                    spellings = names.stream().map(file::spelling).toList();
-                }
-                for (int i = 0; i < columns.size(); i++) {
-                    columns.get(i).add(row.cells().get(i), spellings.get(i), file, row.line());
-                }
-                progress.row(file.path());
-            }
-        }
-    }
-
-    private static List<TypeGuess> columns(List<String> names, Map<String, TypeGuess> guesses) {
-        if (guesses.size() > MOST_COLUMNS) {
-            throw new Failure(
-                    "The files name more than " + MOST_COLUMNS + " columns, which is the most that a table has");
-        }
-        return IntStream.range(0, names.size())
-                .mapToObj(i -> {
-                    boolean named = !names.get(i).isBlank();
-                    String name = named ? names.get(i).strip() : ColumnMatch.nameAt(i);
-                    return guesses.computeIfAbsent(Row.key(name), unused -> new TypeGuess(name, named));
-                })
-                .toList();
     }
 }

@@ -64,6 +64,7 @@ final class TypeGuess {
     private final Set<ColumnType> declared = new LinkedHashSet<>();
     private boolean hasCodes;
     private boolean hasTimes;
+    private boolean hasUnreadable;
     private boolean hasFractions;
     private boolean fitsLong = true;
     private boolean fitsDouble = true;
@@ -106,6 +107,7 @@ final class TypeGuess {
                 measure(new BigDecimal(spelling.number(cell)));
             } else if (shape == Shape.DATE) {
                 Dates.Moment moment = spelling.moment(cell);
+                hasUnreadable |= !moment.isInCalendar();
                 hasTimes |= !moment.time().isEmpty();
                 hasFractions |= !moment.fraction().isEmpty();
             } else if (shape == Shape.TIME) {
@@ -113,6 +115,7 @@ final class TypeGuess {
             }
         } catch (BadValue leftToTheLoad) {
             // If the column gets this shape's type, the load meets the value again and reports it.
+            hasUnreadable = true;
         }
     }
 
@@ -182,6 +185,32 @@ final class TypeGuess {
             case DOCUMENT -> ColumnType.parse("JSON");
             case TEXT -> ColumnType.TEXT;
         };
+    }
+
+    /** A type that takes every value, which is text if no other does. */
+    ColumnType widest() {
+        if (hasUnreadable || sightings.size() + Math.min(1, declared.size()) > 1) {
+            return ColumnType.TEXT;
+        } else if (declared.size() <= 1) {
+            return type(false);
+        } else if (declared.stream()
+                .allMatch(type -> type.kind() == ColumnType.Kind.DATE || type.kind() == ColumnType.Kind.DATETIME)) {
+            return ColumnType.parse("DATETIME(6)");
+        } else if (!declared.stream().allMatch(type -> type.kind().isNumber())) {
+            return declared.stream().anyMatch(type -> type.kind() == ColumnType.Kind.BINARY)
+                    ? ColumnType.parse("BLOB")
+                    : ColumnType.TEXT;
+        } else if (declared.stream().anyMatch(type -> type.kind() == ColumnType.Kind.REAL)) {
+            return ColumnType.parse("DOUBLE");
+        }
+        return ColumnType.parse(
+                declared.stream().noneMatch(type -> type.sql().matches("DECIMAL.*|LARGEINT|BIGINT UNSIGNED"))
+                        ? "BIGINT"
+                        : "DECIMAL(" + WIDEST_DECIMAL + ","
+                                + declared.stream()
+                                        .mapToInt(ColumnType::scale)
+                                        .max()
+                                        .orElse(0) + ")");
     }
 
     /** The type of a column that has to hold dates, whatever else is in it. */

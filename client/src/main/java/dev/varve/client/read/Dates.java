@@ -4,6 +4,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.Month;
+import java.time.YearMonth;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -45,6 +46,14 @@ public final class Dates {
     public record Moment(String date, String time, String fraction, String offset) {
         public boolean isMidnight() {
             return fraction.isEmpty() && (time.isEmpty() || time.equals("00:00:00"));
+        }
+
+        public boolean isInCalendar() {
+            int month = Integer.parseInt(date, 5, 7, 10);
+            return month >= 1
+                    && month <= 12
+                    && YearMonth.of(Integer.parseInt(date, 0, 4, 10), month)
+                            .isValidDay(Integer.parseInt(date, 8, DATE_LENGTH, 10));
         }
 
         public String sql() {

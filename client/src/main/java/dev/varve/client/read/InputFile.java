@@ -45,12 +45,16 @@ public final class InputFile implements Closeable {
     private final @Nullable CsvLayout layout;
     private final Map<String, Spelling> spellings = new HashMap<>();
     private final Map<String, Cell> folderColumns;
+    /** Null for a file of the command line's. */
+    private final @Nullable Contents served;
+
     private Charset encoding;
     private @Nullable Scratch scratch;
 
     /** {@code known} has the keys of the table's columns, which help to find the header. */
     InputFile(Path path, Map<String, Cell> folderColumns, ReadOptions options, Set<String> known) {
         this.path = path;
+        served = null;
         this.folderColumns = folderColumns;
         this.options = options;
         encoding = options.encoding;
@@ -61,7 +65,25 @@ public final class InputFile implements Closeable {
         try {
             source = !isStandardInput(path) && Files.isRegularFile(path) ? path : spooled();
             layout = format == FileFormat.CSV || format == FileFormat.TSV
-                    ? CsvLayout.find(this::text, format == FileFormat.TSV ? '\t' : ',', known, options)
+                    ? CsvLayout.find(() -> text(bytes()), format == FileFormat.TSV ? '\t' : ',', known, options)
+                    : null;
+        } catch (IOException failure) {
+            throw unreadable(failure);
+        }
+    }
+
+    /** A file that a server reads. */
+    public InputFile(Contents contents, ReadOptions options) {
+        folderColumns = Map.of();
+        this.options = options;
+        served = contents;
+        path = contents.local();
+        source = path;
+        format = contents.format();
+        encoding = options.encoding;
+        try {
+            layout = contents.records() == null && (format == FileFormat.CSV || format == FileFormat.TSV)
+                    ? CsvLayout.find(() -> text(bytes()), format == FileFormat.TSV ? '\t' : ',', Set.of(), options)
                     : null;
         } catch (IOException failure) {
             throw unreadable(failure);
@@ -72,7 +94,10 @@ public final class InputFile implements Closeable {
     public final class Pass implements AutoCloseable {
         private final RowReader reader;
 
-        private Pass(RowReader reader) {
+        private final @Nullable InputStream bytes;
+
+        private Pass(RowReader reader, @Nullable InputStream bytes) {
+            this.bytes = bytes;
             this.reader = folderColumns.isEmpty() ? reader : new WithFolderColumns(reader, folderColumns);
         }
 
@@ -87,6 +112,9 @@ public final class InputFile implements Closeable {
         }
 
         public @Nullable Row next() {
+            if (bytes instanceof Rationed rationed) {
+                rationed.nextRecord();
+            }
             try {
                 return reader.next();
             } catch (IOException failure) {
@@ -126,13 +154,17 @@ public final class InputFile implements Closeable {
 
     public Pass read() {
         try {
-            if (layout != null) {
-                return new Pass(new CsvRows(text(), layout, options));
+            if (served != null && served.records() != null) {
+                return new Pass(served.records().open(), null);
+            } else if (format == FileFormat.PARQUET) {
+                return new Pass(parquet(), null);
             }
+            InputStream bytes = bytes();
             return new Pass(
-                    format == FileFormat.PARQUET
-                            ? parquet()
-                            : new JsonRows(text(), format == FileFormat.JSONL, options));
+                    layout != null
+                            ? new CsvRows(text(bytes), layout, options)
+                            : new JsonRows(text(bytes), format == FileFormat.JSONL, options),
+                    bytes);
         } catch (IOException failure) {
             throw unreadable(failure);
         }
@@ -142,6 +174,11 @@ public final class InputFile implements Closeable {
         return path;
     }
 
+    /** As messages name it. */
+    public String name() {
+        return served == null ? path.toString() : served.name();
+    }
+
     /** The values that its folders' names give every row. */
     public Map<String, Cell> folderColumns() {
         return folderColumns;
@@ -149,7 +186,7 @@ public final class InputFile implements Closeable {
 
     /** Such as "orders.csv line 7". */
     public String place(long line) {
-        return path + (format == FileFormat.PARQUET ? " row " : " line ") + line;
+        return name() + (format == FileFormat.PARQUET ? " row " : " line ") + line;
     }
 
     /** The header's line, if lines above it are left out that the user did not ask to leave out. */
@@ -182,6 +219,9 @@ public final class InputFile implements Closeable {
     }
 
     private InputStream bytes() throws IOException {
+        if (served != null) {
+            return new Rationed(served.bytes().open());
+        }
         InputStream in = new BufferedInputStream(Files.newInputStream(source), BUFFER);
         try {
             return FileFormat.isGzipped(path)
@@ -196,9 +236,9 @@ public final class InputFile implements Closeable {
         }
     }
 
-    private Reader text() throws IOException {
+    private Reader text(InputStream bytes) throws IOException {
         BOMInputStream in = BOMInputStream.builder()
-                .setInputStream(bytes())
+                .setInputStream(bytes)
                 .setByteOrderMarks(
                         ByteOrderMark.UTF_8,
                         ByteOrderMark.UTF_16LE,
@@ -212,7 +252,7 @@ public final class InputFile implements Closeable {
 
     private Scratch scratch() throws IOException {
         if (scratch == null) {
-            scratch = new Scratch(PathUtils.getTempDirectory());
+            scratch = new Scratch(served == null ? PathUtils.getTempDirectory() : served.scratch());
         }
         return scratch;
     }
@@ -232,14 +272,18 @@ public final class InputFile implements Closeable {
     }
 
     private ParquetRows parquet() throws IOException {
-        Path plain = FileFormat.isGzipped(path) ? scratch().resolve("plain.parquet") : source;
+        Path plain = served == null && FileFormat.isGzipped(path) ? scratch().resolve("plain.parquet") : source;
         if (!Files.exists(plain)) {
             try (InputStream in = bytes()) {
                 Files.copy(in, plain);
             }
         }
         try {
-            return new ParquetRows(DuckDb.open(scratch()), plain, scratch(), options);
+            return new ParquetRows(
+                    served == null ? DuckDb.open(scratch()) : DuckDb.openInServer(scratch()),
+                    plain,
+                    scratch(),
+                    options);
         } catch (SQLException failure) {
             throw DuckDb.failure(failure);
         }
@@ -250,7 +294,7 @@ public final class InputFile implements Closeable {
                 ? inner
                 : failure;
         return new Failure(
-                "Cannot read " + path + ": "
+                "Cannot read " + name() + ": "
                         + (cause instanceof CharacterCodingException
                                 ? "it is not " + encoding
                                         + " text; give its encoding, such as --encoding windows-1252 or UTF-16"
@@ -262,6 +306,7 @@ public final class InputFile implements Closeable {
     public void close() {
         if (scratch != null) {
             scratch.close();
+            scratch = null;
         }
     }
 }

@@ -22,7 +22,7 @@ import java.util.stream.StreamSupport;
 /** The files that a path stands for, with the columns of folders named {@code column=value}, as Hive and Spark lay them out. */
 public final class InputFiles {
     private static final Pattern COLUMN = Pattern.compile("([^=]+)=(.*)");
-    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
     private InputFiles() {}
 
@@ -81,6 +81,20 @@ public final class InputFiles {
                                 : options.cell(Cell.Kind.UNTYPED, decoded(named.group(2))));
             }
         }
+        return columns;
+    }
+
+    /** The columns of some folders' names, outermost first. */
+    public static Map<String, Cell> columnsOf(List<String> folders) {
+        Map<String, Cell> columns = new LinkedHashMap<>();
+        folders.stream()
+                .map(COLUMN::matcher)
+                .filter(Matcher::matches)
+                .forEach(named -> columns.put(
+                        decoded(named.group(1)),
+                        named.group(2).equals(NULL)
+                                ? Cell.NULL
+                                : new Cell(Cell.Kind.UNTYPED, decoded(named.group(2)))));
         return columns;
     }
 

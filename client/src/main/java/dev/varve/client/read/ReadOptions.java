@@ -70,6 +70,13 @@ public final class ReadOptions {
     @Option(names = "--verbatim", description = "Keep the apostrophe that guards text from spreadsheets.")
     boolean verbatim;
 
+    /** For a program that reads files on behalf of others. */
+    public static ReadOptions inEncoding(Charset encoding) {
+        ReadOptions options = new ReadOptions();
+        options.encoding = encoding;
+        return options;
+    }
+
     Cell cell(Cell.Kind kind, String text) {
         return nulls != null && nulls.contains(text.strip()) ? Cell.NULL : new Cell(kind, text);
     }

@@ -15,7 +15,7 @@ public record Row(
         List<String> names,
         List<Cell> cells,
         @Nullable String fault) {
-    static Row bad(long line, String fault) {
+    public static Row bad(long line, String fault) {
         return new Row(line, List.of(), List.of(), fault);
     }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a file in one format. */
-interface RowReader extends Closeable {
+public interface RowReader extends Closeable {
     /** The names that every row has. It is empty where each row brings its own. */
     List<String> header();
 

@@ -8,6 +8,7 @@ import dev.varve.node.rpc.Credentials;
 import dev.varve.node.rpc.RpcTls;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -43,5 +44,9 @@ final class RpcOptions {
         Certificates.read(certificate, key);
         return new Credentials(
                 secret, Optional.of(new RpcTls(certificate, key, requireNonNullElse(trusted, certificate))));
+    }
+
+    Stream<Path> secretFiles() {
+        return Stream.ofNullable(key);
     }
 }

@@ -49,6 +49,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -133,6 +134,9 @@ final class ServeCommand implements Callable<Integer> {
     private final StoreOptions storeOptions = new StoreOptions();
 
     @Mixin
+    private final ExternalOptions external = new ExternalOptions();
+
+    @Mixin
     private final SparkOption spark = new SparkOption();
 
     @Mixin
@@ -196,6 +200,17 @@ final class ServeCommand implements Callable<Integer> {
             Journal journal = openCatalog(folder, store);
             Frontend frontend = lifetime.own(new Frontend(journal, new CalcitePlanner(), Clock.systemUTC(), password));
             configure(frontend, budget);
+            frontend.settings()
+                    .allow(external.access(
+                            folder,
+                            Stream.of(
+                                            Stream.ofNullable(config),
+                                            Stream.ofNullable(tlsKey),
+                                            rpc.secretFiles(),
+                                            store instanceof FolderStore shared
+                                                    ? Stream.of(shared.root())
+                                                    : Stream.<Path>empty())
+                                    .flatMap(paths -> paths)));
             frontend.cluster().setStore(new Cluster.Files(store.prefix(), store instanceof S3Store));
             // Planning needs no node, so it warms up while the engine loads.
             beside(() -> warmUp(frontend, "EXPLAIN "));

@@ -10,10 +10,12 @@ import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.Planning;
+import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.SparkPlan;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.Query;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +35,11 @@ public final class Engines {
         SPARK
     }
 
+    /** Gives the rows of files outside the store as tables. */
+    public interface Outside {
+        FileTable table(FileCall call, boolean withRows, Queries asker);
+    }
+
     private static final long MEBIBYTE = 1 << 20;
 
     /** Failures that the nodes may not have. Their decimals have a little more room. */
@@ -44,9 +51,17 @@ public final class Engines {
     private final Pins pins;
     private final Settings settings;
     private final BufferAllocator allocator;
+    final Outside outside;
     private volatile @Nullable Spark spark;
 
-    public Engines(Planner planner, Cluster cluster, Pins pins, Settings settings, BufferAllocator allocator) {
+    public Engines(
+            Planner planner,
+            Cluster cluster,
+            Pins pins,
+            Settings settings,
+            BufferAllocator allocator,
+            Outside outside) {
+        this.outside = outside;
         this.planner = planner;
         this.cluster = cluster;
         this.pins = pins;

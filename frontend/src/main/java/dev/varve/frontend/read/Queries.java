@@ -6,9 +6,11 @@ import dev.varve.api.type.ValueText;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.client.Warnings;
 import dev.varve.frontend.catalog.Planning;
+import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,5 +58,10 @@ public record Queries(
                 expression instanceof Expression.Literal literal
                         ? literal.value()
                         : valuesOf(List.of(expression)).get(0).value());
+    }
+
+    /** Without {@code rows}, only the columns are needed. The caller checks the privilege. */
+    public FileTable files(FileCall call, boolean rows) {
+        return engines.outside.table(call, rows, this);
     }
 }

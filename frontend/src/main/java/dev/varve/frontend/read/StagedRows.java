@@ -10,6 +10,7 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Layout;
 import dev.varve.api.type.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,9 +22,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** Collects rows as the input of a fragment: inline while they are few, and otherwise in files of the store. */
-final class StagedRows implements Consumer<List<Value>> {
+public final class StagedRows implements Consumer<List<Value>> {
     /** No table has this id. */
     private static final long TABLE = 0;
 
@@ -39,11 +41,24 @@ final class StagedRows implements Consumer<List<Value>> {
     private final List<Rowset> written = new ArrayList<>();
     private long rowBytes;
 
+    /** The fields of a query, which are c0, c1 and so on to the engine. */
     StagedRows(List<DataType> types, PlainFiles files, BufferAllocator allocator) {
-        List<Column> columns = IntStream.range(0, types.size())
-                .mapToObj(i -> Column.of(i, "f" + i, types.get(i), true))
-                .toList();
-        this.schema = new TableSchema(
+        this(
+                schema(IntStream.range(0, types.size())
+                        .mapToObj(i -> Column.of(i, "f" + i, types.get(i), true))
+                        .toList()),
+                files,
+                allocator);
+    }
+
+    public StagedRows(TableSchema schema, PlainFiles files, BufferAllocator allocator) {
+        this.schema = schema;
+        this.files = files;
+        this.allocator = allocator;
+    }
+
+    public static TableSchema schema(List<Column> columns) {
+        return new TableSchema(
                 0,
                 columns,
                 KeyModel.DUPLICATE,
@@ -53,8 +68,6 @@ final class StagedRows implements Consumer<List<Value>> {
                 List.of(),
                 List.of(),
                 TableSchema.Compression.LZ4);
-        this.files = files;
-        this.allocator = allocator;
     }
 
     @Override
@@ -73,7 +86,10 @@ final class StagedRows implements Consumer<List<Value>> {
 
     private void pack() {
         try (VectorSchemaRoot batch = Vectors.batch(schema.types(), rows, allocator)) {
-            ByteString arrow = Vectors.serialize(batch);
+            List<Field> named = schema.columns().stream()
+                    .map(column -> Layout.of(column.type()).field("c" + column.id()))
+                    .toList();
+            ByteString arrow = Vectors.serialize(new VectorSchemaRoot(named, batch.getFieldVectors(), rows.size()));
             // A scan reads from these only which columns are stored.
             Map<Integer, ColumnStats> stats =
                     schema.columns().stream().collect(Collectors.toMap(Column::id, column -> ColumnStats.EMPTY));
@@ -89,9 +105,24 @@ final class StagedRows implements Consumer<List<Value>> {
         rows.clear();
         rowBytes = 0;
         if (inline.stream().mapToLong(Rowset::bytes).sum() >= HELD_BYTES) {
-            written.addAll(files.write(TABLE, schema, List.of(List.copyOf(inline))));
-            inline.clear();
+            write();
         }
+    }
+
+    private void write() {
+        written.addAll(files.write(TABLE, schema, List.of(List.copyOf(inline))));
+        inline.clear();
+    }
+
+    /** All the rows in files, which have the statistics that a plan rests on. */
+    public List<Rowset> finishInFiles() {
+        if (!rows.isEmpty()) {
+            pack();
+        }
+        if (!inline.isEmpty()) {
+            write();
+        }
+        return List.copyOf(written);
     }
 
     Fragment.Input finish(String name) {

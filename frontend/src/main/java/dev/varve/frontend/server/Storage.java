@@ -5,6 +5,7 @@ import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.base.history.History;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Journal;
+import dev.varve.frontend.external.ExternalFiles;
 import dev.varve.frontend.job.storage.Compactor;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.read.QueryQueue;
@@ -31,6 +32,7 @@ final class Storage {
     final Catalog catalog;
     final Cluster cluster;
     final Engines engines;
+    final ExternalFiles external;
     final QueryQueue queue = new QueryQueue(settings);
     final Compactor compactor;
     final Loads loads;
@@ -46,7 +48,8 @@ final class Storage {
         history = new History(clock, settings);
         catalog = new Catalog(journal, clock);
         cluster = new Cluster(clock);
-        engines = new Engines(planner, cluster, catalog.pins(), settings, allocator);
+        external = new ExternalFiles(planner, settings, cluster, catalog.pins(), allocator);
+        engines = new Engines(planner, cluster, catalog.pins(), settings, allocator, external);
         compactor = new Compactor(catalog, cluster, clock, history);
         loads = new Loads(catalog, cluster, settings, planner, clock, allocator);
         Conversions conversions = new Conversions(catalog, loads, engines, clock);

@@ -13,6 +13,7 @@ import dev.varve.frontend.catalog.version.AsOf;
 import dev.varve.frontend.statement.state.SessionState;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.statement.state.Variables;
+import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.TableUse;
@@ -21,6 +22,7 @@ import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -194,5 +196,10 @@ final class SessionPlanning implements Planning {
     @Override
     public List<List<Value>> evaluate(Fragment fragment) {
         return request.queries().evaluate(fragment);
+    }
+
+    @Override
+    public FileTable files(FileCall call, boolean rows) {
+        return request.queries().files(call, rows);
     }
 }

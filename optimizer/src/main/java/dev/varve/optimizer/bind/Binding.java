@@ -4,6 +4,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TableUse;
@@ -18,6 +19,7 @@ import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
@@ -71,6 +73,7 @@ public final class Binding implements FunctionContext {
 
     private boolean readSession;
     private boolean readsPast;
+    private boolean needsRows = true;
     private int relations;
     private int depth;
 
@@ -99,7 +102,7 @@ public final class Binding implements FunctionContext {
         return readSession;
     }
 
-    /** Whether the plan holds an earlier version of a table. */
+    /** Whether the plan holds a table that the snapshot lacks: an earlier version, or the rows of files. */
     public boolean readsPast() {
         return readsPast;
     }
@@ -107,6 +110,23 @@ public final class Binding implements FunctionContext {
     Table past(Table table, VersionClause version) {
         readsPast = true;
         return session().past(table, version);
+    }
+
+    /** For a statement that only needs the names and types of what it binds. */
+    public Binding withoutRows() {
+        needsRows = false;
+        return this;
+    }
+
+    FileTable files(FileCall call) {
+        TableUse wanted = new TableUse(Privilege.FILE, "", call.function().name(), authority());
+        if (!context.allows(wanted)) {
+            throw ErrorCode.PRIVILEGE_NEEDED.error(
+                    "Access denied; you need (at least one of) the FILE privilege(s) for this operation");
+        }
+        uses.add(wanted);
+        readsPast = true;
+        return session().files(call, needsRows);
     }
 
     @Override

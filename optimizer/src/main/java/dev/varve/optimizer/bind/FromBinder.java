@@ -7,6 +7,7 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Dependency;
@@ -22,6 +23,7 @@ import dev.varve.optimizer.rex.Claim;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Moments;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
@@ -102,6 +104,8 @@ final class FromBinder {
         } else if (table instanceof Syntax.TableFunction function) {
             claim(null, function.alias());
             return new TableFunctionBinder(lateralSurroundings, function).bind(null, false);
+        } else if (table instanceof Syntax.Files files) {
+            return files(files);
         } else if (table instanceof Syntax.DerivedTable derived) {
             return derived(derived, derived.lateral() ? lateralSurroundings : surroundings);
         }
@@ -151,6 +155,31 @@ final class FromBinder {
         return source.seen().equals(source.present())
                 ? table
                 : table.withColumns(source.seen(), database, reference.alias());
+    }
+
+    private Relation files(Syntax.Files files) {
+        claim(null, files.alias());
+        FileTable read = binding.files(files.call());
+        Table table = read.table();
+        Scan scan = new Scan(
+                binding.cluster(),
+                new TableAccess(
+                                table.database(),
+                                table.name(),
+                                table.schema(),
+                                new PartitionNames(List.of(), false),
+                                Rex.and(List.of()))
+                        .of(List.of(), table));
+        List<Field> fields = new ArrayList<>();
+        for (Column column : table.schema().columns()) {
+            fields.add(new Field(
+                    null,
+                    files.alias(),
+                    ResultColumn.of(column.name(), column.type()),
+                    Moments.shown(RexInputRef.of(fields.size(), scan.getRowType()), binding.zone()),
+                    fields.size() < read.starred() ? Reach.ANY_NAME : Reach.NO_STAR));
+        }
+        return new Relation(scan, fields, List.of());
     }
 
     private Relation given(MemoryTable rows, @Nullable String database, String alias) {

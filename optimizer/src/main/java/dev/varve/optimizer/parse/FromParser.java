@@ -6,6 +6,7 @@ import dev.varve.optimizer.function.Functions;
 import dev.varve.optimizer.parse.Syntax.Call;
 import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.util.ArrayList;
 import java.util.List;
@@ -132,6 +133,10 @@ final class FromParser {
             return new SyntaxNode(new Syntax.Dual());
         } else if (in.accept("JSON_TABLE")) {
             return new SyntaxNode(new JsonTableParser(in, actions.expressions()).table());
+        } else if (new FileParser(in).atCall(0)) {
+            FileCall files = new FileParser(in).call();
+            return new SyntaxNode(new Syntax.Files(
+                    files, atAlias() ? in.name() : files.function().name().toLowerCase(Locale.ROOT)));
         } else if (in.accept("{", "OJ")) {
             return joinsUntil("}");
         }

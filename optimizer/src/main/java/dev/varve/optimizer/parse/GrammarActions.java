@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.PartitionNames;
+import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -207,7 +208,7 @@ public final class GrammarActions {
         boolean bare = expression instanceof Syntax.Literal && string.type == Lexeme.Type.STRING;
         String label = bare
                 ? string.image.stripLeading()
-                : first.is("NULL") && first == in.last() ? "NULL" : in.textFrom(first);
+                : first.is("NULL") && first == in.last() ? "NULL" : Secrets.hiddenInFileCalls(in.textFrom(first));
         return new Syntax.SelectItem(expression, shortened(label), false);
     }
 

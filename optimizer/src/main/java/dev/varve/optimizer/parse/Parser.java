@@ -5,6 +5,7 @@ import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.FileStatement;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
@@ -136,7 +137,9 @@ public final class Parser implements Iterator<Statement> {
         Lexeme first = in.next();
         in.readHintsAfter(first);
         return switch (first.keyword) {
-            case "INSERT", "REPLACE" -> new InsertParser(in).insert();
+            case "INSERT" ->
+                atUnload() && in.accept("INTO") ? new FileParser(in).unload() : new InsertParser(in).insert();
+            case "REPLACE" -> new InsertParser(in).insert();
             case "CREATE" -> new DdlParser(in).create();
             case "DROP" -> in.at("PREPARE") ? new SessionParser(in).deallocate() : new DdlParser(in).drop();
             case "ALTER" -> new DdlParser(in).alter();
@@ -186,11 +189,19 @@ public final class Parser implements Iterator<Statement> {
         }
     }
 
+    private boolean atUnload() {
+        return in.at("INTO") && new FileParser(in).atCall(1);
+    }
+
     private boolean atQuery() {
         return in.at("SELECT") || in.at("WITH") || in.at("(") || in.at("VALUES");
     }
 
     private Statement explain() {
+        FileParser files = new FileParser(in);
+        if (files.atCall(0) || (files.atCall(1) && in.accept("FUNCTION"))) {
+            return new FileStatement.Describe(files.call());
+        }
         boolean analyze = in.accept("ANALYZE");
         // Doris and StarRocks choose among forms of a plan with these. Varve has one, which shows all that it knows.
         if (in.peek(1).is("SELECT")

@@ -6,6 +6,7 @@ import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.snapshot.PartitionNames;
 import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.util.List;
 import org.apache.calcite.sql.SqlNode;
@@ -112,6 +113,9 @@ public sealed interface Syntax {
             @Nullable VersionClause version) implements Syntax {}
 
     record DerivedTable(SqlNode query, String alias, List<String> columns, boolean lateral) implements Syntax {}
+
+    /** Files outside the store, in FROM. */
+    record Files(FileCall call, String alias) implements Syntax {}
 
     record Dual() implements Syntax {}
 

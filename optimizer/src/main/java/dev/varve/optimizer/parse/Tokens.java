@@ -7,6 +7,7 @@ import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.SessionStatement;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -406,7 +407,8 @@ final class Tokens implements Command.Words {
             return VarveException.notSupported("MINUS; write EXCEPT");
         }
         long line = 1 + text.chars().limit(token.start).filter(c -> c == '\n').count();
-        String near = text.substring(token.start, Math.min(text.length(), token.start + QUOTED_IN_ERROR));
+        String near = Secrets.hiddenFrom(
+                text.substring(0, Math.min(text.length(), token.start + QUOTED_IN_ERROR)), token.start);
         return ErrorCode.SYNTAX.error("You have an error in your SQL syntax near '" + near + "' at line " + line);
     }
 }

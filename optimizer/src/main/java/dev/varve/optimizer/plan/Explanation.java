@@ -139,7 +139,7 @@ public final class Explanation {
 
     private String table(TableAccess access) {
         Selection selection = pruner.select(access);
-        return access.database() + "." + access.name() + " partitions="
+        return (access.database().isEmpty() ? "" : access.database() + ".") + access.name() + " partitions="
                 + selection.partitions().size() + "/" + selection.allPartitions();
     }
 

@@ -27,6 +27,7 @@ import dev.varve.optimizer.bind.PartitionBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
 import dev.varve.optimizer.bind.ViewBinder;
+import dev.varve.optimizer.parse.FileParser;
 import dev.varve.optimizer.parse.LoadParser;
 import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.ParsedExpression;
@@ -64,6 +65,7 @@ import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.time.ZoneId;
 import java.util.Iterator;
@@ -177,7 +179,8 @@ public final class CalcitePlanner implements Planner {
 
     @Override
     public Table target(Change change, PlanContext context) {
-        return ChangeBinder.target(binding(context, new Pruner(context), new Use.Stored()), (ParsedChange) change);
+        return ChangeBinder.target(
+                binding(context, new Pruner(context), new Use.Stored()).withoutRows(), (ParsedChange) change);
     }
 
     @Override
@@ -198,14 +201,14 @@ public final class CalcitePlanner implements Planner {
 
     @Override
     public List<Table> tablesOf(Query query, PlanContext context) {
-        Binding binding = binding(context, new Pruner(context), new Use.Shown());
+        Binding binding = describing(context);
         QueryBinder.query(binding, ((ParsedQuery) query).tree(), OptionalLong.empty());
         return binding.tables();
     }
 
     @Override
     public void checkCondition(Constraint.Check check, TableSchema schema, PlanContext context) {
-        CheckBinder.validate(binding(context, new Pruner(context), new Use.Shown()), check, schema);
+        CheckBinder.validate(describing(context), check, schema);
     }
 
     @Override
@@ -215,18 +218,17 @@ public final class CalcitePlanner implements Planner {
 
     @Override
     public View defineView(Ddl.CreateView statement, String database, AccountName definer, PlanContext context) {
-        return ViewBinder.define(binding(context, new Pruner(context), new Use.Shown()), statement, database, definer);
+        return ViewBinder.define(describing(context), statement, database, definer);
     }
 
     @Override
     public String queryOf(View view, PlanContext context) {
-        return ViewBinder.queryOf(binding(context, new Pruner(context), new Use.Shown()), view);
+        return Secrets.hiddenInFileCalls(ViewBinder.queryOf(describing(context), view));
     }
 
     @Override
     public List<ResultColumn> columnsOf(View view, PlanContext context) {
-        return ViewBinder.bind(binding(context, new Pruner(context), new Use.Shown()), view)
-                .columns();
+        return ViewBinder.bind(describing(context), view).columns();
     }
 
     @Override
@@ -249,6 +251,11 @@ public final class CalcitePlanner implements Planner {
                         binding,
                         expressions.stream().map(ParsedExpression::syntaxOf).toList()),
                 null);
+    }
+
+    @Override
+    public List<ResultColumn> parseColumns(String text) {
+        return FileParser.columns(text);
     }
 
     @Override
@@ -332,6 +339,10 @@ public final class CalcitePlanner implements Planner {
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {
         return new Binding(context, Rewriter.cluster(pruner), use, context.collation());
+    }
+
+    private static Binding describing(PlanContext context) {
+        return binding(context, new Pruner(context), new Use.Shown()).withoutRows();
     }
 
     private static RelNode checked(RelNode query, Use use) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param condition over the schema's columns, by position
  * @param wanted if known, the only keys whose rows can change the query's answer
  * @param partitionKey the schema's partition expressions over its columns, if it has any
- * @param past the earlier version that is read in place of the snapshot's. No plan that has one is cached
+ * @param past the earlier version, or the rows of files, that is read in place of the snapshot's table. No plan that has one is cached
  */
 public record TableAccess(
         String database,

@@ -14,6 +14,7 @@ public sealed interface Statement
                 Statement.Nothing,
                 Statement.Backup,
                 Command,
+                FileStatement,
                 Write,
                 Ddl,
                 TransactionStatement,

@@ -4,6 +4,7 @@ package dev.varve.api;
 public enum ErrorCode {
     DATABASE_EXISTS(1007, "HY000"),
     CANNOT_DROP_DATABASE(1008, "HY000"),
+    FILE_NOT_FOUND(1017, "HY000"),
     STORAGE_FAILURE(1030, "HY000", Kind.RESOURCES),
     /** A storage node cannot be reached. The same work may succeed on the others. */
     NODE_LOST(1030, "HY000", Kind.RESOURCES),
@@ -100,6 +101,7 @@ public enum ErrorCode {
     DATA_TRUNCATED(1265, "01000"),
     COLLATIONS_MIXED(1267, "HY000"),
     NOT_UPDATABLE(1288, "HY000"),
+    OPTION_PREVENTS(1290, "HY000"),
     MEMBER_REPEATED(1291, "HY000"),
     BAD_TEMPORAL_VALUE(1292, "22007"),
     INVALID_ON_UPDATE(1294, "HY000"),

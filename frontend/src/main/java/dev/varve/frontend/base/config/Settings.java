@@ -21,6 +21,7 @@ public final class Settings {
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
     private volatile Set<String> httpHosts = Set.of();
+    private volatile ExternalAccess external = ExternalAccess.NONE;
 
     /** The names, in lower case, under which the HTTP port may be reached besides this machine's own. */
     public Set<String> httpHosts() {
@@ -31,6 +32,14 @@ public final class Settings {
         httpHosts = names.stream()
                 .map(name -> name.strip().toLowerCase(Locale.ROOT))
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public ExternalAccess external() {
+        return external;
+    }
+
+    public void allow(ExternalAccess access) {
+        external = access;
     }
 
     public void set(Setting setting, int value) {

@@ -6,6 +6,8 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.FileStatement;
+import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
@@ -50,6 +52,7 @@ public final class StatementText {
                 || statement instanceof Statement.Timed
                 || statement instanceof Statement.Explain
                 || statement instanceof Statement.Backup
+                || statement instanceof FileStatement
                 || statement instanceof Show
                 || statement instanceof SessionStatement.Kill
                 || statement instanceof SessionStatement.SetConfig
@@ -61,9 +64,10 @@ public final class StatementText {
 
     /** Bytes that are not UTF-8 show as question marks. */
     public String shown() {
-        Matcher secret = BEFORE_SECRET.matcher(start);
+        String safe = Secrets.hidden(start);
+        Matcher secret = BEFORE_SECRET.matcher(safe);
         boolean cut = secret.find();
-        String text = cut ? start.substring(0, secret.end()) : start;
+        String text = cut ? safe.substring(0, secret.end()) : safe;
         if (carriesValues || Masks.hasSeveralStatements(start)) {
             text = Masks.statement(text, whole);
         }

@@ -2,6 +2,9 @@ package dev.varve.frontend.base.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.optimizer.statement.Secrets;
+import dev.varve.optimizer.statement.Statement;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class MasksTest {
@@ -24,5 +27,30 @@ class MasksTest {
     void onlyASemicolonOutsideQuotesWithMoreAfterItMakesSeveralStatements() {
         assertThat(Masks.hasSeveralStatements("SELECT ';x'; ")).isFalse();
         assertThat(Masks.hasSeveralStatements("SELECT 1;x")).isTrue();
+    }
+
+    @Test
+    void theValuesOfSecretPropertiesAreHiddenInAnyStatement() {
+        for (String key : List.of(
+                "property.sasl.password",
+                "AWS_SECRET_KEY",
+                "s3.session_token",
+                "property.sasl.jaas.config",
+                "basic.auth.user.info",
+                "gcp.credential.json",
+                "property.ssl.key",
+                "aws.s3.access_key")) {
+            for (String value : List.of("'hush'", "/* c */ \"hu\\\"hush\"", "'hush, cut")) {
+                StatementText text = new StatementText("SELECT 1 FROM f(\"a\" = \"b\", \"" + key + "\" = " + value);
+                text.parsedAs(new Statement.Backup(null));
+                assertThat(text.shown())
+                        .startsWith("SELECT 1 FROM f(\"a\" = \"b\"")
+                        .doesNotContain("hush");
+            }
+        }
+        assertThat(Secrets.hidden("('url' = 'https://ann:hush@host/', 'b' = 'http://host:80/a')"))
+                .isEqualTo("('url' = \"***\", 'b' = 'http://host:80/a')");
+        assertThat(Secrets.hiddenInFileCalls("SELECT 'token' = 'a' FROM s3(secret_key = 'hush') WHERE 'token' = 'b'"))
+                .isEqualTo("SELECT 'token' = 'a' FROM s3(secret_key = \"***\") WHERE 'token' = 'b'");
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.frontend.external;
 
+import dev.varve.frontend.base.config.Options;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.base.config.PropertyValues;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The properties of a statement, by their names in any case. It notes which have been asked for, so that the others can be refused. */
-public final class CheckedOptions {
+public final class CheckedOptions implements Options {
     private final Map<String, Property> all = new LinkedHashMap<>();
     private final Set<String> asked = new HashSet<>();
 
@@ -42,7 +43,8 @@ public final class CheckedOptions {
         return found.stream().findFirst();
     }
 
-    public Optional<String> text(String... names) {
+    @Override
+ public Optional<String> text(String... names) {
         return take(names).map(Property::value);
     }
 
@@ -55,11 +57,7 @@ public final class CheckedOptions {
         return take(names).map(PropertyValues::asSwitch).orElse(usual);
     }
 
-    public int number(int usual, int least, String... names) {
-        return take(names)
-                .map(given -> PropertyValues.asInt(given, least, Integer.MAX_VALUE))
-                .orElse(usual);
-    }
+    
 
     /** Such as 1024 or 1GB. */
     public long bytes(long usual, String name) {

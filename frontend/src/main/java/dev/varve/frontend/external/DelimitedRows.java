@@ -1,5 +1,6 @@
 package dev.varve.frontend.external;
 
+import dev.varve.api.type.ByteString;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
@@ -34,31 +35,28 @@ final class DelimitedRows implements RowReader {
     }
 
     /**
-     * The first record says how many columns there are. With no separator given, it is a tab, unless that record has only commas.
+     * The first record says how many columns there are. 
      *
+     * @param mayHaveCommas whether they are the separator if that record is one field
      * @param headerLines if there are any, the first names the columns
      * @param nameAt otherwise names a column, from 0
      */
     static Contents.Opener<RowReader> opener(
             Contents.Opener<InputStream> bytes,
             Format.Delimited given,
-            boolean namedCsv,
+            boolean mayHaveCommas,
             int headerLines,
             IntFunction<String> nameAt)
             throws IOException {
         long above = headerLines > 0 ? 0 : given.skipLines();
-        String separator = namedCsv
-                        && first(bytes, Delimiters.completed(given, "\t", above))
-                                        .size()
-                                == 1
-                ? ","
-                : "\t";
-        List<@Nullable String> first = first(bytes, Delimiters.completed(given, separator, above));
+        ByteString usual = given.dialect().fieldEnd();
+        ByteString separator = mayHaveCommas && first(bytes, Delimiters.changed(given, usual, above)).size() == 1 ? ByteString.wrap(new byte[] {','}) : usual;
+        List<@Nullable String> first = first(bytes, Delimiters.changed(given, separator, above));
         List<String> names = IntStream.range(0, first.size())
                 .mapToObj(i ->
                         headerLines > 0 ? Objects.toString(first.get(i), "").strip() : nameAt.apply(i))
                 .toList();
-        Format.Delimited format = Delimiters.completed(given, separator, above + headerLines);
+        Format.Delimited format = Delimiters.changed(given, separator, above + headerLines);
         return () -> new DelimitedRows(bytes.open(), format, names);
     }
 

@@ -16,6 +16,11 @@ public record ExternalFile(Place place, String path, long size, Instant modified
         return place.url(path);
     }
 
+    /** An object in S3 appears whole, but a file in a folder can be seen while it is written. */
+    public boolean mayGrow() {
+        return place instanceof FolderPlace;
+    }
+
     /** Outermost first. */
     List<String> folders() {
         List<String> names = List.of(path.split("/", -1));

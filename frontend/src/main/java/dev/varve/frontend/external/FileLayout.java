@@ -39,7 +39,8 @@ final class FileLayout {
     private final Format.@Nullable Delimited delimited;
     private final Charset encoding;
     private final List<TypedRows.Column> declared;
-    private final boolean guessesTypes;
+    private final boolean namesSeparator;
+private final boolean guessesTypes;
     private final boolean fillsMissing;
 
     FileLayout(FileCall.Function function, CheckedOptions options, Planner planner) {
@@ -51,12 +52,11 @@ final class FileLayout {
         compression = options.word("compress_type", "compression")
                 .filter(name -> !"parquet".equals(format))
                 .flatMap(Compression::named);
-        if (format == null) {
-            options.take("csv.column_separator", "column_separator").ifPresent(given -> {
-                throw ErrorCode.INVALID.error("The property '" + given.name() + "' needs \"format\" = \"csv\"");
-            });
+        namesSeparator = options.take("csv.column_separator", "column_separator").isPresent();
+        if (format == null && namesSeparator) {
+            throw ErrorCode.INVALID.error("A column_separator needs \"format\" = \"csv\"");
         }
-        Format.Delimited given = format == null ? null : Delimiters.of(options);
+        Format.Delimited given = format == null ? null : Delimiters.of(options, planner);
         delimited = format != null && CSV.contains(format) ? given : null;
         encoding = delimited != null
                 ? UTF_8
@@ -133,8 +133,7 @@ final class FileLayout {
                                     ? null
                                     : DelimitedRows.opener(
                                             bytes,
-                                            delimited,
-                                            file.path().matches("(?is).*\\.csv(\\.\\w+)?"),
+                                            delimited, !namesSeparator && file.path().matches("(?is).*\\.csv(\\.\\w+)?"),
                                             CSV.indexOf(format),
                                             this::nameAt),
                             scratch),

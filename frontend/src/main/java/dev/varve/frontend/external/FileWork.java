@@ -74,14 +74,13 @@ public final class FileWork {
     /** The files that a call matches now, which may be none. */
     public List<ExternalFile> list(FileCall call) {
         FileSource source = explained(() -> FileSource.of(call, this));
-        return source.paths().stream()
-                .flatMap(path -> source.places().at(path).list().stream())
-                .toList();
+        return source.places().filesAt(source.paths(), false);
     }
 
-    /** Has a call read just these files. */
+    /** Has a call read just these files. What was read before is given up. */
     public void confine(FileCall call, List<ExternalFile> files) {
-        chosen.put(call, files);
+        end();
+ chosen.put(call, files);
     }
 
     FileTable table(FileCall call, boolean withRows, ZoneId zone, Instant now) {
@@ -97,13 +96,13 @@ public final class FileWork {
         FileSource source = FileSource.of(call, this);
         List<ExternalFile> files = chosen.containsKey(call)
                 ? chosen.get(call)
-                : source.listsOnly() ? list(call) : source.places().filesAt(source.paths());
+                : source.listsOnly() ? list(call) : source.places().filesAt(source.paths(), true);
         return source.listsOnly() ? new FileList(files) : new FileSet(source, files, this);
     }
 
     private List<Rowset> stage(FileRows rows, ZoneId zone) {
         PlainFiles files = new PlainFiles(server.pins, server.cluster, cancellation);
-        cancellation.atEnd(files::close);
+        atEnd(files::close);
         StagedRows staging = new StagedRows(schemaOf(rows), files, server.allocator);
         rows.forEach(zone, staging);
         return staging.finishInFiles();
@@ -133,13 +132,22 @@ public final class FileWork {
     }
 
     /** Where a file's bytes can be read. */
-    public Path fetch(ExternalFile file) {
+    Path fetch(ExternalFile file) {
         return file.place().fetch(file, temporary());
     }
 
     /** A new name in the scratch folder. */
     Path temporary() {
         return scratch().resolve(Integer.toString(temporaries++));
+    }
+
+    /** Frees the room of a temporary file, if it was made. */
+    void forget(Path temporary) {
+        try {
+            Files.deleteIfExists(temporary);
+        } catch (IOException failure) {
+            LOG.warn("Cannot remove {}", temporary, failure);
+        }
     }
 
     Path scratch() {
@@ -182,6 +190,9 @@ public final class FileWork {
 
     void end() {
         endings.forEach(Runnable::run);
+ endings.clear();
+ surveyed.clear();
+ staged.clear();
         try {
             if (scratch != null) {
                 PathUtils.deleteDirectory(scratch);
@@ -189,5 +200,6 @@ public final class FileWork {
         } catch (IOException failure) {
             LOG.warn("Cannot remove {}", scratch, failure);
         }
+ scratch = null;
     }
 }

@@ -56,12 +56,12 @@ public final class Places {
                 cancellation);
     }
 
-    /** Each file once, in the order of the paths. Fails for a path that matches none. */
-    public List<ExternalFile> filesAt(List<String> paths) {
+    /** Each file once, in the order of the paths. If they are {@code required}, it fails for a path that matches none. */
+    public List<ExternalFile> filesAt(List<String> paths, boolean required) {
         Map<String, ExternalFile> files = new LinkedHashMap<>();
         for (Place place : paths.stream().map(this::at).toList()) {
             List<ExternalFile> found = place.list();
-            if (found.isEmpty()) {
+            if (required && found.isEmpty()) {
                 throw ErrorCode.FILE_NOT_FOUND.error("No file matches " + place.url());
             }
             found.forEach(file -> files.putIfAbsent(file.url(), file));

@@ -76,7 +76,7 @@ public final class Unload {
         if (parquet ? !PARQUET_CODECS.contains(codec) : !compression.canWrite()) {
             throw VarveException.notSupported("writing " + format + " with the compression " + codec);
         }
-        delimited = Delimiters.completed(Delimiters.of(options), "\t", 0);
+        delimited = Delimiters.of(options, work.planner());
         DelimitedText.check(delimited);
         hasHeader = options.flag(false, "csv.include_header");
         partitionBy = options.names("partition_by");

@@ -1,5 +1,7 @@
 package dev.varve.frontend.read;
 
+import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.ResultColumn;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -63,5 +65,12 @@ public record Queries(
     /** Without {@code rows}, only the columns are needed. The caller checks the privilege. */
     public FileTable files(FileCall call, boolean rows) {
         return engines.outside.table(call, rows, this);
+    }
+
+    /** An INSERT ... BY NAME, with the labels of its query as its columns. Any other stays as it is. */
+    public Insert withColumnsByName(Insert insert) {
+        return insert.source() instanceof Insert.FromQuery from && from.byName()
+                ? insert.withColumns(plan(from.query(), OptionalLong.empty()).columns().stream().map(ResultColumn::label).toList())
+                : insert;
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.frontend.server;
 
+import dev.varve.frontend.job.pipe.Pipes;
+import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
@@ -115,7 +117,8 @@ public final class Frontend implements AutoCloseable {
         jobs.add(new PublicationExpiry(catalog, settings));
         UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);
         userJobs.add(RoutineLoad.class, routineLoads::worker);
-        jobs.add(userJobs);
+        userJobs.add(Pipe.class, new Pipes(catalog, planner, storage.writers, storage.external)::worker);
+ jobs.add(userJobs);
         jobs.add(connections.idleExpiry());
         jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(1), "load_timeouts"), storage.namedLoads::expire));
         if (catalog.peers().arePossible()) {

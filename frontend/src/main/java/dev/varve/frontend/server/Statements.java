@@ -1,5 +1,9 @@
 package dev.varve.frontend.server;
 
+import dev.varve.frontend.statement.control.CancelLoad;
+import dev.varve.frontend.statement.dml.LoadLabelHandler;
+import dev.varve.frontend.statement.dml.LoadLabel;
+import dev.varve.frontend.statement.pipe.PipeStatements;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
@@ -131,7 +135,8 @@ final class Statements {
         handlers.add(Show.class, new ShowHandler(planner, listings, results));
         handlers.add(FileStatement.Describe.class, new DescribeFilesHandler(results));
         handlers.add(FileStatement.Unload.class, new UnloadHandler(storage.external, results));
-        handlers.add(Statement.Backup.class, new BackupHandler(catalog, storage.cluster));
+        PipeStatements.addTo(handlers, catalog, storage.external, planner, results);
+ handlers.add(Statement.Backup.class, new BackupHandler(catalog, storage.cluster));
         return this;
     }
 
@@ -140,7 +145,8 @@ final class Statements {
                 catalog.locks(), storage.loads, storage.commits, storage.groups, new Receipts(catalog, settings));
         handlers.add(Insert.class, new InsertHandler(path, storage.writers));
         handlers.add(Change.class, new ChangeHandler(path, planner, storage.writers));
-        handlers.add(LoadData.class, new LoadDataHandler(path, storage.files, storage.writers));
+        handlers.add(LoadLabel.SYNTAX, new LoadLabelHandler(path, storage.files, storage.writers, storage.external, planner));
+ handlers.add(LoadData.class, new LoadDataHandler(path, storage.files, storage.writers));
         return this;
     }
 
@@ -214,7 +220,8 @@ final class Statements {
         handlers.add(SessionStatement.SetNextTransaction.class, new SetNextTransactionHandler());
         handlers.add(SessionStatement.SetConfig.class, new SetConfigHandler(settings, catalog.peers()));
         handlers.add(AlterJob.SYNTAX, AlterJob.handler(jobs, catalog.peers()));
-        handlers.add(BuildIndex.SYNTAX, BuildIndex.handler());
+        handlers.add(CancelLoad.SYNTAX, CancelLoad.handler(storage.history));
+ handlers.add(BuildIndex.SYNTAX, BuildIndex.handler());
         handlers.add(AccountStatement.SetDialect.class, new SetDialectHandler(catalog));
         handlers.add(CancelAlter.SYNTAX, CancelAlter.handler(storage.history.schemaChanges()));
         handlers.add(SessionStatement.Kill.class, new KillHandler(connections, storage.history));

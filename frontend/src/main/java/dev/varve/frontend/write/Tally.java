@@ -1,5 +1,6 @@
 package dev.varve.frontend.write;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +49,14 @@ public final class Tally {
 
     public void countLoaded(int rows) {
         loaded += rows;
+    }
+
+    /** Fails if more than a share of the rows were bad. */
+    public void checkTolerated(double share) {
+        if (bad > share * (double) (loaded + bad)) {
+            throw ErrorCode.BAD_VALUE.error("Too many filtered rows: " + bad + " of " + (loaded + bad)
+                    + " are bad, which is above max_filter_ratio. The first: " + errors.get(0).getMessage());
+        }
     }
 
     public void countUnselected() {

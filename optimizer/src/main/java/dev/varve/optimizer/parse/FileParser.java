@@ -1,5 +1,10 @@
 package dev.varve.optimizer.parse;
 
+import java.util.Optional;
+import dev.varve.api.ErrorCode;
+import dev.varve.optimizer.statement.Insert;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.FileCall;
@@ -35,7 +40,30 @@ public final class FileParser {
     }
 
     FileCall call() {
-        return new FileCall(FileCall.Function.valueOf(in.word()), DdlParser.properties(in));
+        FileCall call = new FileCall(FileCall.Function.valueOf(in.word()), DdlParser.properties(in));
+        in.fileCalls().add(call);
+        return call;
+    }
+
+    boolean atCreatePipe() {
+        return in.at("CREATE") && in.peek(in.peek(1).is("OR") ? 3 : 1).is("PIPE");
+    }
+
+    FileStatement createPipe() {
+        Lexeme first = in.next();
+        boolean orReplace = in.accept("OR", "REPLACE");
+        in.expect("PIPE");
+        boolean ifNotExists = !orReplace && in.accept("IF", "NOT", "EXISTS");
+        TableName pipe = in.tableName();
+        List<TableDefinition.Property> properties = in.accept("PROPERTIES") ? DdlParser.properties(in) : List.of();
+        in.expect("AS", "INSERT");
+        Insert insert = new InsertParser(in).insert();
+        if (insert.overwrite() || insert.label() != null || !(insert.onRepeat() instanceof Insert.Fail) || !in.hinted().isEmpty()) {
+            throw VarveException.notSupported("a pipe with OVERWRITE, IGNORE, ON DUPLICATE KEY UPDATE, a label or SET_VAR");
+        } else if (!(insert.source() instanceof Insert.FromQuery) || in.fileCalls().size() != 1) {
+            throw ErrorCode.INVALID.error("A pipe needs an INSERT ... SELECT that names FILES() once");
+        }
+        return new FileStatement.CreatePipe(pipe, orReplace, ifNotExists, properties, insert, in.fileCalls().get(0), in.uncommentedFrom(first, token -> Optional.empty()));
     }
 
     /** What follows INSERT INTO. */

@@ -27,7 +27,7 @@ final class MissingObjects {
                     "STREAM LOAD",
                     "SQL_BLOCK_RULE",
                     "DICTIONARY",
-                    "PIPE",
+                    
                     "JOB",
                     "TASK",
                     "WAREHOUSE",

@@ -125,6 +125,9 @@ public final class Parser implements Iterator<Statement> {
                 return command.rest().apply(in);
             }
         }
+        if (new FileParser(in).atCreatePipe()) {
+            return new FileParser(in).createPipe();
+        }
         MissingObjects.refuse(in);
         if (in.at("WITH")) {
             refuseWithBeforeWrite();

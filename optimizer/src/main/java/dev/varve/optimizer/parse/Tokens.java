@@ -1,5 +1,6 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
@@ -47,7 +48,8 @@ final class Tokens implements Command.Words {
     private final QueryGrammar grammar;
     private final GrammarActions actions = new GrammarActions(this);
     private final List<SessionStatement.SetItem> hinted = new ArrayList<>();
-    private boolean inStatement;
+    private final List<FileCall> fileCalls = new ArrayList<>();
+ private boolean inStatement;
     private int nesting;
     private long count;
 
@@ -86,6 +88,7 @@ final class Tokens implements Command.Words {
         count = 0;
         inStatement = true;
         hinted.clear();
+ fileCalls.clear();
         actions.startStatement();
     }
 
@@ -96,6 +99,11 @@ final class Tokens implements Command.Words {
                             + " words, values and signs, which is all that the server's --memory budget has room for; split it, or use LOAD DATA");
         }
         return parameters.isEmpty() ? lexer.next() : parameters.bind(lexer.next());
+    }
+
+    /** Those that the statement has made so far. */
+    List<FileCall> fileCalls() {
+        return fileCalls;
     }
 
     boolean hasParameters() {

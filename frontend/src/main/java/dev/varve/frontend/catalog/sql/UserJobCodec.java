@@ -1,5 +1,6 @@
 package dev.varve.frontend.catalog.sql;
 
+import dev.varve.frontend.catalog.userjob.Pipe;
 import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,7 +28,7 @@ final class UserJobCodec {
                 .put("state", job.state().name())
                 .put("since", job.status().since().toEpochMilli())
                 .put("reason", job.status().reason());
-        return json.set("routineLoad", RoutineLoadCodec.encode((RoutineLoad) job.task()));
+        return job.task() instanceof Pipe pipe ? json.set("pipe", PipeCodec.encode(pipe)) : json.set("routineLoad", RoutineLoadCodec.encode((RoutineLoad) job.task()));
     }
 
     static UserJob job(long id, long databaseId, String name, JsonNode json) {
@@ -51,17 +52,17 @@ final class UserJobCodec {
     }
 
     private static UserJob.Task task(JsonNode json) {
-        return RoutineLoadCodec.task(json.get("routineLoad"));
+        return json.has("pipe") ? PipeCodec.task(json.get("pipe")) : RoutineLoadCodec.task(json.get("routineLoad"));
     }
 
     static JsonNode encode(JobNote note) {
         ObjectNode json = JSON.objectNode().put("at", note.at().toEpochMilli());
-        return json.set("badMessage", RoutineLoadCodec.encode((JobNote.BadMessage) note));
+        return note instanceof JobNote.PipeFile file ? json.set("pipeFile", PipeCodec.encode(file)) : json.set("badMessage", RoutineLoadCodec.encode((JobNote.BadMessage) note));
     }
 
     static JobNote note(JsonNode json) {
         Instant at = instant(json.get("at"));
-        return RoutineLoadCodec.badMessage(at, json.get("badMessage"));
+        return json.has("pipeFile") ? PipeCodec.file(at, json.get("pipeFile")) : RoutineLoadCodec.badMessage(at, json.get("badMessage"));
     }
 
     static Instant instant(JsonNode millis) {

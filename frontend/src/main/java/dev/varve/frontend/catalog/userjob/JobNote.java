@@ -18,4 +18,13 @@ public sealed interface JobNote {
         /** For each job. */
         public static final int MOST_KEPT = 1000;
     }
+
+    /**
+     * What a pipe last did with a file.
+     *
+     * @param began when the attempt did
+     * @param error empty if this version's rows were loaded
+     * @param wasLoaded whether the rows of any version were
+     */
+    record PipeFile(Instant at, String url, String version, long size, Instant modified, Instant began, String error, boolean wasLoaded) implements JobNote {}
 }

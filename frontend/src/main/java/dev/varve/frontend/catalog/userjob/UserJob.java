@@ -35,7 +35,7 @@ public record UserJob(
     public record Status(State state, Instant since, String reason) {}
 
     /** What a job does, and how far it has come. */
-    public sealed interface Task permits RoutineLoad {}
+    public sealed interface Task permits RoutineLoad, Pipe {}
 
     public static UserJob begin(long id, long databaseId, String name, Owner owner, Instant now, Task task) {
         return new UserJob(id, databaseId, name, owner, now, 0, 0, new Status(State.RUNNING, now, ""), task);

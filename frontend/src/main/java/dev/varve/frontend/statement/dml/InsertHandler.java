@@ -27,13 +27,7 @@ import java.util.function.Function;
 public record InsertHandler(WritePath path, RowWriters writers) implements Handler<Insert> {
     @Override
     public Result run(Insert statement, Scope scope) {
-        Insert insert = statement;
-        if (statement.source() instanceof Insert.FromQuery from && from.byName()) {
-            insert = statement.withColumns(
-                    scope.withoutBeginning().queries().plan(from.query(), OptionalLong.empty()).columns().stream()
-                            .map(ResultColumn::label)
-                            .toList());
-        }
+        Insert insert = statement.source() instanceof Insert.FromQuery ? scope.withoutBeginning().queries().withColumnsByName(statement) : statement;
         return path.run(new Steps(insert, scope, writers), scope);
     }
 

@@ -1,5 +1,6 @@
 package dev.varve.frontend.statement.system;
 
+import dev.varve.frontend.statement.pipe.PipeTables;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
@@ -43,7 +44,9 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry("PARTITIONS_META", InformationSchema::partitionsMeta),
                     Map.entry("PARTITION_BOUNDS", InformationSchema::partitionBounds),
                     Map.entry("VIEWS", InformationSchema::viewList),
-                    Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),
+                    Map.entry("PIPES", schema -> new PipeTables(schema.request).pipes()),
+ Map.entry("PIPE_FILES", schema -> new PipeTables(schema.request).files()),
+ Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),
                     Map.entry("ROUTINE_LOAD_ERRORS", schema -> new RoutineTables(schema.request).errors()),
                     Map.entry(
                             "USER_PRIVILEGES",

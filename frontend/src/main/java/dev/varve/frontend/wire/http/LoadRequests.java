@@ -107,14 +107,14 @@ final class LoadRequests {
         }
     }
 
-    private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
-        if (tally.bad() > tolerance * (tally.loaded() + tally.bad())) {
+private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
+        try {
+            tally.checkTolerated(tolerance);
+            return written;
+        } catch (VarveException tooMany) {
             written.forEach(server.loads()::discard);
-            throw ErrorCode.BAD_VALUE.error("Too many filtered rows: " + tally.bad() + " of "
-                    + (tally.loaded() + tally.bad()) + " are bad, which is above max_filter_ratio. The first: "
-                    + tally.errors().get(0).getMessage());
+            throw tooMany;
         }
-        return written;
     }
 
     Duration preparedLife() {

@@ -167,6 +167,15 @@ public final class BulkLoad implements AutoCloseable {
         return finish();
     }
 
+    /** Reads one of several files, each with its own header. {@link #finish} ends the load. */
+    public void add(InputStream file) {
+        number = 0;
+        read(file, 0);
+        if (expressions != null) {
+            expressions.flush();
+        }
+    }
+
     /** For rows that come in messages, and not in one file. */
     public Messages messages() {
         return new Messages(this, request.format(), sources);
@@ -196,7 +205,8 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    List<WrittenLoad> finish() {
+    /** The caller must commit or discard what this returns. */
+ public List<WrittenLoad> finish() {
         if (expressions != null) {
             expressions.flush();
         }

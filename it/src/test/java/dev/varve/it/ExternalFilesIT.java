@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +128,34 @@ class ExternalFilesIT {
                             + s3.list("lake/n/").get(0).key() + doris + ", 's3.endpoint' = '"
                             + s3.endpoint().substring("http://".length()) + "')"))
                     .isEqualTo(1000);
+        }
+    }
+
+    @Test
+    void aLabelledLoadAndAPipeReadS3() throws SQLException {
+        try (Sql sql = server.connect()) {
+            String unload = "INSERT INTO "
+                    + files("lake/in/", "'format' = 'csv', 'compression' = 'gzip', 'partition_by' = 'k', ")
+                    + " SELECT number, number % 4 AS k FROM numbers('number' = '100')";
+            sql.run(
+                    "CREATE DATABASE b",
+                    "USE b",
+                    "CREATE TABLE t (n INT, k INT)",
+                    "CREATE TABLE u LIKE t",
+                    unload,
+                    "LOAD LABEL l (DATA INFILE ('s3://varve/lake/in/*/*') INTO TABLE t (n, same) COLUMNS FROM PATH AS (k)) WITH S3 ('provider' = 'S3', 'AWS_ENDPOINT' = '"
+                            + s3.endpoint()
+                            + "', 'AWS_ACCESS_KEY' = 'test', 'AWS_SECRET_KEY' = 'test-secret', 'AWS_REGION' = 'us-east-1')",
+                    "CREATE PIPE p PROPERTIES ('poll_interval' = '1', 'batch_files' = '3') AS INSERT INTO u SELECT $1, k FROM "
+                            + files("lake/in/", "'format' = 'csv', "),
+                    unload);
+            assertThat(sql.lines("SELECT COUNT(*), SUM(n), SUM(k) FROM t")).containsExactly("100 4950 150");
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> sql.number("SELECT COUNT(*) FROM information_schema.pipe_files") == 8);
+            sql.run("ALTER PIPE p SET ('auto_ingest' = 'false')");
+            await().atMost(Duration.ofMinutes(1)).until(() -> sql.lines("SELECT state FROM information_schema.pipes")
+                    .equals(List.of("FINISHED")));
+            assertThat(sql.lines("SELECT COUNT(*), SUM(n), SUM(k) FROM u")).containsExactly("200 9900 300");
         }
     }
 

@@ -5,16 +5,16 @@ import java.io.InputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** Fails when too many bytes are read for one record, so that no file can fill a server's heap. */
-final class Rationed extends ProxyInputStream {
+public final class Rationed extends ProxyInputStream {
     private static final int MOST_MEBIBYTES = 16;
 
     private long taken;
 
-    Rationed(InputStream in) {
+    public Rationed(InputStream in) {
         super(in);
     }
 
-    void nextRecord() {
+    public void nextRecord() {
         taken = 0;
     }
 

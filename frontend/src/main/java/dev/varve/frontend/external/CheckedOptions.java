@@ -1,8 +1,8 @@
 package dev.varve.frontend.external;
 
-import dev.varve.frontend.base.config.Options;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.base.config.Options;
 import dev.varve.frontend.base.config.PropertyValues;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
@@ -44,7 +44,7 @@ public final class CheckedOptions implements Options {
     }
 
     @Override
- public Optional<String> text(String... names) {
+    public Optional<String> text(String... names) {
         return take(names).map(Property::value);
     }
 
@@ -56,8 +56,6 @@ public final class CheckedOptions implements Options {
     public boolean flag(boolean usual, String... names) {
         return take(names).map(PropertyValues::asSwitch).orElse(usual);
     }
-
-    
 
     /** Such as 1024 or 1GB. */
     public long bytes(long usual, String name) {

@@ -1,10 +1,10 @@
 package dev.varve.frontend.external;
 
-import dev.varve.api.type.ByteString;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.type.ByteString;
 import dev.varve.client.read.Cell;
 import dev.varve.client.read.Contents;
 import dev.varve.client.read.Row;
@@ -35,7 +35,7 @@ final class DelimitedRows implements RowReader {
     }
 
     /**
-     * The first record says how many columns there are. 
+     * The first record says how many columns there are.
      *
      * @param mayHaveCommas whether they are the separator if that record is one field
      * @param headerLines if there are any, the first names the columns
@@ -50,7 +50,10 @@ final class DelimitedRows implements RowReader {
             throws IOException {
         long above = headerLines > 0 ? 0 : given.skipLines();
         ByteString usual = given.dialect().fieldEnd();
-        ByteString separator = mayHaveCommas && first(bytes, Delimiters.changed(given, usual, above)).size() == 1 ? ByteString.wrap(new byte[] {','}) : usual;
+        ByteString separator = mayHaveCommas
+                        && first(bytes, Delimiters.changed(given, usual, above)).size() == 1
+                ? ByteString.wrap(new byte[] {','})
+                : usual;
         List<@Nullable String> first = first(bytes, Delimiters.changed(given, separator, above));
         List<String> names = IntStream.range(0, first.size())
                 .mapToObj(i ->

@@ -13,6 +13,7 @@ import dev.varve.client.read.ReadOptions;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.config.PropertyValues;
 import dev.varve.frontend.write.bulk.Format;
+import dev.varve.frontend.write.bulk.LoadOptions;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.FileCall;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +39,13 @@ final class FileLayout {
     private final @Nullable String format;
     private final Optional<Compression> compression;
     private final Format.@Nullable Delimited delimited;
+    /** Null unless only parts of JSON documents are wanted. */
+    private final Format.@Nullable Json picked;
+
     private final Charset encoding;
     private final List<TypedRows.Column> declared;
     private final boolean namesSeparator;
-private final boolean guessesTypes;
+    private final boolean guessesTypes;
     private final boolean fillsMissing;
 
     FileLayout(FileCall.Function function, CheckedOptions options, Planner planner) {
@@ -52,13 +57,24 @@ private final boolean guessesTypes;
         compression = options.word("compress_type", "compression")
                 .filter(name -> !"parquet".equals(format))
                 .flatMap(Compression::named);
-        namesSeparator = options.take("csv.column_separator", "column_separator").isPresent();
+        namesSeparator =
+                options.take("csv.column_separator", "column_separator").isPresent();
         if (format == null && namesSeparator) {
             throw ErrorCode.INVALID.error("A column_separator needs \"format\" = \"csv\"");
         }
         Format.Delimited given = format == null ? null : Delimiters.of(options, planner);
         delimited = format != null && CSV.contains(format) ? given : null;
-        encoding = delimited != null
+        picked = "json".equals(format)
+                        && Stream.of("json_root", "jsonpaths").anyMatch(name -> options.text(name)
+                                .filter(path -> !path.isBlank())
+                                .isPresent())
+                ? (Format.Json) new LoadOptions(names -> options.text(names).filter(value -> !value.isBlank()), planner)
+                        .format()
+                : null;
+        if (picked != null) {
+            PickedJson.namesOf(picked);
+        }
+        encoding = delimited != null || picked != null
                 ? UTF_8
                 : options.take("encoding").map(FileLayout::charset).orElse(UTF_8);
         declared = options
@@ -121,7 +137,9 @@ private final boolean guessesTypes;
         Compression packing = kind == FileFormat.PARQUET
                 ? Compression.NONE
                 : compression.orElseGet(() -> Compression.ofFile(file.path()));
-        Contents.Opener<InputStream> bytes = () -> packing.open(local, cancellation);
+        Contents.Opener<InputStream> bytes = () -> picked == null
+                ? packing.open(local, cancellation)
+                : new PickedJson(packing.open(local, cancellation), picked);
         try {
             return new InputFile(
                     new Contents(
@@ -133,7 +151,8 @@ private final boolean guessesTypes;
                                     ? null
                                     : DelimitedRows.opener(
                                             bytes,
-                                            delimited, !namesSeparator && file.path().matches("(?is).*\\.csv(\\.\\w+)?"),
+                                            delimited,
+                                            !namesSeparator && file.path().matches("(?is).*\\.csv(\\.\\w+)?"),
                                             CSV.indexOf(format),
                                             this::nameAt),
                             scratch),

@@ -1,34 +1,34 @@
 package dev.varve.frontend.external;
 
-import dev.varve.optimizer.statement.Expression;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import dev.varve.optimizer.statement.Mapping;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.varve.api.table.Column;
-import dev.varve.frontend.write.bulk.LoadOptions;
-import java.util.Optional;
-import java.util.Locale;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.varve.frontend.write.bulk.BulkRequest;
-import java.nio.file.Path;
-import dev.varve.optimizer.snapshot.Table;
+import dev.varve.api.table.Column;
 import dev.varve.api.type.Value;
-import dev.varve.frontend.write.bulk.Format;
-import dev.varve.frontend.write.bulk.BulkLoad;
-import java.util.List;
-import dev.varve.frontend.write.Tally;
-import dev.varve.frontend.write.rows.WriteContext;
-import dev.varve.frontend.write.Pending;
-import java.util.function.Consumer;
-import dev.varve.frontend.write.bulk.BulkLoads;
 import dev.varve.client.Failure;
 import dev.varve.client.FileFormat;
 import dev.varve.frontend.base.config.Options;
+import dev.varve.frontend.write.Pending;
+import dev.varve.frontend.write.Tally;
+import dev.varve.frontend.write.bulk.BulkLoad;
+import dev.varve.frontend.write.bulk.BulkLoads;
+import dev.varve.frontend.write.bulk.BulkRequest;
+import dev.varve.frontend.write.bulk.Format;
+import dev.varve.frontend.write.bulk.LoadOptions;
+import dev.varve.frontend.write.rows.WriteContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Expression;
+import dev.varve.optimizer.statement.Mapping;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the rows of outside files into tables, as Stream Loads of them would. Files that follow each other share a load while they are
@@ -57,7 +57,13 @@ public final class FileLoad implements AutoCloseable {
     private record Likeness(Format format, List<String> fields, List<Value> folders) {}
 
     /** {@code discard} takes back what was written, if it is closed without {@link #finish}. */
-    public FileLoad(String label, BulkLoads loads, Consumer<Pending> discard, FileWork work, WriteContext context, Tally tally) {
+    public FileLoad(
+            String label,
+            BulkLoads loads,
+            Consumer<Pending> discard,
+            FileWork work,
+            WriteContext context,
+            Tally tally) {
         this.label = label;
         this.loads = loads;
         this.discard = discard;
@@ -73,28 +79,42 @@ public final class FileLoad implements AutoCloseable {
             try {
                 work.explained(() -> read(part, file, local));
                 file.place().confirm(file);
- work.forget(copy);
+                work.forget(copy);
             } catch (VarveException failure) {
                 context.cancellation().check();
-                throw failure.getMessage().contains(file.url()) || failure.code().kind() != ErrorCode.Kind.USER || failure.code() == ErrorCode.CONFLICT
-                        ? failure : failure.code().error(failure.getMessage() + " (in " + file.url() + ")", failure);
+                throw failure.getMessage().contains(file.url())
+                                || failure.code().kind() != ErrorCode.Kind.USER
+                                || failure.code() == ErrorCode.CONFLICT
+                        ? failure
+                        : failure.code().error(failure.getMessage() + " (in " + file.url() + ")", failure);
             }
         }
         endLoad();
     }
 
     private ExternalFile read(Part part, ExternalFile file, Path local) {
-        String format = part.options().text("format").map(name -> name.toLowerCase(Locale.ROOT)).orElseGet(() -> formatOf(file));
+        String format = part.options()
+                .text("format")
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .orElseGet(() -> formatOf(file));
         boolean parquet = format.equals("parquet");
-        Options options = Delimiters.withUsualLineEnd(names -> names[0].equals("format") ? Optional.of(parquet ? "csv" : format) : part.options().text(names));
+        Options options = Delimiters.withUsualLineEnd(names -> names[0].equals("format")
+                ? Optional.of(parquet ? "csv" : format)
+                : part.options().text(names));
         BulkRequest request = new LoadOptions(options, work.planner()).request(part.table());
         List<String> listed = request.mapping().fields();
-        List<String> fields = !listed.isEmpty() || (part.fromPath().isEmpty() && !parquet) ? listed
-                : part.table().schema().visibleColumns().stream().map(Column::name).filter(name -> part.fromPath().stream().noneMatch(name::equalsIgnoreCase)).toList();
+        List<String> fields = !listed.isEmpty() || (part.fromPath().isEmpty() && !parquet)
+                ? listed
+                : part.table().schema().visibleColumns().stream()
+                        .map(Column::name)
+                        .filter(name -> part.fromPath().stream().noneMatch(name::equalsIgnoreCase))
+                        .toList();
         if (parquet && file.size() > 0) {
             return work.inTurn(() -> {
                 try (ParquetLines lines = new ParquetLines(file, local, work.scratch())) {
-                    List<String> present = listed.isEmpty() ? fields.stream().filter(lines::has).toList() : listed;
+                    List<String> present = listed.isEmpty()
+                            ? fields.stream().filter(lines::has).toList()
+                            : listed;
                     if (present.isEmpty()) {
                         throw ErrorCode.UNKNOWN_COLUMN.error("The file has none of the table's columns");
                     }
@@ -105,8 +125,11 @@ public final class FileLoad implements AutoCloseable {
             });
         }
         BulkLoad load = loadFor(request, request.format(), fields, part, file);
-        Compression compression = file.size() == 0 ? Compression.NONE : options.text("compress_type", "compression")
-                .flatMap(name -> Compression.named(name.toLowerCase(Locale.ROOT))).orElseGet(() -> Compression.ofFile(file.path()));
+        Compression compression = file.size() == 0
+                ? Compression.NONE
+                : options.text("compress_type", "compression")
+                        .flatMap(name -> Compression.named(name.toLowerCase(Locale.ROOT)))
+                        .orElseGet(() -> Compression.ofFile(file.path()));
         try (InputStream bytes = compression.open(local, context.cancellation())) {
             load.add(bytes);
             return file;
@@ -119,22 +142,43 @@ public final class FileLoad implements AutoCloseable {
         return switch (FileLayout.formatOf(file.path()).orElse(FileFormat.CSV)) {
             case PARQUET -> "parquet";
             case JSON, JSONL -> "json";
-            case CSV, TSV -> file.path().matches("(?is).*\\.(orc|avro)") ? file.path().substring(file.path().lastIndexOf('.') + 1) : "csv";
+            case CSV, TSV ->
+                file.path().matches("(?is).*\\.(orc|avro)")
+                        ? file.path().substring(file.path().lastIndexOf('.') + 1)
+                        : "csv";
         };
     }
 
     private BulkLoad loadFor(BulkRequest request, Format format, List<String> fields, Part part, ExternalFile file) {
-        List<Value> folders = part.fromPath().stream().map(name -> FolderColumns.required(file, name)).toList();
+        List<Value> folders = part.fromPath().stream()
+                .map(name -> FolderColumns.required(file, name))
+                .toList();
         Likeness wanted = new Likeness(format, fields, folders);
         if (open != null && wanted.equals(likeness)) {
             return open;
         }
         endLoad();
-        Mapping mapping = new Mapping(fields,
-                Stream.concat(IntStream.range(0, folders.size()).mapToObj(i -> new Mapping.Derived(part.fromPath().get(i), new Expression.Literal(folders.get(i)))),
-                        request.mapping().derived().stream()).toList(),
+        Mapping mapping = new Mapping(
+                fields,
+                Stream.concat(
+                                IntStream.range(0, folders.size())
+                                        .mapToObj(i -> new Mapping.Derived(
+                                                part.fromPath().get(i), new Expression.Literal(folders.get(i)))),
+                                request.mapping().derived().stream())
+                        .toList(),
                 request.mapping().where());
-        BulkLoad load = loads.open(new BulkRequest(request.table(), request.partitions(), label, format, mapping, request.keeps(), request.condition(), request.skipsBadRows()), context, tally);
+        BulkLoad load = loads.open(
+                new BulkRequest(
+                        request.table(),
+                        request.partitions(),
+                        label,
+                        format,
+                        mapping,
+                        request.keeps(),
+                        request.condition(),
+                        request.skipsBadRows()),
+                context,
+                tally);
         open = load;
         likeness = wanted;
         // The first load holds the label for all.
@@ -161,8 +205,8 @@ public final class FileLoad implements AutoCloseable {
     @Override
     public void close() {
         if (open != null) {
- open.close();
- }
- written.forEach(discard);
+            open.close();
+        }
+        written.forEach(discard);
     }
 }

@@ -25,11 +25,11 @@ final class FileTypes {
 
     /** The nearest type that files have. */
     static ColumnType inFiles(DataType type) {
-        if (type.kind() == TypeKind.NULL
-                || type.kind().isText()
-                || type.flavor() instanceof Flavor.Enumerated
-                || (type.kind() == TypeKind.DECIMAL && type.length() > DataType.MAX_PRECISION)) {
+        if (type.kind() == TypeKind.NULL || type.kind().isText() || type.flavor() instanceof Flavor.Enumerated) {
             return ColumnType.TEXT;
+        } else if (type.kind() == TypeKind.DECIMAL) {
+            return ColumnType.parse(
+                    "DECIMAL(" + Math.min(type.length(), DataType.MAX_PRECISION) + "," + type.scale() + ")");
         }
         return ColumnType.parse(
                 type.flavor() instanceof Flavor.Bits

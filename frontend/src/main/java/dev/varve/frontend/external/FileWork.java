@@ -80,7 +80,7 @@ public final class FileWork {
     /** Has a call read just these files. What was read before is given up. */
     public void confine(FileCall call, List<ExternalFile> files) {
         end();
- chosen.put(call, files);
+        chosen.put(call, files);
     }
 
     FileTable table(FileCall call, boolean withRows, ZoneId zone, Instant now) {
@@ -190,9 +190,9 @@ public final class FileWork {
 
     void end() {
         endings.forEach(Runnable::run);
- endings.clear();
- surveyed.clear();
- staged.clear();
+        endings.clear();
+        surveyed.clear();
+        staged.clear();
         try {
             if (scratch != null) {
                 PathUtils.deleteDirectory(scratch);
@@ -200,6 +200,6 @@ public final class FileWork {
         } catch (IOException failure) {
             LOG.warn("Cannot remove {}", scratch, failure);
         }
- scratch = null;
+        scratch = null;
     }
 }

@@ -90,28 +90,37 @@ public final class Unload {
         spool = new RowSpool(work);
     }
 
-    /**
-     * Gives the number of rows.
-     *
-     * @param stem in the name of each file. Files that have these names already are replaced
-     */
-    public long write(Result.Rows rows, String stem) {
+    /** Takes the rows, and gives their number. */
+    public long take(Result.Rows rows) {
         columns = rows.columns();
         FileTypes.checkDistinct(columns);
+        written = work.explained(() -> columns.stream()
+                .map(column -> new TypedRows.Column(column.label(), FileTypes.inFiles(column.type())))
+                .toList());
         List<Integer> keys = partitionBy.stream().map(this::placeOf).toList();
-        long count = work.explained(() -> {
-            written = columns.stream()
-                    .map(column -> new TypedRows.Column(column.label(), FileTypes.inFiles(column.type())))
-                    .toList();
-            try {
-                return make(rows, keys, stem);
-            } catch (IOException failure) {
-                throw ErrorCode.STORAGE_FAILURE.error(
-                        "Cannot write the files for " + place.url() + ": " + Failure.reason(failure), failure);
+        long count = 0;
+        try {
+            for (List<Value> row = rows.nextInPlace(); row != null; row = rows.nextInPlace(), count++) {
+                work.cancellation().check();
+                List<@Nullable String> texts = new ArrayList<>(row.size());
+                for (int i = 0; i < row.size(); i++) {
+                    texts.add(text(row.get(i), columns.get(i).type()));
+                }
+                spool.add(
+                        keys.stream()
+                                .map(key -> folder(columns.get(key).label(), texts.get(key)))
+                                .collect(Collectors.joining()),
+                        texts);
             }
-        });
-        publish();
+        } catch (IOException failure) {
+            throw unwritable(failure);
+        }
         return count;
+    }
+
+    private VarveException unwritable(IOException cause) {
+        return ErrorCode.STORAGE_FAILURE.error(
+                "Cannot write the files for " + place.url() + ": " + Failure.reason(cause), cause);
     }
 
     private int placeOf(String name) {
@@ -121,35 +130,27 @@ public final class Unload {
                 .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in 'partition_by'"));
     }
 
-    private long make(Result.Rows rows, List<Integer> keys, String stem) throws IOException {
-        long count = 0;
-        for (List<Value> row = rows.nextInPlace(); row != null; row = rows.nextInPlace(), count++) {
-            work.cancellation().check();
-            List<@Nullable String> texts = new ArrayList<>(row.size());
-            for (int i = 0; i < row.size(); i++) {
-                texts.add(text(row.get(i), columns.get(i).type()));
-            }
-            spool.add(
-                    keys.stream()
-                            .map(key -> folder(columns.get(key).label(), texts.get(key)))
-                            .collect(Collectors.joining()),
-                    texts);
-        }
-        boolean inFolder = place.url().endsWith("/");
-        String start = inFolder ? "" : keys.isEmpty() && !place.isFolder() ? "_" : "/";
-        for (Map.Entry<String, RowSpool.Pile> pile : spool.finish().entrySet()) {
-            try (DataInputStream in = pile.getValue().open()) {
-                for (long left = pile.getValue().rows(); left > 0; ) {
-                    Path file = work.temporary();
-                    made.put(
-                            start + pile.getKey() + stem + "_" + made.size() + "." + format + compression.extension(),
-                            file);
-                    long most = left;
-                    left -= work.inTurn(() -> fill(file, in, most));
+    /** {@code stem} is in the name of each file. Files that have these names already are replaced. */
+    public void write(String stem) {
+        String start = place.url().endsWith("/") ? "" : partitionBy.isEmpty() && !place.isFolder() ? "_" : "/";
+        try {
+            for (Map.Entry<String, RowSpool.Pile> pile : spool.finish().entrySet()) {
+                try (DataInputStream in = pile.getValue().open()) {
+                    for (long left = pile.getValue().rows(); left > 0; ) {
+                        Path file = work.temporary();
+                        made.put(
+                                start + pile.getKey() + stem + "_" + made.size() + "." + format
+                                        + compression.extension(),
+                                file);
+                        long most = left;
+                        left -= work.explained(() -> work.inTurn(() -> fill(file, in, most)));
+                    }
                 }
             }
+        } catch (IOException failure) {
+            throw unwritable(failure);
         }
-        return count;
+        publish();
     }
 
     /** With every digit, and bytes in hexadecimal. */
@@ -191,8 +192,7 @@ public final class Unload {
             }
             sink.finish();
         } catch (IOException failure) {
-            throw ErrorCode.STORAGE_FAILURE.error(
-                    "Cannot write a file for " + place.url() + ": " + Failure.reason(failure), failure);
+            throw unwritable(failure);
         }
         return rows;
     }

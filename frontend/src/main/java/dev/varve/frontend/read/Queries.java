@@ -1,7 +1,5 @@
 package dev.varve.frontend.read;
 
-import dev.varve.optimizer.statement.Insert;
-import dev.varve.optimizer.ResultColumn;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
@@ -10,9 +8,11 @@ import dev.varve.frontend.base.client.Warnings;
 import dev.varve.frontend.catalog.Planning;
 import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.FileCall;
+import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,9 @@ public record Queries(
     /** An INSERT ... BY NAME, with the labels of its query as its columns. Any other stays as it is. */
     public Insert withColumnsByName(Insert insert) {
         return insert.source() instanceof Insert.FromQuery from && from.byName()
-                ? insert.withColumns(plan(from.query(), OptionalLong.empty()).columns().stream().map(ResultColumn::label).toList())
+                ? insert.withColumns(plan(from.query(), OptionalLong.empty()).columns().stream()
+                        .map(ResultColumn::label)
+                        .toList())
                 : insert;
     }
 }

@@ -1,18 +1,18 @@
 package dev.varve.frontend.server;
 
-import dev.varve.frontend.job.pipe.Pipes;
-import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.access.Passwords;
+import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.RoutineLoad;
 import dev.varve.frontend.job.Heartbeat;
 import dev.varve.frontend.job.Job;
 import dev.varve.frontend.job.Jobs;
 import dev.varve.frontend.job.iceberg.PublicationExpiry;
 import dev.varve.frontend.job.iceberg.Publisher;
+import dev.varve.frontend.job.pipe.Pipes;
 import dev.varve.frontend.job.retention.Retention;
 import dev.varve.frontend.job.retention.RowExpiry;
 import dev.varve.frontend.job.routine.RoutineLoads;
@@ -118,7 +118,7 @@ public final class Frontend implements AutoCloseable {
         UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);
         userJobs.add(RoutineLoad.class, routineLoads::worker);
         userJobs.add(Pipe.class, new Pipes(catalog, planner, storage.writers, storage.external)::worker);
- jobs.add(userJobs);
+        jobs.add(userJobs);
         jobs.add(connections.idleExpiry());
         jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(1), "load_timeouts"), storage.namedLoads::expire));
         if (catalog.peers().arePossible()) {

@@ -1,9 +1,5 @@
 package dev.varve.frontend.server;
 
-import dev.varve.frontend.statement.control.CancelLoad;
-import dev.varve.frontend.statement.dml.LoadLabelHandler;
-import dev.varve.frontend.statement.dml.LoadLabel;
-import dev.varve.frontend.statement.pipe.PipeStatements;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
@@ -22,6 +18,7 @@ import dev.varve.frontend.statement.account.SetPasswordHandler;
 import dev.varve.frontend.statement.control.AlterJob;
 import dev.varve.frontend.statement.control.BuildIndex;
 import dev.varve.frontend.statement.control.CancelAlter;
+import dev.varve.frontend.statement.control.CancelLoad;
 import dev.varve.frontend.statement.control.DeallocateHandler;
 import dev.varve.frontend.statement.control.ExecuteHandler;
 import dev.varve.frontend.statement.control.FlushHandler;
@@ -66,7 +63,10 @@ import dev.varve.frontend.statement.ddl.TruncateHandler;
 import dev.varve.frontend.statement.dml.ChangeHandler;
 import dev.varve.frontend.statement.dml.InsertHandler;
 import dev.varve.frontend.statement.dml.LoadDataHandler;
+import dev.varve.frontend.statement.dml.LoadLabel;
+import dev.varve.frontend.statement.dml.LoadLabelHandler;
 import dev.varve.frontend.statement.dml.WritePath;
+import dev.varve.frontend.statement.pipe.PipeStatements;
 import dev.varve.frontend.statement.query.AssigningHandler;
 import dev.varve.frontend.statement.query.BackupHandler;
 import dev.varve.frontend.statement.query.DescribeFilesHandler;
@@ -136,7 +136,7 @@ final class Statements {
         handlers.add(FileStatement.Describe.class, new DescribeFilesHandler(results));
         handlers.add(FileStatement.Unload.class, new UnloadHandler(storage.external, results));
         PipeStatements.addTo(handlers, catalog, storage.external, planner, results);
- handlers.add(Statement.Backup.class, new BackupHandler(catalog, storage.cluster));
+        handlers.add(Statement.Backup.class, new BackupHandler(catalog, storage.cluster));
         return this;
     }
 
@@ -145,8 +145,10 @@ final class Statements {
                 catalog.locks(), storage.loads, storage.commits, storage.groups, new Receipts(catalog, settings));
         handlers.add(Insert.class, new InsertHandler(path, storage.writers));
         handlers.add(Change.class, new ChangeHandler(path, planner, storage.writers));
-        handlers.add(LoadLabel.SYNTAX, new LoadLabelHandler(path, storage.files, storage.writers, storage.external, planner));
- handlers.add(LoadData.class, new LoadDataHandler(path, storage.files, storage.writers));
+        handlers.add(
+                LoadLabel.SYNTAX,
+                new LoadLabelHandler(path, storage.files, storage.writers, storage.external, planner));
+        handlers.add(LoadData.class, new LoadDataHandler(path, storage.files, storage.writers));
         return this;
     }
 
@@ -221,7 +223,7 @@ final class Statements {
         handlers.add(SessionStatement.SetConfig.class, new SetConfigHandler(settings, catalog.peers()));
         handlers.add(AlterJob.SYNTAX, AlterJob.handler(jobs, catalog.peers()));
         handlers.add(CancelLoad.SYNTAX, CancelLoad.handler(storage.history));
- handlers.add(BuildIndex.SYNTAX, BuildIndex.handler());
+        handlers.add(BuildIndex.SYNTAX, BuildIndex.handler());
         handlers.add(AccountStatement.SetDialect.class, new SetDialectHandler(catalog));
         handlers.add(CancelAlter.SYNTAX, CancelAlter.handler(storage.history.schemaChanges()));
         handlers.add(SessionStatement.Kill.class, new KillHandler(connections, storage.history));

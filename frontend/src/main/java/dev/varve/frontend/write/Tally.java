@@ -55,7 +55,8 @@ public final class Tally {
     public void checkTolerated(double share) {
         if (bad > share * (double) (loaded + bad)) {
             throw ErrorCode.BAD_VALUE.error("Too many filtered rows: " + bad + " of " + (loaded + bad)
-                    + " are bad, which is above max_filter_ratio. The first: " + errors.get(0).getMessage());
+                    + " are bad, which is above max_filter_ratio. The first: "
+                    + errors.get(0).getMessage());
         }
     }
 

@@ -250,4 +250,39 @@ class FileQueryTest extends FolderTest {
     private String fails(int number, String call) {
         return server.assertFails(number, "SELECT * FROM " + call);
     }
+
+    @Test
+    void jsonRootAndJsonpathsPickTheRows() {
+        write("a.json", "{\"data\": [{\"id\": 1, \"o\": {\"p\": 1.50}}, {\"id\": 2}]}\n[{\"data\": {\"id\": 3}}]");
+        assertThat(server.rows("SELECT id FROM " + files("a.json", "format", "json", "json_root", "$.data")))
+                .containsExactlyInAnyOrder("1", "2", "3");
+        assertThat(server.rows("SELECT id, p FROM "
+                        + files(
+                                "a.json",
+                                "format",
+                                "json",
+                                "json_root",
+                                "$.data",
+                                "jsonpaths",
+                                "[\"$.id\", \"$.o.p\"]")))
+                .containsExactlyInAnyOrder("1 1.50", "2 NULL", "3 NULL");
+        assertThat(fails(1366, files("a.json", "format", "json", "json_root", "$.other")))
+                .contains("a.json", "json_root");
+    }
+
+    @Test
+    void aViewKeepsItsColumnsWhenTheFilesChangeTheirs() {
+        write("a.csv", "a,b\n1,2\n");
+        server.run("CREATE VIEW v AS SELECT 0 AS a, 0 AS b UNION ALL SELECT f.* FROM " + files("a.csv") + " f");
+        server.restart();
+        allowTheFolder();
+        write("a.csv", "c,b,a\n3,2,1\n");
+        assertThat(server.rows("SELECT * FROM v")).containsExactlyInAnyOrder("0 0", "1 2");
+        assertThat(server.rows("SHOW CREATE VIEW v").get(0)).contains("SELECT f.* FROM FILES(");
+        write("a.csv", "c,a\n3,1\n");
+        server.assertFails(1356, "SELECT * FROM v");
+        server.frontend().settings().allow(ExternalAccess.NONE);
+        assertThat(server.rows("SELECT column_name FROM information_schema.columns WHERE table_name = 'v'"))
+                .isEmpty();
+    }
 }

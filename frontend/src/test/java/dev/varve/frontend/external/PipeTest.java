@@ -1,20 +1,22 @@
 package dev.varve.frontend.external;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.varve.frontend.Client;
+import dev.varve.frontend.job.user.UserJobRunner;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.varve.frontend.job.user.UserJobRunner;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import dev.varve.frontend.Client;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class PipeTest extends FolderTest {
-    private static final String FILES = "SELECT SUBSTRING_INDEX(file_name, '/', -1), load_state FROM information_schema.pipe_files ORDER BY 1";
+    private static final String FILES =
+            "SELECT SUBSTRING_INDEX(file_name, '/', -1), load_state FROM information_schema.pipe_files ORDER BY 1";
     private static final String STATE = "SELECT state FROM information_schema.pipes";
     private static final String ROWS = "SELECT id FROM t ORDER BY id";
 
@@ -29,10 +31,12 @@ class PipeTest extends FolderTest {
     }
 
     private void awaitRows(String query, String... rows) {
-        await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-            server.frontend().jobs().runOnce(UserJobRunner.NAME);
-            assertThat(server.rows(query)).containsExactly(rows);
-        });
+        await().pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> {
+                    server.frontend().jobs().runOnce(UserJobRunner.NAME);
+                    assertThat(server.rows(query)).containsExactly(rows);
+                });
     }
 
     /** Has the pipe look at once. */
@@ -57,8 +61,15 @@ class PipeTest extends FolderTest {
         server.run("CREATE OR REPLACE" + pipe("'auto_ingest' = 'false'"));
         awaitRows(STATE, "FINISHED");
         assertThat(server.rows(ROWS)).hasSize(4);
-        assertThat(server.rows("SHOW PIPES WHERE NAME = 'p'")).singleElement().asString().contains("FINISHED db.t {\"loadedFiles\":4,\"loadedBytes\":20");
-        assertThat(server.rows("SELECT definition FROM information_schema.pipes UNION ALL SELECT statement FROM information_schema.queries").toString()).contains("CREATE").doesNotContain("hush");
+        assertThat(server.rows("SHOW PIPES WHERE NAME = 'p'"))
+                .singleElement()
+                .asString()
+                .contains("FINISHED db.t {\"loadedFiles\":4,\"loadedBytes\":20");
+        assertThat(server.rows(
+                                "SELECT definition FROM information_schema.pipes UNION ALL SELECT statement FROM information_schema.queries")
+                        .toString())
+                .contains("CREATE")
+                .doesNotContain("hush");
         server.run("DROP PIPE p; DROP PIPE IF EXISTS p");
         assertThat(server.rows(FILES)).isEmpty();
     }
@@ -71,7 +82,9 @@ class PipeTest extends FolderTest {
         write("in/4.csv", "");
         server.run("CREATE" + pipe("'poll_interval' = '3600'"));
         awaitRows(FILES, "1.csv FINISHED", "2.csv ERROR", "3.csv FINISHED", "4.csv FINISHED");
-        assertThat(server.rows("SELECT last_error FROM information_schema.pipes").get(0)).contains("2.csv line 3");
+        assertThat(server.rows("SELECT last_error FROM information_schema.pipes")
+                        .get(0))
+                .contains("2.csv line 3");
         server.run("ALTER PIPE p SUSPEND");
         write("in/1.csv", "id\n1\n10\n");
         write("in/2.csv", "id\n2\n");

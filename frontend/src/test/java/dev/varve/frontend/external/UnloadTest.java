@@ -23,6 +23,11 @@ class UnloadTest extends FolderTest {
         server.run("INSERT INTO " + files("out/", "format", "parquet", "compression", "snappy") + " SELECT * FROM t");
         assertThat(server.rows("SELECT * FROM " + files("out") + " ORDER BY i"))
                 .isEqualTo(server.rows("SELECT * FROM t ORDER BY i"));
+        server.run("INSERT INTO " + files("sum/", "format", "parquet")
+                + " SELECT SUM(d) AS s, SUM(u) AS u, NULL AS n FROM t");
+        assertThat(server.rows("DESC " + files("sum")))
+                .containsExactly("s decimal(38,4) YES", "u decimal(38,0) YES", "n text YES");
+        assertThat(server.rows("SELECT * FROM " + files("sum"))).containsExactly("1.2345 18446744073709551615 NULL");
     }
 
     @Test

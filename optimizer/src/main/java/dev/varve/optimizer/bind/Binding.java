@@ -1,6 +1,7 @@
 package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
@@ -74,6 +75,7 @@ public final class Binding implements FunctionContext {
     private boolean readSession;
     private boolean readsPast;
     private boolean needsRows = true;
+    private boolean takesFiles = true;
     private int relations;
     private int depth;
 
@@ -118,7 +120,16 @@ public final class Binding implements FunctionContext {
         return this;
     }
 
+    /** For the expressions of a load, which are planned for each batch and shown as they were written. */
+    public Binding withoutFiles() {
+        takesFiles = false;
+        return this;
+    }
+
     FileTable files(FileCall call) {
+        if (!takesFiles) {
+            throw VarveException.notSupported(call.function() + "() in the expressions of a load");
+        }
         TableUse wanted = new TableUse(Privilege.FILE, "", call.function().name(), authority());
         if (!context.allows(wanted)) {
             throw ErrorCode.PRIVILEGE_NEEDED.error(

@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -177,9 +178,35 @@ final class FromBinder {
                     files.alias(),
                     ResultColumn.of(column.name(), column.type()),
                     Moments.shown(RexInputRef.of(fields.size(), scan.getRowType()), binding.zone()),
-                    fields.size() < read.starred() ? Reach.ANY_NAME : Reach.NO_STAR));
+                    Reach.ANY_NAME));
         }
-        return new Relation(scan, fields, List.of());
+        // Inside a view, a star stands for the columns that the files had when the view was made.
+        List<String> names =
+                fields.stream().map(field -> field.column().label()).toList();
+        List<String> starred = binding.source(
+                        new Syntax.TableReference(
+                                new TableName(null, files.call().identity()),
+                                new PartitionNames(List.of(), false),
+                                files.alias(),
+                                0,
+                                null),
+                        table.database(),
+                        names.subList(0, read.starred()))
+                .seen();
+        List<String> ordered = Stream.concat(starred.stream(), names.stream().filter(name -> starred.stream()
+                        .noneMatch(name::equalsIgnoreCase)))
+                .toList();
+        Relation all = new Relation(scan, fields, List.of());
+        Relation seen = ordered.equals(names) ? all : all.withColumns(ordered, table.database(), files.alias());
+        return new Relation(
+                seen.rel(),
+                IntStream.range(0, ordered.size())
+                        .mapToObj(i -> {
+                            Field field = seen.fields().get(i);
+                            return i < starred.size() ? field : field.with(field.value(), Reach.NO_STAR, false);
+                        })
+                        .toList(),
+                List.of());
     }
 
     private Relation given(MemoryTable rows, @Nullable String database, String alias) {

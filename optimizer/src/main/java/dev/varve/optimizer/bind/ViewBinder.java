@@ -121,7 +121,9 @@ public final class ViewBinder {
     }
 
     private static boolean couldMislead(Binding.Source source, String sql) {
-        return !source.seen().equals(source.present())
+        // Files are in no database, and cannot be narrowed.
+        return !"".equals(source.name().database())
+                && !source.seen().equals(source.present())
                 && (ALL_COLUMNS.matcher(sql).find()
                         || source.present().stream()
                                 .filter(column -> !source.seen().contains(column))

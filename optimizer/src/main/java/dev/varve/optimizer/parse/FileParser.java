@@ -1,16 +1,16 @@
 package dev.varve.optimizer.parse;
 
-import java.util.Optional;
 import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Insert;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.FileStatement;
+import dev.varve.optimizer.statement.Insert;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the calls and statements that name files outside the store. */
 public final class FileParser {
@@ -58,12 +58,24 @@ public final class FileParser {
         List<TableDefinition.Property> properties = in.accept("PROPERTIES") ? DdlParser.properties(in) : List.of();
         in.expect("AS", "INSERT");
         Insert insert = new InsertParser(in).insert();
-        if (insert.overwrite() || insert.label() != null || !(insert.onRepeat() instanceof Insert.Fail) || !in.hinted().isEmpty()) {
-            throw VarveException.notSupported("a pipe with OVERWRITE, IGNORE, ON DUPLICATE KEY UPDATE, a label or SET_VAR");
-        } else if (!(insert.source() instanceof Insert.FromQuery) || in.fileCalls().size() != 1) {
+        if (insert.overwrite()
+                || insert.label() != null
+                || !(insert.onRepeat() instanceof Insert.Fail)
+                || !in.hinted().isEmpty()) {
+            throw VarveException.notSupported(
+                    "a pipe with OVERWRITE, IGNORE, ON DUPLICATE KEY UPDATE, a label or SET_VAR");
+        } else if (!(insert.source() instanceof Insert.FromQuery)
+                || in.fileCalls().size() != 1) {
             throw ErrorCode.INVALID.error("A pipe needs an INSERT ... SELECT that names FILES() once");
         }
-        return new FileStatement.CreatePipe(pipe, orReplace, ifNotExists, properties, insert, in.fileCalls().get(0), in.uncommentedFrom(first, token -> Optional.empty()));
+        return new FileStatement.CreatePipe(
+                pipe,
+                orReplace,
+                ifNotExists,
+                properties,
+                insert,
+                in.fileCalls().get(0),
+                in.uncommentedFrom(first, token -> Optional.empty()));
     }
 
     /** What follows INSERT INTO. */

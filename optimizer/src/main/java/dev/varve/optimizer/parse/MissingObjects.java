@@ -27,7 +27,6 @@ final class MissingObjects {
                     "STREAM LOAD",
                     "SQL_BLOCK_RULE",
                     "DICTIONARY",
-                    
                     "JOB",
                     "TASK",
                     "WAREHOUSE",

@@ -1,12 +1,12 @@
 package dev.varve.optimizer.parse;
 
-import dev.varve.optimizer.statement.FileCall;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
+import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.SessionStatement;
@@ -49,7 +49,7 @@ final class Tokens implements Command.Words {
     private final GrammarActions actions = new GrammarActions(this);
     private final List<SessionStatement.SetItem> hinted = new ArrayList<>();
     private final List<FileCall> fileCalls = new ArrayList<>();
- private boolean inStatement;
+    private boolean inStatement;
     private int nesting;
     private long count;
 
@@ -88,7 +88,7 @@ final class Tokens implements Command.Words {
         count = 0;
         inStatement = true;
         hinted.clear();
- fileCalls.clear();
+        fileCalls.clear();
         actions.startStatement();
     }
 

@@ -265,7 +265,11 @@ public final class CalcitePlanner implements Planner {
 
     @Override
     public Planned<Fragment> planMapping(MemoryTable rows, Mapping mapping, PlanContext context) {
-        return plan(context, new Use.Stored(), binding -> MappingBinder.bind(binding, rows, mapping), null)
+        return plan(
+                        context,
+                        new Use.Stored(),
+                        binding -> MappingBinder.bind(binding.withoutFiles(), rows, mapping),
+                        null)
                 .map(plan -> ((QueryPlan.OnNode) plan).fragment());
     }
 

@@ -12,6 +12,16 @@ public record FileCall(Function function, List<Property> properties) {
         LOCAL
     }
 
+    /** Tells it from other calls, without its secrets. */
+    public String identity() {
+        return function
+                + properties.stream()
+                        .filter(property -> !Secrets.isSecret(property.name()))
+                        .map(property -> property.name() + "=" + property.value())
+                        .toList()
+                        .toString();
+    }
+
     @Override
     public String toString() {
         return function + "(...)";

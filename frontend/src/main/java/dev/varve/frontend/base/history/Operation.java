@@ -39,7 +39,7 @@ public final class Operation {
             CREATE_TABLE_AS,
             UPDATE_OR_DELETE,
             LOAD_DATA,
- BROKER,
+            BROKER,
             STREAM_LOAD
         }
     }

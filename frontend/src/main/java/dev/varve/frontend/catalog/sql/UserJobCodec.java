@@ -1,11 +1,11 @@
 package dev.varve.frontend.catalog.sql;
 
-import dev.varve.frontend.catalog.userjob.Pipe;
 import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.catalog.userjob.JobNote;
+import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.RoutineLoad;
 import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.optimizer.snapshot.AccountName;
@@ -28,7 +28,9 @@ final class UserJobCodec {
                 .put("state", job.state().name())
                 .put("since", job.status().since().toEpochMilli())
                 .put("reason", job.status().reason());
-        return job.task() instanceof Pipe pipe ? json.set("pipe", PipeCodec.encode(pipe)) : json.set("routineLoad", RoutineLoadCodec.encode((RoutineLoad) job.task()));
+        return job.task() instanceof Pipe pipe
+                ? json.set("pipe", PipeCodec.encode(pipe))
+                : json.set("routineLoad", RoutineLoadCodec.encode((RoutineLoad) job.task()));
     }
 
     static UserJob job(long id, long databaseId, String name, JsonNode json) {
@@ -57,12 +59,16 @@ final class UserJobCodec {
 
     static JsonNode encode(JobNote note) {
         ObjectNode json = JSON.objectNode().put("at", note.at().toEpochMilli());
-        return note instanceof JobNote.PipeFile file ? json.set("pipeFile", PipeCodec.encode(file)) : json.set("badMessage", RoutineLoadCodec.encode((JobNote.BadMessage) note));
+        return note instanceof JobNote.PipeFile file
+                ? json.set("pipeFile", PipeCodec.encode(file))
+                : json.set("badMessage", RoutineLoadCodec.encode((JobNote.BadMessage) note));
     }
 
     static JobNote note(JsonNode json) {
         Instant at = instant(json.get("at"));
-        return json.has("pipeFile") ? PipeCodec.file(at, json.get("pipeFile")) : RoutineLoadCodec.badMessage(at, json.get("badMessage"));
+        return json.has("pipeFile")
+                ? PipeCodec.file(at, json.get("pipeFile"))
+                : RoutineLoadCodec.badMessage(at, json.get("badMessage"));
     }
 
     static Instant instant(JsonNode millis) {

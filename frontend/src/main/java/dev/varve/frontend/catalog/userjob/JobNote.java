@@ -26,5 +26,14 @@ public sealed interface JobNote {
      * @param error empty if this version's rows were loaded
      * @param wasLoaded whether the rows of any version were
      */
-    record PipeFile(Instant at, String url, String version, long size, Instant modified, Instant began, String error, boolean wasLoaded) implements JobNote {}
+    record PipeFile(
+            Instant at,
+            String url,
+            String version,
+            long size,
+            Instant modified,
+            Instant began,
+            String error,
+            boolean wasLoaded)
+            implements JobNote {}
 }

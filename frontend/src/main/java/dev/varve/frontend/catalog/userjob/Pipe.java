@@ -1,13 +1,13 @@
 package dev.varve.frontend.catalog.userjob;
 
-import java.util.List;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.List;
 
 /**
  * The task of loading each new file at a path once. Its notes say which files it has met.
  *
  * @param sql its CREATE PIPE, which may hold secrets
-  * @param table in the pipe's own database
+ * @param table in the pipe's own database
  * @param properties as they are now
  * @param rest why it stands still, unless that is a failure
  */

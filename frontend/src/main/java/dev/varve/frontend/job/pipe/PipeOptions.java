@@ -1,16 +1,19 @@
 package dev.varve.frontend.job.pipe;
 
 import dev.varve.frontend.external.CheckedOptions;
-import java.util.List;
-import java.time.Duration;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.time.Duration;
+import java.util.List;
 
 /** What a pipe's properties ask for. One that does not {@code watch} finishes when it has loaded the files that are there. */
 public record PipeOptions(boolean watches, Duration interval, long batchBytes, int batchFiles) {
     public static PipeOptions of(List<Property> properties) {
         CheckedOptions given = new CheckedOptions(properties);
-        PipeOptions options = new PipeOptions(given.flag(true, "auto_ingest"), Duration.ofSeconds(given.number(10, 1, "poll_interval")),
-                given.bytes(1L << 30, "batch_size"), given.number(256, 1, "batch_files"));
+        PipeOptions options = new PipeOptions(
+                given.flag(true, "auto_ingest"),
+                Duration.ofSeconds(given.number(10, 1, "poll_interval")),
+                given.bytes(1L << 30, "batch_size"),
+                given.number(256, 1, "batch_files"));
         given.refuseRest("a pipe");
         return options;
     }

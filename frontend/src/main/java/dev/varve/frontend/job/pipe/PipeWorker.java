@@ -1,36 +1,36 @@
 package dev.varve.frontend.job.pipe;
 
-import java.util.stream.Collectors;
-import java.time.temporal.ChronoUnit;
-import dev.varve.frontend.write.WrittenLoad;
-import dev.varve.optimizer.snapshot.Table;
-import dev.varve.frontend.catalog.Pins;
-import dev.varve.api.VarveException;
-import java.util.Collections;
-import dev.varve.frontend.catalog.userjob.UserJob;
-import java.util.Comparator;
-import java.util.ArrayList;
-import dev.varve.optimizer.snapshot.TableName;
-import java.util.HashMap;
-import dev.varve.frontend.external.Place;
-import dev.varve.frontend.catalog.UserJobEditor;
-import java.util.function.Consumer;
-import java.time.Instant;
-import dev.varve.frontend.external.ExternalFile;
-import java.util.List;
-import dev.varve.frontend.write.rows.WriteContext;
-import dev.varve.frontend.catalog.userjob.JobNote;
-import java.util.SortedMap;
-import dev.varve.frontend.catalog.CatalogState;
-import java.util.Map;
-import dev.varve.optimizer.statement.FileStatement;
-import dev.varve.frontend.catalog.userjob.Pipe;
-import dev.varve.frontend.job.user.Shift;
 import dev.varve.api.ErrorCode;
-import java.util.Set;
-import java.time.Duration;
-import dev.varve.frontend.job.user.Worker;
+import dev.varve.api.VarveException;
+import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.UserJobEditor;
+import dev.varve.frontend.catalog.userjob.JobNote;
 import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
+import dev.varve.frontend.catalog.userjob.Pipe;
+import dev.varve.frontend.catalog.userjob.UserJob;
+import dev.varve.frontend.external.ExternalFile;
+import dev.varve.frontend.external.Place;
+import dev.varve.frontend.job.user.Shift;
+import dev.varve.frontend.job.user.Worker;
+import dev.varve.frontend.write.WrittenLoad;
+import dev.varve.frontend.write.rows.WriteContext;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.FileStatement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Lists a pipe's path, and runs its INSERT on the files that it has not met, a batch at a time.
@@ -47,11 +47,20 @@ import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
 final class PipeWorker implements Worker {
     /** A file in a folder that changed more lately may still be being written. */
     private static final Duration SETTLED_AFTER = Duration.ofSeconds(2);
+
     private static final int MOST_NOTES = 2 * Place.MOST_FILES;
     private static final int LONGEST_ERROR = 500;
     /** Users' errors that are no file's fault. */
-    private static final Set<ErrorCode> OF_THE_PIPE = Set.of(ErrorCode.PRIVILEGE_NEEDED, ErrorCode.TABLE_ACCESS_DENIED, ErrorCode.UNKNOWN_TABLE, ErrorCode.UNKNOWN_DATABASE,
-            ErrorCode.VIEW_INVALID, ErrorCode.OPTION_PREVENTS, ErrorCode.CONFLICT, ErrorCode.LOCK_WAIT_TIMEOUT, ErrorCode.INTERRUPTED);
+    private static final Set<ErrorCode> OF_THE_PIPE = Set.of(
+            ErrorCode.PRIVILEGE_NEEDED,
+            ErrorCode.TABLE_ACCESS_DENIED,
+            ErrorCode.UNKNOWN_TABLE,
+            ErrorCode.UNKNOWN_DATABASE,
+            ErrorCode.VIEW_INVALID,
+            ErrorCode.OPTION_PREVENTS,
+            ErrorCode.CONFLICT,
+            ErrorCode.LOCK_WAIT_TIMEOUT,
+            ErrorCode.INTERRUPTED);
 
     private final Pipes server;
     private final Shift shift;
@@ -66,7 +75,8 @@ final class PipeWorker implements Worker {
         this.shift = shift;
         pipe = (Pipe) shift.job().task();
         options = PipeOptions.of(pipe.properties());
-        definition = (FileStatement.CreatePipe) server.planner().parse(pipe.sql(), false).next();
+        definition = (FileStatement.CreatePipe)
+                server.planner().parse(pipe.sql(), false).next();
     }
 
     private SortedMap<Long, JobNote> notes(CatalogState state) {
@@ -77,7 +87,10 @@ final class PipeWorker implements Worker {
     public Duration step() {
         CatalogState state = server.catalog().current();
         WriteContext context = context(state);
-        boolean replaces = Pipes.target(new TableName(null, pipe.table()), context.view()).schema().keyModel().replaces();
+        boolean replaces = Pipes.target(new TableName(null, pipe.table()), context.view())
+                .schema()
+                .keyModel()
+                .replaces();
         Instant now = context.planning().now();
         SortedMap<Long, JobNote> notes = notes(state);
         numbers.clear();
@@ -90,25 +103,37 @@ final class PipeWorker implements Worker {
             PipeFile known = numbers.containsKey(file.url()) ? (PipeFile) notes.get(numbers.get(file.url())) : null;
             if (known != null && known.version().equals(file.version())) {
                 continue;
-            } else if (file.mayGrow() && Duration.between(file.modified(), now).abs().compareTo(SETTLED_AFTER) < 0) {
+            } else if (file.mayGrow()
+                    && Duration.between(file.modified(), now).abs().compareTo(SETTLED_AFTER) < 0) {
                 unsettled = true;
             } else {
                 (known != null && known.wasLoaded() && !replaces ? changed : fresh).add(file);
             }
         }
         if (!changed.isEmpty()) {
-            shift.advance(shift.progressed(pipe), noting(changed, now, "It changed after it was loaded; ALTER PIPE ... RETRY FILE loads all its rows again", true));
+            shift.advance(
+                    shift.progressed(pipe),
+                    noting(
+                            changed,
+                            now,
+                            "It changed after it was loaded; ALTER PIPE ... RETRY FILE loads all its rows again",
+                            true));
         }
         // Of two rows with one key, that of the later file wins.
         fresh.sort(Comparator.comparing(ExternalFile::modified));
         batches(fresh).forEach(this::load);
         forgetOldest(listed);
         if (!options.watches() && !unsettled) {
-            shift.advance(shift.job().advanced(new UserJob.Status(UserJob.State.PAUSED, now, ""), pipe.with(Pipe.Rest.FINISHED)), nothing -> {});
+            shift.advance(
+                    shift.job()
+                            .advanced(new UserJob.Status(UserJob.State.PAUSED, now, ""), pipe.with(Pipe.Rest.FINISHED)),
+                    nothing -> {});
         } else if (!shift.job().status().reason().isEmpty()) {
             shift.advance(shift.progressed(pipe), nothing -> {});
         }
-        return !options.watches() && !unsettled ? Duration.ZERO : unsettled ? Collections.min(List.of(SETTLED_AFTER, options.interval())) : options.interval();
+        return !options.watches() && !unsettled
+                ? Duration.ZERO
+                : unsettled ? Collections.min(List.of(SETTLED_AFTER, options.interval())) : options.interval();
     }
 
     private WriteContext context(CatalogState state) {
@@ -144,7 +169,9 @@ final class PipeWorker implements Worker {
                 load(batch.subList(batch.size() / 2, batch.size()));
             } else {
                 String message = failure.getMessage();
-                shift.advance(shift.progressed(pipe), noting(batch, began, message.substring(0, Math.min(LONGEST_ERROR, message.length())), false));
+                shift.advance(
+                        shift.progressed(pipe),
+                        noting(batch, began, message.substring(0, Math.min(LONGEST_ERROR, message.length())), false));
             }
         }
     }
@@ -154,7 +181,9 @@ final class PipeWorker implements Worker {
             WriteContext context = context(pin.state());
             Table table = Pipes.target(new TableName(null, pipe.table()), context.view());
             server.files().of(shift.cancellation()).confine(definition.files(), batch);
-            List<WrittenLoad> written = server.writers().insert(context.queries().withColumnsByName(definition.insert()), table, context).write();
+            List<WrittenLoad> written = server.writers()
+                    .insert(context.queries().withColumnsByName(definition.insert()), table, context)
+                    .write();
             shift.advance(table, written, shift.progressed(pipe), noting(batch, began, "", true));
         }
     }
@@ -167,8 +196,18 @@ final class PipeWorker implements Worker {
             SortedMap<Long, JobNote> notes = jobs.current().notesOf(id);
             long number = numbers.getOrDefault(file.url(), notes.isEmpty() ? 1 : notes.lastKey() + 1);
             boolean before = notes.get(number) instanceof PipeFile earlier && earlier.wasLoaded();
-            jobs.putNote(id, number, new PipeFile(now, file.url(), file.version(), file.size(), file.modified().truncatedTo(ChronoUnit.MILLIS),
-                    began.truncatedTo(ChronoUnit.MILLIS), error, before || (loaded && file.size() > 0)));
+            jobs.putNote(
+                    id,
+                    number,
+                    new PipeFile(
+                            now,
+                            file.url(),
+                            file.version(),
+                            file.size(),
+                            file.modified().truncatedTo(ChronoUnit.MILLIS),
+                            began.truncatedTo(ChronoUnit.MILLIS),
+                            error,
+                            before || (loaded && file.size() > 0)));
         });
     }
 
@@ -177,9 +216,14 @@ final class PipeWorker implements Worker {
         SortedMap<Long, JobNote> notes = notes(server.catalog().current());
         if (notes.size() > MOST_NOTES) {
             Set<String> present = listed.stream().map(ExternalFile::url).collect(Collectors.toSet());
-            List<Long> gone = notes.entrySet().stream().filter(note -> !present.contains(((PipeFile) note.getValue()).url()))
-                    .limit(notes.size() - MOST_NOTES).map(Map.Entry::getKey).toList();
-            shift.advance(shift.progressed(pipe), jobs -> gone.forEach(number -> jobs.forget(shift.job().id(), number)));
+            List<Long> gone = notes.entrySet().stream()
+                    .filter(note -> !present.contains(((PipeFile) note.getValue()).url()))
+                    .limit(notes.size() - MOST_NOTES)
+                    .map(Map.Entry::getKey)
+                    .toList();
+            shift.advance(
+                    shift.progressed(pipe),
+                    jobs -> gone.forEach(number -> jobs.forget(shift.job().id(), number)));
         }
     }
 }

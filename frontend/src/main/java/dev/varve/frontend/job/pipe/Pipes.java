@@ -1,15 +1,16 @@
 package dev.varve.frontend.job.pipe;
 
-import dev.varve.optimizer.statement.Privilege;
-import dev.varve.optimizer.snapshot.Table;
+import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.CatalogView;
-import dev.varve.optimizer.snapshot.TableName;
-import dev.varve.frontend.job.user.Worker;
-import dev.varve.frontend.job.user.Shift;
 import dev.varve.frontend.external.ExternalFiles;
+import dev.varve.frontend.job.user.Shift;
+import dev.varve.frontend.job.user.Worker;
 import dev.varve.frontend.write.rows.RowWriters;
 import dev.varve.optimizer.Planner;
-import dev.varve.frontend.catalog.Catalog;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.Privilege;
+
 /** What the pipes of a frontend share. */
 public record Pipes(Catalog catalog, Planner planner, RowWriters writers, ExternalFiles files) {
     public Worker worker(Shift shift) {

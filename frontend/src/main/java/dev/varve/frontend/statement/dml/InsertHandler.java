@@ -14,20 +14,20 @@ import dev.varve.frontend.write.rows.InsertWriter;
 import dev.varve.frontend.write.rows.Outcome;
 import dev.varve.frontend.write.rows.RowWriters;
 import dev.varve.frontend.write.rows.WriteContext;
-import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** INSERT and REPLACE, in all their forms. */
 public record InsertHandler(WritePath path, RowWriters writers) implements Handler<Insert> {
     @Override
     public Result run(Insert statement, Scope scope) {
-        Insert insert = statement.source() instanceof Insert.FromQuery ? scope.withoutBeginning().queries().withColumnsByName(statement) : statement;
+        Insert insert = statement.source() instanceof Insert.FromQuery
+                ? scope.withoutBeginning().queries().withColumnsByName(statement)
+                : statement;
         return path.run(new Steps(insert, scope, writers), scope);
     }
 

@@ -1,26 +1,28 @@
 package dev.varve.frontend.statement.dml;
 
-import java.util.Optional;
-import java.util.stream.Collectors;
-import dev.varve.frontend.base.Names;
-import java.util.ArrayList;
 import dev.varve.api.VarveException;
-import java.util.function.Supplier;
-import java.util.function.BiConsumer;
 import dev.varve.api.type.Words;
+import dev.varve.frontend.base.Names;
 import dev.varve.optimizer.parse.Syntax;
-import java.util.List;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Broker Load's {@code LOAD LABEL label (DATA INFILE (...) INTO TABLE t ...) WITH BROKER (...)}, in the spellings of Doris and of StarRocks.
  *
  * @param storage how to reach S3; it may hold secrets
  */
-public record LoadLabel(TableName label, List<Data> data, List<Property> storage, List<Property> properties) implements Command {
-    public static final Syntax<LoadLabel> SYNTAX = new Syntax<>(LoadLabel.class, List.of("LOAD", "LABEL"), LoadLabel::read);
+public record LoadLabel(TableName label, List<Data> data, List<Property> storage, List<Property> properties)
+        implements Command {
+    public static final Syntax<LoadLabel> SYNTAX =
+            new Syntax<>(LoadLabel.class, List.of("LOAD", "LABEL"), LoadLabel::read);
 
     private static final List<String> TEXT_OPTIONS = List.of("SKIP_HEADER", "TRIM_SPACE", "ENCLOSE", "ESCAPE");
 
@@ -30,7 +32,13 @@ public record LoadLabel(TableName label, List<Data> data, List<Property> storage
      * @param clauses as the headers of a Stream Load that mean the same
      * @param properties its own, which Doris allows
      */
-    record Data(List<String> paths, TableName table, List<String> fromPath, List<Property> clauses, boolean filtersFields, List<Property> properties) {}
+    record Data(
+            List<String> paths,
+            TableName table,
+            List<String> fromPath,
+            List<Property> clauses,
+            boolean filtersFields,
+            List<Property> properties) {}
 
     @Override
     public String toString() {
@@ -90,14 +98,22 @@ public record LoadLabel(TableName label, List<Data> data, List<Property> storage
         if (in.accept("WHERE")) {
             conditions.add(in.expressionText());
         }
-        add.accept("where", conditions.stream().map(condition -> "(" + condition + ")").collect(Collectors.joining(" AND ")));
+        add.accept(
+                "where",
+                conditions.stream().map(condition -> "(" + condition + ")").collect(Collectors.joining(" AND ")));
         if (in.accept("DELETE", "ON")) {
             add.accept("delete", in.expressionText());
         }
         if (in.accept("ORDER", "BY")) {
             add.accept("function_column.sequence_col", in.name());
         }
-        return new Data(paths, table, fromPath, clauses, filtersFields, in.accept("PROPERTIES") ? in.propertyList() : List.of());
+        return new Data(
+                paths,
+                table,
+                fromPath,
+                clauses,
+                filtersFields,
+                in.accept("PROPERTIES") ? in.propertyList() : List.of());
     }
 
     private static void readFormat(Words in, BiConsumer<String, String> add) {
@@ -113,13 +129,20 @@ public record LoadLabel(TableName label, List<Data> data, List<Property> storage
         if (in.accept("COMPRESS_TYPE", "AS")) {
             add.accept("compress_type", in.nameOrString());
         }
-        Optional<String> first = TEXT_OPTIONS.stream().filter(name -> in.accept("(", name, "=")).findFirst();
-        for (Optional<String> option = first; option.isPresent(); option = TEXT_OPTIONS.stream().filter(name -> in.accept(name, "=")).findFirst()) {
-            add.accept(option.get(), switch (option.get()) {
-                case "SKIP_HEADER" -> Long.toString(in.unsignedLong());
-                case "TRIM_SPACE" -> in.word();
-                default -> in.string();
-            });
+        Optional<String> first =
+                TEXT_OPTIONS.stream().filter(name -> in.accept("(", name, "=")).findFirst();
+        for (Optional<String> option = first;
+                option.isPresent();
+                option = TEXT_OPTIONS.stream()
+                        .filter(name -> in.accept(name, "="))
+                        .findFirst()) {
+            add.accept(
+                    option.get(),
+                    switch (option.get()) {
+                        case "SKIP_HEADER" -> Long.toString(in.unsignedLong());
+                        case "TRIM_SPACE" -> in.word();
+                        default -> in.string();
+                    });
             in.accept(",");
         }
         if (first.isPresent()) {

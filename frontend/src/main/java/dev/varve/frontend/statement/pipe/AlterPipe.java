@@ -1,24 +1,24 @@
 package dev.varve.frontend.statement.pipe;
 
 import dev.varve.api.ErrorCode;
-import java.util.Map;
-import dev.varve.frontend.job.pipe.PipeOptions;
+import dev.varve.api.type.Words;
+import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.UserJobEditor;
+import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
 import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.UserJob;
+import dev.varve.frontend.job.pipe.PipeOptions;
 import dev.varve.frontend.statement.Request;
-import org.jspecify.annotations.Nullable;
-import dev.varve.frontend.catalog.UserJobEditor;
-import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.statement.control.ControlHandler;
-import dev.varve.frontend.catalog.Catalog;
-import java.util.function.Function;
-import dev.varve.api.type.Words;
 import dev.varve.optimizer.parse.Syntax;
-import java.util.List;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
-import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** {@code ALTER PIPE name SUSPEND | RESUME | RETRY ALL | RETRY FILE 'url' | SET (...)}, and {@code DROP PIPE}. */
 record AlterPipe(TableName pipe, boolean ifExists, Action action) implements Command {
@@ -62,7 +62,8 @@ record AlterPipe(TableName pipe, boolean ifExists, Action action) implements Com
     static ControlHandler<AlterPipe> handler(Catalog catalog) {
         return (statement, scope) -> {
             Request request = scope.beforeDefinition();
-            catalog.change(editor -> NamedPipe.find(statement.pipe, statement.ifExists, editor.state(), request).ifPresent(found -> statement.apply(found, editor)));
+            catalog.change(editor -> NamedPipe.find(statement.pipe, statement.ifExists, editor.state(), request)
+                    .ifPresent(found -> statement.apply(found, editor)));
         };
     }
 
@@ -75,22 +76,35 @@ record AlterPipe(TableName pipe, boolean ifExists, Action action) implements Com
         } else if (action instanceof Retry retry) {
             forget(retry, found, editor.jobs());
         } else if (action instanceof SetProperties set) {
-            task = new Pipe(task.sql(), task.table(), NamedPipe.merged(task.properties(), set.properties()), task.rest());
+            task = new Pipe(
+                    task.sql(), task.table(), NamedPipe.merged(task.properties(), set.properties()), task.rest());
         }
-        boolean suspended = action instanceof Suspend || (task.rest() == Pipe.Rest.SUSPENDED && !(action instanceof Resume));
-        boolean staysFinished = task.rest() == Pipe.Rest.FINISHED && action instanceof SetProperties && !PipeOptions.of(task.properties()).watches();
+        boolean suspended =
+                action instanceof Suspend || (task.rest() == Pipe.Rest.SUSPENDED && !(action instanceof Resume));
+        boolean staysFinished = task.rest() == Pipe.Rest.FINISHED
+                && action instanceof SetProperties
+                && !PipeOptions.of(task.properties()).watches();
         Pipe.Rest rest = suspended ? Pipe.Rest.SUSPENDED : staysFinished ? Pipe.Rest.FINISHED : Pipe.Rest.NONE;
-        editor.jobs().put(job.revised(new UserJob.Status(rest == Pipe.Rest.NONE ? UserJob.State.RUNNING : UserJob.State.PAUSED, editor.now(), ""), task.with(rest)));
+        editor.jobs()
+                .put(job.revised(
+                        new UserJob.Status(
+                                rest == Pipe.Rest.NONE ? UserJob.State.RUNNING : UserJob.State.PAUSED,
+                                editor.now(),
+                                ""),
+                        task.with(rest)));
     }
 
     /** A file without a note is new to the pipe. */
     private static void forget(Retry retry, NamedPipe found, UserJobEditor jobs) {
         List<Long> numbers = found.notes().entrySet().stream()
-                .filter(note -> note.getValue() instanceof PipeFile file && !file.error().isEmpty() && (retry.url() == null ? !file.wasLoaded() : file.url().equals(retry.url())))
+                .filter(note -> note.getValue() instanceof PipeFile file
+                        && !file.error().isEmpty()
+                        && (retry.url() == null ? !file.wasLoaded() : file.url().equals(retry.url())))
                 .map(Map.Entry::getKey)
                 .toList();
         if (retry.url() != null && numbers.isEmpty()) {
-            throw ErrorCode.INVALID.error("Pipe '" + found.job().name() + "' has no file of that name in the state ERROR; see information_schema.pipe_files");
+            throw ErrorCode.INVALID.error("Pipe '" + found.job().name()
+                    + "' has no file of that name in the state ERROR; see information_schema.pipe_files");
         }
         numbers.forEach(number -> jobs.forget(found.job().id(), number));
     }

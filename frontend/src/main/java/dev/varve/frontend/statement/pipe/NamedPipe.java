@@ -1,29 +1,31 @@
 package dev.varve.frontend.statement.pipe;
 
-import dev.varve.frontend.job.pipe.PipeOptions;
 import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.statement.Privilege;
-import dev.varve.optimizer.snapshot.TableDefinition;
-import java.util.List;
-import dev.varve.frontend.catalog.userjob.Pipe;
-import java.util.Optional;
-import dev.varve.frontend.statement.Request;
-import dev.varve.optimizer.snapshot.TableName;
-import java.util.stream.Stream;
-import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.userjob.JobNote;
-import java.util.SortedMap;
-import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
+import dev.varve.frontend.catalog.userjob.Pipe;
+import dev.varve.frontend.catalog.userjob.UserJob;
+import dev.varve.frontend.job.pipe.PipeOptions;
+import dev.varve.frontend.statement.Request;
+import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.Privilege;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.Stream;
 
 /** A pipe in a live database. Its errors may quote files that were read with its owner's keys, so only the owner and SUPER see or steer it. */
 record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
     static Stream<NamedPipe> all(CatalogState state, Access access) {
-        return state.jobs().ofKind(Pipe.class)
+        return state.jobs()
+                .ofKind(Pipe.class)
                 .filter(job -> isOwned(job, access))
                 .flatMap(job -> state.snapshot().findDatabase(job.databaseId()).stream()
-                        .map(database -> new NamedPipe(job, database.name(), state.jobs().notesOf(job.id()))));
+                        .map(database ->
+                                new NamedPipe(job, database.name(), state.jobs().notesOf(job.id()))));
     }
 
     static boolean isOwned(UserJob job, Access access) {
@@ -34,10 +36,14 @@ record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
     static Optional<NamedPipe> find(TableName name, boolean ifExists, CatalogState state, Request request) {
         String database = request.view().databaseOf(name);
         Optional<NamedPipe> found = all(state, request.view().access())
-                .filter(each -> each.database.equals(database) && each.job.name().equalsIgnoreCase(name.name()))
+                .filter(each ->
+                        each.database.equals(database) && each.job.name().equalsIgnoreCase(name.name()))
                 .findFirst();
         if (found.isEmpty()) {
-            request.warnings().failUnless(ifExists, ErrorCode.UNKNOWN_JOB.error("Unknown pipe '" + database + "." + name.name() + "'"));
+            request.warnings()
+                    .failUnless(
+                            ifExists,
+                            ErrorCode.UNKNOWN_JOB.error("Unknown pipe '" + database + "." + name.name() + "'"));
         }
         return found;
     }
@@ -51,9 +57,13 @@ record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
     }
 
     /** Later properties take the place of earlier ones. Fails if one is unknown or has a bad value. */
-    static List<TableDefinition.Property> merged(List<TableDefinition.Property> earlier, List<TableDefinition.Property> later) {
+    static List<TableDefinition.Property> merged(
+            List<TableDefinition.Property> earlier, List<TableDefinition.Property> later) {
         List<TableDefinition.Property> all = Stream.concat(
-                earlier.stream().filter(old -> later.stream().noneMatch(next -> next.name().equalsIgnoreCase(old.name()))), later.stream()).toList();
+                        earlier.stream().filter(old -> later.stream()
+                                .noneMatch(next -> next.name().equalsIgnoreCase(old.name()))),
+                        later.stream())
+                .toList();
         PipeOptions.of(all);
         return all;
     }

@@ -1,33 +1,38 @@
 package dev.varve.frontend.statement.pipe;
 
-import java.time.temporal.ChronoUnit;
-import java.time.LocalDateTime;
-import dev.varve.api.type.Value;
-import dev.varve.api.type.ValueText;
-import java.util.List;
-import dev.varve.frontend.catalog.userjob.UserJob;
-import java.time.ZoneId;
-import java.util.Comparator;
-import dev.varve.optimizer.statement.Secrets;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.stream.Stream;
-import dev.varve.frontend.statement.TableBuilder;
-import java.util.function.Predicate;
-import dev.varve.optimizer.MemoryTable;
-import dev.varve.frontend.statement.Request;
+import dev.varve.api.type.Value;
+import dev.varve.api.type.ValueText;
 import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
+import dev.varve.frontend.catalog.userjob.UserJob;
+import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.TableBuilder;
+import dev.varve.optimizer.MemoryTable;
+import dev.varve.optimizer.statement.Secrets;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The listings of pipes and of their files, with StarRocks' columns. */
 public record PipeTables(Request request) {
     private record Met(NamedPipe by, PipeFile file) {}
 
     public MemoryTable pipes() {
-        return columns().longText("PROPERTIES", each -> {
-            ObjectNode json = JsonNodeFactory.instance.objectNode();
-            each.pipe().properties().forEach(property -> json.put(property.name(), property.value()));
-            return json.toString();
-        }).longText("DEFINITION", each -> Secrets.hiddenInFileCalls(each.pipe().sql())).build(all());
+        return columns()
+                .longText("PROPERTIES", each -> {
+                    ObjectNode json = JsonNodeFactory.instance.objectNode();
+                    each.pipe().properties().forEach(property -> json.put(property.name(), property.value()));
+                    return json.toString();
+                })
+                .longText(
+                        "DEFINITION",
+                        each -> Secrets.hiddenInFileCalls(each.pipe().sql()))
+                .build(all());
     }
 
     /** NAME is what StarRocks' manual has a WHERE ask for. */
@@ -43,9 +48,16 @@ public record PipeTables(Request request) {
                 .text("STATE", PipeTables::state)
                 .text("TABLE_NAME", each -> each.database() + "." + each.pipe().table())
                 .longText("LOAD_STATUS", this::status)
-                .longText("LAST_ERROR", each -> !each.job().status().reason().isEmpty() ? each.job().status().reason()
-                        : failed(each).max(Comparator.comparing(PipeFile::at)).map(file -> file.url() + ": " + file.error()).orElse(null))
-                .time("CREATED_TIME", request.planning().zone(), each -> each.job().created());
+                .longText(
+                        "LAST_ERROR",
+                        each -> !each.job().status().reason().isEmpty()
+                                ? each.job().status().reason()
+                                : failed(each)
+                                        .max(Comparator.comparing(PipeFile::at))
+                                        .map(file -> file.url() + ": " + file.error())
+                                        .orElse(null))
+                .time("CREATED_TIME", request.planning().zone(), each -> each.job()
+                        .created());
     }
 
     public MemoryTable files() {
@@ -83,13 +95,21 @@ public record PipeTables(Request request) {
     }
 
     private String status(NamedPipe pipe) {
-        List<PipeFile> loaded = pipe.files().filter(file -> file.error().isEmpty()).toList();
-        ObjectNode json = JsonNodeFactory.instance.objectNode()
+        List<PipeFile> loaded =
+                pipe.files().filter(file -> file.error().isEmpty()).toList();
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
                 .put("loadedFiles", loaded.size())
                 .put("loadedBytes", loaded.stream().mapToLong(PipeFile::size).sum())
                 .put("failedFiles", failed(pipe).count());
-        loaded.stream().map(PipeFile::at).max(Comparator.naturalOrder()).ifPresent(last -> json.put("lastLoadedTime",
-                ValueText.of(Value.of(LocalDateTime.ofInstant(last.truncatedTo(ChronoUnit.SECONDS), request.planning().zone())))));
+        loaded.stream()
+                .map(PipeFile::at)
+                .max(Comparator.naturalOrder())
+                .ifPresent(last -> json.put(
+                        "lastLoadedTime",
+                        ValueText.of(Value.of(LocalDateTime.ofInstant(
+                                last.truncatedTo(ChronoUnit.SECONDS),
+                                request.planning().zone())))));
         return json.toString();
     }
 }

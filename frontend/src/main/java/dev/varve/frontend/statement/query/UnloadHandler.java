@@ -27,11 +27,13 @@ public record UnloadHandler(ExternalFiles files, Results results) implements Han
                 ? UUID.randomUUID()
                 : UUID.nameUUIDFromBytes(
                         (request.view().account() + id.client() + ":" + id.sequence()).getBytes(UTF_8));
+        long count;
         try (Result.Rows rows =
                 results.open(scope, asked -> asked.queries().plan(statement.query(), OptionalLong.empty()))) {
-            long count = unload.write(rows, stem.toString());
-            scope.operation().countRowsWith(() -> count);
-            return new Result.Done(count, "");
+            count = unload.take(rows);
         }
+        unload.write(stem.toString());
+        scope.operation().countRowsWith(() -> count);
+        return new Result.Done(count, "");
     }
 }

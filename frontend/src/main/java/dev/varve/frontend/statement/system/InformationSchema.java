@@ -1,6 +1,5 @@
 package dev.varve.frontend.statement.system;
 
-import dev.varve.frontend.statement.pipe.PipeTables;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Collation;
@@ -9,6 +8,7 @@ import dev.varve.frontend.base.config.Charsets;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
+import dev.varve.frontend.statement.pipe.PipeTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Keywords;
@@ -45,8 +45,8 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry("PARTITION_BOUNDS", InformationSchema::partitionBounds),
                     Map.entry("VIEWS", InformationSchema::viewList),
                     Map.entry("PIPES", schema -> new PipeTables(schema.request).pipes()),
- Map.entry("PIPE_FILES", schema -> new PipeTables(schema.request).files()),
- Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),
+                    Map.entry("PIPE_FILES", schema -> new PipeTables(schema.request).files()),
+                    Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),
                     Map.entry("ROUTINE_LOAD_ERRORS", schema -> new RoutineTables(schema.request).errors()),
                     Map.entry(
                             "USER_PRIVILEGES",

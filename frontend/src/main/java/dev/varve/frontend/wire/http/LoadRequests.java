@@ -107,7 +107,7 @@ final class LoadRequests {
         }
     }
 
-private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
+    private List<WrittenLoad> tolerated(List<WrittenLoad> written, Tally tally, double tolerance) {
         try {
             tally.checkTolerated(tolerance);
             return written;

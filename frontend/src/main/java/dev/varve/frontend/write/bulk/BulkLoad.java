@@ -206,7 +206,7 @@ public final class BulkLoad implements AutoCloseable {
     }
 
     /** The caller must commit or discard what this returns. */
- public List<WrittenLoad> finish() {
+    public List<WrittenLoad> finish() {
         if (expressions != null) {
             expressions.flush();
         }

@@ -77,7 +77,7 @@ record AlterPipe(TableName pipe, boolean ifExists, Action action) implements Com
             forget(retry, found, editor.jobs());
         } else if (action instanceof SetProperties set) {
             task = new Pipe(
-                    task.sql(), task.table(), NamedPipe.merged(task.properties(), set.properties()), task.rest());
+                    task.sql(), task.table(), PipeOptions.merged(task.properties(), set.properties()), task.rest());
         }
         boolean suspended =
                 action instanceof Suspend || (task.rest() == Pipe.Rest.SUSPENDED && !(action instanceof Resume));

@@ -7,6 +7,7 @@ import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.external.ExternalFiles;
+import dev.varve.frontend.job.pipe.PipeOptions;
 import dev.varve.frontend.job.pipe.Pipes;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
@@ -35,7 +36,7 @@ record CreatePipeHandler(Catalog catalog, ExternalFiles files) implements Contro
         String name = statement.pipe().name();
         Names.check(name, "pipe", ErrorCode.WRONG_TABLE_NAME);
         Pipe pipe = new Pipe(
-                statement.text(), table.name(), NamedPipe.merged(List.of(), statement.properties()), Pipe.Rest.NONE);
+                statement.text(), table.name(), PipeOptions.merged(List.of(), statement.properties()), Pipe.Rest.NONE);
         // A wrong path or key fails now, and not in the background.
         files.of(request.cancellation()).list(statement.files());
         catalog.change(editor -> {

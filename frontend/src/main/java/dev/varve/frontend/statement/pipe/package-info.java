@@ -1,2 +1,2 @@
-/** The statements and system tables of pipes. */
+/** The statements of pipes. */
 package dev.varve.frontend.statement.pipe;

@@ -8,7 +8,6 @@ import dev.varve.frontend.base.config.Charsets;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
-import dev.varve.frontend.statement.pipe.PipeTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Keywords;

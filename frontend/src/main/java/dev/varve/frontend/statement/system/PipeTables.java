@@ -1,4 +1,4 @@
-package dev.varve.frontend.statement.pipe;
+package dev.varve.frontend.statement.system;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -36,7 +36,7 @@ public record PipeTables(Request request) {
     }
 
     /** NAME is what StarRocks' manual has a WHERE ask for. */
-    MemoryTable shown(Predicate<NamedPipe> wanted) {
+    public MemoryTable shown(Predicate<NamedPipe> wanted) {
         return columns().text("NAME", each -> each.job().name()).build(all().filter(wanted));
     }
 

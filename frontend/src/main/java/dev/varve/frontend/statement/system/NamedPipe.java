@@ -1,4 +1,4 @@
-package dev.varve.frontend.statement.pipe;
+package dev.varve.frontend.statement.system;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.catalog.CatalogState;
@@ -7,18 +7,15 @@ import dev.varve.frontend.catalog.userjob.JobNote;
 import dev.varve.frontend.catalog.userjob.JobNote.PipeFile;
 import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.UserJob;
-import dev.varve.frontend.job.pipe.PipeOptions;
 import dev.varve.frontend.statement.Request;
-import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Privilege;
-import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /** A pipe in a live database. Its errors may quote files that were read with its owner's keys, so only the owner and SUPER see or steer it. */
-record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
+public record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
     static Stream<NamedPipe> all(CatalogState state, Access access) {
         return state.jobs()
                 .ofKind(Pipe.class)
@@ -28,12 +25,12 @@ record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
                                 new NamedPipe(job, database.name(), state.jobs().notesOf(job.id()))));
     }
 
-    static boolean isOwned(UserJob job, Access access) {
+    public static boolean isOwned(UserJob job, Access access) {
         return job.owner().account().equals(access.name()) || access.has(Privilege.SUPER);
     }
 
     /** Empty if there is none and {@code ifExists} excuses that. */
-    static Optional<NamedPipe> find(TableName name, boolean ifExists, CatalogState state, Request request) {
+    public static Optional<NamedPipe> find(TableName name, boolean ifExists, CatalogState state, Request request) {
         String database = request.view().databaseOf(name);
         Optional<NamedPipe> found = all(state, request.view().access())
                 .filter(each ->
@@ -48,23 +45,11 @@ record NamedPipe(UserJob job, String database, SortedMap<Long, JobNote> notes) {
         return found;
     }
 
-    Pipe pipe() {
+    public Pipe pipe() {
         return (Pipe) job.task();
     }
 
     Stream<PipeFile> files() {
         return notes.values().stream().map(PipeFile.class::cast);
-    }
-
-    /** Later properties take the place of earlier ones. Fails if one is unknown or has a bad value. */
-    static List<TableDefinition.Property> merged(
-            List<TableDefinition.Property> earlier, List<TableDefinition.Property> later) {
-        List<TableDefinition.Property> all = Stream.concat(
-                        earlier.stream().filter(old -> later.stream()
-                                .noneMatch(next -> next.name().equalsIgnoreCase(old.name()))),
-                        later.stream())
-                .toList();
-        PipeOptions.of(all);
-        return all;
     }
 }

@@ -20,14 +20,16 @@ public final class ColumnSurvey {
     /** For a query, which has nobody to ask: a column whose values disagree is text. */
     public static List<TypedRows.Column> forQuery(List<InputFile> files, Runnable eachRow) {
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
-        files.forEach(file -> survey(file, guesses, false, eachRow));
+        files.forEach(file -> survey(file, guesses, false, false, eachRow));
         return guesses.values().stream()
                 .filter(guess -> !guess.isNothing())
                 .map(guess -> new TypedRows.Column(guess.name(), guess.widest()))
                 .toList();
     }
 
-    static void survey(InputFile file, Map<String, TypeGuess> guesses, boolean skipsBadRows, Runnable eachRow) {
+    /** Unless it {@code countsAll}, it looks no further at a column that has shown some text. */
+    static void survey(
+            InputFile file, Map<String, TypeGuess> guesses, boolean skipsBadRows, boolean countsAll, Runnable eachRow) {
         try (InputFile.Pass pass = file.read()) {
             List<String> names = pass.header();
             List<TypeGuess> columns = columns(names, guesses);
@@ -52,7 +54,9 @@ public final class ColumnSurvey {
                     spellings = names.stream().map(file::spelling).toList();
                 }
                 for (int i = 0; i < columns.size(); i++) {
-                    columns.get(i).add(row.cells().get(i), spellings.get(i), file, row.line());
+                    if (countsAll || !columns.get(i).hasText()) {
+                        columns.get(i).add(row.cells().get(i), spellings.get(i), file, row.line());
+                    }
                 }
                 eachRow.run();
             }

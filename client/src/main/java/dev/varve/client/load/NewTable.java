@@ -63,7 +63,7 @@ final class NewTable {
     /** Reads every row of the files that declare no types. */
     String definition(TableName table, List<InputFile> files, boolean skipsBadRows, Progress progress) {
         Map<String, TypeGuess> guesses = new LinkedHashMap<>();
-        files.forEach(file -> ColumnSurvey.survey(file, guesses, skipsBadRows, () -> progress.row(file.path())));
+        files.forEach(file -> ColumnSurvey.survey(file, guesses, skipsBadRows, true, () -> progress.row(file.path())));
         guesses.values().removeIf(TypeGuess::isNothing);
         if (guesses.isEmpty()) {
             throw new Failure(files.get(0).path() + " names no column to make a table from");

@@ -82,6 +82,10 @@ final class TypeGuess {
         return !named && sightings.isEmpty() && declared.isEmpty();
     }
 
+    boolean hasText() {
+        return sightings.containsKey(Shape.TEXT);
+    }
+
     String name() {
         return name;
     }

@@ -94,6 +94,10 @@ public final class Unload {
     public long take(Result.Rows rows) {
         columns = rows.columns();
         FileTypes.checkDistinct(columns);
+        if (!format.equals("csv")
+                && columns.stream().anyMatch(column -> column.label().isBlank())) {
+            throw ErrorCode.WRONG_COLUMN_NAME.error("Incorrect column name ''; give it one with AS");
+        }
         written = work.explained(() -> columns.stream()
                 .map(column -> new TypedRows.Column(column.label(), FileTypes.inFiles(column.type())))
                 .toList());

@@ -114,6 +114,7 @@ class FileQueryTest extends FolderTest {
         assertThat(fails(1366, files("latin.csv", "format", "csv"))).contains("UTF-8");
         assertThat(server.rows("SELECT a FROM " + files("latin.csv", "encoding", "windows-1252")))
                 .containsExactly("é");
+        fails(1210, "FILES()");
         assertThat(fails(1017, files("none/*"))).contains("No file matches");
         assertThat(fails(1235, files("m", "format", "orc"))).contains("orc");
         assertThat(fails(1235, files("m", "colour", "red"))).contains("colour");

@@ -96,6 +96,7 @@ class UnloadTest extends FolderTest {
 
     @Test
     void aFailureTakesBackTheFilesThatHadAppeared() throws IOException {
+        server.assertFails(1166, "INSERT INTO " + files("p/", "format", "parquet") + " SELECT 1 AS ``");
         write("p/k=2", "a file where a folder is needed");
         server.assertFails(
                 1030,

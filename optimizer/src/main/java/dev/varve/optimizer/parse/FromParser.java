@@ -9,6 +9,7 @@ import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SortedMap;
@@ -207,7 +208,11 @@ final class FromParser {
 
     private Call tableCall() {
         String name = in.word();
-        if (!Functions.isTable(name.replaceFirst("_OUTER$", ""))) {
+        if (Arrays.stream(FileCall.Function.values())
+                .anyMatch(function -> function.name().equals(name))) {
+            throw ErrorCode.WRONG_ARGUMENTS.error(
+                    name + "() takes properties such as \"format\" = \"csv\", and stands by itself in FROM");
+        } else if (!Functions.isTable(name.replaceFirst("_OUTER$", ""))) {
             throw VarveException.notSupported("the table function " + name);
         }
         SortedMap<Integer, Syntax> arguments = new TreeMap<>();

@@ -103,8 +103,8 @@ final class PipeWorker implements Worker {
             PipeFile known = numbers.containsKey(file.url()) ? (PipeFile) notes.get(numbers.get(file.url())) : null;
             if (known != null && known.version().equals(file.version())) {
                 continue;
-            } else if (file.mayGrow()
-                    && Duration.between(file.modified(), now).abs().compareTo(SETTLED_AFTER) < 0) {
+            }
+            if (file.mayGrow() && Duration.between(file.modified(), now).abs().compareTo(SETTLED_AFTER) < 0) {
                 unsettled = true;
             } else {
                 (known != null && known.wasLoaded() && !replaces ? changed : fresh).add(file);

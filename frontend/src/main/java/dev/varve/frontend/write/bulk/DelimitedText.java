@@ -17,6 +17,8 @@ public final class DelimitedText {
     private final CharsetDecoder decoder = UTF_8.newDecoder();
 
     /**
+     * One record.
+     *
      * @param count all the fields that it has
      * @param values of the first ones, with null for NULL
      */

@@ -17,6 +17,7 @@ public final class Progress implements AutoCloseable {
     private long last = System.nanoTime();
     private long rows;
     private boolean shown;
+private String current = "";
 
     public Progress(PrintWriter out, String verb) {
         this.out = out;
@@ -57,6 +58,13 @@ public final class Progress implements AutoCloseable {
         }
     }
 
+    /** For a state that lasts: it is shown if it has changed, and its time has come. */
+    public void state(String text) {
+        if (!text.equals(current) && System.nanoTime() - last >= interval) {
+            show(text);
+        }
+    }
+
     private boolean isDue() {
         return ++rows % ROWS_BETWEEN_LOOKS == 0 && System.nanoTime() - last >= interval;
     }
@@ -67,6 +75,7 @@ public final class Progress implements AutoCloseable {
         out.print(terminal ? CLEAR_LINE + line : line + System.lineSeparator());
         out.flush();
         shown = true;
+current = state;
     }
 
     @Override

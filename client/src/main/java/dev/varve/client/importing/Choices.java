@@ -1,5 +1,7 @@
 package dev.varve.client.importing;
 
+import java.util.Arrays;
+import java.util.stream.Collectors;
 import dev.varve.client.ColumnType;
 import dev.varve.client.Failure;
 import dev.varve.client.Partitioning;
@@ -41,6 +43,43 @@ final class Choices {
             description = "Store NULL for dates such as 0000-00-00, and let their columns hold it.")
     boolean zeroDatesAsNull;
 
+    @Option(names = "--follow", description = "After the copy, keep it equal to MySQL from the binlog, until stopped.")
+    boolean follows;
+
+    boolean includes(String name) {
+        return tables == null || tables.contains(name);
+    }
+
+    /** Whether {@code --type} or {@code --partition-by} names it. */
+    boolean changes(String table) {
+        return partitioning(table).isPresent() || !types(table).isEmpty();
+    }
+
+    boolean replacesCollations() {
+        return collations != null;
+    }
+
+    /** A text that differs if the options would make another copy of this table. */
+    String signature(String table, List<SourceColumn> columns) {
+        return Stream.of(
+                        about(table, partitionBy).map(text -> "--partition-by " + text),
+                        about(table, types).map(text -> "--type " + text),
+                        columns.stream()
+                                .map(SourceColumn::collation)
+                                .filter(own -> !collation(own).equals(own))
+                                .map(own -> "--collation " + own + "=" + collation(own)),
+                        columns.stream().filter(column -> zeroDatesAsNull && column.holdsDates()).map(column -> "--zero-dates-as-null"))
+                .flatMap(options -> options)
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining(" "));
+    }
+
+    /** A text that differs if any option does. */
+    String signature() {
+        return Arrays.asList(tables, partitionBy, types, collations, zeroDatesAsNull).toString();
+    }
+
     /** The chosen ones of the source's tables and views. Fails for an option that is about any other. */
     List<String> choose(List<String> all, String database) {
         for (String name : orNone(tables)) {
@@ -50,7 +89,7 @@ final class Choices {
             }
         }
         List<String> chosen = all.stream()
-                .filter(name -> tables == null || tables.contains(name))
+                .filter(this::includes)
                 .toList();
         requireTable("--partition-by", partitionBy, chosen);
         requireTable("--type", types, chosen);
@@ -80,7 +119,7 @@ final class Choices {
     }
 
     void requireNoChange(String view) {
-        if (partitioning(view).isPresent() || !types(view).isEmpty()) {
+        if (changes(view)) {
             throw new Failure("--partition-by and --type are for tables, and " + view + " is a view");
         }
     }

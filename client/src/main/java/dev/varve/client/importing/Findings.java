@@ -1,5 +1,6 @@
 package dev.varve.client.importing;
 
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,13 +22,24 @@ final class Findings {
         refusals.put(tableOrView, reason);
     }
 
+    /** For what has changed since it was looked at. */
+    void withdraw(Set<String> names) {
+        refusals.keySet().removeAll(names);
+    }
+
     int refused() {
         return refusals.size();
     }
 
+    List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    List<String> refusals() {
+        return refusals.entrySet().stream().map(entry -> "Cannot copy " + entry.getKey() + ": " + entry.getValue()).toList();
+    }
+
     List<String> lines() {
-        List<String> lines = new ArrayList<>(notes);
-        refusals.forEach((name, reason) -> lines.add("Cannot copy " + name + ": " + reason));
-        return lines;
+        return Stream.concat(notes.stream(), refusals().stream()).toList();
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.client.importing;
 
+import java.util.Set;
 import com.mysql.cj.conf.PropertyKey;
 import dev.varve.client.Failure;
 import dev.varve.client.Progress;
@@ -42,6 +43,9 @@ public final class ImportCommand implements Callable<Integer> {
     @Mixin
     private Choices choices = new Choices();
 
+    @Option(names = "--copy-again", description = "With --follow, replace every table by a new copy, and follow from there.")
+    private boolean copiesAgain;
+
     @Option(names = "--dry-run", description = "Print the DDL and what cannot be copied, and copy nothing.")
     private boolean dryRun;
 
@@ -73,14 +77,22 @@ public final class ImportCommand implements Callable<Integer> {
         return Failure.exitCode(line.getErr(), () -> {
             check();
             SourceUrl url = new SourceUrl(Objects.requireNonNull(from), database);
-            try (Connection connection =
-                            server.connect(properties -> properties.put(PropertyKey.useServerPrepStmts, "false"));
-                    Source source = new Source(url)) {
-                Target target =
-                        new Target(new Session(connection), Objects.requireNonNullElse(database, url.database()));
-                run(source, target, report);
+            String into = Objects.requireNonNullElse(database, url.database());
+            if (choices.follows && !dryRun) {
+                new Follower(new FollowOptions(url, into, choices, skipsRefused, chunkRows), this::connect, report).run(copiesAgain);
+                return;
+            }
+            try (Connection connection = connect(); Source source = new Source(url)) {
+                if (choices.follows) {
+                    new SourceServer(source).requireRowLog();
+                }
+                run(source, new Target(new Session(connection), into), report);
             }
         });
+    }
+
+    private Connection connect() throws SQLException {
+        return server.connect(properties -> properties.put(PropertyKey.useServerPrepStmts, "false"));
     }
 
     private void check() {
@@ -91,6 +103,8 @@ public final class ImportCommand implements Callable<Integer> {
                             + "; see varve import --help");
         } else if (chunkRows < 1) {
             throw new Failure("--chunk-rows must be at least 1");
+        } else if (copiesAgain && !choices.follows) {
+            throw new Failure("--copy-again needs --follow");
         }
     }
 
@@ -99,7 +113,7 @@ public final class ImportCommand implements Callable<Integer> {
         Findings findings = new Findings();
         Staging staging = new Staging(target);
         Plan plan =
-                new Trial(target, findings).accepted(new Survey(source, choices, findings).plan(), staging.published());
+                new Trial(target, findings).accepted(new Survey(source, choices, findings).plan(), staging.published(), Set.of());
         if (dryRun) {
             plan.tables().forEach(table -> report.statement(table.definition().create(table.name())));
             plan.views().forEach(view -> report.statement(view.create()));
@@ -131,7 +145,8 @@ public final class ImportCommand implements Callable<Integer> {
             report.result(table.name() + ": " + Progress.count(copied, "row") + ", as in MySQL");
             rows += copied;
         }
-        staging.publish(plan);
+        staging.finish(plan);
+staging.publish(plan, List.of());
         if (!staging.dropIfDone()) {
             report.note("The database " + staging.name()
                     + " still holds tables of an unfinished import; drop it to give them up");

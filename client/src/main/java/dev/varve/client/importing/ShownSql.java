@@ -53,4 +53,11 @@ final class ShownSql {
         parts.add(part.toString());
         return parts.stream().map(String::strip).filter(text -> !text.isEmpty()).toList();
     }
+
+/** The first token without its quotes. */
+    static String value(String sql) {
+        Tokenizer in = new Tokenizer(sql);
+        in.next();
+        return in.value();
+    }
 }

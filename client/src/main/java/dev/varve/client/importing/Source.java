@@ -24,12 +24,17 @@ final class Source implements AutoCloseable {
                     "SET time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1, sql_select_limit = 18446744073709551615,"
                             + " net_write_timeout = 86400, wait_timeout = 86400 /*!50708 , max_execution_time = 0 */");
             session.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            session.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-            session.run("SAVEPOINT unlocked");
+            renew();
         } catch (SQLException failure) {
             close();
             throw failed(failure);
         }
+    }
+
+    /** Takes a later snapshot. */
+    void renew() throws SQLException {
+        session.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        session.run("SAVEPOINT unlocked");
     }
 
     static Failure failed(SQLException failure) {

@@ -1,5 +1,8 @@
 package dev.varve.client.importing;
 
+import java.sql.SQLException;
+import java.util.List;
+import dev.varve.client.Session;
 import dev.varve.client.TableName;
 import java.util.Set;
 
@@ -7,9 +10,10 @@ import java.util.Set;
  * A column in MySQL.
  *
  * @param type without its size, such as {@code varchar}
+  * @param spelling the whole type, such as {@code int unsigned} or {@code enum('a','b')}
  * @param charset empty unless it holds text, as is {@code collation}
  */
-record SourceColumn(String name, String type, String charset, String collation, boolean nullable) {
+record SourceColumn(String name, String type, String spelling, String charset, String collation, boolean nullable) {
     private static final Set<String> SPATIAL = Set.of(
             "geometry",
             "point",
@@ -20,6 +24,43 @@ record SourceColumn(String name, String type, String charset, String collation, 
             "multipolygon",
             "geomcollection",
             "geometrycollection");
+
+    /** Of a table on MySQL or on Varve. */
+    static List<SourceColumn> of(Session session, TableName table) throws SQLException {
+        return session.rows("SELECT column_name, column_type, character_set_name, collation_name, is_nullable"
+                                + " FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
+                        table.database(), table.table())
+                .stream()
+                .map(row -> new SourceColumn(row.get(0), row.get(1).split("[ (]", 2)[0], row.get(1), row.get(2), row.get(3), row.get(4).equals("YES")))
+                .toList();
+    }
+
+    SourceColumn named(String other) {
+        return new SourceColumn(other, type, spelling, charset, collation, nullable);
+    }
+
+    boolean isSpatial() {
+        return SPATIAL.contains(type);
+    }
+
+    boolean isInteger() {
+        return type.endsWith("int") && !isSpatial();
+    }
+
+    boolean isReal() {
+        return type.equals("float") || type.equals("double");
+    }
+
+    boolean isText() {
+        return type.endsWith("char") || type.endsWith("text");
+    }
+
+    /** Of an ENUM or a SET. */
+    List<String> members() {
+        return type.equals("enum") || type.equals("set")
+                ? ShownSql.items(spelling.substring(type.length())).stream().map(ShownSql::value).toList()
+                : List.of();
+    }
 
     String sql() {
         return TableName.identifier(name);
@@ -42,7 +83,7 @@ record SourceColumn(String name, String type, String charset, String collation, 
     String value(boolean zeroDatesAsNull) {
         if (zeroDatesAsNull && holdsDates()) {
             return "IF(" + isZeroDate() + ", NULL, " + sql() + ")";
-        } else if (SPATIAL.contains(type)) {
+        } else if (isSpatial()) {
             return "ST_AsText(" + sql() + ")";
         }
         return switch (type) {

@@ -84,7 +84,7 @@ final class SourceUrl {
                     + reason.replaceAll("(?is)(password\\d?=).*", "$1...")
                     + ("28000".equals(failure.getSQLState())
                             ? "; give user= in the URL, and the password in VARVE_SOURCE_PASSWORD"
-                            : ""));
+                            : ""), new SQLException("", failure.getSQLState(), failure.getErrorCode()));
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.client.importing;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import dev.varve.client.Failure;
 import dev.varve.client.Session;
 import dev.varve.client.TableName;
@@ -131,8 +133,8 @@ final class Staging {
                 .get(0));
     }
 
-    /** Moves the tables to the target, and makes the views there. */
-    void publish(Plan plan) throws SQLException {
+    /** The last step before {@link #publish}. It fails if another run has taken over. */
+void finish(Plan plan) throws SQLException {
         for (SourceTable table : plan.tables()) {
             // It may have moved on since an earlier run made the table.
             Optional<BigInteger> nextId = table.definition().nextId();
@@ -146,19 +148,25 @@ final class Staging {
         for (String name : plan.names()) {
             change(name, "publishing = 1");
         }
-        session.createDatabaseIfMissing(
-                target.database(),
-                plan.collation().isEmpty() ? "" : " COLLATE " + TableName.identifier(plan.collation()));
-        if (!plan.tables().isEmpty()) {
-            session.run(plan.tables().stream()
-                    .map(table ->
-                            database.sql(table.name()) + " TO " + new TableName(target.database(), table.name()).sql())
-                    .collect(Collectors.joining(", ", "RENAME TABLE ", "")));
+        }
+
+    /** Moves the tables to the target, and makes the views there. The same commit takes the {@code replaced} tables away. */
+    void publish(Plan plan, Collection<String> replaced) throws SQLException {
+        target.createIfMissing(plan.collation());
+        List<String> moves = new ArrayList<>();
+        replaced.forEach(name -> moves.add(target.sql(name) + " TO " + database.sql(UUID.randomUUID().toString())));
+        plan.tables().forEach(table -> moves.add(database.sql(table.name()) + " TO " + target.sql(table.name())));
+        if (!moves.isEmpty()) {
+            session.run("RENAME TABLE " + String.join(", ", moves));
         }
         session.run("USE " + TableName.identifier(target.database()));
         for (SourceView view : plan.views()) {
             session.run(view.create());
         }
+    }
+
+    void drop() throws SQLException {
+        database.drop();
     }
 
     /** False if tables that this run was not about are still there. */

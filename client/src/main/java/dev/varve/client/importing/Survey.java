@@ -1,5 +1,6 @@
 package dev.varve.client.importing;
 
+import java.util.Collection;
 import dev.varve.client.Failure;
 import dev.varve.client.TableName;
 import java.sql.SQLException;
@@ -16,7 +17,11 @@ final class Survey {
     private final Choices choices;
     private final Findings findings;
 
-    private record Listed(String name, boolean isView, String engine, String collation, long expectedRows) {}
+    private record Listed(String name, String type, String engine, String collation, long expectedRows) {
+        boolean isView() {
+            return type.equals("VIEW");
+        }
+    }
 
     Survey(Source source, Choices choices, Findings findings) {
         this.source = source;
@@ -25,19 +30,43 @@ final class Survey {
     }
 
     Plan plan() {
-        Map<String, Listed> all = new TreeMap<>();
+        Map<String, Listed> all = list();
+        return plan(all, chosen(all));
+    }
+
+    /** Of those of these that exist. */
+    Plan plan(Collection<String> names) {
+        return plan(list(), names);
+    }
+
+    Set<String> names() {
+        return list().keySet();
+    }
+
+    List<String> chosen() {
+        return chosen(list());
+    }
+
+    private Map<String, Listed> list() { Map<String, Listed> all = new TreeMap<>();
         for (List<String> row :
                 source.rows("SELECT table_name, table_type, engine, table_collation, IFNULL(table_rows, 0)"
                         + " FROM information_schema.tables WHERE table_schema = DATABASE()")) {
             all.put(
                     row.get(0),
                     new Listed(
-                            row.get(0), row.get(1).equals("VIEW"), row.get(2), row.get(3), Long.parseLong(row.get(4))));
+                            row.get(0), row.get(1), row.get(2), row.get(3), Long.parseLong(row.get(4))));
         }
+        return all;
+    }
+
+    private List<String> chosen(Map<String, Listed> all) {
         if (all.isEmpty()) {
             throw new Failure("MySQL's " + source.database() + " has no table that this account can see");
         }
-        List<String> chosen = choices.choose(List.copyOf(all.keySet()), source.database());
+        return choices.choose(List.copyOf(all.keySet()), source.database());
+    }
+
+    private Plan plan(Map<String, Listed> all, Collection<String> chosen) {
         List<SourceTable> tables = new ArrayList<>();
         List<SourceView> views = new ArrayList<>();
         for (Listed listed : all.values()) {
@@ -49,6 +78,10 @@ final class Survey {
                 if (listed.isView()) {
                     choices.requireNoChange(listed.name());
                     views.add(SourceView.of(listed.name(), shown, source.database(), all.keySet()));
+                } else if (choices.follows && !listed.engine().equals("InnoDB")) {
+                    findings.refuse(listed.name(), "its engine, " + listed.engine() + ", has no snapshots, so no place in the binlog matches a copy; make it InnoDB");
+                } else if (choices.follows && (!listed.type().equals("BASE TABLE") || shown.contains(" COMPRESSED*/"))) {
+                    findings.refuse(listed.name(), "MariaDB's sequences, versioned tables and compressed columns cannot be followed");
                 } else {
                     tables.add(table(listed, shown));
                 }
@@ -80,21 +113,9 @@ final class Survey {
                 .get(1);
     }
 
-    private SourceTable table(Listed listed, String shown) {
+    private SourceTable table(Listed listed, String shown) throws SQLException {
         String name = listed.name();
-        List<SourceColumn> columns = source
-                .rows(
-                        "SELECT column_name, data_type, character_set_name, collation_name, is_nullable"
-                                + " FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = ? ORDER BY ordinal_position",
-                        name)
-                .stream()
-                .map(row -> new SourceColumn(
-                        row.get(0),
-                        row.get(1),
-                        row.get(2),
-                        row.get(3),
-                        row.get(4).equals("YES")))
-                .toList();
+        List<SourceColumn> columns = SourceColumn.of(source.session(), new TableName(source.database(), name));
         if (!listed.engine().equals("InnoDB")) {
             findings.note(
                     name,
@@ -110,7 +131,7 @@ final class Survey {
                                 ? column.sql()
                                 : column.value(choices.zeroDatesAsNull))
                         .toList(),
-                ChunkKey.of(source, name, columns),
+                ChunkKey.of(source, name, columns), shown,
                 new Translation(name, columns, listed.collation(), choices, findings)
                         .of(shown, mustHoldNull(name, columns)),
                 listed.expectedRows());
@@ -122,6 +143,9 @@ final class Survey {
                 .toList();
         if (!choices.zeroDatesAsNull || dates.isEmpty()) {
             return Set.of();
+        } else if (choices.follows) {
+            // Any may get a zero date later.
+            return Set.copyOf(dates);
         }
         List<String> found = source.rows(dates.stream()
                         .map(column -> "MAX(" + column.isZeroDate() + ")")
@@ -132,7 +156,7 @@ final class Survey {
                 .collect(Collectors.toSet());
     }
 
-    private void noteCode(List<String> chosen) {
+    private void noteCode(Collection<String> chosen) {
         for (List<String> row : source.rows("SELECT event_object_table, trigger_name FROM information_schema.triggers"
                 + " WHERE trigger_schema = DATABASE() ORDER BY 1, 2")) {
             if (chosen.contains(row.get(0))) {

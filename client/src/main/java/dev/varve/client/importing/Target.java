@@ -1,5 +1,7 @@
 package dev.varve.client.importing;
 
+import java.util.List;
+import dev.varve.client.TableName;
 import dev.varve.client.Failure;
 import dev.varve.client.Session;
 import java.sql.SQLException;
@@ -17,5 +19,24 @@ record Target(Session session, String database) {
         session.run(
                 "SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', foreign_key_checks = 0,"
                         + " autocommit = 1, sql_safe_updates = 0, max_execution_time = 0, query_timeout = 0");
+    }
+
+String sql(String table) {
+        return new TableName(database, table).sql();
+    }
+
+    /** {@code collation} may be empty. */
+    void createIfMissing(String collation) throws SQLException {
+        session.createDatabaseIfMissing(database, collation.isEmpty() ? "" : " COLLATE " + TableName.identifier(collation));
+    }
+
+    /** Its tables, without views. */
+    List<String> tables() throws SQLException {
+        return session.strings("SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW'", database);
+    }
+
+    /** To the recycle bin, if it is a table. */
+    void drop(String name) throws SQLException {
+        session.run("DROP " + (tables().contains(name) ? "TABLE" : "VIEW") + " IF EXISTS " + sql(name));
     }
 }

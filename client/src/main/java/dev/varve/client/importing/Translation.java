@@ -40,13 +40,14 @@ final class Translation {
                 choices.partitioning(table).map(by -> find(by.column(), "--partition-by"));
         List<String> statement = ShownSql.words(shown);
         List<String> elements = new ArrayList<>();
-        int position = 0;
+        List<String> primaryKey = ShownKeys.primary(shown);
+int position = 0;
         for (String element : ShownSql.items(statement.get(3))) {
             List<String> words = new ArrayList<>(ShownSql.words(element));
             if (element.startsWith("`")) {
                 SourceColumn column = columns.get(position++);
-                elements.add(column(column, words, types.get(column.name()), mustHoldNull.contains(column)));
-            } else {
+                elements.add(column(column, words, types.get(column.name()), mustHoldNull.contains(column) && !primaryKey.contains(column.name())));
+            } else if (!choices.follows || words.get(0).equals("PRIMARY")) {
                 partitionColumn.ifPresent(column -> freeFromPartitions(words, column));
                 key(words).ifPresent(elements::add);
             }
@@ -74,6 +75,12 @@ final class Translation {
             findings.note(table, "the invisible column " + column.name() + " becomes visible");
         }
         words.removeIf(word -> word.startsWith("/*!"));
+        if (choices.follows) {
+            // MariaDB shows a column's check with it.
+            remove(words, "CHECK", 2);
+            // A cascade does not touch the row in MySQL.
+            remove(words, "ON", 3);
+        }
         if (type != null) {
             retype(words, type);
         }

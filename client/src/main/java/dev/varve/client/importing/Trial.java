@@ -24,9 +24,12 @@ final class Trial {
         session = target.session();
     }
 
-    /** The part of a plan that can be copied, without what an interrupted run has {@code published} already. */
-    Plan accepted(Plan plan, Set<String> published) throws SQLException {
-        List<String> existing = session.tables(target.database());
+    /**
+     * The part of a plan that can be copied, without what an interrupted run has {@code published} already. The names that are
+     * {@code replaced} count as free.
+     */
+    Plan accepted(Plan plan, Set<String> published, Set<String> replaced) throws SQLException {
+        List<String> existing = session.tables(target.database()).stream().filter(name -> !replaced.contains(name)).toList();
         for (String name : plan.names()) {
             if (published.contains(name)) {
                 findings.note(name, "an earlier run has imported it");
@@ -115,7 +118,8 @@ final class Trial {
                 : "";
     }
 
-    private String known(String collation) throws SQLException {
+    /** Empty if Varve lacks it. */
+String known(String collation) throws SQLException {
         if (!target.session()
                 .strings("SELECT collation_name FROM information_schema.collations WHERE collation_name = ?", collation)
                 .isEmpty()) {

@@ -23,6 +23,11 @@ record WorkDatabase(Session session, String name) {
         return new WorkDatabase(target.session(), name);
     }
 
+    /** A follower's scratch tables. */
+    static WorkDatabase following(Target target) {
+        return of(target, "_follow_");
+    }
+
     String sql(String table) {
         return new TableName(name, table).sql();
     }
@@ -48,7 +53,7 @@ record WorkDatabase(Session session, String name) {
 
     void drop() throws SQLException {
         if (!tables().isEmpty()) {
-            session.run("DROP DATABASE IF EXISTS " + TableName.identifier(name));
+            session.run("DROP DATABASE IF EXISTS " + TableName.identifier(name) + " FORCE");
         }
     }
 }

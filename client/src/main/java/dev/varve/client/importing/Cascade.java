@@ -1,0 +1,12 @@
+package dev.varve.client.importing;
+
+import java.util.List;
+import dev.varve.client.TableName;
+/** A foreign key that changes its own table's rows when the parent's change. */
+record Cascade(String name, List<String> columns, TableName parent, List<String> parentColumns, Action onDelete, Action onUpdate) {
+    enum Action {
+        NONE,
+        CASCADE,
+        SET_NULL
+    }
+}

@@ -1,0 +1,46 @@
+package dev.varve.client.importing;
+
+import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.List;
+/** Changes of a table with a primary key: the stored keys that go, and the rows that then come. */
+final class KeyedPending implements Pending {
+    private final Copy copy;
+    private final List<Integer> key;
+    private final List<Values> gone = new ArrayList<>();
+    private final Map<Values, Values> added = new LinkedHashMap<>();
+
+    KeyedPending(Copy copy) {
+        this.copy = copy;
+        key = copy.layout().places(copy.layout().key());
+    }
+
+    @Override
+    public void insert(Values row) {
+        if (added.put(row.only(key), row) != null) {
+            throw copy.differs();
+        }
+    }
+
+    @Override
+    public void delete(Values row) {
+        Values its = row.only(key);
+        if (added.remove(its) == null) {
+            gone.add(its);
+        }
+    }
+
+    @Override
+    public void flush() throws SQLException {
+        for (List<Values> keys : Copy.inLists(gone)) {
+            if (copy.run("DELETE FROM " + copy.name().sql() + " WHERE " + copy.among(key, keys)) != keys.size()) {
+                throw copy.differs();
+            }
+        }
+        copy.insert(added.values().iterator());
+        gone.clear();
+        added.clear();
+    }
+}

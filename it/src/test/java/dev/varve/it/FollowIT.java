@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.time.Duration;
 import static org.awaitility.Awaitility.await;
 import java.util.regex.Pattern;
@@ -306,6 +307,39 @@ class FollowIT {
     }
 
     @Test
+    void aRowIsFoundByAKeyOfAnyTypeAndMovesBetweenPartitions() throws Exception {
+        use(Kind.MYSQL_9,
+                "CREATE TABLE `odd ``t` (a VARCHAR(9), b BINARY(2), c DATE, d TIMESTAMP(3), e DECIMAL(5,2), f ENUM('2', '1'), g FLOAT, h BIT(9), i YEAR, j TIME, k TEXT,"
+                        + " l BIGINT UNSIGNED, n INT, PRIMARY KEY (a, b, c, d, e, f, g, h, i, j, k(3), l))",
+                "INSERT INTO `odd ``t` VALUES ('é''\\\\\\0?', x'27', '2031-01-01', '2021-11-07 06:30:00.5', -1.5, '1', 1.1, 257, 0, '-01:00', 'long', 18446744073709551615, 0)",
+                "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, at DATETIME NOT NULL, UNIQUE (at))", "INSERT INTO t VALUES ('a', '2031-01-01'), ('b', '2031-02-01')");
+        assertThat(Program.run(new ImportCommand(), rig.arguments(url, "--follow", "--dry-run")).succeeded()).contains("CREATE TABLE `t`").doesNotContain("UNIQUE");
+        Run run = rig.follow(url, "--partition-by=t.at:month").following();
+        source.run("UPDATE `odd ``t` SET n = 1", "UPDATE t SET id = UPPER(id), at = at + INTERVAL 1 YEAR");
+        rig.awaitCaughtUp(source, run::output);
+        assertSame("SELECT a, n FROM d.`odd ``t`", "SELECT * FROM d.t ORDER BY id");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL_8", "MARIADB"})
+    void ddlAfterTheSnapshotIsNotAppliedTwice(Kind kind) throws Exception {
+        use(kind, "CREATE TABLE a (id INT PRIMARY KEY)", "INSERT INTO a VALUES (1)", "CREATE TABLE x (n INT)", "CREATE TABLE y (n INT)", "CREATE TABLE z (n INT)",
+                "INSERT INTO x VALUES (1)", "INSERT INTO y VALUES (2)", "INSERT INTO z VALUES (3)");
+        AtomicBoolean changed = new AtomicBoolean();
+        // The notes come between the snapshot and the copy.
+        source.run("CREATE PROCEDURE noted() DO 0", "GRANT EXECUTE ON d.* TO reader@'127.0.0.1'");
+        Run run = rig.follow(text -> {
+            if (text.contains("noted") && !changed.getAndSet(true)) {
+                source.run("RENAME TABLE x TO w, y TO x, w TO y", "TRUNCATE z", "INSERT INTO z VALUES (4)", "INSERT INTO a VALUES (2)");
+                
+            }
+        }, url).following();
+        rig.awaitCaughtUp(source, run::output);
+        assertThat(run.output()).contains("x, y, z changed in MySQL during the copy");
+        assertSameTables();
+    }
+
+    @Test
     void aSecondFollowerTakesOver() throws Exception {
         use(Kind.MYSQL_9, "CREATE TABLE t (n INT)");
         Run first = rig.follow(url).following();
@@ -399,7 +433,7 @@ class FollowIT {
 
     private void assertSame(String... queries) throws SQLException {
         for (String query : queries) {
-            assertThat(target.rows(query)).as(query).isNotEmpty().isEqualTo(source.rows(query));
+            assertThat(target.rows(query).stream().flatMap(List::stream)).as(query).isNotEmpty().containsExactlyElementsOf(source.rows(query).stream().flatMap(List::stream).toList());
         }
     }
 

@@ -108,7 +108,7 @@ final class FollowRig implements AutoCloseable {
     }
 
     private static Sql connect(int port) throws SQLException {
-        Sql sql = new Sql(DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port + "/?user=root&characterEncoding=UTF-8"));
+        Sql sql = new Sql(DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port + "/?user=root&characterEncoding=UTF-8&characterSetResults=UTF-8"));
         sql.run("SET time_zone = '+00:00'");
         return sql;
     }
@@ -117,9 +117,28 @@ final class FollowRig implements AutoCloseable {
         return Stream.concat(Stream.of("--port", "" + port, "--from", url), Stream.of(options)).toList();
     }
 
+    /** Runs in the follower's thread, which so waits for it. */
+    interface Listener {
+        void printed(String line) throws SQLException;
+    }
+
     Run follow(String url, String... options) {
+        return follow(line -> {}, url, options);
+    }
+
+    Run follow(Listener listener, String url, String... options) {
         StringWriter text = new StringWriter();
-        PrintWriter writer = new PrintWriter(text, true);
+        PrintWriter writer = new PrintWriter(text, true) {
+            @Override
+            public void println(String line) {
+                super.println(line);
+                try {
+                    listener.printed(line);
+                } catch (SQLException failure) {
+                    throw new IllegalStateException(failure);
+                }
+            }
+        };
         FutureTask<Integer> exit = new FutureTask<>(() -> new CommandLine(new ImportCommand()).setOut(writer).setErr(writer)
                 .execute(Stream.concat(arguments(url, options).stream(), Stream.of("--follow")).toArray(String[]::new)));
         Run run = new Run(new Thread(exit), exit, text);

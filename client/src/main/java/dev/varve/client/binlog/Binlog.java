@@ -91,7 +91,7 @@ public final class Binlog implements AutoCloseable {
         return inTransaction;
     }
 
-    /** When the last transaction was written, by the server's clock, in seconds; 0 before the first. */
+    /** When the last transaction was written, by the server's clock, in seconds; 0 if none has come since the server was idle. */
     public long time() {
         return time;
     }
@@ -115,7 +115,8 @@ public final class Binlog implements AutoCloseable {
         } else {
             byte[] event = receive();
             if (HEARTBEATS.contains(type(event))) {
-                return Logged.Mark.IDLE;
+                time = 0;
+return Logged.Mark.IDLE;
             }
             int end = checkedEnd(event);
             advance(Integer.toUnsignedLong(numbers(event).getInt(13)));

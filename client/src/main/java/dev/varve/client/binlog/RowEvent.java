@@ -59,6 +59,11 @@ public final class RowEvent implements Logged {
         return (body.getShort(6) & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0;
     }
 
+    /** Then a row that a cascade reaches while it is being deleted is logged twice. */
+    public boolean logsCascades() {
+        return (body.getShort(6) & CASCADES_LOGGED) != 0;
+    }
+
     public List<Change> changes() {
         if (type == PARTIAL_JSON) {
             throw partial("binlog_row_value_options = ''");

@@ -1,5 +1,6 @@
 package dev.varve.client.importing;
 
+import java.util.HashSet;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.Collections;
@@ -39,6 +40,12 @@ final class Cascades {
 
     private List<Link> links(String parent) {
         return byParent.getOrDefault(parent, List.of());
+    }
+
+    boolean isInCycle(String table) {
+        Set<String> reached = new HashSet<>();
+        links(table).forEach(link -> reach(link, reached));
+        return reached.contains(table);
     }
 
     /** Adds the tables that an effect may reach. */

@@ -65,7 +65,9 @@ final class Changes {
                 flush();
             }
             if (before != null) {
-                table.pending().delete(before);
+                if (after == null && event.logsCascades() && cascades.isInCycle(name)) {
+    table.pending().deleteIfThere(before);
+    } else { table.pending().delete(before); }
                 weight += before.weight();
                 if (event.cascadesSilently()) {
                     cascade(name, before, after);

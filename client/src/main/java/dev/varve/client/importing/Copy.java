@@ -118,7 +118,8 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
                 return line.bytes();
             });
         } catch (SQLException failure) {
-            String reason = RefusedLine.of(Failure.reason(failure)).map(RefusedLine::reason).orElse(Failure.reason(failure));
+            if (Setbacks.mayPass(failure)) { throw failure; }
+String reason = RefusedLine.of(Failure.reason(failure)).map(RefusedLine::reason).orElse(Failure.reason(failure));
             throw new Failure("Varve refuses a change of " + name + ": " + reason
                     + (reason.matches("(?s).*'\\d{4}-(00|\\d\\d-00).*")
                             ? "; Varve has no zero dates, so give --zero-dates-as-null"

@@ -23,8 +23,7 @@ import dev.varve.client.binlog.Binlog;
 final class Follower {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
-    /** Conflicts, timeouts, shortages and shutdowns, of either server. */
-    private static final Set<Integer> PASSING = Set.of(1030, 1040, 1041, 1053, 1180, 1205, 1213, 1317, 1927, 4031);
+
 
     private final FollowOptions options;
     private final Connector connector;
@@ -54,7 +53,7 @@ final class Follower {
                 try {
                     turn(copiesAgain);
                 } catch (Failure | SQLException | IOException failure) {
-                    if (!mayPass(failure) || !(claimed || isConflict(failure))) {
+                    if (!Setbacks.mayPass(failure) || !(claimed || isConflict(failure))) {
                         throw failure;
                     }
                     if (System.nanoTime() - start > LONGEST_PAUSE.toNanos()) {
@@ -79,13 +78,7 @@ final class Follower {
         return failure instanceof SQLException sql && "40001".equals(sql.getSQLState());
     }
 
-    /** Whether the same work may succeed later. */
-    static boolean mayPass(Throwable failure) {
-        Throwable cause = failure instanceof Failure ? failure.getCause() : failure;
-        return cause instanceof SQLException sql
-                ? Failure.isLostConnection(sql) || PASSING.contains(sql.getErrorCode())
-                : failure instanceof IOException;
-    }
+
 
     private void turn(boolean copiesAgain) throws SQLException, IOException, InterruptedException {
         try (Connection connection = connector.connect(); Source source = new Source(options.url())) {
@@ -107,7 +100,7 @@ final class Follower {
                 requireSameSource(Optional.of(ledger.source()), server);
                 follow(following);
             } catch (Failure | SQLException failure) {
-                if (!mayPass(failure) && !connection.isClosed()) {
+                if (!Setbacks.mayPass(failure) && !connection.isClosed()) {
                     ledger.stop(Failure.reason(failure));
                 }
                 throw failure;

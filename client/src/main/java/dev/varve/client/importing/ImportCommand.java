@@ -85,6 +85,7 @@ public final class ImportCommand implements Callable<Integer> {
             try (Connection connection = connect(); Source source = new Source(url)) {
                 if (choices.follows) {
                     new SourceServer(source).requireRowLog();
+source.renew();
                 }
                 run(source, new Target(new Session(connection), into), report);
             }

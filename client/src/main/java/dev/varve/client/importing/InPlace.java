@@ -1,5 +1,6 @@
 package dev.varve.client.importing;
 
+import dev.varve.client.Failure;
 import java.util.UUID;
 import java.util.Objects;
 import java.util.ArrayList;
@@ -53,10 +54,10 @@ final class InPlace {
             }
             return false;
         } catch (SQLException refused) {
-            if (Follower.mayPass(refused)) {
+            if (Setbacks.mayPass(refused)) {
                 throw refused;
             }
-            target.session().run("ROLLBACK");
+            following.report().note("Copying " + String.join(", ", names) + " again, since Varve refuses the DDL: " + Failure.reason(refused));
             // The ledger may no longer know that they have children.
             following.copyLater(following.withChildren(names, layouts));
             return false;
@@ -68,7 +69,7 @@ final class InPlace {
         ledger.begin();
         ledger.markMaking(names);
         ledger.commit(after);
-        ledger.alone(ddl);
+        ledger.alone(names.stream().filter(layouts::containsKey).toList(), ddl);
         ledger.write(() -> {
             for (String name : names) {
                 if (result.containsKey(name)) {

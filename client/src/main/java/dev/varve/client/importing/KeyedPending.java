@@ -10,6 +10,7 @@ final class KeyedPending implements Pending {
     private final Copy copy;
     private final List<Integer> key;
     private final List<Values> gone = new ArrayList<>();
+private final List<Values> goneIfThere = new ArrayList<>();
     private final Map<Values, Values> added = new LinkedHashMap<>();
 
     KeyedPending(Copy copy) {
@@ -33,14 +34,27 @@ final class KeyedPending implements Pending {
     }
 
     @Override
-    public void flush() throws SQLException {
-        for (List<Values> keys : Copy.inLists(gone)) {
-            if (copy.run("DELETE FROM " + copy.name().sql() + " WHERE " + copy.among(key, keys)) != keys.size()) {
-                throw copy.differs();
-            }
+    public void deleteIfThere(Values row) {
+        Values its = row.only(key);
+        if (added.remove(its) == null) {
+            goneIfThere.add(its);
         }
+    }
+
+    private long remove(List<Values> all) throws SQLException {
+        long count = 0;
+        for (List<Values> keys : Copy.inLists(all)) {
+            count += copy.run("DELETE FROM " + copy.name().sql() + " WHERE " + copy.among(key, keys));
+        }
+        return count;
+    }
+
+    @Override
+    public void flush() throws SQLException {
+        if (remove(gone) != gone.size()) { throw copy.differs(); }
+remove(goneIfThere);
         copy.insert(added.values().iterator());
-        gone.clear();
+        gone.clear(); goneIfThere.clear();
         added.clear();
     }
 }

@@ -183,9 +183,9 @@ final class Ledger {
         session.run("COMMIT");
     }
 
-    /** Runs DDL, while no other follower can take over. */
-    void alone(Work work) throws SQLException {
-        session.run("LOCK TABLES " + target.sql(POSITION) + " WRITE");
+    /** Runs DDL, while no other follower can take over. It may rewrite the tables {@code altered}. */
+void alone(Collection<String> altered, Work work) throws SQLException {
+        session.run(Stream.concat(Stream.of(POSITION), altered.stream()).map(table -> target.sql(table) + " WRITE").collect(Collectors.joining(", ", "LOCK TABLES ", "")));
         try {
             change("turn = turn");
             work.run();

@@ -7,6 +7,9 @@ sealed interface Pending permits KeyedPending, KeylessPending {
 
     void delete(Values row);
 
+/** For a row that the binlog may delete twice. */
+default void deleteIfThere(Values row) { delete(row); }
+
     /** Writes it into the open transaction, and starts anew. */
     void flush() throws SQLException;
 }

@@ -92,6 +92,7 @@ final class Recopy {
         }
 
         findings.refusals().forEach(report::note);
+ledger.say("copying", String.join(", ", plan.names()));
 staging.claim();
         Map<String, Long> counts = new TreeMap<>();
         Map<String, Failure> unread = copy(plan.without(late), source, staging, counts);
@@ -199,7 +200,7 @@ staging.claim();
         replaced.forEach(old::remove);
         staging.finish(plan);
 ledger.write(() -> ledger.markMaking(plan.names()));
-        ledger.alone(() -> {
+        ledger.alone(List.of(), () -> {
             for (String name : old) {
                 target.drop(name);
             }

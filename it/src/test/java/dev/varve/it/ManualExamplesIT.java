@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs the SQL of the tutorial and of each guide's opening, unless it needs Kafka. A block of text after a block of SQL is its output. */
+/** Runs the SQL of the tutorial and of each guide's opening, unless it needs Kafka or MySQL. A block of text after a block of SQL is its output. */
 class ManualExamplesIT {
     @TempDir
     static Path folder;
@@ -38,7 +38,7 @@ class ManualExamplesIT {
         return Stream.concat(
                 Page.under("docs/tutorial.md").stream(),
                 Page.under("docs/guides").stream().map(Page::opening).filter(page -> page.blocks().stream()
-                        .noneMatch(block -> block.text().contains("FROM KAFKA"))));
+                        .noneMatch(block -> block.text().contains("FROM KAFKA") || block.text().contains("--follow"))));
     }
 
     @ParameterizedTest

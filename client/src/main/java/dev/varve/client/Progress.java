@@ -17,7 +17,7 @@ public final class Progress implements AutoCloseable {
     private long last = System.nanoTime();
     private long rows;
     private boolean shown;
-private String current = "";
+    private String current = "";
 
     public Progress(PrintWriter out, String verb) {
         this.out = out;
@@ -75,7 +75,7 @@ private String current = "";
         out.print(terminal ? CLEAR_LINE + line : line + System.lineSeparator());
         out.flush();
         shown = true;
-current = state;
+        current = state;
     }
 
     @Override

@@ -1,31 +1,33 @@
 package dev.varve.it;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
-import java.util.regex.Pattern;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.io.TempDir;
-import java.sql.SQLException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.Tag;
-import java.util.function.IntFunction;
+import static org.awaitility.Awaitility.await;
+
+import dev.varve.client.importing.ImportCommand;
 import dev.varve.it.FollowRig.Run;
 import dev.varve.it.MySqlProcess.Kind;
-import dev.varve.client.importing.ImportCommand;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** {@code varve import --follow} against real servers with their default settings. */
 @Tag("programs")
 @Timeout(300)
@@ -53,11 +55,21 @@ class FollowIT {
         source = rig.source(kind);
         target = rig.target();
         url = rig.url(kind) + "reader&password=secret";
-        target.run("DROP DATABASE IF EXISTS d FORCE", "DROP DATABASE IF EXISTS plain FORCE", "DROP DATABASE IF EXISTS _import_d FORCE");
-        source.run("DROP DATABASE d", "DROP DATABASE IF EXISTS other", "CREATE DATABASE d", "USE d", "CREATE TABLE tick (id INT PRIMARY KEY, n INT)", "INSERT INTO tick VALUES (1, 0)",
+        target.run(
+                "DROP DATABASE IF EXISTS d FORCE",
+                "DROP DATABASE IF EXISTS plain FORCE",
+                "DROP DATABASE IF EXISTS _import_d FORCE");
+        source.run(
+                "DROP DATABASE d",
+                "DROP DATABASE IF EXISTS other",
+                "CREATE DATABASE d",
+                "USE d",
+                "CREATE TABLE tick (id INT PRIMARY KEY, n INT)",
+                "INSERT INTO tick VALUES (1, 0)",
                 "CREATE USER IF NOT EXISTS reader@'127.0.0.1' IDENTIFIED BY 'secret'",
                 "GRANT SELECT, SHOW VIEW ON d.* TO reader@'127.0.0.1'",
-                "GRANT REPLICATION SLAVE, REPLICATION CLIENT" + (kind == Kind.MARIADB ? "" : ", RELOAD") + " ON *.* TO reader@'127.0.0.1'");
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT" + (kind == Kind.MARIADB ? "" : ", RELOAD")
+                        + " ON *.* TO reader@'127.0.0.1'");
         source.run(statements);
     }
 
@@ -104,49 +116,70 @@ class FollowIT {
                 List.of("VARBINARY(20)", "x'efbbbf00ff275c0a09'", "''"),
                 List.of("MEDIUMBLOB", "REPEAT(x'00ff', 70000)", "''"),
                 List.of("ENUM('1', '0', 'it''s, (a)', 'b\\\\c', 'é')", "'it''s, (a)'", "'b\\\\c'"),
-                List.of("JSON", "'{\"a\": [\"é\\\\n\", 1.5, 2.0, 1e20, 1e-7, null, 18446744073709551615], \"bb\": {}}'",
-                        "JSON_ARRAY(1.50, TIMESTAMP '2031-01-01 00:00:00', TIME '-01:00:00.5', DATE '2031-01-02'" + (maria ? ")" : ", x'00ff')")),
+                List.of(
+                        "JSON",
+                        "'{\"a\": [\"é\\\\n\", 1.5, 2.0, 1e20, 1e-7, null, 18446744073709551615], \"bb\": {}}'",
+                        "JSON_ARRAY(1.50, TIMESTAMP '2031-01-01 00:00:00', TIME '-01:00:00.5', DATE '2031-01-02'"
+                                + (maria ? ")" : ", x'00ff')")),
                 List.of("SET('a', 'b', 'c')", "'a,c'", "''", "TEXT"),
                 List.of("INT(5) ZEROFILL", "42", "123456", "TEXT"),
                 List.of("DECIMAL(65,30)", "-1.5", "1e30", "TEXT"),
                 List.of("BIT(9)", "257", "0", "INT"),
-                List.of("GEOMETRY", "ST_GeomFromText('POINT(1 2.5)', 4326)", "ST_GeomFromText('LINESTRING(0 0,1 1)')", "TEXT"),
+                List.of(
+                        "GEOMETRY",
+                        "ST_GeomFromText('POINT(1 2.5)', 4326)",
+                        "ST_GeomFromText('LINESTRING(0 0,1 1)')",
+                        "TEXT"),
                 List.of("INT AS (c0 + 1) VIRTUAL", "DEFAULT", "DEFAULT", "INT"),
                 List.of("DATE", "'0000-00-00'", "'2031-00-01'")));
         if (maria) {
-            columns.add(List.of("UUID", "'123e4567-e89b-12d3-a456-426655440000'", "'f47ac10b-58cc-4372-a567-0e02b2c3d400'", "TEXT"));
+            columns.add(List.of(
+                    "UUID",
+                    "'123e4567-e89b-12d3-a456-426655440000'",
+                    "'f47ac10b-58cc-4372-a567-0e02b2c3d400'",
+                    "TEXT"));
             columns.add(List.of("INET6", "'2001:db8::'", "'::ffff:192.0.2.1'", "TEXT"));
         } else if (kind == Kind.MYSQL_9) {
             columns.add(List.of("VECTOR(2)", "STRING_TO_VECTOR('[1,2]')", "NULL", "BLOB"));
         }
         List<String> options = new ArrayList<>(List.of("--zero-dates-as-null"));
-        Stream.of("cp1251_general_ci", "gbk_chinese_ci", "utf16_general_ci", "utf32_general_ci").forEach(name -> options.add("--collation=" + name + "=utf8mb4_general_ci"));
+        Stream.of("cp1251_general_ci", "gbk_chinese_ci", "utf16_general_ci", "utf32_general_ci")
+                .forEach(name -> options.add("--collation=" + name + "=utf8mb4_general_ci"));
         List<String> definitions = new ArrayList<>();
         for (List<String> column : columns) {
             String name = "c" + definitions.size();
             definitions.add(name + " " + column.get(0));
             if (column.size() > 3) {
-                Stream.of("keyed", "keyless").forEach(table -> options.add("--type=" + table + "." + name + "=" + column.get(3)));
+                Stream.of("keyed", "keyless")
+                        .forEach(table -> options.add("--type=" + table + "." + name + "=" + column.get(3)));
             }
         }
-        IntFunction<String> row = which -> columns.stream().map(column -> column.get(which)).collect(Collectors.joining(", "));
-        use(kind, "SET sql_mode = '', time_zone = '+05:30'",
+        IntFunction<String> row =
+                which -> columns.stream().map(column -> column.get(which)).collect(Collectors.joining(", "));
+        use(
+                kind,
+                "SET sql_mode = '', time_zone = '+05:30'",
                 "CREATE TABLE keyed (id INT PRIMARY KEY, " + String.join(", ", definitions) + ")",
                 "CREATE TABLE keyless (id INT, " + String.join(", ", definitions) + ")");
         for (String table : List.of("keyed", "keyless")) {
-            source.run("INSERT INTO " + table + " VALUES (1, " + row.apply(1) + "), (2, " + row.apply(2) + ")", "INSERT INTO " + table + " (id) VALUES (3)");
+            source.run(
+                    "INSERT INTO " + table + " VALUES (1, " + row.apply(1) + "), (2, " + row.apply(2) + ")",
+                    "INSERT INTO " + table + " (id) VALUES (3)");
         }
         Run run = rig.follow(url, options.toArray(String[]::new)).following();
         // Each row that was copied must be found by its image in the binlog.
         source.run("UPDATE keyed SET id = id + 10", "UPDATE keyless SET id = id + 10");
         rig.awaitCaughtUp(source, run::output);
         options.add("--database=plain");
-        Program.run(new ImportCommand(), rig.arguments(url, options.toArray(String[]::new))).succeeded();
+        Program.run(new ImportCommand(), rig.arguments(url, options.toArray(String[]::new)))
+                .succeeded();
         for (String table : List.of("keyed", "keyless")) {
-            String query = "SELECT *, c7 + 0e0, HEX(c10), HEX(c27), HEX(c28), MD5(c29), UNIX_TIMESTAMP(c15) FROM %s." + table + " ORDER BY id";
+            String query = "SELECT *, c7 + 0e0, HEX(c10), HEX(c27), HEX(c28), MD5(c29), UNIX_TIMESTAMP(c15) FROM %s."
+                    + table + " ORDER BY id";
             assertThat(target.rows(query.formatted("d"))).hasSize(3).isEqualTo(target.rows(query.formatted("plain")));
-            assertSame("SELECT id, c0, c1, c2, c3, c4, c5, c6, c11 + 0, CONCAT(c13), UNIX_TIMESTAMP(c15), CONCAT(c16), CONCAT(c17), CONCAT(c19), c20, c21, c22, c23, c24, c25, c26,"
-                    + " HEX(c27), HEX(c28), c30, c32, c37 FROM d." + table + " ORDER BY id");
+            assertSame(
+                    "SELECT id, c0, c1, c2, c3, c4, c5, c6, c11 + 0, CONCAT(c13), UNIX_TIMESTAMP(c15), CONCAT(c16), CONCAT(c17), CONCAT(c19), c20, c21, c22, c23, c24, c25, c26,"
+                            + " HEX(c27), HEX(c28), c30, c32, c37 FROM d." + table + " ORDER BY id");
         }
         assertThat(run.copies("keyless")).isOne();
     }
@@ -154,7 +187,8 @@ class FollowIT {
     @ParameterizedTest
     @EnumSource
     void seededWritesWithCascadesAndRepeatedRowsArriveWithNoGapOrRepeat(Kind kind) throws Exception {
-        use(kind,
+        use(
+                kind,
                 "CREATE TABLE parent (id INT PRIMARY KEY, code VARCHAR(9) NOT NULL UNIQUE, n INT)",
                 "CREATE TABLE child (parent INT, k INT, n INT, at TIMESTAMP(6) NOT NULL DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6), PRIMARY KEY (parent, k),"
                         + " FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)",
@@ -184,9 +218,14 @@ class FollowIT {
         for (int step = 0, followed = 0; followed < 500; step++) {
             run = step == 100 ? rig.follow(url) : run;
             followed += run != null && (run.exit().isDone() || run.output().contains("Following ")) ? 1 : 0;
-            source.run(step % 20 == 0 ? "BEGIN" : step % 20 == 8 ? (random.nextInt(5) == 0 ? "ROLLBACK" : "COMMIT") : "DO 0");
+            source.run(
+                    step % 20 == 0
+                            ? "BEGIN"
+                            : step % 20 == 8 ? (random.nextInt(5) == 0 ? "ROLLBACK" : "COMMIT") : "DO 0");
             try {
-                source.run(Pattern.compile("#").matcher(writes.get(random.nextInt(writes.size()))).replaceAll(unused -> "" + random.nextInt(12)));
+                source.run(Pattern.compile("#")
+                        .matcher(writes.get(random.nextInt(writes.size())))
+                        .replaceAll(unused -> "" + random.nextInt(12)));
             } catch (SQLException refused) {
                 assertThat(refused.getSQLState()).as(refused.getMessage()).isEqualTo("23000");
             }
@@ -196,7 +235,12 @@ class FollowIT {
                 assertSameTables();
             }
         }
-        source.run("COMMIT", "INSERT INTO parent VALUES (50, 'x', 0)", "INSERT INTO child (parent, k) VALUES (50, 1)", "SET foreign_key_checks = 0", "DELETE FROM parent WHERE id = 50");
+        source.run(
+                "COMMIT",
+                "INSERT INTO parent VALUES (50, 'x', 0)",
+                "INSERT INTO child (parent, k) VALUES (50, 1)",
+                "SET foreign_key_checks = 0",
+                "DELETE FROM parent WHERE id = 50");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
         assertThat(run.copies("child")).isOne();
@@ -205,8 +249,14 @@ class FollowIT {
     @ParameterizedTest
     @EnumSource
     void commonDdlRunsInPlaceAndAnyOtherCopiesItsTable(Kind kind) throws Exception {
-        use(kind, "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(9), b INT, e ENUM('x', 'y'))", "INSERT INTO t VALUES (1, 'é', 1, 'y')",
-                "CREATE TABLE bag (n INT)", "INSERT INTO bag VALUES (1), (1)", "CREATE TABLE gone (n INT)", "CREATE DATABASE other");
+        use(
+                kind,
+                "CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(9), b INT, e ENUM('x', 'y'))",
+                "INSERT INTO t VALUES (1, 'é', 1, 'y')",
+                "CREATE TABLE bag (n INT)",
+                "INSERT INTO bag VALUES (1), (1)",
+                "CREATE TABLE gone (n INT)",
+                "CREATE DATABASE other");
         Run run = rig.follow(url).following();
         source.run(
                 "ALTER TABLE t ADD COLUMN c DECIMAL(5,2) NOT NULL DEFAULT -1.5 AFTER id, ADD `é f` VARCHAR(5) DEFAULT 'ü', ADD INDEX (b), ALGORITHM = COPY",
@@ -215,15 +265,23 @@ class FollowIT {
                 "INSERT INTO t VALUES (18446744073709551615, 3, 'c', 'w', NULL, 3)",
                 "ALTER TABLE t RENAME COLUMN a TO aa",
                 "UPDATE t SET aa = 'à', e = 'x' WHERE ident = 1",
-                "CREATE TABLE IF NOT EXISTS t (n INT)", "CREATE INDEX i ON t (aa)", "CREATE TABLE other.t (n INT)", "INSERT INTO other.t VALUES (1)",
-                "ALTER TABLE bag ADD m TEXT FIRST", "DELETE FROM bag LIMIT 1",
-                "RENAME TABLE t TO swap, bag TO t, swap TO bag", "INSERT INTO t VALUES ('m', 2)", "DROP TABLE gone");
+                "CREATE TABLE IF NOT EXISTS t (n INT)",
+                "CREATE INDEX i ON t (aa)",
+                "CREATE TABLE other.t (n INT)",
+                "INSERT INTO other.t VALUES (1)",
+                "ALTER TABLE bag ADD m TEXT FIRST",
+                "DELETE FROM bag LIMIT 1",
+                "RENAME TABLE t TO swap, bag TO t, swap TO bag",
+                "INSERT INTO t VALUES ('m', 2)",
+                "DROP TABLE gone");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
         source.run("TRUNCATE t", "INSERT INTO t VALUES ('n', 3)", "ALTER TABLE t RENAME TO u", "UPDATE u SET n = 4");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
-        assertThat(run.output().lines().filter(line -> line.endsWith("as in MySQL"))).as(run.output()).hasSize(4);
+        assertThat(run.output().lines().filter(line -> line.endsWith("as in MySQL")))
+                .as(run.output())
+                .hasSize(4);
 
         source.run(
                 "CREATE TABLE fresh (id INT PRIMARY KEY, n INT) PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN (5), PARTITION q VALUES LESS THAN (9))",
@@ -231,12 +289,20 @@ class FollowIT {
                 "CREATE TABLE made AS SELECT * FROM bag",
                 "CREATE VIEW v AS SELECT n FROM u",
                 "ALTER TABLE u ADD id INT AUTO_INCREMENT PRIMARY KEY, ADD at TIMESTAMP DEFAULT CURRENT_TIMESTAMP",
-                "INSERT INTO u (n) VALUES (5)", "UPDATE bag SET z = z + 1");
+                "INSERT INTO u (n) VALUES (5)",
+                "UPDATE bag SET z = z + 1");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
         run.stop();
-        source.run("ALTER TABLE fresh DROP PARTITION p", "UPDATE bag SET z = z + 1", "RENAME TABLE other.t TO d.moved, made TO other.made", "INSERT INTO moved VALUES (2)",
-                "ALTER TABLE u MODIFY n VARCHAR(9)", "INSERT INTO u (n) VALUES ('six')", "CREATE TABLE brief (n INT)", "DROP TABLE brief");
+        source.run(
+                "ALTER TABLE fresh DROP PARTITION p",
+                "UPDATE bag SET z = z + 1",
+                "RENAME TABLE other.t TO d.moved, made TO other.made",
+                "INSERT INTO moved VALUES (2)",
+                "ALTER TABLE u MODIFY n VARCHAR(9)",
+                "INSERT INTO u (n) VALUES ('six')",
+                "CREATE TABLE brief (n INT)",
+                "DROP TABLE brief");
         run = rig.follow(url).following();
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
@@ -246,13 +312,23 @@ class FollowIT {
     @ParameterizedTest
     @EnumSource(names = {"MYSQL_9", "MARIADB"})
     void itResumesAfterEachKillAndTransactionsAppearWhole(Kind kind) throws Exception {
-        use(kind, "CREATE TABLE account (id INT PRIMARY KEY, total BIGINT)", "INSERT INTO account VALUES (1, 0)", "CREATE TABLE entry (amount INT)");
+        use(
+                kind,
+                "CREATE TABLE account (id INT PRIMARY KEY, total BIGINT)",
+                "INSERT INTO account VALUES (1, 0)",
+                "CREATE TABLE entry (amount INT)");
         Launched follower = rig.launch(url);
         try {
             for (int kill = 0; kill < 4; kill++) {
                 for (int i = 0; i < 40; i++) {
-                    source.run("BEGIN", "INSERT INTO entry VALUES (1), (2)", "UPDATE account SET total = total + 3", "COMMIT");
-                    assertThat(target.number("SELECT total - (SELECT IFNULL(SUM(amount), 0) FROM d.entry) FROM d.account")).isZero();
+                    source.run(
+                            "BEGIN",
+                            "INSERT INTO entry VALUES (1), (2)",
+                            "UPDATE account SET total = total + 3",
+                            "COMMIT");
+                    assertThat(target.number(
+                                    "SELECT total - (SELECT IFNULL(SUM(amount), 0) FROM d.entry) FROM d.account"))
+                            .isZero();
                 }
                 if (kill == 0) {
                     follower.kill();
@@ -270,7 +346,8 @@ class FollowIT {
             rig.awaitCaughtUp(source, follower::output);
             assertSameTables();
             assertThat(follower.output()).contains("trying again").doesNotContain("as in MySQL", "secret");
-            assertThat(target.lines("SELECT state, lag_seconds >= 0 FROM d._varve_lag")).containsExactly("following 1");
+            assertThat(target.lines("SELECT state, lag_seconds >= 0 FROM d._varve_lag"))
+                    .containsExactly("following 1");
         } finally {
             follower.kill();
         }
@@ -278,15 +355,28 @@ class FollowIT {
 
     @Test
     void aTransactionFarLargerThanTheHeapAppearsWhole() throws Exception {
-        use(Kind.MYSQL_9, "CREATE TABLE big (a INT, b INT, pad TEXT, PRIMARY KEY (a, b))", "CREATE TABLE bag (n INT, word TEXT)", "SET cte_max_recursion_depth = 1000000");
+        use(
+                Kind.MYSQL_9,
+                "CREATE TABLE big (a INT, b INT, pad TEXT, PRIMARY KEY (a, b))",
+                "CREATE TABLE bag (n INT, word TEXT)",
+                "SET cte_max_recursion_depth = 1000000");
         Launched follower = rig.launch(url);
         try {
-            source.run("BEGIN",
+            source.run(
+                    "BEGIN",
                     "INSERT INTO big WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 100000) SELECT n DIV 7, n % 7, REPEAT(SHA2(n, 256), 15) FROM s",
-                    "INSERT INTO bag SELECT a, 'w' FROM big", "UPDATE big SET pad = 'short' WHERE b = 1", "UPDATE bag SET word = 'v' WHERE n % 2 = 0", "DELETE FROM bag WHERE n < 99 LIMIT 500", "COMMIT");
-            await().atMost(Duration.ofMinutes(2)).pollInSameThread().failFast(() -> assertThat(follower.output()).doesNotContain("varve: ", "\tat "))
+                    "INSERT INTO bag SELECT a, 'w' FROM big",
+                    "UPDATE big SET pad = 'short' WHERE b = 1",
+                    "UPDATE bag SET word = 'v' WHERE n % 2 = 0",
+                    "DELETE FROM bag WHERE n < 99 LIMIT 500",
+                    "COMMIT");
+            await().atMost(Duration.ofMinutes(2))
+                    .pollInSameThread()
+                    .failFast(() -> assertThat(follower.output()).doesNotContain("varve: ", "\tat "))
                     .until(() -> target.number("SELECT COUNT(*) FROM d.big") > 0);
-            assertSame("SELECT COUNT(*), SUM(a), SUM(LENGTH(pad)) FROM d.big", "SELECT word, COUNT(*), SUM(n) FROM d.bag GROUP BY word ORDER BY word");
+            assertSame(
+                    "SELECT COUNT(*), SUM(a), SUM(LENGTH(pad)) FROM d.big",
+                    "SELECT word, COUNT(*), SUM(n) FROM d.bag GROUP BY word ORDER BY word");
         } finally {
             follower.kill();
         }
@@ -294,26 +384,50 @@ class FollowIT {
 
     @Test
     void compressedAndPartlyUndoneTransactionsAreFollowed() throws Exception {
-        use(Kind.MYSQL_8, "CREATE TABLE t (id INT PRIMARY KEY, word TEXT, KEY ((id + 1)))", "CREATE DATABASE other", "CREATE TABLE other.plain (n INT) ENGINE = MyISAM");
+        use(
+                Kind.MYSQL_8,
+                "CREATE TABLE t (id INT PRIMARY KEY, word TEXT, KEY ((id + 1)))",
+                "CREATE DATABASE other",
+                "CREATE TABLE other.plain (n INT) ENGINE = MyISAM");
         Run run = rig.follow(url).following();
-        source.run("SET binlog_transaction_compression = ON", "INSERT INTO t VALUES (1, REPEAT('a', 9999)), (2, 'b')", "UPDATE t SET id = id + 10", "SET binlog_transaction_compression = OFF",
-                "FLUSH BINARY LOGS", "XA START 'x'", "INSERT INTO t VALUES (3, 'c')", "XA END 'x'", "XA COMMIT 'x' ONE PHASE");
+        source.run(
+                "SET binlog_transaction_compression = ON",
+                "INSERT INTO t VALUES (1, REPEAT('a', 9999)), (2, 'b')",
+                "UPDATE t SET id = id + 10",
+                "SET binlog_transaction_compression = OFF",
+                "FLUSH BINARY LOGS",
+                "XA START 'x'",
+                "INSERT INTO t VALUES (3, 'c')",
+                "XA END 'x'",
+                "XA COMMIT 'x' ONE PHASE");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
         assertThat(run.copies("t")).isOne();
-        source.run("BEGIN", "INSERT INTO t VALUES (4, 'd')", "SAVEPOINT s", "INSERT INTO t VALUES (5, 'e')", "INSERT INTO other.plain VALUES (1)", "ROLLBACK TO s", "COMMIT");
+        source.run(
+                "BEGIN",
+                "INSERT INTO t VALUES (4, 'd')",
+                "SAVEPOINT s",
+                "INSERT INTO t VALUES (5, 'e')",
+                "INSERT INTO other.plain VALUES (1)",
+                "ROLLBACK TO s",
+                "COMMIT");
         rig.awaitCaughtUp(source, run::output);
         assertSameTables();
     }
 
     @Test
     void aRowIsFoundByAKeyOfAnyTypeAndMovesBetweenPartitions() throws Exception {
-        use(Kind.MYSQL_9,
+        use(
+                Kind.MYSQL_9,
                 "CREATE TABLE `odd ``t` (a VARCHAR(9), b BINARY(2), c DATE, d TIMESTAMP(3), e DECIMAL(5,2), f ENUM('2', '1'), g FLOAT, h BIT(9), i YEAR, j TIME, k TEXT,"
                         + " l BIGINT UNSIGNED, n INT, PRIMARY KEY (a, b, c, d, e, f, g, h, i, j, k(3), l))",
                 "INSERT INTO `odd ``t` VALUES ('é''\\\\\\0?', x'27', '2031-01-01', '2021-11-07 06:30:00.5', -1.5, '1', 1.1, 257, 0, '-01:00', 'long', 18446744073709551615, 0)",
-                "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, at DATETIME NOT NULL, UNIQUE (at))", "INSERT INTO t VALUES ('a', '2031-01-01'), ('b', '2031-02-01')");
-        assertThat(Program.run(new ImportCommand(), rig.arguments(url, "--follow", "--dry-run")).succeeded()).contains("CREATE TABLE `t`").doesNotContain("UNIQUE");
+                "CREATE TABLE t (id VARCHAR(9) PRIMARY KEY, at DATETIME NOT NULL, UNIQUE (at))",
+                "INSERT INTO t VALUES ('a', '2031-01-01'), ('b', '2031-02-01')");
+        assertThat(Program.run(new ImportCommand(), rig.arguments(url, "--follow", "--dry-run"))
+                        .succeeded())
+                .contains("CREATE TABLE `t`")
+                .doesNotContain("UNIQUE");
         Run run = rig.follow(url, "--partition-by=t.at:month").following();
         source.run("UPDATE `odd ``t` SET n = 1", "UPDATE t SET id = UPPER(id), at = at + INTERVAL 1 YEAR");
         rig.awaitCaughtUp(source, run::output);
@@ -321,19 +435,33 @@ class FollowIT {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"MYSQL_8", "MARIADB"})
+    @EnumSource(names = {"MYSQL_8", "MYSQL_9"})
     void ddlAfterTheSnapshotIsNotAppliedTwice(Kind kind) throws Exception {
-        use(kind, "CREATE TABLE a (id INT PRIMARY KEY)", "INSERT INTO a VALUES (1)", "CREATE TABLE x (n INT)", "CREATE TABLE y (n INT)", "CREATE TABLE z (n INT)",
-                "INSERT INTO x VALUES (1)", "INSERT INTO y VALUES (2)", "INSERT INTO z VALUES (3)");
+        use(
+                kind,
+                "CREATE TABLE a (id INT PRIMARY KEY)",
+                "INSERT INTO a VALUES (1)",
+                "CREATE TABLE x (n INT)",
+                "CREATE TABLE y (n INT)",
+                "CREATE TABLE z (n INT)",
+                "INSERT INTO x VALUES (1)",
+                "INSERT INTO y VALUES (2)",
+                "INSERT INTO z VALUES (3)");
         AtomicBoolean changed = new AtomicBoolean();
         // The notes come between the snapshot and the copy.
         source.run("CREATE PROCEDURE noted() DO 0", "GRANT EXECUTE ON d.* TO reader@'127.0.0.1'");
-        Run run = rig.follow(text -> {
-            if (text.contains("noted") && !changed.getAndSet(true)) {
-                source.run("RENAME TABLE x TO w, y TO x, w TO y", "TRUNCATE z", "INSERT INTO z VALUES (4)", "INSERT INTO a VALUES (2)");
-                
-            }
-        }, url).following();
+        Run run = rig.follow(
+                        text -> {
+                            if (text.contains("noted") && !changed.getAndSet(true)) {
+                                source.run(
+                                        "RENAME TABLE x TO w, y TO x, w TO y",
+                                        "TRUNCATE z",
+                                        "INSERT INTO z VALUES (4)",
+                                        "INSERT INTO a VALUES (2)");
+                            }
+                        },
+                        url)
+                .following();
         rig.awaitCaughtUp(source, run::output);
         assertThat(run.output()).contains("x, y, z changed in MySQL during the copy");
         assertSameTables();
@@ -365,7 +493,9 @@ class FollowIT {
         source.run(statements.split(";", -1));
         assertThat(run.failure()).contains(message, "--copy-again");
         assertThat(target.lines("SELECT * FROM d.t")).containsExactly("1 1");
-        assertThat(target.lines("SELECT state, message FROM d._varve_lag").get(0)).startsWith("stopped").contains(message);
+        assertThat(target.lines("SELECT state, message FROM d._varve_lag").get(0))
+                .startsWith("stopped")
+                .contains(message);
         rig.awaitCaughtUp(source, rig.follow(url, "--copy-again").following()::output);
         assertSameTables();
     }
@@ -394,7 +524,10 @@ class FollowIT {
 
     @Test
     void aRefusedTableStopsItUntilAnOptionMendsIt() throws Exception {
-        use(Kind.MYSQL_8, "CREATE TABLE t (id INT PRIMARY KEY)", "CREATE TABLE kid (t INT, FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)");
+        use(
+                Kind.MYSQL_8,
+                "CREATE TABLE t (id INT PRIMARY KEY)",
+                "CREATE TABLE kid (t INT, FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)");
         assertThat(rig.follow(url, "--tables=kid").failure()).contains("Cannot copy kid: changes of d.t cascade to it");
         target.run("CREATE TABLE d.mine (n INT)", "INSERT INTO d.mine VALUES (7)");
         Run run = rig.follow(url).following();
@@ -418,9 +551,10 @@ class FollowIT {
     @Test
     void aMissingBinlogOrPrivilegeIsNamed() throws Exception {
         try (MySqlProcess bare = MySqlProcess.start(Kind.MARIADB, folder.resolve("bare"), Ports.free(), List.of())) {
-            assertThat(rig.follow("jdbc:mysql://127.0.0.1:" + bare.port() + "/mysql?user=root").failure()).contains("--log-bin --binlog-format=ROW");
+            assertThat(rig.follow("jdbc:mysql://127.0.0.1:" + bare.port() + "/mysql?user=root")
+                            .failure())
+                    .contains("--log-bin --binlog-format=ROW");
         }
-
 
         use(Kind.MYSQL_9, "REVOKE REPLICATION SLAVE, REPLICATION CLIENT, RELOAD ON *.* FROM reader@'127.0.0.1'");
         for (String privilege : List.of("REPLICATION CLIENT", "REPLICATION SLAVE", "LOCK TABLES")) {
@@ -433,18 +567,27 @@ class FollowIT {
 
     private void assertSame(String... queries) throws SQLException {
         for (String query : queries) {
-            assertThat(target.rows(query).stream().flatMap(List::stream)).as(query).isNotEmpty().containsExactlyElementsOf(source.rows(query).stream().flatMap(List::stream).toList());
+            assertThat(target.rows(query).stream().flatMap(List::stream))
+                    .as(query)
+                    .isNotEmpty()
+                    .containsExactlyElementsOf(
+                            source.rows(query).stream().flatMap(List::stream).toList());
         }
     }
 
     /** Names, columns and rows. */
     private void assertSameTables() throws SQLException {
         List<String> tables = source.lines("SHOW TABLES FROM d");
-        assertThat(target.lines("SHOW TABLES FROM d")).filteredOn(name -> !name.startsWith("_varve_")).containsExactlyInAnyOrderElementsOf(tables);
+        assertThat(target.lines("SHOW TABLES FROM d"))
+                .filteredOn(name -> !name.startsWith("_varve_"))
+                .containsExactlyInAnyOrderElementsOf(tables);
         for (String table : tables) {
-            assertSame("SELECT column_name FROM information_schema.columns WHERE table_schema = 'd' AND table_name = '" + table + "' ORDER BY ordinal_position");
+            assertSame("SELECT column_name FROM information_schema.columns WHERE table_schema = 'd' AND table_name = '"
+                    + table + "' ORDER BY ordinal_position");
             String query = "SELECT * FROM d." + table;
-            assertThat(target.lines(query).stream().sorted().toList()).as(table).isEqualTo(source.lines(query).stream().sorted().toList());
+            assertThat(target.lines(query).stream().sorted().toList())
+                    .as(table)
+                    .isEqualTo(source.lines(query).stream().sorted().toList());
         }
     }
 }

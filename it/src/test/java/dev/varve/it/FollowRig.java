@@ -1,24 +1,26 @@
 package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import picocli.CommandLine;
-import java.io.PrintWriter;
-import java.util.stream.Stream;
-import java.sql.DriverManager;
-import java.util.regex.Pattern;
 import static org.awaitility.Awaitility.await;
+
+import dev.varve.client.importing.ImportCommand;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.function.Supplier;
-import java.sql.SQLException;
-import java.io.IOException;
-import java.io.StringWriter;
-import java.util.concurrent.FutureTask;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.time.Duration;
-import dev.varve.client.importing.ImportCommand;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
 /** Varve and the servers that it follows, each started when it is first needed, and followers that run in this JVM. */
 final class FollowRig implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
@@ -37,7 +39,9 @@ final class FollowRig implements AutoCloseable {
 
         /** The output, once it has stopped by itself. */
         String failure() throws Exception {
-            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).untilAsserted(() -> assertThat(exit.isDone()).as(output()).isTrue());
+            await().atMost(PATIENCE)
+                    .pollInterval(Duration.ofMillis(50))
+                    .untilAsserted(() -> assertThat(exit.isDone()).as(output()).isTrue());
             assertThat(exit.get()).as(output()).isOne();
             return output();
         }
@@ -48,14 +52,18 @@ final class FollowRig implements AutoCloseable {
         }
 
         Run following() {
-            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> exit.isDone() || output().contains("Following "));
+            await().atMost(PATIENCE)
+                    .pollInterval(Duration.ofMillis(50))
+                    .until(() -> exit.isDone() || output().contains("Following "));
             assertThat(exit.isDone()).as(output()).isFalse();
             return this;
         }
 
         /** How often it has copied this table. */
         long copies(String table) {
-            return output().lines().filter(line -> line.startsWith(table + ": ") && line.endsWith("as in MySQL")).count();
+            return output().lines()
+                    .filter(line -> line.startsWith(table + ": ") && line.endsWith("as in MySQL"))
+                    .count();
         }
     }
 
@@ -68,7 +76,11 @@ final class FollowRig implements AutoCloseable {
     }
 
     private Launched serve() throws IOException {
-        return new Launched(folder, Map.of(), List.of("serve", "--data", folder.resolve("data").toString(), "--port", "" + port, "--http-port", "0"), Pattern.compile("/health"));
+        return new Launched(
+                folder,
+                Map.of(),
+                List.of("serve", "--data", folder.resolve("data").toString(), "--port", "" + port, "--http-port", "0"),
+                Pattern.compile("/health"));
     }
 
     void killAndStartVarve() throws IOException {
@@ -76,7 +88,8 @@ final class FollowRig implements AutoCloseable {
         varve = serve();
     }
 
-    void killAndStart(MySqlProcess.Kind kind) throws IOException, InterruptedException { MySqlProcess old = server(kind);
+    void killAndStart(MySqlProcess.Kind kind) throws IOException, InterruptedException {
+        MySqlProcess old = server(kind);
         old.close();
         sources.put(kind, MySqlProcess.start(kind, folder.resolve(kind.name()), old.port(), settings(kind)));
     }
@@ -108,13 +121,15 @@ final class FollowRig implements AutoCloseable {
     }
 
     private static Sql connect(int port) throws SQLException {
-        Sql sql = new Sql(DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port + "/?user=root&characterEncoding=UTF-8&characterSetResults=UTF-8"));
+        Sql sql = new Sql(DriverManager.getConnection(
+                "jdbc:mysql://127.0.0.1:" + port + "/?user=root&characterEncoding=UTF-8&characterSetResults=UTF-8"));
         sql.run("SET time_zone = '+00:00'");
         return sql;
     }
 
     List<String> arguments(String url, String... options) {
-        return Stream.concat(Stream.of("--port", "" + port, "--from", url), Stream.of(options)).toList();
+        return Stream.concat(Stream.of("--port", "" + port, "--from", url), Stream.of(options))
+                .toList();
     }
 
     /** Runs in the follower's thread, which so waits for it. */
@@ -139,8 +154,11 @@ final class FollowRig implements AutoCloseable {
                 }
             }
         };
-        FutureTask<Integer> exit = new FutureTask<>(() -> new CommandLine(new ImportCommand()).setOut(writer).setErr(writer)
-                .execute(Stream.concat(arguments(url, options).stream(), Stream.of("--follow")).toArray(String[]::new)));
+        FutureTask<Integer> exit = new FutureTask<>(() -> new CommandLine(new ImportCommand())
+                .setOut(writer)
+                .setErr(writer)
+                .execute(Stream.concat(arguments(url, options).stream(), Stream.of("--follow"))
+                        .toArray(String[]::new)));
         Run run = new Run(new Thread(exit), exit, text);
         run.thread().start();
         runs.add(run);
@@ -149,19 +167,32 @@ final class FollowRig implements AutoCloseable {
 
     /** A follower in a process of its own, with a small heap. */
     Launched launch(String url) throws IOException {
-        return new Launched(folder, Map.of("VARVE_JAVA_OPTS", "-Xms16m -Xmx64m"),
-                Stream.concat(Stream.of("import", "--follow"), arguments(url).stream()).toList(), Pattern.compile("Following "));
+        return new Launched(
+                folder,
+                Map.of("VARVE_JAVA_OPTS", "-Xms16m -Xmx64m"),
+                Stream.concat(Stream.of("import", "--follow"), arguments(url).stream())
+                        .toList(),
+                Pattern.compile("Following "));
     }
 
     /** Waits until the follower has committed all that the source has logged, and has nothing left to copy. */
     void awaitCaughtUp(Sql source, Supplier<String> output) throws SQLException {
         source.run("UPDATE d.tick SET n = n + 1");
         List<String> tick = source.lines("SELECT n FROM d.tick");
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).pollInSameThread().ignoreExceptionsInstanceOf(SQLException.class).failFast(() -> assertThat(output.get()).doesNotContain("varve: ", "\tat ")).untilAsserted(() -> {
-            try (Sql target = target()) {
-                assertThat(target.lines("SELECT n FROM d.tick WHERE NOT EXISTS (SELECT 1 FROM d._varve_follow_tables WHERE stale = 1)")).as(output.get()).isEqualTo(tick);
-            }
-        });
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(50))
+                .pollInSameThread()
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .failFast(() -> assertThat(output.get()).doesNotContain("varve: ", "\tat "))
+                .untilAsserted(() -> {
+                    try (Sql target = target()) {
+                        assertThat(
+                                        target.lines(
+                                                "SELECT n FROM d.tick WHERE NOT EXISTS (SELECT 1 FROM d._varve_follow_tables WHERE stale = 1)"))
+                                .as(output.get())
+                                .isEqualTo(tick);
+                    }
+                });
     }
 
     void stopFollowers() throws InterruptedException {

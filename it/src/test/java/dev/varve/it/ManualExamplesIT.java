@@ -38,7 +38,8 @@ class ManualExamplesIT {
         return Stream.concat(
                 Page.under("docs/tutorial.md").stream(),
                 Page.under("docs/guides").stream().map(Page::opening).filter(page -> page.blocks().stream()
-                        .noneMatch(block -> block.text().contains("FROM KAFKA") || block.text().contains("--follow"))));
+                        .noneMatch(block -> block.text().contains("FROM KAFKA")
+                                || block.text().contains("--follow"))));
     }
 
     @ParameterizedTest

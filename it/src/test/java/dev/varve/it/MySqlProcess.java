@@ -30,26 +30,43 @@ public record MySqlProcess(Process process, int port) implements AutoCloseable {
         return start(folder, Ports.free(), options);
     }
 
-static MySqlProcess start(Path folder, int port, String... options) throws IOException, InterruptedException {
+    static MySqlProcess start(Path folder, int port, String... options) throws IOException, InterruptedException {
         List<String> all = new ArrayList<>(List.of(options));
-        all.addAll(List.of("--skip-log-bin", "--performance-schema=OFF", "--optimizer-switch=hash_set_operations=off", "--collation-server=utf8mb4_0900_bin"));
+        all.addAll(List.of(
+                "--skip-log-bin",
+                "--performance-schema=OFF",
+                "--optimizer-switch=hash_set_operations=off",
+                "--collation-server=utf8mb4_0900_bin"));
         return start(Kind.MYSQL_9, folder, port, all);
     }
 
     /** With no settings but these, and those that say where it lives. */
-    static MySqlProcess start(Kind kind, Path folder, int port, List<String> options) throws IOException, InterruptedException {
-        List<String> place = List.of("--no-defaults", "--user=" + System.getProperty("user.name"), "--datadir=" + folder.resolve("mysql"));
+    static MySqlProcess start(Kind kind, Path folder, int port, List<String> options)
+            throws IOException, InterruptedException {
+        List<String> place = List.of(
+                "--no-defaults", "--user=" + System.getProperty("user.name"), "--datadir=" + folder.resolve("mysql"));
         if (Files.notExists(Files.createDirectories(folder).resolve("mysql"))) {
-            Program.run(kind == Kind.MARIADB
-                            ? with("mariadb-install-db", place, "--auth-root-authentication-method=normal", "--skip-test-db")
-                            : with(kind.program, place, "--initialize-insecure"))
+            Program.run(
+                            kind == Kind.MARIADB
+                                    ? with(
+                                            "mariadb-install-db",
+                                            place,
+                                            "--auth-root-authentication-method=normal",
+                                            "--skip-test-db")
+                                    : with(kind.program, place, "--initialize-insecure"))
                     .succeeded();
         }
         List<String> command = new ArrayList<>(place);
         command.addAll(options);
 
         Path log = folder.resolve("mysql.log");
-        Process process = with(kind.program, command, "--bind-address=127.0.0.1", "--port=" + port, "--socket=" + folder.resolve("mysql.sock"), "--loose-mysqlx=OFF")
+        Process process = with(
+                        kind.program,
+                        command,
+                        "--bind-address=127.0.0.1",
+                        "--port=" + port,
+                        "--socket=" + folder.resolve("mysql.sock"),
+                        "--loose-mysqlx=OFF")
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
@@ -69,8 +86,10 @@ static MySqlProcess start(Path folder, int port, String... options) throws IOExc
         return Program.client(program, port, options);
     }
 
-private static ProcessBuilder with(String program, List<String> first, String... more) {
-        return new ProcessBuilder(Stream.of(List.of(program), first, List.of(more)).flatMap(List::stream).toList());
+    private static ProcessBuilder with(String program, List<String> first, String... more) {
+        return new ProcessBuilder(Stream.of(List.of(program), first, List.of(more))
+                .flatMap(List::stream)
+                .toList());
     }
 
     @Override

@@ -1,21 +1,24 @@
 package dev.varve.client.binlog;
 
-import java.util.Locale;
-import java.util.HashSet;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Set;
 import dev.varve.sql.TokenKind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The actions of an ALTER TABLE. It takes only those whose effect on stored rows is certain, by a list of what they may say. */
 final class AlterActions {
     private static final String INDEXES = "INDEX KEY UNIQUE FULLTEXT SPATIAL CHECK";
-    private static final String OPTIONS = "ALGORITHM LOCK FORCE COMMENT AUTO_INCREMENT ROW_FORMAT KEY_BLOCK_SIZE ENGINE ENABLE DISABLE"
-            + " STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES";
+    private static final String OPTIONS =
+            "ALGORITHM LOCK FORCE COMMENT AUTO_INCREMENT ROW_FORMAT KEY_BLOCK_SIZE ENGINE ENABLE DISABLE"
+                    + " STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES";
 
     /** Types whose zero, which a NOT NULL column without a default gets, is 0 or the empty string. */
-    private static final String WITH_ZERO = "TINYINT SMALLINT MEDIUMINT INT INTEGER BIGINT BOOL BOOLEAN DECIMAL FLOAT DOUBLE CHAR VARCHAR"
-            + " TINYTEXT TEXT MEDIUMTEXT LONGTEXT VARBINARY TINYBLOB BLOB MEDIUMBLOB LONGBLOB";
+    private static final String WITH_ZERO =
+            "TINYINT SMALLINT MEDIUMINT INT INTEGER BIGINT BOOL BOOLEAN DECIMAL FLOAT DOUBLE CHAR VARCHAR"
+                    + " TINYTEXT TEXT MEDIUMTEXT LONGTEXT VARBINARY TINYBLOB BLOB MEDIUMBLOB LONGBLOB";
 
     private static final String OTHER_TYPES = "DATE DATETIME TIMESTAMP TIME ENUM JSON";
     private static final Set<TokenKind> LITERALS = Set.of(TokenKind.STRING, TokenKind.INTEGER, TokenKind.DECIMAL);
@@ -24,7 +27,9 @@ final class AlterActions {
     private final Set<String> droppedConstraints = new HashSet<>();
 
     Ddl of(String table) {
-        return columns.isEmpty() && droppedConstraints.isEmpty() ? Ddl.Plain.NOTHING : new Ddl.Alter(table, columns, droppedConstraints);
+        return columns.isEmpty() && droppedConstraints.isEmpty()
+                ? Ddl.Plain.NOTHING
+                : new Ddl.Alter(table, columns, droppedConstraints);
     }
 
     /** False if its effect is not certain. */
@@ -52,8 +57,11 @@ final class AlterActions {
             return change(in, from, in.next().value());
         }
         // ALTER sets a default or a visibility, and RENAME is now an index's.
-        return in.isDone() || in.isAtOneOf("ALTER RENAME")
-                || (in.isAtOneOf(OPTIONS) && !in.has("CHARSET CHARACTER CHAR COLLATE") && (!in.has("ENGINE") || in.has("INNODB")));
+        return in.isDone()
+                || in.isAtOneOf("ALTER RENAME")
+                || (in.isAtOneOf(OPTIONS)
+                        && !in.has("CHARSET CHARACTER CHAR COLLATE")
+                        && (!in.has("ENGINE") || in.has("INNODB")));
     }
 
     private boolean drop(Words in) {
@@ -89,7 +97,9 @@ final class AlterActions {
             } else if (in.take("DEFAULT")) {
                 hasDefault = !in.take("NULL");
                 in.take("-");
-                if (hasDefault && !in.takeOneOf("TRUE FALSE") && !LITERALS.contains(in.next().kind())) {
+                if (hasDefault
+                        && !in.takeOneOf("TRUE FALSE")
+                        && !LITERALS.contains(in.next().kind())) {
                     return false;
                 }
             } else if (!in.takeOneOf("UNSIGNED FIRST")) {

@@ -1,24 +1,26 @@
 package dev.varve.client.binlog;
 
-import java.io.BufferedInputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteOrder;
-import java.util.Objects;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Set;
-import dev.varve.client.Failure;
-import java.util.zip.CRC32;
+
 import com.github.luben.zstd.ZstdInputStream;
-import com.github.shyiko.mysql.binlog.event.deserialization.TransactionPayloadEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.network.ServerException;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.deserialization.TransactionPayloadEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import dev.varve.client.Failure;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads the binlog of MySQL or MariaDB, and knows where its transactions end.
  *
@@ -116,7 +118,7 @@ public final class Binlog implements AutoCloseable {
             byte[] event = receive();
             if (HEARTBEATS.contains(type(event))) {
                 time = 0;
-return Logged.Mark.IDLE;
+                return Logged.Mark.IDLE;
             }
             int end = checkedEnd(event);
             advance(Integer.toUnsignedLong(numbers(event).getInt(13)));
@@ -135,7 +137,10 @@ return Logged.Mark.IDLE;
             if (refusal.getErrorCode() == CANNOT_SEND) {
                 throw gone("MySQL says: " + refusal.getMessage());
             } else if (Objects.toString(refusal.getSqlState(), "").matches("28000|42000")) {
-                throw new Failure("MySQL does not send its binlog: " + refusal.getMessage() + "; grant the account REPLICATION SLAVE", refusal);
+                throw new Failure(
+                        "MySQL does not send its binlog: " + refusal.getMessage()
+                                + "; grant the account REPLICATION SLAVE",
+                        refusal);
             }
             throw refusal;
         }
@@ -175,7 +180,8 @@ return Logged.Mark.IDLE;
     private Logged meaning(byte[] event, int end) throws IOException {
         int type = type(event);
         long written = Integer.toUnsignedLong(numbers(event).getInt(0));
-        ByteBuffer body = ByteBuffer.wrap(event, Dump.HEADER, end - Dump.HEADER).slice().order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer body =
+                ByteBuffer.wrap(event, Dump.HEADER, end - Dump.HEADER).slice().order(ByteOrder.LITTLE_ENDIAN);
         if (type == QUERY || type == XID) {
             time = written;
         }
@@ -235,7 +241,8 @@ return Logged.Mark.IDLE;
         int name = variables + Short.toUnsignedInt(body.getShort(11));
         int text = name + Byte.toUnsignedInt(body.get(8)) + 1;
         ByteBuffer sql = body.slice(text, body.limit() - text);
-        String start = ISO_8859_1.decode(sql.slice(0, Math.min(sql.limit(), 12))).toString();
+        String start =
+                ISO_8859_1.decode(sql.slice(0, Math.min(sql.limit(), 12))).toString();
         if (start.equals("BEGIN") || start.startsWith("XA START")) {
             inTransaction = true;
             return Logged.Mark.OTHER;
@@ -246,7 +253,8 @@ return Logged.Mark.IDLE;
         } else if (start.startsWith("ROLLBACK TO")) {
             return Logged.Mark.UNDONE;
         }
-        return new Logged.Statement(UTF_8.decode(body.slice(name, text - name - 1)).toString(), sql, collation(body, variables, name));
+        return new Logged.Statement(
+                UTF_8.decode(body.slice(name, text - name - 1)).toString(), sql, collation(body, variables, name));
     }
 
     /** A statement's variables are a code and a value each. Only the flags, the mode, the catalog and the increments precede it. */

@@ -1,6 +1,7 @@
 package dev.varve.client.binlog;
 
 import java.io.Serializable;
+
 /** A value, as far as the binlog says what it is. By default it has no signs, character sets or members. */
 public sealed interface Cell extends Serializable {
     /** An integer, the place of an ENUM's member, or the bits of a SET's. {@code bits} has zeros above its {@code bytes}. */

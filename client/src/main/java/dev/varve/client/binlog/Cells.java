@@ -1,22 +1,23 @@
 package dev.varve.client.binlog;
 
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.Map;
-import java.util.Locale;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.BitSet;
-import java.time.format.DateTimeFormatter;
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
-import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Decodes the rows of one table. The library finds the cells; dates and times are read here, as its own lose signs and zeros. */
 final class Cells extends AbstractRowsEventDataDeserializer<EventData> {
     private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
@@ -63,12 +64,14 @@ final class Cells extends AbstractRowsEventDataDeserializer<EventData> {
             case DATETIME_V2 -> {
                 long packed = bigEndian(in, 5) - (1L << 39);
                 long months = packed >> 22;
-                yield new Cell.Printed(date(months / 13, months % 13, (packed >> 17) & 31) + " " + clock(packed & 0x1FFFF)
-                        + fraction(bigEndian(in, (meta + 1) / 2), meta));
+                yield new Cell.Printed(date(months / 13, months % 13, (packed >> 17) & 31) + " "
+                        + clock(packed & 0x1FFFF) + fraction(bigEndian(in, (meta + 1) / 2), meta));
             }
             case TIMESTAMP_V2 -> {
                 long seconds = bigEndian(in, 4);
-                yield new Cell.Printed((seconds == 0 ? "0000-00-00 00:00:00" : SECONDS.format(LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC)))
+                yield new Cell.Printed((seconds == 0
+                                ? "0000-00-00 00:00:00"
+                                : SECONDS.format(LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC)))
                         + fraction(bigEndian(in, (meta + 1) / 2), meta));
             }
             case TIME_V2 -> {
@@ -76,14 +79,17 @@ final class Cells extends AbstractRowsEventDataDeserializer<EventData> {
                 int below = Byte.SIZE * ((meta + 1) / 2);
                 long signed = bigEndian(in, 3 + below / Byte.SIZE) - (1L << (23 + below));
                 long size = Math.abs(signed);
-                yield new Cell.Printed((signed < 0 ? "-" : "") + clock(size >> below) + fraction(size & ((1L << below) - 1), meta));
+                yield new Cell.Printed(
+                        (signed < 0 ? "-" : "") + clock(size >> below) + fraction(size & ((1L << below) - 1), meta));
             }
             case JSON -> new Cell.Printed(JsonText.of(deserializeJson(meta, in)));
             case BIT -> new Cell.Stored(in.read((meta >> 8) + ((meta & 0xFF) == 0 ? 0 : 1)));
             case STRING -> new Cell.Stored(in.read(in.readInteger(length < 256 ? 1 : 2)));
             case VARCHAR, VAR_STRING -> new Cell.Stored(in.read(in.readInteger(meta < 256 ? 1 : 2)));
             case BLOB, GEOMETRY, VECTOR -> new Cell.Stored(in.read(in.readInteger(meta)));
-            default -> throw new IOException("it has a " + type + " in the format before MySQL 5.6, which ALTER TABLE ... FORCE renews");
+            default ->
+                throw new IOException(
+                        "it has a " + type + " in the format before MySQL 5.6, which ALTER TABLE ... FORCE renews");
         };
     }
 
@@ -99,7 +105,9 @@ final class Cells extends AbstractRowsEventDataDeserializer<EventData> {
     private static String real(double value) {
         BigDecimal digits = BigDecimal.valueOf(value).stripTrailingZeros();
         int exponent = digits.precision() - digits.scale() - 1;
-        return exponent >= -15 && exponent < 15 ? digits.toPlainString() : digits.movePointLeft(exponent).stripTrailingZeros().toPlainString() + "e" + exponent;
+        return exponent >= -15 && exponent < 15
+                ? digits.toPlainString()
+                : digits.movePointLeft(exponent).stripTrailingZeros().toPlainString() + "e" + exponent;
     }
 
     static String date(long year, long month, long day) {

@@ -1,10 +1,11 @@
 package dev.varve.client.binlog;
 
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.List;
+
 /** What a statement in the binlog does to the tables and views of one database. */
 public sealed interface Ddl {
     /** The tables and views whose rows or columns it may change. */
@@ -43,7 +44,9 @@ public sealed interface Ddl {
     record Rename(List<Move> moves) implements Ddl {
         @Override
         public Set<String> names() {
-            return moves.stream().flatMap(move -> Stream.of(move.from(), move.to())).collect(Collectors.toSet());
+            return moves.stream()
+                    .flatMap(move -> Stream.of(move.from(), move.to()))
+                    .collect(Collectors.toSet());
         }
     }
 
@@ -63,5 +66,6 @@ public sealed interface Ddl {
      * @param from the column's name before; null if it is added
      * @param to its name after; null if it is dropped
      */
-    record ColumnChange(String sql, @Nullable String from, @Nullable String to) {}
+    record ColumnChange(
+            String sql, @Nullable String from, @Nullable String to) {}
 }

@@ -1,13 +1,14 @@
 package dev.varve.client.binlog;
 
+import dev.varve.sql.TokenKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
-import dev.varve.sql.TokenKind;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Finds what a statement that MySQL has run did to one database.
  *
@@ -41,7 +42,9 @@ public final class DdlReader {
         } else if (in.take("RENAME") && in.takeOneOf("TABLE TABLES")) {
             return rename(in, isHere);
         } else if (in.isAtOneOf("INSERT REPLACE UPDATE DELETE LOAD SELECT WITH DO CALL")
-                && (isHere || in.rest().stream().anyMatch(word -> word.kind() != TokenKind.STRING && isOurs(word.value())))) {
+                && (isHere
+                        || in.rest().stream()
+                                .anyMatch(word -> word.kind() != TokenKind.STRING && isOurs(word.value())))) {
             return Ddl.Plain.WRITES_ROWS;
         }
         return Ddl.Plain.NOTHING;
@@ -79,12 +82,15 @@ public final class DdlReader {
             return isOurs(in.next().value()) ? Ddl.Plain.DROPS_DATABASE : Ddl.Plain.NOTHING;
         } else if (in.take("INDEX")) {
             in.take("IF EXISTS");
-            return in.next().value().equalsIgnoreCase("PRIMARY") && in.take("ON") ? opaque(name(in, isHere).stream()) : Ddl.Plain.NOTHING;
+            return in.next().value().equalsIgnoreCase("PRIMARY") && in.take("ON")
+                    ? opaque(name(in, isHere).stream())
+                    : Ddl.Plain.NOTHING;
         } else if (!in.takeOneOf("TABLE TABLES VIEW")) {
             return Ddl.Plain.NOTHING;
         }
         in.take("IF EXISTS");
-        Set<String> names = in.items().stream().flatMap(item -> name(item, isHere).stream()).collect(Collectors.toSet());
+        Set<String> names =
+                in.items().stream().flatMap(item -> name(item, isHere).stream()).collect(Collectors.toSet());
         return names.isEmpty() ? Ddl.Plain.NOTHING : new Ddl.Drop(names);
     }
 
@@ -136,7 +142,9 @@ public final class DdlReader {
                 understood &= actions.add(action);
             }
         }
-        return understood && table.isPresent() ? actions.of(table.get()) : opaque(Stream.concat(table.stream(), others.stream()));
+        return understood && table.isPresent()
+                ? actions.of(table.get())
+                : opaque(Stream.concat(table.stream(), others.stream()));
     }
 
     private static Ddl opaque(Stream<String> names) {

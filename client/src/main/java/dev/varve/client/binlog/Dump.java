@@ -1,28 +1,29 @@
 package dev.varve.client.binlog;
 
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.BlockingQueue;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.concurrent.TimeUnit;
-import java.io.EOFException;
-import java.time.Duration;
-import java.io.IOException;
-import java.net.Socket;
-import java.util.concurrent.Semaphore;
-import dev.varve.client.Failure;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.net.SocketException;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.ChecksumType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import com.github.shyiko.mysql.binlog.event.EventType;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
-import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.varve.client.Failure;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
 /** A server's binlog from a position on, as the bytes of each event. A thread reads a few megabytes ahead. */
 final class Dump implements AutoCloseable {
     static final int HEADER = 19;
@@ -91,7 +92,8 @@ final class Dump implements AutoCloseable {
 
     static byte[] readEvent(ByteArrayInputStream in) throws IOException {
         byte[] header = in.read(HEADER);
-        byte[] event = Arrays.copyOf(header, ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(9));
+        byte[] event = Arrays.copyOf(
+                header, ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(9));
         in.fill(event, HEADER, event.length - HEADER);
         return event;
     }
@@ -127,9 +129,11 @@ final class Dump implements AutoCloseable {
             if (end instanceof IOException failure) {
                 throw failure;
             }
-            throw new Failure(end instanceof OutOfMemoryError
-                    ? "An event of the binlog does not fit in memory; give more with VARVE_JAVA_OPTS=-Xmx..."
-                    : "Cannot read the binlog: " + Failure.reason(end), end);
+            throw new Failure(
+                    end instanceof OutOfMemoryError
+                            ? "An event of the binlog does not fit in memory; give more with VARVE_JAVA_OPTS=-Xmx..."
+                            : "Cannot read the binlog: " + Failure.reason(end),
+                    end);
         }
         room.release(Math.min(event.length, AHEAD));
         return event;

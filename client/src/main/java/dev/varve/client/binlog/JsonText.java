@@ -1,12 +1,14 @@
 package dev.varve.client.binlog;
 
-import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.math.BigDecimal;
-import java.io.IOException;
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonStringFormatter;
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
+
 import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonStringFormatter;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.Base64;
+
 /** MySQL's binary JSON as text with the values that a SELECT gives, where the library's differ. */
 final class JsonText extends JsonStringFormatter {
     private static final int BASE64_LINE = 76;
@@ -40,8 +42,11 @@ final class JsonText extends JsonStringFormatter {
 
     @Override
     public void valueOpaque(ColumnType type, byte[] bytes) {
-        value(type == ColumnType.VAR_STRING
-                ? new String(bytes, UTF_8)
-                : "base64:type" + type.getCode() + ":" + Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'}).encodeToString(bytes));
+        value(
+                type == ColumnType.VAR_STRING
+                        ? new String(bytes, UTF_8)
+                        : "base64:type" + type.getCode() + ":"
+                                + Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'})
+                                        .encodeToString(bytes));
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.client.binlog;
 
 import java.nio.ByteBuffer;
+
 /** What an event of the binlog means to a follower. */
 public sealed interface Logged permits Logged.Mark, Logged.Statement, Logged.Unreadable, RowEvent {
     enum Mark implements Logged {

@@ -1,31 +1,32 @@
 package dev.varve.client.binlog;
 
-import java.net.URI;
-import java.io.InputStream;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyKey;
-import java.sql.SQLException;
-import java.sql.Connection;
+import com.mysql.cj.conf.PropertySet;
+import com.mysql.cj.jdbc.JdbcConnection;
+import dev.varve.client.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.SocketException;
+import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.security.cert.CertificateException;
-import javax.net.ssl.X509TrustManager;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import java.security.cert.X509Certificate;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
 import javax.net.ssl.KeyManagerFactory;
-import dev.varve.client.Failure;
-import java.net.SocketException;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
-import com.mysql.cj.conf.HostInfo;
-import com.mysql.cj.conf.PropertySet;
-import com.mysql.cj.jdbc.JdbcConnection;
-import com.github.shyiko.mysql.binlog.network.SSLMode;
-import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
 /** Makes a binlog client that connects as a JDBC connection did: to its host, as its account, and with its demands on TLS. */
 public final class Replica {
     private Replica() {}
@@ -34,8 +35,10 @@ public final class Replica {
         JdbcConnection jdbc = connection.unwrap(JdbcConnection.class);
         HostInfo host = jdbc.getSession().getHostInfo();
         PropertySet properties = jdbc.getPropertySet();
-        SSLMode mode = SSLMode.valueOf(properties.getEnumProperty(PropertyKey.sslMode).getValue().name());
-        BinaryLogClient client = new BinaryLogClient(host.getHost(), host.getPort(), jdbc.getUser(), Objects.toString(host.getPassword(), ""));
+        SSLMode mode = SSLMode.valueOf(
+                properties.getEnumProperty(PropertyKey.sslMode).getValue().name());
+        BinaryLogClient client = new BinaryLogClient(
+                host.getHost(), host.getPort(), jdbc.getUser(), Objects.toString(host.getPassword(), ""));
         client.setSSLMode(mode);
         if (mode != SSLMode.DISABLED) {
             SSLSocketFactory sockets = context(properties, mode).getSocketFactory();
@@ -50,16 +53,28 @@ public final class Replica {
         return client;
     }
 
-private static SSLContext context(PropertySet properties, SSLMode mode) {
+    private static SSLContext context(PropertySet properties, SSLMode mode) {
         try {
             KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            Store own = Store.of(properties, PropertyKey.clientCertificateKeyStoreUrl, PropertyKey.clientCertificateKeyStoreType, PropertyKey.clientCertificateKeyStorePassword);
+            Store own = Store.of(
+                    properties,
+                    PropertyKey.clientCertificateKeyStoreUrl,
+                    PropertyKey.clientCertificateKeyStoreType,
+                    PropertyKey.clientCertificateKeyStorePassword);
             keys.init(own.keys(), own.password().toCharArray());
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(Store.of(properties, PropertyKey.trustCertificateKeyStoreUrl, PropertyKey.trustCertificateKeyStoreType, PropertyKey.trustCertificateKeyStorePassword).keys());
+            trust.init(Store.of(
+                            properties,
+                            PropertyKey.trustCertificateKeyStoreUrl,
+                            PropertyKey.trustCertificateKeyStoreType,
+                            PropertyKey.trustCertificateKeyStorePassword)
+                    .keys());
             boolean verifies = mode == SSLMode.VERIFY_CA || mode == SSLMode.VERIFY_IDENTITY;
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys.getKeyManagers(), verifies ? trust.getTrustManagers() : new TrustManager[] {new Unverified()}, null);
+            context.init(
+                    keys.getKeyManagers(),
+                    verifies ? trust.getTrustManagers() : new TrustManager[] {new Unverified()},
+                    null);
             return context;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException failure) {
             throw new Failure("Cannot set up TLS for the binlog: " + Failure.reason(failure), failure);
@@ -68,13 +83,16 @@ private static SSLContext context(PropertySet properties, SSLMode mode) {
 
     /** @param keys null if the URL names none */
     private record Store(@Nullable KeyStore keys, String password) {
-        static Store of(PropertySet properties, PropertyKey url, PropertyKey type, PropertyKey secret) throws GeneralSecurityException, IOException {
+        static Store of(PropertySet properties, PropertyKey url, PropertyKey type, PropertyKey secret)
+                throws GeneralSecurityException, IOException {
             String place = properties.getStringProperty(url).getValue();
-            String password = Objects.toString(properties.getStringProperty(secret).getValue(), "");
+            String password =
+                    Objects.toString(properties.getStringProperty(secret).getValue(), "");
             if (place == null) {
                 return new Store(null, password);
             }
-            KeyStore keys = KeyStore.getInstance(properties.getStringProperty(type).getValue());
+            KeyStore keys =
+                    KeyStore.getInstance(properties.getStringProperty(type).getValue());
             try (InputStream in = URI.create(place).toURL().openStream()) {
                 keys.load(in, password.isEmpty() ? null : password.toCharArray());
             }

@@ -1,16 +1,18 @@
 package dev.varve.client.binlog;
 
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.nio.ByteBuffer;
-import dev.varve.client.TableName;
-import dev.varve.client.Failure;
-import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
+
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.varve.client.Failure;
+import dev.varve.client.TableName;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Some inserted, updated or deleted rows of one table. They are decoded only when asked for. */
 public final class RowEvent implements Logged {
     private static final int FIRST_OLD = 23;
@@ -37,7 +39,8 @@ public final class RowEvent implements Logged {
     }
 
     /** An insert has no row before, and a delete none after. */
-    public record Change(@Nullable List<@Nullable Cell> before, @Nullable List<@Nullable Cell> after) {}
+    public record Change(
+            @Nullable List<@Nullable Cell> before, @Nullable List<@Nullable Cell> after) {}
 
     RowEvent(Table table, int type, ByteBuffer body) {
         this.table = table;
@@ -47,7 +50,9 @@ public final class RowEvent implements Logged {
 
     /** Each version has an insert, an update and a delete, in this order. */
     static boolean isOne(int type) {
-        return (type >= FIRST_OLD && type < FIRST_OLD + 3) || (type >= FIRST_NEW && type < FIRST_NEW + 3) || type == PARTIAL_JSON;
+        return (type >= FIRST_OLD && type < FIRST_OLD + 3)
+                || (type >= FIRST_NEW && type < FIRST_NEW + 3)
+                || type == PARTIAL_JSON;
     }
 
     public TableName table() {
@@ -89,15 +94,20 @@ public final class RowEvent implements Logged {
             }
             return changes;
         } catch (IOException failure) {
-            throw new Failure("Cannot read a row of " + table() + " in the binlog (" + Failure.reason(failure) + "); run with --copy-again", failure);
+            throw new Failure(
+                    "Cannot read a row of " + table() + " in the binlog (" + Failure.reason(failure)
+                            + "); run with --copy-again",
+                    failure);
         }
     }
 
     private Failure partial(String setting) {
-        return new Failure("The binlog has only a part of a row of " + table() + "; set " + setting + " for every session, and run with --copy-again");
+        return new Failure("The binlog has only a part of a row of " + table() + "; set " + setting
+                + " for every session, and run with --copy-again");
     }
 
     static ByteArrayInputStream stream(ByteBuffer bytes) {
-        return new ByteArrayInputStream(new java.io.ByteArrayInputStream(bytes.array(), bytes.arrayOffset(), bytes.limit()));
+        return new ByteArrayInputStream(
+                new java.io.ByteArrayInputStream(bytes.array(), bytes.arrayOffset(), bytes.limit()));
     }
 }

@@ -1,12 +1,13 @@
 package dev.varve.client.binlog;
 
-import java.util.stream.Collectors;
-import java.util.ArrayList;
-import java.util.Locale;
-import java.util.List;
-import java.util.regex.Pattern;
 import dev.varve.sql.TokenKind;
 import dev.varve.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** A cursor over the tokens of a statement, without its comments. */
 final class Words {
     /** The server has made plain comments of the versioned ones that it did not run. */

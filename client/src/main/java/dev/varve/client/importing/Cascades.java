@@ -1,19 +1,20 @@
 package dev.varve.client.importing;
 
-import java.util.HashSet;
-import java.sql.ResultSet;
-import java.sql.Statement;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Collection;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.Map;
-import java.util.List;
 import dev.varve.client.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Does to the copies what foreign keys did in MySQL, which before 9.6, like MariaDB, logs only the parent's change. */
 final class Cascades {
     private final Map<String, List<Link>> byParent = new HashMap<>();
@@ -32,7 +33,11 @@ final class Cascades {
                 Copy parent = copies.get(key.parent().table());
                 if (parent != null && key.parent().database().equals(sourceDatabase)) {
                     byParent.computeIfAbsent(key.parent().table(), unused -> new ArrayList<>())
-                            .add(new Link(key, child, child.layout().places(key.columns()), parent.layout().places(key.parentColumns())));
+                            .add(new Link(
+                                    key,
+                                    child,
+                                    child.layout().places(key.columns()),
+                                    parent.layout().places(key.parentColumns())));
                 }
             }
         }
@@ -62,9 +67,15 @@ final class Cascades {
         for (Link link : links(table)) {
             Values from = before.only(link.parentColumns());
             Values to = after == null ? null : after.only(link.parentColumns());
-            Cascade.Action action = after == null ? link.key().onDelete() : link.key().onUpdate();
+            Cascade.Action action =
+                    after == null ? link.key().onDelete() : link.key().onUpdate();
             if (action != Cascade.Action.NONE && !from.hasNull() && !from.equals(to)) {
-                effects.add(new Effect(link, from, action == Cascade.Action.CASCADE ? to : new Values(new byte[link.columns().size()][])));
+                effects.add(new Effect(
+                        link,
+                        from,
+                        action == Cascade.Action.CASCADE
+                                ? to
+                                : new Values(new byte[link.columns().size()][])));
             }
         }
         return effects;
@@ -75,8 +86,15 @@ final class Cascades {
         Map<Kind, List<Effect>> alike = new LinkedHashMap<>();
         for (Effect effect : effects) {
             Values to = effect.to();
-            if (to == null || to.equals(new Values(new byte[effect.link().columns().size()][]))) {
-                alike.computeIfAbsent(new Kind(effect.link().child().name(), effect.link().key().name(), to == null), unused -> new ArrayList<>()).add(effect);
+            if (to == null
+                    || to.equals(new Values(new byte[effect.link().columns().size()][]))) {
+                alike.computeIfAbsent(
+                                new Kind(
+                                        effect.link().child().name(),
+                                        effect.link().key().name(),
+                                        to == null),
+                                unused -> new ArrayList<>())
+                        .add(effect);
             } else {
                 applyEach(alike.values());
                 alike.clear();
@@ -99,12 +117,23 @@ final class Cascades {
         Link link = effects.get(0).link();
         Values to = effects.get(0).to();
         Copy child = link.child();
-        String where = " WHERE " + child.among(link.columns(), effects.stream().map(Effect::from).toList());
+        String where = " WHERE "
+                + child.among(link.columns(), effects.stream().map(Effect::from).toList());
         String change = "DELETE FROM " + child.name().sql();
         if (to != null) {
             // The new values may equal the old by their collation.
-            where += " AND NOT (" + child.joined(link.columns(), " AND ", (column, i) -> Copy.exact(column, column.sql()) + " <=> " + Copy.exact(column, Copy.literal(column, to.get(i)))) + ")";
-            change = "UPDATE " + child.name().sql() + " SET " + child.joined(link.columns(), ", ", (column, i) -> column.sql() + " = " + Copy.literal(column, to.get(i)));
+            where += " AND NOT ("
+                    + child.joined(
+                            link.columns(),
+                            " AND ",
+                            (column, i) -> Copy.exact(column, column.sql()) + " <=> "
+                                    + Copy.exact(column, Copy.literal(column, to.get(i))))
+                    + ")";
+            change = "UPDATE " + child.name().sql() + " SET "
+                    + child.joined(
+                            link.columns(),
+                            ", ",
+                            (column, i) -> column.sql() + " = " + Copy.literal(column, to.get(i)));
         }
         List<Integer> referred = links(child.name().table()).stream()
                 .map(Link::parentColumns)
@@ -120,8 +149,21 @@ final class Cascades {
             List<Values> rows = read(child, referred, where);
             more = rows.size() == Copy.LISTED;
             if (!rows.isEmpty()) {
-                child.run(change + where + (more ? " AND " + child.among(referred, rows.stream().map(row -> row.only(referred)).toList()) : ""));
-                apply(rows.stream().flatMap(row -> of(child.name().table(), row, to == null ? null : row.with(link.columns(), to)).stream()).toList());
+                child.run(change
+                        + where
+                        + (more
+                                ? " AND "
+                                        + child.among(
+                                                referred,
+                                                rows.stream()
+                                                        .map(row -> row.only(referred))
+                                                        .toList())
+                                : ""));
+                apply(rows.stream()
+                        .flatMap(row ->
+                                of(child.name().table(), row, to == null ? null : row.with(link.columns(), to))
+                                        .stream())
+                        .toList());
             }
         }
     }
@@ -130,7 +172,9 @@ final class Cascades {
     private static List<Values> read(Copy table, List<Integer> places, String where) throws SQLException {
         List<Values> rows = new ArrayList<>();
         try (Statement statement = table.session().statement();
-                ResultSet result = statement.executeQuery("SELECT " + table.joined(places, ", ", (column, i) -> column.isReal() ? column.value(false) : column.sql())
+                ResultSet result = statement.executeQuery("SELECT "
+                        + table.joined(
+                                places, ", ", (column, i) -> column.isReal() ? column.value(false) : column.sql())
                         + " FROM " + table.name().sql() + where + " LIMIT " + Copy.LISTED)) {
             while (result.next()) {
                 byte[][] row = new byte[table.columns().size()][];

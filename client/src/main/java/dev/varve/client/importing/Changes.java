@@ -1,17 +1,18 @@
 package dev.varve.client.importing;
 
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.HashSet;
-import java.util.ArrayList;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.List;
-import java.util.Map;
 import dev.varve.client.TableName;
 import dev.varve.client.binlog.RowEvent;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes the rows of the binlog into the open transaction on Varve, a few megabytes at a time.
  *
@@ -19,7 +20,8 @@ import dev.varve.client.binlog.RowEvent;
  * has to flush them first.
  */
 final class Changes {
-    private static final long MOST_WEIGHT = Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
+    private static final long MOST_WEIGHT =
+            Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 8);
 
     private final String database;
     private final Map<String, Followed> tables = new HashMap<>();
@@ -43,7 +45,12 @@ final class Changes {
             Copy copy = Copy.of(target, entry.getKey(), entry.getValue());
             boolean hasKey = !entry.getValue().key().isEmpty();
             copies.put(entry.getKey(), copy);
-            tables.put(entry.getKey(), new Followed(new RowText(entry.getKey(), entry.getValue(), choices, server), hasKey ? new KeyedPending(copy) : new KeylessPending(copy, work), hasKey));
+            tables.put(
+                    entry.getKey(),
+                    new Followed(
+                            new RowText(entry.getKey(), entry.getValue(), choices, server),
+                            hasKey ? new KeyedPending(copy) : new KeylessPending(copy, work),
+                            hasKey));
         }
         cascades = new Cascades(copies, database);
     }
@@ -61,13 +68,16 @@ final class Changes {
             Values before = change.before() == null ? null : table.text().of(change.before());
             Values after = change.after() == null ? null : table.text().of(change.after());
             // Deletes by key in a table that refers to itself need not wait for each other.
-            if (weight > MOST_WEIGHT || (reached.contains(name) && !(after == null && table.hasKey() && onlyDeleted.equals(name)))) {
+            if (weight > MOST_WEIGHT
+                    || (reached.contains(name) && !(after == null && table.hasKey() && onlyDeleted.equals(name)))) {
                 flush();
             }
             if (before != null) {
                 if (after == null && event.logsCascades() && cascades.isInCycle(name)) {
-    table.pending().deleteIfThere(before);
-    } else { table.pending().delete(before); }
+                    table.pending().deleteIfThere(before);
+                } else {
+                    table.pending().delete(before);
+                }
                 weight += before.weight();
                 if (event.cascadesSilently()) {
                     cascade(name, before, after);

@@ -1,14 +1,16 @@
 package dev.varve.client.importing;
 
-import java.util.List;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
-import java.nio.charset.StandardCharsets;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.Map;
+
 import dev.varve.client.binlog.Logged;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /** Turns text in any of MySQL's character sets into the UTF-8 that MySQL itself would give. */
 final class Charsets {
     private final Source source;
@@ -41,24 +43,32 @@ final class Charsets {
                 if (extendsAscii && IntStream.range(0, text.length).allMatch(i -> text[i] >= 0)) {
                     yield text;
                 }
-                yield singleBytes.computeIfAbsent(charset, this::characters).map(table -> translated(text, table)).orElseGet(() -> converted(text, charset));
+                yield singleBytes
+                        .computeIfAbsent(charset, this::characters)
+                        .map(table -> translated(text, table))
+                        .orElseGet(() -> converted(text, charset));
             }
         };
     }
 
     /** Java's tables differ from MySQL's in their corners. */
     private byte[] converted(byte[] text, String charset) {
-        return evaluate("CONVERT(CONVERT(x'" + HexFormat.of().formatHex(text) + "' USING " + charset + ") USING utf8mb4)");
+        return evaluate(
+                "CONVERT(CONVERT(x'" + HexFormat.of().formatHex(text) + "' USING " + charset + ") USING utf8mb4)");
     }
 
     /** The character for each byte, if this set has one byte to a character. */
     private Optional<String> characters(String charset) {
-        if (!source.rows("SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ?", charset).equals(List.of(List.of("1")))) {
+        if (!source.rows("SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ?", charset)
+                .equals(List.of(List.of("1")))) {
             return Optional.empty();
         }
         byte[] all = new byte[256];
         IntStream.range(0, all.length).forEach(i -> all[i] = (byte) i);
-        String table = new String(evaluate("CONVERT(CONVERT(x'" + HexFormat.of().formatHex(all) + "' USING " + charset + ") USING utf8mb4)"), UTF_8);
+        String table = new String(
+                evaluate("CONVERT(CONVERT(x'" + HexFormat.of().formatHex(all) + "' USING " + charset
+                        + ") USING utf8mb4)"),
+                UTF_8);
         return Optional.of(table).filter(characters -> characters.length() == all.length);
     }
 

@@ -1,16 +1,16 @@
 package dev.varve.client.importing;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
 import dev.varve.client.ColumnType;
 import dev.varve.client.Failure;
 import dev.varve.client.Partitioning;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -68,7 +68,9 @@ final class Choices {
                                 .map(SourceColumn::collation)
                                 .filter(own -> !collation(own).equals(own))
                                 .map(own -> "--collation " + own + "=" + collation(own)),
-                        columns.stream().filter(column -> zeroDatesAsNull && column.holdsDates()).map(column -> "--zero-dates-as-null"))
+                        columns.stream()
+                                .filter(column -> zeroDatesAsNull && column.holdsDates())
+                                .map(column -> "--zero-dates-as-null"))
                 .flatMap(options -> options)
                 .distinct()
                 .sorted()
@@ -77,7 +79,8 @@ final class Choices {
 
     /** A text that differs if any option does. */
     String signature() {
-        return Arrays.asList(tables, partitionBy, types, collations, zeroDatesAsNull).toString();
+        return Arrays.asList(tables, partitionBy, types, collations, zeroDatesAsNull)
+                .toString();
     }
 
     /** The chosen ones of the source's tables and views. Fails for an option that is about any other. */
@@ -88,9 +91,7 @@ final class Choices {
                         + " lacks or does not show to this account");
             }
         }
-        List<String> chosen = all.stream()
-                .filter(this::includes)
-                .toList();
+        List<String> chosen = all.stream().filter(this::includes).toList();
         requireTable("--partition-by", partitionBy, chosen);
         requireTable("--type", types, chosen);
         return chosen;

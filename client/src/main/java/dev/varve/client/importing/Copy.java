@@ -1,25 +1,27 @@
 package dev.varve.client.importing;
 
-import java.sql.Statement;
-import java.math.BigDecimal;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
-import java.math.BigInteger;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.BiConsumer;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
-import java.util.function.BiFunction;
-import java.sql.SQLException;
-import java.util.List;
-import dev.varve.client.RefusedLine;
+
+import dev.varve.client.Failure;
 import dev.varve.client.LineUpload;
 import dev.varve.client.LoadLine;
-import dev.varve.client.TableName;
+import dev.varve.client.RefusedLine;
 import dev.varve.client.Session;
-import dev.varve.client.Failure;
+import dev.varve.client.TableName;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A followed table in Varve, and SQL about its rows.
  *
@@ -32,7 +34,10 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
     static Copy of(Target target, String table, Layout layout) throws SQLException {
         TableName name = new TableName(target.database(), table);
         List<SourceColumn> columns = SourceColumn.of(target.session(), name);
-        if (!columns.stream().map(SourceColumn::name).toList().equals(layout.columns().stream().map(SourceColumn::name).toList())) {
+        if (!columns.stream()
+                .map(SourceColumn::name)
+                .toList()
+                .equals(layout.columns().stream().map(SourceColumn::name).toList())) {
             throw new Failure(name + " was dropped or altered in Varve; run with --copy-again");
         }
         return new Copy(target.session(), name, layout, columns);
@@ -48,7 +53,8 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
         List<String> choices = new ArrayList<>();
         for (Values row : rows) {
             if (row.hasNull()) {
-                choices.add(joined(places, " AND ", (column, i) -> column.sql() + " <=> " + literal(column, row.get(i))));
+                choices.add(
+                        joined(places, " AND ", (column, i) -> column.sql() + " <=> " + literal(column, row.get(i))));
             } else {
                 tuples.add(tuple(places, joined(places, ", ", (column, i) -> literal(column, row.get(i)))));
             }
@@ -65,7 +71,9 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
 
     /** {@code part} gets each column, and its place among {@code places}. */
     String joined(List<Integer> places, String separator, BiFunction<SourceColumn, Integer, String> part) {
-        return IntStream.range(0, places.size()).mapToObj(i -> part.apply(columns.get(places.get(i)), i)).collect(Collectors.joining(separator));
+        return IntStream.range(0, places.size())
+                .mapToObj(i -> part.apply(columns.get(places.get(i)), i))
+                .collect(Collectors.joining(separator));
     }
 
     /** An expression that is equal only for the same value of the column, whatever its collation. */
@@ -86,7 +94,9 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
             double number = Double.parseDouble(text);
             String digits = Double.toString(column.type().equals("float") ? (float) number : number);
             return digits.contains("E") ? digits : digits + "E0";
-        } else if (column.isInteger() || column.type().equals("decimal") || column.type().equals("year")) {
+        } else if (column.isInteger()
+                || column.type().equals("decimal")
+                || column.type().equals("year")) {
             return new BigDecimal(text).toPlainString();
         }
         return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
@@ -118,17 +128,25 @@ record Copy(Session session, TableName name, Layout layout, List<SourceColumn> c
                 return line.bytes();
             });
         } catch (SQLException failure) {
-            if (Setbacks.mayPass(failure)) { throw failure; }
-String reason = RefusedLine.of(Failure.reason(failure)).map(RefusedLine::reason).orElse(Failure.reason(failure));
-            throw new Failure("Varve refuses a change of " + name + ": " + reason
-                    + (reason.matches("(?s).*'\\d{4}-(00|\\d\\d-00).*")
-                            ? "; Varve has no zero dates, so give --zero-dates-as-null"
-                            : "; correct the row in MySQL or give --type, and run with --copy-again"), failure);
+            if (Setbacks.mayPass(failure)) {
+                throw failure;
+            }
+            String reason = RefusedLine.of(Failure.reason(failure))
+                    .map(RefusedLine::reason)
+                    .orElse(Failure.reason(failure));
+            throw new Failure(
+                    "Varve refuses a change of " + name + ": " + reason
+                            + (reason.matches("(?s).*'\\d{4}-(00|\\d\\d-00).*")
+                                    ? "; Varve has no zero dates, so give --zero-dates-as-null"
+                                    : "; correct the row in MySQL or give --type, and run with --copy-again"),
+                    failure);
         }
     }
 
     Failure differs() {
-        return new Failure(name + " lacks a row that MySQL has changed, as after a write to the copy or one under sql_log_bin = 0; run with --copy-again");
+        return new Failure(
+                name
+                        + " lacks a row that MySQL has changed, as after a write to the copy or one under sql_log_bin = 0; run with --copy-again");
     }
 
     static <T> List<List<T>> inLists(List<T> all) {

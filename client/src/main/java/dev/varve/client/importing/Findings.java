@@ -1,12 +1,11 @@
 package dev.varve.client.importing;
 
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What will not arrive as it is in MySQL. */
 final class Findings {
@@ -36,7 +35,9 @@ final class Findings {
     }
 
     List<String> refusals() {
-        return refusals.entrySet().stream().map(entry -> "Cannot copy " + entry.getKey() + ": " + entry.getValue()).toList();
+        return refusals.entrySet().stream()
+                .map(entry -> "Cannot copy " + entry.getKey() + ": " + entry.getValue())
+                .toList();
     }
 
     List<String> lines() {

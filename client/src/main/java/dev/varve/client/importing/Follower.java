@@ -1,29 +1,28 @@
 package dev.varve.client.importing;
 
-import java.util.TreeSet;
-import java.util.Map;
-import java.util.List;
-import java.util.Collections;
-import java.util.UUID;
-import java.sql.Connection;
-import java.util.Optional;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.Set;
-import java.time.Duration;
+import dev.varve.client.Failure;
 import dev.varve.client.Progress;
 import dev.varve.client.Session;
-import dev.varve.client.Failure;
-import dev.varve.client.binlog.Position;
 import dev.varve.client.binlog.Binlog;
+import dev.varve.client.binlog.Position;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+
 /**
  * {@code varve import --follow}: copies a database and keeps it equal, through lost connections, until it is killed or meets
  * something that it cannot follow. All that it needs to go on is in the {@link Ledger}, so each turn begins as a new run would.
  */
 final class Follower {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
-
-
 
     private final FollowOptions options;
     private final Connector connector;
@@ -60,7 +59,8 @@ final class Follower {
                         pause = Duration.ZERO;
                         reported = "";
                     }
-                    String reason = (failure instanceof IOException ? "The binlog's connection failed: " : "") + Failure.reason(failure);
+                    String reason = (failure instanceof IOException ? "The binlog's connection failed: " : "")
+                            + Failure.reason(failure);
                     if (!reason.equals(reported)) {
                         report.note(reason + "; trying again");
                     }
@@ -78,10 +78,9 @@ final class Follower {
         return failure instanceof SQLException sql && "40001".equals(sql.getSQLState());
     }
 
-
-
     private void turn(boolean copiesAgain) throws SQLException, IOException, InterruptedException {
-        try (Connection connection = connector.connect(); Source source = new Source(options.url())) {
+        try (Connection connection = connector.connect();
+                Source source = new Source(options.url())) {
             Target target = new Target(new Session(connection), options.database());
             Ledger ledger = new Ledger(target, id);
             target.prepare();
@@ -109,7 +108,8 @@ final class Follower {
     }
 
     /** A run that cannot follow does not take over from one that does. */
-    private void claim(Following following, Source source, boolean copiesAgain) throws SQLException, IOException, InterruptedException {
+    private void claim(Following following, Source source, boolean copiesAgain)
+            throws SQLException, IOException, InterruptedException {
         SourceServer server = following.server();
         server.requireRowLog();
         server.read(server.end()).close();
@@ -117,15 +117,19 @@ final class Follower {
             requireSameSource(following.ledger().followedSource(), server);
         }
         Target target = following.target();
-        target.createIfMissing(new Trial(target, new Findings()).known(options.choices().collation(source.rows("SELECT @@collation_database").get(0).get(0))));
+        target.createIfMissing(new Trial(target, new Findings())
+                .known(options.choices()
+                        .collation(source.rows("SELECT @@collation_database")
+                                .get(0)
+                                .get(0))));
         following.ledger().claim();
         claimed = true;
     }
 
     private void requireSameSource(Optional<String> followed, SourceServer server) {
         if (followed.isPresent() && !followed.get().equals(server.identity())) {
-            throw new Failure(options.database() + " is a copy of " + followed.get() + ", and this is " + server.identity()
-                    + "; give another --database, or --copy-again to replace its tables");
+            throw new Failure(options.database() + " is a copy of " + followed.get() + ", and this is "
+                    + server.identity() + "; give another --database, or --copy-again to replace its tables");
         }
     }
 
@@ -171,9 +175,12 @@ final class Follower {
             new Recopy(following).run();
             Position from = ledger.position().orElseThrow();
             Replay replay = new Replay(following);
-            try (Binlog log = following.server().read(from); Progress progress = new Progress(report.errors(), "Following")) {
+            try (Binlog log = following.server().read(from);
+                    Progress progress = new Progress(report.errors(), "Following")) {
                 if (!announced) {
-                    report.result("Following " + Progress.count(ledger.followed().size(), "table") + " in " + options.database() + " from " + from);
+                    report.result(
+                            "Following " + Progress.count(ledger.followed().size(), "table") + " in "
+                                    + options.database() + " from " + from);
                     announced = true;
                 }
                 replay.follow(log, progress);

@@ -1,14 +1,15 @@
 package dev.varve.client.importing;
 
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import dev.varve.client.binlog.Ddl;
+import dev.varve.client.binlog.DdlReader;
+import dev.varve.client.binlog.Logged;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
-import java.util.Collection;
-import dev.varve.client.binlog.DdlReader;
-import dev.varve.client.binlog.Ddl;
-import dev.varve.client.binlog.Logged;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 /** What the parts of a follower share, for as long as its connections last. */
 record Following(FollowOptions options, Target target, SourceServer server, Ledger ledger, Report report) {
     Choices choices() {
@@ -17,11 +18,14 @@ record Following(FollowOptions options, Target target, SourceServer server, Ledg
 
     /** Which tables and views have their names from the source, and are wanted. */
     Set<String> chosen(Collection<String> names) {
-        return names.stream().filter(name -> choices().includes(name) && !Ledger.isOwn(name)).collect(Collectors.toCollection(TreeSet::new));
+        return names.stream()
+                .filter(name -> choices().includes(name) && !Ledger.isOwn(name))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     Ddl meaning(Logged.Statement statement) {
-        return new DdlReader(server.database(), server::stored).read(server.charsets().text(statement), statement.database());
+        return new DdlReader(server.database(), server::stored)
+                .read(server.charsets().text(statement), statement.database());
     }
 
     /** The chosen names that a statement may change, given that these tables exist. */
@@ -35,7 +39,9 @@ record Following(FollowOptions options, Target target, SourceServer server, Ledg
         for (int before = -1; before < all.size(); ) {
             before = all.size();
             layouts.forEach((name, layout) -> {
-                if (layout.cascades().stream().anyMatch(key -> key.parent().database().equals(server.database()) && all.contains(key.parent().table()))) {
+                if (layout.cascades().stream()
+                        .anyMatch(key -> key.parent().database().equals(server.database())
+                                && all.contains(key.parent().table()))) {
                     all.add(name);
                 }
             });

@@ -1,6 +1,5 @@
 package dev.varve.client.importing;
 
-import java.util.Set;
 import com.mysql.cj.conf.PropertyKey;
 import dev.varve.client.Failure;
 import dev.varve.client.Progress;
@@ -10,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -43,7 +43,9 @@ public final class ImportCommand implements Callable<Integer> {
     @Mixin
     private Choices choices = new Choices();
 
-    @Option(names = "--copy-again", description = "With --follow, replace every table by a new copy, and follow from there.")
+    @Option(
+            names = "--copy-again",
+            description = "With --follow, replace every table by a new copy, and follow from there.")
     private boolean copiesAgain;
 
     @Option(names = "--dry-run", description = "Print the DDL and what cannot be copied, and copy nothing.")
@@ -79,13 +81,15 @@ public final class ImportCommand implements Callable<Integer> {
             SourceUrl url = new SourceUrl(Objects.requireNonNull(from), database);
             String into = Objects.requireNonNullElse(database, url.database());
             if (choices.follows && !dryRun) {
-                new Follower(new FollowOptions(url, into, choices, skipsRefused, chunkRows), this::connect, report).run(copiesAgain);
+                new Follower(new FollowOptions(url, into, choices, skipsRefused, chunkRows), this::connect, report)
+                        .run(copiesAgain);
                 return;
             }
-            try (Connection connection = connect(); Source source = new Source(url)) {
+            try (Connection connection = connect();
+                    Source source = new Source(url)) {
                 if (choices.follows) {
                     new SourceServer(source).requireRowLog();
-source.renew();
+                    source.renew();
                 }
                 run(source, new Target(new Session(connection), into), report);
             }
@@ -113,8 +117,8 @@ source.renew();
         target.prepare();
         Findings findings = new Findings();
         Staging staging = new Staging(target);
-        Plan plan =
-                new Trial(target, findings).accepted(new Survey(source, choices, findings).plan(), staging.published(), Set.of());
+        Plan plan = new Trial(target, findings)
+                .accepted(new Survey(source, choices, findings).plan(), staging.published(), Set.of());
         if (dryRun) {
             plan.tables().forEach(table -> report.statement(table.definition().create(table.name())));
             plan.views().forEach(view -> report.statement(view.create()));
@@ -147,7 +151,7 @@ source.renew();
             rows += copied;
         }
         staging.finish(plan);
-staging.publish(plan, List.of());
+        staging.publish(plan, List.of());
         if (!staging.dropIfDone()) {
             report.note("The database " + staging.name()
                     + " still holds tables of an unfinished import; drop it to give them up");

@@ -1,22 +1,23 @@
 package dev.varve.client.importing;
 
 import dev.varve.client.Failure;
-import java.util.UUID;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.Locale;
-import java.util.TreeSet;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.Map;
 import dev.varve.client.TableName;
 import dev.varve.client.binlog.Ddl;
 import dev.varve.client.binlog.Position;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
 /**
  * Follows DDL by running it on the copy, where that is sure to leave the rows that MySQL has. Any other has its tables copied.
  *
@@ -39,14 +40,16 @@ final class InPlace {
     boolean apply(Ddl ddl, Set<String> names, Position after) throws SQLException {
         try {
             if (ddl instanceof Ddl.Drop) {
-                Set<String> made = ledger.made().stream().filter(names::contains).collect(Collectors.toSet());
+                Set<String> made =
+                        ledger.made().stream().filter(names::contains).collect(Collectors.toSet());
                 return run(made, Map.of(), after, () -> {
                     for (String name : made) {
                         target.drop(name);
                     }
                 });
             } else if (ddl instanceof Ddl.Truncate truncate && layouts.containsKey(truncate.table())) {
-                return run(names, Map.of(truncate.table(), layouts.get(truncate.table())), after, () -> target.session().run("TRUNCATE TABLE " + target.sql(truncate.table())));
+                return run(names, Map.of(truncate.table(), layouts.get(truncate.table())), after, () -> target.session()
+                        .run("TRUNCATE TABLE " + target.sql(truncate.table())));
             } else if (ddl instanceof Ddl.Rename rename && names.equals(rename.names())) {
                 return rename(rename, after);
             } else if (ddl instanceof Ddl.Alter alter && layouts.containsKey(alter.table())) {
@@ -57,7 +60,10 @@ final class InPlace {
             if (Setbacks.mayPass(refused)) {
                 throw refused;
             }
-            following.report().note("Copying " + String.join(", ", names) + " again, since Varve refuses the DDL: " + Failure.reason(refused));
+            following
+                    .report()
+                    .note("Copying " + String.join(", ", names) + " again, since Varve refuses the DDL: "
+                            + Failure.reason(refused));
             // The ledger may no longer know that they have children.
             following.copyLater(following.withChildren(names, layouts));
             return false;
@@ -65,7 +71,8 @@ final class InPlace {
     }
 
     /** Of {@code names}, only those in {@code result} exist afterwards. */
-    private boolean run(Set<String> names, Map<String, Layout> result, Position after, Ledger.Work ddl) throws SQLException {
+    private boolean run(Set<String> names, Map<String, Layout> result, Position after, Ledger.Work ddl)
+            throws SQLException {
         ledger.begin();
         ledger.markMaking(names);
         ledger.commit(after);
@@ -86,9 +93,10 @@ final class InPlace {
         Set<String> names = rename.names();
         Map<String, Layout> result = new HashMap<>(layouts);
         List<String> taken = target.session().tables(target.database());
-        if (names.stream().anyMatch(name -> following.choices().changes(name)
-                || (taken.contains(name) && !layouts.containsKey(name))
-                || !cascadingColumns(name).isEmpty())) {
+        if (names.stream()
+                .anyMatch(name -> following.choices().changes(name)
+                        || (taken.contains(name) && !layouts.containsKey(name))
+                        || !cascadingColumns(name).isEmpty())) {
             return false;
         }
         for (Ddl.Move move : rename.moves()) {
@@ -98,9 +106,10 @@ final class InPlace {
             }
             result.put(move.to(), moved);
         }
-        return run(names, result, after, () -> target.session().run(rename.moves().stream()
-                .map(move -> target.sql(move.from()) + " TO " + target.sql(move.to()))
-                .collect(Collectors.joining(", ", "RENAME TABLE ", ""))));
+        return run(names, result, after, () -> target.session()
+                .run(rename.moves().stream()
+                        .map(move -> target.sql(move.from()) + " TO " + target.sql(move.to()))
+                        .collect(Collectors.joining(", ", "RENAME TABLE ", ""))));
     }
 
     /** The columns of this table in cascades, as the child or as the parent. */
@@ -116,9 +125,15 @@ final class InPlace {
     private boolean alter(Ddl.Alter alter, Layout before, Position after) throws SQLException {
         String table = alter.table();
         Choices choices = following.choices();
-        List<Cascade> cascades = before.cascades().stream().filter(key -> !alter.droppedConstraints().contains(key.name().toLowerCase(Locale.ROOT))).toList();
+        List<Cascade> cascades = before.cascades().stream()
+                .filter(key -> !alter.droppedConstraints().contains(key.name().toLowerCase(Locale.ROOT)))
+                .toList();
         if (alter.columns().isEmpty()) {
-            return run(alter.names(), Map.of(table, new Layout(before.columns(), before.key(), cascades, before.options())), after, () -> {});
+            return run(
+                    alter.names(),
+                    Map.of(table, new Layout(before.columns(), before.key(), cascades, before.options())),
+                    after,
+                    () -> {});
         }
         Set<String> fixed = cascadingColumns(table);
         fixed.addAll(choices.types(table).keySet());
@@ -131,19 +146,26 @@ final class InPlace {
         }
         // MySQL reads every action's names in the old table, so two actions on one name need not mean the same here.
         if (fixed.stream().anyMatch(name -> byOldName.containsKey(name) || byNewName.containsKey(name))
-                || byNewName.entrySet().stream().anyMatch(entry -> !byOldName.getOrDefault(entry.getKey(), entry.getValue()).equals(entry.getValue()))) {
+                || byNewName.entrySet().stream().anyMatch(entry -> !byOldName
+                        .getOrDefault(entry.getKey(), entry.getValue())
+                        .equals(entry.getValue()))) {
             return false;
         }
         List<String> key = new ArrayList<>();
         for (String name : before.key()) {
-            key.add(byOldName.containsKey(name) ? Objects.toString(byOldName.get(name).to(), "") : name);
+            key.add(
+                    byOldName.containsKey(name)
+                            ? Objects.toString(byOldName.get(name).to(), "")
+                            : name);
         }
         String actions = alter.columns().stream().map(Ddl.ColumnChange::sql).collect(Collectors.joining(", ", " ", ""));
         List<SourceColumn> columns = new ArrayList<>();
         for (SourceColumn column : tried(table, actions)) {
             Ddl.ColumnChange change = byNewName.get(column.name());
             String from = change == null ? column.name() : change.from();
-            SourceColumn old = from == null ? null : before.columns().get(before.places(List.of(from)).get(0));
+            SourceColumn old = from == null
+                    ? null
+                    : before.columns().get(before.places(List.of(from)).get(0));
             if (old != null && (change == null || change.sql().regionMatches(true, 0, "RENAME", 0, 6))) {
                 columns.add(old.named(column.name()));
             } else if (isAsInMySql(column) && (old == null || keepsValues(old, column))) {
@@ -152,13 +174,18 @@ final class InPlace {
                 return false;
             }
         }
-        return !key.contains("") && run(alter.names(), Map.of(table, new Layout(columns, key, cascades, choices.signature(table, columns))), after,
-                () -> target.session().run("ALTER TABLE " + target.sql(table) + actions));
+        return !key.contains("")
+                && run(
+                        alter.names(),
+                        Map.of(table, new Layout(columns, key, cascades, choices.signature(table, columns))),
+                        after,
+                        () -> target.session().run("ALTER TABLE " + target.sql(table) + actions));
     }
 
     /** The columns that the copy would have. */
     private List<SourceColumn> tried(String table, String actions) throws SQLException {
-        TableName trial = new TableName(WorkDatabase.following(target).name(), UUID.randomUUID().toString());
+        TableName trial = new TableName(
+                WorkDatabase.following(target).name(), UUID.randomUUID().toString());
         target.session().run("CREATE TABLE " + trial.sql() + " LIKE " + target.sql(table));
         try {
             target.session().run("ALTER TABLE " + trial.sql() + actions);
@@ -185,6 +212,8 @@ final class InPlace {
         return old.spelling().equals(now.spelling())
                 || (old.isInteger() && now.isInteger())
                 || (old.type().equals("decimal") && now.type().equals("decimal"))
-                || (old.isText() && now.isText() && (old.type().equals("char") || !now.type().equals("char")));
+                || (old.isText()
+                        && now.isText()
+                        && (old.type().equals("char") || !now.type().equals("char")));
     }
 }

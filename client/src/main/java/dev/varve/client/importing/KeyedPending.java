@@ -1,16 +1,17 @@
 package dev.varve.client.importing;
 
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
 import java.sql.SQLException;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+
 /** Changes of a table with a primary key: the stored keys that go, and the rows that then come. */
 final class KeyedPending implements Pending {
     private final Copy copy;
     private final List<Integer> key;
     private final List<Values> gone = new ArrayList<>();
-private final List<Values> goneIfThere = new ArrayList<>();
+    private final List<Values> goneIfThere = new ArrayList<>();
     private final Map<Values, Values> added = new LinkedHashMap<>();
 
     KeyedPending(Copy copy) {
@@ -51,10 +52,13 @@ private final List<Values> goneIfThere = new ArrayList<>();
 
     @Override
     public void flush() throws SQLException {
-        if (remove(gone) != gone.size()) { throw copy.differs(); }
-remove(goneIfThere);
+        if (remove(gone) != gone.size()) {
+            throw copy.differs();
+        }
+        remove(goneIfThere);
         copy.insert(added.values().iterator());
-        gone.clear(); goneIfThere.clear();
+        gone.clear();
+        goneIfThere.clear();
         added.clear();
     }
 }

@@ -1,14 +1,16 @@
 package dev.varve.client.importing;
 
-import java.math.BigDecimal;
-import java.util.Collections;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.sql.SQLException;
-import java.util.Map;
-import java.util.List;
+
 /**
  * Changes of a table without a primary key: how many of each row come or go.
  *
@@ -25,7 +27,8 @@ final class KeylessPending implements Pending {
     KeylessPending(Copy copy, WorkDatabase work) throws SQLException {
         this.copy = copy;
         all = IntStream.range(0, copy.columns().size()).boxed().toList();
-        String columns = copy.joined(all, ", ", (column, i) -> "c" + i + " " + column.spelling()) + ", place INT, wanted BIGINT";
+        String columns =
+                copy.joined(all, ", ", (column, i) -> "c" + i + " " + column.spelling()) + ", place INT, wanted BIGINT";
         scratch = work.sql(UUID.nameUUIDFromBytes(columns.getBytes(UTF_8)).toString());
         copy.run("CREATE TABLE IF NOT EXISTS " + scratch + " (" + columns + ") COLLATE utf8mb4_0900_bin");
     }
@@ -42,7 +45,8 @@ final class KeylessPending implements Pending {
 
     @Override
     public void flush() throws SQLException {
-        List<Map.Entry<Values, Long>> gone = counts.entrySet().stream().filter(entry -> entry.getValue() < 0).toList();
+        List<Map.Entry<Values, Long>> gone =
+                counts.entrySet().stream().filter(entry -> entry.getValue() < 0).toList();
         if (!gone.isEmpty()) {
             remove(gone);
         }
@@ -62,9 +66,13 @@ final class KeylessPending implements Pending {
         });
         // Rows that differ in MySQL may be the same here.
         String rows = "(SELECT " + copy.joined(all, ", ", (column, i) -> Copy.exact(column, "c" + i) + " AS e" + i)
-                + ", MIN(place) AS place, SUM(wanted) AS wanted FROM " + scratch + " GROUP BY " + copy.joined(all, ", ", (column, i) -> "e" + i) + ") g";
-        String join = copy.name().sql() + " t JOIN " + rows + " ON " + copy.joined(all, " AND ", (column, i) -> Copy.exact(column, "t." + column.sql()) + " <=> g.e" + i);
-        List<List<String>> staying = copy.session().rows("SELECT g.place, COUNT(*) - MIN(g.wanted) FROM " + join + " GROUP BY g.place HAVING COUNT(*) > MIN(g.wanted)");
+                + ", MIN(place) AS place, SUM(wanted) AS wanted FROM " + scratch + " GROUP BY "
+                + copy.joined(all, ", ", (column, i) -> "e" + i) + ") g";
+        String join = copy.name().sql() + " t JOIN " + rows + " ON "
+                + copy.joined(all, " AND ", (column, i) -> Copy.exact(column, "t." + column.sql()) + " <=> g.e" + i);
+        List<List<String>> staying = copy.session()
+                .rows("SELECT g.place, COUNT(*) - MIN(g.wanted) FROM " + join
+                        + " GROUP BY g.place HAVING COUNT(*) > MIN(g.wanted)");
         long missing = -gone.stream().mapToLong(Map.Entry::getValue).sum() - copy.run("DELETE t FROM " + join);
         for (List<String> row : staying) {
             long count = new BigDecimal(row.get(1)).longValueExact();

@@ -1,8 +1,9 @@
 package dev.varve.client.importing;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.varve.client.Failure;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * What a table was in MySQL at the follower's position. The binlog itself names no columns, and MySQL knows only the present.
  *
@@ -11,7 +12,11 @@ import dev.varve.client.Failure;
  */
 record Layout(List<SourceColumn> columns, List<String> key, List<Cascade> cascades, String options) {
     static Layout of(SourceTable table, String database, Choices choices) {
-        return new Layout(table.columns(), ShownKeys.primary(table.shown()), ShownKeys.cascades(table.shown(), database), choices.signature(table.name(), table.columns()));
+        return new Layout(
+                table.columns(),
+                ShownKeys.primary(table.shown()),
+                ShownKeys.cascades(table.shown(), database),
+                choices.signature(table.name(), table.columns()));
     }
 
     /** The places of these columns. */
@@ -20,7 +25,8 @@ record Layout(List<SourceColumn> columns, List<String> key, List<Cascade> cascad
                 .map(name -> IntStream.range(0, columns.size())
                         .filter(i -> columns.get(i).name().equalsIgnoreCase(name))
                         .findFirst()
-                        .orElseThrow(() -> new Failure("A key names the column " + name + ", which its table lacks; run with --copy-again")))
+                        .orElseThrow(() -> new Failure(
+                                "A key names the column " + name + ", which its table lacks; run with --copy-again")))
                 .toList();
     }
 }

@@ -1,24 +1,25 @@
 package dev.varve.client.importing;
 
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Collection;
-import java.util.function.Predicate;
-import java.util.Set;
-import java.util.Optional;
-import java.util.Map;
-import java.time.Duration;
-import java.sql.SQLException;
-import dev.varve.client.Session;
-import dev.varve.client.Failure;
-import dev.varve.client.binlog.Position;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.client.Failure;
+import dev.varve.client.Session;
+import dev.varve.client.binlog.Position;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a follower keeps in the database that it fills: its position, its lag, and what it knows of each table.
  *
@@ -53,7 +54,8 @@ final class Ledger {
      * @param made whether what has this name in Varve is the follower's to replace
      * @param layout null for a view, or a table that is left out
      */
-    private record Entry(boolean made, boolean stale, @Nullable Layout layout) {}
+    private record Entry(
+            boolean made, boolean stale, @Nullable Layout layout) {}
 
     /** Statements on Varve. */
     interface Work {
@@ -73,39 +75,59 @@ final class Ledger {
     /** Empty if the database was never followed. */
     Optional<String> followedSource() throws SQLException {
         return session.tables(target.database()).contains(POSITION)
-                ? session.strings("SELECT source FROM " + target.sql(POSITION) + " WHERE binlog_file <> ''").stream().findFirst()
+                ? session.strings("SELECT source FROM " + target.sql(POSITION) + " WHERE binlog_file <> ''").stream()
+                        .findFirst()
                 : Optional.empty();
     }
 
     /** Takes over from any other follower. */
     void claim() throws SQLException {
-        session.run("CREATE TABLE IF NOT EXISTS " + target.sql(TABLES)
-                + " (name VARCHAR(64) NOT NULL PRIMARY KEY, made INT NOT NULL, stale INT NOT NULL, layout LONGTEXT NOT NULL) COLLATE utf8mb4_0900_bin");
-        session.run("CREATE TABLE IF NOT EXISTS " + target.sql(POSITION)
-                + " (id INT NOT NULL PRIMARY KEY, follower CHAR(36) NOT NULL, turn BIGINT NOT NULL, source TEXT NOT NULL, options TEXT NOT NULL,"
-                + " binlog_file TEXT NOT NULL, binlog_offset BIGINT NOT NULL, binlog_began BIGINT NOT NULL,"
-                + " state VARCHAR(9) NOT NULL, message TEXT NOT NULL, behind BIGINT, seen BIGINT NOT NULL) COLLATE utf8mb4_0900_bin");
+        session.run(
+                "CREATE TABLE IF NOT EXISTS " + target.sql(TABLES)
+                        + " (name VARCHAR(64) NOT NULL PRIMARY KEY, made INT NOT NULL, stale INT NOT NULL, layout LONGTEXT NOT NULL) COLLATE utf8mb4_0900_bin");
+        session.run(
+                "CREATE TABLE IF NOT EXISTS " + target.sql(POSITION)
+                        + " (id INT NOT NULL PRIMARY KEY, follower CHAR(36) NOT NULL, turn BIGINT NOT NULL, source TEXT NOT NULL, options TEXT NOT NULL,"
+                        + " binlog_file TEXT NOT NULL, binlog_offset BIGINT NOT NULL, binlog_began BIGINT NOT NULL,"
+                        + " state VARCHAR(9) NOT NULL, message TEXT NOT NULL, behind BIGINT, seen BIGINT NOT NULL) COLLATE utf8mb4_0900_bin");
         String silence = "(UNIX_TIMESTAMP() - seen)";
         String isSilent = silence + " > " + BEAT.multipliedBy(2).toSeconds();
-        session.run("CREATE SQL SECURITY INVOKER VIEW IF NOT EXISTS " + target.sql(LAG) + " AS SELECT IF(state = 'following' AND " + isSilent
+        session.run("CREATE SQL SECURITY INVOKER VIEW IF NOT EXISTS " + target.sql(LAG)
+                + " AS SELECT IF(state = 'following' AND " + isSilent
                 + ", 'silent', state) AS state, behind + IF(state <> 'following' OR " + isSilent + ", " + silence
                 + ", 0) AS lag_seconds, binlog_file, binlog_offset, message FROM " + target.sql(POSITION));
-        session.update("INSERT INTO " + target.sql(POSITION) + " VALUES (1, ?, 0, '', '', '', 0, 0, 'copying', '', NULL, 0)"
-                + " ON DUPLICATE KEY UPDATE follower = ?, turn = turn + 1", follower, follower);
+        session.update(
+                "INSERT INTO " + target.sql(POSITION) + " VALUES (1, ?, 0, '', '', '', 0, 0, 'copying', '', NULL, 0)"
+                        + " ON DUPLICATE KEY UPDATE follower = ?, turn = turn + 1",
+                follower,
+                follower);
     }
 
     /** Begins this connection's turn, and reads what the earlier ones have committed. */
     void resume() throws SQLException {
         session.update("UPDATE " + target.sql(POSITION) + " SET turn = turn + 1 WHERE follower = ?", follower);
-        List<String> row = session.rows("SELECT turn, source, options, binlog_file, binlog_offset, binlog_began FROM " + target.sql(POSITION) + " WHERE follower = ?", follower)
-                .stream().findFirst().orElseThrow(this::takenOver);
+        List<String> row = session
+                .rows(
+                        "SELECT turn, source, options, binlog_file, binlog_offset, binlog_began FROM "
+                                + target.sql(POSITION) + " WHERE follower = ?",
+                        follower)
+                .stream()
+                .findFirst()
+                .orElseThrow(this::takenOver);
         turn = Long.parseLong(row.get(0));
         source = row.get(1);
         options = row.get(2);
-        position = row.get(3).isEmpty() ? Optional.empty() : Optional.of(new Position(row.get(3), Long.parseLong(row.get(4)), Long.parseLong(row.get(5))));
+        position = row.get(3).isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Position(row.get(3), Long.parseLong(row.get(4)), Long.parseLong(row.get(5))));
         for (List<String> entry : session.rows("SELECT name, made, stale, layout FROM " + target.sql(TABLES))) {
             try {
-                entries.put(entry.get(0), new Entry(entry.get(1).equals("1"), entry.get(2).equals("1"), JSON.readValue(entry.get(3), Layout.class)));
+                entries.put(
+                        entry.get(0),
+                        new Entry(
+                                entry.get(1).equals("1"),
+                                entry.get(2).equals("1"),
+                                JSON.readValue(entry.get(3), Layout.class)));
             } catch (JsonProcessingException damaged) {
                 entries.put(entry.get(0), new Entry(entry.get(1).equals("1"), true, null));
             }
@@ -138,7 +160,10 @@ final class Ledger {
     }
 
     private Set<String> names(Predicate<Entry> test) {
-        return entries.entrySet().stream().filter(entry -> test.test(entry.getValue())).map(Map.Entry::getKey).collect(Collectors.toCollection(TreeSet::new));
+        return entries.entrySet().stream()
+                .filter(entry -> test.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** The tables whose changes are applied. */
@@ -170,7 +195,11 @@ final class Ledger {
     }
 
     private void move(Position reached) throws SQLException {
-        change("binlog_file = ?, binlog_offset = ?, binlog_began = ?", reached.file(), reached.offset(), reached.began());
+        change(
+                "binlog_file = ?, binlog_offset = ?, binlog_began = ?",
+                reached.file(),
+                reached.offset(),
+                reached.began());
         position = Optional.of(reached);
     }
 
@@ -184,8 +213,10 @@ final class Ledger {
     }
 
     /** Runs DDL, while no other follower can take over. It may rewrite the tables {@code altered}. */
-void alone(Collection<String> altered, Work work) throws SQLException {
-        session.run(Stream.concat(Stream.of(POSITION), altered.stream()).map(table -> target.sql(table) + " WRITE").collect(Collectors.joining(", ", "LOCK TABLES ", "")));
+    void alone(Collection<String> altered, Work work) throws SQLException {
+        session.run(Stream.concat(Stream.of(POSITION), altered.stream())
+                .map(table -> target.sql(table) + " WRITE")
+                .collect(Collectors.joining(", ", "LOCK TABLES ", "")));
         try {
             change("turn = turn");
             work.run();
@@ -236,8 +267,13 @@ void alone(Collection<String> altered, Work work) throws SQLException {
 
     private void put(String name, Entry entry) throws SQLException {
         try {
-            session.update((entries.containsKey(name) ? "REPLACE" : "INSERT") + " INTO " + target.sql(TABLES) + " VALUES (?, ?, ?, ?)",
-                    name, entry.made() ? 1 : 0, entry.stale() ? 1 : 0, JSON.writeValueAsString(entry.layout()));
+            session.update(
+                    (entries.containsKey(name) ? "REPLACE" : "INSERT") + " INTO " + target.sql(TABLES)
+                            + " VALUES (?, ?, ?, ?)",
+                    name,
+                    entry.made() ? 1 : 0,
+                    entry.stale() ? 1 : 0,
+                    JSON.writeValueAsString(entry.layout()));
         } catch (JsonProcessingException failure) {
             throw new IllegalStateException(failure);
         }
@@ -247,14 +283,22 @@ void alone(Collection<String> altered, Work work) throws SQLException {
     /** Rolls back what is open, and records why the follower stops. Fails if the reason is that another has taken over. */
     void stop(String reason) throws SQLException {
         session.run("ROLLBACK");
-        if (session.update("UPDATE " + target.sql(POSITION) + " SET state = 'stopped', message = ? WHERE follower = ?", reason, follower) != 1) {
+        if (session.update(
+                        "UPDATE " + target.sql(POSITION) + " SET state = 'stopped', message = ? WHERE follower = ?",
+                        reason,
+                        follower)
+                != 1) {
             throw takenOver();
         }
     }
 
     private void change(String assignments, Object... values) throws SQLException {
-        Object[] parameters = Stream.concat(Arrays.stream(values), Stream.of(follower, turn)).toArray();
-        if (session.update("UPDATE " + target.sql(POSITION) + " SET " + assignments + " WHERE follower = ? AND turn = ?", parameters) != 1) {
+        Object[] parameters =
+                Stream.concat(Arrays.stream(values), Stream.of(follower, turn)).toArray();
+        if (session.update(
+                        "UPDATE " + target.sql(POSITION) + " SET " + assignments + " WHERE follower = ? AND turn = ?",
+                        parameters)
+                != 1) {
             throw takenOver();
         }
     }

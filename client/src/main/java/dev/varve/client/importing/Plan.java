@@ -1,7 +1,7 @@
 package dev.varve.client.importing;
 
-import java.util.Set;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**

@@ -1,19 +1,20 @@
 package dev.varve.client.importing;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.Optional;
-import java.util.Map;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.Set;
-import dev.varve.client.Progress;
 import dev.varve.client.Failure;
+import dev.varve.client.Progress;
+import dev.varve.client.binlog.Binlog;
 import dev.varve.client.binlog.Logged;
 import dev.varve.client.binlog.Position;
-import dev.varve.client.binlog.Binlog;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
 /**
  * Copies the stale tables from a new snapshot, and brings the others to that snapshot's place in the binlog. The first copy is
  * the case in which all are stale.
@@ -59,7 +60,10 @@ final class Recopy {
         Optional<Position> from = ledger.position();
         Position looked = server.end();
         Set<String> wanted = new TreeSet<>(ledger.stale());
-        wanted.addAll(from.isPresent() ? redefined(from.get(), looked, ledger.followed().keySet()) : following.chosen(survey.chosen()));
+        wanted.addAll(
+                from.isPresent()
+                        ? redefined(from.get(), looked, ledger.followed().keySet())
+                        : following.chosen(survey.chosen()));
         following.copyLater(wanted);
         Set<String> stale = ledger.stale();
         ledger.say("copying", String.join(", ", stale));
@@ -77,23 +81,27 @@ final class Recopy {
         made.retainAll(stale);
         Plan plan = new Trial(target, findings).accepted(survey.plan(stale), Set.of(), made);
         Map<String, Layout> layouts = new TreeMap<>(ledger.followed());
-        plan.tables().forEach(table -> layouts.put(table.name(), Layout.of(table, server.database(), following.choices())));
+        plan.tables()
+                .forEach(table -> layouts.put(table.name(), Layout.of(table, server.database(), following.choices())));
 
         Position surveyed = server.end();
         Set<String> late = following.withChildren(redefinedEarly(at, looked, surveyed, stale, layouts), layouts);
         if (from.isEmpty()) {
-            following.chosen(survey.names()).stream().filter(name -> !stale.contains(name)).forEach(late::add);
+            following.chosen(survey.names()).stream()
+                    .filter(name -> !stale.contains(name))
+                    .forEach(late::add);
         }
         plan = plan.without(orphans(layouts, survey.names(), late, findings));
         findings.withdraw(late);
         findings.notes().forEach(report::note);
         if (findings.refused() > 0 && !following.options().skipsRefused()) {
-            throw new Failure(String.join("; ", findings.refusals()) + ". Run again with the option that mends it, or with --skip-refused to leave it out");
+            throw new Failure(String.join("; ", findings.refusals())
+                    + ". Run again with the option that mends it, or with --skip-refused to leave it out");
         }
 
         findings.refusals().forEach(report::note);
-ledger.say("copying", String.join(", ", plan.names()));
-staging.claim();
+        ledger.say("copying", String.join(", ", plan.names()));
+        staging.claim();
         Map<String, Long> counts = new TreeMap<>();
         Map<String, Failure> unread = copy(plan.without(late), source, staging, counts);
         source.close();
@@ -119,7 +127,8 @@ staging.claim();
     }
 
     /** Around the snapshot. DDL after it on a table that is not being copied is left for the stream. */
-    private Set<String> redefinedEarly(Position at, Position looked, Position surveyed, Set<String> stale, Map<String, Layout> layouts)
+    private Set<String> redefinedEarly(
+            Position at, Position looked, Position surveyed, Set<String> stale, Map<String, Layout> layouts)
             throws SQLException, IOException, InterruptedException {
         Set<String> after = redefined(at, surveyed, layouts.keySet());
         after.retainAll(stale);
@@ -128,7 +137,8 @@ staging.claim();
     }
 
     /** The chosen names that DDL between two positions may have changed. */
-    private Set<String> redefined(Position from, Position to, Set<String> existing) throws SQLException, IOException, InterruptedException {
+    private Set<String> redefined(Position from, Position to, Set<String> existing)
+            throws SQLException, IOException, InterruptedException {
         Set<String> names = new TreeSet<>();
         if (from.isBefore(to)) {
             try (Binlog log = server.read(from)) {
@@ -143,7 +153,8 @@ staging.claim();
     }
 
     /** Refuses the tables that a parent which is not followed would change without a word in the binlog. */
-    private Set<String> orphans(Map<String, Layout> layouts, Set<String> inSource, Set<String> late, Findings findings) {
+    private Set<String> orphans(
+            Map<String, Layout> layouts, Set<String> inSource, Set<String> late, Findings findings) {
         Set<String> orphans = new TreeSet<>();
         for (int before = -1; before < orphans.size() && !server.logsCascades(); ) {
             before = orphans.size();
@@ -151,21 +162,32 @@ staging.claim();
                     .map(Cascade::parent)
                     .filter(parent -> !parent.database().equals(server.database())
                             || orphans.contains(parent.table())
-                            || (inSource.contains(parent.table()) && !layouts.containsKey(parent.table()) && !late.contains(parent.table())))
+                            || (inSource.contains(parent.table())
+                                    && !layouts.containsKey(parent.table())
+                                    && !late.contains(parent.table())))
                     .forEach(parent -> {
                         orphans.add(name);
-                        findings.refuse(name, "changes of " + parent + " cascade to it, which the binlog does not show, and that table is not followed");
+                        findings.refuse(
+                                name,
+                                "changes of " + parent
+                                        + " cascade to it, which the binlog does not show, and that table is not followed");
                     }));
         }
         return orphans;
     }
 
     /** Returns the failures of tables that may have been redefined. */
-    private Map<String, Failure> copy(Plan plan, Source source, Staging staging, Map<String, Long> counts) throws SQLException {
+    private Map<String, Failure> copy(Plan plan, Source source, Staging staging, Map<String, Long> counts)
+            throws SQLException {
         Map<String, Failure> unread = new TreeMap<>();
         for (SourceTable table : plan.tables()) {
             try {
-                counts.put(table.name(), new TableCopy(table, source, staging, report).run(following.options().chunkRows()));
+                // MySQL tells at the first row, and by then a load could only be given up with both connections.
+source.rows("SELECT 1 FROM " + table.sql() + " LIMIT 1");
+counts.put(
+                        table.name(),
+                        new TableCopy(table, source, staging, report)
+                                .run(following.options().chunkRows()));
             } catch (Failure failure) {
                 if (!(failure.getCause() instanceof SQLException cause && REDEFINED.contains(cause.getErrorCode()))) {
                     throw failure;
@@ -191,7 +213,8 @@ staging.claim();
     }
 
     /** Of {@code names}, those that are not in the plan are gone from MySQL, or left out. */
-    private void publish(Plan plan, Set<String> names, Map<String, Layout> layouts, Staging staging) throws SQLException {
+    private void publish(Plan plan, Set<String> names, Map<String, Layout> layouts, Staging staging)
+            throws SQLException {
         Set<String> old = ledger.made();
         old.retainAll(names);
         List<String> replaced = new ArrayList<>(target.tables());
@@ -199,7 +222,7 @@ staging.claim();
         replaced.retainAll(plan.tables().stream().map(SourceTable::name).toList());
         replaced.forEach(old::remove);
         staging.finish(plan);
-ledger.write(() -> ledger.markMaking(plan.names()));
+        ledger.write(() -> ledger.markMaking(plan.names()));
         ledger.alone(List.of(), () -> {
             for (String name : old) {
                 target.drop(name);

@@ -1,17 +1,18 @@
 package dev.varve.client.importing;
 
-import java.util.TreeSet;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.Set;
-import java.time.Duration;
-import dev.varve.client.Progress;
 import dev.varve.client.Failure;
+import dev.varve.client.Progress;
+import dev.varve.client.binlog.Binlog;
 import dev.varve.client.binlog.Ddl;
-import dev.varve.client.binlog.RowEvent;
 import dev.varve.client.binlog.Logged;
 import dev.varve.client.binlog.Position;
-import dev.varve.client.binlog.Binlog;
+import dev.varve.client.binlog.RowEvent;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.TreeSet;
+
 /** Applies the binlog to the tables that are followed, from the ledger's position up to the next thing that is not a row. */
 final class Replay {
     /** A commit holds what arrives within the first of these, and under load what is read within the second. */
@@ -84,10 +85,15 @@ final class Replay {
             Duration age = Duration.ofNanos(now - firstRow);
             boolean isDue = rows > committedRows
                     ? age.compareTo(LONGEST) > 0 || event == Logged.Mark.IDLE || !log.awaits(GATHER.minus(age))
-                    : behind >= 0 && (written < 0 || (written > 1 && behind <= 1) || now - lastCommit > Ledger.BEAT.toNanos());
+                    : behind >= 0
+                            && (written < 0
+                                    || (written > 1 && behind <= 1)
+                                    || now - lastCommit > Ledger.BEAT.toNanos());
             if (isDue) {
                 changes.flush();
-                behind = rows > committedRows && event != Logged.Mark.IDLE ? Math.max(0, following.server().now() - log.time()) : behind;
+                behind = rows > committedRows && event != Logged.Mark.IDLE
+                        ? Math.max(0, following.server().now() - log.time())
+                        : behind;
                 ledger.commit(log.position(), behind);
                 ledger.begin();
                 written = behind;
@@ -95,13 +101,15 @@ final class Replay {
                 lastCommit = System.nanoTime();
             }
             if (written >= 0) {
-                progress.state(following.target().database() + ": " + written + " s behind MySQL, " + Progress.count(committedRows, "row") + " changed");
+                progress.state(following.target().database() + ": " + written + " s behind MySQL, "
+                        + Progress.count(committedRows, "row") + " changed");
             }
         }
     }
 
     /** DDL inside a transaction is a CREATE TABLE with its rows. The copy then begins at the last commit. */
-    private void define(Ddl ddl, Set<String> names, boolean inTransaction, Position before, Position after) throws SQLException {
+    private void define(Ddl ddl, Set<String> names, boolean inTransaction, Position before, Position after)
+            throws SQLException {
         if (!inTransaction) {
             changes.flush();
             ledger.commit(before);
@@ -120,7 +128,10 @@ final class Replay {
             following.copyLater(touched);
             return false;
         } else if (event == Logged.Mark.PREPARED && !touched.isEmpty()) {
-            throw stop(log, "an XA transaction on " + String.join(", ", touched) + ", which cannot be followed; leave such tables out with --tables, or commit in one phase");
+            throw stop(
+                    log,
+                    "an XA transaction on " + String.join(", ", touched)
+                            + ", which cannot be followed; leave such tables out with --tables, or commit in one phase");
         } else if (event instanceof Logged.Unreadable unreadable) {
             throw stop(log, unreadable.cause());
         } else if (event instanceof Logged.Statement statement) {
@@ -128,7 +139,9 @@ final class Replay {
             if (ddl == Ddl.Plain.WRITES_ROWS) {
                 throw stop(log, "a statement in place of its rows; set binlog_format = 'ROW' for every session");
             } else if (ddl == Ddl.Plain.DROPS_DATABASE) {
-                throw stop(log, "a DROP DATABASE, and the copy is kept as it was before; make the database again in MySQL");
+                throw stop(
+                        log,
+                        "a DROP DATABASE, and the copy is kept as it was before; make the database again in MySQL");
             }
         }
         if (!log.inTransaction()) {

@@ -1,18 +1,20 @@
 package dev.varve.client.importing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.math.BigInteger;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.List;
-import java.util.regex.Pattern;
+
 import dev.varve.client.Failure;
 import dev.varve.client.binlog.Cell;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Gives a row of the binlog the values that the copy's SELECT, {@link SourceColumn#value}, would have read. */
 final class RowText {
     private static final Pattern ZERO_DATE = Pattern.compile("\\d{4}-(00|\\d\\d-00).*");
@@ -25,7 +27,9 @@ final class RowText {
     RowText(String table, Layout layout, Choices choices, SourceServer server) {
         this.table = table;
         this.server = server;
-        printers = layout.columns().stream().map(column -> printer(column, choices)).toList();
+        printers = layout.columns().stream()
+                .map(column -> printer(column, choices))
+                .toList();
     }
 
     Values of(List<@Nullable Cell> row) {
@@ -42,7 +46,8 @@ final class RowText {
     }
 
     private Failure changedUnseen() {
-        return new Failure("The binlog has other columns for " + table + " than its copy, as after DDL under sql_log_bin = 0; run with --copy-again");
+        return new Failure("The binlog has other columns for " + table
+                + " than its copy, as after DDL under sql_log_bin = 0; run with --copy-again");
     }
 
     private <T extends Cell> T as(Class<T> kind, Cell cell) {
@@ -72,22 +77,30 @@ final class RowText {
             return cell -> utf8(new BigInteger(1, stored(cell)).toString());
         }
         return switch (column.type()) {
-            case "enum" -> cell -> {
-                long place = as(Cell.Whole.class, cell).bits();
-                if (place > members.size()) {
-                    throw changedUnseen();
-                }
-                return utf8(place == 0 ? "" : members.get((int) place - 1));
-            };
-            case "set" -> cell -> {
-                long bits = as(Cell.Whole.class, cell).bits();
-                return utf8(IntStream.range(0, members.size()).filter(i -> ((bits >>> i) & 1) == 1).mapToObj(members::get).collect(Collectors.joining(",")));
-            };
+            case "enum" ->
+                cell -> {
+                    long place = as(Cell.Whole.class, cell).bits();
+                    if (place > members.size()) {
+                        throw changedUnseen();
+                    }
+                    return utf8(place == 0 ? "" : members.get((int) place - 1));
+                };
+            case "set" ->
+                cell -> {
+                    long bits = as(Cell.Whole.class, cell).bits();
+                    return utf8(IntStream.range(0, members.size())
+                            .filter(i -> ((bits >>> i) & 1) == 1)
+                            .mapToObj(members::get)
+                            .collect(Collectors.joining(",")));
+                };
             // The log leaves out the zeros at the end of a value of fixed length.
             case "binary" -> cell -> Arrays.copyOf(stored(cell), width);
-            case "uuid", "inet6", "inet4" -> cell -> server.evaluate(
-                    "CONCAT(CAST(" + hex(Arrays.copyOf(stored(cell), column.type().equals("inet4") ? 4 : 16)) + " AS " + column.type() + "))");
-            case "decimal", "float", "double", "date", "datetime", "timestamp", "time", "year", "json" -> cell -> utf8(printed(cell));
+            case "uuid", "inet6", "inet4" ->
+                cell -> server.evaluate("CONCAT(CAST("
+                        + hex(Arrays.copyOf(stored(cell), column.type().equals("inet4") ? 4 : 16)) + " AS "
+                        + column.type() + "))");
+            case "decimal", "float", "double", "date", "datetime", "timestamp", "time", "year", "json" ->
+                cell -> utf8(printed(cell));
             default -> cell -> server.charsets().toUtf8(stored(cell), column.charset());
         };
     }

@@ -1,9 +1,10 @@
 package dev.varve.client.importing;
 
+import dev.varve.client.Failure;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Set;
-import dev.varve.client.Failure;
+
 /** Tells the failures that time may mend from those that need a person. */
 final class Setbacks {
     /** Conflicts, timeouts, shortages and shutdowns, of either server. */

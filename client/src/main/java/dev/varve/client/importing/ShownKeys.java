@@ -1,20 +1,25 @@
 package dev.varve.client.importing;
 
-import java.util.stream.Stream;
-import java.util.List;
 import dev.varve.client.TableName;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The keys in a SHOW CREATE TABLE. MariaDB's information_schema hides foreign keys from an account that may only read. */
 final class ShownKeys {
     private ShownKeys() {}
 
     /** Its columns; none if there is none. */
     static List<String> primary(String shown) {
-        return elements(shown).filter(words -> words.get(0).equals("PRIMARY")).flatMap(words -> names(words.get(2)).stream()).toList();
+        return elements(shown)
+                .filter(words -> words.get(0).equals("PRIMARY"))
+                .flatMap(words -> names(words.get(2)).stream())
+                .toList();
     }
 
     static List<Cascade> cascades(String shown, String database) {
         return elements(shown)
-                .filter(words -> words.get(0).equals("CONSTRAINT") && words.get(2).equals("FOREIGN"))
+                .filter(words ->
+                        words.get(0).equals("CONSTRAINT") && words.get(2).equals("FOREIGN"))
                 .map(words -> cascade(words, database))
                 .filter(key -> key.onDelete() != Cascade.Action.NONE || key.onUpdate() != Cascade.Action.NONE)
                 .toList();
@@ -27,7 +32,9 @@ final class ShownKeys {
         return new Cascade(
                 ShownSql.value(words.get(1)),
                 names(words.get(4)),
-                new TableName(parent.size() == 1 ? database : ShownSql.value(parent.get(0)), ShownSql.value(parent.get(parent.size() - 1))),
+                new TableName(
+                        parent.size() == 1 ? database : ShownSql.value(parent.get(0)),
+                        ShownSql.value(parent.get(parent.size() - 1))),
                 names(words.get(7)),
                 action(actions, "ON DELETE"),
                 action(actions, "ON UPDATE"));

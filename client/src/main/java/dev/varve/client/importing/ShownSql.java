@@ -54,7 +54,7 @@ final class ShownSql {
         return parts.stream().map(String::strip).filter(text -> !text.isEmpty()).toList();
     }
 
-/** The first token without its quotes. */
+    /** The first token without its quotes. */
     static String value(String sql) {
         Tokenizer in = new Tokenizer(sql);
         in.next();

@@ -1,16 +1,16 @@
 package dev.varve.client.importing;
 
-import java.sql.SQLException;
-import java.util.List;
 import dev.varve.client.Session;
 import dev.varve.client.TableName;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 
 /**
  * A column in MySQL.
  *
  * @param type without its size, such as {@code varchar}
-  * @param spelling the whole type, such as {@code int unsigned} or {@code enum('a','b')}
+ * @param spelling the whole type, such as {@code int unsigned} or {@code enum('a','b')}
  * @param charset empty unless it holds text, as is {@code collation}
  */
 record SourceColumn(String name, String type, String spelling, String charset, String collation, boolean nullable) {
@@ -27,11 +27,20 @@ record SourceColumn(String name, String type, String spelling, String charset, S
 
     /** Of a table on MySQL or on Varve. */
     static List<SourceColumn> of(Session session, TableName table) throws SQLException {
-        return session.rows("SELECT column_name, column_type, character_set_name, collation_name, is_nullable"
+        return session
+                .rows(
+                        "SELECT column_name, column_type, character_set_name, collation_name, is_nullable"
                                 + " FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
-                        table.database(), table.table())
+                        table.database(),
+                        table.table())
                 .stream()
-                .map(row -> new SourceColumn(row.get(0), row.get(1).split("[ (]", 2)[0], row.get(1), row.get(2), row.get(3), row.get(4).equals("YES")))
+                .map(row -> new SourceColumn(
+                        row.get(0),
+                        row.get(1).split("[ (]", 2)[0],
+                        row.get(1),
+                        row.get(2),
+                        row.get(3),
+                        row.get(4).equals("YES")))
                 .toList();
     }
 
@@ -58,7 +67,9 @@ record SourceColumn(String name, String type, String spelling, String charset, S
     /** Of an ENUM or a SET. */
     List<String> members() {
         return type.equals("enum") || type.equals("set")
-                ? ShownSql.items(spelling.substring(type.length())).stream().map(ShownSql::value).toList()
+                ? ShownSql.items(spelling.substring(type.length())).stream()
+                        .map(ShownSql::value)
+                        .toList()
                 : List.of();
     }
 

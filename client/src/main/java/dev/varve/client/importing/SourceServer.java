@@ -1,29 +1,30 @@
 package dev.varve.client.importing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.client.Failure;
+import dev.varve.client.TableName;
+import dev.varve.client.binlog.Binlog;
+import dev.varve.client.binlog.Position;
+import dev.varve.client.binlog.Replica;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Locale;
-import java.math.BigDecimal;
-import java.util.HashMap;
-import java.util.Collection;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import dev.varve.client.TableName;
-import dev.varve.client.Failure;
-import dev.varve.client.binlog.Replica;
-import dev.varve.client.binlog.Position;
-import dev.varve.client.binlog.Binlog;
+
 /** What a follower asks of the MySQL server itself: its settings, its binlog, its clock, and values that only it can print. */
 final class SourceServer {
     private static final Set<Integer> DENIED = Set.of(1044, 1045, 1142, 1227);
     private static final Set<Integer> BUSY = Set.of(1205, 1213, 1146);
-    
 
     private final Source source;
     private final Map<String, String> variables = new HashMap<>();
@@ -35,10 +36,14 @@ final class SourceServer {
         this.source = source;
         source.rows("SHOW GLOBAL VARIABLES").forEach(row -> variables.put(row.get(0), row.get(1)));
         charsets = new Charsets(source);
-        clockAhead = new BigDecimal(source.rows("SELECT UNIX_TIMESTAMP(NOW(3)) * 1000").get(0).get(0)).longValue() - System.currentTimeMillis();
+        clockAhead = new BigDecimal(source.rows("SELECT UNIX_TIMESTAMP(NOW(3)) * 1000")
+                                .get(0)
+                                .get(0))
+                        .longValue()
+                - System.currentTimeMillis();
         try {
             source.session().run("COMMIT");
-            source.session().run("SET lock_wait_timeout = 1");
+            source.session().run("SET autocommit = 1, lock_wait_timeout = 1");
         } catch (SQLException failure) {
             throw Source.failed(failure);
         }
@@ -77,28 +82,34 @@ final class SourceServer {
 
     void requireRowLog() {
         if (!variable("log_bin").equals("ON")) {
-            throw new Failure("The source writes no binlog (log_bin is OFF); start it with --log-bin --binlog-format=ROW");
+            throw new Failure(
+                    "The source writes no binlog (log_bin is OFF); start it with --log-bin --binlog-format=ROW");
         }
         require("binlog_format", "ROW");
         require("binlog_row_image", "FULL");
         require("binlog_row_value_options", "");
         require("log_bin_compress", "OFF");
         if (variable("lower_case_table_names").equals("2")) {
-            throw new Failure("A source with lower_case_table_names = 2 cannot be followed, as its binlog may spell a name in any case; follow a replica of it that has 0 or 1");
+            throw new Failure(
+                    "A source with lower_case_table_names = 2 cannot be followed, as its binlog may spell a name in any case; follow a replica of it that has 0 or 1");
         }
         List<String> status = status();
         if ((!status.get(2).isEmpty() && !List.of(status.get(2).split(",", -1)).contains(database()))
                 || List.of(status.get(3).split(",", -1)).contains(database())) {
-            throw new Failure("The source leaves " + database() + " out of its binlog; change its binlog-do-db or binlog-ignore-db");
+            throw new Failure("The source leaves " + database()
+                    + " out of its binlog; change its binlog-do-db or binlog-ignore-db");
         }
-        if (variable("log_slave_updates").equals("OFF") && !ifAllowed("SHOW REPLICA STATUS").isEmpty()) {
-            throw new Failure("The source is a replica, and does not log what it receives; start it with --log-slave-updates");
+        if (variable("log_slave_updates").equals("OFF")
+                && !ifAllowed("SHOW REPLICA STATUS").isEmpty()) {
+            throw new Failure(
+                    "The source is a replica, and does not log what it receives; start it with --log-slave-updates");
         }
     }
 
     private void require(String name, String value) {
         if (!variables.getOrDefault(name, value).equals(value)) {
-            throw new Failure("The source has " + name + " = " + variable(name) + ", and following needs " + Failure.quote(value) + "; run SET "
+            throw new Failure("The source has " + name + " = " + variable(name) + ", and following needs "
+                    + Failure.quote(value) + "; run SET "
                     + (isMariaDb() ? "GLOBAL " : "PERSIST ") + name + " = " + Failure.quote(value)
                     + (isMariaDb() ? ", put it in the server's options," : "") + " and let the writers connect again");
         }
@@ -124,10 +135,13 @@ final class SourceServer {
     private List<String> status() {
         boolean isOld = isMariaDb() || variable("version").matches("(5|8\\.[01])\\..*");
         try {
-            return source.session().rows(isOld ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
+            return source.session()
+                    .rows(isOld ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS")
+                    .get(0);
         } catch (SQLException failure) {
             if (DENIED.contains(failure.getErrorCode())) {
-                throw new Failure("The account may not see where the binlog ends; grant it REPLICATION CLIENT", failure);
+                throw new Failure(
+                        "The account may not see where the binlog ends; grant it REPLICATION CLIENT", failure);
             }
             throw Source.failed(failure);
         }
@@ -144,9 +158,12 @@ final class SourceServer {
     Position snapshot(Source reader, Collection<String> tables, Report report) throws InterruptedException {
         Set<String> denied = new HashSet<>();
         for (int attempt = 0; ; attempt++) {
-            List<String> locks = locks(tables).stream().filter(lock -> !denied.contains(lock)).toList();
+            List<String> locks = locks(tables).stream()
+                    .filter(lock -> !denied.contains(lock))
+                    .toList();
             if (locks.isEmpty()) {
-                throw new Failure("To find the copy's place in the binlog, writers must wait for a moment; grant the account RELOAD or LOCK TABLES");
+                throw new Failure(
+                        "To find the copy's place in the binlog, writers must wait for a moment; grant the account RELOAD or LOCK TABLES");
             }
             String lock = locks.get(attempt % locks.size());
             try {
@@ -175,23 +192,37 @@ final class SourceServer {
 
     /** Locking several tables can make a writer the victim of a deadlock, so then the global lock comes first. */
     private List<String> locks(Collection<String> tables) {
-        List<String> present = source.rows("SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW'")
-                .stream().map(row -> row.get(0)).filter(tables::contains).toList();
+        List<String> present = source
+                .rows(
+                        "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'VIEW'")
+                .stream()
+                .map(row -> row.get(0))
+                .filter(tables::contains)
+                .toList();
         if (isMariaDb() || tables.isEmpty()) {
             return List.of("DO 0");
         }
         String global = "FLUSH TABLES WITH READ LOCK";
-        String each = present.stream().map(table -> TableName.identifier(table) + " READ").collect(Collectors.joining(", ", "LOCK TABLES ", ""));
-        return present.isEmpty() ? List.of("DO 0") : present.size() == 1 ? List.of(each, global) : List.of(global, each);
+        String each = present.stream()
+                .map(table -> TableName.identifier(table) + " READ")
+                .collect(Collectors.joining(", ", "LOCK TABLES ", ""));
+        return present.isEmpty()
+                ? List.of("DO 0")
+                : present.size() == 1 ? List.of(each, global) : List.of(global, each);
     }
 
     private static Position seenBy(Source reader) {
         Map<String, String> status = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         reader.rows("SHOW STATUS LIKE 'binlog_snapshot_%'").forEach(row -> status.put(row.get(0), row.get(1)));
-        return new Position(Objects.requireNonNull(status.get("binlog_snapshot_file")), Long.parseLong(Objects.requireNonNull(status.get("binlog_snapshot_position"))), 0);
+        return new Position(
+                Objects.requireNonNull(status.get("binlog_snapshot_file")),
+                Long.parseLong(Objects.requireNonNull(status.get("binlog_snapshot_position"))),
+                0);
     }
 
-    Charsets charsets() { return charsets; }
+    Charsets charsets() {
+        return charsets;
+    }
 
     /** The value of an expression, in UTF-8. */
     byte[] evaluate(String expression) {

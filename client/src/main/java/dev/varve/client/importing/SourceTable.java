@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
  * A table in MySQL, and what it becomes.
  *
  * @param values for each column, the expression that reads it
-  * @param shown its SHOW CREATE TABLE
+ * @param shown its SHOW CREATE TABLE
  * @param expectedRows MySQL's estimate
  */
 record SourceTable(
@@ -16,7 +16,8 @@ record SourceTable(
         List<SourceColumn> columns,
         List<String> values,
         ChunkKey key,
-        String shown, TableDdl definition,
+        String shown,
+        TableDdl definition,
         long expectedRows) {
     String sql() {
         return TableName.identifier(name);

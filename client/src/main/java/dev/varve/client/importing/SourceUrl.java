@@ -80,11 +80,13 @@ final class SourceUrl {
             return new NonRegisteringDriver().connect(url, properties);
         } catch (SQLException failure) {
             String reason = Failure.isLostConnection(failure) ? Failure.rootCause(failure) : Failure.reason(failure);
-            throw new Failure("Cannot connect to MySQL at " + host.getHostPortPair() + ": "
-                    + reason.replaceAll("(?is)(password\\d?=).*", "$1...")
-                    + ("28000".equals(failure.getSQLState())
-                            ? "; give user= in the URL, and the password in VARVE_SOURCE_PASSWORD"
-                            : ""), new SQLException("", failure.getSQLState(), failure.getErrorCode()));
+            throw new Failure(
+                    "Cannot connect to MySQL at " + host.getHostPortPair() + ": "
+                            + reason.replaceAll("(?is)(password\\d?=).*", "$1...")
+                            + ("28000".equals(failure.getSQLState())
+                                    ? "; give user= in the URL, and the password in VARVE_SOURCE_PASSWORD"
+                                    : ""),
+                    new SQLException("", failure.getSQLState(), failure.getErrorCode()));
         }
     }
 }

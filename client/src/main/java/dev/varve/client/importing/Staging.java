@@ -1,20 +1,19 @@
 package dev.varve.client.importing;
 
-import java.util.ArrayList;
-import java.util.Collection;
 import dev.varve.client.Failure;
 import dev.varve.client.Session;
 import dev.varve.client.TableName;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -134,7 +133,7 @@ final class Staging {
     }
 
     /** The last step before {@link #publish}. It fails if another run has taken over. */
-void finish(Plan plan) throws SQLException {
+    void finish(Plan plan) throws SQLException {
         for (SourceTable table : plan.tables()) {
             // It may have moved on since an earlier run made the table.
             Optional<BigInteger> nextId = table.definition().nextId();
@@ -148,13 +147,14 @@ void finish(Plan plan) throws SQLException {
         for (String name : plan.names()) {
             change(name, "publishing = 1");
         }
-        }
+    }
 
     /** Moves the tables to the target, and makes the views there. The same commit takes the {@code replaced} tables away. */
     void publish(Plan plan, Collection<String> replaced) throws SQLException {
         target.createIfMissing(plan.collation());
         List<String> moves = new ArrayList<>();
-        replaced.forEach(name -> moves.add(target.sql(name) + " TO " + database.sql(UUID.randomUUID().toString())));
+        replaced.forEach(name -> moves.add(
+                target.sql(name) + " TO " + database.sql(UUID.randomUUID().toString())));
         plan.tables().forEach(table -> moves.add(database.sql(table.name()) + " TO " + target.sql(table.name())));
         if (!moves.isEmpty()) {
             session.run("RENAME TABLE " + String.join(", ", moves));

@@ -1,10 +1,10 @@
 package dev.varve.client.importing;
 
-import java.util.Collection;
 import dev.varve.client.Failure;
 import dev.varve.client.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,14 +47,12 @@ final class Survey {
         return chosen(list());
     }
 
-    private Map<String, Listed> list() { Map<String, Listed> all = new TreeMap<>();
+    private Map<String, Listed> list() {
+        Map<String, Listed> all = new TreeMap<>();
         for (List<String> row :
                 source.rows("SELECT table_name, table_type, engine, table_collation, IFNULL(table_rows, 0)"
                         + " FROM information_schema.tables WHERE table_schema = DATABASE()")) {
-            all.put(
-                    row.get(0),
-                    new Listed(
-                            row.get(0), row.get(1), row.get(2), row.get(3), Long.parseLong(row.get(4))));
+            all.put(row.get(0), new Listed(row.get(0), row.get(1), row.get(2), row.get(3), Long.parseLong(row.get(4))));
         }
         return all;
     }
@@ -79,9 +77,15 @@ final class Survey {
                     choices.requireNoChange(listed.name());
                     views.add(SourceView.of(listed.name(), shown, source.database(), all.keySet()));
                 } else if (choices.follows && !listed.engine().equals("InnoDB")) {
-                    findings.refuse(listed.name(), "its engine, " + listed.engine() + ", has no snapshots, so no place in the binlog matches a copy; make it InnoDB");
-                } else if (choices.follows && (!listed.type().equals("BASE TABLE") || shown.contains(" COMPRESSED*/"))) {
-                    findings.refuse(listed.name(), "MariaDB's sequences, versioned tables and compressed columns cannot be followed");
+                    findings.refuse(
+                            listed.name(),
+                            "its engine, " + listed.engine()
+                                    + ", has no snapshots, so no place in the binlog matches a copy; make it InnoDB");
+                } else if (choices.follows
+                        && (!listed.type().equals("BASE TABLE") || shown.contains(" COMPRESSED*/"))) {
+                    findings.refuse(
+                            listed.name(),
+                            "MariaDB's sequences, versioned tables and compressed columns cannot be followed");
                 } else {
                     tables.add(table(listed, shown));
                 }
@@ -131,7 +135,8 @@ final class Survey {
                                 ? column.sql()
                                 : column.value(choices.zeroDatesAsNull))
                         .toList(),
-                ChunkKey.of(source, name, columns), shown,
+                ChunkKey.of(source, name, columns),
+                shown,
                 new Translation(name, columns, listed.collation(), choices, findings)
                         .of(shown, mustHoldNull(name, columns)),
                 listed.expectedRows());

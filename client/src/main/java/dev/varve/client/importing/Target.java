@@ -1,10 +1,10 @@
 package dev.varve.client.importing;
 
-import java.util.List;
-import dev.varve.client.TableName;
 import dev.varve.client.Failure;
 import dev.varve.client.Session;
+import dev.varve.client.TableName;
 import java.sql.SQLException;
+import java.util.List;
 
 /** The database in Varve that an import fills. */
 record Target(Session session, String database) {
@@ -21,18 +21,21 @@ record Target(Session session, String database) {
                         + " autocommit = 1, sql_safe_updates = 0, max_execution_time = 0, query_timeout = 0");
     }
 
-String sql(String table) {
+    String sql(String table) {
         return new TableName(database, table).sql();
     }
 
     /** {@code collation} may be empty. */
     void createIfMissing(String collation) throws SQLException {
-        session.createDatabaseIfMissing(database, collation.isEmpty() ? "" : " COLLATE " + TableName.identifier(collation));
+        session.createDatabaseIfMissing(
+                database, collation.isEmpty() ? "" : " COLLATE " + TableName.identifier(collation));
     }
 
     /** Its tables, without views. */
     List<String> tables() throws SQLException {
-        return session.strings("SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW'", database);
+        return session.strings(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW'",
+                database);
     }
 
     /** To the recycle bin, if it is a table. */

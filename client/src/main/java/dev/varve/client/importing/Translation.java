@@ -41,12 +41,16 @@ final class Translation {
         List<String> statement = ShownSql.words(shown);
         List<String> elements = new ArrayList<>();
         List<String> primaryKey = ShownKeys.primary(shown);
-int position = 0;
+        int position = 0;
         for (String element : ShownSql.items(statement.get(3))) {
             List<String> words = new ArrayList<>(ShownSql.words(element));
             if (element.startsWith("`")) {
                 SourceColumn column = columns.get(position++);
-                elements.add(column(column, words, types.get(column.name()), mustHoldNull.contains(column) && !primaryKey.contains(column.name())));
+                elements.add(column(
+                        column,
+                        words,
+                        types.get(column.name()),
+                        mustHoldNull.contains(column) && !primaryKey.contains(column.name())));
             } else if (!choices.follows || words.get(0).equals("PRIMARY")) {
                 partitionColumn.ifPresent(column -> freeFromPartitions(words, column));
                 key(words).ifPresent(elements::add);

@@ -29,7 +29,9 @@ final class Trial {
      * {@code replaced} count as free.
      */
     Plan accepted(Plan plan, Set<String> published, Set<String> replaced) throws SQLException {
-        List<String> existing = session.tables(target.database()).stream().filter(name -> !replaced.contains(name)).toList();
+        List<String> existing = session.tables(target.database()).stream()
+                .filter(name -> !replaced.contains(name))
+                .toList();
         for (String name : plan.names()) {
             if (published.contains(name)) {
                 findings.note(name, "an earlier run has imported it");
@@ -119,7 +121,7 @@ final class Trial {
     }
 
     /** Empty if Varve lacks it. */
-String known(String collation) throws SQLException {
+    String known(String collation) throws SQLException {
         if (!target.session()
                 .strings("SELECT collation_name FROM information_schema.collations WHERE collation_name = ?", collation)
                 .isEmpty()) {

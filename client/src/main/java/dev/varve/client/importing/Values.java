@@ -1,10 +1,11 @@
 package dev.varve.client.importing;
 
-import java.util.Objects;
+import dev.varve.client.LoadLine;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.varve.client.LoadLine;
+
 /** Some columns' values as a load takes them, compared by their bytes. */
 final class Values {
     private static final int OVERHEAD = 24;

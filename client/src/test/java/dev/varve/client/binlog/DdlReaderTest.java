@@ -1,11 +1,13 @@
 package dev.varve.client.binlog;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Locale;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class DdlReaderTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
@@ -44,7 +46,11 @@ class DdlReaderTest {
             """)
     void findsWhatAStatementChanges(String sql, String expected) {
         Ddl ddl = new DdlReader("d", name -> name).read(sql, "d");
-        assertThat(ddl instanceof Ddl.Plain ? ddl.toString() : ddl.getClass().getSimpleName() + " " + String.join(" ", new TreeSet<>(ddl.names()))).isEqualTo(expected);
+        assertThat(
+                        ddl instanceof Ddl.Plain
+                                ? ddl.toString()
+                                : ddl.getClass().getSimpleName() + " " + String.join(" ", new TreeSet<>(ddl.names())))
+                .isEqualTo(expected);
     }
 
     @Test

@@ -52,7 +52,7 @@ public sealed interface Ddl {
 
     record Move(String from, String to) {}
 
-    /** @param droppedConstraints may be foreign keys */
+    /** Changes of columns, and dropped constraints, which may be foreign keys. */
     record Alter(String table, List<ColumnChange> columns, Set<String> droppedConstraints) implements Ddl {
         @Override
         public Set<String> names() {

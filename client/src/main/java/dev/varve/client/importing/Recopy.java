@@ -183,8 +183,8 @@ final class Recopy {
         for (SourceTable table : plan.tables()) {
             try {
                 // MySQL tells at the first row, and by then a load could only be given up with both connections.
-source.rows("SELECT 1 FROM " + table.sql() + " LIMIT 1");
-counts.put(
+                source.rows("SELECT 1 FROM " + table.sql() + " LIMIT 1");
+                counts.put(
                         table.name(),
                         new TableCopy(table, source, staging, report)
                                 .run(following.options().chunkRows()));

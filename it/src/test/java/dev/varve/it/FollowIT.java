@@ -169,6 +169,10 @@ class FollowIT {
         Run run = rig.follow(url, options.toArray(String[]::new)).following();
         // Each row that was copied must be found by its image in the binlog.
         source.run("UPDATE keyed SET id = id + 10", "UPDATE keyless SET id = id + 10");
+        source.run(
+                "SET GLOBAL binlog_row_metadata = FULL",
+                "UPDATE keyed SET id = id + 10",
+                "SET GLOBAL binlog_row_metadata = DEFAULT");
         rig.awaitCaughtUp(source, run::output);
         options.add("--database=plain");
         Program.run(new ImportCommand(), rig.arguments(url, options.toArray(String[]::new)))
@@ -383,6 +387,23 @@ class FollowIT {
     }
 
     @Test
+    void aCascadeReachesMoreRowsThanOneStatementLists() throws Exception {
+        use(
+                Kind.MARIADB,
+                "CREATE TABLE shop (name VARCHAR(9) PRIMARY KEY)",
+                "INSERT INTO shop VALUES ('a'), ('b')",
+                "CREATE TABLE sale (shop VARCHAR(9), id INT, PRIMARY KEY (shop, id), FOREIGN KEY (shop) REFERENCES shop (name) ON DELETE CASCADE)",
+                "CREATE TABLE line (shop VARCHAR(9), sale INT, FOREIGN KEY (shop, sale) REFERENCES sale (shop, id) ON DELETE SET NULL)",
+                "INSERT INTO sale SELECT IF(seq % 100 = 0, 'b', 'A'), seq FROM seq_1_to_11000",
+                "INSERT INTO line SELECT * FROM sale");
+        Run run = rig.follow(url).following();
+        source.run("DELETE FROM shop WHERE name = 'a'");
+        rig.awaitCaughtUp(source, run::output);
+        assertSameTables();
+        assertThat(target.number("SELECT COUNT(*) FROM d.sale")).isEqualTo(110);
+    }
+
+    @Test
     void compressedAndPartlyUndoneTransactionsAreFollowed() throws Exception {
         use(
                 Kind.MYSQL_8,
@@ -465,6 +486,27 @@ class FollowIT {
         rig.awaitCaughtUp(source, run::output);
         assertThat(run.output()).contains("x, y, z changed in MySQL during the copy");
         assertSameTables();
+    }
+
+    @Test
+    void gtidsAndInvisibleKeysMakeNoDifference() throws Exception {
+        use(
+                Kind.MYSQL_9,
+                "SET sql_generate_invisible_primary_key = ON",
+                "CREATE TABLE t (n INT)",
+                "INSERT INTO t VALUES (1)");
+        Run run = rig.follow(url).following();
+        source.run(
+                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                "INSERT INTO t VALUES (2)",
+                "SET gtid_next = 'AUTOMATIC:tagged'",
+                "UPDATE t SET n = n + 1",
+                "SET gtid_next = AUTOMATIC",
+                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                "SET GLOBAL gtid_mode = OFF");
+        rig.awaitCaughtUp(source, run::output);
+        assertSame("SELECT my_row_id, n FROM d.t ORDER BY n");
     }
 
     @Test

@@ -59,8 +59,9 @@ final class Follower {
                         pause = Duration.ZERO;
                         reported = "";
                     }
-                    String reason = (failure instanceof IOException ? "The binlog's connection failed: " : "")
-                            + Failure.reason(failure);
+                    String reason = failure instanceof IOException
+                            ? "The binlog's connection failed: " + Failure.rootCause(failure)
+                            : Failure.reason(failure);
                     if (!reason.equals(reported)) {
                         report.note(reason + "; trying again");
                     }

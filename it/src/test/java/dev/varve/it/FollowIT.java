@@ -489,7 +489,7 @@ class FollowIT {
     }
 
     @Test
-    void gtidsAndInvisibleKeysMakeNoDifference() throws Exception {
+    void taggedGtidsAndInvisibleKeysMakeNoDifference() throws Exception {
         use(
                 Kind.MYSQL_9,
                 "SET sql_generate_invisible_primary_key = ON",
@@ -497,14 +497,10 @@ class FollowIT {
                 "INSERT INTO t VALUES (1)");
         Run run = rig.follow(url).following();
         source.run(
-                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
-                "SET GLOBAL gtid_mode = ON_PERMISSIVE",
                 "INSERT INTO t VALUES (2)",
                 "SET gtid_next = 'AUTOMATIC:tagged'",
                 "UPDATE t SET n = n + 1",
-                "SET gtid_next = AUTOMATIC",
-                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
-                "SET GLOBAL gtid_mode = OFF");
+                "SET gtid_next = AUTOMATIC");
         rig.awaitCaughtUp(source, run::output);
         assertSame("SELECT my_row_id, n FROM d.t ORDER BY n");
     }

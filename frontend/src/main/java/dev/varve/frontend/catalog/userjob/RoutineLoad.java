@@ -42,6 +42,8 @@ public record RoutineLoad(
     }
 
     /**
+     * How far it has come.
+     *
      * @param topicId tells the topic from a later one of its name; empty if the broker gives none
      * @param window what has been read since the count of bad messages last began
      */

@@ -31,7 +31,9 @@ public record UserJob(
         STOPPED
     }
 
-    /** @param reason why it is not running, or what keeps a running job from getting on; empty if nothing does */
+    /** Its state, and since when.
+     *
+     * @param reason why it is not running, or what keeps a running job from getting on; empty if nothing does */
     public record Status(State state, Instant since, String reason) {}
 
     /** What a job does, and how far it has come. */

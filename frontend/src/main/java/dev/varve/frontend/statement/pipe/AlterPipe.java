@@ -11,6 +11,7 @@ import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.pipe.PipeOptions;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.control.ControlHandler;
+import dev.varve.frontend.statement.system.NamedPipe;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.snapshot.TableName;

@@ -12,6 +12,7 @@ import dev.varve.frontend.job.pipe.Pipes;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
 import dev.varve.frontend.statement.control.ControlHandler;
+import dev.varve.frontend.statement.system.NamedPipe;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.FileStatement;

@@ -2,6 +2,7 @@ package dev.varve.frontend.statement.pipe;
 
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.query.ListingHandler;
+import dev.varve.frontend.statement.system.PipeTables;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.statement.Query;

@@ -80,11 +80,7 @@ public final class Messages {
         byte[] line = message.length > 0 && message[message.length - 1] == '\n' && lineEnd[0] == '\n'
                 ? Arrays.copyOf(message, message.length - 1)
                 : message;
-        if (line.length > 0
-                && line.length <= LONGEST_JOINED
-                && (format instanceof Format.Delimited delimited
-                        ? isOneLine(line, delimited.dialect())
-                        : isOneObject(line, (Format.Json) format))) {
+        if (line.length > 0 && line.length <= LONGEST_JOINED && isJoinable(line)) {
             run.add(line);
         } else {
             endRun();
@@ -230,5 +226,12 @@ public final class Messages {
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
+    }
+
+    private boolean isJoinable(byte[] line) {
+        if (format instanceof Format.Json json) {
+            return isOneObject(line, json);
+        }
+        return format instanceof Format.Delimited delimited && isOneLine(line, delimited.dialect());
     }
 }

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 public interface KafkaClient {
     Topic open(KafkaSource source);
 
-    /** @param id tells the topic from a later one of its name; empty if the broker gives none */
+    /** A topic.
+     *
+     * @param id tells the topic from a later one of its name; empty if the broker gives none */
     record Description(String id, int partitions) {}
 
     /** A place in a partition, as a user names it. */
@@ -28,7 +30,9 @@ public interface KafkaClient {
         record Offset(long offset) implements Start {}
     }
 
-    /** @param value null for a tombstone */
+    /** A message.
+     *
+     * @param value null for a tombstone */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Message(int partition, long offset, long sentMillis, byte @Nullable [] value) {}
 

@@ -28,7 +28,9 @@ public record KafkaSource(
         }
     }
 
-    /** @param mechanism PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512 */
+    /** A SASL account.
+     *
+     * @param mechanism PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512 */
     public record Login(String mechanism, String user, String password) {
         @Override
         public String toString() {

@@ -2,8 +2,10 @@ package dev.varve.frontend;
 
 import dev.varve.api.node.StorageNode;
 import dev.varve.frontend.base.cluster.Cluster;
+import dev.varve.frontend.base.cluster.FrontendAddress;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.catalog.CatalogStore;
+import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.SoleJournal;
 import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import dev.varve.frontend.catalog.sql.SharedJournal;
@@ -45,6 +47,7 @@ public final class TestServer implements AutoCloseable {
     private final String scratch;
     private final List<LocalNode> nodes = new ArrayList<>();
     private final AtomicLong connections = new AtomicLong();
+    private Journal journal;
     private Frontend frontend;
     private Client client;
 
@@ -67,14 +70,11 @@ public final class TestServer implements AutoCloseable {
     }
 
     private void start() {
-        frontend = new Frontend(
-                shared != null
-                        ? SharedJournal.open(shared, "UTC", clock)
-                        : new SoleJournal(storeHooks.wrap(
-                                CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC"))),
-                plannerHooks.wrap(Planner.class, new CalcitePlanner()),
-                clock,
-                "");
+        journal = shared != null
+                ? SharedJournal.open(shared, "UTC", clock)
+                : new SoleJournal(storeHooks.wrap(
+                        CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")));
+        frontend = new Frontend(journal, plannerHooks.wrap(Planner.class, new CalcitePlanner()), clock, "");
         Cluster cluster = frontend.cluster();
         for (int id = 1; id <= nodeCount; id++) {
             LocalNode node = LocalNode.open(
@@ -99,6 +99,11 @@ public final class TestServer implements AutoCloseable {
 
     public Frontend frontend() {
         return frontend;
+    }
+
+    /** Tells the frontends that share its catalog where it listens. */
+    public void announce(FrontendAddress address) {
+        ((SharedJournal) journal).announce(address.toString());
     }
 
     public Parts parts() {

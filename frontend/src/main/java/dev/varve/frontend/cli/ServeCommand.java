@@ -9,6 +9,7 @@ import dev.varve.api.node.StorageNode;
 import dev.varve.frontend.base.Futures;
 import dev.varve.frontend.base.Version;
 import dev.varve.frontend.base.cluster.Cluster;
+import dev.varve.frontend.base.cluster.FrontendAddress;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Journal;
@@ -225,10 +226,13 @@ final class ServeCommand implements Callable<Integer> {
                     "--http-port",
                     socket -> HttpServer.start(socket, frontend.newRoutes(metrics), tls)));
             if (journal instanceof SharedJournal shared) {
-                shared.announce((address.isAnyLocalAddress()
-                                ? InetAddress.getLocalHost().getHostName()
-                                : address.getHostAddress())
-                        + ":" + mysql.port());
+                shared.announce(new FrontendAddress(
+                                address.isAnyLocalAddress()
+                                        ? InetAddress.getLocalHost().getHostName()
+                                        : address.getHostAddress(),
+                                mysql.port(),
+                                http.port())
+                        .toString());
             }
             frontend.jobs().start();
             lifetime.own(frontend.jobs()::stop);

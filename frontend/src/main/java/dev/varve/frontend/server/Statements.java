@@ -125,8 +125,15 @@ final class Statements {
 
     Statements queries(StalledResults stalled, Connections connections, Forecasts forecasts) {
         Results results = new Results(storage.engines, stalled);
-        Listings listings =
-                new Listings(planner, settings, catalog, storage.cluster, connections, forecasts, storage.history);
+        Listings listings = new Listings(
+                planner,
+                settings,
+                catalog,
+                storage.cluster,
+                connections,
+                forecasts,
+                storage.history,
+                storage.namedLoads);
         handlers.add(Statement.Select.class, new SelectHandler(planner, results));
         handlers.add(Statement.Assigning.class, new AssigningHandler());
         handlers.add(Statement.Locking.class, new LockingHandler(planner));

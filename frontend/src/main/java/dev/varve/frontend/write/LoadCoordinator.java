@@ -18,7 +18,6 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Table;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * first failure aborts it on every node, which also releases the instances that wait for the failed one.
  */
 public final class LoadCoordinator implements PartitionService {
-    private static final Duration TIMEOUT = Duration.ofHours(4);
+
     private static final int LARGEST_INLINE_ROWSET = 128 << 10;
     private static final long MOST_INLINE_BYTES_PER_TABLE = 16L << 20;
 
@@ -82,7 +81,7 @@ public final class LoadCoordinator implements PartitionService {
                 request.sources().size(),
                 request.weakColumns(),
                 inlineLimit,
-                TIMEOUT,
+                Loads.LONGEST,
                 partitionKey);
 
         CompletableFuture<List<SinkReport>> reports = new CompletableFuture<>();

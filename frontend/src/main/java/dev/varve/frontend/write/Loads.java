@@ -12,6 +12,7 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.optimizer.Planner;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.apache.arrow.memory.BufferAllocator;
@@ -19,6 +20,9 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** Writes the files of loads. Each load is then either {@link #discard discarded} or given to a commit. These calls block. */
 public final class Loads {
+    /** The nodes give up a load after this. */
+    public static final Duration LONGEST = Duration.ofDays(3);
+
     private final Catalog catalog;
     private final BufferAllocator allocator;
     private final LoadCoordinator coordinator;

@@ -11,6 +11,7 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.write.RunningLabels.Holder;
 import dev.varve.optimizer.snapshot.Table;
@@ -18,6 +19,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +61,7 @@ public final class NamedLoads {
     private final Commits commits;
     private final History history;
     private final Clock clock;
+    private final LabelClaims claims;
 
     private final Map<Label, Open> open = new ConcurrentHashMap<>();
     private final Cache<Label, Boolean> aborted =
@@ -70,6 +73,7 @@ public final class NamedLoads {
         this.commits = commits;
         this.history = history;
         this.clock = clock;
+        this.claims = new LabelClaims(catalog);
     }
 
     /** A load that has begun, and is neither prepared nor committed. */
@@ -81,12 +85,16 @@ public final class NamedLoads {
         private final Tally tally = new Tally();
         private final Operation operation;
 
+        /** Of a transaction, whose next request may come to any frontend. */
+        private final Peers.@Nullable Claim claim;
+
         // Guarded by this.
         private final List<WrittenLoad> written = new ArrayList<>();
         private @Nullable Cancellation writing;
         private volatile boolean ended;
 
-        private Open(Label label, Table table, Instant expires, Operation.Origin origin) {
+        private Open(Label label, Table table, Instant expires, Operation.Origin origin, Peers.@Nullable Claim claim) {
+            this.claim = claim;
             this.label = label;
             this.transactionId = loads.labels().transactionId(label);
             this.table = table;
@@ -185,6 +193,9 @@ public final class NamedLoads {
             } finally {
                 open.remove(label);
                 loads.labels().release(label);
+                if (claim != null) {
+                    claim.close();
+                }
             }
         }
 
@@ -203,7 +214,29 @@ public final class NamedLoads {
         return operation;
     }
 
+    /** For a load whose rows come in one request. */
     public Open begin(Label label, Table table, Duration life, Operation.Origin origin) {
+        return begin(label, table, life, origin, null);
+    }
+
+    /** For a load of several requests, which the other frontends send here. */
+    public Open beginTransaction(Label label, Table table, Duration life, Operation.Origin origin) {
+        Peers.Claim claim =
+                claims.take(label).orElseThrow(() -> new Taken(label, new Holder(Holder.State.RUNNING, -1)));
+        try {
+            return begin(label, table, life, origin, claim);
+        } catch (RuntimeException refused) {
+            claim.close();
+            throw refused;
+        }
+    }
+
+    /** The other frontend on which a transaction is open, if there is one. */
+    public Optional<Peers.Member> elsewhere(Label label) {
+        return claims.holder(label);
+    }
+
+    private Open begin(Label label, Table table, Duration life, Operation.Origin origin, Peers.@Nullable Claim claim) {
         if (open.size() >= MOST_OPEN) {
             throw ErrorCode.OUT_OF_RESOURCES.error("Too many loads are open: the limit is " + MOST_OPEN);
         }
@@ -211,7 +244,7 @@ public final class NamedLoads {
         loads.labels().tryReserve(label).ifPresent(holder -> {
             throw new Taken(label, holder);
         });
-        Open begun = new Open(label, table, clock.instant().plus(life), origin);
+        Open begun = new Open(label, table, clock.instant().plus(life), origin, claim);
         open.put(label, begun);
         aborted.invalidate(label);
         return begun;
@@ -229,11 +262,29 @@ public final class NamedLoads {
 
     public Optional<Holder> holder(Label label) {
         durable();
+        open(label)
+                .filter(load -> load.claim != null && load.claim.hasLapsed())
+                .ifPresent(load ->
+                        load.abort("This frontend was out of touch for so long that the others gave up its loads"));
         return loads.labels().holder(label);
     }
 
     public boolean wasAborted(Label label) {
         return aborted.getIfPresent(label) != null;
+    }
+
+    /** The loads of a database that are open here, prepared, or committed and still remembered. */
+    public Map<Label, Holder> holders(long databaseId) {
+        Ledger ledger = durable();
+        Map<Label, Holder> holders = new HashMap<>();
+        Stream.of(
+                        open.keySet().stream(),
+                        ledger.prepared().values().stream().map(Ledger.Prepared::label),
+                        ledger.labels().keySet().stream())
+                .flatMap(labels -> labels)
+                .filter(label -> label.databaseId() == databaseId)
+                .forEach(label -> loads.labels().holder(label).ifPresent(holder -> holders.put(label, holder)));
+        return holders;
     }
 
     /** Not one that another frontend has prepared under the label of a load that is open here. */

@@ -48,6 +48,7 @@ final class ShowParser {
         spell(Subject.HISTORY, "HISTORY");
         spell(Subject.PROPERTY, "PROPERTY");
         spell(Subject.LOADS, "LOAD");
+        spell(Subject.TRANSACTIONS, "TRANSACTION");
         spell(Subject.DATA, "DATA");
         spell(Subject.CATALOGS, "CATALOGS");
     }

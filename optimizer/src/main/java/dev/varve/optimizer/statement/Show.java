@@ -65,6 +65,7 @@ public record Show(
         HISTORY,
         PROPERTY,
         LOADS,
+        TRANSACTIONS,
         DATA,
         CATALOGS,
         /** ANALYZE TABLE, which only reports, since statistics are always current. */

@@ -33,7 +33,7 @@ record ColumnInfo(Table table, Column column, int position) {
     }
 
     String typeName() {
-        return type().replaceFirst("(?s)[(<].*", "");
+        return type().replaceFirst("(?s)[(< ].*", "");
     }
 
     String nullable() {
@@ -94,6 +94,18 @@ record ColumnInfo(Table table, Column column, int position) {
     @Nullable
     Integer precision() {
         return measures().precision();
+    }
+
+    /** The columns that Doris and StarRocks add, which their connectors select. */
+    @Nullable
+    Long size() {
+        Integer digits = precision();
+        return digits == null ? length() : Long.valueOf(digits);
+    }
+
+    @Nullable
+    Integer fractionDigits() {
+        return scale() == null ? timePrecision() : scale();
     }
 
     @Nullable

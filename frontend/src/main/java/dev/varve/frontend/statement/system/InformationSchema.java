@@ -252,6 +252,8 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                 .text("COLUMN_COMMENT", info -> info.column().comment())
                 .always("", "GENERATION_EXPRESSION")
                 .number("SRS_ID", info -> null)
+                .number("COLUMN_SIZE", ColumnInfo::size)
+                .number("DECIMAL_DIGITS", ColumnInfo::fractionDigits)
                 .build(withViews(this::columnsUnlessBroken).flatMap(ColumnInfo::of));
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.cluster.Cluster;
+import dev.varve.frontend.base.cluster.FrontendAddress;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.base.history.History;
@@ -14,6 +15,7 @@ import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.state.SystemVariable;
+import dev.varve.frontend.write.NamedLoads;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.statement.Privilege;
@@ -32,7 +34,8 @@ public record Listings(
         Cluster cluster,
         Connections connections,
         Forecasts forecasts,
-        History history) {
+        History history,
+        NamedLoads loads) {
 
     public MemoryTable of(Show show, Request request) {
         List<Warning> warnings = request.warnings().all();
@@ -145,6 +148,7 @@ public record Listings(
                                 .map(dialect -> Map.entry(
                                         SystemVariable.DIALECT, dialect.name().toLowerCase(Locale.ROOT))));
             case LOADS -> new HistoryTables(request, catalog, history, retention).loadJobs(show.database());
+            case TRANSACTIONS -> TransactionListing.of(show.database(), request, loads, catalog);
             case DATA -> listed.data(catalog);
             case HISTORY -> VersionListing.of(requireNonNull(show.table()), request, catalog);
             case ANALYSIS -> listed.analysis();
@@ -197,10 +201,15 @@ public record Listings(
         Peers peers = catalog.peers();
         return new TableBuilder<Peers.Member>()
                 .text("Name", Peers.Member::id)
-                .text("Address", Peers.Member::address)
+                .text("Address", member -> FrontendAddress.parse(member.address())
+                        .map(at -> at.host() + ":" + at.port())
+                        .orElse(member.address()))
                 .text("IsMaster", member -> Boolean.toString(member.leads()))
                 .text("CurrentConnected", member -> member.id().equals(self) ? "Yes" : "No")
                 .time("JoinTime", request.planning().zone(), Peers.Member::joined)
+                .number("HttpPort", member -> FrontendAddress.parse(member.address())
+                        .map(FrontendAddress::httpPort)
+                        .orElse(null))
                 .build(
                         peers.arePossible()
                                 ? peers.members().stream()

@@ -11,9 +11,11 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +24,7 @@ import java.util.stream.Stream;
  * @param path its decoded segments
  * @param from the client's address
  * @param at the address and port at which the client reached this server
+ * @param allowSilence sets how long a read of the body waits for the client
  */
 record Call(
         HttpMethod method,
@@ -32,7 +35,8 @@ record Call(
         String from,
         InetSocketAddress at,
         boolean encrypted,
-        Cancellation cancellation)
+        Cancellation cancellation,
+        Consumer<Duration> allowSilence)
         implements Options {
     /** The first of some headers that is there. Clients send their values as UTF-8. */
     Optional<String> header(String... names) {

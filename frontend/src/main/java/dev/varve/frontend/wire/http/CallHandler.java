@@ -68,7 +68,8 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
     protected void channelRead0(ChannelHandlerContext context, HttpObject message) {
         Channel channel = context.channel();
         if (message.decoderResult().isFailure() || (message instanceof HttpRequest && running != null)) {
-            refuse(channel, Reply.error(HttpResponseStatus.BAD_REQUEST, "malformed or pipelined request"));
+            Reply bad = Reply.error(HttpResponseStatus.BAD_REQUEST, "malformed or pipelined request");
+            refuse(channel, message instanceof HttpRequest request ? StreamLoad.asLoadersRead(request, bad) : bad);
         } else if (message instanceof HttpRequest request) {
             Inflow inflow = new Inflow(channel);
             Cancellation cancellation = new Cancellation();
@@ -78,7 +79,11 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
                 body = inflow;
                 running = cancellation;
             } catch (RejectedExecutionException busy) {
-                refuse(channel, Reply.error(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many requests are running"));
+                refuse(
+                        channel,
+                        StreamLoad.asLoadersRead(
+                                request,
+                                Reply.error(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many requests are running")));
             }
         } else if (message instanceof HttpContent content && body != null) {
             body.add(ByteString.wrap(ByteBufUtil.getBytes(content.content())));
@@ -121,7 +126,8 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
                     ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress(),
                     (InetSocketAddress) channel.localAddress(),
                     channel.pipeline().get(SslHandler.class) != null,
-                    cancellation));
+                    cancellation,
+                    inflow::allowSilence));
         } catch (IllegalArgumentException malformed) {
             reply = Reply.error(HttpResponseStatus.BAD_REQUEST, "malformed request");
         } catch (RuntimeException | Error failure) {
@@ -133,11 +139,15 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
         if (!waits.get()) {
             inflow.drain();
         }
-        Reply answer = reply;
-        channel.eventLoop().execute(() -> {
-            running = null;
-            send(channel, answer, !waits.get() && HttpUtil.isKeepAlive(request));
-        });
+        Reply answer = StreamLoad.asLoadersRead(request, reply);
+        try {
+            channel.eventLoop().execute(() -> {
+                running = null;
+                send(channel, answer, !waits.get() && HttpUtil.isKeepAlive(request));
+            });
+        } catch (RejectedExecutionException stopped) {
+            LOG.debug("The server stopped before it could answer", stopped);
+        }
     }
 
     /** A client that has not taken its earlier answers is dropped. */

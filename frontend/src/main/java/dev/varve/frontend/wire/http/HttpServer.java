@@ -58,8 +58,9 @@ public final class HttpServer implements AutoCloseable {
                                 request -> isProbe(request) ? probes : workers)));
     }
 
+    /** Doris' connectors ask for the root before each load. */
     private static boolean isProbe(HttpRequest request) {
-        return List.of("/health", "/metrics").contains(request.uri())
+        return (Health.PATHS.contains(request.uri()) || List.of("/", "/metrics").contains(request.uri()))
                 && HttpUtil.getContentLength(request, 0L) == 0
                 && !HttpUtil.isTransferEncodingChunked(request);
     }

@@ -1,6 +1,5 @@
 package dev.varve.frontend.wire.http;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.session.Caller;
 import dev.varve.frontend.write.Loads;
@@ -18,25 +17,25 @@ import org.jspecify.annotations.Nullable;
 public record LoadApi(Catalog catalog, Planner planner, Clock clock, Loads loads, BulkLoads files, NamedLoads named) {
     /** Null if the path names none. */
     @Nullable
-    Function<Caller, ObjectNode> endpoint(Call call, List<String> path) {
+    Function<Caller, Reply> endpoint(Call call, List<String> path) {
 
         String first = path.get(0);
         String last = path.get(path.size() - 1);
         if (call.method().equals(HttpMethod.GET)) {
             return path.equals(List.of("backends"))
-                    ? caller -> Lookups.backends(call)
+                    ? caller -> Reply.ok(Lookups.backends(call))
                     : path.size() == 2 && last.equals("get_load_state")
-                            ? caller -> Lookups.loadState(call, caller, first, named)
+                            ? caller -> Reply.ok(Lookups.loadState(call, caller, first, named))
                             : path.size() == 3 && last.equals("_schema")
-                                    ? caller -> Lookups.schema(caller, new TableName(first, path.get(1)))
+                                    ? caller -> Reply.ok(Lookups.schema(caller, new TableName(first, path.get(1))))
                                     : null;
         } else if (!call.method().equals(HttpMethod.PUT) && !call.method().equals(HttpMethod.POST)) {
             return null;
         } else if (path.size() == 3 && last.equals("_stream_load")) {
-            return caller -> new StreamLoad(call, new LoadRequests(call, caller, this), named)
-                    .load(new TableName(first, path.get(1)));
+            return caller -> Reply.ok(new StreamLoad(call, new LoadRequests(call, caller, this), named)
+                    .load(new TableName(first, path.get(1))));
         } else if (path.size() <= 3 && path.size() > 1 && last.equals("_stream_load_2pc")) {
-            return caller -> new StreamLoad(call, new LoadRequests(call, caller, this), named).decide(first);
+            return caller -> Reply.ok(new StreamLoad(call, new LoadRequests(call, caller, this), named).decide(first));
         }
         return path.size() == 2 && first.equals("transaction") && TransactionApi.STEPS.contains(last)
                 ? caller -> new TransactionApi(call, new LoadRequests(call, caller, this), named).run(last)

@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.session.Caller;
+import dev.varve.frontend.write.Loads;
 import dev.varve.frontend.write.NamedLoads;
 import dev.varve.frontend.write.Tally;
 import dev.varve.frontend.write.WrittenLoad;
@@ -23,6 +24,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.slf4j.Logger;
@@ -31,7 +33,12 @@ import org.slf4j.LoggerFactory;
 /** What the endpoints of Doris and of StarRocks do alike in one request: find the table, check privileges, read the body, and count. */
 final class LoadRequests {
     private static final Logger LOG = LoggerFactory.getLogger(LoadRequests.class);
-    private static final int TIMEOUT_SECONDS = 600;
+
+    /** As in Doris, whose Flink connector keeps a load open, and perhaps silent, from one checkpoint to the next. */
+    private static final int LOAD_SECONDS = (int) Loads.LONGEST.toSeconds();
+
+    private static final int TRANSACTION_SECONDS = 600;
+    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(10);
     private static final int PREPARED_SECONDS = 86_400;
 
     private final Call call;
@@ -54,15 +61,25 @@ final class LoadRequests {
         return new Label(view.snapshot().database(database).id(), name);
     }
 
-    NamedLoads.Open begin(NamedLoads loads, TableName name, String label) {
+    NamedLoads.Open beginLoad(TableName name, String label) {
+        Table table = writable(name);
+        return server.named().begin(label(table.database(), label), table, timeout(LOAD_SECONDS), origin());
+    }
+
+    NamedLoads.Open beginTransaction(TableName name, String label) {
+        Table table = writable(name);
+        return server.named()
+                .beginTransaction(label(table.database(), label), table, timeout(TRANSACTION_SECONDS), origin());
+    }
+
+    private Table writable(TableName name) {
         CatalogView view = caller.view();
         view.require(name, Privilege.INSERT);
-        Table table = view.writableTable(name);
-        return loads.begin(
-                label(table.database(), label),
-                table,
-                Duration.ofSeconds(call.number(TIMEOUT_SECONDS, 1, "timeout")),
-                origin());
+        return view.writableTable(name);
+    }
+
+    private Duration timeout(int usualSeconds) {
+        return Duration.ofSeconds(Math.min(LOAD_SECONDS, call.number(usualSeconds, 1, "timeout")));
     }
 
     Operation.Origin origin() {
@@ -75,6 +92,7 @@ final class LoadRequests {
     }
 
     void write(NamedLoads.Open load) {
+        call.allowSilence().accept(timeLeft(load));
         load.write(call.cancellation(), () -> {
             LoadOptions headers = new LoadOptions(call, server.planner());
             BoundedInputStream counted = counted(call.body());
@@ -122,11 +140,15 @@ final class LoadRequests {
     }
 
     TableLocks.Asker asker() {
-        return asker(Duration.ofSeconds(TIMEOUT_SECONDS));
+        return asker(LOCK_PATIENCE);
     }
 
     void commit(NamedLoads.Open load) {
-        load.commit(asker(Duration.between(server.clock().instant(), load.expires())));
+        load.commit(asker(Collections.min(List.of(LOCK_PATIENCE, timeLeft(load)))));
+    }
+
+    private Duration timeLeft(NamedLoads.Open load) {
+        return Duration.between(server.clock().instant(), load.expires());
     }
 
     private TableLocks.Asker asker(Duration patience) {

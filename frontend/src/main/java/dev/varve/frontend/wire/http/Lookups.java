@@ -7,6 +7,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.access.CatalogView;
@@ -42,6 +43,8 @@ final class Lookups {
                     view.snapshot().database(database).id(),
                     call.parameter("label")
                             .orElseThrow(() -> ErrorCode.INVALID.error("The parameter label is missing")));
+            // In this order, a transaction that is prepared meanwhile is not missed.
+            boolean elsewhere = loads.elsewhere(label).isPresent();
             return Reply.object()
                     .textNode(loads.holder(label)
                             .map(holder -> switch (holder.state()) {
@@ -49,7 +52,7 @@ final class Lookups {
                                 case PRECOMMITTED -> "PREPARED";
                                 case FINISHED -> "VISIBLE";
                             })
-                            .orElse(loads.wasAborted(label) ? "ABORTED" : "UNKNOWN"));
+                            .orElse(elsewhere ? "PREPARE" : loads.wasAborted(label) ? "ABORTED" : "UNKNOWN"));
         });
         return answer.has("data")
                 ? answer.put("status", "OK").set("state", answer.get("data"))
@@ -72,15 +75,39 @@ final class Lookups {
                             });
             ArrayNode columns = data.putArray("properties");
             for (Column column : schema.visibleColumns()) {
-                TypeKind kind = column.type().kind();
-                columns.addObject()
+                DataType type = column.type();
+                ObjectNode field = columns.addObject()
                         .put("name", column.name())
-                        .put("type", kind == TypeKind.TEXT ? "STRING" : kind.name())
+                        .put("type", dorisName(type))
                         .put("comment", column.comment())
-                        .put("aggregation_type", Objects.toString(column.merge(), ""));
+                        .put("aggregation_type", Objects.toString(column.merge(), ""))
+                        .put("is_nullable", column.nullable() ? "Yes" : "No")
+                        .put("is_key", schema.keyColumns().contains(column.id()) ? "Yes" : "No");
+                if (type.kind() == TypeKind.DECIMAL) {
+                    field.put("precision", Integer.toString(type.length()))
+                            .put("scale", Integer.toString(type.scale()));
+                }
             }
             return data;
         });
+    }
+
+    /** The type of Doris' that holds every value of one of ours. Connectors know no other names. */
+    private static String dorisName(DataType type) {
+        return switch (type.kind()) {
+            case TINYINT -> type.unsigned() ? "SMALLINT" : "TINYINT";
+            case SMALLINT -> type.unsigned() ? "INT" : "SMALLINT";
+            case MEDIUMINT -> "INT";
+            case INT -> type.unsigned() ? "BIGINT" : "INT";
+            case BIGINT -> type.unsigned() ? "LARGEINT" : "BIGINT";
+            case DECIMAL -> type.length() <= 9 ? "DECIMAL32" : type.length() <= 18 ? "DECIMAL64" : "DECIMAL128";
+            case TEXT, VARBINARY, BLOB, TIME -> "STRING";
+            case DATE -> "DATEV2";
+            case DATETIME, TIMESTAMP -> "DATETIMEV2";
+            case PERCENTILE -> "QUANTILE_STATE";
+            case NULL, BOOLEAN, LARGEINT, FLOAT, DOUBLE, CHAR, VARCHAR, JSON, ARRAY, MAP, STRUCT, BITMAP, HLL ->
+                type.kind().name();
+        };
     }
 
     static ObjectNode wrapped(Supplier<JsonNode> data) {

@@ -9,10 +9,22 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.net.URI;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** The answer to a {@link Call}. {@code sent} runs when it has left, or has failed to. */
-record Reply(HttpResponseStatus status, HttpHeaders headers, ByteBuffer body, Runnable sent) {
+/**
+ * The answer to a {@link Call}.
+ *
+ * @param sent runs when it has left, or has failed to
+ * @param refusal why no endpoint took the request, if none did
+ */
+record Reply(
+        HttpResponseStatus status,
+        HttpHeaders headers,
+        ByteBuffer body,
+        Runnable sent,
+        @Nullable String refusal) {
     static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
     }
@@ -22,7 +34,8 @@ record Reply(HttpResponseStatus status, HttpHeaders headers, ByteBuffer body, Ru
                 status,
                 new DefaultHttpHeaders().set(HttpHeaderNames.CONTENT_TYPE, contentType),
                 ByteBuffer.wrap(body),
-                () -> {});
+                () -> {},
+                null);
     }
 
     static Reply json(HttpResponseStatus status, ObjectNode body) {
@@ -34,7 +47,8 @@ record Reply(HttpResponseStatus status, HttpHeaders headers, ByteBuffer body, Ru
     }
 
     static Reply error(HttpResponseStatus status, String message) {
-        return json(status, object().put("error", message));
+        Reply json = json(status, object().put("error", message));
+        return new Reply(status, json.headers, json.body, json.sent, message);
     }
 
     static Reply notFound() {
@@ -42,10 +56,16 @@ record Reply(HttpResponseStatus status, HttpHeaders headers, ByteBuffer body, Ru
     }
 
     Reply with(CharSequence header, CharSequence value) {
-        return new Reply(status, headers.copy().set(header, value), body, sent);
+        return new Reply(status, headers.copy().set(header, value), body, sent, refusal);
     }
 
     Reply whenSent(Runnable action) {
-        return new Reply(status, headers, body, action);
+        return new Reply(status, headers, body, action, refusal);
+    }
+
+    /** Has the client send the same request to another place. */
+    static Reply redirect(URI location) {
+        return json(HttpResponseStatus.TEMPORARY_REDIRECT, object().put("location", location.toString()))
+                .with(HttpHeaderNames.LOCATION, location.toString());
     }
 }

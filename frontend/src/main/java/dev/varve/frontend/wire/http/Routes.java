@@ -2,12 +2,12 @@ package dev.varve.frontend.wire.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.session.Caller;
 import dev.varve.frontend.session.Sessions;
 import dev.varve.frontend.wire.metrics.Metrics;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Base64;
 import java.util.List;
@@ -57,11 +57,8 @@ public final class Routes {
 
     private Reply route(Call call, boolean tlsRequired) {
         List<String> path = call.path();
-        if (path.equals(List.of("health")) && call.onlyReads()) {
-            boolean healthy = health.isGood();
-            return Reply.json(
-                    healthy ? HttpResponseStatus.OK : HttpResponseStatus.SERVICE_UNAVAILABLE,
-                    Reply.object().put("status", healthy ? "ok" : "unavailable"));
+        if (Health.PATHS.contains(call.uri().rawPath()) && call.onlyReads()) {
+            return health.answer(call.uri().rawPath());
         } else if (tlsRequired && !call.encrypted()) {
             return Reply.error(HttpResponseStatus.FORBIDDEN, "this server requires TLS: use https");
         } else if (path.equals(List.of("metrics")) && call.onlyReads()) {
@@ -80,8 +77,8 @@ public final class Routes {
     }
 
     private @Nullable Function<Caller, Reply> api(Call call, List<String> path) {
-        Function<Caller, ObjectNode> load = loads.endpoint(call, path);
-        return load != null ? load.andThen(Reply::ok) : schemas.endpoint(call, path);
+        Function<Caller, Reply> load = loads.endpoint(call, path);
+        return load != null ? load : schemas.endpoint(call, path);
     }
 
     private synchronized IcebergRoutes iceberg() {
@@ -93,14 +90,18 @@ public final class Routes {
 
     /** A browser may remember Basic credentials and send them for any page, so no page may call these endpoints. */
     private Reply forProgram(Call call, Function<Caller, Reply> endpoint) {
-        if (call.header("Origin").isPresent()
-                || !call.header("Sec-Fetch-Site").orElse("none").equals("none")) {
+        if (isFromPage(call.headers())) {
             return Reply.error(HttpResponseStatus.FORBIDDEN, "requests from web pages are refused");
         }
         return caller(call).map(endpoint).orElseGet(() -> Reply.error(
                         HttpResponseStatus.UNAUTHORIZED,
                         "Access denied: send a user and its password by Basic authentication")
                 .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Varve\""));
+    }
+
+    static boolean isFromPage(HttpHeaders headers) {
+        return headers.contains("Origin")
+                || !headers.get("Sec-Fetch-Site", "none").equals("none");
     }
 
     /** Some clients can send only a token, which is then the same text as Basic has. */

@@ -9,6 +9,10 @@ import dev.varve.frontend.write.NamedLoads;
 import dev.varve.frontend.write.RunningLabels.Holder;
 import dev.varve.frontend.write.Tally;
 import dev.varve.optimizer.snapshot.TableName;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,17 +20,42 @@ import java.util.UUID;
 
 /** A load in one request, and the second phase of Doris' two-phase commit. Clients read these answers by name, and parse some messages. */
 record StreamLoad(Call call, LoadRequests request, NamedLoads loads) {
+    /**
+     * Puts a refusal in the form of a failed load. Doris' Kafka connector takes any other status than 200 for success, and drops the
+     * rows. Only a web page, and a client that has yet to be asked for its password, get the refusal as it is.
+     */
+    static Reply asLoadersRead(HttpRequest request, Reply reply) {
+        HttpHeaders headers = request.headers();
+        String reason = reply.refusal();
+        return reason == null
+                        || !new QueryStringDecoder(request.uri()).rawPath().endsWith("/_stream_load")
+                        || !headers.contains(HttpHeaderNames.AUTHORIZATION)
+                        || Routes.isFromPage(headers)
+                ? reply
+                : Reply.ok(opening(headers.get("label", ""), headers)
+                        .put("Status", "Fail")
+                        .put("Message", reason));
+    }
+
+    /** Doris' Flink connector wants its {@code two_phase_commit} repeated, whatever became of the load. */
+    private static ObjectNode opening(String label, HttpHeaders headers) {
+        return Reply.object()
+                .put("TxnId", -1L)
+                .put("Label", label)
+                .put("TwoPhaseCommit", Boolean.toString(headers.contains("two_phase_commit", "true", true)));
+    }
+
     ObjectNode load(TableName table) {
 
         String label = call.header("label").orElseGet(() -> UUID.randomUUID().toString());
-        ObjectNode answer = Reply.object().put("TxnId", -1L).put("Label", label).put("TwoPhaseCommit", "false");
+        ObjectNode answer = opening(label, call.headers());
         Tally tally = new Tally();
         try {
             boolean twoPhase = call.flag("two_phase_commit");
             Duration life = request.preparedLife();
-            NamedLoads.Open load = request.begin(loads, table, label);
+            NamedLoads.Open load = request.beginLoad(table, label);
             tally = load.tally();
-            answer.put("TxnId", load.transactionId()).put("TwoPhaseCommit", Boolean.toString(twoPhase));
+            answer.put("TxnId", load.transactionId());
             request.write(load);
             if (twoPhase) {
                 load.prepare(life);

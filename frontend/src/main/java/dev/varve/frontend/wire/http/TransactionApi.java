@@ -3,6 +3,7 @@ package dev.varve.frontend.wire.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.frontend.base.cluster.FrontendAddress;
 import dev.varve.frontend.catalog.Label;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.write.NamedLoads;
@@ -16,7 +17,7 @@ import java.util.UUID;
 record TransactionApi(Call call, LoadRequests request, NamedLoads loads) {
     static final Set<String> STEPS = Set.of("begin", "load", "prepare", "commit", "rollback");
 
-    ObjectNode run(String step) {
+    Reply run(String step) {
         ObjectNode answer = Reply.object()
                 .put("Status", "OK")
                 .put("Message", "")
@@ -24,19 +25,25 @@ record TransactionApi(Call call, LoadRequests request, NamedLoads loads) {
 
         try {
             if (step.equals("begin")) {
-                NamedLoads.Open load = request.begin(
-                        loads,
+                NamedLoads.Open load = request.beginTransaction(
                         new TableName(call.required("db"), call.required("table")),
                         call.header("label").orElseGet(() -> UUID.randomUUID().toString()));
-                return answer.put("Label", load.label().name())
+                return Reply.ok(answer.put("Label", load.label().name())
                         .put("TxnId", load.transactionId())
-                        .put("BeginTxnTimeMs", 0);
+                        .put("BeginTxnTimeMs", 0));
             }
             Label label = request.label(call.required("db"), call.required("label"));
+            Optional<FrontendAddress> other = loads.holder(label).isPresent()
+                    ? Optional.empty()
+                    : loads.elsewhere(label).flatMap(member -> FrontendAddress.parse(member.address()));
+            if (other.isPresent()) {
+                return Reply.redirect(other.get().url(call.encrypted(), "/api/transaction/" + step));
+            }
+            // Asked again, since the other frontend may have prepared it just now.
             Holder holder = loads.holder(label).orElse(null);
             if (holder == null) {
-                return answer.put("Status", "TXN_NOT_EXISTS")
-                        .put("Message", "Transaction with label " + label.name() + " not exists");
+                return Reply.ok(answer.put("Status", "TXN_NOT_EXISTS")
+                        .put("Message", "Transaction with label " + label.name() + " not exists"));
             }
             answer.put("TxnId", holder.transactionId());
             Optional<NamedLoads.Open> open = loads.open(label);
@@ -49,13 +56,13 @@ record TransactionApi(Call call, LoadRequests request, NamedLoads loads) {
             } else if (holder.state() != Holder.State.FINISHED || !step.equals("commit")) {
                 throw holder.refusal(label);
             }
-            return answer;
+            return Reply.ok(answer);
         } catch (NamedLoads.Taken taken) {
-            return answer.put("Status", "LABEL_ALREADY_EXISTS")
+            return Reply.ok(answer.put("Status", "LABEL_ALREADY_EXISTS")
                     .put("ExistingJobStatus", taken.holder().state().name())
-                    .put("Message", taken.getMessage());
+                    .put("Message", taken.getMessage()));
         } catch (RuntimeException failure) {
-            return answer.put("Status", "FAILED").put("Message", LoadRequests.message(failure));
+            return Reply.ok(answer.put("Status", "FAILED").put("Message", LoadRequests.message(failure)));
         }
     }
 

@@ -22,6 +22,7 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
     private static final int COM_QUERY = 0x03;
     private static final int COM_FIELD_LIST = 0x04;
     private static final int COM_STATISTICS = 0x09;
+    private static final int COM_PROCESS_KILL = 0x0C;
     private static final int COM_PING = 0x0E;
     private static final int COM_CHANGE_USER = 0x11;
     private static final int COM_STMT_PREPARE = 0x16;
@@ -111,6 +112,7 @@ final class RequestDecoder extends MessageToMessageDecoder<Packet> {
             case COM_QUERY -> query(in, capabilities);
             case COM_FIELD_LIST -> new Request.ListFields(in.terminatedText(), in.terminatedText());
             case COM_STATISTICS -> Request.Plain.STATISTICS;
+            case COM_PROCESS_KILL -> new Request.Query("KILL " + in.fixed(4), null);
             case COM_PING -> Request.Plain.PING;
             case COM_CHANGE_USER -> changeUser(in, capabilities);
             case COM_SET_OPTION -> setOption(in.fixed(2));

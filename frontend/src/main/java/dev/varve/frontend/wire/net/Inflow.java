@@ -32,6 +32,7 @@ public final class Inflow extends InputStream {
     private InputStream current = InputStream.nullInputStream();
     private Runnable check = () -> {};
     private long total;
+    private Duration longestStall = LONGEST_STALL;
 
     public Inflow(Channel channel) {
         this.channel = channel;
@@ -40,6 +41,11 @@ public final class Inflow extends InputStream {
     /** {@code ending} is run while a read waits, and throws to end the wait. */
     public void checkWith(Runnable ending) {
         check = ending;
+    }
+
+    /** For a client that is known to pause for longer than is usual. */
+    public void allowSilence(Duration longest) {
+        longestStall = longest;
     }
 
     public synchronized void add(ByteString bytes) {
@@ -63,6 +69,7 @@ public final class Inflow extends InputStream {
 
     /** Skips to the end, or until the client has gone. */
     public void drain() {
+        longestStall = LONGEST_STALL;
         check = () -> {};
         try {
             while (advance()) {
@@ -91,7 +98,7 @@ public final class Inflow extends InputStream {
 
     /** A connection that closes early fails the read: half a file must never pass for a whole one. */
     private synchronized boolean advance() {
-        long deadline = System.nanoTime() + LONGEST_STALL.toNanos();
+        long deadline = System.nanoTime() + longestStall.toNanos();
         try {
             while (queued.isEmpty() && !ended) {
                 check.run();

@@ -185,7 +185,8 @@ public record LoadOptions(Options given, Planner planner) {
         if (!hidden.stream().allMatch("__DORIS_DELETE_SIGN__"::equalsIgnoreCase)) {
             throw VarveException.notSupported("the hidden_columns " + hidden);
         }
-        if (mapping.fields().isEmpty() && !hidden.isEmpty()) {
+        // Connectors send the header to any table. Their rows have the field only where a table can delete.
+        if (mapping.fields().isEmpty() && !hidden.isEmpty() && schema.keyModel().replaces()) {
             mapping = new Mapping(
                     Stream.concat(schema.visibleColumns().stream().map(Column::name), hidden.stream())
                             .toList(),

@@ -52,7 +52,8 @@ final class Sources {
                 throw ErrorCode.COLUMN_NAMED_TWICE.error("Column '" + field + "' specified twice");
             }
         }
-        if (marked && !stored.keyModel().replaces()) {
+        // A field that marks rows is refused only when it marks one, since connectors list it for any table with a key.
+        if (!stored.keyModel().replaces() && derived.stream().anyMatch(item -> isDeleteMark(item.name(), stored))) {
             throw cannotDelete();
         }
         boolean deletes = stored.keyModel().replaces() && (marked || !marks.isEmpty());

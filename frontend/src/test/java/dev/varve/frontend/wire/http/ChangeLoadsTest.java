@@ -160,4 +160,18 @@ class ChangeLoadsTest extends HttpTest {
         server.run("INSERT INTO t VALUES (1, '5', 10)");
         assertThat(stored()).containsExactly("1 5 10", "2 2 10");
     }
+
+    @Test
+    void theMarksThatConnectorsSendToAnyTableAreRefusedOnlyWhereTheyDelete() throws Exception {
+        server.run("CREATE TABLE t (k INT, v INT) DUPLICATE KEY (k)");
+        String hidden = "hidden_columns: __DORIS_DELETE_SIGN__";
+        loaded("1\t1", hidden);
+        loaded("{\"k\": 2, \"__DORIS_DELETE_SIGN__\": 0}", hidden, JSON);
+        loaded("3\t3\t0", "columns: k, v, __op");
+        assertThat(refused("{\"k\": 2, \"__DORIS_DELETE_SIGN__\": 1}", hidden, JSON))
+                .contains("deletes in a load");
+        assertThat(refused("4\t4\t0\n".repeat(300_000) + "3\t3\t1", "columns: k, v, __op", "max_filter_ratio: 1"))
+                .contains("deletes in a load");
+        assertThat(stored()).containsExactly("1 1", "2 NULL", "3 3");
+    }
 }

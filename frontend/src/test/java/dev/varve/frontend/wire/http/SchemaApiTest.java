@@ -61,4 +61,13 @@ class SchemaApiTest extends HttpTest {
         assertThat(json("GET", CHECK, "").path("code").asInt()).isEqualTo(1);
         assertThat(stored()).containsExactly("1");
     }
+
+    @Test
+    void columnsHaveTheSizesThatStarRocksSinkAsksFor() {
+        server.run("CREATE TABLE u (s VARCHAR(9), d DECIMAL(12, 3), j JSON)");
+        assertThat(
+                        server.rows(
+                                "SELECT column_size, decimal_digits FROM information_schema.columns WHERE table_name = 'u' ORDER BY ordinal_position"))
+                .containsExactly("9 NULL", "12 3", "NULL NULL");
+    }
 }

@@ -69,6 +69,7 @@ class SiteGuardTest {
                         at,
                         new InetSocketAddress(at, 8030),
                         false,
-                        new Cancellation()));
+                        new Cancellation(),
+                        silence -> {}));
     }
 }

@@ -208,4 +208,34 @@ class TwoPhaseTest extends HttpTest {
         server.run("LOCK TABLES t WRITE");
         assertThat(refused("2031-01-01\t1", "timeout: 1")).contains("Lock wait timeout");
     }
+
+    @Test
+    void everyAnswerRepeatsThatTheLoadHasTwoPhases() throws Exception {
+        assertThat(List.of(
+                        loaded("", PREPARE, "label: l"),
+                        load("", PREPARE, "label: l"),
+                        load("bad", PREPARE),
+                        json("PUT", "/api/db/none/_stream_load", "", PREPARE)))
+                .extracting(answer -> answer.path("TwoPhaseCommit").textValue())
+                .containsOnly("true");
+    }
+
+    @Test
+    void showTransactionListsTheLabelsOfADatabase() throws Exception {
+        long id = loaded("2031-01-01\t1", "label: done").path("TxnId").asLong();
+        loaded("2031-01-01\t2", PREPARE, "label: ready");
+        step("begin");
+        server.run("CREATE DATABASE other; CREATE USER u; GRANT SELECT ON db.* TO u");
+        assertThat(server.rows("SHOW TRANSACTION"))
+                .extracting(row -> row.split(" ", -1)[1] + " " + row.split(" ", -1)[2])
+                .containsExactly("done VISIBLE", "ready PRECOMMITTED", "l PREPARE");
+        for (String condition : List.of("ID = " + id, "LABEL LIKE 'do%'", "STATUS = 'visible'")) {
+            assertThat(server.rows("SHOW TRANSACTION FROM db WHERE " + condition))
+                    .singleElement()
+                    .asString()
+                    .startsWith(id + " done");
+        }
+        assertThat(server.rows("SHOW TRANSACTION FROM other")).isEmpty();
+        server.connect("u", "%").assertFails(1044, "SHOW TRANSACTION FROM other");
+    }
 }

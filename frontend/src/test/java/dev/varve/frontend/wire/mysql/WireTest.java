@@ -212,7 +212,7 @@ class WireTest extends OnTheWire {
         return Stream.of(
                 Arguments.of("\2\377", 1300),
                 Arguments.of("\27\7\0\0\0\0\1\0\0\0", 1243),
-                Arguments.of("\14\1\0\0\0", 1047),
+                Arguments.of("\15", 1047),
                 Arguments.of("", 1835),
                 Arguments.of("\3\5\1", 1835),
                 Arguments.of("\2missing", 1049));
@@ -241,5 +241,12 @@ class WireTest extends OnTheWire {
         String longest = "\3--" + "x".repeat(Limits.MAX_ALLOWED_PACKET - 3);
         assertThat(send(0, longest)).containsExactly(new Reply(5, OK));
         assertFatal(1153, send(0, longest + "x"));
+    }
+
+    @Test
+    void theCommandToKillIsTheStatement() {
+        sessions.script.put("KILL 258", () -> new Result.Done(0, ""));
+        logIn(0);
+        assertThat(send(0, "\14\2\1\0\0")).containsExactly(new Reply(1, OK));
     }
 }

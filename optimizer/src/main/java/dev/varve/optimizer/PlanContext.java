@@ -71,6 +71,18 @@ public interface PlanContext {
     /** Whether nodes may keep the files that the session reads in their hot tiers, and read them from there. */
     boolean usesHotTier();
 
+    /** When a query is answered from a materialized view that it does not name. */
+    enum ViewUse {
+        NEVER,
+        BY_COST,
+        WHEN_POSSIBLE,
+        OR_FAIL
+    }
+
+    default ViewUse viewUse() {
+        return ViewUse.BY_COST;
+    }
+
     /** For ROW_COUNT(). */
     long lastRowCount();
 

@@ -12,6 +12,7 @@ import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Change;
 import dev.varve.optimizer.statement.Command;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Turns SQL into statements, and queries into plans. Safe for many threads; it takes no lock and does no I/O, but hands what it needs computed {@link Planned to its caller}. */
 public interface Planner {
@@ -84,6 +86,15 @@ public interface Planner {
 
     /** A query for the view's columns, even if a {@code *} in its own has come to mean more. Its secrets are hidden. */
     String queryOf(View view, PlanContext context);
+
+    /** One for each of a materialized view's stores. Fails if the view no longer works. */
+    Planned<List<StorePlan>> planStores(View view, PlanContext context);
+
+    /** The names of the columns that a view's query reads, for each table. Fails if the view no longer works. */
+    Map<TableName, Set<String>> columnsReadBy(View view, PlanContext context);
+
+    /** For each materialized view of a query's tables, whether the query uses it, or why not. */
+    Planned<List<String>> explainViews(Query query, PlanContext context);
 
     /** Fails if the view no longer works. */
     List<ResultColumn> columnsOf(View view, PlanContext context);

@@ -281,6 +281,24 @@ public final class CatalogEditor {
         edits.add(new Edit.DeletePartition(table.id(), partitionId));
     }
 
+    /** Gives a partition other bounds, which must be free. */
+    void rebound(Table handle, Partition old, Bounds bounds) {
+        Table table = current(handle);
+        snapshot = snapshot.with(table.with(table.partitions().without(old.id())));
+        put(
+                table,
+                new Partition(
+                        old.id(),
+                        old.name(),
+                        bounds,
+                        old.madeByLoad(),
+                        old.version() + 1,
+                        now,
+                        old.rowsets(),
+                        old.totals(),
+                        old.temporary()));
+    }
+
     /** Adds to the partition history, for a change that does not by itself. */
     public void note(Action action, Table handle, Partition partition, long rows) {
         events.add(action, current(handle), partition, rows);
@@ -302,6 +320,7 @@ public final class CatalogEditor {
     }
 
     public void recover(Table table, Dropped.OfPartition dropped, String name) {
+        Stores.forgetKept(this, dropped.partition());
         bin = bin.minus(dropped.order());
         put(table, dropped.partition().renamed(name));
         countNumbers(table, dropped.partition().rowsets());
@@ -310,6 +329,7 @@ public final class CatalogEditor {
 
     /** Removes an entry of the recycle bin whose rows this commit brings back in another way. */
     public void release(Dropped.OfPartition dropped) {
+        Stores.forgetKept(this, dropped.partition());
         bin = bin.minus(dropped.order());
         destroy(dropped.tableId(), dropped.partition());
     }
@@ -441,7 +461,7 @@ public final class CatalogEditor {
 
     private void destroy(Database database) {
         database.tables().values().forEach(table -> events.add(Action.DELETED, table));
-        database.tables().values().forEach(this::destroy);
+        database.withStores().forEach(this::destroy);
         database.views().values().forEach(view -> edits.add(new Edit.DeleteView(database.id(), view.name())));
         for (Dropped dropped : bin.values()) {
             if (dropped instanceof Dropped.OfTable table && table.databaseId() == database.id()) {

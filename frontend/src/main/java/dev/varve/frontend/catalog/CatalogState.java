@@ -106,7 +106,7 @@ public record CatalogState(
     /** Every partition that holds files: live, in the recycle bin, or prepared. */
     public Stream<Partition> partitions() {
         return Stream.of(
-                        snapshot.tables().map(table -> table.partitions().stored()),
+                        snapshot.withStores().map(table -> table.partitions().stored()),
                         bin.values().stream().map(Dropped::partitions),
                         ledger.prepared().values().stream().map(Ledger.Prepared::pieces))
                 .flatMap(lists -> lists)

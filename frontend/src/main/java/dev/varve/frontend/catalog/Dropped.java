@@ -31,7 +31,7 @@ public sealed interface Dropped {
     record OfDatabase(long order, Instant at, Database database) implements Dropped {
         @Override
         public List<Partition> partitions() {
-            return database.tables().values().stream()
+            return database.withStores().stream()
                     .flatMap(table -> table.partitions().stored().stream())
                     .toList();
         }

@@ -35,7 +35,7 @@ final class EventEditor {
 
     /** For some of its rows. */
     void add(PartitionEvent.Action action, Table table, Partition partition, long rows) {
-        if (partition.temporary()) {
+        if (partition.temporary() || table.isStore()) {
             return;
         }
         add(
@@ -68,6 +68,9 @@ final class EventEditor {
             String bounds,
             long rows,
             long bytes) {
+        if (table.isStore()) {
+            return;
+        }
         PartitionEvent event = new PartitionEvent(
                 events.isEmpty() ? 1 : events.lastKey() + 1,
                 now,

@@ -50,7 +50,9 @@ public final class VersionEditor {
     }
 
     void touch(Table table) {
-        touched.put(table.id(), table);
+        if (!table.isStore()) {
+            touched.put(table.id(), table);
+        }
     }
 
     /** {@code after} has its number. */

@@ -20,6 +20,9 @@ import dev.varve.frontend.job.storage.FileCollector;
 import dev.varve.frontend.job.storage.KeyMigration;
 import dev.varve.frontend.job.storage.VersionExpiry;
 import dev.varve.frontend.job.user.UserJobRunner;
+import dev.varve.frontend.job.view.Refresher;
+import dev.varve.frontend.job.view.TimedRefresh;
+import dev.varve.frontend.job.view.Upkeep;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.session.Executions;
 import dev.varve.frontend.session.Sessions;
@@ -80,10 +83,11 @@ public final class Frontend implements AutoCloseable {
         StalledResults stalled = new StalledResults(settings);
         Results results = new Results(storage.engines, stalled);
         routineLoads = new RoutineLoads(catalog, planner, storage.loads, storage.files);
+        Refresher refresher = new Refresher(catalog, planner, storage.loads, requests::writingAs);
         Handlers handlers = new Statements(storage)
                 .queries(stalled, connections, forecasts)
                 .writes()
-                .definitions(forecasts)
+                .definitions(forecasts, refresher)
                 .accounts(passwords)
                 .controls(connections, globals, jobs)
                 .and(more -> RoutineStatements.addTo(more, catalog, routineLoads, planner, results))
@@ -106,11 +110,14 @@ public final class Frontend implements AutoCloseable {
                 planner,
                 storage.commits,
                 new RowExpiry(catalog, planner, storage.writers, storage.commits, requests::backgroundWriting),
+                refresher,
                 requests::background));
         versions = new VersionExpiry(catalog, settings, clock);
         jobs.add(versions.byAge());
         jobs.add(versions.forRoom());
         jobs.add(storage.compactor);
+        jobs.add(new Upkeep(catalog, refresher, clock));
+        jobs.add(new TimedRefresh(catalog, refresher, clock));
         jobs.add(new KeyMigration(catalog, storage.commits));
         jobs.add(collector.collection());
         jobs.add(collector.sweep());

@@ -5,6 +5,7 @@ import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.job.Jobs;
+import dev.varve.frontend.job.view.Refresher;
 import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Handlers;
@@ -45,6 +46,7 @@ import dev.varve.frontend.statement.ddl.DropPartitionHandler;
 import dev.varve.frontend.statement.ddl.DropTableHandler;
 import dev.varve.frontend.statement.ddl.DropTemporaryHandler;
 import dev.varve.frontend.statement.ddl.DropViewHandler;
+import dev.varve.frontend.statement.ddl.MaterializedViews;
 import dev.varve.frontend.statement.ddl.ParcelRestore;
 import dev.varve.frontend.statement.ddl.PartitionChanges;
 import dev.varve.frontend.statement.ddl.Purges;
@@ -58,6 +60,7 @@ import dev.varve.frontend.statement.ddl.Repartitioning;
 import dev.varve.frontend.statement.ddl.ReplacePartitionsHandler;
 import dev.varve.frontend.statement.ddl.ReplaceTableHandler;
 import dev.varve.frontend.statement.ddl.RestoreHandler;
+import dev.varve.frontend.statement.ddl.Rollups;
 import dev.varve.frontend.statement.ddl.SetPropertiesHandler;
 import dev.varve.frontend.statement.ddl.TruncateHandler;
 import dev.varve.frontend.statement.dml.ChangeHandler;
@@ -77,9 +80,11 @@ import dev.varve.frontend.statement.query.SelectHandler;
 import dev.varve.frontend.statement.query.ShowHandler;
 import dev.varve.frontend.statement.query.StalledResults;
 import dev.varve.frontend.statement.query.TimedHandler;
+import dev.varve.frontend.statement.query.TraceViewsHandler;
 import dev.varve.frontend.statement.query.UnloadHandler;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.system.Listings;
+import dev.varve.frontend.statement.system.ViewListing;
 import dev.varve.frontend.write.Commits;
 import dev.varve.frontend.write.Receipts;
 import dev.varve.optimizer.Planner;
@@ -139,6 +144,8 @@ final class Statements {
         handlers.add(Statement.Locking.class, new LockingHandler(planner));
         handlers.add(Statement.Timed.class, new TimedHandler());
         handlers.add(Statement.Explain.class, new ExplainHandler(planner, results));
+        handlers.add(Statement.TraceViews.class, new TraceViewsHandler(planner, results));
+        ViewListing.addTo(handlers, planner, results);
         handlers.add(Show.class, new ShowHandler(planner, listings, results));
         handlers.add(FileStatement.Describe.class, new DescribeFilesHandler(results));
         handlers.add(FileStatement.Unload.class, new UnloadHandler(storage.external, results));
@@ -159,7 +166,7 @@ final class Statements {
         return this;
     }
 
-    Statements definitions(Forecasts forecasts) {
+    Statements definitions(Forecasts forecasts, Refresher refresher) {
         Commits commits = storage.commits;
         DefinitionChecks checks = new DefinitionChecks(settings, planner);
         PartitionChanges changes = new PartitionChanges(catalog, commits);
@@ -178,6 +185,8 @@ final class Statements {
         handlers.add(Undoing.RecoverTable.class, new RecoverTableHandler(commits, settings, forecasts));
         handlers.add(Ddl.CreateView.class, new CreateViewHandler(catalog, planner));
         handlers.add(Ddl.DropView.class, new DropViewHandler(catalog));
+        new MaterializedViews(catalog, planner, refresher).addTo(handlers);
+        new Rollups(catalog, planner).addTo(handlers);
         handlers.add(Ddl.AddPartitions.class, new AddPartitionsHandler(changes, settings, forecasts));
         handlers.add(Repair.AddTemporary.class, new AddTemporaryHandler(changes, settings));
         handlers.add(Repair.ReplacePartitions.class, new ReplacePartitionsHandler(changes, settings, forecasts));
@@ -192,7 +201,7 @@ final class Statements {
         ParcelRestore parcels = new ParcelRestore(catalog, commits, storage.cluster, settings, forecasts);
         handlers.add(Undoing.ReceiveTable.class, parcels.ofTable());
         handlers.add(Undoing.ReceiveDatabase.class, parcels.ofDatabase());
-        Purges purges = new Purges(catalog, commits, storage.compactor);
+        Purges purges = new Purges(catalog, commits, storage.compactor, refresher);
         handlers.add(Undoing.PurgeHistory.class, purges.ofHistory());
         handlers.add(Undoing.PurgeTable.class, purges.ofTable());
         handlers.add(Undoing.PurgeDatabase.class, purges.ofDatabase());

@@ -3,6 +3,7 @@ package dev.varve.frontend.session;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Rowset;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import java.util.function.Predicate;
 
@@ -23,6 +24,13 @@ final class DamagedFiles {
                         .map(partition -> "Cannot read partition '" + partition.name() + "' of table '"
                                 + table.database() + "." + table.name() + "'. "))
                 .findFirst()
+                .or(() -> snapshot.materializedViews().stream()
+                        .filter(view -> Stores.of(view, snapshot).stream()
+                                .flatMap(store -> store.partitions().unordered().stream())
+                                .flatMap(bundle -> bundle.rowsets().stream())
+                                .anyMatch(named))
+                        .map(view -> "Cannot read materialized view '" + view.database() + "." + view.name() + "'. ")
+                        .findFirst())
                 .map(owner -> error.code().error(owner + error.getMessage(), error))
                 .orElse(
                         lapsed

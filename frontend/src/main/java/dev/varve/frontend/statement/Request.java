@@ -1,6 +1,7 @@
 package dev.varve.frontend.statement;
 
 import dev.varve.api.type.Collation;
+import dev.varve.api.type.Value;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.client.Warnings;
 import dev.varve.frontend.catalog.Past;
@@ -99,5 +100,22 @@ public final class Request {
     Planning asServerAt(Instant time) {
         cancellation.check();
         return server.asServer(view::state, time, cancellation);
+    }
+
+    /** The same statement, on a connection in another time zone. */
+    public Request inZone(String timeZone) {
+        return new Request(
+                server,
+                view,
+                session.with(
+                        session.variables()
+                                .with(
+                                        SystemVariable.TIME_ZONE,
+                                        SystemVariable.named(SystemVariable.TIME_ZONE)
+                                                .accept(Value.of(timeZone), warning -> {})),
+                        session.userVariables()),
+                planning.now(),
+                cancellation,
+                warnings);
     }
 }

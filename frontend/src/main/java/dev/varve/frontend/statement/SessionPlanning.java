@@ -202,4 +202,16 @@ final class SessionPlanning implements Planning {
     public FileTable files(FileCall call, boolean rows) {
         return request.queries().files(call, rows);
     }
+
+    @Override
+    public ViewUse viewUse() {
+        return switch (session.variables().isOn(SystemVariable.VIEW_REWRITE)
+                ? session.variables().text(SystemVariable.VIEW_REWRITE_MODE)
+                : "disable") {
+            case "disable" -> ViewUse.NEVER;
+            case "force" -> ViewUse.WHEN_POSSIBLE;
+            case "force_or_error", "default_or_error" -> ViewUse.OR_FAIL;
+            default -> ViewUse.BY_COST;
+        };
+    }
 }

@@ -9,6 +9,7 @@ import dev.varve.optimizer.FileTable;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TableUse;
+import dev.varve.optimizer.derive.ViewReading;
 import dev.varve.optimizer.function.Arguments;
 import dev.varve.optimizer.function.FunctionContext;
 import dev.varve.optimizer.function.Functions;
@@ -26,6 +27,7 @@ import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,6 +42,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +68,7 @@ public final class Binding implements FunctionContext {
     private final Collation collation;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
     private final Map<View, SqlNode> views = new LinkedHashMap<>();
+    private final List<Table> stores = new ArrayList<>();
     private final Set<TableUse> uses = new LinkedHashSet<>();
     private final SortedSet<Integer> unqualified = new TreeSet<>();
     private final Set<Source> sources = new LinkedHashSet<>();
@@ -74,6 +78,7 @@ public final class Binding implements FunctionContext {
 
     private boolean readSession;
     private boolean readsPast;
+    private boolean readsStores;
     private boolean needsRows = true;
     private boolean takesFiles = true;
     private int relations;
@@ -260,6 +265,35 @@ public final class Binding implements FunctionContext {
         BoundQuery bound = binder.apply(views.computeIfAbsent(view, first -> ViewBinder.parse(view.sql())));
         nesting.pop();
         return bound;
+    }
+
+    boolean isInsideMaterializedView() {
+        return nesting.stream().anyMatch(outer -> outer.view().isMaterialized());
+    }
+
+    /** What stands for the query of a materialized view. */
+    RelNode reading(View view, RelNode query) {
+        readsStores = true;
+        return ViewReading.of(view, query, context.snapshot(), zone(), new ViewReading.Dependencies() {
+            @Override
+            public void store(Table store) {
+                stores.add(store);
+            }
+
+            @Override
+            public void snapshot() {
+                readSession = true;
+            }
+        });
+    }
+
+    /** Whether it has read a materialized view. */
+    public boolean readsStores() {
+        return readsStores;
+    }
+
+    public List<Table> stores() {
+        return List.copyOf(stores);
     }
 
     private @Nullable AccountName authority() {

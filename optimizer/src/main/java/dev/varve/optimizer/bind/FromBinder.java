@@ -134,7 +134,7 @@ final class FromBinder {
                 throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
                         "PARTITION () clause on the view '" + view.name() + "'");
             }
-            BoundQuery query = ViewBinder.bind(binding, view);
+            BoundQuery query = ViewBinder.read(binding, view);
             return asSeen(relation(query, database, reference.alias()), database, reference);
         }
         if (reference.version() != null) {

@@ -76,9 +76,21 @@ public final class ViewBinder {
                 definer,
                 statement.security() == Ddl.CreateView.Security.INVOKER,
                 binding.collation(),
-                binding.dialect());
+                binding.dialect(),
+                null);
     }
 
+    /** As a query that names the view reads it. Inside another materialized view, one that equals its query is just that query. */
+    static BoundQuery read(Binding binding, View view) {
+        BoundQuery query = bind(binding, view);
+        boolean stored = view.isMaterialized()
+                && (view.materialized().lags()
+                        || view.materialized().keepsExpired()
+                        || !binding.isInsideMaterializedView());
+        return stored ? new BoundQuery(binding.reading(view, query.rel()), query.columns()) : query;
+    }
+
+    /** The view's own query. */
     public static BoundQuery bind(Binding binding, View view) {
         BoundQuery query;
         try {

@@ -5,6 +5,8 @@ import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Template;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
@@ -51,6 +53,19 @@ public final class Window {
                 .append(bound(lower))
                 .append(" AND ")
                 .append(bound(upper));
+    }
+
+    /** What a call over a window partitions by. */
+    public static List<RexNode> partitionOf(RexOver call) {
+        Matcher keys = Pattern.compile(" OVER \\(PARTITION BY ([$\\d, ]+)")
+                .matcher(((Aggregator) call.getOperator()).template().engine());
+        return !keys.find()
+                ? List.of()
+                : Pattern.compile("\\d+")
+                        .matcher(keys.group(1))
+                        .results()
+                        .map(place -> call.getOperands().get(Integer.parseInt(place.group())))
+                        .toList();
     }
 
     public boolean nestsAnother() {

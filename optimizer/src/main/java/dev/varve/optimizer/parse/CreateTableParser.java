@@ -5,6 +5,7 @@ import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Materializing;
 import dev.varve.optimizer.statement.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ final class CreateTableParser {
     private CreateTable.@Nullable PartitionBy partitionBy;
     private CreateTable.@Nullable DistributedBy distributedBy;
     private List<String> orderBy = List.of();
+    private List<Materializing.Rollup> rollups = List.of();
 
     CreateTableParser(Tokens in) {
         this.in = in;
@@ -69,6 +71,7 @@ final class CreateTableParser {
                 distributedBy,
                 orderBy,
                 properties,
+                rollups,
                 query);
     }
 
@@ -84,7 +87,7 @@ final class CreateTableParser {
     }
 
     private void clause() {
-        in.refuseAny("", "ROLLUP", "CLUSTER");
+        in.refuseAny("", "CLUSTER");
         if (in.peek(1).is("KEY") && in.acceptAny("DUPLICATE", "UNIQUE", "PRIMARY", "AGGREGATE")) {
             KeyModel model = KeyModel.valueOf(in.last().keyword);
             in.next();
@@ -101,6 +104,8 @@ final class CreateTableParser {
             orderBy = in.names();
         } else if (in.peek().keyword.matches("TTL(_ENABLE|_JOB_INTERVAL)?")) {
             properties.addAll(TtlParser.options(in));
+        } else if (rollups.isEmpty() && in.accept("ROLLUP")) {
+            rollups = in.parenthesizedList(new MaterializedParser(in)::rollup);
         } else if (in.accept("PROPERTIES")) {
             properties.addAll(DdlParser.properties(in));
         } else if (!text.accept() && !EngineOptions.skip(in)) {

@@ -34,6 +34,8 @@ final class DdlParser {
         } else if (replace) {
             in.refuseAny("CREATE OR REPLACE", "TABLE");
             throw otherObject("CREATE OR REPLACE");
+        } else if (in.accept("MATERIALIZED", "VIEW")) {
+            return new MaterializedParser(in).create();
         } else if (in.accept("USER")) {
             return new AccountParser(in).createUser();
         } else if (in.accept("TABLE")) {
@@ -84,6 +86,8 @@ final class DdlParser {
             return new Ddl.DropDatabase(name, ifExists, in.accept("FORCE"));
         } else if (in.accept("USER")) {
             return new AccountParser(in).dropUser();
+        } else if (in.accept("MATERIALIZED", "VIEW")) {
+            return new MaterializedParser(in).drop();
         } else if (in.accept("INDEX")) {
             return new AlterationParser(in).dropIndex();
         } else if (in.accept("VIEW")) {
@@ -103,6 +107,8 @@ final class DdlParser {
     Statement alter() {
         if (new ViewParser(in).atView()) {
             return new ViewParser(in).view(Ddl.CreateView.IfExists.ALTER);
+        } else if (in.accept("MATERIALIZED", "VIEW")) {
+            return new MaterializedParser(in).alter();
         } else if (in.accept("USER")) {
             return new AccountParser(in).alterUser();
         } else if (in.acceptAny("DATABASE", "SCHEMA")) {
@@ -146,7 +152,7 @@ final class DdlParser {
             // Dumps surround their rows with these. There is no index to switch.
             return new Statement.Nothing();
         }
-        return new AlterationParser(in).alterations(table);
+        return new MaterializedParser(in).rollups(table).orElseGet(() -> new AlterationParser(in).alterations(table));
     }
 
     private TableName beside(TableName table) {

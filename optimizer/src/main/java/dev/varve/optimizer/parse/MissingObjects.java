@@ -49,10 +49,7 @@ final class MissingObjects {
 
     static void refuse(Tokens in) {
         for (int at = 1; at <= MOST_LEADING_WORDS && LEADING_WORDS.contains(in.peek(at - 1).keyword); at++) {
-            if (in.peek(at).is("MATERIALIZED") && in.peek(at + 1).keyword.startsWith("VIEW")) {
-                throw VarveException.notSupported(
-                        "MATERIALIZED VIEW; use a view, or a table that INSERT OVERWRITE refreshes");
-            }
+
             int first = at;
             for (List<String> name : OTHERS) {
                 if (IntStream.range(0, name.size())

@@ -6,6 +6,7 @@ import dev.varve.api.type.Value;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.FileStatement;
+import dev.varve.optimizer.statement.Materializing;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
@@ -21,7 +22,7 @@ public final class Parser implements Iterator<Statement> {
     private static final Set<String> NOT_BUILT = Keywords.words("""
             CALL DO OPTIMIZE
             CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
-            CANCEL REFRESH HELP TABLE SUBMIT TRACE CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
+            CANCEL HELP TABLE SUBMIT  CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
 
     private final Tokens in;
     private final boolean allowMany;
@@ -110,6 +111,7 @@ public final class Parser implements Iterator<Statement> {
         if (in.hinted().isEmpty()) {
             return statement;
         } else if (statement instanceof Ddl.CreateView
+                || statement instanceof Materializing
                 || statement instanceof SessionStatement
                 || statement instanceof TransactionStatement
                 || statement instanceof Show) {
@@ -147,6 +149,8 @@ public final class Parser implements Iterator<Statement> {
             case "DROP" -> in.at("PREPARE") ? new SessionParser(in).deallocate() : new DdlParser(in).drop();
             case "ALTER" -> new DdlParser(in).alter();
             case "TRUNCATE" -> new DdlParser(in).truncate();
+            case "REFRESH" -> new MaterializedParser(in).refreshView();
+            case "TRACE" -> new MaterializedParser(in).trace();
             case "RECOVER" -> new UndoParser(in).recover();
             case "RESTORE" -> new UndoParser(in).restore();
             case "PURGE" -> new UndoParser(in).purge();

@@ -16,6 +16,7 @@ final class AggregateFromTotals implements BiFunction<Aggregate, RelNode, Option
     public Optional<RelNode> apply(Aggregate aggregate, RelNode input) {
         Scan scan = Outline.scanBelow(input);
         if (scan == null
+                || scan.access().coverage() != null
                 || aggregate.getGroupCount() > 0
                 || !scan.access().condition().isAlwaysTrue()
                 || !(Outline.of(aggregate, ImmutableBitSet.of()) instanceof Outline.Groups groups)) {

@@ -5,10 +5,12 @@ import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.Planned;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.Selection;
+import dev.varve.optimizer.rel.Coverage;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Subquery;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.GroupFirst;
 import dev.varve.optimizer.split.Shares;
 import dev.varve.optimizer.split.Splitter;
@@ -139,6 +141,21 @@ public final class Explanation {
 
     private String table(TableAccess access) {
         Selection selection = pruner.select(access);
+        Coverage coverage = access.coverage();
+        if (pruner.table(access).isStore()) {
+            View view = pruner.snapshot().materializedViews().stream()
+                    .filter(each -> each.database().equals(access.database())
+                            && pruner.snapshot().database(access.database()).storesOf(each.materialized()).stream()
+                                    .anyMatch(store -> store.name().equals(access.name())))
+                    .findFirst()
+                    .orElseThrow();
+            return "materialized view " + view.database() + "." + view.name()
+                    + (coverage == null ? " as of " + view.materialized().refreshed() : "");
+        } else if (coverage != null) {
+            return access.database() + "." + access.name() + " beyond "
+                    + coverage.derivation().view().name() + " partitions="
+                    + selection.partitions().size() + "/" + selection.allPartitions();
+        }
         return (access.database().isEmpty() ? "" : access.database() + ".") + access.name() + " partitions="
                 + selection.partitions().size() + "/" + selection.allPartitions();
     }

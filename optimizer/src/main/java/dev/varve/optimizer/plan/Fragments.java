@@ -2,6 +2,7 @@ package dev.varve.optimizer.plan;
 
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.prune.Pruner;
@@ -17,7 +18,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes fragments of rendered queries for one execution, with the rowsets and totals of its snapshot. */
 final class Fragments {
@@ -57,6 +61,40 @@ final class Fragments {
         return shares(read, most).stream()
                 .map(share -> over(part, Slices.of(share, residuals(read))))
                 .toList();
+    }
+
+    /** A part over some units of its divided scan, with a last column that numbers them. It leaves the hot tier alone. */
+    Fragment bySlice(Source.Gathered gathered, List<List<List<Rowset>>> units) {
+        Source.TableRead read = gathered.read();
+        Map<String, Rowset> selected = pruner.select(read.access()).allRowsets().stream()
+                .collect(Collectors.toMap(Rowset::id, rowset -> rowset));
+        List<List<List<Rowset>>> pruned = units.stream()
+                .map(unit -> unit.stream()
+                        .map(rowsets -> rowsets.stream()
+                                .flatMap(rowset -> Stream.ofNullable(selected.get(rowset.id())))
+                                .toList())
+                        .filter(rowsets -> !rowsets.isEmpty())
+                        .toList())
+                .toList();
+        Fragment.Filter filter = Slices.one(
+                        pruned.stream().flatMap(List::stream).toList(), residuals(read))
+                .filter();
+        Fragment part = over(gathered.part(), List.of())
+                .with(
+                        gathered.part().sources().indexOf(read),
+                        new Fragment.TableScan(
+                                read.name(),
+                                read.access().schema(),
+                                Stream.concat(read.columnIds().stream(), Stream.of(TableSchema.PIECE.id()))
+                                        .toList(),
+                                pruned.stream()
+                                        .map(unit -> new Fragment.Slice(filter, unit))
+                                        .toList(),
+                                Fragment.Heat.COLD));
+        return new Fragment(
+                RenderedQuery.complete(gathered.sqlByPiece(), context, part.inputs()),
+                part.inputs(),
+                part.outputTypes());
     }
 
     /** How one node would get a gathered input by itself. */

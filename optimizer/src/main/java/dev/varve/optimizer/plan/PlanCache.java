@@ -25,7 +25,8 @@ public final class PlanCache {
             SqlDialect dialect,
             int divisionDigits,
             OptionalLong defaultLimit,
-            boolean severalNodes) {}
+            boolean severalNodes,
+            PlanContext.ViewUse viewUse) {}
 
     private final Cache<Key, CachedPlan> plans = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)

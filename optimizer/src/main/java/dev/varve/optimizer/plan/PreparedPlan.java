@@ -19,6 +19,7 @@ import java.util.Optional;
  * time are supplied by {@link #on}.
  *
  * @param tables as they were when it was planned; likewise {@code views}
+ * @param materialized the views that could have answered it
  * @param uses what an account must be allowed to read, to run it
  */
 public record PreparedPlan(
@@ -26,7 +27,8 @@ public record PreparedPlan(
         CompiledQuery query,
         List<TableVersion> tables,
         List<View> views,
-        List<TableUse> uses)
+        List<TableUse> uses,
+        List<View> materialized)
         implements CachedPlan {
     /** All that a plan assumes of a table. */
     public record TableVersion(
@@ -47,7 +49,9 @@ public record PreparedPlan(
         }
 
         boolean holdsIn(CatalogSnapshot snapshot) {
-            return snapshot.findTable(database, name).filter(this::describes).isPresent();
+            return snapshot.findWithStores(database, name)
+                    .filter(this::describes)
+                    .isPresent();
         }
 
         private boolean describes(Table table) {
@@ -64,6 +68,7 @@ public record PreparedPlan(
     public boolean suits(PlanContext context) {
 
         return uses.stream().allMatch(context::allows)
+                && materialized.equals(context.snapshot().materializedViews())
                 && views.stream().allMatch(view -> context.snapshot()
                         .findView(view.database(), view.name())
                         .equals(Optional.of(view)))

@@ -14,6 +14,7 @@ import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.SparkPlan;
+import dev.varve.optimizer.StorePlan;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.UpdatePlan;
 import dev.varve.optimizer.bind.Binding;
@@ -27,6 +28,7 @@ import dev.varve.optimizer.bind.PartitionBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
 import dev.varve.optimizer.bind.ViewBinder;
+import dev.varve.optimizer.derive.Decomposition;
 import dev.varve.optimizer.parse.FileParser;
 import dev.varve.optimizer.parse.LoadParser;
 import dev.varve.optimizer.parse.ParsedChange;
@@ -43,11 +45,14 @@ import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.plan.ShapeCache;
 import dev.varve.optimizer.plan.SparkPlans;
+import dev.varve.optimizer.plan.StorePlans;
 import dev.varve.optimizer.plan.UpdatePlans;
 import dev.varve.optimizer.prune.KeyConditions;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
+import dev.varve.optimizer.render.QueryRenderer;
+import dev.varve.optimizer.rewrite.ViewRewrite;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.StrictConversions;
@@ -56,6 +61,7 @@ import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.Splitter;
 import dev.varve.optimizer.statement.Change;
@@ -68,13 +74,17 @@ import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
@@ -130,7 +140,8 @@ public final class CalcitePlanner implements Planner {
                 context.dialect(),
                 context.divisionDigits(),
                 defaultLimit,
-                context.nodes().size() > 1);
+                context.nodes().size() > 1,
+                context.viewUse());
         return cache.find(key, context)
                 .map(plan -> plan.on(context, new Pruner(context), caches(key, context)))
                 .orElseGet(() -> plan(
@@ -147,14 +158,18 @@ public final class CalcitePlanner implements Planner {
         Pruner pruner = new Pruner(context);
         Binding binding = binding(context, pruner, Use.of(parsed.stored()));
         BoundQuery bound = QueryBinder.query(binding, parsed, defaultLimit);
-        if (!SparkPlans.mayNeedSpark(List.copyOf(binding.tables()), policy)) {
+        if (binding.readsStores() || !SparkPlans.mayNeedSpark(List.copyOf(binding.tables()), policy)) {
             return Planned.ready(Optional.empty());
         }
         RelNode checked = checked(bound.rel(), Use.of(parsed.stored()));
-        return pruner.prepareEstimates(checked)
-                .then(ready ->
-                        SparkPlans.of(Rewriter.rewriteForSpark(checked), bound.columns(), policy, context, pruner))
-                .map(Optional::of);
+        return pruner.prepareEstimates(checked).then(ready -> {
+            ViewRewrite views = views(parsed.stored() ? List.of() : binding.tables(), context, pruner, bound.rel());
+            views.attempt(checked);
+            return views.isUsed()
+                    ? Planned.ready(Optional.empty())
+                    : SparkPlans.of(Rewriter.rewriteForSpark(checked), bound.columns(), policy, context, pruner)
+                            .map(Optional::of);
+        });
     }
 
     @Override
@@ -234,9 +249,12 @@ public final class CalcitePlanner implements Planner {
     @Override
     public Planned<List<String>> explain(Query query, PlanContext context, List<Step> runs) {
         Pruner pruner = new Pruner(context);
-        BoundQuery bound = QueryBinder.query(
-                binding(context, pruner, new Use.Explained()), ((ParsedQuery) query).tree(), OptionalLong.empty());
-        return optimized(bound.rel(), pruner)
+        Binding binding = binding(context, pruner, new Use.Explained());
+        RelNode bound = QueryBinder.query(binding, ((ParsedQuery) query).tree(), OptionalLong.empty())
+                .rel();
+        return pruner.prepareEstimates(bound)
+                .map(ready -> Rewriter.rewrite(
+                        views(binding.tables(), context, pruner, bound).apply(bound)))
                 .then(plan -> Explanation.of(plan, ((ParsedQuery) query).stored(), context, pruner, runs));
     }
 
@@ -317,24 +335,43 @@ public final class CalcitePlanner implements Planner {
             }
             return Planned.ready(answer);
         }
-        List<PreparedPlan.TableVersion> tables =
-                binding.tables().stream().map(PreparedPlan.TableVersion::of).toList();
+
         RelNode checked = context.dialect().insertsStrictly() ? checked(bound.rel(), use) : bound.rel();
         return pruner.prepareEstimates(checked).then(ready -> {
+            boolean mayRewrite = key != null && !key.stored();
+            ViewRewrite views = views(mayRewrite ? binding.tables() : List.of(), context, pruner, checked);
+            RelNode chosen = mayRewrite ? views.apply(checked) : checked;
+            List<PreparedPlan.TableVersion> tables = Stream.of(binding.tables(), binding.stores(), views.tables())
+                    .flatMap(List::stream)
+                    .map(PreparedPlan.TableVersion::of)
+                    .toList();
             CompiledQuery query;
             if (key == null || binding.readsPast() || (key.stored() && !key.severalNodes())) {
-                query = CompiledQuery.plain(Rewriter.rewrite(checked));
-            } else if (key.stored()) {
-                query = CompiledQuery.of(Rewriter.rewrite(checked), pruner, true, null);
+                query = CompiledQuery.plain(Rewriter.rewrite(chosen));
+            } else if (key.stored() || views.isUsed() || binding.readsStores()) {
+                // What a view can serve depends on the values of constants, so such a plan serves no others.
+                query = CompiledQuery.of(Rewriter.rewrite(chosen), pruner, key.stored(), null);
             } else {
                 query = shapes.compile(checked, tables, context, pruner);
             }
-            PreparedPlan plan = new PreparedPlan(bound.columns(), query, tables, binding.views(), binding.uses());
-            if (key != null && !binding.readSession()) {
+            PreparedPlan plan = new PreparedPlan(
+                    bound.columns(),
+                    query,
+                    tables,
+                    binding.views(),
+                    binding.uses(),
+                    context.snapshot().materializedViews());
+            if (key != null && !binding.readSession() && views.isSettled()) {
                 cache.put(key, plan);
             }
             return plan.on(context, pruner, key != null && caches(key, context));
         });
+    }
+
+    private static ViewRewrite views(List<Table> read, PlanContext context, Pruner pruner, RelNode query) {
+        return new ViewRewrite(read, context, pruner, () -> new Binding(
+                        context, query.getCluster(), new Use.Shown(), context.collation())
+                .withoutRows());
     }
 
     private static boolean caches(PlanCache.Key key, PlanContext context) {
@@ -343,6 +380,47 @@ public final class CalcitePlanner implements Planner {
 
     private static Binding binding(PlanContext context, Pruner pruner, Use use) {
         return new Binding(context, Rewriter.cluster(pruner), use, context.collation());
+    }
+
+    @Override
+    public Planned<List<StorePlan>> planStores(View view, PlanContext context) {
+        Pruner pruner = new Pruner(context);
+        RelNode query =
+                ViewBinder.bind(binding(context, pruner, new Use.Shown()), view).rel();
+        List<StorePlan> plans = new ArrayList<>();
+        return Planned.afterEach(
+                new Decomposition(view, query, context.snapshot(), context.zone())
+                        .parts()
+                        .iterator(),
+                part -> StorePlans.of(part, view.materialized().keepsExpired(), context, pruner)
+                        .map(plans::add),
+                plans);
+    }
+
+    @Override
+    public Map<TableName, Set<String>> columnsReadBy(View view, PlanContext context) {
+        return QueryRenderer.render(ViewBinder.bind(describing(context), view).rel())
+                .reads()
+                .collect(Collectors.groupingBy(
+                        read -> new TableName(
+                                read.access().database(), read.access().name()),
+                        Collectors.flatMapping(
+                                read -> read.access().schema().columns(read.columnIds()).stream()
+                                        .map(Column::name),
+                                Collectors.toSet())));
+    }
+
+    @Override
+    public Planned<List<String>> explainViews(Query query, PlanContext context) {
+        Pruner pruner = new Pruner(context);
+        Binding binding = binding(context, pruner, new Use.Explained());
+        RelNode bound = QueryBinder.query(binding, ((ParsedQuery) query).tree(), OptionalLong.empty())
+                .rel();
+        return pruner.prepareEstimates(bound).map(ready -> {
+            ViewRewrite views = views(binding.tables(), context, pruner, bound);
+            views.attempt(bound);
+            return views.verdicts();
+        });
     }
 
     private static Binding describing(PlanContext context) {

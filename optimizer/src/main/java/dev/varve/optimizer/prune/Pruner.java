@@ -8,10 +8,12 @@ import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.Planned;
+import dev.varve.optimizer.rel.Coverage;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Subqueries;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
 import dev.varve.optimizer.snapshot.Table;
@@ -43,6 +45,9 @@ public final class Pruner {
     private final PlanContext context;
     private final Map<TableAccess, Selection> selections = new HashMap<>();
     private final Map<TableAccess, JoinPruning.Outcome> joined = new HashMap<>();
+    /** By the coverage of the rest. The two sides of one must get the same answer. */
+    private final Map<Coverage, Covering> coverings = new HashMap<>();
+
     private final Evaluator evaluator;
     private final JoinPruning joins;
 
@@ -96,6 +101,7 @@ public final class Pruner {
         return evaluator.learn(conditions).map(more -> {
             if (more) {
                 selections.clear();
+                coverings.clear();
                 joined.clear();
             }
             return this;
@@ -114,6 +120,16 @@ public final class Pruner {
                 });
     }
 
+    public Covering covering(Coverage coverage) {
+        return coverings.computeIfAbsent(
+                coverage.on(Coverage.Side.REST),
+                rest -> new Covering(rest.derivation(), evaluator.fold(rest.gate()), context.snapshot()));
+    }
+
+    public CatalogSnapshot snapshot() {
+        return context.snapshot();
+    }
+
     public Table table(TableAccess access) {
         return access.table(context.snapshot());
     }
@@ -121,7 +137,11 @@ public final class Pruner {
     private Selection byCondition(TableAccess access) {
         return selections.computeIfAbsent(access, wanted -> {
             RexNode folded = evaluator.fold(wanted.condition());
-            return prune(wanted, wanted.table(context.snapshot()), folded, ofBounds(wanted, folded));
+            Selection selection = prune(wanted, wanted.table(context.snapshot()), folded, ofBounds(wanted, folded));
+            Coverage coverage = wanted.coverage();
+            return coverage == null
+                    ? selection
+                    : covering(coverage).narrow(selection, coverage.side(), wanted.schema());
         });
     }
 

@@ -310,7 +310,11 @@ public final class QueryRenderer {
                 name,
                 new QueryRenderer(slots, false).query(part, needed),
                 new QueryRenderer(slots, true).query(part, needed).sql(),
-                part instanceof Aggregate aggregate && needed.equals(all(part)) && Combination.suits(aggregate)
+                part instanceof Aggregate aggregate
+                                && needed.equals(all(part))
+                                && gather.combinations().size()
+                                        == aggregate.getAggCallList().size()
+                                && Combination.suits(aggregate)
                         ? Combination.of(aggregate, gather.combinations())
                         : null,
                 Outline.of(part, needed)));

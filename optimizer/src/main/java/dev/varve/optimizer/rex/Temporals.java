@@ -298,4 +298,9 @@ public final class Temporals {
                 ? Rex.call(JSON_TIME, DataType.TEXT, "CASE WHEN $0 LIKE '\"%' THEN trim($0, '\"') END", value)
                 : Texts.text(value);
     }
+
+    /** The operand of {@link #inCalendar}, and any other value as it is. */
+    public static RexNode withoutCalendarCheck(RexNode temporal) {
+        return Rex.isCall(temporal, IN_CALENDAR) ? Rex.operand(temporal, 0) : temporal;
+    }
 }

@@ -1,7 +1,9 @@
 package dev.varve.optimizer.snapshot;
 
 import dev.varve.api.ErrorCode;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pcollections.PSortedMap;
@@ -28,6 +30,32 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
                 .map(found -> found.tables().get(name));
     }
 
+    public Optional<Table> findWithStores(String database, String name) {
+        return findTable(database, name).or(() -> Optional.ofNullable(databases.get(database))
+                .map(found -> found.stores().get(name)));
+    }
+
+    /** Every table that holds rowsets. */
+    public Stream<Table> withStores() {
+        return Stream.concat(
+                tables(), databases.values().stream().flatMap(database -> database.stores().values().stream()));
+    }
+
+    /** Those that store something. */
+    public List<View> materializedViews() {
+        List<View> found = new ArrayList<>();
+        for (Database database : databases.values()) {
+            if (!database.stores().isEmpty()) {
+                database.views().values().stream()
+                        .filter(view -> view.isMaterialized()
+                                && database.stores()
+                                        .containsKey(view.materialized().storeName(0)))
+                        .forEach(found::add);
+            }
+        }
+        return found;
+    }
+
     public Optional<View> findView(String database, String name) {
         return Optional.ofNullable(databases.get(database))
                 .map(found -> found.views().get(name));
@@ -35,7 +63,7 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
 
     /** A table by its id, which outlasts a rename. It is looked for first under its last known name. */
     public Optional<Table> follow(long id, String database, String name) {
-        return findTable(database, name).filter(table -> table.id() == id).or(() -> findTable(id));
+        return findWithStores(database, name).filter(table -> table.id() == id).or(() -> findTable(id));
     }
 
     /** As {@link #follow}, or else the table that has taken its place in a rewrite. */
@@ -56,7 +84,7 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
     }
 
     public Optional<Table> findTable(long id) {
-        return tables().filter(table -> table.id() == id).findFirst();
+        return withStores().filter(table -> table.id() == id).findFirst();
     }
 
     public Table table(String database, String name) {

@@ -14,6 +14,11 @@ public record Table(
         return definition.schema();
     }
 
+    /** Whether it holds results of a materialized view. No statement can name such a table, and it has no history. */
+    public boolean isStore() {
+        return name.endsWith(" ");
+    }
+
     public boolean isPartitioned() {
         return !(definition.partitioning() instanceof Partitioning.None);
     }
@@ -36,7 +41,7 @@ public record Table(
     }
 
     public List<Partition> named(PartitionNames clause) {
-        if (!isPartitioned()) {
+        if (!isPartitioned() && !isStore()) {
             throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
                     "PARTITION () clause on non partitioned table '" + name + "'");
         }

@@ -1,10 +1,13 @@
 package dev.varve.optimizer.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.type.Collation;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stored query. It is bound anew at each use.
@@ -28,7 +31,23 @@ public record View(
         AccountName definer,
         boolean asInvoker,
         Collation collation,
-        SqlDialect dialect) {
+        SqlDialect dialect,
+        @Nullable Materialization materialization) {
+    public View with(Materialization other) {
+        return new View(
+                database, name, created, sql, columns, selected, sources, definer, asInvoker, collation, dialect,
+                other);
+    }
+
+    public boolean isMaterialized() {
+        return materialization != null;
+    }
+
+    /** Of a view that {@link #isMaterialized is} one. */
+    public Materialization materialized() {
+        return requireNonNull(materialization);
+    }
+
     public View renamed(String newName) {
         return named(database, newName);
     }
@@ -52,6 +71,7 @@ public record View(
                 definer,
                 asInvoker,
                 collation,
-                dialect);
+                dialect,
+                materialization);
     }
 }

@@ -36,7 +36,7 @@ import org.apache.calcite.rex.RexOver;
  *
  * @param part the relation, with that scan marked as divided
  */
-record Division(RelNode part, Scan scan) {
+public record Division(RelNode part, Scan scan) {
     /** Divides the scan that reads more rows than all the others together, since every node repeats those. */
     static Optional<Division> of(RelNode rel, Pruner pruner) {
         List<RelNode> below = Subqueries.below(rel);
@@ -70,7 +70,7 @@ record Division(RelNode part, Scan scan) {
         return Optional.empty();
     }
 
-    private static boolean distributes(RelNode rel, int side) {
+    public static boolean distributes(RelNode rel, int side) {
         if (rel instanceof Join join) {
             return side == 0
                     ? !join.getJoinType().generatesNullsOnLeft()

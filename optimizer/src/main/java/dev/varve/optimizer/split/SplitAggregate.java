@@ -8,6 +8,7 @@ import dev.varve.optimizer.rex.Template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -17,7 +18,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Computes an aggregation in two steps, by each call's {@link Partial}: states for each share, then their merge, which has the row type of the original. */
-final class SplitAggregate {
+public final class SplitAggregate {
     private final Aggregate aggregate;
     private final ImmutableBitSet keys;
     private final List<AggregateCall> states = new ArrayList<>();
@@ -48,7 +49,7 @@ final class SplitAggregate {
      * A running value belongs to one grouping, so it cannot serve a ROLLUP. A list of rows would be shuffled if the shares grouped by
      * the operands of another call.
      */
-    static boolean applies(Aggregate aggregate) {
+    public static boolean applies(Aggregate aggregate) {
         return aggregate.getRowType().getFieldCount() > 0
                 && aggregate.getAggCallList().stream().allMatch(call -> Aggregator.of(call)
                         .partial()
@@ -59,19 +60,24 @@ final class SplitAggregate {
 
     /** {@code part} takes the place of the aggregation's input. */
     static RelNode over(Aggregate aggregate, RelNode part) {
-        return new SplitAggregate(aggregate).over(part, true);
+        SplitAggregate split = new SplitAggregate(aggregate);
+        return split.over(part, first -> new Gather(first, List.copyOf(split.combinations)));
     }
 
     /** The same two steps within one fragment. */
     static RelNode inPlace(Aggregate aggregate) {
-        return new SplitAggregate(aggregate).over(aggregate.getInput(), false);
+        return merging(aggregate, first -> first);
     }
 
-    private RelNode over(RelNode part, boolean gathers) {
+    /** The second step, over states that come from elsewhere. {@code states} is given the first step, and answers with rows that merge as its own would. */
+    public static RelNode merging(Aggregate aggregate, Function<Aggregate, RelNode> states) {
+        return new SplitAggregate(aggregate).over(aggregate.getInput(), states);
+    }
+
+    private RelNode over(RelNode part, Function<Aggregate, RelNode> gather) {
         List<List<Integer>> fields =
                 aggregate.getAggCallList().stream().map(this::addState).toList();
-        RelNode first = LogicalAggregate.create(part, List.of(), keys, null, states);
-        RelNode gathered = gathers ? new Gather(first, List.copyOf(combinations)) : first;
+        RelNode gathered = gather.apply(LogicalAggregate.create(part, List.of(), keys, null, states));
         List<RexNode> values = new ArrayList<>(Rex.BUILDER.identityProjects(gathered.getRowType()));
         List<Integer> group = gathered(aggregate.getGroupSet().asList());
         List<AggregateCall> merges = new ArrayList<>();

@@ -37,6 +37,7 @@ public record CreateTable(
         @Nullable DistributedBy distributedBy,
         List<String> orderBy,
         List<Property> properties,
+        List<Materializing.Rollup> rollups,
         @Nullable Query query)
         implements Ddl {
     /**

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Statements that change the catalog. */
 public sealed interface Ddl extends Statement
         permits CreateTable,
+                Materializing,
                 Repair,
                 AccountStatement,
                 Undoing,

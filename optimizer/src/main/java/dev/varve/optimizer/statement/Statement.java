@@ -11,6 +11,7 @@ public sealed interface Statement
                 Statement.Timed,
                 Statement.Hinted,
                 Statement.Explain,
+                Statement.TraceViews,
                 Statement.Nothing,
                 Statement.Backup,
                 Command,
@@ -44,6 +45,9 @@ public sealed interface Statement
 
     /** With {@code analyze}, the query is run. */
     record Explain(Query query, boolean analyze) implements Statement {}
+
+    /** Asks which materialized views a query would use, and why not the others. */
+    record TraceViews(Query query) implements Statement {}
 
     /** Asks for the bytes of a file of the store, or of the catalog if {@code file} is null. */
     record Backup(@Nullable String file) implements Statement {}

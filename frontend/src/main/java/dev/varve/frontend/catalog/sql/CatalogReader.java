@@ -174,7 +174,7 @@ final class CatalogReader {
         Set<Long> owners = new HashSet<>(touched.partitions().values());
         Predicate<Table> affected =
                 table -> owners.contains(table.id()) || touched.tables().contains(table.id());
-        List<Table> live = base.snapshot().tables().filter(affected).toList();
+        List<Table> live = base.snapshot().withStores().filter(affected).toList();
         for (Table table : live) {
             partitionsByTable.put(table.id(), table.partitions());
             databases.compute(

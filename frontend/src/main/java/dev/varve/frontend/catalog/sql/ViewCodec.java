@@ -8,12 +8,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.optimizer.parse.StoredViews;
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.snapshot.CalendarUnit;
+import dev.varve.optimizer.snapshot.Materialization;
 import dev.varve.optimizer.snapshot.SqlDialect;
+import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The stored JSON form of a view's definition. */
@@ -34,6 +40,9 @@ final class ViewCodec {
                 .put("database", source.getKey().database())
                 .put("name", source.getKey().name())
                 .set("columns", array(source.getValue(), JSON::textNode))));
+        if (view.isMaterialized()) {
+            json.set("materialization", encode(view.materialized()));
+        }
         return json;
     }
 
@@ -62,6 +71,56 @@ final class ViewCodec {
                         json.get("definerHost").textValue()),
                 json.get("asInvoker").booleanValue(),
                 TypeCodec.collation(json),
-                SqlDialect.valueOf(json.path("dialect").asText(SqlDialect.MYSQL.name())));
+                SqlDialect.valueOf(json.path("dialect").asText(SqlDialect.MYSQL.name())),
+                json.has("materialization") ? materialization(json.get("materialization")) : null);
+    }
+
+    private static JsonNode encode(Materialization how) {
+        ObjectNode json = JSON.objectNode()
+                .put("id", how.id())
+                .put("lags", how.lags())
+                .put("timeZone", how.timeZone())
+                .put("active", how.active())
+                .put("comment", how.comment())
+                .put("clauses", how.clauses())
+                .put("rollupOf", how.rollupOf());
+        Optional.ofNullable(how.refreshed()).ifPresent(time -> json.put("refreshed", time.toEpochMilli()));
+        if (how.refresh() instanceof Materialization.Every every) {
+            json.putObject("every")
+                    .put("count", every.count())
+                    .put("unit", every.unit().name())
+                    .put("start", Objects.toString(every.start(), null));
+        }
+        return json.set("properties", array(how.properties(), property -> JSON.objectNode()
+                .put("name", property.name())
+                .put("value", property.value())));
+    }
+
+    private static Materialization materialization(JsonNode json) {
+        JsonNode every = json.path("every");
+        Materialization.Refresh refresh = json.has("every")
+                ? new Materialization.Every(
+                        every.get("count").intValue(),
+                        CalendarUnit.valueOf(every.get("unit").textValue()),
+                        every.hasNonNull("start")
+                                ? LocalDateTime.parse(every.get("start").textValue())
+                                : null)
+                : json.get("lags").booleanValue() ? new Materialization.Manual() : new Materialization.Always();
+        return new Materialization(
+                json.get("id").longValue(),
+                refresh,
+                json.get("timeZone").textValue(),
+                json.get("active").booleanValue(),
+                json.has("refreshed")
+                        ? Instant.ofEpochMilli(json.get("refreshed").longValue())
+                        : null,
+                list(
+                        json.get("properties"),
+                        property -> new Property(
+                                property.get("name").textValue(),
+                                property.get("value").textValue())),
+                json.get("comment").textValue(),
+                json.get("clauses").textValue(),
+                json.get("rollupOf").textValue());
     }
 }

@@ -48,7 +48,7 @@ final class WholeState {
 
     private static void add(List<Edit> edits, Database database) {
         edits.add(new Edit.PutDatabase(database.id(), database.name(), database.collation()));
-        database.tables().values().forEach(table -> add(edits, database.id(), table, null));
+        database.withStores().forEach(table -> add(edits, database.id(), table, null));
         database.views().values().forEach(view -> edits.add(new Edit.PutView(database.id(), view)));
     }
 

@@ -45,7 +45,7 @@ public final class Delivery implements AutoCloseable {
      */
     public void receive(Parcel parcel, InputStream in, Map<Long, Long> ids, Runnable check) throws IOException {
         Map<String, Long> owners = new HashMap<>();
-        for (Table table : parcel.database().tables().values()) {
+        for (Table table : parcel.database().withStores()) {
             table.partitions().stored().stream()
                     .flatMap(partition -> partition.rowsets().stream())
                     .forEach(rowset -> {

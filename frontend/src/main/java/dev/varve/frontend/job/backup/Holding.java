@@ -4,8 +4,10 @@ import dev.varve.api.table.Rowset;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.Ledger;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.View;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,12 @@ public record Holding(Rowset rowset, String owner) {
         Map<Long, String> tables = new HashMap<>();
         Map<Long, String> owners = new HashMap<>();
         state.snapshot().tables().forEach(table -> name(table, "", tables, owners));
+        for (View view : state.snapshot().materializedViews()) {
+            Stores.of(view, state.snapshot()).forEach(store -> store.partitions()
+                    .unordered()
+                    .forEach(bundle -> owners.put(
+                            bundle.id(), "materialized view '" + view.database() + "." + view.name() + "'")));
+        }
         for (Dropped dropped : state.bin().descendingMap().values()) {
             dropped.tables().forEach(table -> name(table, "dropped ", tables, owners));
             if (dropped instanceof Dropped.OfPartition gone) {

@@ -11,9 +11,11 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.PartitionEvent;
 import dev.varve.frontend.catalog.Planning;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.partition.PartitionMerge;
 import dev.varve.frontend.job.Job;
+import dev.varve.frontend.job.view.Refresher;
 import dev.varve.frontend.write.Commits;
 import dev.varve.frontend.write.Pending;
 import dev.varve.optimizer.Planner;
@@ -49,6 +51,7 @@ public record Retention(
         Planner planner,
         Commits commits,
         RowExpiry rows,
+        Refresher refresher,
         Function<CatalogState, Planning> contexts)
         implements Job {
     public static final String NAME = "retention";
@@ -72,6 +75,8 @@ public record Retention(
                 drop(table, rules);
                 create(table, rules);
                 merge(table);
+                Stores.keepersOf(table, catalog.current().snapshot())
+                        .forEach(keeper -> Keepers.checkNoRowExpires(table.definition(), keeper));
                 rows.run(table);
             } catch (RuntimeException failure) {
                 // Whatever is wrong with one table must not hold back the others, or the expiry of the bin.
@@ -88,9 +93,10 @@ public record Retention(
         if (chosen.values().stream().allMatch(List::isEmpty)) {
             return;
         }
+        Keepers keepers = new Keepers(table, context.snapshot(), refresher);
         if (isReferenced(context.snapshot(), table)) {
             chosen.forEach((rule, partitions) ->
-                    partitions.forEach(partition -> dropUnlessReferenced(table, rule, partition)));
+                    partitions.forEach(partition -> dropUnlessReferenced(table, rule, partition, keepers)));
             return;
         }
         List<String> dropped = catalog.commit(editor -> {
@@ -98,16 +104,16 @@ public record Retention(
             unchanged(editor, table)
                     .filter(current -> !isReferenced(editor.snapshot(), current))
                     .ifPresent(current -> chosen.forEach((rule, earlier) -> {
-                        for (Partition partition :
-                                rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context)) {
-                            if (editor.current(table)
-                                    .partitions()
-                                    .find(partition.id())
-                                    .isPresent()) {
-                                editor.because(new PartitionEvent.Cause(rule.describe()));
-                                editor.dropPartition(table, partition.id(), false);
-                                names.add(partition.name());
-                            }
+                        List<Partition> expired =
+                                rule instanceof Rule.Condition ? earlier : rule.expired(current, planner, context);
+                        for (Partition partition : keepers.keep(
+                                editor,
+                                expired.stream()
+                                        .flatMap(seen -> editor.current(table).partitions().find(seen.id()).stream())
+                                        .toList())) {
+                            editor.because(new PartitionEvent.Cause(rule.describe()));
+                            editor.dropPartition(table, partition.id(), false);
+                            names.add(partition.name());
                         }
                     }));
             return names;
@@ -128,9 +134,10 @@ public record Retention(
     }
 
     /** No DDL makes a foreign key to a table that expires, but a catalog of format 2 may hold one. */
-    private void dropUnlessReferenced(Table table, Rule rule, Partition partition) {
+    private void dropUnlessReferenced(Table table, Rule rule, Partition partition, Keepers keepers) {
         Pending drop = new Pending.Rearrangement(table, editor -> unchanged(editor, table)
                 .flatMap(current -> current.partitions().find(partition.id()))
+                .filter(still -> !keepers.keep(editor, List.of(still)).isEmpty())
                 .ifPresent(still -> {
                     editor.because(new PartitionEvent.Cause(rule.describe()));
                     editor.dropPartition(table, still.id(), false);
@@ -223,6 +230,7 @@ public record Retention(
     private void expire(CatalogEditor editor) {
         catalog.checkLease();
         CatalogState state = editor.state();
+        state.snapshot().materializedViews().forEach(view -> Keepers.expire(view, editor, state.zone()));
         editor.because(new PartitionEvent.Cause(
                 Setting.BIN_EXPIRY_SECONDS.key() + " = " + settings.get(Setting.BIN_EXPIRY_SECONDS)));
         state.bin().values().stream()

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Reads and checks the retention properties of a table. */
 public final class Rules {
     public static final String CONDITION = "partition_retention_condition";
-    static final String TTL = "partition_ttl";
+    public static final String TTL = "partition_ttl";
     static final String LIVE_NUMBER = "partition_live_number";
     static final String RETENTION_COUNT = "partition.retention_count";
 
@@ -94,13 +94,17 @@ public final class Rules {
                 PartitionTimes.of(definition).isPresent(),
                 property,
                 "it needs partitions by a DATE or DATETIME column, or by an expression that is a time");
-        Age age = Age.of(property.value())
+        Age age = age(property);
+        return new Rule.TimeToLive(age.count(), age.unit());
+    }
+
+    static Age age(Property property) {
+        return Age.of(property.value())
                 .filter(found -> found.count() > 0
                         && found.unit().compareTo(CalendarUnit.HOUR) >= 0
                         && found.unit() != CalendarUnit.QUARTER)
                 .orElseThrow(() -> PropertyValues.invalid(
                         property, "expected a positive number and one of HOUR, DAY, WEEK, MONTH, YEAR"));
-        return new Rule.TimeToLive(age.count(), age.unit());
     }
 
     private static Rule liveNumber(Property property, TableDefinition definition) {

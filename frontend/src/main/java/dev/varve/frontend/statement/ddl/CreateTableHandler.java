@@ -46,7 +46,23 @@ public record CreateTableHandler(Catalog catalog, Commits commits, RowWriters wr
     @Override
     public long define(CreateTable statement, Request request, Scope scope) {
         Query query = statement.query();
-        if (query == null) {
+        if (!statement.rollups().isEmpty()) {
+            if (query != null) {
+                throw VarveException.notSupported("ROLLUP in CREATE TABLE ... AS");
+            }
+            NewTable plan = plan(statement, List.of(), request);
+            try {
+                catalog.change(editor -> Rollups.add(
+                        editor,
+                        plan.create(editor, editor.reserveId()),
+                        statement.rollups(),
+                        checks.planner(),
+                        request));
+            } catch (VarveException failure) {
+                NewTable.excuse(failure, statement.ifNotExists(), request.warnings());
+            }
+            return 0;
+        } else if (query == null) {
             plan(statement, List.of(), request).createEmpty(catalog, statement.ifNotExists(), request.warnings());
             return 0;
         }

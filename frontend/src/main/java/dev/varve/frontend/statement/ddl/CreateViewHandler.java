@@ -58,6 +58,10 @@ public record CreateViewHandler(Catalog catalog, Planner planner) implements Ddl
             } else if (!home.has(name) && statement.ifExists() == IfExists.ALTER) {
                 throw ErrorCode.UNKNOWN_TABLE.error("Table '" + database + "." + name + "' doesn't exist");
             } else {
+                editor.snapshot()
+                        .findView(database, name)
+                        .filter(View::isMaterialized)
+                        .ifPresent(old -> MaterializedViews.dropAsPlain(old, editor));
                 editor.putView(view);
             }
         });

@@ -16,6 +16,7 @@ import dev.varve.frontend.catalog.BoundsText;
 import dev.varve.frontend.job.retention.RowTtl;
 import dev.varve.frontend.write.constraint.ConstraintText;
 import dev.varve.optimizer.snapshot.Constraint;
+import dev.varve.optimizer.snapshot.Materialization;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitioning;
 import dev.varve.optimizer.snapshot.Partitioning.Spelling;
@@ -50,12 +51,41 @@ public record DdlPrinter(Table table, ZoneId zone) {
 
     /** In MySQL's layout, in which mysqldump replaces parts. */
     public static String view(View view, String query) {
+        if (view.isMaterialized()) {
+            return materializedView(view, query);
+        }
         return "CREATE ALGORITHM=UNDEFINED DEFINER=" + Names.quoted(view.definer()) + " SQL SECURITY "
                 + (view.asInvoker() ? "INVOKER" : "DEFINER") + " VIEW " + name(view.name())
                 + (view.columns().equals(view.selected())
                         ? ""
                         : " " + list(view.columns().stream().map(DdlPrinter::name)))
                 + " AS " + query;
+    }
+
+    private static String materializedView(View view, String query) {
+        Materialization how = view.materialized();
+        return Stream.of(
+                        "CREATE MATERIALIZED VIEW " + name(view.name()),
+                        view.columns().equals(view.selected())
+                                ? ""
+                                : list(view.columns().stream().map(DdlPrinter::name)),
+                        how.comment().isEmpty() ? "" : "COMMENT " + quote(how.comment(), '"'),
+                        how.clauses(),
+                        how.rollupOf() != null && !how.lags() ? "" : "REFRESH " + refresh(how.refresh()),
+                        how.properties().isEmpty()
+                                ? ""
+                                : "PROPERTIES " + list(how.properties().stream().map(DdlPrinter::property)),
+                        "AS " + query)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(" "));
+    }
+
+    public static String refresh(Materialization.Refresh refresh) {
+        if (refresh instanceof Materialization.Every every) {
+            return "ASYNC " + (every.start() == null ? "" : "START('" + ValueText.of(Value.of(every.start())) + "') ")
+                    + "EVERY (INTERVAL " + every.count() + " " + every.unit() + ")";
+        }
+        return refresh instanceof Materialization.Manual ? "MANUAL" : "ASYNC";
     }
 
     private static String quote(String text, char quote) {

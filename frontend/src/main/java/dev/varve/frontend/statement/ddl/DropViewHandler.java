@@ -23,7 +23,7 @@ public record DropViewHandler(Catalog catalog) implements DdlHandler<Ddl.DropVie
                 String database = CatalogView.writable(request.view().databaseOf(name));
                 editor.snapshot()
                         .findView(database, name.name())
-                        .ifPresentOrElse(editor::dropView, () -> request.warnings()
+                        .ifPresentOrElse(view -> MaterializedViews.dropAsPlain(view, editor), () -> request.warnings()
                                 .failUnless(
                                         statement.ifExists(),
                                         editor.snapshot()

@@ -7,6 +7,7 @@ import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.partition.PartitionAdder;
@@ -22,6 +23,7 @@ import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Partitions;
+import dev.varve.optimizer.snapshot.Piece;
 import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
@@ -144,18 +146,20 @@ public record ParcelRestore(Catalog catalog, Commits commits, Cluster cluster, S
                 throw failure;
             }
         }
-        for (Arrival arrival : arrivals) {
+        List<Arrival> tables =
+                arrivals.stream().filter(arrival -> !arrival.target().isStore()).toList();
+        for (Arrival arrival : tables) {
             catalog.current().snapshot().heirOf(arrival.target()).ifPresent(commits::announce);
             forecasts.warnOfDrops(new TableName(database, arrival.target().name()), scope);
         }
-        return arrivals.size();
+        return tables.size();
     }
 
     private List<Arrival> arrivals(Database source, String database, @Nullable String table) {
-        if (table != null && source.tables().size() != 1) {
+        if (table != null && (source.tables().size() != 1 || !source.stores().isEmpty())) {
             throw ErrorCode.INVALID.error("RESTORE LOCAL TABLE takes one table; use the command varve restore");
         }
-        return catalog.commit(editor -> source.tables().values().stream()
+        return catalog.commit(editor -> source.withStores().stream()
                 .map(each -> new Arrival(
                         each,
                         new Table(
@@ -173,6 +177,24 @@ public record ParcelRestore(Catalog catalog, Commits commits, Cluster cluster, S
         Table table = editor.createTable(target.id(), target.database(), target.name(), target.definition());
         ForeignKeys.followOwnName(editor, table, arrival.source().name());
         for (Partition model : arrival.source().partitions().stored()) {
+            if (table.isStore()) {
+                // The ids of the backup's partitions mean nothing here.
+                Stores.add(
+                        editor,
+                        table,
+                        Piece.of(model).stream()
+                                .map(piece -> piece.kept() == null
+                                        ? piece
+                                        : piece.with(new Piece.Kept(
+                                                0,
+                                                piece.kept().expired(),
+                                                piece.kept().end())))
+                                .toList(),
+                        model.rowsets().stream()
+                                .map(rowset -> delivery.delivered(rowset, editor.reserveId()))
+                                .toList());
+                continue;
+            }
             Partition partition = table.isPartitioned()
                     ? new PartitionAdder(editor, table, settings, model.temporary())
                             .add(model.name(), model.bounds(), model.madeByLoad())

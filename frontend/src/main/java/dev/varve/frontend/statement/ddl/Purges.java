@@ -5,14 +5,18 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Dropped;
 import dev.varve.frontend.catalog.PartitionEvent;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.version.Cut;
 import dev.varve.frontend.catalog.version.VersionLog;
 import dev.varve.frontend.job.storage.Compactor;
 import dev.varve.frontend.job.storage.KeyMigration;
+import dev.varve.frontend.job.view.Refresher;
 import dev.varve.frontend.write.Commits;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Undoing;
 import java.util.HashMap;
@@ -27,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** PURGE, for data that must really go. The files are deleted as soon as no running query reads them. */
-public record Purges(Catalog catalog, Commits commits, Compactor compactor) {
+public record Purges(Catalog catalog, Commits commits, Compactor compactor, Refresher refresher) {
     /** Leaves of a table only the rows and columns that it has now. */
     public DdlHandler<Undoing.PurgeHistory> ofHistory() {
         return DdlHandler.of(
@@ -36,6 +40,13 @@ public record Purges(Catalog catalog, Commits commits, Compactor compactor) {
                     Table table = request.view().writableTable(statement.table());
                     KeyMigration.merge(table, commits);
                     compactor.scrub(table, request.cancellation());
+                    CatalogSnapshot snapshot = catalog.current().snapshot();
+                    snapshot.materializedViews().stream()
+                            .filter(view -> !view.materialized().lags()
+                                    && (view.sources().containsKey(new TableName(table.database(), table.name()))
+                                            || !Stores.fedBy(table, view, snapshot)
+                                                    .isEmpty()))
+                            .forEach(view -> refresher.refresh(view, request.cancellation()));
                     purge(
                             state -> Stream.<Dropped>concat(
                                             state.formers(table).stream(), Ancestry.droppedFrom(state, table))

@@ -6,6 +6,7 @@ import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogEditor;
 import dev.varve.frontend.catalog.Past;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.partition.PartitionAdder;
 import dev.varve.frontend.job.retention.HistoryTtl;
@@ -19,6 +20,7 @@ import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableDefinition;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Undoing;
 import java.time.Instant;
@@ -85,6 +87,16 @@ public record RestoreHandler(Catalog catalog, Commits commits, Settings settings
                                             .isPresent()))
                     .toList()
                     .forEach(editor::release);
+        }
+        for (View keeper : Stores.keepersOf(now, editor.snapshot())) {
+            Stores.fedBy(now, keeper, editor.snapshot())
+                    .forEach(store -> Stores.forgetKept(
+                            editor,
+                            store,
+                            kept -> kept.expired().isAfter(since)
+                                    || past.partitions()
+                                            .find(kept.partitionId())
+                                            .isPresent()));
         }
         // A shorter history_ttl of that time could end the very version that undoes this.
         TableDefinition definition = HistoryTtl.from(now.definition(), past.definition())

@@ -61,6 +61,7 @@ record TableAlteration(
                                     request.warnings())
                             .apply(statement.alterations())
                     : alter(table, request);
+            MaterializedViews.checkColumnsKept(table, altered.definition().schema(), checks.planner(), request);
             change.leadsTo(altered.definition().schema().version());
             checks.checkRules(table.with(altered.definition()).with(Partitions.EMPTY), request.planning());
             checks.checkConditions(altered.unproven(), altered.definition().schema(), request.planning());

@@ -30,7 +30,7 @@ final class ForeignVariables {
   enable_profile is_report_success profile_level pipeline_profile_level big_query_profile_threshold enable_async_profile
   enable_spill enable_force_spill enable_sort_spill enable_agg_spill enable_join_spill
   enable_sql_cache enable_partition_cache enable_file_cache enable_scan_datacache enable_populate_datacache
-  enable_materialized_view_rewrite enable_auto_analyze enable_query_queue workload_group resource_group warehouse
+  enable_auto_analyze enable_query_queue workload_group resource_group warehouse
   forward_to_master forward_to_leader group_commit enable_memtable_on_sink_node partial_update_mode
   delete_without_partition allow_partition_column_nullable insert_max_filter_ratio""".split("\\s+"));
 

@@ -46,6 +46,8 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
     public static final String RECURSION_LIMIT = "cte_max_recursion_depth";
     public static final String LOG_OFF = "sql_log_off";
     public static final String QUERY_CACHE = "enable_query_cache";
+    public static final String VIEW_REWRITE = "enable_materialized_view_rewrite";
+    public static final String VIEW_REWRITE_MODE = "materialized_view_rewrite_mode";
     public static final String PAGE_CACHE = "enable_page_cache";
     public static final String QUERY_TIMEOUT = "query_timeout";
     public static final String WAIT_TIMEOUT = "wait_timeout";

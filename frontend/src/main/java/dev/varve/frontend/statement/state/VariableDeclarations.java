@@ -94,6 +94,7 @@ final class VariableDeclarations {
                 fixed("default_storage_engine", Value.of("InnoDB")),
                 text(TIME_ZONE, "+00:00", (value, warnings) -> timeZone(value)),
                 text(ISOLATION, "READ-COMMITTED", (value, warnings) -> isolation(value)),
+                text(SystemVariable.VIEW_REWRITE_MODE, "default", (value, warnings) -> rewriteMode(value)),
                 text(SystemVariable.ENGINE, "auto", (value, warnings) -> engine(value)),
                 text("sql_mode", DEFAULT_SQL_MODE, VariableDeclarations::sqlMode),
                 text(
@@ -161,6 +162,7 @@ final class VariableDeclarations {
                 AUTOCOMMIT,
                 SystemVariable.QUERY_CACHE,
                 SystemVariable.PAGE_CACHE,
+                SystemVariable.VIEW_REWRITE,
                 SystemVariable.SEQUENCE_REQUIRED,
                 "sql_big_selects",
                 "unique_checks",
@@ -290,6 +292,15 @@ final class VariableDeclarations {
         String name = ValueText.of(given).toLowerCase(Locale.ROOT);
         if (Stream.of(SqlDialect.values()).noneMatch(dialect -> dialect.name().equalsIgnoreCase(name))) {
             throw VarveException.notSupported("sql_dialect = " + ValueText.of(given));
+        }
+        return Value.of(name);
+    }
+
+    private static Value rewriteMode(Value given) {
+        String name = ValueText.of(given).toLowerCase(Locale.ROOT);
+        if (!List.of("default", "disable", "force", "force_or_error", "default_or_error")
+                .contains(name)) {
+            throw SystemVariable.wrongValue(SystemVariable.VIEW_REWRITE_MODE, given);
         }
         return Value.of(name);
     }

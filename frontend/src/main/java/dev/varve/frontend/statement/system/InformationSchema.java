@@ -42,6 +42,8 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry("PARTITIONS", InformationSchema::partitions),
                     Map.entry("PARTITIONS_META", InformationSchema::partitionsMeta),
                     Map.entry("PARTITION_BOUNDS", InformationSchema::partitionBounds),
+                    Map.entry("MATERIALIZED_VIEWS", schema -> new ViewListing(schema.views.planner(), schema.request)
+                            .all()),
                     Map.entry("VIEWS", InformationSchema::viewList),
                     Map.entry("PIPES", schema -> new PipeTables(schema.request).pipes()),
                     Map.entry("PIPE_FILES", schema -> new PipeTables(schema.request).files()),

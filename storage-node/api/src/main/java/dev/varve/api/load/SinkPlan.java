@@ -33,6 +33,9 @@ public record SinkPlan(LoadSpec load, int instance, List<Route> initialRoutes, S
     /** The query's column at this position. */
     public record Output(int position) implements Feed {}
 
+    /** The query's column at this position, which has the type of the table's and is stored unchecked. */
+    public record AsItIs(int position) implements Feed {}
+
     /** The same stored value for every row. */
     public record Constant(Value value) implements Feed {}
 }

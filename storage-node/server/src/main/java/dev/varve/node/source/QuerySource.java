@@ -89,6 +89,8 @@ public final class QuerySource implements RowSource {
                 } else {
                     vectors.add(make(column, rows, row -> Vectors.read(given, type, row)));
                 }
+            } else if (feed instanceof SinkPlan.AsItIs own) {
+                vectors.add(batch.getVector(own.position()));
             } else {
                 Value constant = ((SinkPlan.Constant) feed).value();
                 vectors.add(make(column, rows, row -> constant));

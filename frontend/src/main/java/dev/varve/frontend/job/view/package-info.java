@@ -1,0 +1,2 @@
+/** The work that fills the stores of materialized views. */
+package dev.varve.frontend.job.view;

@@ -1,5 +1,6 @@
 package dev.varve.frontend.server;
 
+import dev.varve.frontend.statement.query.ShowViews;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
@@ -84,7 +85,6 @@ import dev.varve.frontend.statement.query.TraceViewsHandler;
 import dev.varve.frontend.statement.query.UnloadHandler;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.system.Listings;
-import dev.varve.frontend.statement.system.ViewListing;
 import dev.varve.frontend.write.Commits;
 import dev.varve.frontend.write.Receipts;
 import dev.varve.optimizer.Planner;
@@ -145,7 +145,7 @@ final class Statements {
         handlers.add(Statement.Timed.class, new TimedHandler());
         handlers.add(Statement.Explain.class, new ExplainHandler(planner, results));
         handlers.add(Statement.TraceViews.class, new TraceViewsHandler(planner, results));
-        ViewListing.addTo(handlers, planner, results);
+        ShowViews.addTo(handlers, planner, results);
         handlers.add(Show.class, new ShowHandler(planner, listings, results));
         handlers.add(FileStatement.Describe.class, new DescribeFilesHandler(results));
         handlers.add(FileStatement.Unload.class, new UnloadHandler(storage.external, results));

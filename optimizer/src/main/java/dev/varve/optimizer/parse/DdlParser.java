@@ -33,6 +33,9 @@ final class DdlParser {
             return new ViewParser(in).view(replace ? Ddl.CreateView.IfExists.REPLACE : Ddl.CreateView.IfExists.FAIL);
         } else if (replace) {
             in.refuseAny("CREATE OR REPLACE", "TABLE");
+            if (in.at("MATERIALIZED")) {
+                throw VarveException.notSupported("CREATE OR REPLACE MATERIALIZED VIEW; drop the view first");
+            }
             throw otherObject("CREATE OR REPLACE");
         } else if (in.accept("MATERIALIZED", "VIEW")) {
             return new MaterializedParser(in).create();

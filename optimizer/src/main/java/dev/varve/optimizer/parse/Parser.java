@@ -21,8 +21,7 @@ public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
             CALL DO OPTIMIZE
-            CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
-            CANCEL HELP TABLE SUBMIT  CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
+            CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT HELP TABLE SUBMIT  CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
 
     private final Tokens in;
     private final boolean allowMany;
@@ -150,6 +149,11 @@ public final class Parser implements Iterator<Statement> {
             case "ALTER" -> new DdlParser(in).alter();
             case "TRUNCATE" -> new DdlParser(in).truncate();
             case "REFRESH" -> new MaterializedParser(in).refreshView();
+            case "CANCEL" ->
+                throw VarveException.notSupported(
+                        in.at("REFRESH")
+                                ? "CANCEL REFRESH; a refresh runs within its statement, which KILL QUERY ends"
+                                : "CANCEL");
             case "TRACE" -> new MaterializedParser(in).trace();
             case "RECOVER" -> new UndoParser(in).recover();
             case "RESTORE" -> new UndoParser(in).restore();

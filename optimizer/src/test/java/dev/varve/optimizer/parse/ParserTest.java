@@ -118,7 +118,7 @@ class ParserTest {
             SELECT 1 LIMIT -1 => 1064 => near '-1'
             SELECT * FROM (SELECT 1) => 1248 => alias
             UPDATE IGNORE t SET a = 1 => 1235 => UPDATE IGNORE
-            CREATE MATERIALIZED VIEW v AS SELECT 1 => 1235 => MATERIALIZED VIEW
+            ALTER MATERIALIZED VIEW v SWAP WITH w => 1235 => SWAP
             CREATE TABLE t (a INT ZEROFILL) => 1235 => ZEROFILL
             CREATE TABLE t (a INT) ENCRYPTION = "Y" => 1235 => ENCRYPTION
             CREATE UNIQUE INDEX IF NOT EXISTS i ON t (a) => 1235 => IF NOT EXISTS

@@ -7,7 +7,6 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.job.Job;
-import dev.varve.frontend.job.storage.Compactor;
 import dev.varve.optimizer.StorePlan;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
@@ -33,7 +32,9 @@ import java.util.stream.Stream;
 public final class Upkeep implements Job {
     public static final String NAME = "view_upkeep";
 
-    private static final Duration QUIET = Compactor.QUIET_AFTER.plusSeconds(2);
+    /** A little longer than compaction waits. */
+    private static final Duration QUIET = Duration.ofSeconds(7);
+
     private static final long LARGE_ROWS = 50_000;
     private static final int REST = 4;
     private static final Duration RETRY_AFTER = Duration.ofMinutes(1);

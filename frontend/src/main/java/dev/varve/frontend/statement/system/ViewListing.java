@@ -5,22 +5,17 @@ import dev.varve.api.VarveException;
 import dev.varve.frontend.catalog.Planning;
 import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.job.view.TimedRefresh;
-import dev.varve.frontend.statement.Handlers;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
-import dev.varve.frontend.statement.query.ListingHandler;
-import dev.varve.frontend.statement.query.Results;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.StorePlan;
-import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.snapshot.Materialization;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Privilege;
-import dev.varve.optimizer.statement.Query;
 import dev.varve.sql.LikePattern;
 import java.time.ZoneId;
 import java.util.List;
@@ -31,29 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The materialized views that an account sees, under StarRocks' names for the columns that it has too. */
 public record ViewListing(Planner planner, Request request) {
-    /** {@code SHOW MATERIALIZED VIEWS}. */
-    public record Show(
-            @Nullable String database,
-            @Nullable String like,
-            @Nullable Query tail) implements ListingHandler.Listing {
-        static final Syntax<Show> SYNTAX = new Syntax<>(
-                Show.class,
-                List.of("SHOW", "MATERIALIZED", "VIEWS"),
-                in -> new Show(
-                        in.accept("FROM") || in.accept("IN") ? in.name() : null,
-                        in.accept("LIKE") ? in.string() : null,
-                        in.showTail()));
-    }
-
-    /** {@code SHOW CREATE MATERIALIZED VIEW}. */
-    public record ShowCreate(TableName view, @Nullable Query tail) implements ListingHandler.Listing {
-        static final Syntax<ShowCreate> SYNTAX =
-                new Syntax<>(ShowCreate.class, List.of("SHOW", "CREATE", "MATERIALIZED", "VIEW"), in -> {
-                    TableName view = in.tableName();
-                    return new ShowCreate(
-                            in.accept("ON") ? new TableName(in.tableName().database(), view.name()) : view, null);
-                });
-    }
 
     /**
      * One view.
@@ -66,15 +38,6 @@ public record ViewListing(Planner planner, Request request) {
         }
     }
 
-    public static void addTo(Handlers.Builder handlers, Planner planner, Results results) {
-        handlers.add(
-                Show.SYNTAX, new ListingHandler<>(planner, results, (show, request) -> new ViewListing(planner, request)
-                        .shown(show)));
-        handlers.add(ShowCreate.SYNTAX, new ListingHandler<>(planner, results, (show, request) -> new ViewListing(
-                        planner, request)
-                .definition(show.view())));
-    }
-
     MemoryTable all() {
         return columns(
                         "TABLE_SCHEMA",
@@ -84,17 +47,17 @@ public record ViewListing(Planner planner, Request request) {
                 .build(views().map(this::row));
     }
 
-    private MemoryTable shown(Show show) {
-        String database = request.view().databaseOr(show.database());
+    public MemoryTable shown(@Nullable String named, @Nullable String like) {
+        String database = request.view().databaseOr(named);
         request.view().access().requireSight(database);
         request.view().snapshot().database(database);
         return columns("database_name", "name", "text", name -> name)
                 .build(views().filter(view -> view.database().equals(database)
-                                && (show.like() == null || new LikePattern(show.like(), false).matches(view.name())))
+                                && (like == null || new LikePattern(like, false).matches(view.name())))
                         .map(this::row));
     }
 
-    private MemoryTable definition(TableName name) {
+    public MemoryTable definition(TableName name) {
         request.view().require(name, Privilege.SHOW_VIEW, Privilege.SELECT);
         View view = request.view()
                 .snapshot()

@@ -61,15 +61,14 @@ class MigrationTest {
   SELECT str_to_date(f, 'dd/MM') FROM v => dd/MM
   SELECT time_format(t, 'HH:mm') FROM v => HH:mm
             SELECT regexp_extract(f, 'a(?=b)', 0) FROM v => REGEXP_SUBSTR
-  CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT 1 => INSERT OVERWRITE
-  CANCEL REFRESH MATERIALIZED VIEW m => INSERT OVERWRITE
+  CREATE OR REPLACE MATERIALIZED VIEW m AS SELECT 1 => drop the view first
+  CANCEL REFRESH MATERIALIZED VIEW m => KILL QUERY
   CREATE WORKLOAD GROUP g PROPERTIES ('cpu_share' = '1') => WORKLOAD GROUP
   SUBMIT TASK AS INSERT INTO v SELECT * FROM v => SUBMIT
   DROP STATS v => STATS
   SWITCH hive => hive
   ANALYZE TABLE v UPDATE HISTOGRAM ON n => histograms
   SET PROPERTY 'max_user_connections' = '1' => max_user_connections
-  SHOW MATERIALIZED VIEWS => INSERT OVERWRITE
   ALTER TABLE v SET ('function_column.sequence_type' = 'int') => sequence_col
   ALTER TABLE v SET ('is_being_synced' = 'true') => is_being_synced
   ALTER TABLE v SET ('tde_algorithm' = 'AES256') => AES256

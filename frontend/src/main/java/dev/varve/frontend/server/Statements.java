@@ -1,6 +1,5 @@
 package dev.varve.frontend.server;
 
-import dev.varve.frontend.statement.query.ShowViews;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
@@ -79,6 +78,7 @@ import dev.varve.frontend.statement.query.LockingHandler;
 import dev.varve.frontend.statement.query.Results;
 import dev.varve.frontend.statement.query.SelectHandler;
 import dev.varve.frontend.statement.query.ShowHandler;
+import dev.varve.frontend.statement.query.ShowViews;
 import dev.varve.frontend.statement.query.StalledResults;
 import dev.varve.frontend.statement.query.TimedHandler;
 import dev.varve.frontend.statement.query.TraceViewsHandler;

@@ -1,12 +1,13 @@
 package dev.varve.frontend.statement.query;
 
+import dev.varve.frontend.statement.Handlers;
 import dev.varve.frontend.statement.system.ViewListing;
+import dev.varve.optimizer.Planner;
+import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.statement.Query;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.varve.optimizer.snapshot.TableName;
-import dev.varve.optimizer.Planner;
-import dev.varve.frontend.statement.Handlers;
-import dev.varve.optimizer.statement.Query;
+
 /** {@code SHOW MATERIALIZED VIEWS}. */
 public record ShowViews(
         @Nullable String database,

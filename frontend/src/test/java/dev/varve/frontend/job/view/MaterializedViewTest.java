@@ -1,5 +1,6 @@
 package dev.varve.frontend.job.view;
 
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.ErrorCode;
@@ -232,5 +233,29 @@ class MaterializedViewTest {
         server.run("RECOVER DATABASE db AS other");
         server.restart();
         assertThat(server.rows("SELECT SUM(s) FROM other.m")).containsExactly("300");
+    }
+
+    @Test
+    void frontendsShareIt() {
+        CatalogDatabase catalog = new CatalogDatabase.Sqlite(folder.resolve("shared.db"));
+        try (TestServer one = TestServer.sharing(catalog, folder.resolve("both"), "one");
+                TestServer other = TestServer.sharing(catalog, folder.resolve("both"), "other")) {
+            one.run(
+                    "CREATE TABLE e (t DATETIME NOT NULL, v INT) PARTITION BY DATE_TRUNC('day', t); CREATE MATERIALIZED VIEW m PROPERTIES ('keep_expired' = 'true') AS "
+                            + DAILY);
+            for (int day = 1; day <= 9; day++) {
+                (day % 2 == 0 ? one : other)
+                        .run("INSERT INTO e VALUES ('2020-01-0" + day
+                                + "', 1), ('2020-01-01', 10); DELETE FROM e WHERE v = 10; REFRESH MATERIALIZED VIEW m");
+                assertThat((day % 2 == 0 ? other : one).rows("SELECT SUM(s) FROM m"))
+                        .containsExactly("" + day);
+            }
+            other.run("ALTER TABLE e SET ('partition_ttl' = '1 DAY')");
+            assertThat(one.rows("SELECT pending_pieces FROM information_schema.materialized_views"))
+                    .containsExactly("0");
+            one.frontend().jobs().runOnce(Retention.NAME);
+            assertThat(other.rows("SELECT (SELECT COUNT(*) FROM e), SUM(s) FROM m"))
+                    .containsExactly("0 9");
+        }
     }
 }

@@ -1,19 +1,21 @@
 package dev.varve.it;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.stream.IntStream;
-import java.util.concurrent.FutureTask;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.nio.file.Path;
+
 /** Views in the packaged server: under kills, while rows arrive and expire, and through backups. */
 class MaterializedViewsIT {
     private static final String FIGURES = "SELECT DATE(at) day, COUNT(*) n, SUM(v) total FROM e GROUP BY 1";

@@ -121,7 +121,7 @@ class TpchTest {
             AggregateCall count = Counts.ROWS.on(List.of());
             CompiledQuery query = CompiledQuery.plain(
                     LogicalAggregate.create(rel, List.of(), ImmutableBitSet.of(), null, List.of(count)));
-            QueryPlan plan = new PreparedPlan(List.of(), query, List.of(), List.of(), List.of())
+            QueryPlan plan = new PreparedPlan(List.of(), query, List.of(), List.of(), List.of(), List.of())
                     .on(database, pruner, false)
                     .complete(database::evaluate);
             double actual =

@@ -135,6 +135,10 @@ public final class Upkeep implements Job {
                 throw failure;
             } else if (failure.code() != ErrorCode.CONFLICT) {
                 looks.put(nameOf(view), new Look(view, List.of(), CatalogSnapshot.EMPTY, now.plus(RETRY_AFTER)));
+                if (failure.code() == ErrorCode.VIEW_INVALID
+                        && !view.materialized().keepsExpired()) {
+                    empty(view);
+                }
                 problems.report("view " + view.database() + "." + view.name(), failure);
             }
             return false;
@@ -162,5 +166,15 @@ public final class Upkeep implements Job {
 
     private static TableName nameOf(View view) {
         return new TableName(view.database(), view.name());
+    }
+
+    /** Its table may have been dropped so that the rows are gone for good. */
+    private void empty(View view) {
+        catalog.change(editor -> editor.snapshot()
+                .findView(view.database(), view.name())
+                .filter(view::equals)
+                .ifPresent(same -> Stores.of(view, editor.snapshot()).forEach(store -> store.partitions()
+                        .unordered()
+                        .forEach(bundle -> editor.dropPartition(store, bundle.id(), true)))));
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.frontend.job.view;
 
-import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.Client;
 import dev.varve.frontend.TestServer;
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import dev.varve.frontend.job.retention.Retention;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -166,7 +166,9 @@ class MaterializedViewTest {
         assertThat(plan("SELECT y, SUM(n) FROM a GROUP BY y")).contains("a$by_y");
         assertThat(server.rows("SELECT SUM(n) FROM a WHERE x = 3 GROUP BY x")).containsExactly("10");
         server.run("ALTER TABLE e DROP ROLLUP by_k");
-        server.run("DROP TABLE a");
+        server.run("RENAME TABLE a TO b");
+        assertThat(plan("SELECT y, SUM(n) FROM b GROUP BY y")).contains("b$by_y");
+        server.run("DROP TABLE b");
         assertThat(server.rows("SHOW TABLES")).containsExactly("e");
     }
 
@@ -257,5 +259,15 @@ class MaterializedViewTest {
             assertThat(other.rows("SELECT (SELECT COUNT(*) FROM e), SUM(s) FROM m"))
                     .containsExactly("0 9");
         }
+    }
+
+    @Test
+    void letsGoOfTheRowsOfATableThatIsGone() {
+        server.run("CREATE MATERIALIZED VIEW m REFRESH ASYNC AS SELECT * FROM e");
+        run(Upkeep.NAME);
+        server.run("DROP TABLE e FORCE");
+        run(Upkeep.NAME);
+        server.assertFails(1356, "SELECT * FROM m");
+        assertThat(shown("is_active, `rows`")).containsExactly("false 0");
     }
 }

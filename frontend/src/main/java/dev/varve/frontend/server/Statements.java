@@ -60,8 +60,8 @@ import dev.varve.frontend.statement.ddl.Repartitioning;
 import dev.varve.frontend.statement.ddl.ReplacePartitionsHandler;
 import dev.varve.frontend.statement.ddl.ReplaceTableHandler;
 import dev.varve.frontend.statement.ddl.RestoreHandler;
-import dev.varve.frontend.statement.ddl.Rollups;
 import dev.varve.frontend.statement.ddl.SetPropertiesHandler;
+import dev.varve.frontend.statement.ddl.TableRollups;
 import dev.varve.frontend.statement.ddl.TruncateHandler;
 import dev.varve.frontend.statement.dml.ChangeHandler;
 import dev.varve.frontend.statement.dml.InsertHandler;
@@ -186,7 +186,7 @@ final class Statements {
         handlers.add(Ddl.CreateView.class, new CreateViewHandler(catalog, planner));
         handlers.add(Ddl.DropView.class, new DropViewHandler(catalog));
         new MaterializedViews(catalog, planner, refresher).addTo(handlers);
-        new Rollups(catalog, planner).addTo(handlers);
+        new TableRollups(catalog, planner).addTo(handlers);
         handlers.add(Ddl.AddPartitions.class, new AddPartitionsHandler(changes, settings, forecasts));
         handlers.add(Repair.AddTemporary.class, new AddTemporaryHandler(changes, settings));
         handlers.add(Repair.ReplacePartitions.class, new ReplacePartitionsHandler(changes, settings, forecasts));

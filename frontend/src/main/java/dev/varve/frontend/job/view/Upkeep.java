@@ -6,6 +6,7 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.catalog.Catalog;
+import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.job.Job;
 import dev.varve.optimizer.StorePlan;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;

@@ -52,7 +52,7 @@ public record CreateTableHandler(Catalog catalog, Commits commits, RowWriters wr
             }
             NewTable plan = plan(statement, List.of(), request);
             try {
-                catalog.change(editor -> Rollups.add(
+                catalog.change(editor -> TableRollups.add(
                         editor,
                         plan.create(editor, editor.reserveId()),
                         statement.rollups(),

@@ -29,7 +29,7 @@ public record DropTableHandler(Catalog catalog) implements DdlHandler<Ddl.DropTa
                         .findTable(database, name.name())
                         .ifPresentOrElse(
                                 table -> {
-                                    Rollups.dropAllOf(table, editor);
+                                    TableRollups.dropAllOf(table, editor);
                                     editor.dropTable(table, statement.force());
                                     dropped.add(table);
                                 },

@@ -72,7 +72,7 @@ record ForeignKeys(CatalogEditor editor, boolean checked) {
         List<Relationship> resolved = around(editor.snapshot(), editor.current(handle)).stream()
                 .filter(relationship -> relationship.parent().isPresent())
                 .toList();
-        Rollups.follow(editor.current(handle), database, name, editor);
+        TableRollups.follow(editor.current(handle), database, name, editor);
         editor.rename(handle, database, name);
         for (Relationship relationship : resolved) {
             Table parent = editor.current(relationship.parent().orElseThrow());

@@ -22,6 +22,7 @@ import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Materializing;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
  * The rollups of Doris and StarRocks, as materialized views named {@code table$rollup}. One of an AGGREGATE table groups by the key columns
  * that it lists. Any other only asks for another order of columns, so its view is inactive and stores nothing.
  */
-public record Rollups(Catalog catalog, Planner planner) {
+public record TableRollups(Catalog catalog, Planner planner) {
     public void addTo(Handlers.Builder handlers) {
         handlers.add(
                 Materializing.AddRollups.class,
@@ -140,5 +141,51 @@ public record Rollups(Catalog catalog, Planner planner) {
                         && !view.materialized().lags())
                 .toList()
                 .forEach(view -> Stores.dropWith(view, editor));
+    }
+
+    /** Gives a table's rollups the name that it is about to get. They cannot leave their database. */
+    static void follow(Table table, String database, String name, CatalogEditor editor) {
+        String prefix = nameOf(table.name(), "");
+        for (View view : of(table, editor.snapshot())
+                .filter(each -> each.name().startsWith(prefix))
+                .toList()) {
+            String renamed = nameOf(name, view.name().substring(prefix.length()));
+            if (!database.equals(table.database())) {
+                throw VarveException.notSupported(
+                        "moving a table with the rollup '" + view.name() + "' to another database");
+            } else if (editor.snapshot().database(database).has(renamed)) {
+                throw TableNames.taken(renamed);
+            }
+            Materialization how = view.materialized();
+            editor.dropView(view);
+            editor.putView(new View(
+                    database,
+                    renamed,
+                    view.created(),
+                    view.sql()
+                            .replace(
+                                    " FROM " + Names.quoted(database) + "." + Names.quoted(table.name()),
+                                    " FROM " + Names.quoted(table.name()))
+                            .replace(" FROM " + Names.quoted(table.name()), " FROM " + Names.quoted(name)),
+                    view.columns(),
+                    view.selected(),
+                    Map.of(
+                            new TableName(database, name),
+                            view.sources().values().iterator().next()),
+                    view.definer(),
+                    view.asInvoker(),
+                    view.collation(),
+                    view.dialect(),
+                    new Materialization(
+                            how.id(),
+                            how.refresh(),
+                            how.timeZone(),
+                            how.active(),
+                            how.refreshed(),
+                            how.properties(),
+                            how.comment(),
+                            how.clauses(),
+                            name)));
+        }
     }
 }

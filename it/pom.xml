@@ -24,6 +24,13 @@
       <groupId>dev.varve</groupId>
       <artifactId>varve-frontend</artifactId>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- Flink SQL needs its own copy. The server runs in another process. -->
+          <groupId>org.codehaus.janino</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.varve</groupId>
@@ -177,6 +184,18 @@
           <groupId>org.apache.flink</groupId>
           <artifactId>flink-table-runtime</artifactId>
           <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-api-java-bridge</artifactId>
+          <version>1.20.4</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-table-planner-loader</artifactId>
+          <version>1.20.3</version>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.starrocks.connector.flink.StarRocksSink;
 import com.starrocks.connector.flink.table.sink.StarRocksSinkOptions;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.doris.flink.catalog.doris.DorisSchemaFactory;
 import org.apache.doris.flink.catalog.doris.FieldSchema;
 import org.apache.doris.flink.catalog.doris.TableSchema;
@@ -28,6 +28,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The Flink sinks of Doris and of StarRocks, in a job that fails after a checkpoint and recovers. */
+/** The Flink sinks of Doris and of StarRocks, with their default settings, in a job that fails after a checkpoint and recovers. */
 @Tag("programs")
 @Timeout(300)
 class FlinkIT {
@@ -50,16 +51,22 @@ class FlinkIT {
     @BeforeEach
     void start() throws Exception {
         FAILED.set(false);
-        try (VarveProcess first = VarveProcess.serve(folder);
-                Sql sql = first.connect()) {
-            sql.run(
-                    "CREATE DATABASE db",
-                    "CREATE USER flink IDENTIFIED BY 'secret'",
-                    "GRANT SELECT, INSERT ON db.* TO flink",
-                    "CREATE TABLE db.t (d DATE NOT NULL, n BIGINT) DUPLICATE KEY (d) PARTITION BY date_trunc('day', d)");
+        try (VarveProcess first = VarveProcess.serve(folder)) {
+            create(first);
         }
         // After a restart, the sink is the first to give its password.
         server = VarveProcess.serve(folder);
+    }
+
+    private static void create(VarveProcess server) throws SQLException {
+        try (Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE db",
+                    "CREATE USER flink IDENTIFIED BY 'secret'",
+                    "GRANT SELECT, INSERT, DELETE ON db.* TO flink",
+                    "CREATE TABLE db.t (d DATE NOT NULL, n BIGINT) DUPLICATE KEY (d) PARTITION BY date_trunc('day', d)",
+                    "CREATE TABLE db.totals (k INT NOT NULL, total DECIMAL(12, 2), at_time DATETIME(3), word STRING, odd BOOLEAN) UNIQUE KEY (k)");
+        }
     }
 
     @AfterEach
@@ -69,24 +76,65 @@ class FlinkIT {
 
     @Test
     void theDorisSinkWritesEachRowOnce() throws Exception {
-        Properties headers = new Properties();
-        headers.setProperty("format", "json");
-        headers.setProperty("read_json_by_line", "true");
-        run(rows -> rows.sinkTo(DorisSink.<String>builder()
-                .setDorisOptions(DorisOptions.builder()
-                        .setFenodes("127.0.0.1:" + server.httpPort())
-                        .setTableIdentifier("db.t")
-                        .setUsername("flink")
-                        .setPassword("secret")
-                        .build())
-                .setDorisExecutionOptions(DorisExecutionOptions.builder()
-                        .setLabelPrefix("job")
-                        .setDeletable(false)
-                        .enable2PC()
-                        .setStreamLoadProp(headers)
-                        .build())
-                .setSerializer(new SimpleStringSerializer())
-                .build()));
+        StreamExecutionEnvironment job = job();
+        lines(job)
+                .sinkTo(DorisSink.<String>builder()
+                        .setDorisOptions(DorisOptions.builder()
+                                .setFenodes("127.0.0.1:" + server.httpPort())
+                                .setTableIdentifier("db.t")
+                                .setUsername("flink")
+                                .setPassword("secret")
+                                .build())
+                        .setDorisExecutionOptions(DorisExecutionOptions.builder()
+                                .setLabelPrefix("job")
+                                .build())
+                        .setSerializer(new SimpleStringSerializer())
+                        .build());
+        job.execute();
+        assertEachRowOnce(server);
+    }
+
+    /** As when a job stopped between a checkpoint's two phases. */
+    @Test
+    void theDorisSinkAbortsWhatAnEarlierRunPrepared() throws Exception {
+        Program.run(
+                        "curl",
+                        "-sS",
+                        "-u",
+                        "flink:secret",
+                        "-H",
+                        "label: job_db_t_0_1",
+                        "-H",
+                        "two_phase_commit: true",
+                        "-X",
+                        "PUT",
+                        "-d",
+                        "2031-01-01\t-1",
+                        "http://127.0.0.1:" + server.httpPort() + "/api/db/t/_stream_load")
+                .succeeded();
+        try (Sql sql = server.connect()) {
+            assertThat(sql.rows("SHOW TRANSACTION FROM db WHERE status = 'precommitted'"))
+                    .hasSize(1);
+        }
+        theDorisSinkWritesEachRowOnce();
+    }
+
+    @Test
+    void theDorisSqlSinkAppendsUpdatesAndDeletes() throws Exception {
+        runSql(table -> "'connector' = 'doris', 'fenodes' = '127.0.0.1:" + server.httpPort()
+                + "', 'table.identifier' = 'db." + table + "'");
+        assertEachRowOnce(server);
+    }
+
+    /** By default it delivers at least once. */
+    @Test
+    void theStarRocksSqlSinkAppendsUpdatesAndDeletes() throws Exception {
+        runSql(table -> "'connector' = 'starrocks', 'jdbc-url' = 'jdbc:mysql://127.0.0.1:" + server.port()
+                + "', 'load-url' = '127.0.0.1:" + server.httpPort() + "', 'database-name' = 'db', 'table-name' = '"
+                + table + "'");
+        try (Sql sql = server.connect()) {
+            assertThat(sql.lines("SELECT COUNT(DISTINCT n) FROM db.t")).containsExactly("" + ROWS);
+        }
     }
 
     @Test
@@ -129,22 +177,65 @@ class FlinkIT {
     }
 
     @Test
-    void theStarRocksSinkWritesEachRowOnce() throws Exception {
-        run(rows -> rows.addSink(StarRocksSink.sink(StarRocksSinkOptions.builder()
-                .withProperty("jdbc-url", "jdbc:mysql://127.0.0.1:" + server.port())
-                .withProperty("load-url", "127.0.0.1:" + server.httpPort())
-                .withProperty("username", "flink")
-                .withProperty("password", "secret")
-                .withProperty("database-name", "db")
-                .withProperty("table-name", "t")
-                .withProperty("sink.semantic", "exactly-once")
-                .withProperty("sink.label-prefix", "job")
-                .withProperty("sink.properties.format", "json")
-                .withProperty("sink.properties.strip_outer_array", "true")
-                .build())));
+    void theStarRocksSinkWritesEachRowOnceThroughTwoFrontends() throws Exception {
+        try (MySqlProcess mysql = MySqlProcess.start(folder)) {
+            Program.run(mysql.client("mysql", "-e", "CREATE DATABASE varve")).succeeded();
+            String[] shared = {
+                "--catalog",
+                Deployment.catalogAt("127.0.0.1:" + mysql.port()),
+                "--store",
+                folder.resolve("store").toString()
+            };
+            try (VarveProcess first = VarveProcess.serve(folder.resolve("first"), shared);
+                    VarveProcess second = VarveProcess.serve(folder.resolve("second"), shared)) {
+                create(first);
+                StreamExecutionEnvironment job = job();
+                lines(job)
+                        .addSink(StarRocksSink.sink(StarRocksSinkOptions.builder()
+                                .withProperty("jdbc-url", "jdbc:mysql://127.0.0.1:" + first.port())
+                                .withProperty(
+                                        "load-url", "127.0.0.1:" + first.httpPort() + ";127.0.0.1:" + second.httpPort())
+                                .withProperty("username", "flink")
+                                .withProperty("password", "secret")
+                                .withProperty("database-name", "db")
+                                .withProperty("table-name", "t")
+                                .withProperty("sink.semantic", "exactly-once")
+                                .withProperty("sink.label-prefix", "job")
+                                .build()));
+                job.execute();
+                assertEachRowOnce(second);
+            }
+        }
     }
 
-    private void run(Consumer<DataStream<String>> sink) throws Exception {
+    /** One sink gets every row, and another a changing total for each remainder, which goes once it is too large. */
+    private void runSql(UnaryOperator<String> options) throws Exception {
+        StreamExecutionEnvironment job = job();
+        StreamTableEnvironment tables = StreamTableEnvironment.create(job);
+        tables.createTemporaryView("numbers", numbers(job));
+        String account = ", 'username' = 'flink', 'password' = 'secret')";
+        tables.executeSql("CREATE TABLE t (d DATE, n BIGINT) WITH (" + options.apply("t") + account);
+        tables.executeSql(
+                "CREATE TABLE totals (k INT, total DECIMAL(12, 2), at_time TIMESTAMP(3), word STRING, odd BOOLEAN, PRIMARY KEY (k) NOT ENFORCED) WITH ("
+                        + options.apply("totals") + account);
+        tables.createStatementSet()
+                .addInsertSql(
+                        "INSERT INTO t SELECT CAST('2031-01-0' || CAST(1 + f0 % 3 AS STRING) AS DATE), f0 FROM numbers")
+                .addInsertSql("""
+INSERT INTO totals SELECT k, CAST(SUM(f0) AS DECIMAL(12, 2)), TIMESTAMP '2031-01-01 01:02:03.456', 'é', k = 1
+FROM (SELECT CAST(f0 % 3 AS INT) AS k, f0 FROM numbers) GROUP BY k HAVING SUM(f0) < 1500000
+""")
+                .execute()
+                .await();
+        assertThat(FAILED).isTrue();
+        try (Sql sql = server.connect()) {
+            assertThat(sql.lines("SELECT k, total, CAST(at_time AS CHAR), word, odd + 0 FROM db.totals ORDER BY k"))
+                    .containsExactly(
+                            "0 1498500.00 2031-01-01 01:02:03.456 é 0", "1 1499500.00 2031-01-01 01:02:03.456 é 1");
+        }
+    }
+
+    private static StreamExecutionEnvironment job() {
         Configuration settings = Configuration.fromMap(Map.of(
                 "rest.bind-address", "127.0.0.1",
                 "rest.bind-port", "0",
@@ -153,14 +244,23 @@ class FlinkIT {
                 "restart-strategy.type", "fixed-delay",
                 "restart-strategy.fixed-delay.attempts", "1",
                 "execution.checkpointing.interval", "500ms"));
-        StreamExecutionEnvironment job = StreamExecutionEnvironment.createLocalEnvironment(2, settings);
-        sink.accept(job.fromSource(
+        return StreamExecutionEnvironment.createLocalEnvironment(2, settings);
+    }
+
+    private static DataStream<Long> numbers(StreamExecutionEnvironment job) {
+        return job.fromSource(
                         new DataGeneratorSource<>(
                                 n -> n, ROWS, RateLimiterStrategy.perCheckpoint(ROWS / 5), Types.LONG),
                         WatermarkStrategy.noWatermarks(),
                         "numbers")
-                .map(new FailingOnce()));
-        job.execute();
+                .map(new FailingOnce());
+    }
+
+    private static DataStream<String> lines(StreamExecutionEnvironment job) {
+        return numbers(job).map(n -> "2031-01-0" + (1 + n % 3) + "\t" + n);
+    }
+
+    private static void assertEachRowOnce(VarveProcess server) throws SQLException {
 
         assertThat(FAILED).isTrue();
         try (Sql sql = server.connect()) {
@@ -171,15 +271,15 @@ class FlinkIT {
     }
 
     /** Its number comes in the middle of the third checkpoint's rows. */
-    private static final class FailingOnce implements MapFunction<Long, String> {
+    private static final class FailingOnce implements MapFunction<Long, Long> {
         private static final long serialVersionUID = 1;
 
         @Override
-        public String map(Long n) {
+        public Long map(Long n) {
             if (n == ROWS / 4 && !FAILED.getAndSet(true)) {
                 throw new IllegalStateException("the failure that the job must recover from");
             }
-            return "{\"d\": \"2031-01-0" + (1 + n % 3) + "\", \"n\": " + n + "}";
+            return n;
         }
     }
 }

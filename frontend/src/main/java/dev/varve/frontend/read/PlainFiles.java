@@ -70,7 +70,8 @@ public final class PlainFiles implements AutoCloseable {
                                 : column.fill().isNull());
     }
 
-    List<Rowset> write(long tableId, TableSchema schema, List<List<Rowset>> units) {
+    /** Writes the rows of some units of {@link KeyOverlap} again, whatever their files are like. */
+    public List<Rowset> write(long tableId, TableSchema schema, List<List<Rowset>> units) {
         cancellation.check();
         List<Rowset> files = Futures.get(cluster.any().flatten(writer.id(), tableId, schema, units));
         files.forEach(file -> made.add(((Rowset.Parquet) file.data()).path()));

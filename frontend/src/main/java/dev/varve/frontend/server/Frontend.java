@@ -10,6 +10,7 @@ import dev.varve.frontend.catalog.userjob.RoutineLoad;
 import dev.varve.frontend.job.Heartbeat;
 import dev.varve.frontend.job.Job;
 import dev.varve.frontend.job.Jobs;
+import dev.varve.frontend.job.iceberg.PortableCopies;
 import dev.varve.frontend.job.iceberg.PublicationExpiry;
 import dev.varve.frontend.job.iceberg.Publisher;
 import dev.varve.frontend.job.pipe.Pipes;
@@ -65,6 +66,7 @@ public final class Frontend implements AutoCloseable {
     private final VersionExpiry versions;
     private final StatementParser parser;
     private final Sessions sessions;
+    private final PortableCopies copies;
 
     /** Takes over the journal. A root password that is not empty takes the place of the stored one. */
     public Frontend(Journal journal, Planner planner, Clock clock, String rootPassword) {
@@ -121,7 +123,8 @@ public final class Frontend implements AutoCloseable {
         jobs.add(new KeyMigration(catalog, storage.commits));
         jobs.add(collector.collection());
         jobs.add(collector.sweep());
-        jobs.add(new PublicationExpiry(catalog, settings));
+        copies = new PortableCopies(catalog, storage.cluster, settings, clock);
+        jobs.add(new PublicationExpiry(catalog, settings, copies));
         UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);
         userJobs.add(RoutineLoad.class, routineLoads::worker);
         userJobs.add(Pipe.class, new Pipes(catalog, planner, storage.writers, storage.external)::worker);
@@ -168,7 +171,7 @@ public final class Frontend implements AutoCloseable {
                         catalog,
                         storage.history,
                         storage.queue,
-                        new Publisher(catalog, storage.cluster, storage.settings, storage.clock)));
+                        new Publisher(catalog, storage.cluster, storage.settings, storage.clock, copies)));
     }
 
     /** What the MySQL port serves. */

@@ -112,7 +112,8 @@ class WriterTest {
         Rowset rowset = cluster.load(schema, 0, List.of(row(2), row(1)));
         Path path = cluster.store.resolve(((Rowset.Parquet) rowset.data()).path());
         String file = Sql.string(path.toString());
-        String expected = Map.of("LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED").getOrDefault(codec.name(), codec.name());
+        String expected = Map.of("LZ4", "LZ4_RAW", "NONE", "UNCOMPRESSED", "PORTABLE", "ZSTD")
+                .getOrDefault(codec.name(), codec.name());
 
         assertThat(cluster.rows("SELECT compression FROM parquet_metadata(" + file + ")", DataType.TEXT))
                 .containsExactly(row(expected));

@@ -54,6 +54,11 @@ public enum Setting {
             0,
             0,
             "How long an Iceberg snapshot is given out although its table has changed."),
+    ICEBERG_COPY_FILES(
+            "iceberg_copy_files",
+            1,
+            0,
+            "Whether Iceberg snapshots have copies that every reader knows. With 0 they have the table's own files."),
     MAX_NEW_PARTITIONS_PER_LOAD(
             "auto_partition_max_creation_number_per_load", 4096, 1, "The most new partitions in one load."),
     MAX_PARTITIONS_PER_TABLE("max_partition_number_per_table", 100_000, 1, "The most partitions in any table."),

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Withdraws the Iceberg snapshots whose time is up, so that the files which only they hold can be deleted. */
-public record PublicationExpiry(Catalog catalog, Settings settings) implements Job {
+public record PublicationExpiry(Catalog catalog, Settings settings, PortableCopies copies) implements Job {
     @Override
     public Schedule schedule() {
         return new Schedule(
@@ -21,11 +21,17 @@ public record PublicationExpiry(Catalog catalog, Settings settings) implements J
 
     @Override
     public void run(Problems problems) {
+        copies.expire();
         catalog.change(editor -> {
             catalog.checkLease();
             editor.state().ledger().publications().values().stream()
                     .filter(publication -> !publication.expires().isAfter(editor.now()))
                     .forEach(editor.ledger()::withdraw);
         });
+    }
+
+    @Override
+    public void standBy() {
+        copies.expire();
     }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Column;
+import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.config.Setting;
@@ -16,10 +18,12 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.read.PlainFiles;
+import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
@@ -32,7 +36,7 @@ import org.apache.iceberg.TableMetadata;
  * <ul>
  *   <li>A snapshot is given out only while its {@link Ledger.Publication} is committed and has the whole keeping time to run.
  *   <li>The state is pinned from before its files are listed until that commit, within one term.
- *   <li>The files made for a snapshot are retired at the commit after its state, so they go when the publication does, after a crash too.
+ *   <li>The files made for one snapshot alone are retired at the commit after its state, so they go when the publication does, after a crash too.
  * </ul>
  */
 public final class Publisher {
@@ -44,8 +48,7 @@ public final class Publisher {
     private final Cluster cluster;
     private final Settings settings;
     private final Clock clock;
-    private final LoadingCache<Long, Object> turns =
-            Caffeine.newBuilder().weakValues().build(table -> new Object());
+    private final PortableCopies copies;
     private final Cache<Long, Published> newest = Caffeine.newBuilder()
             .maximumWeight(MOST_FILES_REMEMBERED)
             .<Long, Published>weigher((id, published) -> 100
@@ -55,7 +58,8 @@ public final class Publisher {
             .expireAfterAccess(Duration.ofHours(1))
             .build();
 
-    public Publisher(Catalog catalog, Cluster cluster, Settings settings, Clock clock) {
+    public Publisher(Catalog catalog, Cluster cluster, Settings settings, Clock clock, PortableCopies copies) {
+        this.copies = copies;
         this.catalog = catalog;
         this.cluster = cluster;
         this.settings = settings;
@@ -67,11 +71,11 @@ public final class Publisher {
         String term = catalog.pins().term();
         try (Pins.Reader pin = catalog.pin()) {
             Table table = choice.apply(pin.state());
-            synchronized (turns.get(table.id())) {
+            try (PortableCopies.Turn turn = copies.turn(table.id())) {
                 Published last = newest.getIfPresent(table.id());
                 Published given = last != null && serves(last, table) && renew(last)
                         ? last
-                        : publish(table, pin.state().commit(), term, cancellation);
+                        : publish(table, pin.state().commit(), term, turn, cancellation);
                 newest.put(table.id(), given);
                 return given.metadata();
             }
@@ -99,11 +103,26 @@ public final class Publisher {
         });
     }
 
-    private Published publish(Table table, long commit, String term, Cancellation cancellation) {
+    private Published publish(
+            Table table, long commit, String term, PortableCopies.Turn turn, Cancellation cancellation) {
 
         try (PlainFiles files = new PlainFiles(catalog.pins(), cluster, cancellation)) {
+            TableSchema schema = table.schema();
+            List<Rowset> rows = settings.get(Setting.ICEBERG_COPY_FILES) > 0
+                    ? turn.files(table, cancellation)
+                    : files.of(
+                            table.id(),
+                            schema,
+                            schema.columns().stream().map(Column::id).toList(),
+                            table.partitions().all().stream()
+                                    .<List<Rowset>>map(Partition::rowsets)
+                                    .toList());
             TableMetadata metadata = SnapshotWriter.write(
-                    table, UUID.nameUUIDFromBytes((catalog.storeId() + table.id()).getBytes(UTF_8)), files, cluster);
+                    table,
+                    rows,
+                    UUID.nameUUIDFromBytes((catalog.storeId() + table.id()).getBytes(UTF_8)),
+                    files,
+                    cluster);
             long id = catalog.commit(editor -> {
                 if (!term.equals(catalog.pins().term())) {
                     throw ErrorCode.CONFLICT.error(

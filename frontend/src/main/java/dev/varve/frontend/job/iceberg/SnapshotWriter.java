@@ -2,7 +2,6 @@ package dev.varve.frontend.job.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.api.table.Column;
 import dev.varve.api.table.FileNames;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
@@ -10,7 +9,6 @@ import dev.varve.api.type.ByteString;
 import dev.varve.frontend.base.Futures;
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.read.PlainFiles;
-import dev.varve.optimizer.snapshot.Partition;
 import dev.varve.optimizer.snapshot.Table;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,19 +54,12 @@ final class SnapshotWriter implements TableOperations {
                 .build();
     }
 
-    /** Stores a snapshot with all the table's rows. The caller keeps the table pinned. */
-    static TableMetadata write(Table table, UUID id, PlainFiles files, Cluster cluster) {
+    /** Stores a snapshot of the files that have all the table's rows. The caller keeps the table pinned. */
+    static TableMetadata write(Table table, List<Rowset> rows, UUID id, PlainFiles files, Cluster cluster) {
         TableSchema schema = table.schema();
         SnapshotWriter writer = new SnapshotWriter(table, id, cluster.files().prefix(), files);
         AppendFiles append = new BaseTable(writer, table.name(), report -> {}).newFastAppend();
-        files.of(
-                        table.id(),
-                        schema,
-                        schema.columns().stream().map(Column::id).toList(),
-                        table.partitions().all().stream()
-                                .<List<Rowset>>map(Partition::rowsets)
-                                .toList())
-                .forEach(file -> append.appendFile(IcebergSchemas.file(file, files.location(file), schema)));
+        rows.forEach(file -> append.appendFile(IcebergSchemas.file(file, files.location(file), schema)));
         append.commit();
         for (String path : writer.paths) {
             Futures.get(cluster.any().writeFile(path, writer.bytesOf(path)));

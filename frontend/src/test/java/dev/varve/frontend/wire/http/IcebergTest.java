@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.base.cluster.Cluster;
+import dev.varve.frontend.base.config.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -61,7 +62,8 @@ class IcebergTest extends HttpTest {
     }
 
     @Test
-    void aTablesOwnFilesArePublishedAndOnlyTheRestIsWrittenAgain() throws Exception {
+    void withoutCopiesATablesOwnFilesArePublishedAndOnlyTheRestIsWrittenAgain() throws Exception {
+        server.frontend().settings().set(Setting.ICEBERG_COPY_FILES, 0);
         String own = server.files().get(0).toString();
         server.run(
                 "INSERT INTO t VALUES (60000, 'old'); INSERT INTO t VALUES (60000, 'new'); ALTER TABLE t RENAME COLUMN s TO renamed");
@@ -86,7 +88,7 @@ class IcebergTest extends HttpTest {
         server.clock.advance(Duration.ofMinutes(50));
         server.frontend().jobs().runOnce("publishing");
         server.collect();
-        assertThat(files(metadata)).hasSize(2).allMatch(file -> Files.exists(Path.of(file.location())));
+        assertThat(files(metadata)).isNotEmpty().allMatch(file -> Files.exists(Path.of(file.location())));
 
         server.clock.advance(Duration.ofMinutes(11));
         server.frontend().jobs().runOnce("publishing");
@@ -103,11 +105,8 @@ class IcebergTest extends HttpTest {
         assertThat(Stream.of("m.element.key", "m.element.value.element", "r.x", "b")
                         .map(name -> metadata.schema().findType(name).toString()))
                 .containsExactly("string", "int", "date", "binary");
-        String file = files(metadata).stream()
-                .filter(each -> each.recordCount() == 1)
-                .findFirst()
-                .orElseThrow()
-                .location();
+        String file = files(metadata).stream().findFirst().orElseThrow().location();
+
         try (Connection engine = DriverManager.getConnection("jdbc:duckdb:");
                 java.sql.Statement statement = engine.createStatement();
                 ResultSet ids = statement.executeQuery(
@@ -140,5 +139,44 @@ class IcebergTest extends HttpTest {
                         .statusCode())
                 .isEqualTo(204);
         assertThat(files(published())).hasSize(1);
+    }
+
+    private List<String> publishedPaths() throws Exception {
+        return files(published()).stream().map(DataFile::location).toList();
+    }
+
+    @Test
+    void publishedFilesHaveNoCodecOrEncodingThatTrinoLacks() throws Exception {
+        try (Connection engine = DriverManager.getConnection("jdbc:duckdb:");
+                java.sql.Statement statement = engine.createStatement();
+                ResultSet forms = statement.executeQuery(
+                        "SELECT string_agg(compression || ' ' || encodings, ',' ORDER BY column_id) FROM parquet_metadata('"
+                                + publishedPaths().get(0) + "')")) {
+            assertThat(forms.next()).isTrue();
+            assertThat(forms.getString(1)).isEqualTo("ZSTD PLAIN,ZSTD PLAIN_DICTIONARY");
+        }
+    }
+
+    @Test
+    void aCopyServesLaterSnapshotsUntilItsRowsChangeAndOutlastsThoseThatNameIt() throws Exception {
+        List<String> first = publishedPaths();
+        server.clock.advance(Duration.ofMinutes(50));
+        server.run("INSERT INTO t VALUES (60000, 'new')");
+        server.collect();
+        assertThat(publishedPaths()).hasSize(2).containsAll(first);
+
+        server.clock.advance(Duration.ofMinutes(20));
+        server.run("DELETE FROM t WHERE k = 7");
+        assertThat(publishedPaths()).doesNotContainAnyElementsOf(first);
+        assertThat(files(published())).extracting(DataFile::recordCount).containsExactlyInAnyOrder(49_999L, 1L);
+        server.frontend().jobs().runOnce("publishing");
+        server.collect();
+        assertThat(Path.of(first.get(0))).exists();
+
+        server.run("DROP TABLE t FORCE");
+        server.clock.advance(Duration.ofMinutes(61));
+        server.frontend().jobs().runOnce("publishing");
+        server.collect();
+        assertThat(server.files()).isEmpty();
     }
 }

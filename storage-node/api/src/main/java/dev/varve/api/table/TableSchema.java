@@ -85,7 +85,9 @@ public record TableSchema(
         ZSTD,
         SNAPPY,
         GZIP,
-        NONE
+        NONE,
+        /** Of no table: ZSTD with Parquet's first encodings, which every reader knows. Such files are larger. */
+        PORTABLE
     }
 
     public TableSchema {
@@ -276,5 +278,19 @@ public record TableSchema(
                         i -> ValueText.of(key.get(i), column(keyColumns.get(i)).type()))
                 .collect(Collectors.joining("-"));
         return ErrorCode.DUPLICATE_KEY.error("Duplicate entry '" + entry + "' for key '" + keyName + "'");
+    }
+
+    public TableSchema withCompression(Compression codec) {
+        return new TableSchema(
+                version,
+                columns,
+                keyModel,
+                keyColumns,
+                sequenceColumn,
+                sortColumns,
+                partitionColumns,
+                hashColumns,
+                codec,
+                partitionExpressions);
     }
 }

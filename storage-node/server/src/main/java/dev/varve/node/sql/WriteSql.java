@@ -95,7 +95,9 @@ public final class WriteSql {
                         column -> EngineCasts.filed(Batches.name(column), column.type()),
                         Selects.nested(query));
         return "COPY (" + rows + ") TO " + Sql.string(file.toString())
-                + " (FORMAT parquet, PARQUET_VERSION v2, COMPRESSION " + codec(schema) + ", ROW_GROUP_SIZE " + groupRows
+                + " (FORMAT parquet, PARQUET_VERSION "
+                + (schema.compression() == TableSchema.Compression.PORTABLE ? "v1" : "v2") + ", COMPRESSION "
+                + codec(schema) + ", ROW_GROUP_SIZE " + groupRows
                 + ", DICTIONARY_SIZE_LIMIT " + dictionary + ", FIELD_IDS {" + fieldIds + "}, USE_TMP_FILE false)";
     }
 
@@ -115,7 +117,7 @@ public final class WriteSql {
     private static String codec(TableSchema schema) {
         return switch (schema.compression()) {
             case LZ4 -> "lz4_raw";
-            case ZSTD -> "zstd";
+            case ZSTD, PORTABLE -> "zstd";
             case SNAPPY -> "snappy";
             case GZIP -> "gzip";
             case NONE -> "uncompressed";

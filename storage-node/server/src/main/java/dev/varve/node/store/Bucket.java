@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +18,9 @@ import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.async.AsyncRequestBody;
 import software.amazon.awssdk.core.async.AsyncResponseTransformer;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.nio.netty.NettyNioAsyncHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3AsyncClient;
 import software.amazon.awssdk.services.s3.S3AsyncClientBuilder;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -33,6 +36,7 @@ final class Bucket implements AutoCloseable {
     /** With the SDK's growing pauses, this rides out about ten seconds of failures. */
     private static final int ATTEMPTS = 9;
 
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(15);
     private static final int KEYS_PER_DELETE = 1000;
     private static final int PRECONDITION_FAILED = 412;
     private static final int RANGE_NOT_SATISFIABLE = 416;
@@ -44,26 +48,35 @@ final class Bucket implements AutoCloseable {
     private final S3AsyncClient uploads;
 
     Bucket(S3Address address) {
+        this(address, LONGEST_SILENCE);
+    }
+
+    Bucket(S3Address address, Duration silence) {
         this.address = address;
         try {
-            client = builder(address).build();
-            uploads = builder(address).multipartEnabled(true).build();
+            client = builder(address, silence).build();
+            uploads = builder(address, silence).multipartEnabled(true).build();
         } catch (SdkException failure) {
             throw ErrorCode.INVALID.error(
                     "Cannot use " + address + "; is --s3-region missing? " + failure.getMessage(), failure);
         }
     }
 
-    private static S3AsyncClientBuilder builder(S3Address address) {
+    private static S3AsyncClientBuilder builder(S3Address address, Duration silence) {
         return S3AsyncClient.builder()
+                .httpClientBuilder(
+                        NettyNioAsyncHttpClient.builder().readTimeout(silence).writeTimeout(silence))
+                // Some stores refuse DeleteObjects without Content-MD5.
+                .addPlugin(LegacyMd5Plugin.create())
                 .endpointOverride(address.endpoint())
                 .forcePathStyle(address.endpoint() != null)
                 .region(address.region() == null ? null : Region.of(address.region()))
                 // A circuit breaker would turn the end of a short outage into failures.
-                .overrideConfiguration(calls -> calls.retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                        .maxAttempts(ATTEMPTS)
-                        .circuitBreakerEnabled(false)
-                        .build()));
+                .overrideConfiguration(calls -> calls.addExecutionInterceptor(new Silence(silence))
+                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(ATTEMPTS)
+                                .circuitBreakerEnabled(false)
+                                .build()));
     }
 
     void put(String path, Path file) {

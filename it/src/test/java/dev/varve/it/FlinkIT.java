@@ -208,7 +208,7 @@ class FlinkIT {
         }
     }
 
-    /** One sink gets every row, and another a changing total for each remainder, which goes once it is too large. */
+    /** One sink gets every row, and another a total for each size of group, which is deleted when the groups have outgrown it. */
     private void runSql(UnaryOperator<String> options) throws Exception {
         StreamExecutionEnvironment job = job();
         StreamTableEnvironment tables = StreamTableEnvironment.create(job);
@@ -222,16 +222,15 @@ class FlinkIT {
                 .addInsertSql(
                         "INSERT INTO t SELECT CAST('2031-01-0' || CAST(1 + f0 % 3 AS STRING) AS DATE), f0 FROM numbers")
                 .addInsertSql("""
-INSERT INTO totals SELECT k, CAST(SUM(f0) AS DECIMAL(12, 2)), TIMESTAMP '2031-01-01 01:02:03.456', 'é', k = 1
-FROM (SELECT CAST(f0 % 3 AS INT) AS k, f0 FROM numbers) GROUP BY k HAVING SUM(f0) < 1500000
+INSERT INTO totals SELECT k, CAST(SUM(part) AS DECIMAL(12, 2)), TIMESTAMP '2031-01-01 01:02:03.456', 'é', k = 1000
+FROM (SELECT CAST(COUNT(*) AS INT) AS k, SUM(f0) AS part FROM numbers GROUP BY f0 % 3) GROUP BY k
 """)
                 .execute()
                 .await();
         assertThat(FAILED).isTrue();
         try (Sql sql = server.connect()) {
             assertThat(sql.lines("SELECT k, total, CAST(at_time AS CHAR), word, odd + 0 FROM db.totals ORDER BY k"))
-                    .containsExactly(
-                            "0 1498500.00 2031-01-01 01:02:03.456 é 0", "1 1499500.00 2031-01-01 01:02:03.456 é 1");
+                    .containsExactly("1000 4498500.00 2031-01-01 01:02:03.456 é 1");
         }
     }
 

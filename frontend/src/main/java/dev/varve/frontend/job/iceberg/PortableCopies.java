@@ -104,6 +104,7 @@ public final class PortableCopies {
     }
 
     /** Waits for those who are publishing the table. */
+    @SuppressWarnings("LockNotBeforeTry") // Closing the turn unlocks it.
     Turn turn(long tableId) {
         Turn turn = turns.computeIfAbsent(tableId, id -> new Turn());
         turn.lock.lock();

@@ -129,6 +129,49 @@ class BackupIT {
     }
 
     @Test
+    void aRunThatIsKilledIsNotRepeatedAndARestorePausesItsEvent() throws Exception {
+        Path backup = folder.resolve("backup");
+        String states = "SELECT event_schema, status FROM information_schema.events ORDER BY 1";
+        String runs = "SELECT state, error_code FROM information_schema.task_runs";
+        try (VarveProcess server = VarveProcess.serve(folder);
+                Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE shop",
+                    "CREATE TABLE shop.t (n INT)",
+                    "CREATE TABLE shop.held (n INT)",
+                    "LOCK TABLES shop.held WRITE");
+            try (Sql other = server.connect()) {
+                other.run(
+                        "CREATE EVENT shop.e ON SCHEDULE EVERY 1 YEAR DO BEGIN INSERT INTO t VALUES (1); INSERT INTO held VALUES (1); END");
+                await().until(() -> other.number("SELECT COUNT(*) FROM shop.t") == 1);
+            }
+            varve("backup", "--port", server.port(), "--to", backup).succeeded();
+            server.process().kill();
+        }
+        try (VarveProcess server = VarveProcess.serve(folder);
+                Sql sql = server.connect()) {
+            await().until(() -> sql.lines(runs).equals(List.of("FAILED 1317")));
+            assertThat(varve("restore", "--from", backup, "--port", server.port(), "--database", "shop", "--as", "back")
+                            .succeeded())
+                    .contains("ALTER TASK `back`.`e` RESUME");
+            assertThat(sql.lines(states)).containsExactly("back DISABLED", "shop ENABLED");
+            assertThat(sql.lines("SELECT COUNT(*) FROM shop.t UNION ALL SELECT COUNT(*) FROM shop.held"))
+                    .containsExactlyInAnyOrder("1", "0");
+        }
+        Path restored = folder.resolve("restored");
+        assertThat(varve("restore", "--from", backup, "--data", restored.resolve("data"))
+                        .succeeded())
+                .contains("shop.e is paused");
+        try (VarveProcess server = VarveProcess.serve(restored);
+                Sql sql = server.connect()) {
+            await().until(() -> sql.lines(runs).equals(List.of("FAILED 1317")));
+            assertThat(sql.lines(states)).containsExactly("shop DISABLED");
+            sql.run("ALTER TASK `shop`.`e` RESUME");
+            assertThat(sql.lines(states)).containsExactly("shop ENABLED");
+        }
+    }
+
+    @Test
     void aFileOfManyPartsIsRestoredIntoARunningServer() throws Exception {
         Path backup = folder.resolve("backup");
         try (VarveProcess server = VarveProcess.serve(folder);

@@ -71,6 +71,31 @@ class DumpIT {
     }
 
     @Test
+    void eventsComeBackThroughEitherShell() throws Exception {
+        try (Sql sql = server.connect()) {
+            sql.run(
+                    "CREATE DATABASE timed",
+                    "USE timed",
+                    "SET time_zone = 'Asia/Tokyo', sql_mode = ''",
+                    "CREATE EVENT one ON SCHEDULE AT '2999-01-01' COMMENT 'it''s */' DO SELECT /*+ SET_VAR(time_zone = 'UTC') */ ';;' -- why",
+                    "SET sql_dialect = 'doris'",
+                    "CREATE JOB many ON SCHEDULE EVERY '1:30' HOUR_MINUTE DO BEGIN DELETE FROM t; INSERT INTO t VALUES (1 / 3); END");
+            List<List<List<String>>> before =
+                    List.of(sql.rows("SHOW CREATE EVENT one"), sql.rows("SHOW CREATE EVENT many"));
+            Path dump = dump("--events", "timed");
+            for (ProcessBuilder shell : List.of(
+                    server.client("mysql", "timed"),
+                    new ProcessBuilder(
+                            Launched.LAUNCHER, "sql", "--port", "" + server.port(), "--database", "timed"))) {
+                sql.run("DROP EVENT one", "DROP EVENT many");
+                Program.run(shell.redirectInput(dump.toFile())).succeeded();
+                assertThat(List.of(sql.rows("SHOW CREATE EVENT one"), sql.rows("SHOW CREATE EVENT many")))
+                        .isEqualTo(before);
+            }
+        }
+    }
+
+    @Test
     void aDumpInOneTransactionIsConsistentDuringLoads() throws Exception {
         AtomicBoolean dumping = new AtomicBoolean(true);
         try (Sql sql = server.connect();

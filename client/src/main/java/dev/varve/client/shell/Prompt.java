@@ -10,6 +10,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jline.reader.EOFError;
 import org.jline.reader.EndOfFileException;
@@ -42,7 +44,8 @@ final class Prompt {
             if (terminal.getColumns() == 0 || terminal.getRows() == 0) {
                 terminal.setSize(ASSUMED_SIZE);
             }
-            LineReader reader = reader(terminal, errors);
+            AtomicReference<Script> last = new AtomicReference<>(Script.of(""));
+            LineReader reader = reader(terminal, errors, () -> Objects.requireNonNull(last.get()));
             // While a line is edited, the reader has a handler of its own.
             terminal.handle(Terminal.Signal.INT, signal -> shell.cancel());
             terminal.writer().println("End a statement with ; or \\G. Ctrl-C cancels it, and exit or Ctrl-D leaves.");
@@ -52,9 +55,14 @@ final class Prompt {
                     if (EXIT.matcher(text).matches()) {
                         return true;
                     }
-                    shell.run(Script.of(text));
+                    Script script = Objects.requireNonNull(last.get()).followedBy(text);
+                    last.set(script);
+                    shell.run(script);
                 } catch (UserInterruptException discarded) {
                     // The line is dropped, and the prompt comes again.
+                } catch (Failure bad) {
+                    errors.println("varve: " + bad.getMessage());
+                    errors.flush();
                 } catch (EndOfFileException left) {
                     return true;
                 }
@@ -63,10 +71,10 @@ final class Prompt {
         }
     }
 
-    private static LineReader reader(Terminal terminal, PrintWriter errors) {
+    private static LineReader reader(Terminal terminal, PrintWriter errors, Supplier<Script> last) {
         LineReader reader = LineReaderBuilder.builder()
                 .terminal(terminal)
-                .parser(Prompt::parse)
+                .parser((text, cursor, context) -> parse(text, cursor, context, last.get()))
                 .history(new DefaultHistory() {
                     @Override
                     public void add(Instant time, String text) {
@@ -100,21 +108,24 @@ final class Prompt {
     }
 
     /** Enter runs the text if its last statement has ended, and otherwise starts another line. */
-    private static ParsedLine parse(String text, int cursor, Parser.ParseContext context) {
-        if (context == Parser.ParseContext.ACCEPT_LINE && !EXIT.matcher(text).matches() && isUnfinished(text)) {
+    private static ParsedLine parse(String text, int cursor, Parser.ParseContext context, Script last) {
+        if (context == Parser.ParseContext.ACCEPT_LINE && !EXIT.matcher(text).matches() && isUnfinished(text, last)) {
             throw new EOFError(-1, -1, "The statement has no end");
         }
         return new DefaultParser().parse(text, cursor, Parser.ParseContext.COMPLETE);
     }
 
-    private static boolean isUnfinished(String text) {
+    private static boolean isUnfinished(String text, Script last) {
         try {
-            Script script = Script.of(text);
+            Script script = last.followedBy(text);
             for (Script.Entry entry = script.next(); entry != null; entry = script.next()) {
                 if (entry.ending() == Script.Ending.MISSING) {
                     return true;
                 }
             }
+            return false;
+        } catch (Failure bad) {
+            // Running it reports the cause.
             return false;
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);

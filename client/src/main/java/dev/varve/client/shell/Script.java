@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts UTF-8 text into statements at each {@code ;}, {@code \g} and {@code \G} outside MySQL's quotes and comments.
+ * As in {@code mysql}, a line {@code DELIMITER mark} puts another mark in the place of the semicolon.
  *
  * <p>It reads nothing past a statement's end, so one that comes through a pipe runs at once. It takes each byte as a character,
  * since every mark is ASCII, so text that is not UTF-8 fails at its own statement.
@@ -53,6 +54,7 @@ final class Script {
     /** Where in it the statement begins; negative until it has. */
     private int start;
 
+    private String delimiter = ";";
     private boolean ended;
 
     Script(InputStream in) throws IOException {
@@ -63,6 +65,13 @@ final class Script {
 
     static Script of(String text) throws IOException {
         return new Script(new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    /** The same, after one that may have changed the delimiter. */
+    Script followedBy(String more) throws IOException {
+        Script next = of(more);
+        next.delimiter = delimiter;
+        return next;
     }
 
     /** Null at the end. Empty statements are skipped. */
@@ -86,10 +95,14 @@ final class Script {
         while (true) {
             TokenKind kind = tokens.next();
             int at = tokens.start();
+            int mark = kind == TokenKind.STRING || kind == TokenKind.QUOTED_NAME || kind == TokenKind.COMMENT
+                    ? -1
+                    : delimiterIn(at, tokens.end());
             if (kind == TokenKind.END) {
                 return cut(at, at, Ending.MISSING);
-            } else if (text.charAt(at) == ';') {
-                return cut(at, at + 1, Ending.PLAIN);
+            } else if (mark >= 0) {
+                start = start < 0 && mark > at ? at : start;
+                return cut(mark, mark + delimiter.length(), Ending.PLAIN);
             } else if (text.charAt(at) == '\\'
                     && (at + 1 < text.length() || readByte())
                     && Character.toLowerCase(text.charAt(at + 1)) == 'g') {
@@ -99,10 +112,43 @@ final class Script {
                     return cut(at, tokens.end(), Ending.PLAIN);
                 } else if (tokens.text().startsWith(BYTE_ORDER_MARK)) {
                     return cut(at, at + BYTE_ORDER_MARK.length(), Ending.PLAIN);
+                } else if (tokens.text().equalsIgnoreCase("DELIMITER")) {
+                    return changeDelimiter(tokens.end());
                 }
                 start = at;
             }
         }
+    }
+
+    /** Where a delimiter starts within a token, which may be a word such as {@code END$$}; negative if none does. */
+    private int delimiterIn(int from, int to) {
+        for (int at = from; at < (delimiter.equals(";") ? Math.min(to, from + 1) : to); at++) {
+            int same = 0;
+            while (same < delimiter.length()
+                    && (at + same < text.length() || readByte())
+                    && text.charAt(at + same) == delimiter.charAt(same)) {
+                same++;
+            }
+            if (same == delimiter.length()) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    /** Takes the rest of the line. */
+    private @Nullable Entry changeDelimiter(int from) {
+        int end = from;
+        while ((end < text.length() || readByte()) && text.charAt(end) != '\n') {
+            end++;
+        }
+        String mark = text.substring(from, end).strip();
+        if (!mark.matches("[!-~&&[^'\"`\\\\]]{1,15}")) {
+            throw new Failure("DELIMITER at line " + lineAt(from)
+                    + " must be followed by a mark such as $$, without quotes, blanks or backslashes");
+        }
+        delimiter = mark;
+        return cut(end, end, Ending.PLAIN);
     }
 
     /** Gives the statement that ends at {@code end}, if one has begun, and forgets all before {@code next}. */

@@ -82,4 +82,15 @@ class ScriptTest {
         }
         return entries;
     }
+
+    @Test
+    void anotherDelimiterLetsAStatementHoldSemicolons() throws IOException {
+        assertThat(
+                        entries(
+                                "a;\nDELIMITER $$\r\nBEGIN b; '$$'; END$$c$$\ndelimiter ;;\nd; e ;;\nDELIMITER ;\nf; SELECT delimiter;"))
+                .extracting(Entry::sql)
+                .containsExactly("a", "BEGIN b; '$$'; END", "c", "d; e ", "f", "SELECT delimiter");
+        assertThatThrownBy(() -> entries("DELIMITER\nSELECT 1"))
+                .hasMessageContaining("line 1 must be followed by a mark");
+    }
 }

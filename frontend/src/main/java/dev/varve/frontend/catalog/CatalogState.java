@@ -117,4 +117,8 @@ public record CatalogState(
     CatalogState numbered() {
         return with(snapshot.at(commit() + 1));
     }
+
+    public CatalogState with(UserJobs other) {
+        return new CatalogState(snapshot, bin, ledger, nextId, timeZone, dialect, accounts, events, other);
+    }
 }

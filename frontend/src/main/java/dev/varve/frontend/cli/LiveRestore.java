@@ -9,6 +9,8 @@ import dev.varve.client.Failure;
 import dev.varve.client.Progress;
 import dev.varve.client.ServerOptions;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.backup.Holding;
 import dev.varve.frontend.job.backup.Parcel;
 import dev.varve.frontend.statement.ddl.DdlPrinter;
@@ -90,7 +92,7 @@ final class LiveRestore {
         Database alone = Database.empty(
                         state.snapshot().database(source.database()).id(), source.database())
                 .with(source);
-        send("TABLE " + DdlPrinter.name(into) + "." + DdlPrinter.name(named), alone, state, files, out);
+        send("TABLE " + DdlPrinter.name(into) + "." + DdlPrinter.name(named), alone, List.of(), state, files, out);
         out.println(Failure.printable("Restored the table " + into + "." + named + "."));
     }
 
@@ -103,10 +105,26 @@ final class LiveRestore {
             throw new Failure("The backup has no database " + Failure.quote(given));
         }
         String named = as == null ? source.name() : parts(as, "--as", 1, 1).get(0);
-        send("DATABASE " + DdlPrinter.name(named), source, state, files, out);
+        List<UserJob> jobs = state.jobs().byId().values().stream()
+                .filter(job -> job.databaseId() == source.id() && job.state() != UserJob.State.STOPPED)
+                .toList();
+        send(
+                "DATABASE " + DdlPrinter.name(named),
+                source,
+                jobs.stream().filter(job -> job.task() instanceof ScheduledSql).toList(),
+                state,
+                files,
+                out);
         out.println(Failure.printable("Restored the database " + named + ", with "
                 + Progress.count(source.tables().size(), "table") + " and "
                 + Progress.count(source.views().size(), "view") + "."));
+        for (UserJob job : jobs) {
+            if (!(job.task() instanceof ScheduledSql)) {
+                out.println(Failure.printable("Warning: the routine load or pipe " + job.name() + " is not restored."));
+            } else if (job.state() == UserJob.State.RUNNING) {
+                out.println(pauseWarning(named, job));
+            }
+        }
         for (View view : source.views().values()) {
             if (!named.equals(source.name()) && qualifiesWith(view.sql(), source.name())) {
                 out.println(Failure.printable("Warning: the view " + named + "." + view.name() + " names the database "
@@ -115,9 +133,21 @@ final class LiveRestore {
         }
     }
 
-    private void send(String target, Database source, CatalogState state, OfflineStore files, PrintWriter out)
+    static String pauseWarning(String database, UserJob job) {
+        return Failure.printable(
+                "Warning: the scheduled SQL " + database + "." + job.name() + " is paused. To let it run: ALTER TASK "
+                        + DdlPrinter.name(database) + "." + DdlPrinter.name(job.name()) + " RESUME");
+    }
+
+    private void send(
+            String target,
+            Database source,
+            List<UserJob> scheduled,
+            CatalogState state,
+            OfflineStore files,
+            PrintWriter out)
             throws IOException, SQLException {
-        Parcel parcel = Parcel.of(skipForeignKeys ? withoutForeignKeys(source) : source, state);
+        Parcel parcel = Parcel.of(skipForeignKeys ? withoutForeignKeys(source) : source, scheduled, state);
         // The server verifies the checksums, but a wrong size would shift every later file.
         for (Holding held : parcel.files().values()) {
             files.visibleDamage(

@@ -11,6 +11,8 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import dev.varve.frontend.catalog.sql.CatalogFile;
 import dev.varve.frontend.catalog.sql.SharedJournal;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.retention.Rules;
 import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileTarget;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -92,7 +95,7 @@ final class RestoreCommand implements Callable<Integer> {
                     BackupFolder.refuseInside(files.root());
                 }
                 try (DataFolder folder = DataFolder.lockToRestore(requireNonNull(data))) {
-                    restore(state, backup, folder, store, shared);
+                    restore(state.with(state.jobs().restored(Instant.now())), backup, folder, store, shared);
                     report(state, folder, out);
                 }
             }
@@ -158,6 +161,12 @@ final class RestoreCommand implements Callable<Integer> {
             out.println("The server will move the partitions that have expired since the backup to the recycle bin.");
             out.println("To keep one, change the table's rule, then RECOVER PARTITION.");
         }
+        state.jobs()
+                .ofKind(ScheduledSql.class)
+                .filter(job -> job.state() == UserJob.State.RUNNING)
+                .forEach(job -> state.snapshot()
+                        .findDatabase(job.databaseId())
+                        .ifPresent(database -> out.println(LiveRestore.pauseWarning(database.name(), job))));
         out.flush();
     }
 

@@ -7,6 +7,7 @@ import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.RoutineLoad;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
 import dev.varve.frontend.job.Heartbeat;
 import dev.varve.frontend.job.Job;
 import dev.varve.frontend.job.Jobs;
@@ -17,6 +18,7 @@ import dev.varve.frontend.job.pipe.Pipes;
 import dev.varve.frontend.job.retention.Retention;
 import dev.varve.frontend.job.retention.RowExpiry;
 import dev.varve.frontend.job.routine.RoutineLoads;
+import dev.varve.frontend.job.scheduled.ScheduledWorker;
 import dev.varve.frontend.job.storage.FileCollector;
 import dev.varve.frontend.job.storage.KeyMigration;
 import dev.varve.frontend.job.storage.VersionExpiry;
@@ -26,6 +28,7 @@ import dev.varve.frontend.job.view.TimedRefresh;
 import dev.varve.frontend.job.view.Upkeep;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.session.Executions;
+import dev.varve.frontend.session.JobConnector;
 import dev.varve.frontend.session.Sessions;
 import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
@@ -36,6 +39,7 @@ import dev.varve.frontend.statement.Transactions;
 import dev.varve.frontend.statement.query.Results;
 import dev.varve.frontend.statement.query.StalledResults;
 import dev.varve.frontend.statement.routine.RoutineStatements;
+import dev.varve.frontend.statement.scheduled.ScheduledStatements;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.system.SystemSchema;
 import dev.varve.frontend.wire.console.ResultMemory;
@@ -93,6 +97,7 @@ public final class Frontend implements AutoCloseable {
                 .accounts(passwords)
                 .controls(connections, globals, jobs)
                 .and(more -> RoutineStatements.addTo(more, catalog, routineLoads, planner, results))
+                .and(more -> ScheduledStatements.addTo(more, catalog, planner, results))
                 .build();
         Executions executions = new Executions(catalog, storage.history, storage.queue, stalled, requests, handlers);
         parser = handlers.parser(planner);
@@ -128,6 +133,8 @@ public final class Frontend implements AutoCloseable {
         UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);
         userJobs.add(RoutineLoad.class, routineLoads::worker);
         userJobs.add(Pipe.class, new Pipes(catalog, planner, storage.writers, storage.external)::worker);
+        JobConnector connector = new JobConnector(sessions);
+        userJobs.add(ScheduledSql.class, shift -> new ScheduledWorker(shift, catalog, clock, connector));
         jobs.add(userJobs);
         jobs.add(connections.idleExpiry());
         jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(1), "load_timeouts"), storage.namedLoads::expire));

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -55,6 +56,7 @@ public final class Session implements ClientSession, Connection {
     private volatile List<Warning> warnings = List.of();
     private volatile Instant idleSince;
     private volatile Encryption encryption = Encryption.NONE;
+    private volatile @Nullable Cancellation whole;
     private LocalFiles files = LocalFiles.NONE;
     private @Nullable WriteId writeId;
 
@@ -185,6 +187,14 @@ public final class Session implements ClientSession, Connection {
 
     synchronized void resumed(Execution execution) {
         running = execution;
+        Optional.ofNullable(whole).flatMap(Cancellation::reason).ifPresent(execution::cancel);
+    }
+
+    /** The running statement and all later ones fail once this is cancelled. */
+    void cancelWith(Cancellation cancellation) {
+        whole = cancellation;
+        cancellation.signal().whenComplete((never, reason) -> Optional.ofNullable(running)
+                .ifPresent(execution -> execution.cancel(VarveException.from(reason))));
     }
 
     synchronized void ended(Execution execution) {

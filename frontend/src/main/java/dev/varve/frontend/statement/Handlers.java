@@ -7,6 +7,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,11 @@ public final class Handlers {
             if (kind.isSealed() || byKind.putIfAbsent(kind, new Entry<>(kind, handler)) != null) {
                 throw new IllegalArgumentException(kind.getName() + " has a handler already, or is more than one kind");
             }
+        }
+
+        /** A parser for a handler of statements that hold others. It also reads the commands that are added later. */
+        public StatementParser parser(Planner planner) {
+            return new StatementParser(planner, Collections.unmodifiableList(commands));
         }
 
         /** Fails unless every kind has a handler, so a server that lacks one does not start. */

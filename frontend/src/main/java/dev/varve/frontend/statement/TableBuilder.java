@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableBuilder<T> {
     /** The columns that ignore case in MySQL's system tables and listings. The names of databases and tables do not. */
     private static final Pattern IGNORING_CASE = Pattern.compile(
-            "(?i)((referenced_)?column|(unique_)?constraint|index|key|partition|variable)_name|field|null|extra|status|engine|charset|.*collation.*|.*character_set.*");
+            "(?i)((referenced_)?column|(unique_)?constraint|event|index|key|partition|variable)_name|field|null|extra|status|engine|charset|.*collation.*|.*character_set.*");
 
     private final List<ResultColumn> columns = new ArrayList<>();
     private final List<Function<T, Value>> readers = new ArrayList<>();

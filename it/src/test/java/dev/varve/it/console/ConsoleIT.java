@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.varve.it.Sql;
 import dev.varve.it.VarveProcess;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,12 +45,18 @@ class ConsoleIT {
             """;
 
     private static VarveProcess server;
+    private static String inbox;
     private static Sql sql;
     private static Browser browser;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
-        server = VarveProcess.serve(folder, "--dynamic-partition-check-interval-seconds", "1");
+        Path lake = Files.createDirectory(folder.resolve("lake"));
+        inbox = lake.toUri().toString();
+        Files.writeString(lake.resolve("good.csv"), "n\n1\n");
+        Files.writeString(lake.resolve("bad.csv"), "n\nx\n");
+        server = VarveProcess.serve(
+                folder, "--external-folders", lake.toString(), "--dynamic-partition-check-interval-seconds", "1");
         sql = server.connect();
         sql.run(
                 "CREATE DATABASE shop",
@@ -210,6 +217,39 @@ class ConsoleIT {
         browser.click("shop.regions");
         browser.shows(".legend", "30 partitions");
         browser.screenshot("expressions");
+    }
+
+    @Test
+    void showsAndSteersScheduledSqlAndPipes() throws Exception {
+        sql.run(
+                "CREATE DATABASE timed",
+                "CREATE TABLE timed.t (n INT)",
+                "CREATE USER planner",
+                "GRANT ALL ON timed.* TO planner",
+                "CREATE DEFINER = planner EVENT timed.`" + HTML + "` ON SCHEDULE EVERY 1 DAY DO INSERT INTO t VALUES ('"
+                        + HTML + "')",
+                "SUBMIT TASK timed.once AS INSERT INTO t VALUES (7), (8)",
+                "CREATE PIPE timed.feed PROPERTIES ('poll_interval' = '1') AS INSERT INTO t SELECT * FROM FILES('path' = '"
+                        + inbox + "', 'format' = 'csv', 'schema' = 'n INT')");
+        signIn("root", "");
+        browser.click("Jobs");
+        browser.shows("#scheduled", "failing", "EVERY 1 DAY", "Incorrect integer value", "finished", "timed.once");
+        browser.shows("#runs tr:has(.good)", "success", "timed.once");
+        browser.shows("#pipes", "running", "feed", "timed.t", "bad.csv line 2");
+        browser.shows("#pipes td:is(:nth-child(4), :nth-child(5))", "1\n1");
+        browser.shows("#routine-loads", "No routine load");
+        isText("#scheduled code", "#scheduled .error-line", "#runs .error-line");
+        browser.screenshot("jobs");
+
+        browser.click("Pause");
+        browser.shows("#scheduled", "paused");
+        browser.click("Pause");
+        browser.shows("#pipes", "suspended");
+        browser.click("Resume");
+        browser.shows("#scheduled", "failing");
+        assertThat(sql.lines("SELECT definer, status FROM information_schema.events"))
+                .containsExactly("planner@% ENABLED");
+        sql.run("DROP DATABASE timed FORCE");
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.varve.api.VarveException;
 import dev.varve.optimizer.function.Functions;
 import dev.varve.optimizer.parse.Syntax.Call;
 import dev.varve.optimizer.snapshot.PartitionNames;
+import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
@@ -138,6 +139,8 @@ final class FromParser {
             FileCall files = new FileParser(in).call();
             return new SyntaxNode(new Syntax.Files(
                     files, atAlias() ? in.name() : files.function().name().toLowerCase(Locale.ROOT)));
+        } else if ((in.at("JOBS") || in.at("TASKS")) && in.peek(1).is("(")) {
+            return jobListing();
         } else if (in.accept("{", "OJ")) {
             return joinsUntil("}");
         }
@@ -158,6 +161,24 @@ final class FromParser {
                     false);
         }
         return table();
+    }
+
+    /** Doris' {@code jobs("type" = "insert")} and {@code tasks(...)} are tables of information_schema. */
+    private SqlNode jobListing() {
+        Lexeme function = in.next();
+        List<TableDefinition.Property> properties = in.propertyList();
+        if (properties.size() != 1 || !properties.get(0).name().equalsIgnoreCase("type")) {
+            throw ErrorCode.WRONG_ARGUMENTS.error(function.keyword + "() takes the one property \"type\"");
+        } else if (!properties.get(0).value().equalsIgnoreCase("insert")) {
+            throw VarveException.notSupported(
+                    function.keyword + "() of the type " + properties.get(0).value());
+        }
+        return new SyntaxNode(new Syntax.TableReference(
+                new TableName("information_schema", "INSERT_" + function.keyword),
+                new PartitionNames(List.of(), false),
+                atAlias() ? in.name() : function.keyword.toLowerCase(Locale.ROOT),
+                function.start,
+                null));
     }
 
     private SqlNode table() {

@@ -21,7 +21,8 @@ public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
             CALL DO OPTIMIZE
-            CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT HELP TABLE SUBMIT  CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
+            CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
+            HELP TABLE CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
 
     private final Tokens in;
     private final boolean allowMany;
@@ -122,7 +123,7 @@ public final class Parser implements Iterator<Statement> {
 
     private Statement statement() {
         for (Command.Syntax<?> command : commands) {
-            if (in.at(command.start().get(0)) && in.accept(command.start().toArray(String[]::new))) {
+            if (in.acceptStart(command.start())) {
                 return command.rest().apply(in);
             }
         }

@@ -42,7 +42,7 @@ final class ShowParser {
         spell(Subject.COLLATION, "COLLATION");
         spell(Subject.PLUGINS, "PLUGINS");
         spell(Subject.TRIGGERS, "TRIGGERS");
-        spell(Subject.EVENTS, "EVENTS");
+
         spell(Subject.ROUTINE_STATUS, "FUNCTION STATUS", "PROCEDURE STATUS");
         spell(Subject.GRANTS, "GRANTS");
         spell(Subject.HISTORY, "HISTORY");

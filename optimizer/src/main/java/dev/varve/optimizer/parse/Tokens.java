@@ -3,6 +3,7 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Command;
@@ -20,6 +21,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
@@ -118,11 +120,7 @@ final class Tokens implements Command.Words {
 
     /** Notes the SET_VAR hints that follow a token. They hold for the whole statement, so a text that is none cannot have them. */
     void readHintsAfter(Lexeme token) {
-        for (Matcher hint = HINT.matcher(text).region(token.end, text.length());
-                hint.lookingAt();
-                hint.region(hint.end(), text.length())) {
-            hinted.addAll(VariableHints.in(hint.group(1)));
-        }
+        hintsAfter(token).forEach(hint -> hinted.addAll(VariableHints.in(hint)));
         if (!inStatement && !hinted.isEmpty()) {
             throw VarveException.notSupported("the hint SET_VAR outside a statement");
         }
@@ -353,6 +351,58 @@ final class Tokens implements Command.Words {
         Lexeme first = peek();
         actions.expressions().expression();
         return uncommentedFrom(first, token -> Optional.empty());
+    }
+
+    @Override
+    public @Nullable AccountName accountOrCurrent() {
+        return new AccountParser(this).accountOrCurrent();
+    }
+
+    /** Takes the first words of a command, if they come next. */
+    boolean acceptStart(List<String> start) {
+        if (!at(start.get(0))) {
+            return false;
+        } else if (start.size() != 3 || !start.get(1).equals("DEFINER")) {
+            return accept(start.toArray(String[]::new));
+        }
+        return peek(1).is("DEFINER")
+                && peek(peek(4).is("(") ? 6 : peek(4).type == Lexeme.Type.USER_VARIABLE ? 5 : 4)
+                        .is(start.get(2))
+                && accept(start.get(0));
+    }
+
+    @Override
+    public String restText() {
+        Lexeme first = peek();
+        do {
+            if (atStatementEnd() || peek().type == Lexeme.Type.MALFORMED) {
+                throw unexpected();
+            }
+            next();
+        } while (!atStatementEnd());
+        return uncommentedFrom(
+                first,
+                token -> Optional.of(text.substring(token.start, token.end)
+                        + hintsAfter(token).stream()
+                                .map(hint -> " /*+" + hint + "*/")
+                                .collect(Collectors.joining())));
+    }
+
+    @Override
+    public List<SessionStatement.SystemVariable> hints() {
+        return hintsAfter(last()).stream()
+                .flatMap(hint -> VariableHints.in(hint).stream())
+                .toList();
+    }
+
+    private List<String> hintsAfter(Lexeme token) {
+        List<String> found = new ArrayList<>();
+        for (Matcher hint = HINT.matcher(text).region(token.end, text.length());
+                hint.lookingAt();
+                hint.region(hint.end(), text.length())) {
+            found.add(hint.group(1));
+        }
+        return found;
     }
 
     @Override

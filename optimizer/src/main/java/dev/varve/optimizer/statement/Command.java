@@ -1,5 +1,6 @@
 package dev.varve.optimizer.statement;
 
+import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.snapshot.TableName;
 import java.util.List;
@@ -11,7 +12,7 @@ public non-sealed interface Command extends Statement {
     /**
      * How a command is written.
      *
-     * @param start its first words in upper case, which are tried before the parser's own statements
+     * @param start its first words in upper case, which are tried before the parser's own statements. DEFINER in the middle of three stands for that clause, and only the first word is then taken
      * @param rest reads what follows them
      */
     record Syntax<C extends Command>(Class<C> kind, List<String> start, Function<Words, C> rest) {}
@@ -43,6 +44,16 @@ public non-sealed interface Command extends Statement {
 
         /** {@code ("name" = "value", ...)}. */
         List<TableDefinition.Property> propertyList();
+
+        /** An account's name, or null for CURRENT_USER. */
+        @Nullable
+        AccountName accountOrCurrent();
+
+        /** All up to the end of the statement, unchecked, and with no comment other than hints. */
+        String restText();
+
+        /** The SET_VAR hints after the last word that was taken. */
+        List<SessionStatement.SystemVariable> hints();
 
         /** An expression, as it was written. */
         String expressionText();

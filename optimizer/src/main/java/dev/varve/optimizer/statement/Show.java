@@ -59,7 +59,7 @@ public record Show(
         COLLATION,
         PLUGINS,
         TRIGGERS,
-        EVENTS,
+
         ROUTINE_STATUS,
         GRANTS,
         HISTORY,

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.catalog.userjob.JobNote;
 import dev.varve.frontend.catalog.userjob.Pipe;
 import dev.varve.frontend.catalog.userjob.RoutineLoad;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
 import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
@@ -28,6 +29,9 @@ final class UserJobCodec {
                 .put("state", job.state().name())
                 .put("since", job.status().since().toEpochMilli())
                 .put("reason", job.status().reason());
+        if (job.task() instanceof ScheduledSql sql) {
+            return json.set("scheduledSql", ScheduledSqlCodec.encode(sql));
+        }
         return job.task() instanceof Pipe pipe
                 ? json.set("pipe", PipeCodec.encode(pipe))
                 : json.set("routineLoad", RoutineLoadCodec.encode((RoutineLoad) job.task()));
@@ -54,11 +58,17 @@ final class UserJobCodec {
     }
 
     private static UserJob.Task task(JsonNode json) {
+        if (json.has("scheduledSql")) {
+            return ScheduledSqlCodec.task(json.get("scheduledSql"));
+        }
         return json.has("pipe") ? PipeCodec.task(json.get("pipe")) : RoutineLoadCodec.task(json.get("routineLoad"));
     }
 
     static JsonNode encode(JobNote note) {
         ObjectNode json = JSON.objectNode().put("at", note.at().toEpochMilli());
+        if (note instanceof JobNote.Run run) {
+            return json.set("run", ScheduledSqlCodec.encode(run));
+        }
         return note instanceof JobNote.PipeFile file
                 ? json.set("pipeFile", PipeCodec.encode(file))
                 : json.set("badMessage", RoutineLoadCodec.encode((JobNote.BadMessage) note));
@@ -66,6 +76,9 @@ final class UserJobCodec {
 
     static JobNote note(JsonNode json) {
         Instant at = instant(json.get("at"));
+        if (json.has("run")) {
+            return ScheduledSqlCodec.run(at, json.get("run"));
+        }
         return json.has("pipeFile")
                 ? PipeCodec.file(at, json.get("pipeFile"))
                 : RoutineLoadCodec.badMessage(at, json.get("badMessage"));

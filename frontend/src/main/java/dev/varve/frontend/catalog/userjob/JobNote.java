@@ -1,6 +1,9 @@
 package dev.varve.frontend.catalog.userjob;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.ByteString;
+import dev.varve.optimizer.snapshot.AccountName;
 import java.time.Instant;
 
 /** Something that a job keeps for people to read. It is stored in the commit that it tells of. */
@@ -36,4 +39,49 @@ public sealed interface JobNote {
             String error,
             boolean wasLoaded)
             implements JobNote {}
+
+    /**
+     * One run of scheduled SQL. The note is stored before its first statement, and again with its outcome.
+     *
+     * @param at when it ended, or was found to be cut off; until then, when it began
+     * @param account whose privileges it had
+     * @param rows how many its statements changed
+     */
+    record Run(
+            Instant at,
+            Instant due,
+            Instant began,
+            AccountName account,
+            State state,
+            long rows,
+            int errorNumber,
+            String error)
+            implements JobNote {
+        /** For each job. */
+        public static final int MOST_KEPT = 100;
+
+        /** The catalog stores these names. */
+        public enum State {
+            RUNNING,
+            SUCCEEDED,
+            FAILED,
+            CUT_OFF
+        }
+
+        public Run succeeded(Instant now, long changed) {
+            return new Run(now, due, began, account, State.SUCCEEDED, changed, 0, "");
+        }
+
+        public Run failed(Instant now, VarveException cause) {
+            return new Run(
+                    now,
+                    due,
+                    began,
+                    account,
+                    cause.code() == ErrorCode.INTERRUPTED ? State.CUT_OFF : State.FAILED,
+                    0,
+                    cause.code().number(),
+                    UserJob.Status.reasonOf(cause));
+        }
+    }
 }

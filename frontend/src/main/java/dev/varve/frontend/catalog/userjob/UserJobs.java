@@ -1,5 +1,6 @@
 package dev.varve.frontend.catalog.userjob;
 
+import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pcollections.HashTreePMap;
@@ -53,5 +54,17 @@ public record UserJobs(PSortedMap<Long, UserJob> byId, PMap<Long, PSortedMap<Lon
     public UserJobs without(long jobId, long number) {
         PSortedMap<Long, JobNote> rest = notesOf(jobId).minus(number);
         return new UserJobs(byId, rest.isEmpty() ? notes.minus(jobId) : notes.plus(jobId, rest));
+    }
+
+    /** As a restore leaves them. Scheduled SQL is paused, since it might delete or send out again the rows that were just brought back. */
+    public UserJobs restored(Instant now) {
+        UserJobs result = this;
+        for (UserJob job : ofKind(ScheduledSql.class)
+                .filter(job -> job.state() == UserJob.State.RUNNING)
+                .toList()) {
+            result = result.with(job.revised(
+                    new UserJob.Status(UserJob.State.PAUSED, now, "Paused by a restore from a backup"), job.task()));
+        }
+        return result;
     }
 }

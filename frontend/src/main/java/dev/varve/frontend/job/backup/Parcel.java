@@ -7,6 +7,7 @@ import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.frontend.catalog.sql.CatalogFile;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.catalog.userjob.UserJobs;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Enumeration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -29,12 +31,17 @@ import org.apache.commons.io.file.PathUtils;
 import org.pcollections.TreePMap;
 
 /**
- * Tables and views of one database, on their way from a backup into a running server. The stream holds the length of a
+ * Tables, views and scheduled SQL of one database, on their way from a backup into a running server. The stream holds the length of a
  * {@link PackedCatalog} with only that database, the catalog, and then the bytes of its {@link #files}.
  */
 public record Parcel(CatalogState state) {
     /** Without accounts, labels or anything else of the backup's state. */
-    public static Parcel of(Database database, CatalogState backup) {
+    public static Parcel of(Database database, List<UserJob> scheduled, CatalogState backup) {
+        UserJobs jobs = UserJobs.NONE;
+        for (UserJob job : scheduled) {
+            jobs = jobs.with(job);
+        }
+
         return new Parcel(new CatalogState(
                 CatalogSnapshot.EMPTY.with(database).at(backup.commit()),
                 TreePMap.empty(),
@@ -44,7 +51,7 @@ public record Parcel(CatalogState state) {
                 backup.dialect(),
                 Accounts.INITIAL,
                 TreePMap.empty(),
-                UserJobs.NONE));
+                jobs));
     }
 
     /** Reads up to the first file. */

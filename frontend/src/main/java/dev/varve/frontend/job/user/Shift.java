@@ -17,6 +17,7 @@ import dev.varve.optimizer.snapshot.Table;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -101,6 +102,16 @@ public final class Shift {
         job = next;
     }
 
+    /** Changes the job as it is stored now, whoever has changed it meanwhile. This is for the outcome of work that was claimed before. */
+    public void amend(BiFunction<UserJob, UserJobEditor, UserJob> change) {
+        job = catalog.commit(editor -> {
+            UserJob next =
+                    change.apply(editor.jobs().current().find(job.id()).orElseThrow(Shift::overtaken), editor.jobs());
+            editor.jobs().put(next);
+            return next;
+        });
+    }
+
     private void store(CatalogEditor editor, UserJob next, Consumer<UserJobEditor> notes) {
         if (editor.jobs()
                 .current()
@@ -113,7 +124,7 @@ public final class Shift {
         notes.accept(editor.jobs());
     }
 
-    private static VarveException overtaken() {
+    public static VarveException overtaken() {
         return ErrorCode.INTERRUPTED.error("The job was changed, or another frontend has taken it over");
     }
 }

@@ -6,18 +6,20 @@ import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
 import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.Job;
 import dev.varve.frontend.write.Commits;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Keeps a thread at work for each running {@link UserJob}, on the frontend that leads. */
+/** Keeps a thread at work for each {@link UserJob} that has work, on the frontend that leads. */
 public final class UserJobRunner implements Job {
     public static final String NAME = "user_jobs";
 
@@ -48,12 +50,12 @@ public final class UserJobRunner implements Job {
         return Schedule.every(Duration.ofMillis(250), NAME, Trait.LEASED, Trait.NEEDS_NODE);
     }
 
-    /** A job's new thread starts only once its old one has ended. */
+    /** A job's new thread starts only once its old one has ended. One that runs out of work ends by itself. */
     @Override
     public synchronized void run(Problems problems) {
         CatalogState state = catalog.current();
         Map<Long, UserJob> wanted = state.jobs().byId().values().stream()
-                .filter(job -> job.state() == UserJob.State.RUNNING
+                .filter(job -> (job.state() == UserJob.State.RUNNING || job.task() instanceof ScheduledSql)
                         && state.snapshot().findDatabase(job.databaseId()).isPresent())
                 .collect(Collectors.toMap(UserJob::id, job -> job));
         threads.forEach((id, thread) -> {
@@ -63,13 +65,17 @@ public final class UserJobRunner implements Job {
             }
         });
         threads.values().removeIf(WorkerThread::hasEnded);
-        wanted.forEach((id, job) -> threads.computeIfAbsent(
-                id,
-                first -> new WorkerThread(
-                        job,
-                        catalog,
-                        (cancellation, newest) -> new Shift(catalog, commits, contexts, cancellation, newest),
-                        requireNonNull(kinds.get(job.task().getClass())))));
+        Instant now = clock.instant();
+        wanted.values().stream()
+                .filter(job -> job.hasWork(now))
+                .forEach(job -> threads.computeIfAbsent(
+                        job.id(),
+                        first -> new WorkerThread(
+                                job,
+                                catalog,
+                                clock,
+                                (cancellation, newest) -> new Shift(catalog, commits, contexts, cancellation, newest),
+                                requireNonNull(kinds.get(job.task().getClass())))));
         forgetEnded(state);
     }
 

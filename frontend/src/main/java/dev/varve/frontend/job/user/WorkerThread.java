@@ -6,6 +6,7 @@ import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.userjob.UserJob;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -22,13 +23,14 @@ final class WorkerThread {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerThread.class);
     private static final Duration FIRST_BACK_OFF = Duration.ofMillis(250);
     private static final int MOST_DOUBLINGS = 5;
-    private static final int LONGEST_REASON = 2000;
+
     /** They are counted as a user's, but pass by themselves. */
     private static final Set<ErrorCode> PASSING =
             Set.of(ErrorCode.CONFLICT, ErrorCode.LOCK_WAIT_TIMEOUT, ErrorCode.INTERRUPTED);
 
     private final UserJob first;
     private final Catalog catalog;
+    private final Clock clock;
     private final BiFunction<Supplier<Cancellation>, UserJob, Shift> shifts;
     private final Function<Shift, Worker> workers;
     private final Thread thread;
@@ -41,10 +43,12 @@ final class WorkerThread {
     WorkerThread(
             UserJob job,
             Catalog catalog,
+            Clock clock,
             BiFunction<Supplier<Cancellation>, UserJob, Shift> shifts,
             Function<Shift, Worker> workers) {
         this.first = job;
         this.catalog = catalog;
+        this.clock = clock;
         this.shifts = shifts;
         this.workers = workers;
         thread = new Thread(this::run, "varve-job-" + job.id());
@@ -76,13 +80,13 @@ final class WorkerThread {
     private Optional<UserJob> stillRunning(CatalogState state) {
         return state.jobs()
                 .find(first.id())
-                .filter(job -> job.revision() == first.revision() && job.state() == UserJob.State.RUNNING);
+                .filter(job -> job.revision() == first.revision() && job.hasWork(clock.instant()));
     }
 
     private void work(Shift shift) {
         try (Worker worker = workers.apply(shift)) {
             for (current = new Cancellation();
-                    !isStopped() && shift.job().state() == UserJob.State.RUNNING;
+                    !isStopped() && shift.job().hasWork(clock.instant());
                     current = new Cancellation()) {
                 Duration wait;
                 try {
@@ -114,8 +118,7 @@ final class WorkerThread {
             return;
         }
         boolean pauses = error.code().kind() == ErrorCode.Kind.USER;
-        String reason = error.getMessage()
-                .substring(0, Math.min(LONGEST_REASON, error.getMessage().length()));
+        String reason = UserJob.Status.reasonOf(error);
         try {
             boolean isNews = catalog.commit(editor -> {
                 Optional<UserJob> changed = stillRunning(editor.state())

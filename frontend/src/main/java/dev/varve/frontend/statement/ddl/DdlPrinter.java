@@ -49,6 +49,10 @@ public record DdlPrinter(Table table, ZoneId zone) {
         return Names.quoted(name);
     }
 
+    public static String string(String text) {
+        return quote(text, '\'');
+    }
+
     /** In MySQL's layout, in which mysqldump replaces parts. */
     public static String view(View view, String query) {
         if (view.isMaterialized()) {

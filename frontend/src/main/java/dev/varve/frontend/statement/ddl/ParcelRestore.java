@@ -11,6 +11,8 @@ import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.partition.PartitionAdder;
+import dev.varve.frontend.catalog.userjob.ScheduledSql;
+import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.job.backup.Delivery;
 import dev.varve.frontend.job.backup.Parcel;
 import dev.varve.frontend.statement.Forecasts;
@@ -127,6 +129,10 @@ public record ParcelRestore(Catalog catalog, Commits commits, Cluster cluster, S
                     if (table == null) {
                         editor.createDatabase(database, parcel.database().collation());
                         parcel.database().renamed(database).views().values().forEach(editor::putView);
+                        restoreScheduled(
+                                parcel,
+                                editor,
+                                editor.snapshot().database(database).id());
                     }
                     arrivals.forEach(arrival -> create(editor, arrival, delivery));
                     return proofs(new ForeignKeys(editor, request.variables().checksForeignKeys()), before, arrivals);
@@ -153,6 +159,19 @@ public record ParcelRestore(Catalog catalog, Commits commits, Cluster cluster, S
             forecasts.warnOfDrops(new TableName(database, arrival.target().name()), scope);
         }
         return tables.size();
+    }
+
+    /** It is paused, and has no history. */
+    private static void restoreScheduled(Parcel parcel, CatalogEditor editor, long databaseId) {
+        parcel.state().jobs().restored(editor.now()).ofKind(ScheduledSql.class).forEach(old -> {
+            ScheduledSql sql = (ScheduledSql) old.task();
+            editor.jobs()
+                    .put(UserJob.begin(editor.reserveId(), databaseId, old.name(), old.owner(), editor.now(), sql)
+                            .advanced(
+                                    old.status(),
+                                    sql.with(ScheduledSql.Progress.NONE.dueAt(
+                                            sql.progress().next()))));
+        });
     }
 
     private List<Arrival> arrivals(Database source, String database, @Nullable String table) {

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 /** Starts the plans of statements that give rows. */
 public record Results(Engines engines, StalledResults stalled) {
     /** Plans a query under the connection's time limit, and waits for its first rows. */
-    Result.Rows open(Scope scope, Function<Request, QueryPlan> planner) {
+    public Result.Rows open(Scope scope, Function<Request, QueryPlan> planner) {
         Request request = scope.request();
         scope.limitTime(request.variables().timeLimit());
         scope.quietIfAsked();

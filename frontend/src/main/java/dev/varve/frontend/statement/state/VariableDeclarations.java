@@ -85,6 +85,7 @@ final class VariableDeclarations {
                 fixed("net_buffer_length", Value.of(16_384)),
                 fixed("system_time_zone", Value.of(ZoneId.systemDefault().getId())),
                 fixed("gtid_mode", Value.of("OFF")),
+                text("event_scheduler", "ON", (value, warnings) -> eventScheduler(value)),
                 // A dump sets it, for replicas.
                 text("gtid_purged", "", (value, warnings) -> {
                     warnings.accept("The variable 'gtid_purged' has no effect in Varve");
@@ -257,6 +258,14 @@ final class VariableDeclarations {
                 .findFirst()
                 .orElseThrow(
                         () -> ErrorCode.UNKNOWN_TIME_ZONE.error("Unknown or incorrect time zone: '" + text + "'")));
+    }
+
+    private static Value eventScheduler(Value value) {
+        return switch (ValueText.of(value).toUpperCase(Locale.ROOT)) {
+            case "ON", "1" -> Value.of("ON");
+            case "OFF", "0" -> throw VarveException.notSupported("event_scheduler = OFF; disable each event");
+            default -> throw wrongValue("event_scheduler", value);
+        };
     }
 
     private static Value isolation(Value value) {

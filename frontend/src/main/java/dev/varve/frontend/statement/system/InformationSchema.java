@@ -45,6 +45,11 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry("MATERIALIZED_VIEWS", schema -> new ViewListing(schema.views.planner(), schema.request)
                             .all()),
                     Map.entry("VIEWS", InformationSchema::viewList),
+                    Map.entry("EVENTS", schema -> new EventTables(schema.request).events()),
+                    Map.entry("TASKS", schema -> new TaskTables(schema.request).tasks()),
+                    Map.entry("TASK_RUNS", schema -> new TaskTables(schema.request).taskRuns()),
+                    Map.entry("INSERT_JOBS", schema -> new TaskTables(schema.request).insertJobs()),
+                    Map.entry("INSERT_TASKS", schema -> new TaskTables(schema.request).insertTasks()),
                     Map.entry("PIPES", schema -> new PipeTables(schema.request).pipes()),
                     Map.entry("PIPE_FILES", schema -> new PipeTables(schema.request).files()),
                     Map.entry("ROUTINE_LOAD_JOBS", schema -> new RoutineTables(schema.request).jobs()),

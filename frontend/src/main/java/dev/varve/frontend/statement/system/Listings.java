@@ -121,23 +121,7 @@ public record Listings(
             case CHARSET -> CollationInfo.characterSets("Charset", "Default collation", "Description", "Maxlen");
             case ENGINES -> ServerTables.engines(label -> label);
             case PLUGINS -> ServerTables.plugins("Name", "Status", "Type", "Library", "License");
-            case EVENTS ->
-                EmptyTables.withColumns(
-                        "Db",
-                        "Name",
-                        "Definer",
-                        "Time zone",
-                        "Type",
-                        "Execute at",
-                        "Interval value",
-                        "Interval field",
-                        "Starts",
-                        "Ends",
-                        "Status",
-                        "Originator",
-                        "character_set_client",
-                        "collation_connection",
-                        "Database Collation");
+
             case GRANTS -> new PrivilegeTables(request.view().access()).grants(show.account());
             case PROPERTY ->
                 pairs(

@@ -1,0 +1,2 @@
+/** The worker of scheduled SQL. */
+package dev.varve.frontend.job.scheduled;

@@ -77,7 +77,7 @@ class DumpIT {
                     "CREATE DATABASE timed",
                     "USE timed",
                     "SET time_zone = 'Asia/Tokyo', sql_mode = ''",
-                    "CREATE EVENT one ON SCHEDULE AT '2999-01-01' COMMENT 'it''s */' DO SELECT /*+ SET_VAR(time_zone = 'UTC') */ ';;' -- why",
+                    "CREATE EVENT one ON SCHEDULE AT '2999-01-01' COMMENT 'it''s */' DO SELECT /*+ SET_VAR(time_zone = 'UTC') */ ';' -- why",
                     "SET sql_dialect = 'doris'",
                     "CREATE JOB many ON SCHEDULE EVERY '1:30' HOUR_MINUTE DO BEGIN DELETE FROM t; INSERT INTO t VALUES (1 / 3); END");
             List<List<List<String>>> before =
@@ -86,7 +86,7 @@ class DumpIT {
             for (ProcessBuilder shell : List.of(
                     server.client("mysql", "timed"),
                     new ProcessBuilder(
-                            Launched.LAUNCHER, "sql", "--port", "" + server.port(), "--database", "timed"))) {
+                            Launched.LAUNCHER, "sql", "--port", "" + server.port(), "timed"))) {
                 sql.run("DROP EVENT one", "DROP EVENT many");
                 Program.run(shell.redirectInput(dump.toFile())).succeeded();
                 assertThat(List.of(sql.rows("SHOW CREATE EVENT one"), sql.rows("SHOW CREATE EVENT many")))

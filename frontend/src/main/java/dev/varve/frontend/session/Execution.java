@@ -175,6 +175,7 @@ public final class Execution implements Scope {
         Pins.Reader newer = server.catalog.pin();
         pin.close();
         pin = newer;
+
     }
 
     void cancel(VarveException reason) {

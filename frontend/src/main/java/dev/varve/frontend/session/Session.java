@@ -190,7 +190,9 @@ public final class Session implements ClientSession, Connection {
         Optional.ofNullable(whole).flatMap(Cancellation::reason).ifPresent(execution::cancel);
     }
 
-    /** The running statement and all later ones fail once this is cancelled. */
+
+
+    /** For a job. The running statement and all later ones fail once this is cancelled. */
     void cancelWith(Cancellation cancellation) {
         whole = cancellation;
         cancellation.signal().whenComplete((never, reason) -> Optional.ofNullable(running)
@@ -322,7 +324,10 @@ public final class Session implements ClientSession, Connection {
     }
 
     @Override
-    public boolean hasLapsed() {
+    public boolean servesJob() { return whole != null; }
+
+@Override
+public boolean hasLapsed() {
         return !term.equals(server.catalog.pins().term());
     }
 

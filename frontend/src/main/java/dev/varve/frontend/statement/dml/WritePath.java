@@ -168,7 +168,7 @@ public final class WritePath {
                             small.rows(),
                             Stream.concat(
                                             receipt(table, small.done()).stream(),
-                                            Stream.of(Pending.by(request.view().account(), table)))
+                                            authorship(table, request).stream())
                                     .toList(),
                             cancelled,
                             alone));
@@ -179,7 +179,7 @@ public final class WritePath {
                 return Duration.ZERO;
             }
             List<Pending> work = new ArrayList<>(written.work());
-            work.add(Pending.by(request.view().account(), table));
+            work.addAll(authorship(table, request));
             if (!request.variables().checksForeignKeys()) {
                 work.add(new Pending.Unchecked(table));
             }
@@ -189,6 +189,17 @@ public final class WritePath {
             }
             work.addAll(receipt(table, written.done()));
             return commits.commitWithoutPause(work, transactions.asker(request));
+        }
+
+        /** Another frontend may have recorded a lapsed run as cut off, and begun the next. */
+        private List<Pending> authorship(Table table, Request request) {
+            Pending author = Pending.by(request.view().account(), table);
+            Connection connection = scope.connection();
+            return !connection.servesJob() ? List.of(author) : List.of(author, new Pending.Step(table, editor -> {
+                if (connection.hasLapsed()) {
+                    throw ErrorCode.INTERRUPTED.error("The run was cut off: the other frontends had given this one up");
+                }
+            }));
         }
 
         private List<Pending> receipt(Table table, Done done) {

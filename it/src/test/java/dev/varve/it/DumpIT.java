@@ -85,8 +85,7 @@ class DumpIT {
             Path dump = dump("--events", "timed");
             for (ProcessBuilder shell : List.of(
                     server.client("mysql", "timed"),
-                    new ProcessBuilder(
-                            Launched.LAUNCHER, "sql", "--port", "" + server.port(), "timed"))) {
+                    new ProcessBuilder(Launched.LAUNCHER, "sql", "--port", "" + server.port(), "timed"))) {
                 sql.run("DROP EVENT one", "DROP EVENT many");
                 Program.run(shell.redirectInput(dump.toFile())).succeeded();
                 assertThat(List.of(sql.rows("SHOW CREATE EVENT one"), sql.rows("SHOW CREATE EVENT many")))

@@ -175,7 +175,6 @@ public final class Execution implements Scope {
         Pins.Reader newer = server.catalog.pin();
         pin.close();
         pin = newer;
-
     }
 
     void cancel(VarveException reason) {

@@ -190,8 +190,6 @@ public final class Session implements ClientSession, Connection {
         Optional.ofNullable(whole).flatMap(Cancellation::reason).ifPresent(execution::cancel);
     }
 
-
-
     /** For a job. The running statement and all later ones fail once this is cancelled. */
     void cancelWith(Cancellation cancellation) {
         whole = cancellation;
@@ -324,10 +322,12 @@ public final class Session implements ClientSession, Connection {
     }
 
     @Override
-    public boolean servesJob() { return whole != null; }
+    public boolean servesJob() {
+        return whole != null;
+    }
 
-@Override
-public boolean hasLapsed() {
+    @Override
+    public boolean hasLapsed() {
         return !term.equals(server.catalog.pins().term());
     }
 

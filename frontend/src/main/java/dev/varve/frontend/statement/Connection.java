@@ -30,8 +30,8 @@ public interface Connection {
     /** Whether the other frontends have given this one up since the connection was made. Its writes may then be of any age. */
     boolean hasLapsed();
 
-/** Whether it makes a run of scheduled SQL, whose rows must not commit once it has lapsed. */
-boolean servesJob();
+    /** Whether it makes a run of scheduled SQL, whose rows must not commit once it has lapsed. */
+    boolean servesJob();
 
     Activity activity();
 

@@ -23,8 +23,8 @@ public record ScheduledSql(
     }
 
     /** How far it has come.
- *
- * @param next null if no run is left
+     *
+     * @param next null if no run is left
      * @param running whether the last note is of a run that has no outcome yet
      */
     public record Progress(@Nullable Instant next, boolean running, long succeeded, long failed, long cutOff) {

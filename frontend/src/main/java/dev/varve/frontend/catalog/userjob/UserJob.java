@@ -38,8 +38,8 @@ public record UserJob(
     }
 
     /** Its state, and since when.
- *
- * @param reason why it is not running, or what keeps a running job from getting on; empty if nothing does */
+     *
+     * @param reason why it is not running, or what keeps a running job from getting on; empty if nothing does */
     public record Status(State state, Instant since, String reason) {
         private static final int LONGEST_REASON = 2000;
 

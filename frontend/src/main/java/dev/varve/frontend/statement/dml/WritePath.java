@@ -166,9 +166,7 @@ public final class WritePath {
                     small.done(),
                     groups.commit(
                             small.rows(),
-                            Stream.concat(
-                                            receipt(table, small.done()).stream(),
-                                            authorship(table, request).stream())
+                            Stream.concat(receipt(table, small.done()).stream(), authorship(table, request).stream())
                                     .toList(),
                             cancelled,
                             alone));
@@ -195,11 +193,14 @@ public final class WritePath {
         private List<Pending> authorship(Table table, Request request) {
             Pending author = Pending.by(request.view().account(), table);
             Connection connection = scope.connection();
-            return !connection.servesJob() ? List.of(author) : List.of(author, new Pending.Step(table, editor -> {
-                if (connection.hasLapsed()) {
-                    throw ErrorCode.INTERRUPTED.error("The run was cut off: the other frontends had given this one up");
-                }
-            }));
+            return !connection.servesJob()
+                    ? List.of(author)
+                    : List.of(author, new Pending.Step(table, editor -> {
+                        if (connection.hasLapsed()) {
+                            throw ErrorCode.INTERRUPTED.error(
+                                    "The run was cut off: the other frontends had given this one up");
+                        }
+                    }));
         }
 
         private List<Pending> receipt(Table table, Done done) {

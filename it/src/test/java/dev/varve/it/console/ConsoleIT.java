@@ -53,8 +53,8 @@ class ConsoleIT {
     static void start(@TempDir Path folder) throws Exception {
         Path lake = Files.createDirectory(folder.resolve("lake"));
         inbox = lake.toUri().toString();
-        Files.writeString(lake.resolve("good.csv"), "n\n1\n");
-        Files.writeString(lake.resolve("bad.csv"), "n\nx\n");
+        Files.writeString(lake.resolve("good.csv"), "1\n");
+        Files.writeString(lake.resolve("bad.csv"), "x\n");
         server = VarveProcess.serve(
                 folder, "--external-folders", lake.toString(), "--dynamic-partition-check-interval-seconds", "1");
         sql = server.connect();
@@ -235,7 +235,7 @@ class ConsoleIT {
         browser.click("Jobs");
         browser.shows("#scheduled", "failing", "EVERY 1 DAY", "Incorrect integer value", "finished", "timed.once");
         browser.shows("#runs tr:has(.good)", "success", "timed.once");
-        browser.shows("#pipes", "running", "feed", "timed.t", "bad.csv line 2");
+        browser.shows("#pipes", "running", "feed", "timed.t", "bad.csv line 1");
         browser.shows("#pipes td:is(:nth-child(4), :nth-child(5))", "1\n1");
         browser.shows("#routine-loads", "No routine load");
         isText("#scheduled code", "#scheduled .error-line", "#runs .error-line");

@@ -54,7 +54,9 @@ public record PipeTables(Request request) {
                                 ? each.job().status().reason()
                                 : failed(each)
                                         .max(Comparator.comparing(PipeFile::at))
-                                        .map(file -> file.url() + ": " + file.error())
+                                        .map(file -> file.error().startsWith(file.url())
+                                                ? file.error()
+                                                : file.url() + ": " + file.error())
                                         .orElse(null))
                 .time("CREATED_TIME", request.planning().zone(), each -> each.job()
                         .created());

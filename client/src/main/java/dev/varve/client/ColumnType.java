@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
  * @param sql its spelling, which is safe to put in a statement
  */
 public record ColumnType(Kind kind, int scale, String sql) {
-    private static final Pattern SPELLING =
-            Pattern.compile("([A-Z][A-Z0-9]*) *(?:\\( *(\\d{1,9}) *(?:, *(\\d{1,2}) *)?\\))?(?: +UNSIGNED)?");
+    private static final Pattern SPELLING = Pattern.compile(
+            "([A-Z][A-Z0-9]*) *(?:\\( *(\\d{1,9}) *(?:, *(\\d{1,2}) *)?\\))?(?: +UNSIGNED)?(?: +ZEROFILL)?");
 
     public static final ColumnType TEXT = parse("TEXT");
 
@@ -36,9 +36,9 @@ public record ColumnType(Kind kind, int scale, String sql) {
         }
     }
 
-    /** As SHOW COLUMNS gives it. In a file, an ENUM is text and a BIT is a number. */
+    /** As SHOW COLUMNS gives it. In a file, an ENUM or a SET is text and a BIT is a number. */
     public static ColumnType shown(String text) {
-        if (text.startsWith("enum(")) {
+        if (text.startsWith("enum(") || text.startsWith("set(")) {
             return TEXT;
         }
         return text.matches("bit\\(\\d+\\)")

@@ -569,7 +569,7 @@ class FollowIT {
         assertThat(rig.follow(url, "--tables=kid").failure()).contains("Cannot copy kid: changes of d.t cascade to it");
         target.run("CREATE TABLE d.mine (n INT)", "INSERT INTO d.mine VALUES (7)");
         Run run = rig.follow(url).following();
-        source.run("DROP TABLE IF EXISTS mine", "ALTER TABLE t ADD s SET('a', 'b')", "INSERT INTO t VALUES (1, 'a,b')");
+        source.run("DROP TABLE IF EXISTS mine", "ALTER TABLE t ADD s DECIMAL(50)", "INSERT INTO t VALUES (1, 12)");
         assertThat(run.failure()).contains("Cannot copy t", "--type", "--skip-refused");
         run = rig.follow(url, "--type=t.s=TEXT").following();
         rig.awaitCaughtUp(source, run::output);

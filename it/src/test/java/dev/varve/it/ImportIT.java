@@ -482,4 +482,17 @@ class ImportIT {
                 Stream.concat(Stream.of("--port", "" + server.port()), Stream.of(options))
                         .toList());
     }
+
+    @Test
+    void generatedColumnsAndMySqlsOldTypesArriveAsTheyAre() throws Exception {
+        source.run(
+                "CREATE TABLE odd (id INT PRIMARY KEY, tags SET('a', 'b') DEFAULT 'a', n INT(4) ZEROFILL, twice INT AS (n * 2), label VARCHAR(9) AS (CONCAT('n', id)) STORED, price FLOAT(7, 2), doc JSON DEFAULT (JSON_ARRAY()))",
+                "INSERT INTO odd (id, tags, n, price) VALUES (1, 'b,a', 7, 1.26), (2, '', NULL, NULL)");
+        importD().succeeded();
+        String more = "INSERT INTO d.odd (id, n) VALUES (3, 4)";
+        source.run(more);
+        target.run(more);
+        String rows = "SELECT CONCAT_WS('|', tags, n, twice, label, price, doc) FROM d.odd ORDER BY id";
+        assertThat(target.lines(rows)).hasSize(3).isEqualTo(source.lines(rows));
+    }
 }

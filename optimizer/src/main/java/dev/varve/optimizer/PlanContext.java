@@ -83,6 +83,11 @@ public interface PlanContext {
         return ViewUse.BY_COST;
     }
 
+    /** For FOUND_ROWS(). */
+    default long foundRows() {
+        return 0;
+    }
+
     /** For ROW_COUNT(). */
     long lastRowCount();
 

@@ -1,5 +1,6 @@
 package dev.varve.optimizer;
 
+import dev.varve.api.load.ColumnQuery;
 import dev.varve.api.load.LoadSpec;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.Step;
@@ -22,7 +23,9 @@ import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Statement;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +90,9 @@ public interface Planner {
     /** A query for the view's columns, even if a {@code *} in its own has come to mean more. Its secrets are hidden. */
     String queryOf(View view, PlanContext context);
 
+    /** For one row, with the number of a query's rows. */
+    Planned<QueryPlan> planCount(Query query, PlanContext context);
+
     /** One for each of a materialized view's stores. Fails if the view no longer works. */
     Planned<List<StorePlan>> planStores(View view, PlanContext context);
 
@@ -130,4 +136,15 @@ public interface Planner {
 
     /** The {@link LoadSpec#partitionKey} of a schema that has partition expressions. */
     Fragment partitionKeyQuery(TableSchema schema);
+
+    /** For a generated column, or one whose default is computed at some time and in some zone. Fails if its expression is not allowed. */
+    ColumnQuery columnQuery(TableSchema schema, Column column, Instant now, ZoneId zone);
+
+    /** For each generated column, in order. */
+    default List<ColumnQuery> generatedColumns(TableSchema schema) {
+        return schema.columns().stream()
+                .filter(Column::isGenerated)
+                .map(column -> columnQuery(schema, column, Instant.EPOCH, ZoneOffset.UTC))
+                .toList();
+    }
 }

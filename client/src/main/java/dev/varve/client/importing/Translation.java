@@ -82,6 +82,9 @@ final class Translation {
         if (choices.follows) {
             // MariaDB shows a column's check with it.
             remove(words, "CHECK", 2);
+            // The binlog has the values.
+            remove(words, "GENERATED", 4);
+            words.removeAll(List.of("VIRTUAL", "STORED"));
             // A cascade does not touch the row in MySQL.
             remove(words, "ON", 3);
         }

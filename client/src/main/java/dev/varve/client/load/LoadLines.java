@@ -112,7 +112,7 @@ final class LoadLines implements AutoCloseable {
                     : row.cells().get(positions[i]);
             if (cell == null) {
                 return "it lacks column " + Failure.quote(column.name())
-                        + ", whose binary default applies only if no row names it";
+                        + ", whose binary or computed default applies only if no row names it";
             }
             try {
                 line.add(column.encode(cell, spellings.get(i), tolerance.rounds), i + 1 == positions.length);

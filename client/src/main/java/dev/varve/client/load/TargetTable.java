@@ -37,7 +37,9 @@ record TargetTable(Session session, TableName name) {
                 ColumnType type = ColumnType.shown(
                         keepMicros.contains(rows.getString("Field")) ? "DATETIME(6)" : rows.getString("Type"));
                 String given = rows.getString("Default");
-                if (rows.getString("Extra").contains("DEFAULT_GENERATED")) {
+                boolean computed = rows.getString("Extra").contains("DEFAULT_GENERATED");
+                if (computed && given.matches("CURRENT_\\w+(\\(\\d\\))?")) {
+                    computed = false;
                     given = now.substring(
                             0,
                             type.kind() == ColumnType.Kind.DATE
@@ -48,7 +50,7 @@ record TargetTable(Session session, TableName name) {
                         rows.getString("Field"),
                         type,
                         rows.getString("Null").equals("YES"),
-                        given == null ? Cell.NULL : defaultCell(type, given),
+                        given == null ? Cell.NULL : computed ? null : defaultCell(type, given),
                         rows.getString("Key").equals("PRI")));
             }
         } catch (SQLException failure) {

@@ -149,4 +149,8 @@ public final class Engines {
                 .orElseThrow(() -> ErrorCode.INVALID.error(
                         "The variable engine is 'spark', but the server was started without --spark"));
     }
+
+    public Planner planner() {
+        return planner;
+    }
 }

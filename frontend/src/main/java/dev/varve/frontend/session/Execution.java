@@ -22,6 +22,7 @@ import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TransactionStatement;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -51,6 +52,7 @@ public final class Execution implements Scope {
     private Function<SessionState, SessionState> adjustment = Function.identity();
 
     private @Nullable VarveException failure;
+    private OptionalLong found = OptionalLong.empty();
 
     Execution(Executions server, Session session, String sql, List<Warning> warnings) {
         this.server = server;
@@ -224,5 +226,15 @@ public final class Execution implements Scope {
         cancellation.end();
         session.ended(this);
         operation.end(failure);
+    }
+
+    @Override
+    public void found(long rows) {
+        found = OptionalLong.of(rows);
+    }
+
+    /** Notes that a result has been read to its end. */
+    void sent(long rows) {
+        session.setState(session.state().withFoundRows(found.orElse(rows)));
     }
 }

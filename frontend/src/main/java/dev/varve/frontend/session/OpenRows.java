@@ -46,6 +46,7 @@ final class OpenRows implements Result.Rows {
             List<Value> row = rows.nextInPlace();
             if (row == null) {
                 exhausted = true;
+                execution.sent(count);
             } else {
                 count++;
             }

@@ -13,6 +13,7 @@ import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.client.WriteId;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.statement.Connection;
+import dev.varve.frontend.statement.NamedLocks;
 import dev.varve.frontend.statement.PreparedStatements;
 import dev.varve.frontend.statement.Transactions;
 import dev.varve.frontend.statement.state.SessionState;
@@ -47,6 +48,7 @@ public final class Session implements ClientSession, Connection {
     private final String term;
     private final Transactions transactions;
     private final PreparedStatements prepared;
+    private final NamedLocks.Holder namedLocks;
 
     /** Unfinished queries that began inside the open transaction, and so may be reading its uncommitted files. */
     private final Set<Execution> cursorsOfTransaction = new HashSet<>();
@@ -67,6 +69,7 @@ public final class Session implements ClientSession, Connection {
         this.term = server.catalog.pins().term();
         this.transactions = server.transactions.get();
         this.prepared = new PreparedStatements(server.parser, server.connections, this::state);
+        this.namedLocks = server.namedLocks.new Holder(state.connectionId());
         this.idleSince = server.clock.instant();
     }
 
@@ -238,6 +241,7 @@ public final class Session implements ClientSession, Connection {
 
     @Override
     public synchronized void reset() {
+        namedLocks.releaseAll();
         prepared.closeAll();
         transactions.abandon();
         warnings = List.of();
@@ -317,6 +321,7 @@ public final class Session implements ClientSession, Connection {
     @Override
     public synchronized void close() {
         server.connections.remove(this);
+        namedLocks.releaseAll();
         prepared.closeAll();
         transactions.abandon();
     }
@@ -351,5 +356,10 @@ public final class Session implements ClientSession, Connection {
         public void close() {
             text.close();
         }
+    }
+
+    @Override
+    public NamedLocks.Holder namedLocks() {
+        return namedLocks;
     }
 }

@@ -10,6 +10,7 @@ import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.account.Account;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.statement.Connections;
+import dev.varve.frontend.statement.NamedLocks;
 import dev.varve.frontend.statement.StatementParser;
 import dev.varve.frontend.statement.Transactions;
 import dev.varve.frontend.statement.state.Globals;
@@ -27,6 +28,7 @@ public final class Sessions implements SessionFactory {
     final Connections connections;
     final Globals globals;
     final Executions executions;
+    final NamedLocks namedLocks;
     final Supplier<Transactions> transactions;
     private final Passwords passwords;
 
@@ -40,6 +42,7 @@ public final class Sessions implements SessionFactory {
             Executions executions,
             Supplier<Transactions> transactions) {
         this.catalog = executions.catalog;
+        this.namedLocks = new NamedLocks(catalog);
         this.parser = parser;
         this.clock = clock;
         this.passwords = passwords;

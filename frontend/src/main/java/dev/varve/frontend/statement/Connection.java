@@ -24,6 +24,8 @@ public interface Connection {
 
     LocalFiles files();
 
+    NamedLocks.Holder namedLocks();
+
     /** Ends the unfinished queries that may be reading what a rollback is about to delete. */
     void cancelCursorsOfTransaction();
 

@@ -53,6 +53,9 @@ public interface Scope {
     /** Changes the connection's state as this statement alone sees it. */
     void adjust(UnaryOperator<SessionState> change);
 
+    /** Gives FOUND_ROWS() another number than that of the rows which this statement sends. */
+    void found(long rows);
+
     /** Runs a statement that this one holds, as a part of it. */
     Result run(Statement inner);
 

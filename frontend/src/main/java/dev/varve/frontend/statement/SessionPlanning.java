@@ -214,4 +214,9 @@ final class SessionPlanning implements Planning {
             default -> ViewUse.BY_COST;
         };
     }
+
+    @Override
+    public long foundRows() {
+        return session.foundRows();
+    }
 }

@@ -1,6 +1,8 @@
 package dev.varve.frontend.write;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
+import dev.varve.api.load.ColumnQuery;
 import dev.varve.api.load.LoadSpec;
 import dev.varve.api.load.PartitionService;
 import dev.varve.api.load.ReceiverReport;
@@ -9,7 +11,9 @@ import dev.varve.api.load.SinkPlan;
 import dev.varve.api.load.SinkReport;
 import dev.varve.api.node.StorageNode;
 import dev.varve.api.query.Fragment;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.Rowset;
+import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.ByteString;
 import dev.varve.api.type.Tuple;
 import dev.varve.frontend.base.cluster.Cluster;
@@ -19,13 +23,16 @@ import dev.varve.frontend.catalog.Pins;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /**
  * Runs the sink instances of loads, serves their partition requests, and checks the result. Nothing here blocks.
@@ -70,6 +77,8 @@ public final class LoadCoordinator implements PartitionService {
         List<Route> initial = routes.initial();
         Fragment partitionKey =
                 table.schema().partitionExpressions().isEmpty() ? null : planner.partitionKeyQuery(table.schema());
+        List<ColumnQuery> generated = planner.generatedColumns(table.schema());
+        Set<Integer> weak = leftOut(request.weakColumns(), generated, table.schema());
         Pins.Writer writer = catalog.pins().writer();
         running.put(writer.id(), new Running(table, routes, pipe));
         pipe.countPartitionsWith(routes::asked);
@@ -79,10 +88,11 @@ public final class LoadCoordinator implements PartitionService {
                 table.id(),
                 request.schemaToWrite(),
                 request.sources().size(),
-                request.weakColumns(),
+                weak,
                 inlineLimit,
                 Loads.LONGEST,
-                partitionKey);
+                partitionKey,
+                generated);
 
         CompletableFuture<List<SinkReport>> reports = new CompletableFuture<>();
         failOnFailure(cancelled, reports);
@@ -100,13 +110,34 @@ public final class LoadCoordinator implements PartitionService {
                         instances.stream().map(CompletableFuture::join).toList())),
                 reports);
 
-        return reports.thenApply(done -> checked(request, writer, routes, done))
+        return reports.thenApply(done -> checked(request.keeping(weak, request.storedKeysOnly()), writer, routes, done))
                 .whenComplete((written, failure) -> {
                     running.remove(writer.id());
                     pipe.close();
                 })
                 .exceptionallyCompose(failure ->
                         abort(writer, nodes).thenCompose(aborted -> CompletableFuture.failedFuture(failure)));
+    }
+
+    /** A partial update leaves a generated column out with the columns that it reads, so it must give all of those or none. */
+    private static Set<Integer> leftOut(Set<Integer> given, List<ColumnQuery> generated, TableSchema schema) {
+        Set<Integer> weak = new HashSet<>(given);
+        for (ColumnQuery each : generated) {
+            Map<Boolean, List<Column>> read = each.inputs().stream()
+                    .map(schema.columns()::get)
+                    .filter(input -> !schema.keyColumns().contains(input.id()))
+                    .collect(Collectors.groupingBy(input -> weak.contains(input.id())));
+            List<Column> missing = read.get(true);
+            weak.remove(each.column().id());
+            if (missing != null && (read.containsKey(false) || schema.identifies(each.column()))) {
+                throw VarveException.notSupported(
+                        "a partial update without '" + missing.get(0).name() + "', which the generated column '"
+                                + each.column().name() + "' needs");
+            } else if (missing != null) {
+                weak.add(each.column().id());
+            }
+        }
+        return Set.copyOf(weak);
     }
 
     /** Deletes the files of a load that will not commit. Those that no node can delete now are left to the orphan sweep. */

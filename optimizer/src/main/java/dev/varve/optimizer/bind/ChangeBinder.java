@@ -9,12 +9,15 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
+import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Field;
 import dev.varve.optimizer.bind.Relation.Reach;
 import dev.varve.optimizer.parse.ParsedChange;
+import dev.varve.optimizer.parse.Parser;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
+import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Flavors;
@@ -73,7 +76,7 @@ public final class ChangeBinder {
     private int steps;
 
     private ChangeBinder(Binding binding, ParsedChange change) {
-        this.surroundings = Surroundings.none(binding);
+        this.surroundings = new QueryBinder(Surroundings.none(binding)).define(change.commonTables());
         this.change = change;
         Privilege privilege = change.deleted() != null ? Privilege.DELETE : Privilege.UPDATE;
         // A statement that learns nothing of the rows needs no privilege to read them.
@@ -209,7 +212,11 @@ public final class ChangeBinder {
             throw VarveException.notSupported(
                     "updating the key column '" + column.name() + "' of a " + schema.keyModel() + " KEY table");
         }
-        Syntax written = item.value();
+        if (column.isGenerated() && item.value() != null) {
+            throw column.valueNotAllowed(table.name());
+        }
+        // The sink computes a generated column again.
+        Syntax written = column.isGenerated() ? item.column() : item.value();
         RexNode value = written == null
                 ? defaultOf(column, surroundings.binding())
                 : binder("field list").value(written);
@@ -265,6 +272,8 @@ public final class ChangeBinder {
     private static RexNode asStored(RexNode value, DataType type) {
         if (type.flavor() instanceof Flavor.Enumerated choice) {
             return Flavors.member(value, type, choice);
+        } else if (type.flavor() instanceof Flavor.Subset) {
+            return Conversions.to(value, type.plain());
         } else if (type.flavor() instanceof Flavor.Year) {
             return Flavors.year(value);
         } else if (type.flavor() instanceof Flavor.Padded) {
@@ -279,6 +288,17 @@ public final class ChangeBinder {
     }
 
     static RexNode defaultOf(Column column, Binding binding) {
+        if (column.defaultValue() instanceof Column.Default.Computed computed) {
+            return new ExpressionBinder(Scope.ofRows(
+                            Surroundings.none(binding),
+                            "default value expression",
+                            Relation.of(
+                                    new GivenRows(binding.cluster(), new MemoryTable(List.of(), List.of())),
+                                    null,
+                                    "",
+                                    List.of())))
+                    .value(Parser.expression(computed.formula().sql()));
+        }
         return Moments.shown(
                 Rex.constant(column.defaultAt(binding.now(), binding.zone()), column.type()), binding.zone());
     }

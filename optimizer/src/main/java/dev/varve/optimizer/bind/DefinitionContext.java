@@ -7,6 +7,7 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.SqlDialect;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -16,7 +17,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What an expression of a table's definition may see: a time and a zone. It means the same in every session. */
-public record DefinitionContext(Instant now, ZoneId zone) implements PlanContext {
+public record DefinitionContext(Instant now, ZoneId zone, SqlDialect dialect) implements PlanContext {
+    public DefinitionContext(Instant now, ZoneId zone) {
+        this(now, zone, SqlDialect.MYSQL);
+    }
+
     public static DefinitionContext of(TableSchema schema) {
         return new DefinitionContext(
                 Instant.EPOCH,
@@ -25,7 +30,7 @@ public record DefinitionContext(Instant now, ZoneId zone) implements PlanContext
 
     private static VarveException refused() {
         return ErrorCode.PARTITION_FUNCTION_NOT_DETERMINISTIC.error(
-                "An expression about partitions cannot read a variable, a table or the session");
+                "An expression in a table's definition cannot read a variable, a table or the session");
     }
 
     @Override

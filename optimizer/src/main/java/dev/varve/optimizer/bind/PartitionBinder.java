@@ -126,7 +126,11 @@ public final class PartitionBinder {
         return condition;
     }
 
-    private RexNode value(String text, String clause) {
+    Binding binding() {
+        return binding;
+    }
+
+    RexNode value(String text, String clause) {
         return new ExpressionBinder(Scope.ofRows(Surroundings.none(binding), clause, row))
                 .value(Parser.expression(text));
     }

@@ -72,6 +72,16 @@ public final class QueryBinder {
                 : binder.bind(query, Ordering.NONE.withDefaultLimit(defaultLimit));
     }
 
+    /** One row, with the number of a query's rows. */
+    public static BoundQuery count(Binding binding, SqlNode query) {
+        BoundQuery rows = inner(binding, query, OptionalLong.empty());
+        BoundQuery numbered = rows.relabelled(IntStream.range(0, rows.columns().size())
+                .mapToObj(place -> "c" + place)
+                .toList());
+        return new QueryBinder(Surroundings.none(binding).with("counted", use -> numbered))
+                .bind(ViewBinder.parse("SELECT COUNT(*) FROM counted"));
+    }
+
     /** One row, with a column for each expression. */
     public static BoundQuery row(Binding binding, List<Syntax> expressions) {
         Surroundings surroundings = Surroundings.none(binding);
@@ -182,7 +192,7 @@ public final class QueryBinder {
         }
     }
 
-    private Surroundings define(SqlNodeList items) {
+    Surroundings define(SqlNodeList items) {
         Surroundings defined = surroundings;
         Set<String> names = new HashSet<>();
         for (SqlNode node : items) {

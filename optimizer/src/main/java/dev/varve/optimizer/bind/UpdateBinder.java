@@ -123,9 +123,15 @@ public final class UpdateBinder {
                                 ? Moments.shown(
                                         RexInputRef.of(2 * columns.size() + place, input.getRowType()), binding.zone())
                                 : Rex.NULL));
-        Syntax written = update.assignments().get(step).value();
+        Column column = columns.get(position(step));
+        if (column.isGenerated() && update.assignments().get(step).value() != null) {
+            throw column.valueNotAllowed(table.name());
+        }
+        Syntax written = column.isGenerated()
+                ? update.assignments().get(step).column()
+                : update.assignments().get(step).value();
         RexNode value = written == null
-                ? ChangeBinder.defaultOf(columns.get(position(step)), binding)
+                ? ChangeBinder.defaultOf(column, binding)
                 : new ExpressionBinder(new Scope(Surroundings.none(binding), "field list", names, null, null))
                         .value(
                                 isReported(step)

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.function;
 
 import dev.varve.api.type.DataType;
+import dev.varve.api.type.Flavor;
 import dev.varve.optimizer.rex.Aggregator;
 import dev.varve.optimizer.rex.Aggregator.Statistic;
 import dev.varve.optimizer.rex.Aggregator.Trait;
@@ -68,7 +69,8 @@ public final class Extremes {
                     by("ARG_" + end, end, DataType.TEXT, WideDecimals.digits(value), WideDecimals.key(value), rows),
                     call.type(0).scale());
         }
-        DataType type = call.type(0).kind().isText() && rows.over() != null
+        DataType type = (call.type(0).kind().isText() && rows.over() != null)
+                        || call.type(0).flavor() instanceof Flavor.ZeroFilled
                 ? call.type(0).plain()
                 : call.type(0);
         RexNode key = type.kind().isComposite()

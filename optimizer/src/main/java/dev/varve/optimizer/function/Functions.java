@@ -51,8 +51,8 @@ public final class Functions {
     /** Functions that MySQL has and Varve does not. */
     private static final Pattern NOT_BUILT = Pattern.compile("""
             (JSON|ST|MBR|AES|INET6|IS|UUID|GTID|PS|RELEASE|STATEMENT|VECTOR|UNCOMPRESSED)_\\w+|BENCHMARK|\
-            COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_(BYTES|PICO_TIME)|FOUND_ROWS|GET_LOCK|\
-            LOAD_FILE|NAME_CONST|POINT|RANDOM_BYTES|SLEEP|UNCOMPRESS|UPDATEXML|WEIGHT_STRING|\
+            COERCIBILITY|COMPRESS|EXTRACTVALUE|FORMAT_(BYTES|PICO_TIME)|\
+            LOAD_FILE|NAME_CONST|POINT|RANDOM_BYTES|UNCOMPRESS|UPDATEXML|WEIGHT_STRING|\
 (ARRAY|BITMAP|HLL|MAP|DS|EXPLODE|ORTHOGONAL|JSONB|IPV[46]|REGR|QUANTILE|PERCENTILE|DICT|DICTIONARY|SM[34]|NGRAM|TO_TERA|XX|MURMUR|MASK)_\\w+|\\w+_(STATE|MERGE|UNION|COMBINE|FOREACH)|\
 FILES|S3|HDFS|SM3|MASK|CUT_IPV6|TO_IPV[46]|CATALOG|LAST_QUERY_ID|HOST_NAME|XXHASH_(32|64)|UUID_NUMERIC|MD5SUM_NUMERIC|SKEW(NESS)?|KURT(OSIS)?|LINEAR_HISTOGRAM|TOPN_WEIGHTED""");
 
@@ -344,5 +344,10 @@ FILES|S3|HDFS|SM3|MASK|CUT_IPV6|TO_IPV[46]|CATALOG|LAST_QUERY_ID|HOST_NAME|XXHAS
                 throw new IllegalStateException(name + " is declared twice");
             }
         }
+    }
+
+    /** Passes the results of functions, already declared, through another step. */
+    void refine(String names, BiFunction<Arguments, RexNode, RexNode> step) {
+        wrap(names, plain -> (call, rows) -> step.apply(call, plain.bind(call, rows)));
     }
 }

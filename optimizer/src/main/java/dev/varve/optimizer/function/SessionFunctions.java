@@ -4,6 +4,8 @@ import dev.varve.api.VarveException;
 import dev.varve.optimizer.PlanContext;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
+import dev.varve.optimizer.statement.Statement;
+import java.util.List;
 import java.util.function.Function;
 import org.apache.calcite.rex.RexNode;
 
@@ -21,6 +23,19 @@ final class SessionFunctions {
                 session -> Rex.constant(session.systemVariable("version", true), Notation.PLAIN));
         declare(all, "CONNECTION_ID", session -> Rex.of(session.connectionId()));
         declare(all, "ROW_COUNT", session -> Rex.of(session.lastRowCount()));
+        declare(all, "FOUND_ROWS", session -> Rex.of(session.foundRows()));
+        for (Statement.Effect.Kind kind : Statement.Effect.Kind.values()) {
+            // The parser takes these calls out of a statement.
+            all.scalar(
+                            kind.name(),
+                            kind == Statement.Effect.Kind.SLEEP
+                                    ? "seconds"
+                                    : List.of("", "name", "name, seconds").get(kind.arguments),
+                            call -> {
+                                throw VarveException.notSupported(kind + " here");
+                            })
+                    .note("Only in a SELECT, DO or SET without tables.");
+        }
         // There are no roles.
         declare(all, "CURRENT_ROLE", session -> Rex.of("NONE"));
         all.scalar("LAST_INSERT_ID", "[column]", call -> {

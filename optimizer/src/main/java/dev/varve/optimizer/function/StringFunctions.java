@@ -10,6 +10,7 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.api.type.ValueText;
 import dev.varve.optimizer.rex.Collations;
+import dev.varve.optimizer.rex.Flavors;
 import dev.varve.optimizer.rex.Numbers;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.rex.Routines;
@@ -173,6 +174,9 @@ final class StringFunctions {
                 "FIND_IN_SET",
                 (call, collation) ->
                         Routines.call(Routine.FIND_IN_SET, NUMBER, call.get(0, TEXT), call.get(1, TEXT), collation));
+        all.refine(
+                "FIND_IN_SET",
+                (call, found) -> Rex.isFixed(call.get(0)) ? Flavors.placeAmongMembers(found, call.get(1)) : found);
         all.keepCollation("CONCAT, CONCAT_WS", Arguments::values);
         all.keepCollation("MAKE_SET, EXPORT_SET, ELT", call -> call.from(1));
         all.keepCollation(

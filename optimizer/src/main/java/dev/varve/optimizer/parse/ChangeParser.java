@@ -3,7 +3,6 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.TableName;
-import dev.varve.optimizer.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,6 +11,7 @@ import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -25,7 +25,7 @@ final class ChangeParser {
         this.in = in;
     }
 
-    Statement change() {
+    ParsedChange change() {
         String verb = in.last().keyword;
         in.accept("LOW_PRIORITY");
         if (verb.equals("DELETE") && (in.peek(1).is("FROM") || in.peek(1).is("IGNORE"))) {
@@ -35,7 +35,7 @@ final class ChangeParser {
         return verb.equals("UPDATE") ? update() : delete();
     }
 
-    private Statement update() {
+    private ParsedChange update() {
         SqlNode tables = tables();
         in.expect("SET");
         List<ParsedChange.Item> assignments = in.list(this::assignment);
@@ -54,7 +54,7 @@ final class ChangeParser {
                 toDefault ? null : in.actions().expressions().expression());
     }
 
-    private Statement delete() {
+    private ParsedChange delete() {
         if (!in.accept("FROM")) {
             String first = in.name();
             TableName target = !in.peek(1).is("*") && in.accept(".")
@@ -81,7 +81,7 @@ final class ChangeParser {
         return rest("DELETE", tables, new TableName(target.table().database(), target.alias()), List.of());
     }
 
-    private Statement rest(
+    private ParsedChange rest(
             String verb, SqlNode tables, @Nullable TableName deleted, List<ParsedChange.Item> assignments) {
         if (anyTable(tables, table -> table.partitions().temporary())) {
             throw VarveException.notSupported(verb + " with TEMPORARY PARTITION; use INSERT OVERWRITE");
@@ -97,7 +97,7 @@ final class ChangeParser {
             throw ErrorCode.WRONG_USAGE.error("Incorrect usage of " + verb + " and "
                     + (ordering.orderList.isEmpty() ? "LIMIT" : "ORDER BY") + ": it joins tables");
         }
-        return new ParsedChange(tables, deleted, assignments, where, ordering);
+        return new ParsedChange(tables, deleted, assignments, where, ordering, SqlNodeList.EMPTY);
     }
 
     private SqlNode tables() {

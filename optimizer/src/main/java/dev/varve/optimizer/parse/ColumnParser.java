@@ -3,14 +3,18 @@ package dev.varve.optimizer.parse;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.ColumnFormula;
 import dev.varve.api.type.TypeName;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.snapshot.Constraint;
 import dev.varve.optimizer.statement.CreateTable;
 import dev.varve.optimizer.statement.Ddl;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads the definition of a column. */
 final class ColumnParser {
@@ -41,10 +45,13 @@ final class ColumnParser {
         OptionalInt onUpdate = OptionalInt.empty();
         boolean numbered = serial;
         boolean binary = false;
+        Column.Default generated = null;
         while (!in.at(",") && !in.at(")") && !in.atStatementEnd() && !in.at("FIRST") && !in.at("AFTER")) {
-            in.refuseAny("", "ZEROFILL", "INVISIBLE", "ASCII", "UNICODE", "BYTE");
-            if (in.at("GENERATED") || in.at("AS")) {
-                throw VarveException.notSupported("generated columns; compute " + name + " in a view, or in the load");
+            in.refuseAny("", "INVISIBLE", "ASCII", "UNICODE", "BYTE");
+            if (in.accept("GENERATED", "ALWAYS", "AS") || in.accept("AS")) {
+                ColumnFormula formula = formula();
+                generated = new Column.Default.Generated(
+                        formula, !in.accept("VIRTUAL") && in.acceptAny("STORED", "PERSISTENT"));
             } else if (in.accept("ON", "UPDATE")) {
                 onUpdate = OptionalInt.of(clock());
             } else if (in.accept("AUTO_INCREMENT")) {
@@ -75,7 +82,10 @@ final class ColumnParser {
         boolean hasDefault = defaultValue instanceof Column.Default.Constant given
                 ? !given.value().isNull()
                 : !(defaultValue instanceof Column.Default.None);
-        if (numbered && hasDefault) {
+        if (generated != null && (hasDefault || numbered || onUpdate.isPresent())) {
+            throw ErrorCode.WRONG_USAGE.error("Incorrect usage of "
+                    + (numbered ? "AUTO_INCREMENT" : hasDefault ? "DEFAULT" : "ON UPDATE") + " and generated column");
+        } else if (numbered && hasDefault) {
             throw ErrorCode.INVALID_DEFAULT.error("Invalid default value for '" + name + "'");
         }
         return new CreateTable.ColumnSpec(
@@ -83,7 +93,7 @@ final class ColumnParser {
                 type,
                 merge,
                 nullable,
-                numbered ? new Column.Default.AutoIncrement() : defaultValue,
+                numbered ? new Column.Default.AutoIncrement() : Objects.requireNonNullElse(generated, defaultValue),
                 onUpdate,
                 binary
                         ? new Ddl.TextOptions(columnText.options().charset(), Ddl.TextOptions.BINARY)
@@ -103,13 +113,13 @@ final class ColumnParser {
     }
 
     Column.Default defaultValue(String type) {
-        if (in.at("(") && (NOW.contains(in.peek(1).keyword) || TODAY.contains(in.peek(1).keyword))) {
-            in.next();
-            Column.Default clock = defaultValue(type);
-            if (in.accept(")")) {
-                return clock;
-            }
-            throw VarveException.notSupported("DEFAULT (expression)");
+        // The clock alone, in parentheses.
+        int end = in.peek(2).is("(") ? (in.peek(3).is(")") ? 4 : 5) : 2;
+        if (in.at("(")
+                && in.peek(end).is(")")
+                && ((NOW.contains(in.peek(1).keyword) && type.matches("DATETIME.*|TIMESTAMP"))
+                        || (TODAY.contains(in.peek(1).keyword) && type.matches("DATE(V2)?")))) {
+            return in.parenthesized(() -> defaultValue(type));
         }
         boolean today = TODAY.contains(in.peek().keyword);
         if (today && !type.equals("DATE") && !type.equals("DATEV2")) {
@@ -122,11 +132,40 @@ final class ColumnParser {
             return new Column.Default.CurrentTimestamp();
         } else if (in.acceptAny("BITMAP_EMPTY", "HLL_EMPTY")) {
             return new Column.Default.Constant(Value.of(""));
-        } else if (!in.at("(")) {
+        } else if (!in.at("(") && !(in.peek().isName() && in.peek(1).is("("))) {
             return new Column.Default.Constant(Literals.signed(in));
-        } else if (in.parenthesized(in.actions().expressions()::expression) instanceof Syntax.Literal literal) {
-            return new Column.Default.Constant(literal.value().value());
         }
-        throw VarveException.notSupported("DEFAULT (expression)");
+        ColumnFormula formula = formula();
+        return Parser.expression(formula.sql()) instanceof Syntax.Literal literal
+                ? new Column.Default.Constant(literal.value().value())
+                : new Column.Default.Computed(formula);
+    }
+
+    /** MySQL's stands in parentheses, which are not kept. Whoever defines the column adds the dialect and the zone. */
+    private ColumnFormula formula() {
+        Lexeme close = in.peek();
+        for (int depth = close.is("(") ? 1 : 0;
+                depth > 0 && close.type != Lexeme.Type.END;
+                depth += close.is("(") ? 1 : close.is(")") ? -1 : 0) {
+            close = in.after(close);
+        }
+        boolean enclosed = close.is(")")
+                && (in.after(close).isName()
+                        || in.after(close).type == Lexeme.Type.RESERVED_WORD
+                        || in.after(close).type == Lexeme.Type.END
+                        || Stream.of(",", ")", ";").anyMatch(in.after(close)::is))
+                && in.accept("(");
+        Lexeme first = in.peek();
+        String sql = in.expressionText();
+        List<String> words = new ArrayList<>();
+        for (Lexeme token = first; token.start < in.peek().start; token = in.after(token)) {
+            if (token.isName() && !in.after(token).is("(")) {
+                words.add(token.image);
+            }
+        }
+        if (enclosed) {
+            in.expect(")");
+        }
+        return new ColumnFormula(sql, words, "", "");
     }
 }

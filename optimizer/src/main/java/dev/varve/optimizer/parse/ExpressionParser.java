@@ -217,7 +217,7 @@ final class ExpressionParser {
             case "EXISTS" -> new Syntax.Exists(in.parenthesized(in.actions()::query));
             case "INTERVAL" -> interval();
             case "CASE" -> caseExpression();
-            default -> calls.startsCall(first) ? calls.call(first) : name(first);
+            default -> calls.startsCall(first) ? in.actions().effects().taken(calls.call(first), first) : name(first);
         };
     }
 
@@ -323,7 +323,7 @@ final class ExpressionParser {
         } else if (type != null) {
             throw in.unexpected();
         }
-        return calls.startsCall(first) ? calls.call(first) : name(first);
+        return calls.startsCall(first) ? in.actions().effects().taken(calls.call(first), first) : name(first);
     }
 
     private Syntax brackets() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.PartitionNames;
+import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.nio.ByteBuffer;
@@ -16,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -39,6 +41,8 @@ public final class GrammarActions {
     private final Tokens in;
     private final ExpressionParser expressions;
     private int selectsAndTables;
+    private Effects effects = new Effects();
+    private boolean countsRows;
     private Assignments assignments = new Assignments();
 
     /** The variables after INTO; null where the statement takes none, or in a subquery. */
@@ -53,12 +57,18 @@ public final class GrammarActions {
         return expressions;
     }
 
+    Effects effects() {
+        return effects;
+    }
+
     Assignments assignments() {
         return assignments;
     }
 
     void startStatement() {
         selectsAndTables = 0;
+        effects = new Effects();
+        countsRows = false;
         assignments = new Assignments();
         into = null;
     }
@@ -93,7 +103,12 @@ public final class GrammarActions {
         Statement select = variables.isEmpty()
                 ? new Statement.Select(query)
                 : new Statement.Assigning(query, List.copyOf(variables), !targets.isEmpty());
-        return locks ? new Statement.Locking(select, query, shared, waits) : select;
+        Statement counted = countsRows
+                ? new Statement.Counting(
+                        select,
+                        new ParsedQuery(tree instanceof SqlOrderBy ordered ? ordered.query : tree, query.text(), false))
+                : select;
+        return locks ? new Statement.Locking(counted, query, shared, waits) : counted;
     }
 
     private void intoClause() {
@@ -111,6 +126,19 @@ public final class GrammarActions {
         Lexeme first = in.peek();
         SqlNode tree = query();
         return new ParsedQuery(tree, in.meaningFrom(first), stored);
+    }
+
+    /** {@code TABLE t}, after its first word. */
+    Statement tableStatement(Lexeme first) {
+        int start = in.peek().start;
+        TableName table = in.tableName();
+        SqlNode select = select(
+                List.of(new Syntax.Star(List.of())),
+                new Syntax.TableReference(table, new PartitionNames(List.of(), false), table.name(), start, null),
+                null);
+        SqlNode tree = in.read(grammar -> grammar.OrderByLimitOpt(select));
+        in.refuseAny("TABLE ...", "UNION", "INTERSECT", "EXCEPT", "INTO");
+        return new Statement.Select(new ParsedQuery(tree, in.meaningFrom(first), false));
     }
 
     /** WHERE, ORDER BY and LIMIT after SHOW, as a query over its rows. */
@@ -163,12 +191,19 @@ public final class GrammarActions {
                 "SQL_SMALL_RESULT",
                 "SQL_BIG_RESULT",
                 "SQL_BUFFER_RESULT",
-                "SQL_NO_CACHE")) {
+                "SQL_NO_CACHE",
+                "SQL_CALC_FOUND_ROWS")) {
+            if (in.last().is("SQL_CALC_FOUND_ROWS")) {
+                if (into == null) {
+                    throw ErrorCode.MISPLACED_OPTION.error("Incorrect usage/placement of 'SQL_CALC_FOUND_ROWS'");
+                }
+                countsRows = true;
+            }
             if (in.last().keyword.startsWith("DISTINCT")) {
                 options.add(SqlSelectKeyword.DISTINCT.symbol(NOWHERE));
             }
         }
-        in.refuseAny("", "SQL_CALC_FOUND_ROWS");
+
         return options;
     }
 

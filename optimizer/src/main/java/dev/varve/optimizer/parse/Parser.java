@@ -15,14 +15,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import org.apache.calcite.sql.SqlNodeList;
 
 /** The statements of one text. Each is read when it is asked for, and an error in one ends the iteration. */
 public final class Parser implements Iterator<Statement> {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
-            CALL DO OPTIMIZE
-            CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
-            HELP TABLE CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
+            CALL OPTIMIZE CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
+            HELP CLEAN PAUSE RESUME WARM COPY MERGE LIST REMOVE ADD PLAN REPLAY""");
 
     private final Tokens in;
     private final boolean allowMany;
@@ -71,6 +71,7 @@ public final class Parser implements Iterator<Statement> {
         Tokens in = new Tokens(text);
         Syntax expression = in.actions().expressions().expression();
         in.take(Lexeme.Type.END);
+        in.actions().effects().refuseAny();
         return expression;
     }
 
@@ -86,7 +87,9 @@ public final class Parser implements Iterator<Statement> {
         }
         more = false;
         in.startStatement();
+        Lexeme first = in.peek();
         Statement statement = in.atStatementEnd() ? empty() : hinted(statement());
+        statement = in.actions().effects().around(statement, first, in);
         if (!in.atStatementEnd()) {
             throw in.unexpected();
         }
@@ -131,8 +134,10 @@ public final class Parser implements Iterator<Statement> {
             return new FileParser(in).createPipe();
         }
         MissingObjects.refuse(in);
-        if (in.at("WITH")) {
-            refuseWithBeforeWrite();
+        if (in.at("WITH") && isWithBeforeChange()) {
+            SqlNodeList with = in.read(QueryGrammar::WithList);
+            in.next();
+            return new ChangeParser(in).change().with(with);
         }
         if (atQuery()) {
             long millis = in.timeLimitAfter(in.peek());
@@ -149,6 +154,10 @@ public final class Parser implements Iterator<Statement> {
             case "DROP" -> in.at("PREPARE") ? new SessionParser(in).deallocate() : new DdlParser(in).drop();
             case "ALTER" -> new DdlParser(in).alter();
             case "TRUNCATE" -> new DdlParser(in).truncate();
+            case "DO" ->
+                new Statement.Do(in.list(
+                        () -> new ParsedExpression(in.actions().expressions().expression(), false)));
+            case "TABLE" -> in.actions().tableStatement(first);
             case "REFRESH" -> new MaterializedParser(in).refreshView();
             case "CANCEL" ->
                 throw VarveException.notSupported(
@@ -189,16 +198,17 @@ public final class Parser implements Iterator<Statement> {
     }
 
     /** The statement's own verb is the first one outside parentheses. */
-    private void refuseWithBeforeWrite() {
+    private boolean isWithBeforeChange() {
         int depth = 0;
         for (Lexeme token = in.peek();
                 token.type != Lexeme.Type.END && !token.is(";") && !(depth == 0 && token.is("SELECT"));
                 token = in.after(token)) {
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
             if (depth == 0 && (token.is("UPDATE") || token.is("DELETE"))) {
-                throw VarveException.notSupported("WITH ... " + token.keyword);
+                return true;
             }
         }
+        return false;
     }
 
     private boolean atUnload() {

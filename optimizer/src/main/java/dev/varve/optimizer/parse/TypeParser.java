@@ -12,8 +12,6 @@ import java.util.stream.Stream;
 final class TypeParser {
     /** Types that Varve lacks, and what serves in their place. */
     private static final Map<String, String> INSTEAD = Map.of(
-            "SET",
-            "use VARCHAR, with FIND_IN_SET",
             "IPV4",
             "use INT UNSIGNED, with INET_ATON",
             "IPV6",
@@ -73,10 +71,10 @@ final class TypeParser {
         String name = SYNONYMS.getOrDefault(word, word);
         if (INSTEAD.containsKey(name)) {
             throw VarveException.notSupported("type " + name + "; " + INSTEAD.get(name));
-        } else if (name.equals("ENUM")) {
+        } else if (name.equals("ENUM") || name.equals("SET")) {
             return new TypeName(name, List.of(), in.parenthesizedList(in::string), false);
         } else if (NESTED.contains(name)) {
-            return new TypeName(name, List.of(), List.of(), false, parts(name.equals("STRUCT")));
+            return new TypeName(name, List.of(), List.of(), false, false, parts(name.equals("STRUCT")));
         }
         if (name.equals("DOUBLE")) {
             in.accept("PRECISION");
@@ -88,7 +86,10 @@ final class TypeParser {
         }
         boolean longest = name.equals("VARCHAR") && in.accept("(", "*", ")");
         List<Integer> sizes = !longest && in.at("(") ? in.parenthesizedList(in::unsignedInt) : List.of();
-        return new TypeName(name, sizes, List.of(), !in.accept("SIGNED") && in.accept("UNSIGNED"));
+        boolean unsigned = !in.accept("SIGNED") && in.accept("UNSIGNED");
+        boolean zeroFilled = in.accept("ZEROFILL");
+        return new TypeName(
+                name, sizes, List.of(), in.accept("UNSIGNED") || unsigned || zeroFilled, zeroFilled, List.of());
     }
 
     private List<TypeName.Part> parts(boolean named) {

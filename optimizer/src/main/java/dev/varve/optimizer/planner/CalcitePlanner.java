@@ -1,5 +1,6 @@
 package dev.varve.optimizer.planner;
 
+import dev.varve.api.load.ColumnQuery;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.Step;
 import dev.varve.api.table.Column;
@@ -22,6 +23,7 @@ import dev.varve.optimizer.bind.BoundQuery;
 import dev.varve.optimizer.bind.ChangeBinder;
 import dev.varve.optimizer.bind.CheckBinder;
 import dev.varve.optimizer.bind.DefinitionContext;
+import dev.varve.optimizer.bind.FormulaBinder;
 import dev.varve.optimizer.bind.KeyLookup;
 import dev.varve.optimizer.bind.MappingBinder;
 import dev.varve.optimizer.bind.PartitionBinder;
@@ -73,6 +75,7 @@ import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
 import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -452,5 +455,16 @@ public final class CalcitePlanner implements Planner {
                         || (sort.fetch instanceof RexLiteral limit
                                 && Objects.equals(limit.getValueAs(Long.class), 0L)));
         return row.size() < project.getProjects().size() ? null : cut ? List.of() : List.of(row);
+    }
+
+    @Override
+    public ColumnQuery columnQuery(TableSchema schema, Column column, Instant now, ZoneId zone) {
+        return FormulaBinder.query(schema, column, now, zone);
+    }
+
+    @Override
+    public Planned<QueryPlan> planCount(Query query, PlanContext context) {
+        return plan(
+                context, new Use.Shown(), binding -> QueryBinder.count(binding, ((ParsedQuery) query).tree()), null);
     }
 }

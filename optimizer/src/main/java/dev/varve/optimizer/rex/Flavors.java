@@ -5,15 +5,17 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 
-/** Converts between ordinary values and those of ENUM and YEAR columns. */
+/** Converts between ordinary values and those of ENUM, SET and YEAR columns. */
 public final class Flavors {
     private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}(?:\\.\\d*)?");
     private static final String YEAR_IN_FULL =
@@ -23,7 +25,9 @@ public final class Flavors {
 
     /** Whether it is an ENUM that gives its place where a number is wanted. The MIN or MAX of one only sorts by that. */
     static boolean isReadAsPlace(RexNode value) {
-        return Rex.type(value).flavor() instanceof Flavor.Enumerated && !Rex.isAggregate(value);
+        return (Rex.type(value).flavor() instanceof Flavor.Enumerated
+                        || Rex.type(value).flavor() instanceof Flavor.Subset)
+                && !Rex.isAggregate(value);
     }
 
     /** An ENUM that {@link #isReadAsPlace} as that; any other value as it is. */
@@ -31,8 +35,20 @@ public final class Flavors {
         return isReadAsPlace(value) ? rank(value) : value;
     }
 
-    /** An ENUM as its place among the members, from 1; any other value as it is. */
+    /** An ENUM as its place among the members, from 1, and a SET as a bit for each; any other value as it is. */
     static RexNode rank(RexNode value) {
+        if (Rex.type(value).flavor() instanceof Flavor.Subset set) {
+            return Rex.strict(
+                    "SET_BITS",
+                    set.members().size() < Long.SIZE ? DataType.BIGINT : Types.LARGEINT,
+                    IntStream.range(0, set.members().size())
+                            .mapToObj(place -> "CAST(list_contains(string_split($0, ','), "
+                                    + SqlText.string(set.members().get(place)).replace("$", "$$") + ") AS "
+                                    + (place < Long.SIZE - 1 ? "BIGINT" : "HUGEINT") + ") * "
+                                    + BigInteger.ONE.shiftLeft(place))
+                            .collect(Collectors.joining(" + ")),
+                    List.of(value));
+        }
         return Rex.type(value).flavor() instanceof Flavor.Enumerated choice
                 ? Rex.strict(
                         "ENUM_INDEX",
@@ -105,5 +121,17 @@ public final class Flavors {
         return texts.map(SqlText::string)
                 .collect(Collectors.joining(", ", "[", "]"))
                 .replace("$", "$$");
+    }
+
+    /** In a SET, FIND_IN_SET of a constant counts along the declared members. {@code found} counts along the value's own. */
+    public static RexNode placeAmongMembers(RexNode found, RexNode list) {
+        return Rex.type(list).flavor() instanceof Flavor.Subset set
+                ? Rex.strict(
+                        "SET_INDEX",
+                        Rex.type(found),
+                        "CASE WHEN $0 = 0 THEN 0 ELSE list_position(" + list(set.members().stream())
+                                + ", string_split($1, ',')[$0]) END",
+                        List.of(found, list))
+                : found;
     }
 }

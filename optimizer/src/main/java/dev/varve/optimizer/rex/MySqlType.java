@@ -38,6 +38,10 @@ final class MySqlType extends RelDataTypeImpl {
                 .append(type.flavor().getClass().getName());
         if (type.flavor() instanceof Flavor.Enumerated choice) {
             choice.members().forEach(member -> spell(member, text));
+        } else if (type.flavor() instanceof Flavor.Subset set) {
+            set.members().forEach(member -> spell(member, text));
+        } else if (type.flavor() instanceof Flavor.FixedReal || type.flavor() instanceof Flavor.ZeroFilled) {
+            text.append(type.flavor());
         } else if (type.flavor() instanceof Flavor.Bits bits) {
             text.append(',').append(bits.width());
         } else if (type.flavor() instanceof Flavor.Sized sized) {

@@ -40,6 +40,12 @@ public final class Texts {
             return Nested.text(value);
         } else if (WideDecimals.isWide(value)) {
             return WideDecimals.behind(value);
+        } else if (type.flavor() instanceof Flavor.ZeroFilled filled) {
+            return Rex.call(
+                    "ZERO_FILLED",
+                    DataType.TEXT,
+                    "repeat('0', greatest(0, " + filled.width() + " - length($0))) || $0",
+                    text(Rex.call("CAST", type.plain(), Template.CAST, value)));
         } else if (type.flavor() instanceof Flavor.Bits) {
             return text(bytes(value));
         } else if (known != null && type.kind() != TypeKind.JSON) {

@@ -9,6 +9,9 @@ public sealed interface Statement
                 Statement.Assigning,
                 Statement.Locking,
                 Statement.Timed,
+                Statement.Acting,
+                Statement.Counting,
+                Statement.Do,
                 Statement.Hinted,
                 Statement.Explain,
                 Statement.TraceViews,
@@ -36,6 +39,33 @@ public sealed interface Statement
      * @param waits false for NOWAIT
      */
     record Locking(Statement statement, Query query, boolean shared, boolean waits) implements Statement {}
+
+    /** A statement of one row that calls functions with effects. They are called first, in order, and it reads each result from a variable. */
+    record Acting(List<Effect> effects, Statement statement) implements Statement {}
+
+    /** One such call. No statement can spell the name of its {@code variable}. */
+    record Effect(Kind kind, List<Expression> arguments, String variable) {
+        public enum Kind {
+            SLEEP(1),
+            GET_LOCK(2),
+            RELEASE_LOCK(1),
+            RELEASE_ALL_LOCKS(0),
+            IS_FREE_LOCK(1),
+            IS_USED_LOCK(1);
+
+            public final int arguments;
+
+            Kind(int arguments) {
+                this.arguments = arguments;
+            }
+        }
+    }
+
+    /** A query with SQL_CALC_FOUND_ROWS, and that query without its LIMIT. */
+    record Counting(Statement statement, Query unlimited) implements Statement {}
+
+    /** Computes some values, and sends none. */
+    record Do(List<Expression> values) implements Statement {}
 
     /** A query with a MAX_EXECUTION_TIME hint. */
     record Timed(Statement query, long millis) implements Statement {}

@@ -32,6 +32,7 @@ import dev.varve.node.load.StreamedSource;
 import dev.varve.node.scan.FragmentStream;
 import dev.varve.node.scan.RepeatedStream;
 import dev.varve.node.scan.SameRows;
+import dev.varve.node.source.GeneratedSource;
 import dev.varve.node.source.KeyedSource;
 import dev.varve.node.source.QuerySource;
 import dev.varve.node.store.Disk;
@@ -166,6 +167,12 @@ public final class LocalNode implements StorageNode, AutoCloseable {
     }
 
     private RowSource rowsOf(SinkPlan plan) {
+        return plan.load().generated().isEmpty()
+                ? givenRows(plan)
+                : new GeneratedSource(givenRows(plan), plan.load(), this::execute, scheduler, allocator);
+    }
+
+    private RowSource givenRows(SinkPlan plan) {
         return plan.source() instanceof SinkPlan.Query query
                 ? new QuerySource(query, plan.load().schema(), execute(query.fragment()), scheduler, allocator)
                 : plan.source() instanceof SinkPlan.Batches batches

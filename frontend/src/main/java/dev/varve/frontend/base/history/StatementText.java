@@ -50,6 +50,7 @@ public final class StatementText {
     public void parsedAs(Statement statement) {
         carriesValues = !(statement instanceof Statement.Select
                 || statement instanceof Statement.Timed
+                || statement instanceof Statement.Counting
                 || statement instanceof Statement.Explain
                 || statement instanceof Statement.Backup
                 || statement instanceof FileStatement

@@ -5,6 +5,7 @@ import static dev.varve.frontend.catalog.sql.ValueCodec.JSON;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.ColumnFormula;
 import dev.varve.api.type.DataType;
 
 /** The stored JSON form of a column, within a {@link DefinitionCodec definition}. */
@@ -28,6 +29,10 @@ final class ColumnCodec {
             json.put("defaultZeroDate", true);
         } else if (column.isAutoIncrement()) {
             json.put("autoIncrement", true);
+        } else if (column.defaultValue() instanceof Column.Default.Computed computed) {
+            json.set("computedDefault", encode(computed.formula()));
+        } else if (column.defaultValue() instanceof Column.Default.Generated generated) {
+            json.set("generated", encode(generated.formula()).put("stored", generated.stored()));
         }
 
         if (column.stampsUpdates()) {
@@ -48,6 +53,12 @@ final class ColumnCodec {
             defaultValue = new Column.Default.Constant(ValueCodec.value(json.get("default")));
         } else if (json.has("defaultZeroDate")) {
             defaultValue = new Column.Default.ZeroDate();
+        } else if (json.has("computedDefault")) {
+            defaultValue = new Column.Default.Computed(formula(json.get("computedDefault")));
+        } else if (json.has("generated")) {
+            defaultValue = new Column.Default.Generated(
+                    formula(json.get("generated")),
+                    json.get("generated").get("stored").booleanValue());
         }
         return new Column(
                 json.get("id").intValue(),
@@ -60,5 +71,21 @@ final class ColumnCodec {
                 json.get("comment").textValue(),
                 json.has("stampsUpdates"),
                 json.path("widenedAt").asInt(0));
+    }
+
+    private static ObjectNode encode(ColumnFormula formula) {
+        return JSON.objectNode()
+                .put("sql", formula.sql())
+                .put("dialect", formula.dialect())
+                .put("zone", formula.zoneId())
+                .set("words", ValueCodec.array(formula.words(), JSON::textNode));
+    }
+
+    private static ColumnFormula formula(JsonNode json) {
+        return new ColumnFormula(
+                json.get("sql").textValue(),
+                ValueCodec.list(json.get("words"), JsonNode::textValue),
+                json.get("dialect").textValue(),
+                json.get("zone").textValue());
     }
 }

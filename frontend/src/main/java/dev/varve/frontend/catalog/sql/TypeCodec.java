@@ -57,6 +57,12 @@ final class TypeCodec {
     private static void put(Flavor flavor, ObjectNode json) {
         if (flavor instanceof Flavor.Enumerated choice) {
             json.put("flavor", "enum").set("members", array(choice.members(), JSON::textNode));
+        } else if (flavor instanceof Flavor.Subset set) {
+            json.put("flavor", "set").set("members", array(set.members(), JSON::textNode));
+        } else if (flavor instanceof Flavor.FixedReal real) {
+            json.put("flavor", real.single() ? "float" : "double");
+        } else if (flavor instanceof Flavor.ZeroFilled filled) {
+            json.put("flavor", "zerofill").put("width", filled.width());
         } else if (flavor instanceof Flavor.Bits bits) {
             json.put("flavor", "bit").put("width", bits.width());
         } else if (flavor instanceof Flavor.Sized sized) {
@@ -73,6 +79,10 @@ final class TypeCodec {
             case "bit" -> new Flavor.Bits(json.get("width").intValue());
             case "sized" ->
                 new Flavor.Sized(Flavor.Size.valueOf(json.get("size").textValue()));
+            case "set" -> new Flavor.Subset(list(json.get("members"), JsonNode::textValue));
+            case "float" -> new Flavor.FixedReal(true);
+            case "double" -> new Flavor.FixedReal(false);
+            case "zerofill" -> new Flavor.ZeroFilled(json.get("width").intValue());
             case "year" -> new Flavor.Year();
             case "padded" -> new Flavor.Padded();
             default -> throw new IllegalArgumentException("unknown type: " + json);

@@ -3,6 +3,7 @@ package dev.varve.frontend.statement.ddl;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.ColumnFormula;
 import dev.varve.api.table.KeyModel;
 import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Collation;
@@ -55,7 +56,10 @@ record ColumnBuilder(
         DataType type = (loose ? DataType.LOOSE_DATETIME : named)
                 .with(Charsets.declared(spec.text(), tableCollation, warnings));
         boolean numbered = spec.defaultValue() instanceof Column.Default.AutoIncrement;
-        if (numbered && (!type.kind().isInteger() || !type.equals(type.plain()) || spec.merge() != null)) {
+        if (numbered
+                && (!type.kind().isInteger()
+                        || !(type.flavor() instanceof Flavor.Plain || type.flavor() instanceof Flavor.ZeroFilled)
+                        || spec.merge() != null)) {
             throw ErrorCode.WRONG_COLUMN_SPECIFIER.error("Incorrect column specifier for column '" + spec.name()
                     + "': only an integer can be AUTO_INCREMENT");
         }
@@ -121,11 +125,24 @@ record ColumnBuilder(
                 return new Column.Default.ZeroDate();
             }
         }
-        if (written instanceof Column.Default.CurrentTimestamp && !type.kind().hasDate()) {
+        if (written instanceof Column.Default.Generated generated) {
+            return new Column.Default.Generated(here(generated.formula()), generated.stored());
+        } else if (written instanceof Column.Default.Computed computed) {
+            return new Column.Default.Computed(here(computed.formula()));
+        } else if (written instanceof Column.Default.CurrentTimestamp
+                && !type.kind().hasDate()) {
             throw ErrorCode.INVALID_DEFAULT.error(invalid);
         }
 
         return written;
+    }
+
+    private ColumnFormula here(ColumnFormula written) {
+        return new ColumnFormula(
+                written.sql(),
+                written.words(),
+                context.dialect().name(),
+                context.zone().getId());
     }
 
     private Column checked(Column column, boolean inKey) {
@@ -156,13 +173,14 @@ record ColumnBuilder(
     }
 
     static void checkMembers(Column column) {
-        if (column.type().flavor() instanceof Flavor.Enumerated choice) {
-            Set<String> seen = new HashSet<>();
-            for (String member : choice.members()) {
-                if (!seen.add(column.type().collation().letters(member))) {
-                    throw ErrorCode.MEMBER_REPEATED.error(
-                            "Column '" + column.name() + "' has duplicated value '" + member + "' in ENUM");
-                }
+        Flavor flavor = column.type().flavor();
+        Set<String> seen = new HashSet<>();
+        for (String member : flavor instanceof Flavor.Enumerated choice
+                ? choice.members()
+                : flavor instanceof Flavor.Subset set ? set.members() : List.<String>of()) {
+            if (!seen.add(column.type().collation().letters(member))) {
+                throw ErrorCode.MEMBER_REPEATED.error("Column '" + column.name() + "' has duplicated value '" + member
+                        + "' in " + (flavor instanceof Flavor.Subset ? "SET" : "ENUM"));
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.varve.frontend.statement.ddl;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
+import dev.varve.api.table.ColumnFormula;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
@@ -71,6 +72,37 @@ final class ColumnEditor {
             }
         }
         ColumnBuilder.checkNumbered(columns);
+        for (Column column : columns) {
+            if (column.defaultValue() instanceof Column.Default.Generated generated) {
+                checkInputs(column, generated.formula());
+            }
+        }
+    }
+
+    /** Its stored values hold only while its expression, and the columns that this names, stay as they were. */
+    private void checkInputs(Column column, ColumnFormula formula) {
+        boolean same = schema.byId(column.id())
+                .filter(old -> old.defaultValue() instanceof Column.Default.Generated earlier
+                        && earlier.formula().equals(formula)
+                        && old.type().equals(column.type()))
+                .isPresent();
+        boolean recomputes = !same;
+        for (Column old : schema.columns().stream()
+                .filter(each -> same && formula.names(each.name()))
+                .toList()) {
+            Column now = named(old.name())
+                    .filter(each -> each.id() == old.id())
+                    .orElseThrow(() -> ErrorCode.COLUMN_IN_GENERATED.error(
+                            "Column '" + old.name() + "' has a generated column dependency."));
+            recomputes |= !now.type().equals(old.type());
+        }
+        if (recomputes
+                && (schema.partitionColumns().contains(column.id())
+                        || (schema.keyModel().merges() && schema.identifies(column)))) {
+            throw VarveException.notSupported(
+                    "changing how the " + role(column).orElseThrow() + " column '" + column.name() + "' is generated");
+        }
+        rewrites |= recomputes;
     }
 
     boolean inKey(Column column) {
@@ -90,9 +122,9 @@ final class ColumnEditor {
             replace(old, old.named(rename.newName()), new Alteration.Place(false, null));
         } else if (alteration instanceof Alteration.SetDefault set) {
             Column old = column(set.name());
-            if (old.isAutoIncrement()) {
-                throw ErrorCode.INVALID_DEFAULT.error(
-                        "Invalid default value for '" + old.name() + "': it is AUTO_INCREMENT");
+            if (old.isAutoIncrement() || old.isGenerated()) {
+                throw ErrorCode.INVALID_DEFAULT.error("Invalid default value for '" + old.name() + "': it is "
+                        + (old.isGenerated() ? "generated" : "AUTO_INCREMENT"));
             }
             columns.set(
                     columns.indexOf(old),
@@ -116,7 +148,10 @@ final class ColumnEditor {
         ColumnBuilder.checkCount(columns.size() + 1);
         Column column = builder.build(ColumnBuilder.MOST_COLUMNS + ++version, add.column(), false);
         boolean undated = column.type().kind().hasDate() && column.lacksDefault();
-        if (column.isAutoIncrement() || (undated && table.partitions().rows() == 0)) {
+        if (column.isAutoIncrement()
+                || column.isGenerated()
+                || column.defaultValue() instanceof Column.Default.Computed
+                || (undated && table.partitions().rows() == 0)) {
             rewrites = true;
             insert(column, add.place(), columns.size());
             return;

@@ -160,7 +160,7 @@ public record CreateTableHandler(Catalog catalog, Commits commits, RowWriters wr
                 selected.label(),
                 type,
                 selected.nullable(),
-                source.filter(column -> !column.isAutoIncrement())
+                source.filter(column -> !column.isAutoIncrement() && !column.isGenerated())
                         .map(Column::defaultValue)
                         .orElse(new Column.Default.None()),
                 null,

@@ -113,6 +113,8 @@ public record DdlPrinter(Table table, ZoneId zone) {
             return column.type().flavor() instanceof Flavor.Bits
                     ? "b'" + value.asDecimal().toBigInteger().toString(2) + "'"
                     : ValueText.of(value, column.type());
+        } else if (column.defaultValue() instanceof Column.Default.Computed computed) {
+            return computed.formula().sql();
         } else if (column.defaultValue() instanceof Column.Default.ZeroDate) {
             return column.type().kind() == TypeKind.DATE ? "0000-00-00" : "0000-00-00 00:00:00";
         }
@@ -212,11 +214,18 @@ public record DdlPrinter(Table table, ZoneId zone) {
         if (column.merge() != null) {
             text.append(' ').append(column.merge());
         }
+        if (column.defaultValue() instanceof Column.Default.Generated generated) {
+            return text + " GENERATED ALWAYS AS (" + generated.formula().sql()
+                    + (generated.stored() ? ") STORED" : ") VIRTUAL") + (column.nullable() ? "" : " NOT NULL")
+                    + comment(column.comment());
+        }
         text.append(column.nullable() ? "" : " NOT NULL");
         String defaultText = defaultText(column, zone);
         if (column.defaultValue() instanceof Column.Default.Constant constant
                 && constant.value() instanceof Value.Bytes bytes) {
             text.append(" DEFAULT x'").append(bytes.value()).append('\'');
+        } else if (column.defaultValue() instanceof Column.Default.Computed) {
+            text.append(" DEFAULT (").append(defaultText).append(')');
         } else if (defaultText != null) {
             text.append(" DEFAULT ")
                     .append(

@@ -1,6 +1,7 @@
 package dev.varve.frontend.statement.ddl;
 
 import dev.varve.api.VarveException;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.frontend.base.config.PropertyValues;
 import dev.varve.frontend.base.config.Settings;
@@ -29,8 +30,18 @@ public record DefinitionChecks(Settings settings, Planner planner) {
         }
     }
 
-    /** Of its retention rules. */
+    /** Of its columns' expressions and its retention rules. */
     void checkRules(Table table, Planning context) {
+        for (Column column : table.schema().columns()) {
+            if (column.isGenerated() || column.defaultValue() instanceof Column.Default.Computed) {
+                planner.columnQuery(table.schema(), column, context.now(), context.zone());
+            }
+            if (column.isGenerated()
+                    && table.definition().foreignKeys().stream()
+                            .anyMatch(key -> key.columns().contains(column.name()))) {
+                throw VarveException.notSupported("a foreign key on the generated column '" + column.name() + "'");
+            }
+        }
         for (Rule rule : Rules.of(table.definition())) {
             if (rule instanceof DynamicRule dynamic) {
                 dynamic.checkLimit(table, settings);

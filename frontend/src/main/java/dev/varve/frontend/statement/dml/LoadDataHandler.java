@@ -3,6 +3,7 @@ package dev.varve.frontend.statement.dml;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Column;
 import dev.varve.api.table.KeyModel;
 import dev.varve.frontend.base.client.InsertId;
 import dev.varve.frontend.base.client.LocalFile;
@@ -79,7 +80,16 @@ public record LoadDataHandler(WritePath path, BulkLoads loads, RowWriters writer
                     statement.dialect() == null
                             ? new Format.Arrow()
                             : new Format.Delimited(statement.dialect(), statement.skipLines(), false, false),
-                    statement.mapping(),
+                    // As in MySQL, a line has a field for a generated column too.
+                    statement.mapping().fields().isEmpty()
+                                    && table.schema().columns().stream().anyMatch(Column::isGenerated)
+                            ? new Mapping(
+                                    table.schema().visibleColumns().stream()
+                                            .map(Column::name)
+                                            .toList(),
+                                    statement.mapping().derived(),
+                                    statement.mapping().where())
+                            : statement.mapping(),
                     table.schema().keyModel() == KeyModel.PRIMARY
                             ? BulkRequest.Keeps.DEFAULTED
                             : BulkRequest.Keeps.NONE,

@@ -24,25 +24,26 @@ public record SessionState(
         @Nullable String database,
         Variables variables,
         PMap<String, TypedValue> userVariables,
-        long lastRowCount) {
+        long lastRowCount,
+        long foundRows) {
     public String user() {
         return account.user();
     }
 
     public static SessionState initial(long connectionId, AccountName account, String host, Variables globals) {
-        return new SessionState(connectionId, account, host, null, globals, HashTreePMap.empty(), -1);
+        return new SessionState(connectionId, account, host, null, globals, HashTreePMap.empty(), -1, 0);
     }
 
     public SessionState withDatabase(@Nullable String name) {
-        return new SessionState(connectionId, account, host, name, variables, userVariables, lastRowCount);
+        return new SessionState(connectionId, account, host, name, variables, userVariables, lastRowCount, foundRows);
     }
 
     public SessionState with(Variables system, PMap<String, TypedValue> own) {
-        return new SessionState(connectionId, account, host, database, system, own, lastRowCount);
+        return new SessionState(connectionId, account, host, database, system, own, lastRowCount, foundRows);
     }
 
     public SessionState withRowCount(long rows) {
-        return new SessionState(connectionId, account, host, database, variables, userVariables, rows);
+        return new SessionState(connectionId, account, host, database, variables, userVariables, rows, foundRows);
     }
 
     public SessionState withLastInsertId(long id) {
@@ -70,5 +71,9 @@ public record SessionState(
 
     public SessionState withCollation(Collation connection) {
         return with(variables.withConnection(connection), userVariables);
+    }
+
+    public SessionState withFoundRows(long rows) {
+        return new SessionState(connectionId, account, host, database, variables, userVariables, lastRowCount, rows);
     }
 }

@@ -63,12 +63,24 @@ record ColumnInfo(Table table, Column column, int position) {
     String extra() {
         return Stream.of(
                         column.isAutoIncrement() ? "auto_increment" : "",
-                        column.defaultValue() instanceof Column.Default.CurrentTimestamp ? "DEFAULT_GENERATED" : "",
+                        column.defaultValue() instanceof Column.Default.CurrentTimestamp
+                                        || column.defaultValue() instanceof Column.Default.Computed
+                                ? "DEFAULT_GENERATED"
+                                : "",
+                        column.defaultValue() instanceof Column.Default.Generated generated
+                                ? (generated.stored() ? "STORED GENERATED" : "VIRTUAL GENERATED")
+                                : "",
                         column.stampsUpdates() ? "on update " + DdlPrinter.clock(column) : "",
                         table.schema().hides(column) ? "INVISIBLE" : "",
                         Objects.toString(column.merge(), ""))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" "));
+    }
+
+    String generation() {
+        return column.defaultValue() instanceof Column.Default.Generated generated
+                ? generated.formula().sql()
+                : "";
     }
 
     @Nullable

@@ -257,7 +257,7 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                 .text("EXTRA", ColumnInfo::extra)
                 .text("PRIVILEGES", info -> info.privileges(request.view().access()))
                 .text("COLUMN_COMMENT", info -> info.column().comment())
-                .always("", "GENERATION_EXPRESSION")
+                .longText("GENERATION_EXPRESSION", ColumnInfo::generation)
                 .number("SRS_ID", info -> null)
                 .number("COLUMN_SIZE", ColumnInfo::size)
                 .number("DECIMAL_DIGITS", ColumnInfo::fractionDigits)

@@ -52,7 +52,9 @@ final class BinaryRow {
     }
 
     private static double finite(Value value) {
-        double number = ((Value.Real) value).value();
+        double number = value instanceof Value.Real real
+                ? real.value()
+                : value.asDecimal().doubleValue();
         if (!Double.isFinite(number)) {
             throw ErrorCode.VALUE_OUT_OF_RANGE.error("DOUBLE value is out of range");
         }

@@ -2,6 +2,7 @@ package dev.varve.frontend.write.bulk;
 
 import dev.varve.api.table.Bounds;
 import dev.varve.api.table.BoundsIndex;
+import dev.varve.api.table.Column;
 import dev.varve.api.type.Tuple;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.catalog.Catalog;
@@ -30,6 +31,8 @@ final class Destinations {
         named = confinedTo == null ? null : index;
         // Only the sink computes expressions.
         takesAll = !table.schema().partitionExpressions().isEmpty()
+                || table.schema().columns(table.schema().partitionColumns()).stream()
+                        .anyMatch(Column::isGenerated)
                 || (named == null
                         && (!table.isPartitioned()
                                 || table.definition().partitioning().isAutomatic()));

@@ -5,11 +5,10 @@ import dev.varve.api.VarveException;
 import dev.varve.api.table.Column;
 import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.write.rows.ComputedDefaults;
 import dev.varve.frontend.write.rows.MergeCondition;
 import dev.varve.frontend.write.rows.PartialInsert;
 import dev.varve.frontend.write.rows.WriteContext;
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -21,8 +20,7 @@ final class Omissions {
     private final TableSchema schema;
     private final BulkRequest.Keeps keeps;
     private final @Nullable Integer condition;
-    private final Instant now;
-    private final ZoneId zone;
+    private final ComputedDefaults defaults;
     /** Several threads may ask. */
     private final AtomicReferenceArray<@Nullable Value> values;
 
@@ -34,10 +32,10 @@ final class Omissions {
         this.condition = condition;
         this.sources = sources;
         this.keeps = keeps;
-        now = context.planning().now();
-        zone = context.planning().zone();
+
         needsSequence = context.options().needsSequence();
         schema = sources.table().schema();
+        defaults = new ComputedDefaults(schema, context.queries());
         values = new AtomicReferenceArray<>(schema.columns().size());
         inKey = new boolean[values.length()];
         schema.keyColumns().forEach(id -> inKey[schema.position(id)] = true);
@@ -52,6 +50,11 @@ final class Omissions {
             }
         }
         partial = keepsAny || condition != null || (keeps == BulkRequest.Keeps.ABSENT && canKeep());
+        if ((partial || sources.hasDeletes())
+                && schema.columns().stream().anyMatch(column -> column.isGenerated() && schema.identifies(column))) {
+            throw VarveException.notSupported(
+                    "deletes and partial updates in a load, of a table whose key or sequence column is generated");
+        }
     }
 
     /** Whether any row may keep a stored value, or leave the whole stored row. */
@@ -63,7 +66,8 @@ final class Omissions {
     boolean isKept(int column) {
         return (keeps == BulkRequest.Keeps.ABSENT || (keeps != BulkRequest.Keeps.NONE && sources.isUnmapped(column)))
                 && !inKey[column]
-                && !column(column).isRenewed();
+                && !column(column).isRenewed()
+                && !column(column).isGenerated();
     }
 
     /** The position of the column by which an older row loses, if there is one. */
@@ -93,8 +97,8 @@ final class Omissions {
             }
             known = isKept(column) && own.lacksDefault() && keeps != BulkRequest.Keeps.DEFAULTED
                     ? PartialInsert.filler(own)
-                    : own.defaultAt(now, zone);
-            values.set(column, known);
+                    : defaults.next(own);
+            values.set(column, defaults.varies(own) ? null : known);
         }
         return known;
     }

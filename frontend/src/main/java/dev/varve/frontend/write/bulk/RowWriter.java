@@ -199,7 +199,9 @@ final class RowWriter implements AutoCloseable {
         if (writer.column().isAutoIncrement()) {
             return numbers.orNext(Value.NULL);
         }
-        return writer.column().lacksDefault() ? Value.NULL : writer.defaultValue();
+        return writer.column().lacksDefault() || writer.column().defaultValue() instanceof Column.Default.Computed
+                ? Value.NULL
+                : writer.defaultValue();
     }
 
     private Value value(int column, Fields fields, Computed computed, long number) {

@@ -9,12 +9,15 @@ import dev.varve.frontend.write.Commits;
 import dev.varve.frontend.write.Tally;
 import dev.varve.frontend.write.constraint.Breaches;
 import dev.varve.frontend.write.constraint.Rows;
+import dev.varve.frontend.write.rows.GeneratedValues;
 import dev.varve.frontend.write.rows.WriteContext;
 import dev.varve.optimizer.snapshot.Relationship;
 import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -30,9 +33,16 @@ final class Sieve {
     private final List<Relationship> relationships;
     private final Supplier<Breaches> breaches;
     private final Tally tally;
+    private final GeneratedValues generated;
     private final List<Long> lines = new ArrayList<>();
 
-    private Sieve(Table table, List<Relationship> relationships, Supplier<Breaches> breaches, Tally tally) {
+    private Sieve(
+            Table table,
+            List<Relationship> relationships,
+            Supplier<Breaches> breaches,
+            Tally tally,
+            GeneratedValues generated) {
+        this.generated = generated;
         this.table = table;
         this.relationships = relationships;
         this.breaches = breaches;
@@ -53,7 +63,8 @@ final class Sieve {
                         table,
                         relationships,
                         () -> commits.breaches(context.view().state()),
-                        tally)
+                        tally,
+                        new GeneratedValues(table.schema(), context.queries()))
                 : null;
     }
 
@@ -68,12 +79,23 @@ final class Sieve {
         List<List<Value>> rows = IntStream.range(0, batch.getRowCount())
                 .mapToObj(row -> Vectors.row(batch, types, row))
                 .toList();
-        Map<Integer, VarveException> refusals = breaches.get().refusals(new Rows.Given(table, rows), relationships);
+        Predicate<List<Value>> deletes =
+                row -> types.size() > width && row.get(width).equals(Value.of(1));
+        Iterator<List<Value>> whole = generated
+                .filled(rows.stream().filter(deletes.negate()).toList())
+                .iterator();
+        Map<Integer, VarveException> refusals = breaches.get()
+                .refusals(
+                        new Rows.Given(
+                                table,
+                                rows.stream()
+                                        .map(row -> deletes.test(row) ? row : whole.next())
+                                        .toList()),
+                        relationships);
         List<List<Value>> kept = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             VarveException refusal = refusals.get(i);
-            if (refusal == null
-                    || (types.size() > width && rows.get(i).get(width).equals(Value.of(1)))) {
+            if (refusal == null || deletes.test(rows.get(i))) {
                 kept.add(rows.get(i));
             } else {
                 tally.takeBack(

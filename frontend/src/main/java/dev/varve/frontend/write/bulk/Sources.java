@@ -37,7 +37,10 @@ final class Sources {
                 .toList();
         List<String> listed = !given.fields().isEmpty()
                 ? given.fields()
-                : stored.visibleColumns().stream().map(Column::name).toList();
+                : stored.visibleColumns().stream()
+                        .filter(column -> !column.isGenerated())
+                        .map(Column::name)
+                        .toList();
         boolean marked = Stream.concat(listed.stream(), derived.stream().map(Mapping.Derived::name))
                 .anyMatch(name -> isDeleteMark(name, stored));
         fields = Stream.concat(listed.stream(), marked ? Stream.empty() : unlistedMarks(request, listed.size()))
@@ -87,7 +90,8 @@ final class Sources {
     }
 
     private static int last(List<String> names, Column column, TableSchema stored) {
-        return IntStream.range(0, names.size())
+        // What a file has for a generated column is not read.
+        return IntStream.range(0, column.isGenerated() ? 0 : names.size())
                 .filter(i -> column.equals(TableSchema.DELETED)
                         ? isDeleteMark(names.get(i), stored)
                         : names.get(i).equalsIgnoreCase(column.name()))

@@ -49,6 +49,7 @@ final class InsertRows {
     private final int givenCount;
     private final PartialInsert partial;
     private final Map<Integer, Value> defaults = new HashMap<>();
+    private final ComputedDefaults computedDefaults;
 
     InsertRows(Insert insert, Table table, WriteContext context, Planner planner) {
         this.planner = planner;
@@ -62,10 +63,19 @@ final class InsertRows {
         boolean allDefaults = insert.source() instanceof Insert.Rows values
                 && values.rows().get(0).isEmpty()
                 && (names == null || names.isEmpty());
+        computedDefaults = new ComputedDefaults(table.schema(), context.queries());
+        // MySQL wants a DEFAULT in the place of a generated column, and Doris and StarRocks nothing.
+        boolean listsGenerated = insert.source() instanceof Insert.Rows listed
+                && listed.rows().get(0).size()
+                        == table.schema().visibleColumns().size();
         this.givenAt = new int[columns.size()];
         boolean inOrder = (names == null || names.isEmpty()) && !allDefaults;
         for (int i = 0, next = 0; i < givenAt.length; i++) {
-            givenAt[i] = inOrder && !table.schema().hides(columns.get(i)) ? next++ : -1;
+            givenAt[i] = inOrder
+                            && !table.schema().hides(columns.get(i))
+                            && (listsGenerated || !columns.get(i).isGenerated())
+                    ? next++
+                    : -1;
         }
         for (int i = 0; names != null && i < names.size(); i++) {
             int position =
@@ -169,9 +179,18 @@ final class InsertRows {
         }
     }
 
+    /** Whether a column that is left out gets another value in each row. */
+    boolean drawsDefaults() {
+        return IntStream.range(0, columns.size())
+                .anyMatch(i -> givenAt[i] < 0 && computedDefaults.varies(columns.get(i)));
+    }
+
     /** One source for each sink instance, which converts the rows itself. */
     List<SinkPlan.Source> onNodes(QueryPlan plan) {
         checkCount(plan.columns().size(), 1);
+        given().stream().filter(Column::isGenerated).findFirst().ifPresent(column -> {
+            throw column.valueNotAllowed(table.name());
+        });
         List<SinkPlan.Feed> feeds = IntStream.range(0, columns.size())
                 .<SinkPlan.Feed>mapToObj(i -> givenAt[i] >= 0
                         ? new SinkPlan.Output(givenAt[i])
@@ -231,16 +250,20 @@ final class InsertRows {
         Value[] values = new Value[columns.size()];
         for (int i = 0; i < values.length; i++) {
             Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
-            values[i] =
-                    given != null ? given : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
+            if (given != null && columns.get(i).isGenerated()) {
+                throw columns.get(i).valueNotAllowed(table.name());
+            }
+            values[i] = given != null
+                    ? given
+                    : computedDefaults.varies(columns.get(i))
+                            ? computedDefaults.next(columns.get(i))
+                            : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
         }
         return Arrays.asList(values);
     }
 
     private Value defaultOf(Column column) {
-        return partial.fills(column)
-                ? PartialInsert.filler(column)
-                : column.defaultAt(context.planning().now(), context.planning().zone());
+        return partial.fills(column) ? PartialInsert.filler(column) : computedDefaults.next(column);
     }
 
     private void checkCount(int count, int row) {

@@ -63,10 +63,10 @@ public final class InsertWriter {
         if (plan instanceof QueryPlan.Constant) {
             rows.forEach(plan, 0, (row, borrowed) -> batches.add(row));
             return write(request, batches.dealt());
-        } else if (table.schema().autoIncrement().isEmpty()) {
+        } else if (table.schema().autoIncrement().isEmpty() && !rows.drawsDefaults()) {
             return write(request, rows.onNodes(plan));
         }
-        // Only the frontend can draw numbers, so these rows pass through it.
+        // Only the frontend can draw numbers and defaults, so these rows pass through it.
         try (RowStream stream = new RowStream(writers.loads, request.spread(true), context.cancellation())) {
             rows.forEach(plan, 0, (row, borrowed) -> {
                 numbers.fill(row);

@@ -86,8 +86,11 @@ final class KeyedRows {
         return rows;
     }
 
+    /** Any column may decide a generated one. */
     boolean isKeyColumn(int position) {
-        return indexes.stream().anyMatch(index -> index.positions().contains(position));
+        return indexes.stream()
+                .flatMap(index -> index.positions().stream())
+                .anyMatch(own -> own == position || schema.columns().get(own).isGenerated());
     }
 
     void add(@Nullable String addresses, List<Value> values) {

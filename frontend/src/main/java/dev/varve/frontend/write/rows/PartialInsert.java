@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 public record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
     static PartialInsert of(Insert insert, TableSchema schema, List<Column> omitted, WriteOptions options) {
         Set<Integer> values = omitted.stream()
-                .filter(column -> !column.isRenewed())
+                .filter(column -> !column.isRenewed() && !column.isGenerated())
                 .map(Column::id)
                 .filter(id -> !schema.keyColumns().contains(id))
                 .collect(Collectors.toSet());
@@ -38,7 +38,7 @@ public record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
             return new PartialInsert(primary ? values : Set.of(), false);
         }
         for (Column column : omitted) {
-            if (schema.keyColumns().contains(column.id())) {
+            if (schema.keyColumns().contains(column.id()) && !column.isGenerated()) {
                 throw ErrorCode.INVALID.error(
                         "A partial update must name every key column, and '" + column.name() + "' is missing");
             }
@@ -52,7 +52,8 @@ public record PartialInsert(Set<Integer> kept, boolean storedKeysOnly) {
     public static void checkMayOmit(Column column, TableSchema schema) {
         if (Objects.equals(schema.sequenceColumn(), column.id())
                 && !(column.defaultValue() instanceof Column.Default.CurrentTimestamp)
-                && !column.isAutoIncrement()) {
+                && !column.isAutoIncrement()
+                && !column.isGenerated()) {
             throw ErrorCode.NO_DEFAULT.error(
                     "The table has the sequence column '" + column.name() + "', which every write must give");
         }

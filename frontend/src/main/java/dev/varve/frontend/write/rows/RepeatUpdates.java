@@ -29,6 +29,7 @@ final class RepeatUpdates {
     private final List<Assignment> targets;
     private final Map<Integer, Value> stamps;
     private final WriteContext context;
+    private final GeneratedValues generated;
     private final Map<KeyedRows.Row, Queue<Update>> waiting = new LinkedHashMap<>();
     private long changed;
     private long lastNumber;
@@ -38,6 +39,7 @@ final class RepeatUpdates {
         this.schema = schema;
         this.steps = steps;
         this.context = context;
+        generated = new GeneratedValues(schema, context.queries());
         targets = steps.stream()
                 .map(step -> schema.columns()
                         .get(step.position())
@@ -129,7 +131,7 @@ final class RepeatUpdates {
             }
             results.add(result);
         }
-        return results;
+        return generated.filled(results);
     }
 
     private void report(Value id, boolean remembered, Update update) {

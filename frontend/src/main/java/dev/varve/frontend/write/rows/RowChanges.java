@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Writes what a statement does to the rows that it read. The rows that it deletes or replaces are marked as dead, and new rows
@@ -63,7 +64,9 @@ final class RowChanges {
         this.context = context;
         this.reach = reach;
         this.table = table;
-        kept.set(0, table.schema().columns().size());
+        IntStream.range(0, table.schema().columns().size())
+                .filter(i -> !table.schema().columns().get(i).isGenerated())
+                .forEach(kept::set);
         this.loaded = table;
     }
 

@@ -254,7 +254,15 @@ final class TableCopy {
 
         private Function<List<Value>, Value> reader(Column column, boolean leftOut, Function<Column, Value> added) {
             Column old = source.byId(column.id()).orElse(null);
-            if (old == null) {
+            if (old == null && column.defaultValue() instanceof Column.Default.Computed) {
+                ComputedDefaults defaults = new ComputedDefaults(
+                        target, tools.engines().planner(), tools.clock().instant(), terms.zone(), query -> {
+                            List<List<Value>> rows = new ArrayList<>();
+                            tools.engines().forEachRow(query, terms.cancellation(), rows::add);
+                            return rows;
+                        });
+                return row -> defaults.next(column);
+            } else if (old == null) {
                 Assignment assignment = column.insertion(ZoneOffset.UTC);
                 Value value = added.apply(column);
                 return row -> assignment.convert(value, count);

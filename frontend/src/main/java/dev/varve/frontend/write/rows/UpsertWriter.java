@@ -158,7 +158,7 @@ public final class UpsertWriter {
     private void endBatch() {
         if (!batch.isEmpty()) {
             numbers.expect(batch.size());
-            writeBatch(batch);
+            writeBatch(new GeneratedValues(table.schema(), context.queries()).filled(batch));
         }
         batch.clear();
         batchBytes = 0;

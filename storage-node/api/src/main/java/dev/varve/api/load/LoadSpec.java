@@ -3,6 +3,7 @@ package dev.varve.api.load;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.table.TableSchema;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout after this long, every participant gives up on its own
  * @param partitionKey if the schema has partition expressions, the query for their values. Its one input is constant rows, each the partition
  *     columns and a number. It gives the values and that number
+ * @param generated the columns that the sink computes, in order
  */
 public record LoadSpec(
         String id,
@@ -25,7 +27,8 @@ public record LoadSpec(
         Set<Integer> weakColumns,
         int inlineLimit,
         Duration timeout,
-        @Nullable Fragment partitionKey) {
+        @Nullable Fragment partitionKey,
+        List<ColumnQuery> generated) {
     public LoadSpec(
             String id,
             long tableId,
@@ -34,6 +37,6 @@ public record LoadSpec(
             Set<Integer> weakColumns,
             int inlineLimit,
             Duration timeout) {
-        this(id, tableId, schema, instances, weakColumns, inlineLimit, timeout, null);
+        this(id, tableId, schema, instances, weakColumns, inlineLimit, timeout, null, List.of());
     }
 }

@@ -69,6 +69,16 @@ public record Column(
 
         /** The table's next number. Whoever writes rows draws it, in place of the NULL that {@link #defaultAt} gives. */
         record AutoIncrement() implements Default {}
+
+        /** An expression of no column, which whoever writes rows computes. */
+        record Computed(ColumnFormula formula) implements Default {}
+
+        /**
+         * The row's only possible value. The sink computes it, in place of the NULL that {@link #defaultAt} gives.
+         *
+         * @param stored as it was declared. A virtual column is stored too
+         */
+        record Generated(ColumnFormula formula, boolean stored) implements Default {}
     }
 
     public static Column of(int id, String name, DataType type, boolean nullable) {
@@ -97,6 +107,10 @@ public record Column(
             return constant.value();
         } else if (defaultValue instanceof Default.CurrentTimestamp) {
             return clockAt(moment, zone);
+        } else if (isGenerated()) {
+            return Value.NULL;
+        } else if (defaultValue instanceof Default.Computed) {
+            throw VarveException.notSupported("the computed default of '" + name + "' here; give it a value");
         } else if (!nullable && type.flavor() instanceof Flavor.Enumerated choice) {
             return Value.of(choice.members().get(0));
         } else if (defaultValue instanceof Default.ZeroDate) {
@@ -126,6 +140,10 @@ public record Column(
         return defaultValue instanceof Default.AutoIncrement;
     }
 
+    public boolean isGenerated() {
+        return defaultValue instanceof Default.Generated;
+    }
+
     /** Whether equal values can differ as bytes. An ENUM stores each member in one spelling. */
     public boolean isCollated() {
         return !type.collation().isBytes() && !(type.flavor() instanceof Flavor.Enumerated);
@@ -138,7 +156,7 @@ public record Column(
 
     /** As {@link #assignment}, for a new row: a NULL that asks for the next number passes. */
     public Assignment insertion(ZoneId zone) {
-        return new Assignment(name, type, nullable || isAutoIncrement(), zone);
+        return new Assignment(name, type, nullable || isAutoIncrement() || isGenerated(), zone);
     }
 
     /** A moment as the column stores it: cut to its precision, where a given value would be rounded. */
@@ -171,5 +189,11 @@ public record Column(
 
     public Column withComment(String text) {
         return new Column(id, name, type, nullable, defaultValue, merge, fill, text, stampsUpdates, widenedAt);
+    }
+
+    /** For a statement that gives a generated column a value. */
+    public VarveException valueNotAllowed(String table) {
+        return ErrorCode.VALUE_FOR_GENERATED.error(
+                "The value specified for generated column '" + name + "' in table '" + table + "' is not allowed.");
     }
 }

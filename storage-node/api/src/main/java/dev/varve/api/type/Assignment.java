@@ -13,6 +13,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Stores values in a column as MySQL's strict mode does: a value is converted without losing more than rounding loses,
@@ -47,7 +48,9 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
     /** Converts a value that a query computed: its type decides how it reads as text. A TIMESTAMP comes in UTC. */
     public Value convert(Value value, DataType source, long row) {
         boolean toString = type.kind().isText() || type.kind().isBinary();
-        if (value.isNull() || (source.kind().isNumeric() && type.flavor() instanceof Flavor.Enumerated)) {
+        if (value.isNull()
+                || (source.kind().isNumeric()
+                        && (type.flavor() instanceof Flavor.Enumerated || type.flavor() instanceof Flavor.Subset))) {
             return convert(value, row);
         } else if (source.kind().isNested() || source.kind().isSketch()) {
             return ofComposite(value, source, row);
@@ -58,6 +61,14 @@ public record Assignment(String column, DataType type, boolean nullable, ZoneId 
         } else if (source.flavor() instanceof Flavor.Enumerated choice
                 && type.kind().isNumeric()) {
             return convert(Value.of(choice.members().indexOf(ValueText.of(value)) + 1L), row);
+        } else if (source.flavor() instanceof Flavor.Subset set && type.kind().isNumeric()) {
+            return convert(
+                    new Value.Decimal(Stream.of(ValueText.of(value).split(",", -1))
+                            .filter(set.members()::contains)
+                            .map(member ->
+                                    BigDecimal.valueOf(2).pow(set.members().indexOf(member)))
+                            .reduce(BigDecimal.ZERO, BigDecimal::add)),
+                    row);
         } else if (source.flavor() instanceof Flavor.Bits bits && toString) {
             return convert(new Value.Bytes(bits.bytesOf(value)), row);
         }

@@ -204,6 +204,10 @@ public record DataType(
             return EnumType.INSTANCE;
         } else if (flavor instanceof Flavor.Bits) {
             return BitType.INSTANCE;
+        } else if (flavor instanceof Flavor.Subset) {
+            return SetType.INSTANCE;
+        } else if (flavor instanceof Flavor.FixedReal || flavor instanceof Flavor.ZeroFilled) {
+            return DisplayedNumberType.INSTANCE;
         }
         return flavor instanceof Flavor.Year ? YearType.INSTANCE : kind.declaration();
     }

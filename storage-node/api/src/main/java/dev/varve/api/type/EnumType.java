@@ -24,13 +24,17 @@ final class EnumType extends TextType {
 
     @Override
     String sql(DataType type) {
-        return members(type).stream()
+        return "enum" + listed(members(type));
+    }
+
+    static String listed(List<String> members) {
+        return members.stream()
                 .map(member -> member.replace("\\", "\\\\")
                         .replace("'", "''")
                         .replace("\n", "\\n")
                         .replace("\r", "\\r")
                         .replace("\0", "\\0"))
-                .collect(Collectors.joining("','", "enum('", "')"));
+                .collect(Collectors.joining("','", "('", "')"));
     }
 
     @Override

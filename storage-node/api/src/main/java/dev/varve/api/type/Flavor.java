@@ -17,6 +17,19 @@ public sealed interface Flavor {
         }
     }
 
+    /** SET, over VARCHAR. A row stores the texts of its members, in this order and with commas between them. */
+    record Subset(List<String> members) implements Flavor {
+        public Subset {
+            members = List.copyOf(members);
+        }
+    }
+
+    /** FLOAT(M,D) or DOUBLE(M,D), over DECIMAL(M,D). MySQL rounds, compares and prints these as it does decimals. */
+    record FixedReal(boolean single) implements Flavor {}
+
+    /** ZEROFILL, over an unsigned integer or decimal, whose text has zeros in front up to a width. */
+    record ZeroFilled(int width) implements Flavor {}
+
     /** YEAR, over an integer that is 0 or from 1901 to 2155. */
     record Year() implements Flavor {
         /** The year that a number of one or two digits stands for; any other number as it is. */

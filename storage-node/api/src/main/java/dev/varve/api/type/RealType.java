@@ -1,6 +1,5 @@
 package dev.varve.api.type;
 
-import dev.varve.api.VarveException;
 import org.jspecify.annotations.Nullable;
 
 /** FLOAT and DOUBLE, without infinities, NaN or a negative zero. */
@@ -20,7 +19,7 @@ final class RealType extends TypeDeclaration {
     @Override
     DataType resolve(TypeName name, String column) {
         if (name.sizes().size() > 1) {
-            throw VarveException.notSupported(name.name() + "(M,D); use DECIMAL(M,D), or " + name.name() + " alone");
+            return TypeKind.DECIMAL.declaration().resolve(name, column).with(new Flavor.FixedReal(single));
         }
         return single && name.size(0, FLOAT_BITS) <= FLOAT_BITS ? DataType.of(TypeKind.FLOAT) : DataType.DOUBLE;
     }

@@ -10,12 +10,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A type as a statement spells it: its name in upper case (DOUBLE PRECISION is DOUBLE), with the numbers or ENUM members in its parentheses. */
-public record TypeName(String name, List<Integer> sizes, List<String> members, boolean unsigned, List<Part> parts) {
+public record TypeName(
+        String name,
+        List<Integer> sizes,
+        List<String> members,
+        boolean unsigned,
+        boolean zeroFilled,
+        List<Part> parts) {
     /** A type between angle brackets. Only a struct's have names. */
     public record Part(String name, TypeName type) {}
 
     public TypeName(String name, List<Integer> sizes, List<String> members, boolean unsigned) {
-        this(name, sizes, members, unsigned, List.of());
+        this(name, sizes, members, unsigned, false, List.of());
     }
 
     /** In StarRocks, BINARY is not filled up, and holds more than one byte. */
@@ -25,7 +31,7 @@ public record TypeName(String name, List<Integer> sizes, List<String> members, b
 
     private static final List<TypeDeclaration> DECLARATIONS = Stream.concat(
                     Stream.of(TypeKind.values()).map(TypeKind::declaration),
-                    Stream.of(EnumType.INSTANCE, YearType.INSTANCE, BitType.INSTANCE))
+                    Stream.of(EnumType.INSTANCE, SetType.INSTANCE, YearType.INSTANCE, BitType.INSTANCE))
             .toList();
 
     private static final Map<String, TypeDeclaration> BY_NAME = DECLARATIONS.stream()
@@ -51,7 +57,9 @@ public record TypeName(String name, List<Integer> sizes, List<String> members, b
         if (unsigned && !type.kind().declaration().takesUnsigned()) {
             throw ErrorCode.SYNTAX.error("The type " + name + " of column '" + column + "' cannot be UNSIGNED");
         }
-        return unsigned ? type.asUnsigned() : type;
+        return zeroFilled
+                ? DisplayedNumberType.zeroFilled(type.asUnsigned(), size(0, 0), column)
+                : unsigned ? type.asUnsigned() : type;
     }
 
     /** The type that CAST gives, if it takes this name. */

@@ -13,6 +13,7 @@ public record WireForm(WireType type, boolean text, long length, int decimals, i
     static final int ZEROFILL = 64;
     static final int BINARY = 128;
     static final int ENUM = 256;
+    static final int SET = 2048;
 
     static WireForm number(WireType wire, int length, int decimals, DataType type) {
         return new WireForm(wire, false, length, decimals, type.unsigned() ? UNSIGNED : 0);

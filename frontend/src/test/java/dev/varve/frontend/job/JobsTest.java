@@ -54,7 +54,9 @@ class JobsTest extends ServerTest {
                         "publishing",
                         "retention",
                         "sweep",
-                        "user_jobs");
+                        "user_jobs",
+                        "view_refresh",
+                        "view_upkeep");
         assertThat(server.rows("SHOW TABLES FROM information_schema LIKE 'BACK%'"))
                 .containsExactly("BACKGROUND_JOBS");
     }

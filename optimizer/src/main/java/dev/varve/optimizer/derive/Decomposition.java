@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
@@ -47,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>the rows of the whole query.
  * </ol>
  *
- * <p>Invariants: a part's rows depend on nothing but its derivation, unless the view lags. All that a lagging view reads is inside its parts.
+ * <p>Invariants: a part's rows depend on nothing but its derivation, unless the view lags. All that a lagging view reads is inside its parts. A part that also depends on the clock, on chance or on files gets a new signature each time, so every refresh computes it.
  */
 public final class Decomposition {
     private final View view;
@@ -185,7 +186,9 @@ public final class Decomposition {
                 new Derivation(
                         new TableName(view.database(), view.name()),
                         view.materialized().storeName(parts.size()),
-                        signature(rel),
+                        isSteady(rel)
+                                ? signature(rel)
+                                : ThreadLocalRandom.current().nextLong(),
                         divided == null ? null : nameOf(divided),
                         others,
                         spine == null ? List.of() : spine.pins()));

@@ -7,6 +7,7 @@ import dev.varve.optimizer.rel.Coverage;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Materialization;
+import dev.varve.optimizer.snapshot.Piece;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import java.math.BigDecimal;
@@ -35,7 +36,7 @@ public final class ViewReading {
         }
         return new Decomposition(view, query, snapshot, zone).readingBy(part -> {
             Table store = part.store(snapshot).orElse(null);
-            if (store == null && (how.lags() || how.keepsExpired())) {
+            if (store == null && (how.lags() || (how.keepsExpired() && holdsKept(view, snapshot)))) {
                 throw ErrorCode.VIEW_INVALID.error("Materialized view '" + view.name()
                         + "' holds rows of other types than its query now gives" + (how.lags() ? "; refresh it" : ""));
             } else if (store == null) {
@@ -68,5 +69,12 @@ public final class ViewReading {
                             + view.materialized().timeZone());
         }
         return Decomposition.union(List.of(part.rowsOf(store, stored), part.rest()));
+    }
+
+    private static boolean holdsKept(View view, CatalogSnapshot snapshot) {
+        return snapshot.database(view.database()).storesOf(view.materialized()).stream()
+                .flatMap(store -> store.partitions().unordered().stream())
+                .flatMap(bundle -> Piece.of(bundle).stream())
+                .anyMatch(piece -> piece.kept() != null);
     }
 }

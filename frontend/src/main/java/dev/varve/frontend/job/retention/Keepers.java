@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.catalog.CatalogEditor;
+import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Stores;
 import dev.varve.frontend.catalog.partition.Periods;
 import dev.varve.frontend.job.view.Refresher;
@@ -20,8 +21,11 @@ import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.snapshot.View;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,10 +42,13 @@ public final class Keepers {
     private final Map<TableName, Map<Long, Piece>> current = new HashMap<>();
 
     /** Refreshes them. It fails if one cannot be refreshed, and then nothing may expire. */
-    Keepers(Table table, CatalogSnapshot snapshot, Refresher refresher) {
+    Keepers(Table table, CatalogState state, Refresher refresher) {
         this.table = table;
-        views = Stores.keepersOf(table, snapshot);
+        CatalogSnapshot snapshot = state.snapshot();
+        views = reading(table, snapshot);
         for (View view : views) {
+            /* A plain view that it reads may have got another query since it was checked. */
+            check(view, refresher.plan(view, state, new Cancellation()), snapshot);
             for (StorePlan plan : refresher.refresh(view, new Cancellation())) {
                 current.put(
                         new TableName(view.database(), plan.name()),
@@ -53,7 +60,7 @@ public final class Keepers {
     /** Marks the pieces of the partitions that every view still holds in full, and returns those partitions. The commit must drop them. */
     List<Partition> keep(CatalogEditor editor, List<Partition> expired) {
         CatalogSnapshot snapshot = editor.snapshot();
-        if (!Stores.keepersOf(table, snapshot).equals(views)) {
+        if (!reading(table, snapshot).equals(views)) {
             return List.of();
         }
         List<Table> stores = views.stream()
@@ -132,6 +139,7 @@ public final class Keepers {
                     property,
                     "it needs a table that is partitioned by time"));
         }
+        checkEveryPartitionedTableFeeds(view, plans, snapshot);
     }
 
     /** A view can keep only what whole partitions gave it. */
@@ -140,5 +148,49 @@ public final class Keepers {
             throw VarveException.notSupported("a TTL of rows on a table whose expired figures the view '"
                     + keeper.name() + "' keeps; use partition_ttl");
         }
+    }
+
+    /** A partitioned table may lack pieces of its own only where it is joined to one that has them. Otherwise its expiry would take figures from the view. */
+    private static void checkEveryPartitionedTableFeeds(View view, List<StorePlan> plans, CatalogSnapshot snapshot) {
+        Set<TableName> accounted = plans.stream()
+                .filter(plan -> isPartitioned(requireNonNull(plan.source()), snapshot))
+                .flatMap(plan -> Stream.concat(Stream.of(plan.source()), plan.others().stream()))
+                .collect(Collectors.toSet());
+        tablesOf(view, snapshot)
+                .filter(name -> isPartitioned(name, snapshot) && !accounted.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw VarveException.notSupported(
+                            "keep_expired for a query that is not kept up rowset by rowset of its partitioned table '"
+                                    + name.name() + "'");
+                });
+    }
+
+    private static boolean isPartitioned(TableName name, CatalogSnapshot snapshot) {
+        return snapshot.findTable(requireNonNull(name.database()), name.name())
+                .filter(Table::isPartitioned)
+                .isPresent();
+    }
+
+    /** The tables and views that a view reads, directly or not. */
+    public static Stream<TableName> tablesOf(View view, CatalogSnapshot snapshot) {
+        Set<TableName> names = new LinkedHashSet<>(view.sources().keySet());
+        for (Deque<TableName> left = new ArrayDeque<>(names); !left.isEmpty(); ) {
+            TableName name = left.remove();
+            snapshot.findView(requireNonNull(name.database()), name.name())
+                    .ifPresent(inner ->
+                            inner.sources().keySet().stream().filter(names::add).forEach(left::add));
+        }
+        return names.stream();
+    }
+
+    /** It includes those whose stores were made for an earlier query of a plain view that they read. */
+    private static List<View> reading(Table table, CatalogSnapshot snapshot) {
+        TableName name = new TableName(table.database(), table.name());
+        return snapshot.materializedViews().stream()
+                .filter(view -> view.materialized().keepsExpired()
+                        && (!Stores.fedBy(table, view, snapshot).isEmpty()
+                                || tablesOf(view, snapshot).anyMatch(name::equals)))
+                .toList();
     }
 }

@@ -87,13 +87,14 @@ public record Retention(
     }
 
     private void drop(Table table, List<Rule> rules) {
-        Planning context = contexts.apply(catalog.current());
+        CatalogState state = catalog.current();
+        Planning context = contexts.apply(state);
         Map<Rule, List<Partition>> chosen = new LinkedHashMap<>();
         rules.forEach(rule -> chosen.put(rule, rule.expired(table, planner, context)));
         if (chosen.values().stream().allMatch(List::isEmpty)) {
             return;
         }
-        Keepers keepers = new Keepers(table, context.snapshot(), refresher);
+        Keepers keepers = new Keepers(table, state, refresher);
         if (isReferenced(context.snapshot(), table)) {
             chosen.forEach((rule, partitions) ->
                     partitions.forEach(partition -> dropUnlessReferenced(table, rule, partition, keepers)));

@@ -29,11 +29,16 @@ import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** CREATE, REFRESH, ALTER and DROP MATERIALIZED VIEW. */
 public record MaterializedViews(Catalog catalog, Planner planner, Refresher refresher) {
+    /** As mysqldump and mariadb-dump write it, with a line for each column. */
+    private static final Pattern STAND_IN =
+            Pattern.compile("SELECT *+(?:\\R *+(?:1|NULL) AS `(?:[^`]++|``)++`,?)++\\s*+");
+
     public void addTo(Handlers.Builder handlers) {
         handlers.add(
                 Materializing.Create.class,
@@ -83,10 +88,18 @@ public record MaterializedViews(Catalog catalog, Planner planner, Refresher refr
                     statement.comment(),
                     statement.clauses(),
                     belongs ? requireNonNull(only).name() : null));
-            check(view, request);
+            boolean early = readsStandIn(view, request.view().snapshot());
+            boolean filled = view.materialized().lags() && !statement.deferred();
+            if (!early) {
+                check(view, request);
+            } else if (filled) {
+                request.warnings()
+                        .warn(
+                                "The view is empty until it is refreshed, since it reads a view that the dump has not defined yet");
+            }
             refresher.create(
                     view,
-                    view.materialized().lags() && !statement.deferred(),
+                    filled && !early,
                     editor -> TableNames.free(editor, request.view(), name),
                     request.cancellation());
         } catch (VarveException failure) {
@@ -104,6 +117,13 @@ public record MaterializedViews(Catalog catalog, Planner planner, Refresher refr
                 .filter(id -> !taken.contains(id))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** A dump makes its views in the order of their names, so one may still read the stand-in for another. */
+    private static boolean readsStandIn(View view, CatalogSnapshot snapshot) {
+        return Keepers.tablesOf(view, snapshot)
+                .flatMap(name -> snapshot.findView(requireNonNull(name.database()), name.name()).stream())
+                .anyMatch(inner -> STAND_IN.matcher(inner.sql()).matches());
     }
 
     private void check(View view, Request request) {

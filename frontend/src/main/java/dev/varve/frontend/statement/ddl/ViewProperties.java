@@ -50,15 +50,13 @@ final class ViewProperties {
                 if (!property.value().strip().matches("(?i)true|false|default|enable|disable")) {
                     throw PropertyValues.invalid(property, "expected true or false");
                 }
-            } else if (name.equals(Materialization.KEEP_EXPIRED) || (keeps && name.equals(Rules.TTL))) {
-                continue;
-            } else if (NARROWING.contains(name)) {
+            } else if (NARROWING.contains(name) && !(keeps && name.equals(Rules.TTL))) {
                 warnings.warn("The property '" + name + "' has no effect: the view has all the rows of its query");
             } else if (WITHOUT_EFFECT.contains(name)
                     || name.startsWith("session.")
                     || ForeignProperties.isWithoutEffect(name, property.value())) {
                 warnings.warn("The property '" + name + "' has no effect in Varve");
-            } else {
+            } else if (!name.equals(Materialization.KEEP_EXPIRED) && !name.equals(Rules.TTL)) {
                 throw ErrorCode.INVALID.error("Unknown property '" + property.name() + "' of a materialized view");
             }
         }

@@ -270,4 +270,59 @@ class MaterializedViewTest {
         server.assertFails(1356, "SELECT * FROM m");
         assertThat(shown("is_active, `rows`")).containsExactly("false 0");
     }
+
+    @Test
+    void everyRefreshComputesWhatDependsOnTheClockOrOnChance() {
+        server.run(
+                "CREATE MATERIALIZED VIEW recent REFRESH ASYNC EVERY (INTERVAL 1 HOUR) AS SELECT COUNT(*) c FROM e WHERE t >= CURDATE() - INTERVAL 3 DAY");
+        server.run("CREATE MATERIALIZED VIEW drawn REFRESH MANUAL AS SELECT UUID() u");
+        List<String> drawn = server.rows("SELECT u FROM drawn");
+        assertThat(server.rows("SELECT c FROM recent")).containsExactly("300");
+        server.clock.advance(Duration.ofDays(1));
+        run(TimedRefresh.NAME);
+        assertThat(server.rows("SELECT c FROM recent")).containsExactly("200");
+        assertThat(server.rows("SELECT u FROM drawn")).isEqualTo(drawn);
+        server.run("REFRESH MATERIALIZED VIEW drawn");
+        assertThat(server.rows("SELECT u FROM drawn")).hasSize(1).isNotEqualTo(drawn);
+    }
+
+    @Test
+    void refusesToKeepWhatExpiryWouldTakeFromIt() {
+        server.run("CREATE TABLE dim (k INT)");
+        server.run("CREATE VIEW plain AS SELECT k, v FROM e");
+        String create = "CREATE MATERIALIZED VIEW m PROPERTIES ('keep_expired' = 'true') AS ";
+        server.assertFails(1235, create + "SELECT dim.k, SUM(v) s FROM dim LEFT JOIN e USING (k) GROUP BY 1");
+        server.assertFails(1235, create + "SELECT k, COUNT(*) c FROM dim GROUP BY 1 UNION ALL SELECT k, v FROM e");
+        server.assertFails(1235, create + "SELECT k FROM dim WHERE k NOT IN (SELECT k FROM plain)");
+        server.run(create + "SELECT k, SUM(v) s FROM dim JOIN plain USING (k) GROUP BY 1");
+    }
+
+    @Test
+    void aDumpsStandInsAreNeitherStoredNorRefused() {
+        server.run("/*!50001 CREATE VIEW `z` AS SELECT \n 1 AS `k`,\n 1 AS `v`*/");
+        server.run("/*!50001 CREATE MATERIALIZED VIEW a REFRESH MANUAL AS SELECT SUM(v) s FROM z */");
+        server.run(
+                "/*!50001 CREATE MATERIALIZED VIEW b PROPERTIES ('keep_expired' = 'true') AS SELECT SUM(v) s FROM z */");
+        server.run("DROP VIEW z");
+        server.run("CREATE VIEW z AS SELECT k, v FROM e");
+        assertThat(server.rows("SELECT s FROM a")).isEmpty();
+        server.run("REFRESH MATERIALIZED VIEW a");
+        assertThat(server.rows("SELECT s FROM a")).containsExactly("300");
+        assertThat(server.rows("SELECT s FROM b")).containsExactly("300");
+        server.run("ALTER TABLE e SET ('partition_ttl' = '1 DAY')");
+        run(Retention.NAME);
+        assertThat(server.partitions("e")).hasSize(1);
+        assertThat(server.rows("SELECT s FROM b")).containsExactly("300");
+    }
+
+    @Test
+    void nothingExpiresWhileAPlainViewBelowMakesItUnableToKeep() {
+        server.run("CREATE VIEW z AS SELECT v FROM e");
+        server.run("CREATE MATERIALIZED VIEW m PROPERTIES ('keep_expired' = 'true') AS SELECT SUM(v) s FROM z");
+        server.run("CREATE OR REPLACE VIEW z AS SELECT v FROM e LIMIT 1000");
+        run(Upkeep.NAME);
+        server.run("ALTER TABLE e SET ('partition_ttl' = '1 DAY')");
+        run(Retention.NAME);
+        assertThat(server.rows("SELECT s FROM m")).containsExactly("300");
+    }
 }

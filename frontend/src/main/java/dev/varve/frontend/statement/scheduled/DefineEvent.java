@@ -64,15 +64,13 @@ record DefineEvent(
                         ? Boolean.TRUE
                         : in.accept("ON", "COMPLETION", "NOT", "PRESERVE") ? Boolean.FALSE : null,
                 alters && in.accept("RENAME", "TO") ? in.tableName() : null,
-                in.accept("ENABLE")
-                        ? Boolean.TRUE
-                        : in.accept("DISABLE", "ON", "REPLICA")
-                                        || in.accept("DISABLE", "ON", "SLAVE")
-                                        || in.accept("DISABLE")
-                                ? Boolean.FALSE
-                                : null,
+                in.accept("ENABLE") ? Boolean.TRUE : disables(in) ? Boolean.FALSE : null,
                 in.accept("COMMENT") ? in.string() : null,
                 has(in, alters, "DO") ? Bodies.read(in) : null);
+    }
+
+    private static boolean disables(Words in) {
+        return in.accept("DISABLE", "ON", "REPLICA") || in.accept("DISABLE", "ON", "SLAVE") || in.accept("DISABLE");
     }
 
     private static boolean has(Words in, boolean optional, String... clause) {

@@ -61,7 +61,7 @@ public record NamedSchedule(UserJob job, Database database, SortedMap<Long, JobN
     }
 
     Optional<Run> lastRun() {
-        return notes.isEmpty() ? Optional.empty() : Optional.of((Run) notes.get(notes.lastKey()));
+        return notes.isEmpty() ? Optional.empty() : Optional.ofNullable((Run) notes.get(notes.lastKey()));
     }
 
     String definer() {

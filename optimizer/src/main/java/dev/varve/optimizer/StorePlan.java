@@ -38,6 +38,6 @@ public record StorePlan(
         WHOLE
     }
 
-    /** @param rows of its unit, which was last changed at {@code updated} */
+    /** A piece that is not stored. Its unit has {@code rows}, and was last changed at {@code updated}. */
     public record Missing(Piece piece, long rows, Instant updated) {}
 }

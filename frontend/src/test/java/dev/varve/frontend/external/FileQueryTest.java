@@ -286,4 +286,21 @@ class FileQueryTest extends FolderTest {
         assertThat(server.rows("SELECT column_name FROM information_schema.columns WHERE table_name = 'v'"))
                 .isEmpty();
     }
+
+    @Test
+    void aManualViewReadsItsFilesAgainAtEachRefresh() throws IOException {
+        write("m/1.csv", "a,b\n1,x\n");
+        server.run("CREATE MATERIALIZED VIEW m REFRESH MANUAL AS SELECT SUM(a) s FROM " + files("m/*.csv"));
+        write("m/2.csv", "a,b\n5,x\n");
+        assertThat(server.rows("SELECT s FROM m")).containsExactly("1");
+        server.run("REFRESH MATERIALIZED VIEW m");
+        assertThat(server.rows("SELECT s FROM m")).containsExactly("6");
+        Files.delete(lake.resolve("m/1.csv"));
+        Files.delete(lake.resolve("m/2.csv"));
+        server.run("CREATE USER reader");
+        server.run("GRANT SELECT ON db.m TO reader");
+        String reason = "SELECT inactive_reason FROM information_schema.materialized_views";
+        assertThat(server.rows(reason).get(0)).contains("m/*.csv");
+        assertThat(server.connect("reader", "localhost").rows(reason)).containsExactly("its query does not work");
+    }
 }

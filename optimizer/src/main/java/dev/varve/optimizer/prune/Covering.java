@@ -33,7 +33,7 @@ import org.apache.calcite.rex.RexNode;
 
 /** Which units of a table have their pieces in a store, on one snapshot. */
 public final class Covering {
-    /** @param partitions lists of rowsets, each of one partition */
+    /** What one piece is computed from: lists of rowsets, each of one partition. */
     public record Unit(Piece piece, List<List<Rowset>> partitions, Instant updated) {
         public Stream<Rowset> rowsets() {
             return partitions.stream().flatMap(List::stream);

@@ -36,7 +36,7 @@ public record Materialization(
 
     public record Manual() implements Refresh {}
 
-    /** @param start in the view's time zone */
+    /** A timed refresh, whose {@code start} is in the view's time zone. */
     public record Every(
             int count, CalendarUnit unit, @Nullable LocalDateTime start) implements Refresh {}
 

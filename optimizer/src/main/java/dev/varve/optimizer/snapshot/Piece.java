@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param kept null unless the unit has expired, and the view keeps what it gave
  */
 public record Piece(long unit, long context, @Nullable Kept kept) {
-    /** @param end of the partition's time, in its table's zone */
+    /** The mark of an expired piece. {@code end} is that of the partition's time, in its table's zone. */
     public record Kept(long partitionId, Instant expired, LocalDateTime end) {}
 
     public static long hash(Stream<String> parts) {

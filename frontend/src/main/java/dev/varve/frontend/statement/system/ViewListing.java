@@ -94,7 +94,14 @@ public record ViewListing(Planner planner, Request request) {
             if (broken.code().kind() != ErrorCode.Kind.USER) {
                 throw broken;
             }
-            return new Row(view, stores, List.of(), String.valueOf(broken.getMessage()));
+            /* The message may quote the query. */
+            return new Row(
+                    view,
+                    stores,
+                    List.of(),
+                    request.view().access().seesDefinition(view)
+                            ? String.valueOf(broken.getMessage())
+                            : "its query does not work");
         }
     }
 

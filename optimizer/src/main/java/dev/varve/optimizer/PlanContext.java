@@ -5,6 +5,7 @@ import dev.varve.api.type.Collation;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
@@ -81,6 +82,11 @@ public interface PlanContext {
 
     default ViewUse viewUse() {
         return ViewUse.BY_COST;
+    }
+
+    /** They hide tables of their names, except from views. */
+    default TemporaryTables temporaryTables() {
+        return TemporaryTables.NONE;
     }
 
     /** For FOUND_ROWS(). */

@@ -128,6 +128,7 @@ public final class Frontend implements AutoCloseable {
         jobs.add(new KeyMigration(catalog, storage.commits));
         jobs.add(collector.collection());
         jobs.add(collector.sweep());
+        jobs.add(collector.temporaryTables());
         copies = new PortableCopies(catalog, storage.cluster, settings, clock);
         jobs.add(new PublicationExpiry(catalog, settings, copies));
         UserJobRunner userJobs = new UserJobRunner(catalog, storage.commits, settings, clock, requests::writingAs);

@@ -63,6 +63,7 @@ import dev.varve.frontend.statement.ddl.ReplaceTableHandler;
 import dev.varve.frontend.statement.ddl.RestoreHandler;
 import dev.varve.frontend.statement.ddl.SetPropertiesHandler;
 import dev.varve.frontend.statement.ddl.TableRollups;
+import dev.varve.frontend.statement.ddl.TemporaryTableHandler;
 import dev.varve.frontend.statement.ddl.TruncateHandler;
 import dev.varve.frontend.statement.dml.ChangeHandler;
 import dev.varve.frontend.statement.dml.InsertHandler;
@@ -180,8 +181,11 @@ final class Statements {
         handlers.add(Ddl.CreateDatabase.class, new CreateDatabaseHandler(catalog));
         handlers.add(Ddl.AlterDatabase.class, new AlterDatabaseHandler(catalog));
         handlers.add(Ddl.DropDatabase.class, new DropDatabaseHandler(catalog));
-        handlers.add(CreateTable.class, new CreateTableHandler(catalog, commits, storage.writers, checks));
-        handlers.add(Ddl.CreateTableLike.class, new CreateTableLikeHandler(catalog, settings));
+        CreateTableHandler create = new CreateTableHandler(catalog, commits, storage.writers, checks);
+        CreateTableLikeHandler createLike = new CreateTableLikeHandler(catalog, settings);
+        handlers.add(CreateTable.class, create);
+        handlers.add(Ddl.CreateTableLike.class, createLike);
+        handlers.add(Statement.Temporary.class, new TemporaryTableHandler(catalog, create, createLike));
         handlers.add(
                 Ddl.AlterTable.class,
                 new AlterTableHandler(catalog, commits, storage.writers, checks, storage.history.schemaChanges()));

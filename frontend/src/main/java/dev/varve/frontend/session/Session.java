@@ -12,6 +12,7 @@ import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.client.WriteId;
 import dev.varve.frontend.base.config.Setting;
+import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.NamedLocks;
 import dev.varve.frontend.statement.PreparedStatements;
@@ -61,6 +62,7 @@ public final class Session implements ClientSession, Connection {
     private volatile @Nullable Cancellation whole;
     private LocalFiles files = LocalFiles.NONE;
     private @Nullable WriteId writeId;
+    private Pins.@Nullable Writer writer;
 
     Session(Sessions server, SessionState state, Runnable disconnect) {
         this.server = server;
@@ -241,7 +243,7 @@ public final class Session implements ClientSession, Connection {
 
     @Override
     public synchronized void reset() {
-        namedLocks.releaseAll();
+        letGo();
         prepared.closeAll();
         transactions.abandon();
         warnings = List.of();
@@ -321,7 +323,7 @@ public final class Session implements ClientSession, Connection {
     @Override
     public synchronized void close() {
         server.connections.remove(this);
-        namedLocks.releaseAll();
+        letGo();
         prepared.closeAll();
         transactions.abandon();
     }
@@ -361,5 +363,20 @@ public final class Session implements ClientSession, Connection {
     @Override
     public NamedLocks.Holder namedLocks() {
         return namedLocks;
+    }
+
+    @Override
+    public synchronized String writerId() {
+        if (writer == null) {
+            writer = server.catalog.pins().writer();
+        }
+        return writer.id();
+    }
+
+    /** Of its named locks and its temporary tables. */
+    private void letGo() {
+        namedLocks.releaseAll();
+        Optional.ofNullable(writer).ifPresent(Pins.Writer::close);
+        writer = null;
     }
 }

@@ -26,6 +26,9 @@ public interface Connection {
 
     NamedLocks.Holder namedLocks();
 
+    /** That of a writer which lasts until the connection ends or is reset. */
+    String writerId();
+
     /** Ends the unfinished queries that may be reading what a rollback is about to delete. */
     void cancelCursorsOfTransaction();
 

@@ -64,7 +64,8 @@ public final class Requests {
         return new CatalogView(
                 seen,
                 session.database(),
-                new Access(catalog.current().accounts(), session.account(), session.user() + "@" + session.host()));
+                new Access(catalog.current().accounts(), session.account(), session.user() + "@" + session.host()),
+                session.temporaryTables());
     }
 
     /** For work that no connection asked for, in the server's time zone. */

@@ -22,6 +22,7 @@ import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import dev.varve.optimizer.statement.FileCall;
 import dev.varve.optimizer.statement.VersionClause;
 import java.time.Instant;
@@ -218,5 +219,10 @@ final class SessionPlanning implements Planning {
     @Override
     public long foundRows() {
         return session.foundRows();
+    }
+
+    @Override
+    public TemporaryTables temporaryTables() {
+        return session.temporaryTables();
     }
 }

@@ -308,4 +308,14 @@ public final class Transactions {
             ending.accept(now);
         }
     }
+
+    /** Shows the open transaction a temporary table that has just been made. */
+    public void adopt(Table temporary) {
+        Optional.ofNullable(open).ifPresent(now -> now.adopt(temporary));
+    }
+
+    /** Takes the work on a temporary table that is being dropped out of the open transaction. */
+    public void forget(Table temporary) {
+        Optional.ofNullable(open).ifPresent(now -> now.forget(temporary));
+    }
 }

@@ -14,6 +14,7 @@ import dev.varve.optimizer.snapshot.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +101,7 @@ public final class Transaction {
         if (base == null || newest == null) {
             return;
         }
-        Table seen = base.snapshot().table(handle.database(), handle.name());
+        Table seen = base.snapshot().namedAs(handle);
         Partitions partitions = seen.partitions();
         for (Partition partition : newest.schema().keepsColumnsOf(seen.schema())
                 ? newest.partitions().apartFrom(seen.partitions())
@@ -189,5 +190,23 @@ public final class Transaction {
         if (fixed != null) {
             fixed.close();
         }
+    }
+
+    /** Adds a table that is newer than its snapshot. */
+    public void adopt(Table table) {
+        if (snapshot != null && snapshot.snapshot().databases().containsKey(table.database())) {
+            snapshot = snapshot.with(snapshot.snapshot().with(table));
+            view = null;
+        }
+    }
+
+    /** Discards its work on one table. */
+    public void forget(Table table) {
+        Predicate<Pending> gone = work -> work.table().id() == table.id();
+        savepoints.replaceAll(savepoint -> new Savepoint(savepoint.name(), (int)
+                pending.stream().limit(savepoint.work()).filter(gone.negate()).count()));
+        pending.stream().filter(gone).forEach(loads::discard);
+        pending.removeIf(gone);
+        view = null;
     }
 }

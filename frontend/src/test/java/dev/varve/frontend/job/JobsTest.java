@@ -54,6 +54,7 @@ class JobsTest extends ServerTest {
                         "publishing",
                         "retention",
                         "sweep",
+                        "temporary_tables",
                         "user_jobs",
                         "view_refresh",
                         "view_upkeep");

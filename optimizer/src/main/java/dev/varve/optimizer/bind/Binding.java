@@ -226,6 +226,9 @@ public final class Binding implements FunctionContext {
 
     /** Comes before any look at the catalog, so that a refusal does not tell whether the table exists. */
     void require(Privilege privilege, String database, String name) {
+        if (temporary(database, name).isPresent()) {
+            return;
+        }
         TableUse wanted = new TableUse(privilege, database, name, authority());
         if (!context.allows(wanted)) {
             throw privilege.deniedOn(name, context.user());
@@ -252,7 +255,8 @@ public final class Binding implements FunctionContext {
     }
 
     Optional<View> view(String database, String name) {
-        return context.snapshot().findView(database, name);
+        return context.snapshot().findView(database, name).filter(view -> temporary(database, name)
+                .isEmpty());
     }
 
     /** Binds a view's query, in the view's database and with its definer's privileges. */
@@ -306,9 +310,18 @@ public final class Binding implements FunctionContext {
 
     Table table(String database, String name) {
         context.snapshot().database(database);
-        Table table = context.snapshot().table(database, name);
+        Table table =
+                temporary(database, name).orElseGet(() -> context.snapshot().table(database, name));
         tables.put(table.id(), table);
         return table;
+    }
+
+    private Optional<Table> temporary(String database, String name) {
+        Optional<Table> own = nesting.isEmpty()
+                ? context.temporaryTables().find(database, name, context.snapshot())
+                : Optional.empty();
+        readSession |= own.isPresent();
+        return own;
     }
 
     /** A common table expression counts at each use, since each is planned on its own. */

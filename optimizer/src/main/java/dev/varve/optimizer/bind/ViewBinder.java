@@ -6,6 +6,7 @@ import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.ParsedQuery;
 import dev.varve.optimizer.parse.Parser;
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Statement;
@@ -50,6 +51,9 @@ public final class ViewBinder {
                                 use.database().equals(database) && use.name().equals(name))
                 && binding.view(database, name).isPresent()) {
             throw recursive(database, name);
+        }
+        if (binding.tables().stream().anyMatch(Table::isStore)) {
+            throw ErrorCode.VIEW_READS_TEMPORARY.error("View's SELECT refers to a temporary table");
         }
         List<String> written = labels(query.relabelled(statement.columns()));
         List<String> columns = IntStream.range(0, written.size())

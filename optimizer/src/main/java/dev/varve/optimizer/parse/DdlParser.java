@@ -41,6 +41,8 @@ final class DdlParser {
             return new MaterializedParser(in).create();
         } else if (in.accept("USER")) {
             return new AccountParser(in).createUser();
+        } else if (in.accept("TEMPORARY", "TABLE")) {
+            return new Statement.Temporary(new CreateTableParser(in).createTable());
         } else if (in.accept("TABLE")) {
             return new CreateTableParser(in).createTable();
         } else if (in.at("INDEX") || in.at("UNIQUE") || in.at("FULLTEXT")) {
@@ -98,6 +100,8 @@ final class DdlParser {
             List<TableName> views = in.list(in::tableName);
             in.acceptAny("RESTRICT", "CASCADE");
             return new Ddl.DropView(views, ifExists);
+        } else if (in.peek(1).keyword.startsWith("TABLE") && in.accept("TEMPORARY")) {
+            return new Statement.Temporary((Ddl) drop());
         } else if (!in.acceptAny("TABLE", "TABLES")) {
             throw otherObject("DROP");
         }

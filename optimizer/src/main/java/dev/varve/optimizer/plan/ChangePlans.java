@@ -102,7 +102,9 @@ public final class ChangePlans {
     private static Collection<Partition> scanned(
             Table target, List<Function<Table, Selection>> reads, PlanContext context) {
         Map<Long, Partition> byId = new LinkedHashMap<>();
-        Table table = context.snapshot().table(target.database(), target.name());
+        Table table = context.snapshot()
+                .findWithStores(target.database(), target.name())
+                .orElseThrow();
         reads.forEach(read -> read.apply(table).partitions().forEach(partition -> byId.put(partition.id(), partition)));
         return byId.values();
     }

@@ -145,7 +145,9 @@ public final class CalcitePlanner implements Planner {
                 defaultLimit,
                 context.nodes().size() > 1,
                 context.viewUse());
-        return cache.find(key, context)
+        return (context.temporaryTables().hiddenNames().isEmpty()
+                        ? cache.find(key, context)
+                        : Optional.<CachedPlan>empty())
                 .map(plan -> plan.on(context, new Pruner(context), caches(key, context)))
                 .orElseGet(() -> plan(
                         context,

@@ -114,4 +114,10 @@ public record CatalogSnapshot(long commit, PSortedMap<String, Database> database
     public CatalogSnapshot at(long number) {
         return new CatalogSnapshot(number, databases);
     }
+
+    /** The table with a handle's name, which may be a hidden one. */
+    public Table namedAs(Table handle) {
+        return findWithStores(handle.database(), handle.name())
+                .orElseGet(() -> table(handle.database(), handle.name()));
+    }
 }

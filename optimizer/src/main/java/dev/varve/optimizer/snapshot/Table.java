@@ -14,7 +14,7 @@ public record Table(
         return definition.schema();
     }
 
-    /** Whether it holds results of a materialized view. No statement can name such a table, and it has no history. */
+    /** Whether it holds results of a materialized view, or is {@link TemporaryTables temporary}. No statement can name such a table, and it has no history. */
     public boolean isStore() {
         return name.endsWith(" ");
     }

@@ -67,4 +67,24 @@ public record CreateTable(
     /** No columns is RANDOM; a null count is {@code auto} or left out. */
     public record DistributedBy(
             List<String> columns, @Nullable Integer buckets, boolean auto) {}
+
+    public CreateTable named(TableName other) {
+        return new CreateTable(
+                other,
+                ifNotExists,
+                columns,
+                keys,
+                indexes,
+                constraints,
+                firstNumber,
+                engine,
+                text,
+                comment,
+                partitionBy,
+                distributedBy,
+                orderBy,
+                properties,
+                rollups,
+                query);
+    }
 }

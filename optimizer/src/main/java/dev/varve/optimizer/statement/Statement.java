@@ -12,6 +12,7 @@ public sealed interface Statement
                 Statement.Acting,
                 Statement.Counting,
                 Statement.Do,
+                Statement.Temporary,
                 Statement.Hinted,
                 Statement.Explain,
                 Statement.TraceViews,
@@ -63,6 +64,9 @@ public sealed interface Statement
 
     /** A query with SQL_CALC_FOUND_ROWS, and that query without its LIMIT. */
     record Counting(Statement statement, Query unlimited) implements Statement {}
+
+    /** CREATE TABLE or DROP TABLE, with the word TEMPORARY. */
+    record Temporary(Ddl statement) implements Statement {}
 
     /** Computes some values, and sends none. */
     record Do(List<Expression> values) implements Statement {}

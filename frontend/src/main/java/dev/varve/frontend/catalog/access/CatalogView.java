@@ -1,6 +1,7 @@
 package dev.varve.frontend.catalog.access;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.frontend.base.Names;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.PartitionEvent;
@@ -8,6 +9,7 @@ import dev.varve.frontend.catalog.account.Level;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +23,24 @@ public final class CatalogView {
     private final @Nullable String database;
     private final Access access;
     private final boolean lists;
+    private final TemporaryTables temporary;
+    private final boolean takesTemporary;
     private @Nullable CatalogState state;
 
-    public CatalogView(Supplier<CatalogState> source, @Nullable String database, Access access) {
-        this(source, database, access, true);
+    public CatalogView(
+            Supplier<CatalogState> source, @Nullable String database, Access access, TemporaryTables temporary) {
+        this(source, database, access, true, temporary, true);
     }
 
-    private CatalogView(Supplier<CatalogState> source, @Nullable String database, Access access, boolean lists) {
+    private CatalogView(
+            Supplier<CatalogState> source,
+            @Nullable String database,
+            Access access,
+            boolean lists,
+            TemporaryTables temporary,
+            boolean takesTemporary) {
+        this.temporary = temporary;
+        this.takesTemporary = takesTemporary;
         this.source = source;
         this.database = database;
         this.access = access;
@@ -52,19 +65,35 @@ public final class CatalogView {
 
     /** The same names and account, on another state. */
     public CatalogView seeing(CatalogState other) {
-        return new CatalogView(() -> other, database, access, lists);
+        return new CatalogView(() -> other, database, access, lists, temporary, takesTemporary);
     }
 
     /** The same view, in which every listing is empty. */
     public CatalogView listingNothing() {
-        return new CatalogView(this::state, database, access, false);
+        return new CatalogView(this::state, database, access, false, temporary, takesTemporary);
+    }
+
+    /** The same view, for a statement that would mistake a temporary table for the one that it hides. */
+    public CatalogView refusingTemporary() {
+        return new CatalogView(this::state, database, access, lists, temporary, false);
+    }
+
+    public boolean isTemporary(TableName name) {
+        return temporary.hiddenName(databaseOf(name), name.name()).isPresent();
     }
 
     public Access access() {
         return access;
     }
 
+    /** A connection may do anything to its own temporary tables. */
     public void require(TableName table, Privilege... privileges) {
+        if (isTemporary(table)) {
+            if (!takesTemporary) {
+                throw VarveException.notSupported("this statement on the temporary table '" + table.name() + "'");
+            }
+            return;
+        }
         for (Privilege privilege : privileges) {
             access.require(privilege, new Level(databaseOf(table), table.name()));
         }
@@ -84,11 +113,13 @@ public final class CatalogView {
     }
 
     public Table table(TableName name) {
-        return snapshot().table(databaseOf(name), name.name());
+        return temporary.find(databaseOf(name), name.name(), snapshot()).orElseGet(() -> snapshot()
+                .table(databaseOf(name), name.name()));
     }
 
     public Table writableTable(TableName name) {
-        return snapshot().table(writable(databaseOf(name)), name.name());
+        writable(databaseOf(name));
+        return table(name);
     }
 
     public static String writable(String database) {

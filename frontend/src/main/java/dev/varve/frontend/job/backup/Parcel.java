@@ -11,6 +11,8 @@ import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.catalog.userjob.UserJobs;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -42,8 +44,12 @@ public record Parcel(CatalogState state) {
             jobs = jobs.with(job);
         }
 
+        Database lasting = database;
+        for (Table hidden : database.stores().values()) {
+            lasting = TemporaryTables.writerOf(hidden).isPresent() ? lasting.without(hidden.name()) : lasting;
+        }
         return new Parcel(new CatalogState(
-                CatalogSnapshot.EMPTY.with(database).at(backup.commit()),
+                CatalogSnapshot.EMPTY.with(lasting).at(backup.commit()),
                 TreePMap.empty(),
                 Ledger.EMPTY,
                 backup.nextId(),

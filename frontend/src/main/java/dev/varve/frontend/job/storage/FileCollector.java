@@ -10,6 +10,8 @@ import dev.varve.frontend.catalog.Ledger;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.version.VersionLog;
 import dev.varve.frontend.job.Job;
+import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -42,6 +44,27 @@ public record FileCollector(Catalog catalog, Cluster cluster) {
     /** Looks through the whole store for orphans. */
     public Job sweep() {
         return Job.of(Job.Schedule.every(Duration.ofMinutes(10), "sweep", Job.Trait.NEEDS_NODE), this::sweepOrphans);
+    }
+
+    /** Drops the temporary tables whose connections have ended, by the same reasoning as a sweep. */
+    public Job temporaryTables() {
+        return Job.of(Job.Schedule.every(Duration.ofSeconds(5), "temporary_tables"), this::dropAbandoned);
+    }
+
+    private void dropAbandoned() {
+        List<Table> temporary = catalog.current().snapshot().databases().values().stream()
+                .flatMap(database -> database.stores().values().stream())
+                .filter(table -> TemporaryTables.writerOf(table).isPresent())
+                .toList();
+        if (!temporary.isEmpty()) {
+            Set<String> running = catalog.pins().writerIds();
+            Predicate<String> ended = catalog.peers().sweptWriters().and(writer -> !running.contains(writer));
+            temporary.stream()
+                    .filter(table ->
+                            TemporaryTables.writerOf(table).filter(ended).isPresent())
+                    .forEach(table -> catalog.change(
+                            editor -> editor.find(table).ifPresent(current -> editor.dropTable(current, true))));
+        }
     }
 
     private void deleteRetired() {

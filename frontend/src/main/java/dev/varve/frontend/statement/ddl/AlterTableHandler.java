@@ -20,8 +20,9 @@ public record AlterTableHandler(
         view.require(statement.table(), Privilege.ALTER);
         for (Alteration alteration : statement.alterations()) {
             if (alteration instanceof Alteration.RenameTo to) {
-                TableNames.authorizeRename(statement.table(), to.name(), view);
+                TableNames.authorizeRename(statement.table(), to.name(), view.refusingTemporary());
             } else if (alteration instanceof Alteration.AddConstraint add) {
+                TemporaryTableHandler.checkConstraint(statement.table(), add.constraint(), view);
                 DefinitionChecks.authorize(statement.table(), add.constraint(), view);
             }
         }
@@ -34,5 +35,10 @@ public record AlterTableHandler(
                 request.view().writableTable(statement.table()),
                 scope.operation()::cancel,
                 change -> new TableAlteration(statement, catalog, commits, writers, checks, scope, change).run());
+    }
+
+    @Override
+    public boolean takesTemporary() {
+        return true;
     }
 }

@@ -19,8 +19,13 @@ public interface DdlHandler<S extends Ddl> extends Handler<S> {
     @Override
     default Result run(S statement, Scope scope) {
         Request request = scope.beforeDefinition();
-        authorize(statement, request.view());
+        authorize(statement, takesTemporary() ? request.view() : request.view().refusingTemporary());
         return new Result.Done(define(statement, request, scope), "");
+    }
+
+    /** Whether it finds its tables through the request's view, and so can work on a temporary one. */
+    default boolean takesTemporary() {
+        return false;
     }
 
     /** One that reports no rows. */

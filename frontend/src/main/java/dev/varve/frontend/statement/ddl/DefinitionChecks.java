@@ -59,11 +59,12 @@ public record DefinitionChecks(Settings settings, Planner planner) {
     /** A foreign key tells which keys its parent has, and holds up deletes there. */
     static void authorize(TableName child, Constraint constraint, CatalogView view) {
         if (constraint instanceof Constraint.ForeignKey key) {
-            view.require(
-                    new TableName(
-                            Objects.requireNonNullElse(key.parent().database(), view.databaseOf(child)),
-                            key.parent().name()),
-                    Privilege.REFERENCES);
+            view.refusingTemporary()
+                    .require(
+                            new TableName(
+                                    Objects.requireNonNullElse(key.parent().database(), view.databaseOf(child)),
+                                    key.parent().name()),
+                            Privilege.REFERENCES);
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.varve.frontend.statement.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.ErrorCode;
+import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.statement.Request;
@@ -9,11 +12,30 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.TableName;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** DROP TABLE. */
 public record DropTableHandler(Catalog catalog) implements DdlHandler<Ddl.DropTable> {
+    /** A temporary table goes in place of the one that it hides. */
+    @Override
+    public Result run(Ddl.DropTable statement, Scope scope) {
+        CatalogView view = scope.committed().view();
+        Map<Boolean, List<TableName>> names =
+                statement.tables().stream().collect(Collectors.partitioningBy(view::isTemporary));
+        List<TableName> temporary = requireNonNull(names.get(true));
+        List<TableName> lasting = requireNonNull(names.get(false));
+        if (!lasting.isEmpty()) {
+            DdlHandler.super.run(new Ddl.DropTable(lasting, statement.ifExists(), statement.force()), scope);
+        }
+        return temporary.isEmpty()
+                ? new Result.Done(0, "")
+                : scope.run(new Statement.Temporary(new Ddl.DropTable(temporary, false, true)));
+    }
+
     @Override
     public void authorize(Ddl.DropTable statement, CatalogView view) {
         statement.tables().forEach(table -> view.require(table, Privilege.DROP));

@@ -63,7 +63,9 @@ record NewTable(
             Settings settings,
             Request request) {
         String database = CatalogView.writable(request.view().databaseOf(name));
-        Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+        if (!request.view().isTemporary(name)) {
+            Names.check(name.name(), "table", ErrorCode.WRONG_TABLE_NAME);
+        }
         return new NewTable(
                 database,
                 name.name(),

@@ -75,6 +75,9 @@ record TableAlteration(
                             transactions().asker(request));
                     return 0;
                 }
+                if (table.isStore()) {
+                    throw VarveException.notSupported("an ALTER TABLE that copies the rows of a temporary table");
+                }
                 long id = catalog.commit(CatalogEditor::reserveId);
                 transactions().lockSuccessor(table, id, request);
                 return rewrite(table, id, altered, request);

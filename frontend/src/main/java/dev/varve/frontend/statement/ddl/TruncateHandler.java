@@ -33,4 +33,9 @@ public record TruncateHandler(PartitionChanges changes) implements DdlHandler<Dd
         });
         return 0;
     }
+
+    @Override
+    public boolean takesTemporary() {
+        return true;
+    }
 }

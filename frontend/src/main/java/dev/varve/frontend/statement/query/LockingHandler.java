@@ -43,10 +43,8 @@ public record LockingHandler(Planner planner) implements Handler<Statement.Locki
             scope.repin();
             CatalogSnapshot newest = scope.committed().view().snapshot();
             // A name may have passed to another table during the wait.
-            if (tables.stream()
-                    .allMatch(table ->
-                            newest.table(table.database(), table.name()).id() == table.id())) {
-                tables.forEach(table -> transactions.checkSeesNewest(newest.table(table.database(), table.name())));
+            if (tables.stream().allMatch(table -> newest.namedAs(table).id() == table.id())) {
+                tables.forEach(table -> transactions.checkSeesNewest(newest.namedAs(table)));
                 return scope.run(statement.statement());
             }
         }

@@ -6,6 +6,7 @@ import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.history.Operation;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -25,25 +26,30 @@ public record SessionState(
         Variables variables,
         PMap<String, TypedValue> userVariables,
         long lastRowCount,
-        long foundRows) {
+        long foundRows,
+        TemporaryTables temporaryTables) {
     public String user() {
         return account.user();
     }
 
     public static SessionState initial(long connectionId, AccountName account, String host, Variables globals) {
-        return new SessionState(connectionId, account, host, null, globals, HashTreePMap.empty(), -1, 0);
+        return new SessionState(
+                connectionId, account, host, null, globals, HashTreePMap.empty(), -1, 0, TemporaryTables.NONE);
     }
 
     public SessionState withDatabase(@Nullable String name) {
-        return new SessionState(connectionId, account, host, name, variables, userVariables, lastRowCount, foundRows);
+        return new SessionState(
+                connectionId, account, host, name, variables, userVariables, lastRowCount, foundRows, temporaryTables);
     }
 
     public SessionState with(Variables system, PMap<String, TypedValue> own) {
-        return new SessionState(connectionId, account, host, database, system, own, lastRowCount, foundRows);
+        return new SessionState(
+                connectionId, account, host, database, system, own, lastRowCount, foundRows, temporaryTables);
     }
 
     public SessionState withRowCount(long rows) {
-        return new SessionState(connectionId, account, host, database, variables, userVariables, rows, foundRows);
+        return new SessionState(
+                connectionId, account, host, database, variables, userVariables, rows, foundRows, temporaryTables);
     }
 
     public SessionState withLastInsertId(long id) {
@@ -74,6 +80,12 @@ public record SessionState(
     }
 
     public SessionState withFoundRows(long rows) {
-        return new SessionState(connectionId, account, host, database, variables, userVariables, lastRowCount, rows);
+        return new SessionState(
+                connectionId, account, host, database, variables, userVariables, lastRowCount, rows, temporaryTables);
+    }
+
+    public SessionState with(TemporaryTables others) {
+        return new SessionState(
+                connectionId, account, host, database, variables, userVariables, lastRowCount, foundRows, others);
     }
 }

@@ -198,14 +198,16 @@ record CatalogListings(Show show, Request request, Views views) {
     }
 
     MemoryTable createTable() {
-        if (view().isPresent()) {
+        boolean temporary = request.view().isTemporary(requireNonNull(show.table()));
+        if (view().isPresent() && !temporary) {
             return createView();
         }
         return new TableBuilder<Table>()
                 .text("Table", Table::name)
-                .longText(
-                        "Create Table",
-                        table -> new DdlPrinter(table, request.planning().zone()).print())
+                .longText("Create Table", table -> new DdlPrinter(
+                                table, request.planning().zone())
+                        .print()
+                        .replaceFirst("CREATE", temporary ? "CREATE TEMPORARY" : "CREATE"))
                 .build(Stream.of(table()));
     }
 
@@ -239,6 +241,9 @@ record CatalogListings(Show show, Request request, Views views) {
         String database = request.view().databaseOf(name);
         Optional<MemoryTable> system =
                 Names.isInformationSchema(database) ? request.planning().systemTable(name.name()) : Optional.empty();
+        if (request.view().isTemporary(name)) {
+            return request.view().table(name).named(database, name.name());
+        }
         return system.map(rows ->
                         Shells.of(database, name.name(), request.planning().now(), rows.columns()))
                 .or(() -> view().map(view -> Shells.of(view, views.columnsOf(view))))

@@ -263,7 +263,7 @@ public final class Cascades {
 
     private static Table childOf(KeyMoves.Moves moves, WriteContext now) {
         Table handle = moves.relationship.child();
-        return now.view().snapshot().table(handle.database(), handle.name());
+        return now.view().snapshot().namedAs(handle);
     }
 
     /** The statement, with all its work so far in view. */

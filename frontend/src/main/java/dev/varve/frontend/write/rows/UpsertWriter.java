@@ -171,7 +171,7 @@ public final class UpsertWriter {
         }
         WriteContext now = context.seeing(state);
 
-        Table current = state.snapshot().table(table.database(), table.name());
+        Table current = state.snapshot().namedAs(table);
         List<List<Value>> given = onRepeat instanceof Insert.Skip ? acceptable(all, current) : all;
         KeyedRows rows = new KeyedRows(table, now.queries());
         ChangePlan lookup = writers.planner

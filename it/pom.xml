@@ -17,6 +17,7 @@
     <spark.tests>**/SparkIT.java</spark.tests>
     <browser.tests>**/it/console/*.java</browser.tests>
     <spring.tests>**/it/spring/*.java</spring.tests>
+    <migration.tests>**/it/migrations/*.java</migration.tests>
   </properties>
 
   <dependencies>
@@ -91,6 +92,7 @@
             <testExclude>${spark.tests}</testExclude>
             <testExclude>${browser.tests}</testExclude>
             <testExclude>${spring.tests}</testExclude>
+            <testExclude>${migration.tests}</testExclude>
           </testExcludes>
         </configuration>
       </plugin>
@@ -116,15 +118,28 @@
 
   <profiles>
     <profile>
-      <!-- Flink, Spark, Selenium and Spring Boot are large downloads, so only this profile compiles their tests. -->
+      <!-- Flink, Spark, Selenium, Spring Boot and the migration tools are large downloads, so only this profile compiles their tests. -->
       <id>programs</id>
       <properties>
         <flink.tests>none</flink.tests>
         <spark.tests>none</spark.tests>
         <browser.tests>none</browser.tests>
         <spring.tests>none</spring.tests>
+        <migration.tests>none</migration.tests>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>org.flywaydb</groupId>
+          <artifactId>flyway-mysql</artifactId>
+          <version>13.13.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.liquibase</groupId>
+          <artifactId>liquibase-core</artifactId>
+          <version>4.33.0</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-data-jpa</artifactId>

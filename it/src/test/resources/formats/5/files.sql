@@ -62,3 +62,11 @@ CREATE TABLE old.visits (page INT, users BITMAP BITMAP_UNION, about HLL HLL_UNIO
   tags ARRAY<TEXT> REPLACE, counts MAP<TEXT, ARRAY<INT>> REPLACE, last STRUCT<n INT, name TEXT> REPLACE) AGGREGATE KEY (page);
 INSERT INTO old.visits SELECT n, TO_BITMAP(n), HLL_HASH(n), PERCENTILE_HASH(n), ['a', 'b'], MAP{'a': [n]}, ROW(n, 'x')
   FROM TABLE(generate_series(1, 3000)) AS g (n);
+CREATE TABLE old.computed (id INT(4) ZEROFILL, tags SET('b', 'a'), weight FLOAT(7, 2), twice INT AS (id * 2) STORED, label TEXT AS (CONCAT('n', tags)), due DATE DEFAULT (DATE '2031-01-31' + INTERVAL 1 MONTH));
+INSERT INTO old.computed (id, tags, weight) VALUES (7, 'a,b', 1.256);
+CREATE TABLE old.taps (at DATETIME NOT NULL, n INT) PARTITION BY date_trunc('day', at);
+INSERT INTO old.taps VALUES ('2020-01-01 10:00:00', 1), ('2020-01-01 11:00:00', 2), ('2020-01-02 10:00:00', 4);
+CREATE MATERIALIZED VIEW old.kept PROPERTIES ('keep_expired' = 'true') AS SELECT DATE(at) AS day, SUM(n) AS total, AVG(n) AS mean, COUNT(DISTINCT n) AS kinds FROM taps GROUP BY day;
+CREATE MATERIALIZED VIEW old.manual REFRESH MANUAL AS SELECT SUM(n) AS total FROM taps;
+ALTER TABLE old.taps SET ('partition_ttl' = '1 YEAR');
+ADMIN SET FRONTEND CONFIG ('dynamic_partition_check_interval_seconds' = '1');

@@ -58,6 +58,12 @@ class StructureTest {
                 DataType.BIGINT.asUnsigned(),
                 DataType.BIGINT.asUnsigned().with(new Flavor.Bits(3)),
                 DataType.BIGINT.asUnsigned().with(new Flavor.Bits(4)),
+                DataType.TEXT.with(new Flavor.Subset(List.of("a", "b"))),
+                DataType.TEXT.with(new Flavor.Subset(List.of("b", "a"))),
+                DataType.BIGINT.with(new Flavor.ZeroFilled(3)),
+                DataType.BIGINT.with(new Flavor.ZeroFilled(4)),
+                DataType.decimal(11, 1).with(new Flavor.FixedReal(true)),
+                DataType.decimal(11, 1).with(new Flavor.FixedReal(false)),
                 DataType.decimal(11, 1),
                 DataType.decimal(1, 1),
                 DataType.decimal(11, 11),
@@ -71,6 +77,6 @@ class StructureTest {
                 .hasSize(8);
         assertThat(Flavor.class.getPermittedSubclasses())
                 .as("the flavors that MySqlType spells")
-                .hasSize(7);
+                .hasSize(10);
     }
 }

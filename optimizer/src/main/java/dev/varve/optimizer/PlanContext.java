@@ -89,6 +89,11 @@ public interface PlanContext {
         return TemporaryTables.NONE;
     }
 
+    /** For CURRENT_ROLE(). */
+    default String roles() {
+        return "NONE";
+    }
+
     /** For FOUND_ROWS(). */
     default long foundRows() {
         return 0;

@@ -8,6 +8,7 @@ import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.PasswordCheck;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.NamedLocks;
@@ -85,7 +86,13 @@ public final class Sessions implements SessionFactory {
                 this,
                 SessionState.initial(connectionId, account.name(), host, globals.startOf(account.name())),
                 disconnect);
-        connections.add(session, account.has(Privilege.SUPER, Level.SERVER));
+        connections.add(
+                session,
+                catalog.current()
+                        .accounts()
+                        .acting(account.name(), Accounts.DEFAULT_ROLES)
+                        .filter(acting -> acting.has(Privilege.SUPER, Level.SERVER))
+                        .isPresent());
         return session;
     }
 

@@ -64,7 +64,11 @@ public final class Requests {
         return new CatalogView(
                 seen,
                 session.database(),
-                new Access(catalog.current().accounts(), session.account(), session.user() + "@" + session.host()),
+                new Access(
+                        catalog.current().accounts(),
+                        session.account(),
+                        session.user() + "@" + session.host(),
+                        session.roles()),
                 session.temporaryTables());
     }
 

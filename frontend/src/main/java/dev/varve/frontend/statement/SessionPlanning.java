@@ -7,6 +7,7 @@ import dev.varve.api.type.Assignment;
 import dev.varve.api.type.Collation;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
+import dev.varve.frontend.base.Names;
 import dev.varve.frontend.catalog.Past;
 import dev.varve.frontend.catalog.Planning;
 import dev.varve.frontend.catalog.version.AsOf;
@@ -224,5 +225,14 @@ final class SessionPlanning implements Planning {
     @Override
     public TemporaryTables temporaryTables() {
         return session.temporaryTables();
+    }
+
+    @Override
+    public String roles() {
+        return request.view().access().accounts().find(session.account()).stream()
+                .flatMap(account -> account.selected(session.roles()).stream())
+                .map(Names::quoted)
+                .reduce((first, next) -> first + "," + next)
+                .orElse("NONE");
     }
 }

@@ -36,8 +36,7 @@ final class SessionFunctions {
                             })
                     .note("Only in a SELECT, DO or SET without tables.");
         }
-        // There are no roles.
-        declare(all, "CURRENT_ROLE", session -> Rex.of("NONE"));
+        declare(all, "CURRENT_ROLE", session -> Rex.of(session.roles()));
         all.scalar("LAST_INSERT_ID", "[column]", call -> {
                     if (call.size() > 0) {
                         throw VarveException.notSupported(

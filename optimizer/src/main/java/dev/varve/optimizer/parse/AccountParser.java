@@ -9,6 +9,7 @@ import dev.varve.optimizer.statement.AccountStatement.Credential;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Privilege.Depth;
+import dev.varve.optimizer.statement.RoleStatement;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -54,15 +55,18 @@ final class AccountParser {
 
     Ddl createUser() {
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
-        return new AccountStatement.CreateUser(
-                withoutOptions(
-                        "CREATE", in.list(() -> new Credential(account(), in.at("IDENTIFIED") ? password() : ""))),
-                ifNotExists);
+        List<Credential> accounts = in.list(() -> new Credential(account(), in.at("IDENTIFIED") ? password() : ""));
+        List<AccountName> roles = in.accept("DEFAULT", "ROLE") ? new RoleParser(in).names() : List.of();
+        return new AccountStatement.CreateUser(withoutOptions("CREATE", accounts), ifNotExists, roles);
     }
 
     Ddl alterUser() {
         boolean ifExists = in.accept("IF", "EXISTS");
-        if (in.peek(1).is("SET") || in.peek(2).is("SET")) {
+        if (in.peek(1).is("DEFAULT") || in.peek(2).is("DEFAULT")) {
+            List<AccountName> account = Stream.ofNullable(accountOrCurrent()).toList();
+            in.expect("DEFAULT", "ROLE");
+            return new RoleStatement.SetDefaultRoles(new RoleParser(in).selection(), account);
+        } else if (in.peek(1).is("SET") || in.peek(2).is("SET")) {
             AccountName account = accountOrCurrent();
             in.expect("SET", "PROPERTIES");
             return dialect(account, DdlParser.properties(in));
@@ -120,14 +124,15 @@ final class AccountParser {
     }
 
     Ddl grant() {
+        if (new RoleParser(in).atRoles("TO")) {
+            return new RoleParser(in).grant();
+        }
         boolean all = all();
         Set<Privilege> privileges = all ? EnumSet.noneOf(Privilege.class) : privileges("GRANT");
         AccountStatement.Target target = target();
         privileges.addAll(all ? Privilege.allAt(target.depth()) : Set.of());
         in.expect("TO");
-        in.refuseAny("GRANT ... TO", "ROLE");
-        in.accept("USER");
-        List<AccountName> accounts = in.list(this::account);
+        List<AccountName> accounts = new RoleParser(in).grantees();
         if (in.accept("WITH", "GRANT", "OPTION")) {
             privileges.add(Privilege.GRANT_OPTION);
         }
@@ -136,6 +141,9 @@ final class AccountParser {
 
     Ddl revoke() {
         in.refuseAny("REVOKE", "IF");
+        if (new RoleParser(in).atRoles("FROM")) {
+            return new RoleParser(in).revoke();
+        }
         boolean all = all();
         if (all && in.accept(",", "GRANT", "OPTION", "FROM")) {
             return new AccountStatement.RevokeEverything(in.list(this::account));
@@ -143,9 +151,8 @@ final class AccountParser {
         Set<Privilege> privileges = all ? Set.of() : privileges("REVOKE");
         AccountStatement.Target target = target();
         in.expect("FROM");
-        in.accept("USER");
         return new AccountStatement.Revoke(
-                all ? Privilege.allAt(target.depth()) : privileges, target, in.list(this::account));
+                all ? Privilege.allAt(target.depth()) : privileges, target, new RoleParser(in).grantees());
     }
 
     /** Null for CURRENT_USER. */
@@ -159,7 +166,7 @@ final class AccountParser {
     }
 
     /** The lexer reads the host, with its at sign, as a user variable. There is one root, whatever its host. */
-    private AccountName account() {
+    AccountName account() {
         String user = in.nameOrString();
         String host = in.peek().type == Lexeme.Type.USER_VARIABLE
                 ? in.next().image.toLowerCase(Locale.ROOT)

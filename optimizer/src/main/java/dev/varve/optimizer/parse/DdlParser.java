@@ -39,6 +39,8 @@ final class DdlParser {
             throw otherObject("CREATE OR REPLACE");
         } else if (in.accept("MATERIALIZED", "VIEW")) {
             return new MaterializedParser(in).create();
+        } else if (in.accept("ROLE")) {
+            return new RoleParser(in).create();
         } else if (in.accept("USER")) {
             return new AccountParser(in).createUser();
         } else if (in.accept("TEMPORARY", "TABLE")) {
@@ -89,6 +91,8 @@ final class DdlParser {
             boolean ifExists = in.accept("IF", "EXISTS");
             String name = in.name();
             return new Ddl.DropDatabase(name, ifExists, in.accept("FORCE"));
+        } else if (in.accept("ROLE")) {
+            return new RoleParser(in).drop();
         } else if (in.accept("USER")) {
             return new AccountParser(in).dropUser();
         } else if (in.accept("MATERIALIZED", "VIEW")) {

@@ -79,7 +79,11 @@ final class SessionParser {
     }
 
     Statement set() {
-        if (in.accept("PASSWORD")) {
+        if (!in.peek(1).is("=") && in.accept("ROLE")) {
+            return new RoleParser(in).set();
+        } else if (in.accept("DEFAULT", "ROLE")) {
+            return new RoleParser(in).setDefault();
+        } else if (in.accept("PASSWORD")) {
             return new AccountParser(in).setPassword();
         } else if (in.accept("TRANSACTION")) {
             return new SessionStatement.SetNextTransaction(
@@ -90,7 +94,7 @@ final class SessionParser {
         } else if (!in.peek(1).is("=") && in.accept("CATALOG")) {
             return useCatalog();
         }
-        in.refuseAny("SET", "ROLE", "DEFAULT", "RESOURCE");
+        in.refuseAny("SET", "DEFAULT", "RESOURCE");
         scope();
         return new SessionStatement.SetVariables(in.list(in.accept("TRANSACTION") ? this::characteristic : this::item));
     }

@@ -125,7 +125,14 @@ final class ShowParser {
             }
             case RETENTION, DATA -> table = in.acceptAny("FROM", "IN") ? in.tableName() : null;
             case RECYCLE_BIN -> {}
-            case GRANTS, PROPERTY -> account = in.accept("FOR") ? new AccountParser(in).accountOrCurrent() : null;
+            case GRANTS, PROPERTY -> {
+                boolean named = in.accept("FOR");
+                if (named && (in.peek(1).isName() || in.peek(1).type == Lexeme.Type.STRING)) {
+                    in.acceptAny("ROLE", "USER");
+                }
+                account = named ? new AccountParser(in).accountOrCurrent() : null;
+                in.refuseAny("SHOW GRANTS ...", "USING");
+            }
             default -> database = in.acceptAny("FROM", "IN") ? in.name() : null;
         }
         String like = in.accept("LIKE") ? in.string() : null;

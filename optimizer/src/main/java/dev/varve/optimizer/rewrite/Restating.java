@@ -4,7 +4,6 @@ import dev.varve.api.type.DataType;
 import dev.varve.api.type.TypeKind;
 import dev.varve.api.type.Value;
 import dev.varve.optimizer.rex.Rex;
-import dev.varve.optimizer.rex.Template;
 import dev.varve.optimizer.rex.Temporals;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,20 +57,7 @@ final class Restating {
                                                 .isPresent())
                                 || cutsBetweenPeriods(call, place, floor.grain()))) {
                     List<RexNode> operands = new ArrayList<>(call.getOperands());
-                    operands.set(
-                            place,
-                            Rex.type(time).equals(Rex.type(floor.column()))
-                                    ? floor.column()
-                                    : Rex.rising(
-                                            "CAST",
-                                            Rex.type(time),
-                                            Template.CAST,
-                                            start -> Rex.kind(time) == TypeKind.DATE
-                                                    ? Value.of(start.asDateTime()
-                                                            .toLocalDateTime()
-                                                            .toLocalDate())
-                                                    : start.asDateTime(),
-                                            floor.column()));
+                    operands.set(place, Temporals.startAs(floor.column(), Rex.type(time)));
                     return Optional.of(call.clone(call.getType(), operands));
                 }
             }

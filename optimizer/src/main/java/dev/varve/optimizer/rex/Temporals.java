@@ -303,4 +303,18 @@ public final class Temporals {
     public static RexNode withoutCalendarCheck(RexNode temporal) {
         return Rex.isCall(temporal, IN_CALENDAR) ? Rex.operand(temporal, 0) : temporal;
     }
+
+    /** The start of a period, in the type of the times that the period holds. */
+    public static RexNode startAs(RexNode start, DataType type) {
+        return type.equals(Rex.type(start))
+                ? start
+                : Rex.rising(
+                        "CAST",
+                        type,
+                        Template.CAST,
+                        time -> type.kind() == TypeKind.DATE
+                                ? Value.of(time.asDateTime().toLocalDateTime().toLocalDate())
+                                : time.asDateTime(),
+                        start);
+    }
 }

@@ -7,7 +7,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Statements that change accounts and their privileges. A null account is the connection's own. */
-public sealed interface AccountStatement extends Ddl {
+public sealed interface AccountStatement extends Ddl
+        permits RoleStatement,
+                AccountStatement.CreateUser,
+                AccountStatement.SetPassword,
+                AccountStatement.SetDialect,
+                AccountStatement.DropUser,
+                AccountStatement.Grant,
+                AccountStatement.Revoke,
+                AccountStatement.RevokeEverything {
     record Credential(@Nullable AccountName account, String password) {
         @Override
         public String toString() {
@@ -21,7 +29,8 @@ public sealed interface AccountStatement extends Ddl {
             @Nullable String database,
             @Nullable String table) {}
 
-    record CreateUser(List<Credential> accounts, boolean ifNotExists) implements AccountStatement {}
+    record CreateUser(List<Credential> accounts, boolean ifNotExists, List<AccountName> defaultRoles)
+            implements AccountStatement {}
 
     /** ALTER USER and SET PASSWORD. */
     record SetPassword(List<Credential> accounts, boolean ifExists) implements AccountStatement {}

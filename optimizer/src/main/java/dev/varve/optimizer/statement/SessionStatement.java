@@ -35,6 +35,8 @@ public sealed interface SessionStatement extends Statement {
     /** A bare word as the value, such as ON, arrives as a text literal. */
     record SystemVariable(String name, boolean global, Expression value) implements SetItem {}
 
+    record SetRole(RoleStatement.Selection roles) implements SessionStatement {}
+
     record UserVariable(String name, Expression value) implements SetItem {}
 
     /** SET NAMES, or SET CHARACTER SET. */

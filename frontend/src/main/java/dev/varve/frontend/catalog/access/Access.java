@@ -13,6 +13,7 @@ import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Database;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.RoleStatement;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -23,10 +24,10 @@ import java.util.stream.Stream;
  *
  * @param user as errors name the connection
  */
-public record Access(Accounts accounts, AccountName name, String user) {
+public record Access(Accounts accounts, AccountName name, String user, RoleStatement.Selection roles) {
     /** An account that has been dropped has no privilege. */
     private Account account() {
-        return accounts.find(name).orElseGet(() -> Account.of(name, new StoredPassword.Empty()));
+        return accounts.acting(name, roles).orElseGet(() -> Account.of(name, new StoredPassword.Empty()));
     }
 
     public boolean has(Privilege privilege, Level level) {
@@ -38,7 +39,9 @@ public record Access(Accounts accounts, AccountName name, String user) {
     }
 
     public boolean allows(TableUse use) {
-        return accounts.find(Objects.requireNonNullElse(use.definer(), name))
+        return accounts.acting(
+                        Objects.requireNonNullElse(use.definer(), name),
+                        use.definer() == null ? roles : Accounts.DEFAULT_ROLES)
                 .filter(account -> account.has(use.privilege(), new Level(use.database(), use.name())))
                 .isPresent();
     }
@@ -87,7 +90,12 @@ public record Access(Accounts accounts, AccountName name, String user) {
 
     /** Whether it may look at the privileges of another account. */
     public boolean sees(AccountName other) {
-        return other.equals(name) || has(Privilege.CREATE_USER) || has(Privilege.SUPER);
+        return other.equals(name)
+                || accounts.find(name)
+                        .filter(own -> own.roles().containsKey(other))
+                        .isPresent()
+                || has(Privilege.CREATE_USER)
+                || has(Privilege.SUPER);
     }
 
     /** The snapshot without what it does not see. All listings are made from this. */

@@ -1,15 +1,22 @@
 package dev.varve.frontend.catalog.account;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.frontend.base.Names;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.RoleStatement;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 import org.pcollections.PSortedMap;
 import org.pcollections.TreePMap;
 
@@ -18,18 +25,46 @@ import org.pcollections.TreePMap;
  *
  * @param grants no set is empty
  * @param dialect with which its connections start; null for the server's
+ * @param isRole whether it only names privileges, so that nobody can sign in as it
  */
 public record Account(
         AccountName name,
         StoredPassword password,
         PSortedMap<Level, Set<Privilege>> grants,
-        @Nullable SqlDialect dialect) {
+        @Nullable SqlDialect dialect,
+        boolean isRole,
+        PMap<AccountName, HeldRole> roles) {
     /** Root as a new catalog has it. Its privileges cannot change. */
     public static final Account ROOT =
             of(AccountName.ROOT, new StoredPassword.Empty()).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
 
     public static Account of(AccountName name, StoredPassword password) {
-        return new Account(name, password, TreePMap.empty(), null);
+        return new Account(name, password, TreePMap.empty(), null, false, HashTreePMap.empty());
+    }
+
+    public Account asRole() {
+        return new Account(name, password, grants, dialect, true, roles);
+    }
+
+    public Account withRoles(PMap<AccountName, HeldRole> others) {
+        return new Account(name, password, grants, dialect, isRole, others);
+    }
+
+    public Account withoutPrivileges() {
+        return new Account(name, password, TreePMap.empty(), dialect, isRole, roles);
+    }
+
+    /** Those of its own roles that a selection means, in order. */
+    public List<AccountName> selected(RoleStatement.Selection selection) {
+        return roles.entrySet().stream()
+                .filter(role -> selection instanceof RoleStatement.Only only
+                        ? only.roles().contains(role.getKey())
+                        : selection instanceof RoleStatement.AllBut all
+                                ? !all.roles().contains(role.getKey())
+                                : role.getValue().byDefault())
+                .map(Map.Entry::getKey)
+                .sorted(Comparator.comparing(AccountName::toString))
+                .toList();
     }
 
     public boolean has(Privilege privilege, Level level) {
@@ -41,11 +76,11 @@ public record Account(
     }
 
     public Account withPassword(StoredPassword other) {
-        return new Account(name, other, grants, dialect);
+        return new Account(name, other, grants, dialect, isRole, roles);
     }
 
     public Account withDialect(@Nullable SqlDialect other) {
-        return new Account(name, password, grants, other);
+        return new Account(name, password, grants, other, isRole, roles);
     }
 
     public Account granted(Level level, Set<Privilege> privileges) {
@@ -58,7 +93,8 @@ public record Account(
 
     private Account with(Level level, Stream<Privilege> privileges) {
         Set<Privilege> all = privileges.collect(Collectors.toUnmodifiableSet());
-        return new Account(name, password, all.isEmpty() ? grants.minus(level) : grants.plus(level, all), dialect);
+        return new Account(
+                name, password, all.isEmpty() ? grants.minus(level) : grants.plus(level, all), dialect, isRole, roles);
     }
 
     /** The server, and then every level with a grant. */
@@ -78,11 +114,21 @@ public record Account(
 
     /** The lines of SHOW GRANTS. Running them gives the same privileges. */
     public Stream<String> grantStatements() {
-        return levels().map(level -> "GRANT "
+        Stream<String> privileges = levels().map(level -> "GRANT "
                 + (grantedAt(level).containsAll(Privilege.allAt(level.depth()))
                         ? "ALL PRIVILEGES"
                         : String.join(", ", namesAt(level)))
                 + " ON " + level.sql() + " TO " + Names.quoted(name)
                 + (grantedAt(level).contains(Privilege.GRANT_OPTION) ? " WITH GRANT OPTION" : ""));
+        return Stream.concat(
+                privileges,
+                Stream.of(false, true)
+                        .flatMap(admin -> selected(Accounts.ALL_ROLES).stream()
+                                .filter(role -> requireNonNull(roles.get(role)).withAdmin() == admin)
+                                .map(Names::quoted)
+                                .reduce((first, next) -> first + "," + next)
+                                .map(held -> "GRANT " + held + " TO " + Names.quoted(name)
+                                        + (admin ? " WITH ADMIN OPTION" : ""))
+                                .stream()));
     }
 }

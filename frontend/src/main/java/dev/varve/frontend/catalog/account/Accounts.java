@@ -1,9 +1,16 @@
 package dev.varve.frontend.catalog.account;
 
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.statement.Privilege;
+import dev.varve.optimizer.statement.RoleStatement;
 import dev.varve.sql.LikePattern;
+import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -15,6 +22,8 @@ public record Accounts(PMap<AccountName, Account> byName) {
     public static final Accounts INITIAL = new Accounts(HashTreePMap.singleton(AccountName.ROOT, Account.ROOT));
 
     public static final String LOOPBACK = "localhost";
+    public static final RoleStatement.Selection DEFAULT_ROLES = new RoleStatement.Defaults();
+    public static final RoleStatement.Selection ALL_ROLES = new RoleStatement.AllBut(Set.of());
 
     /** A host without wildcards comes first, then the pattern with the most fixed characters. */
     private static final Comparator<String> MOST_SPECIFIC_FIRST = Comparator.<String, Boolean>comparing(
@@ -33,10 +42,35 @@ public record Accounts(PMap<AccountName, Account> byName) {
                         ? List.of(LOOPBACK, "127.0.0.1", "::1")
                         : List.of(address);
         return byName.values().stream()
-                .filter(account -> account.name().user().equals(user))
+                .filter(account -> !account.isRole() && account.name().user().equals(user))
                 .filter(account -> spellings.stream()
                         .anyMatch(spelling -> new LikePattern(account.name().host(), true).matches(spelling)))
                 .min(Comparator.comparing(account -> account.name().host(), MOST_SPECIFIC_FIRST));
+    }
+
+    /** An account with the privileges of some of its roles too. */
+    public Optional<Account> acting(AccountName name, RoleStatement.Selection selection) {
+        return find(name).map(own -> {
+            Account all = own;
+            for (Account role : rolesOf(own, selection)) {
+                for (Map.Entry<Level, Set<Privilege>> grant : role.grants().entrySet()) {
+                    all = all.granted(grant.getKey(), grant.getValue());
+                }
+            }
+            return all;
+        });
+    }
+
+    /** The selected roles, and all that those hold. */
+    public Collection<Account> rolesOf(Account account, RoleStatement.Selection selection) {
+        Map<AccountName, Account> found = new HashMap<>();
+        Deque<AccountName> open = new ArrayDeque<>(account.selected(selection));
+        while (!open.isEmpty()) {
+            find(open.pop())
+                    .filter(role -> found.putIfAbsent(role.name(), role) == null)
+                    .ifPresent(role -> open.addAll(role.roles().keySet()));
+        }
+        return found.values();
     }
 
     public Stream<Account> all() {

@@ -5,15 +5,18 @@ import static dev.varve.frontend.catalog.sql.ValueCodec.array;
 import static dev.varve.frontend.catalog.sql.ValueCodec.list;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.account.HeldRole;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.account.StoredPassword;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
 import dev.varve.optimizer.statement.Privilege;
+import java.util.List;
 import java.util.Set;
 
-/** The stored JSON form of an account's privileges, by level. The server's level also has the account's dialect. */
+/** The stored JSON form of an account's privileges, by level. The server's level also has the account's dialect and roles. */
 final class GrantCodec {
     /** Gives the privileges that came with format 5 to the administrators of an earlier one. The two names are stored side by side. */
     static final Migration.Change GIVE_OUTSIDE_ACCESS = (dialect, sql) -> sql.update(
@@ -24,7 +27,9 @@ final class GrantCodec {
     private GrantCodec() {}
 
     static JsonNode encode(Account account) {
-        return array(account.levels().toList(), level -> JSON.objectNode()
+        return array(account.levels().toList(), level -> (level.equals(Level.SERVER)
+                        ? roles(account)
+                        : JSON.objectNode())
                 .put("database", level.database())
                 .put("table", level.table())
                 .put(
@@ -44,6 +49,17 @@ final class GrantCodec {
         Account account =
                 name.equals(AccountName.ROOT) ? Account.ROOT.withPassword(password) : Account.of(name, password);
         for (JsonNode grant : grants) {
+            account = grant.path("isRole").asBoolean() ? account.asRole() : account;
+            for (JsonNode role : grant.path("roles")) {
+                account = account.withRoles(account.roles()
+                        .plus(
+                                new AccountName(
+                                        role.get("user").textValue(),
+                                        role.get("host").textValue()),
+                                new HeldRole(
+                                        role.get("byDefault").booleanValue(),
+                                        role.get("withAdmin").booleanValue())));
+            }
             if (grant.hasNonNull("dialect")) {
                 account = account.withDialect(
                         SqlDialect.valueOf(grant.get("dialect").textValue()));
@@ -55,5 +71,15 @@ final class GrantCodec {
                     Set.copyOf(list(grant.get("privileges"), privilege -> Privilege.valueOf(privilege.textValue()))));
         }
         return account;
+    }
+
+    private static ObjectNode roles(Account account) {
+        return JSON.objectNode()
+                .put("isRole", account.isRole())
+                .set("roles", array(List.copyOf(account.roles().entrySet()), role -> JSON.objectNode()
+                        .put("user", role.getKey().user())
+                        .put("host", role.getKey().host())
+                        .put("byDefault", role.getValue().byDefault())
+                        .put("withAdmin", role.getValue().withAdmin())));
     }
 }

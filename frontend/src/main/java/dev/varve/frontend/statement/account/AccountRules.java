@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.account.Account;
+import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.account.StoredPassword;
 import dev.varve.optimizer.snapshot.AccountName;
@@ -65,7 +66,7 @@ final class AccountRules {
 
         access.require(Privilege.CREATE_USER);
         if (access.accounts()
-                .find(name)
+                .acting(name, Accounts.ALL_ROLES)
                 .filter(account -> account.has(Privilege.SUPER, Level.SERVER))
                 .isPresent()) {
             access.require(Privilege.SUPER);

@@ -11,6 +11,7 @@ import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.account.Account;
 import dev.varve.frontend.catalog.account.Accounts;
+import dev.varve.frontend.catalog.account.HeldRole;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
 import dev.varve.frontend.statement.ddl.DdlHandler;
@@ -30,21 +31,28 @@ public record CreateUserHandler(Catalog catalog, Passwords passwords)
     @Override
     public void authorize(AccountStatement.CreateUser statement, CatalogView view) {
         view.access().require(Privilege.CREATE_USER);
+        Roles.requirePassable(statement.defaultRoles(), view.access());
     }
 
     @Override
     public long define(AccountStatement.CreateUser statement, Request request, Scope scope) {
         List<AccountRules.NewPassword> hashed =
                 AccountRules.hashed(statement.accounts(), passwords, request.cancellation());
-        catalog.change(editor ->
-                hashed.forEach(credential -> create(editor, credential, statement.ifNotExists(), request.warnings())));
+        catalog.change(editor -> hashed.forEach(credential -> create(
+                editor,
+                Roles.holding(
+                        editor,
+                        Account.of(requireNonNull(credential.account()), credential.password()),
+                        statement.defaultRoles(),
+                        new HeldRole(true, false)),
+                statement.ifNotExists(),
+                request.warnings())));
         return 0;
     }
 
-    private static void create(
-            CatalogEditor editor, AccountRules.NewPassword credential, boolean ifNotExists, Warnings warnings) {
+    static void create(CatalogEditor editor, Account account, boolean ifNotExists, Warnings warnings) {
 
-        AccountName name = requireNonNull(credential.account());
+        AccountName name = account.name();
         if (name.user().length() > LONGEST_USER || name.host().length() > LONGEST_HOST) {
             throw ErrorCode.ACCOUNT_NAME_TOO_LONG.error("The name is too long: a user has at most " + LONGEST_USER
                     + " characters, and a host " + LONGEST_HOST);
@@ -57,7 +65,7 @@ public record CreateUserHandler(Catalog catalog, Passwords passwords)
         } else if (AccountRules.existing(editor, name).isPresent()) {
             warnings.failUnless(ifNotExists, AccountRules.failed("CREATE", name, "it exists"));
         } else {
-            editor.putAccount(Account.of(name, credential.password()));
+            editor.putAccount(account);
         }
     }
 }

@@ -21,7 +21,7 @@ public record DropUserHandler(Catalog catalog) implements DdlHandler<AccountStat
             for (AccountName name : statement.accounts()) {
 
                 AccountRules.existing(editor, AccountRules.notRoot(name))
-                        .ifPresentOrElse(account -> editor.dropAccount(name), () -> request.warnings()
+                        .ifPresentOrElse(account -> Roles.dropFromAll(editor, name), () -> request.warnings()
                                 .failUnless(
                                         statement.ifExists(), AccountRules.failed("DROP", name, "it does not exist")));
             }

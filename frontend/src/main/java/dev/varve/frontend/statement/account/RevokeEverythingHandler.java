@@ -23,7 +23,7 @@ public record RevokeEverythingHandler(Catalog catalog) implements DdlHandler<Acc
             for (AccountName name : statement.accounts()) {
                 Account account = AccountRules.existing(editor, AccountRules.notRoot(name))
                         .orElseThrow(() -> AccountRules.noGrant(name, Level.SERVER));
-                editor.putAccount(Account.of(name, account.password()).withDialect(account.dialect()));
+                editor.putAccount(account.withoutPrivileges());
             }
         });
         return 0;

@@ -32,6 +32,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** CREATE, REFRESH, ALTER and DROP MATERIALIZED VIEW. */
 public record MaterializedViews(Catalog catalog, Planner planner, Refresher refresher) {
@@ -129,6 +130,9 @@ public record MaterializedViews(Catalog catalog, Planner planner, Refresher refr
     private void check(View view, Request request) {
         List<StorePlan> plans = refresher.plan(view, request.view().state(), request.cancellation());
         if (view.materialized().keepsExpired()) {
+            // It outlasts the table's TTL, and can hold that back.
+            plans.stream().flatMap(plan -> Stream.ofNullable(plan.source())).forEach(source -> request.view()
+                    .require(source, Privilege.ALTER));
             Keepers.check(view, plans, request.view().snapshot());
         } else if (plans.isEmpty()) {
             request.warnings()

@@ -4,9 +4,11 @@ import dev.varve.api.type.Collation;
 import dev.varve.api.type.Value;
 import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.history.Operation;
+import dev.varve.frontend.catalog.account.Accounts;
 import dev.varve.optimizer.TypedValue;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.TemporaryTables;
+import dev.varve.optimizer.statement.RoleStatement;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -27,29 +29,57 @@ public record SessionState(
         PMap<String, TypedValue> userVariables,
         long lastRowCount,
         long foundRows,
-        TemporaryTables temporaryTables) {
+        TemporaryTables temporaryTables,
+        RoleStatement.Selection roles) {
     public String user() {
         return account.user();
     }
 
     public static SessionState initial(long connectionId, AccountName account, String host, Variables globals) {
         return new SessionState(
-                connectionId, account, host, null, globals, HashTreePMap.empty(), -1, 0, TemporaryTables.NONE);
+                connectionId,
+                account,
+                host,
+                null,
+                globals,
+                HashTreePMap.empty(),
+                -1,
+                0,
+                TemporaryTables.NONE,
+                Accounts.DEFAULT_ROLES);
     }
 
     public SessionState withDatabase(@Nullable String name) {
         return new SessionState(
-                connectionId, account, host, name, variables, userVariables, lastRowCount, foundRows, temporaryTables);
+                connectionId,
+                account,
+                host,
+                name,
+                variables,
+                userVariables,
+                lastRowCount,
+                foundRows,
+                temporaryTables,
+                roles);
     }
 
     public SessionState with(Variables system, PMap<String, TypedValue> own) {
         return new SessionState(
-                connectionId, account, host, database, system, own, lastRowCount, foundRows, temporaryTables);
+                connectionId, account, host, database, system, own, lastRowCount, foundRows, temporaryTables, roles);
     }
 
     public SessionState withRowCount(long rows) {
         return new SessionState(
-                connectionId, account, host, database, variables, userVariables, rows, foundRows, temporaryTables);
+                connectionId,
+                account,
+                host,
+                database,
+                variables,
+                userVariables,
+                rows,
+                foundRows,
+                temporaryTables,
+                roles);
     }
 
     public SessionState withLastInsertId(long id) {
@@ -81,11 +111,43 @@ public record SessionState(
 
     public SessionState withFoundRows(long rows) {
         return new SessionState(
-                connectionId, account, host, database, variables, userVariables, lastRowCount, rows, temporaryTables);
+                connectionId,
+                account,
+                host,
+                database,
+                variables,
+                userVariables,
+                lastRowCount,
+                rows,
+                temporaryTables,
+                roles);
     }
 
     public SessionState with(TemporaryTables others) {
         return new SessionState(
-                connectionId, account, host, database, variables, userVariables, lastRowCount, foundRows, others);
+                connectionId,
+                account,
+                host,
+                database,
+                variables,
+                userVariables,
+                lastRowCount,
+                foundRows,
+                others,
+                roles);
+    }
+
+    public SessionState with(RoleStatement.Selection active) {
+        return new SessionState(
+                connectionId,
+                account,
+                host,
+                database,
+                variables,
+                userVariables,
+                lastRowCount,
+                foundRows,
+                temporaryTables,
+                active);
     }
 }

@@ -9,14 +9,18 @@ import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What SHOW GRANTS and information_schema say about accounts, as far as the asking one may know. */
-record PrivilegeTables(Access access) {
+public record PrivilegeTables(Access access) {
     private record Held(Account account, Level level, String privilege) {}
 
     MemoryTable grants(@Nullable AccountName wanted) {
-        Account account = shown(wanted);
+        // As in MySQL, only the connection's own are shown with those of its active roles.
+        Account account = wanted == null
+                ? access.accounts().acting(access.name(), access.roles()).orElseGet(() -> shown(null))
+                : shown(wanted);
         return new TableBuilder<String>()
                 .text(
                         "Grants for " + account.name().user() + "@"
@@ -58,5 +62,18 @@ record PrivilegeTables(Access access) {
                                 .filter(level -> level.depth() == depth)
                                 .flatMap(level -> account.namesAt(level).stream()
                                         .map(privilege -> new Held(account, level, privilege)))));
+    }
+
+    /** SHOW ROLES. */
+    public MemoryTable roles() {
+        return new TableBuilder<Account>()
+                .text("Name", role -> role.name().user())
+                .text("Host", role -> role.name().host())
+                .longText("Users", role -> access.accounts()
+                        .all()
+                        .filter(holder -> holder.roles().containsKey(role.name()) && access.sees(holder.name()))
+                        .map(holder -> holder.name().toString())
+                        .collect(Collectors.joining(", ")))
+                .build(access.accounts().all().filter(role -> role.isRole() && access.sees(role.name())));
     }
 }

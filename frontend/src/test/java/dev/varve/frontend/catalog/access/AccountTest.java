@@ -175,7 +175,7 @@ class AccountTest extends ServerTest {
                 "CREATE USER x@'example.org'",
                 "CREATE USER x IDENTIFIED WITH mysql_native_password BY ''",
                 "ALTER USER friend ACCOUNT LOCK",
-                "CREATE ROLE r")) {
+                "CREATE ROLE r COMMENT 'text'")) {
             server.assertFails(1235, sql);
         }
     }

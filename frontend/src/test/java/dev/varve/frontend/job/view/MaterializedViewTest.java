@@ -85,6 +85,10 @@ class MaterializedViewTest {
         raw.run("SET materialized_view_rewrite_mode = 'force_or_error'");
         assertThat(raw.rows("SELECT SUM(v) FROM e GROUP BY DATE(t)")).containsExactly("100", "100", "100");
         raw.assertFails(1142, "SELECT * FROM m");
+        server.run("GRANT CREATE VIEW ON db.* TO raw");
+        assertThat(raw.assertFails(1142, "CREATE MATERIALIZED VIEW n PROPERTIES ('keep_expired' = 'true') AS " + DAILY))
+                .contains("ALTER");
+        server.run("REVOKE CREATE VIEW ON db.* FROM raw");
         assertThat(raw.rows("SHOW MATERIALIZED VIEWS")).isEmpty();
         Client summary = server.connect("summary", "localhost");
         assertThat(summary.rows("SELECT SUM(s) FROM m")).containsExactly("300");

@@ -27,6 +27,18 @@ export class SqlError extends Error {
   }
 }
 
+/** No answer came, so a request may or may not have been carried out. */
+export class Unreachable extends Error {}
+
+/** @param {Promise<Report>} report of a run that may write */
+function warningOfLoss(report) {
+  return report.catch((cause) => {
+    throw cause instanceof Unreachable
+      ? new Error('The connection was lost, so the outcome is unknown. Check whether a write took effect before you run it again.', { cause })
+      : cause;
+  });
+}
+
 /** @returns {SignIn | null} */
 export function signedIn() {
   return JSON.parse(localStorage.getItem(KEY) ?? 'null');
@@ -41,6 +53,7 @@ export async function signOut() {
   try {
     await post('sign-out', {});
   } finally {
+    sessionStorage.clear();
     forget();
   }
 }
@@ -56,18 +69,20 @@ addEventListener('storage', (event) => event.key === KEY && location.reload());
 /** @param {string} action @param {object} body @param {AbortSignal} [signal] */
 async function post(action, body, signal) {
   const who = signedIn();
+  /** @param {unknown} cause */
+  const lost = (cause) => {
+    throw signal?.aborted ? cause : new Unreachable('The server does not answer.', { cause });
+  };
   const response = await fetch(`/console/${action}`, {
     method: 'POST',
     headers: { 'Content-Type': 'application/json', ...(who && { Authorization: `Bearer ${who.token}` }) },
     body: JSON.stringify(body),
     signal,
-  }).catch((cause) => {
-    throw signal?.aborted ? cause : new Error('The server does not answer.', { cause });
-  });
+  }).catch(lost);
   if (response.status === 401 && who) {
     forget();
   }
-  const answer = await response.json();
+  const answer = await response.json().catch(lost);
   if (!response.ok) {
     throw new Error(answer.error);
   }
@@ -85,7 +100,7 @@ export function start(sql, database, purpose) {
   const id = `${TAB}-${++runs}`;
   const connection = new AbortController();
   return {
-    report: post('sql', { id, sql, database, purpose }, connection.signal),
+    report: warningOfLoss(post('sql', { id, sql, database, purpose }, connection.signal)),
     async cancel() {
       const { found } = await post('cancel', { id }).catch(() => ({ found: false }));
       if (!found) {
@@ -122,7 +137,7 @@ export async function ask(statements, signal) {
  */
 export async function execute(sql) {
   /** @type {Report} */
-  const report = await post('sql', { id: '', sql, database: '', purpose: 'EDITOR' });
+  const report = await warningOfLoss(post('sql', { id: '', sql, database: '', purpose: 'EDITOR' }));
   if (report.error) {
     throw new SqlError(report.error);
   }

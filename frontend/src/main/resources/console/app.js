@@ -1,6 +1,6 @@
 // The frame around the pages, and the choice of a page by the URL's hash.
 
-import { signedIn, signOut } from './api.js';
+import { signedIn, signOut, Unreachable } from './api.js';
 import { button, el, empty, fill, muted, problem } from './dom.js';
 import { signInForm } from './sign-in.js';
 
@@ -22,6 +22,8 @@ const ROUTES = new Map([
   ['nodes', { title: 'Nodes', load: () => import('./pages/nodes.js') }],
 ]);
 
+const RETRY_MILLIS = 2000;
+
 const main = el('main');
 const links = [...ROUTES].filter(([, route]) => !route.under).map(([name, { title }]) => el('a', { href: `#/${name}` }, title));
 let current = new AbortController();
@@ -41,12 +43,21 @@ async function navigate() {
     fill(root, empty('There is no such page', 'Choose one above.'));
     return;
   }
+  // A browser never asks again for a module that it failed to get, so only a reload mends that.
+  let retry = () => location.reload();
   try {
-    const page = await route.load();
+    const page = await route.load().catch((cause) => Promise.reject(new Unreachable('The server does not answer.', { cause })));
+    retry = navigate;
     signal.throwIfAborted();
     await page.show({ root, parameters: new URLSearchParams(query), signal });
   } catch (failure) {
     root.append(problem(failure));
+    if (failure instanceof Unreachable) {
+      do {
+        await new Promise((wake) => setTimeout(wake, RETRY_MILLIS));
+      } while (!signal.aborted && !(await fetch('/console/icon.svg').then(({ ok }) => ok, () => false)));
+      signal.aborted || retry();
+    }
   }
 }
 

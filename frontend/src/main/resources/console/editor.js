@@ -9,8 +9,8 @@ const { ace } = /** @type {any} */ (window);
 ace.config.set('useStrictCSP', true);
 ace.config.set('basePath', ACE);
 
-/** @param {() => void} run what Ctrl-Enter does */
-export function createEditor(run) {
+/** @param {() => void} run what Ctrl-Enter does @param {string} key under which the tab keeps the text */
+export function createEditor(run, key) {
   const element = el('div', { className: 'editor' });
   const editor = ace.edit(element, {
     mode: 'ace/mode/mysql',
@@ -27,6 +27,8 @@ export function createEditor(run) {
     textInputAriaLabel: 'SQL',
     placeholder: 'SELECT … Several statements may be separated by semicolons.',
   });
+  editor.session.setValue(sessionStorage.getItem(key) ?? '');
+  editor.on('change', () => sessionStorage.setItem(key, editor.getValue()));
   editor.renderer.setScrollMargin(10, 10);
   editor.commands.addCommand({ name: 'run', bindKey: { win: 'Ctrl-Enter', mac: 'Command-Enter|Ctrl-Enter' }, exec: run });
   // Tab moves the focus, as everywhere else on the page.
@@ -35,6 +37,8 @@ export function createEditor(run) {
     element,
     /** The selection, or else all the text. @returns {string} */
     chosen: () => editor.getSelectedText() || editor.getValue(),
+    /** From the start of the cursor's line. @returns {string} */
+    rest: () => editor.session.getLines(editor.getCursorPosition().row, editor.session.getLength()).join('\n'),
     /** Undo brings back the earlier text. @param {string} text */
     replace: (text) => editor.setValue(text, 1),
     focus() {

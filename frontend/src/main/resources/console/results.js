@@ -3,6 +3,7 @@
 import { SqlError } from './api.js';
 import { drawChart } from './chart.js';
 import { button, el, empty, fill, notice, problem, showInFull } from './dom.js';
+import { exportButtons } from './export.js';
 import { duration, plural } from './format.js';
 import { compareNumbers, compareText, drawGrid } from './grid.js';
 
@@ -24,14 +25,14 @@ const LIMITS = {
 export function summary({ results, error, stateEnded }, shown, choose) {
   const several = results.length + (error ? 1 : 0) > 1;
   return el('div', { className: 'summary' },
+    error && problem(`${several ? `Statement ${results.length + 1}: ` : ''}${new SqlError(error).message}`),
     ...results.flatMap((result, i) => [
       el('p', { className: 'outcome' },
         `${several ? `Statement ${i + 1}: ` : ''}${outcome(result)}`,
-        result.grid && result !== shown && button('Show', () => choose(result), 'link')),
+        ...(!result.grid ? [] : result === shown ? exportButtons(result.grid) : [button('Show', () => choose(result), 'link')])),
       result.grid?.cut && notice(cutMessage(result.grid)),
       ...result.warnings.map(({ level, code, message }) => notice(`${level} ${code}: ${message}`)),
     ]),
-    error && problem(`${several ? `Statement ${results.length + 1}: ` : ''}${new SqlError(error).message}`),
     stateEnded && notice('Variables, prepared statements and table locks ended with this run. Run them together with the statements that need them.'));
 }
 

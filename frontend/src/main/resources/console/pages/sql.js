@@ -1,6 +1,6 @@
 // The SQL editor. It is made once, so its text, its results and a statement that is running outlast a visit to another page.
 
-import { ask, SqlError, start } from '../api.js';
+import { ask, signedIn, SqlError, start } from '../api.js';
 import { button, card, el, empty, field, fill, heading, muted, problem } from '../dom.js';
 import { createEditor } from '../editor.js';
 import { drawRows, summary } from '../results.js';
@@ -10,9 +10,11 @@ import { drawRows, summary } from '../results.js';
 /** @type {View[]} */
 const VIEWS = ['Result', 'Chart', 'Plan'];
 
-const editor = createEditor(run);
+const ALREADY_EXPLAINED = /^(\s|(--\s|#)[^\n]*\n|\/\*([^*]|\*(?!\/))*\*\/)*explain\b/i;
+
+const editor = createEditor(() => run(editor.chosen()), `varve.editor.${signedIn()?.user}`);
 const database = el('select', { name: 'database' });
-const runButton = button('Run', run, 'primary');
+const runButtons = [runButton('Run', editor.chosen, 'primary'), runButton('Run from this line', editor.rest, '')];
 const cancelButton = Object.assign(button('Cancel', () => running?.cancel(), 'danger'), { disabled: true });
 const tabs = VIEWS.map((name) => button(name, () => (name === 'Plan' ? explain() : display(name))));
 const status = el('div', { role: 'status' });
@@ -36,7 +38,7 @@ export async function show({ root, parameters }) {
     heading('SQL'),
     card(null,
       editor.element,
-      el('div', { className: 'toolbar' }, runButton, cancelButton, field('Database', database),
+      el('div', { className: 'toolbar' }, ...runButtons, cancelButton, field('Database', database),
         el('span', { className: 'muted hint' }, 'Ctrl-Enter runs the selection, or everything'))),
     card(null, el('div', { className: 'tabs', role: 'group', ariaLabel: 'View' }, ...tabs), status, output));
   if (parameters.has('sql')) {
@@ -75,9 +77,15 @@ async function execute(sql, purpose) {
   }
 }
 
-async function run() {
+/** A quick statement ends between the two clicks of a double one. @param {string} label @param {() => string} sql @param {string} className */
+function runButton(label, sql, className) {
+  return el('button', { type: 'button', className, onclick: ({ detail }) => detail > 1 || run(sql()) }, label);
+}
+
+/** @param {string} sql */
+async function run(sql) {
   if (!running) {
-    last = await execute(editor.chosen(), 'EDITOR');
+    last = await execute(sql, 'EDITOR');
     shown = last instanceof Error ? undefined : last.results.findLast(({ grid }) => grid);
     display(view);
   }
@@ -88,7 +96,7 @@ async function explain() {
   if (!sql.trim()) {
     plan = empty('No query to explain', 'Type one above.');
   } else {
-    const report = await execute(/^\s*explain\b/i.test(sql) ? sql : `EXPLAIN ${sql}`, 'PLAN');
+    const report = await execute(ALREADY_EXPLAINED.test(sql) ? sql : `EXPLAIN ${sql}`, 'PLAN');
     if (report instanceof Error || report.error) {
       plan = el('div', { className: 'summary' },
         problem(report instanceof Error ? report : report.error && new SqlError(report.error)),
@@ -106,7 +114,7 @@ function display(next) {
   drawn.abort();
   drawn = new AbortController();
   tabs.forEach((tab, i) => Object.assign(tab, { ariaPressed: String(VIEWS[i] === view), disabled: Boolean(running) }));
-  runButton.disabled = Boolean(running);
+  runButtons.forEach((each) => (each.disabled = Boolean(running)));
   cancelButton.disabled = !running;
   fill(status);
   fill(output);

@@ -3,6 +3,7 @@ import { card, el, empty, figures, fill, heading, muted, notice } from '../dom.j
 import { bytes, count, plural, sum } from '../format.js';
 import { editorLink, tableLink } from '../links.js';
 import { listing } from '../listing.js';
+import { poll } from '../poll.js';
 
 /**
  * @typedef {{Rule: string | null, Partitions: string, DropsPartitions: string}} Retention
@@ -16,6 +17,8 @@ import { listing } from '../listing.js';
  */
 
 const MOST_SHOWN = 300;
+/** A forecast of retention costs more than a list of queries does. */
+const REFRESH_MILLIS = 10_000;
 const EXAMPLE = `CREATE DATABASE IF NOT EXISTS shop;
 CREATE TABLE shop.visits (ts DATETIME NOT NULL, page VARCHAR(200))
 PARTITION BY date_trunc('day', ts)
@@ -34,25 +37,35 @@ const COLUMNS = [
 ];
 
 /** @param {import('../app.js').Visit} visit */
-export async function show({ root, signal }) {
-  const [found, rules] = await ask([
-    `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_ROWS, DATA_LENGTH, UPDATE_TIME FROM information_schema.TABLES
-     WHERE TABLE_TYPE = 'BASE TABLE' ORDER BY 1, 2`,
-    'SHOW RETENTION',
-  ], signal);
-  const retention = new Map(rules.rows.map((row) => [JSON.stringify([row.DbName, row.TableName]), row]));
+export function show({ root, signal }) {
   const keyOf = (/** @type {Table} */ table) => JSON.stringify([table.TABLE_SCHEMA, table.TABLE_NAME]);
-  /** @type {Table[]} */
-  const tables = found.rows.map((table) => ({ ...table, retention: retention.get(keyOf(table)) }));
-  if (tables.length === 0) {
-    fill(root, heading('Tables'), card(null, empty('No tables yet',
-      'Or none that this account may see. ', editorLink('Start from an example', EXAMPLE))));
-    return;
-  }
-
   const list = listing(COLUMNS, keyOf, empty('No table has such a name', 'Try a shorter one.'));
+  const none = empty('No tables yet', 'Or none that this account may see. ', editorLink('Start from an example', EXAMPLE));
   const filter = el('input', { type: 'search', placeholder: 'Filter by name', ariaLabel: 'Filter by name', oninput: update });
-  const more = el('div');
+  const [totals, body, more] = [el('div'), card(null), el('div')];
+  /** @type {Table[]} */
+  let tables = [];
+
+  async function refresh() {
+    const [found, rules] = await ask([
+      `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_ROWS, DATA_LENGTH, UPDATE_TIME FROM information_schema.TABLES
+       WHERE TABLE_TYPE = 'BASE TABLE' ORDER BY 1, 2`,
+      'SHOW RETENTION',
+    ]);
+    const retention = new Map(rules.rows.map((row) => [JSON.stringify([row.DbName, row.TableName]), row]));
+    tables = found.rows.map((table) => ({ ...table, retention: retention.get(keyOf(table)) }));
+    fill(totals, tables.length > 0 && figures([
+      ['Tables', count(tables.length)],
+      ['Partitions', count(sum(rules.rows, 'Partitions'))],
+      ['Rows', count(sum(tables, 'TABLE_ROWS'))],
+      ['Size', bytes(sum(tables, 'DATA_LENGTH'))],
+    ]));
+    const shown = tables.length > 0 ? list.element : none;
+    if (body.firstChild !== shown) {
+      fill(body, shown);
+    }
+    update();
+  }
 
   function update() {
     const wanted = filter.value.trim().toLowerCase();
@@ -61,15 +74,5 @@ export async function show({ root, signal }) {
     fill(more, matching.length > MOST_SHOWN && notice(`These are the first ${MOST_SHOWN} of ${plural(matching.length, 'table')}. Filter to find the others.`));
   }
 
-  update();
-  fill(root,
-    heading('Tables', filter),
-    figures([
-      ['Tables', count(tables.length)],
-      ['Partitions', count(sum(rules.rows, 'Partitions'))],
-      ['Rows', count(sum(tables, 'TABLE_ROWS'))],
-      ['Size', bytes(sum(tables, 'DATA_LENGTH'))],
-    ]),
-    card(null, list.element),
-    more);
+  fill(root, heading('Tables', filter), poll(refresh, signal, REFRESH_MILLIS), totals, body, more);
 }

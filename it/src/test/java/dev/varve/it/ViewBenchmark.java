@@ -93,10 +93,7 @@ class ViewBenchmark {
                     .until(() ->
                             sql.number("SELECT SUM(pending_pieces) FROM information_schema.materialized_views") == 0);
             for (int place = 0; place < queries.size(); place++) {
-                assertThat(sql.rows(queries.get(place)))
-                        .usingComparatorForType(ViewBenchmark::compareCells, String.class)
-                        .usingRecursiveFieldByFieldElementComparator()
-                        .isEqualTo(expected.get(place));
+                assertThat(cells(sql.rows(queries.get(place)))).usingElementComparator(ViewBenchmark::compareCells).containsExactlyElementsOf(cells(expected.get(place)));
                 assertThat(sql.lines("TRACE REASON MV " + queries.get(place)))
                         .anyMatch(line -> line.endsWith("is used"));
             }
@@ -182,7 +179,9 @@ class ViewBenchmark {
         });
     }
 
-    /** MySQL's averages have four more digits than their operands. */
+    private static List<String> cells(List<List<String>> rows) { return rows.stream().flatMap(List::stream).toList(); }
+
+/** MySQL's averages have four more digits than their operands. */
     private static int compareCells(String first, String second) {
         return first.matches("[\\d.]+") && second.matches("[\\d.]+")
                 ? (Math.abs(Double.parseDouble(first) - Double.parseDouble(second)) < 0.001 ? 0 : 1)

@@ -125,4 +125,6 @@ final class Browser implements AutoCloseable {
             service.stop();
         }
     }
+
+
 }

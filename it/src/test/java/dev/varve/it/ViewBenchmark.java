@@ -19,8 +19,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Times a dashboard through materialized views, just after a restart and beside a feed, against DuckDB on the rows. It asserts answers, never times. */
 @Tag("programs")
@@ -40,9 +38,9 @@ class ViewBenchmark {
             "countries", "SELECT DATE(ts) d, country, " + MEASURES + " GROUP BY 1, 2",
             "by_tenant", "SELECT DATE(ts) d, tenant_id, kind, " + MEASURES + " GROUP BY 1, 2, 3");
 
-    @ParameterizedTest
-    @ValueSource(longs = {10_000_000, 100_000_000})
-    void dashboard(long rows, @TempDir Path folder) throws Throwable {
+    @Test
+    void dashboard(@TempDir Path folder) throws Throwable {
+        long rows = Long.getLong("rows", 100_000_000);
         List<String> all = Events.queries("dashboard.sql");
         List<String> queries = SUMMARIES.stream()
                 .map(number -> all.get(number - 1).replace("${NOW}", "2026-03-31 23:59:59"))
@@ -93,9 +91,11 @@ class ViewBenchmark {
                     .until(() ->
                             sql.number("SELECT SUM(pending_pieces) FROM information_schema.materialized_views") == 0);
             for (int place = 0; place < queries.size(); place++) {
-                assertThat(cells(sql.rows(queries.get(place)))).usingElementComparator(ViewBenchmark::compareCells).containsExactlyElementsOf(cells(expected.get(place)));
-                assertThat(sql.lines("TRACE REASON MV " + queries.get(place)))
-                        .anyMatch(line -> line.endsWith("is used"));
+                assertThat(cells(sql.rows(queries.get(place))))
+                        .usingElementComparator(ViewBenchmark::compareCells)
+                        .containsExactlyElementsOf(cells(expected.get(place)));
+                assertThat(sql.lines("EXPLAIN " + queries.get(place)))
+                        .anyMatch(line -> line.contains("materialized view"));
             }
             System.out.printf(Locale.ROOT, "%d rows: the views took %.1f s to build%n", rows, built);
         }
@@ -179,9 +179,11 @@ class ViewBenchmark {
         });
     }
 
-    private static List<String> cells(List<List<String>> rows) { return rows.stream().flatMap(List::stream).toList(); }
+    private static List<String> cells(List<List<String>> rows) {
+        return rows.stream().flatMap(List::stream).toList();
+    }
 
-/** MySQL's averages have four more digits than their operands. */
+    /** MySQL's averages have four more digits than their operands. */
     private static int compareCells(String first, String second) {
         return first.matches("[\\d.]+") && second.matches("[\\d.]+")
                 ? (Math.abs(Double.parseDouble(first) - Double.parseDouble(second)) < 0.001 ? 0 : 1)

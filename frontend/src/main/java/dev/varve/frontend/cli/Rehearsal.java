@@ -27,6 +27,9 @@ public final class Rehearsal {
             "INSERT INTO e VALUES (NOW(), 1, 'a', 1.5, 2), ('2999-01-01 00:00:00', 2, 'b', NULL, 0.5)",
             "INSERT INTO e WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)"
                     + " SELECT NOW(), a.i * 200 + b.i, CONCAT('k', a.i), b.i, RAND() FROM n a, n b",
+            "CREATE MATERIALIZED VIEW m AS SELECT DATE(ts) d, r > 1 large, SUM(id) total FROM e GROUP BY 1, 2",
+            "REFRESH MATERIALIZED VIEW m",
+            "SELECT YEAR(ts), SUM(id) FROM e WHERE ts > '2000-01-01 10:00:00' GROUP BY 1",
             "SELECT COUNT(*), MIN(ts) FROM e",
             "SELECT kind, COUNT(*), SUM(amount), AVG(r) FROM e WHERE ts >= NOW() - INTERVAL 1 DAY AND kind LIKE 'k%' GROUP BY 1 ORDER BY 2 DESC LIMIT 3",
             "SELECT DATE(ts), name, COUNT(DISTINCT kind) FROM e JOIN k USING (id) WHERE ts > '2000-01-01' AND r IN (1, 2) GROUP BY 1, 2",

@@ -125,6 +125,4 @@ final class Browser implements AutoCloseable {
             service.stop();
         }
     }
-
-
 }

@@ -393,63 +393,72 @@ class ConsoleIT {
     }
 
     @Test
-void aDoubleClickRunsOnceAndTheTextOutlastsAReload() throws Exception {
-sql.run("CREATE TABLE shop.clicked (n INT)");
-signIn("root", "");
-run("INSERT INTO shop.clicked VALUES (1)");
-browser.shows(".outcome", "1 row affected");
-browser.script("location.reload()");
-browser.shows(".empty", "Nothing has run yet");
-browser.script("document.querySelector('button.primary').dispatchEvent(new MouseEvent('click', {detail: 1}))");
-browser.shows(".outcome", "1 row affected");
-assertThat(browser.script("document.querySelector('button.primary').dispatchEvent(new MouseEvent('click', {detail: 2})); return document.querySelectorAll('.running').length")).isEqualTo(0L);
-assertThat(sql.number("SELECT COUNT(*) FROM shop.clicked")).isEqualTo(2); }
+    void aDoubleClickRunsOnceAndTheTextOutlastsAReload() throws Exception {
+        sql.run("CREATE TABLE shop.clicked (n INT)");
+        signIn("root", "");
+        run("INSERT INTO shop.clicked VALUES (1)");
+        browser.shows(".outcome", "1 row affected");
+        browser.script("location.reload()");
+        browser.shows(".empty", "Nothing has run yet");
+        browser.script("document.querySelector('button.primary').dispatchEvent(new MouseEvent('click', {detail: 1}))");
+        browser.shows(".outcome", "1 row affected");
+        assertThat(
+                        browser.script(
+                                "document.querySelector('button.primary').dispatchEvent(new MouseEvent('click', {detail: 2})); return document.querySelectorAll('.running').length"))
+                .isEqualTo(0L);
+        assertThat(sql.number("SELECT COUNT(*) FROM shop.clicked")).isEqualTo(2);
+    }
 
-@Test
-void anErrorComesFirstAndAPlanTakesCommentsAndExplain() {
-signIn("root", "");
-run("SELECT 1;\n".repeat(40) + "SELECT absent");
-browser.shows(".summary > :first-child", "Statement 41", "1054");
-run("/* first */ EXPLAIN SELECT MAX(n % 7) FROM shop.numbers");
-browser.shows(".outcome", "row");
-browser.click("Plan");
-browser.shows(".plan", "shop.numbers");
-run("SELECT absent;\nSELECT 'the second line'");
-browser.shows(".problem", "1054");
-browser.click("Run from this line");
-browser.shows(".tabulator-row", "the second line"); }
+    @Test
+    void anErrorComesFirstAndAPlanTakesCommentsAndExplain() {
+        signIn("root", "");
+        run("SELECT 1;\n".repeat(40) + "SELECT absent");
+        browser.shows(".summary > :first-child", "Statement 41", "1054");
+        run("/* first */ EXPLAIN SELECT MAX(n % 7) FROM shop.numbers");
+        browser.shows(".outcome", "row");
+        browser.click("Plan");
+        browser.shows(".plan", "shop.numbers");
+        run("SELECT absent;\nSELECT 'the second line'");
+        browser.shows(".problem", "1054");
+        browser.click("Run from this line");
+        browser.shows(".tabulator-row", "the second line");
+    }
 
-@Test
-void aDownloadKeepsTextAsText() {
-signIn("root", "");
-run("SELECT '=1+1' AS `@name`, 'a,\"b' AS quoted, -5 AS n, NULL AS nothing");
-browser.script("URL.createObjectURL = (file) => { file.text().then((text) => document.querySelector('h1').textContent = JSON.stringify(text)); return ''; }; HTMLAnchorElement.prototype.click = () => {}");
-browser.click("Download CSV");
-browser.shows("h1", "=1+1");
-assertThat(browser.script("return JSON.parse(document.querySelector('h1').textContent)")).isEqualTo("\"'@name\",\"quoted\",\"n\",\"nothing\"\r\n\"'=1+1\",\"a,\"\"b\",-5,\r\n");
-browser.script("location.reload()");
-browser.shows("h1", "SQL"); }
+    @Test
+    void aDownloadKeepsTextAsText() {
+        signIn("root", "");
+        run("SELECT '=1+1' AS `@name`, 'a,\"b' AS quoted, -5 AS n, NULL AS nothing");
+        browser.script(
+                "URL.createObjectURL = (file) => { file.text().then((text) => document.querySelector('h1').textContent = JSON.stringify(text)); return ''; }; HTMLAnchorElement.prototype.click = () => {}");
+        browser.click("Download CSV");
+        browser.shows("h1", "=1+1");
+        assertThat(browser.script("return JSON.parse(document.querySelector('h1').textContent)"))
+                .isEqualTo("\"'@name\",\"quoted\",\"n\",\"nothing\"\r\n\"'=1+1\",\"a,\"\"b\",-5,\r\n");
+        browser.script("location.reload()");
+        browser.shows("h1", "SQL");
+    }
 
-@Test
-void pagesSayThatTheServerIsGoneAndRecover() throws Exception {
-signIn("root", "");
-run("SELECT 'connected'");
-browser.shows(".tabulator-row", "connected");
-browser.script("window.working = fetch; fetch = () => Promise.reject(new TypeError('no network'))");
-browser.click("Run");
-browser.shows(".problem", "the outcome is unknown");
-browser.click("Recycle bin");
-browser.shows(".problem", "The server does not answer");
-browser.open(home() + "#/table?database=shop&table=visits");
-browser.shows(".problem", "The server does not answer");
-browser.script("fetch = window.working");
-browser.shows(".figures", "Partitions");
-browser.click("Tables");
-browser.shows("tbody tr", "shop.visits");
-sql.run("CREATE TABLE shop.later (n INT)");
-browser.shows("tbody tr", "shop.later"); }
+    @Test
+    void pagesSayThatTheServerIsGoneAndRecover() throws Exception {
+        signIn("root", "");
+        run("SELECT 'connected'");
+        browser.shows(".tabulator-row", "connected");
+        browser.script("window.working = fetch; fetch = () => Promise.reject(new TypeError('no network'))");
+        browser.click("Run");
+        browser.shows(".problem", "the outcome is unknown");
+        browser.click("Recycle bin");
+        browser.shows(".problem", "The server does not answer");
+        browser.open(home() + "#/table?database=shop&table=visits");
+        browser.shows(".problem", "The server does not answer");
+        browser.script("fetch = window.working");
+        browser.shows(".figures", "Partitions");
+        browser.click("Tables");
+        browser.shows("tbody tr", "shop.visits");
+        sql.run("CREATE TABLE shop.later (n INT)");
+        browser.shows("tbody tr", "shop.later");
+    }
 
-private static void run(String statements) {
+    private static void run(String statements) {
         browser.open(home() + "#/sql?sql=" + URLEncoder.encode(statements, UTF_8));
         browser.shows(".ace_content", statements.substring(0, 10));
         browser.find(".ace_text-input").sendKeys(Keys.chord(Keys.CONTROL, Keys.ENTER));

@@ -5,6 +5,7 @@ import dev.varve.optimizer.rel.Coverage;
 import dev.varve.optimizer.rel.Derivation;
 import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.TableAccess;
+import dev.varve.optimizer.rex.PieceKeys;
 import dev.varve.optimizer.rex.Rex;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Partition;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalUnion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,5 +93,21 @@ public record Part(RelNode rel, @Nullable Scan scan, Derivation derivation) {
                                 Rex.and(List.of()))
                         .within(new Coverage(
                                 keepsExpired ? Coverage.Side.STORED_AND_KEPT : Coverage.Side.STORED, derivation)));
+    }
+
+    /** Stored rows, together with those that are computed now. */
+    public static RelNode together(RelNode stored, RelNode rest) {
+        return LogicalUnion.create(
+                List.of(
+                        stored,
+                        LogicalProject.create(
+                                rest,
+                                List.of(),
+                                Rex.BUILDER.identityProjects(rest.getRowType()).stream()
+                                        .map(PieceKeys::asStored)
+                                        .toList(),
+                                rest.getRowType(),
+                                Set.of())),
+                true);
     }
 }

@@ -12,7 +12,6 @@ import dev.varve.optimizer.snapshot.Table;
 import dev.varve.optimizer.snapshot.View;
 import java.math.BigDecimal;
 import java.time.ZoneId;
-import java.util.List;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.logical.LogicalSort;
@@ -68,7 +67,7 @@ public final class ViewReading {
                     "reading the expired figures of '" + view.name() + "' in another time zone than its own, "
                             + view.materialized().timeZone());
         }
-        return Decomposition.union(List.of(part.rowsOf(store, stored), part.rest()));
+        return Part.together(part.rowsOf(store, stored), part.rest());
     }
 
     private static boolean holdsKept(View view, CatalogSnapshot snapshot) {

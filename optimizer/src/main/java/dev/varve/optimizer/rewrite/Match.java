@@ -36,7 +36,6 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -145,9 +144,7 @@ final class Match {
             return new Refused("it lacks a column or an aggregate that the query needs");
         }
         return new Found(
-                LogicalUnion.create(
-                        List.of(rows.get(), Part.restricted(wanted, source.scan(), coverage.on(Coverage.Side.REST))),
-                        true),
+                Part.together(rows.get(), Part.restricted(wanted, source.scan(), coverage.on(Coverage.Side.REST))),
                 saving(pruner, source, coverage, query.members().size() - extra.size()));
     }
 

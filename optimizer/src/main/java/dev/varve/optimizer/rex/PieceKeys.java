@@ -1,5 +1,7 @@
 package dev.varve.optimizer.rex;
 
+import dev.varve.api.type.DataType;
+import dev.varve.api.type.TypeKind;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.calcite.rex.RexNode;
@@ -25,5 +27,13 @@ public final class PieceKeys {
 
     private static String listed(List<Long> keys) {
         return keys.stream().map(String::valueOf).collect(Collectors.joining(", "));
+    }
+
+    /** The engine sums integers in a type of its own. In a union, it would convert each stored sum to that, which is slow. */
+    public static RexNode asStored(RexNode state) {
+        DataType type = Rex.type(state);
+        return type.kind() == TypeKind.DECIMAL && type.scale() == 0
+                ? Rex.call("CAST", type, Template.CAST, state)
+                : state;
     }
 }

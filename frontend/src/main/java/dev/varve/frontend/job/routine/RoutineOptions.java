@@ -166,7 +166,12 @@ final class RoutineOptions {
                 .orElse(owner.timeZone());
     }
 
-    int batchMessages() {
+    /** Unless it is given, only their bytes end a batch. */
+    int mostMessages() {
+        return own.number(Integer.MAX_VALUE, 1, "max_batch_rows");
+    }
+
+    private int batchMessages() {
         return own.number(200_000, 1, "max_batch_rows");
     }
 

@@ -78,7 +78,7 @@ final class RoutineWorker implements Worker {
                 server.kafka().open(kafka.source(shift.job().name())),
                 load.progress(),
                 kafka.partitions().isEmpty(),
-                options.batchMessages(),
+                options.mostMessages(),
                 () -> Math.min(mostBytes, server.bytesOfBatch()));
         server.working.incrementAndGet();
     }

@@ -25,7 +25,12 @@ public final class BlockSql {
     private static final int LONGEST_IN_PAGE = 4096;
 
     /** How a block stores a column. Codes are {@code raw}, since unpacking them costs more than reading them. The engine packs numbers into the fewest bits. */
-    public record Stored(Column column, String type, boolean raw) {}
+    public record Stored(Column column, String type, boolean raw) {
+        /** Unpacking a number of 128 bits takes ten times as long as reading it from Parquet. */
+        private boolean isWide() {
+            return column.type().kind() == TypeKind.DECIMAL && column.type().length() > 18;
+        }
+    }
 
     private BlockSql() {}
 
@@ -92,7 +97,7 @@ public final class BlockSql {
                 + Sql.list(
                         columns,
                         stored -> Batches.name(stored.column()) + " " + stored.type()
-                                + (stored.raw() ? " USING COMPRESSION uncompressed" : ""))
+                                + (stored.raw() || stored.isWide() ? " USING COMPRESSION uncompressed" : ""))
                 + ")";
     }
 

@@ -28,7 +28,7 @@ export class SqlError extends Error {
 }
 
 /** No answer came, so a request may or may not have been carried out. */
-export class Unreachable extends Error {}
+class Unreachable extends Error {}
 
 /** @param {Promise<Report>} report of a run that may write */
 function warningOfLoss(report) {
@@ -71,7 +71,11 @@ async function post(action, body, signal) {
   const who = signedIn();
   /** @param {unknown} cause */
   const lost = (cause) => {
-    throw signal?.aborted ? cause : new Unreachable('The server does not answer.', { cause });
+    if (signal?.aborted) {
+      throw cause;
+    }
+    dispatchEvent(new Event('unreachable'));
+    throw new Unreachable('The server does not answer.', { cause });
   };
   const response = await fetch(`/console/${action}`, {
     method: 'POST',

@@ -1,6 +1,6 @@
 // The frame around the pages, and the choice of a page by the URL's hash.
 
-import { signedIn, signOut, Unreachable } from './api.js';
+import { signedIn, signOut } from './api.js';
 import { button, el, empty, fill, muted, problem } from './dom.js';
 import { signInForm } from './sign-in.js';
 
@@ -43,21 +43,27 @@ async function navigate() {
     fill(root, empty('There is no such page', 'Choose one above.'));
     return;
   }
-  // A browser never asks again for a module that it failed to get, so only a reload mends that.
-  let retry = () => location.reload();
+  addEventListener('unreachable', () => onceServerAnswers(navigate, signal), { once: true, signal });
   try {
-    const page = await route.load().catch((cause) => Promise.reject(new Unreachable('The server does not answer.', { cause })));
-    retry = navigate;
+    const page = await route.load().catch((cause) => {
+      // A browser never asks again for a module that it failed to get.
+      onceServerAnswers(() => location.reload(), signal);
+      throw new Error('The server does not answer.', { cause });
+    });
     signal.throwIfAborted();
     await page.show({ root, parameters: new URLSearchParams(query), signal });
   } catch (failure) {
     root.append(problem(failure));
-    if (failure instanceof Unreachable) {
-      do {
-        await new Promise((wake) => setTimeout(wake, RETRY_MILLIS));
-      } while (!signal.aborted && !(await fetch('/console/icon.svg').then(({ ok }) => ok, () => false)));
-      signal.aborted || retry();
-    }
+  }
+}
+
+/** @param {() => unknown} action @param {AbortSignal} signal */
+async function onceServerAnswers(action, signal) {
+  do {
+    await new Promise((wake) => setTimeout(wake, RETRY_MILLIS));
+  } while (!signal.aborted && !(await fetch('/console/icon.svg').then(({ ok }) => ok, () => false)));
+  if (!signal.aborted) {
+    action();
   }
 }
 

@@ -432,8 +432,9 @@ class ConsoleIT {
                 "URL.createObjectURL = (file) => { file.text().then((text) => document.querySelector('h1').textContent = JSON.stringify(text)); return ''; }; HTMLAnchorElement.prototype.click = () => {}");
         browser.click("Download CSV");
         browser.shows("h1", "=1+1");
-        assertThat(browser.script("return JSON.parse(document.querySelector('h1').textContent)"))
-                .isEqualTo("\"'@name\",\"quoted\",\"n\",\"nothing\"\r\n\"'=1+1\",\"a,\"\"b\",-5,\r\n");
+        assertThat(browser.script(
+                        "return JSON.parse(document.querySelector('h1').textContent).replaceAll('\\r\\n', '|')"))
+                .isEqualTo("\"'@name\",\"quoted\",\"n\",\"nothing\"|\"'=1+1\",\"a,\"\"b\",-5,|");
         browser.script("location.reload()");
         browser.shows("h1", "SQL");
     }
@@ -448,7 +449,7 @@ class ConsoleIT {
         browser.shows(".problem", "the outcome is unknown");
         browser.click("Recycle bin");
         browser.shows(".problem", "The server does not answer");
-        browser.open(home() + "#/table?database=shop&table=visits");
+        browser.open(home() + "#/table?database=shop&name=visits");
         browser.shows(".problem", "The server does not answer");
         browser.script("fetch = window.working");
         browser.shows(".figures", "Partitions");

@@ -70,3 +70,7 @@ CREATE MATERIALIZED VIEW old.kept PROPERTIES ('keep_expired' = 'true') AS SELECT
 CREATE MATERIALIZED VIEW old.manual REFRESH MANUAL AS SELECT SUM(n) AS total FROM taps;
 ALTER TABLE old.taps SET ('partition_ttl' = '1 YEAR');
 ADMIN SET FRONTEND CONFIG ('dynamic_partition_check_interval_seconds' = '1');
+CREATE ROLE reporting, loading;
+GRANT SELECT ON old.* TO reporting;
+CREATE USER board DEFAULT ROLE reporting;
+GRANT loading TO board WITH ADMIN OPTION;

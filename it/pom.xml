@@ -104,6 +104,15 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The manifest of the frontend's jar would bring back the libraries that are excluded above. -->
+          <classpathDependencyExcludes>
+            <classpathDependencyExclude>dev.varve:varve-frontend</classpathDependencyExclude>
+          </classpathDependencyExcludes>
+          <additionalClasspathElements>
+            <additionalClasspathElement>${project.basedir}/../frontend/target/classes</additionalClasspathElement>
+          </additionalClasspathElements>
+        </configuration>
         <executions>
           <execution>
             <goals>

@@ -43,11 +43,14 @@ class TrinoIT {
                         "DELETE FROM t WHERE n = 0");
                 await().atMost(Duration.ofMinutes(3)).until(() -> !trino.isAlive() || log().contains("SERVER STARTED"));
                 assertThat(trino.isAlive()).as(log()).isTrue();
-                assertThat(
-                                query(
-                                        "SELECT count(*), sum(n), CAST(sum(x) AS BIGINT), max(s), sum(money), CAST(max(\"at\") AS VARCHAR), sum(list[2]) FROM varve.db.t"))
-                        .isEqualTo(
-                                "[[100000,5000050000,1250012500,\"é99999\",\"50000500.00\",\"2031-01-02 03:46:40.000000\",200000]]");
+                // Its node announces the catalog some seconds after that.
+                await().atMost(Duration.ofMinutes(1))
+                        .untilAsserted(
+                                () -> assertThat(
+                                                query(
+                                                        "SELECT count(*), sum(n), CAST(sum(x) AS BIGINT), max(s), sum(money), CAST(max(\"at\") AS VARCHAR), sum(list[2]) FROM varve.db.t"))
+                                        .isEqualTo(
+                                                "[[100000,5000050000,1250012500,\"é99999\",\"50000500.00\",\"2031-01-02 03:46:40.000000\",200000]]"));
             } finally {
                 trino.destroyForcibly().onExit().join();
             }

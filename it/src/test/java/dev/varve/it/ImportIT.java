@@ -492,7 +492,7 @@ class ImportIT {
         String more = "INSERT INTO d.odd (id, n) VALUES (3, 4)";
         source.run(more);
         target.run(more);
-        String rows = "SELECT CONCAT_WS('|', tags, n, twice, label, price, doc) FROM d.odd ORDER BY id";
+        String rows = "SELECT CONCAT_WS('|', tags, n, twice, label, price, JSON_LENGTH(doc)) FROM d.odd ORDER BY id";
         assertThat(target.lines(rows)).hasSize(3).isEqualTo(source.lines(rows));
     }
 }

@@ -1,7 +1,6 @@
 package dev.varve.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -104,7 +103,9 @@ class DeploymentIT {
     private static List<Path> cached(int node) throws IOException {
         Path cache = cluster.home(node).resolve("varve-cache");
         try (Stream<Path> all = Files.walk(cache)) {
-            return all.filter(Files::isRegularFile).map(cache::relativize).toList();
+            return all.filter(file -> file.toString().endsWith(".parquet"))
+                    .map(cache::relativize)
+                    .toList();
         }
     }
 
@@ -167,8 +168,9 @@ class DeploymentIT {
                 assertThat(sql.number("SELECT COUNT(DISTINCT s) FROM moved.wide WHERE d = '2031-01-0" + day + "'"))
                         .isEqualTo(80_000);
             }
-            assertThatThrownBy(() -> sql.run("SELECT s, ROW_NUMBER() OVER (ORDER BY s) FROM moved.wide"))
-                    .hasMessageContaining("--cache-size");
+            assertThat(sql.number(
+                            "SELECT MAX(n) FROM (SELECT ROW_NUMBER() OVER (ORDER BY s) n FROM moved.wide) numbered"))
+                    .isEqualTo(240_000);
             assertThat(cluster.s3().list(Deployment.PREFIX))
                     .as("a tag with a count of parts")
                     .anyMatch(file -> file.eTag().contains("-"));
@@ -182,6 +184,7 @@ class DeploymentIT {
             String backup = folder.resolve("of the cluster").toString();
             varve("backup", "--to", backup, "--port", "" + cluster.port(1)).succeeded();
             varve("check", "--data", backup).succeeded();
+            assertThat(checkCluster().output()).contains("is in use by a frontend");
             sql.run("DROP TABLE moved.wide FORCE");
         }
     }
@@ -269,5 +272,19 @@ class DeploymentIT {
         String backup = folder.resolve("of the cluster").toString();
         varve("backup", "--to", backup, "--port", "" + cluster.port(0)).succeeded();
         varve("check", "--data", backup).succeeded();
+    }
+
+    @Test
+    @Order(9)
+    void aStoppedClusterIsChecked() throws Exception {
+        for (int frontend = 0; frontend < Deployment.FRONTENDS; frontend++) {
+            cluster.process(frontend).kill();
+        }
+        assertThat(checkCluster().succeeded()).containsPattern("No damage in the catalog, [1-9][\\d,]* files?");
+    }
+
+    private static Program checkCluster() throws Exception {
+        return varve(Stream.concat(Stream.of("check", "--catalog", cluster.catalog()), cluster.storeOptions().stream())
+                .toArray(String[]::new));
     }
 }

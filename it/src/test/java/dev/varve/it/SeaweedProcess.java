@@ -86,7 +86,15 @@ final class SeaweedProcess implements AutoCloseable {
     }
 
     CompletableFuture<?> put(String key) {
-        return client.putObject(put -> put.bucket(BUCKET).key(key), AsyncRequestBody.fromString("bytes"));
+        return put(key, new byte[5]);
+    }
+
+    CompletableFuture<?> put(String key, byte[] bytes) {
+        return client.putObject(put -> put.bucket(BUCKET).key(key), AsyncRequestBody.fromBytes(bytes));
+    }
+
+    void delete(String key) {
+        client.deleteObject(delete -> delete.bucket(BUCKET).key(key)).join();
     }
 
     List<S3Object> list(String prefix) {

@@ -1,8 +1,7 @@
 package dev.varve.frontend.cli;
 
-import dev.varve.node.store.Disk;
+import dev.varve.node.store.CacheFolder;
 import dev.varve.node.store.FileStore;
-import dev.varve.node.store.S3Store;
 import dev.varve.node.store.Store;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +19,11 @@ final class CacheOption {
     /** {@code home} is this process's own folder. */
     FileStore files(Store store, Path home) {
         Path folder = home.resolve("varve-cache");
-        if (store instanceof S3Store) {
-            // What an earlier run left counts as free.
-            Disk.emptyFolder(folder);
-        }
+        // What an earlier run left counts as free.
         return store.files(
-                folder, size == null ? home.toFile().getUsableSpace() / 2 : MemoryBudget.bytes("--cache-size", size));
+                folder,
+                size == null
+                        ? (home.toFile().getUsableSpace() + CacheFolder.bytes(folder)) / 2
+                        : MemoryBudget.bytes("--cache-size", size));
     }
 }

@@ -8,6 +8,7 @@ import dev.varve.client.Progress;
 import dev.varve.client.Scratch;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.sql.CatalogDatabase;
 import dev.varve.frontend.catalog.sql.CatalogFile;
 import dev.varve.frontend.job.backup.Holding;
 import dev.varve.frontend.write.constraint.Breaches;
@@ -15,14 +16,13 @@ import dev.varve.frontend.write.constraint.ConstraintAudit;
 import dev.varve.node.LocalNode;
 import dev.varve.node.NodeLimits;
 import dev.varve.node.store.Disk;
+import dev.varve.node.store.FileStore;
 import dev.varve.node.store.FolderFiles;
 import dev.varve.node.store.FolderStore;
-import dev.varve.node.store.OfflineStore;
 import dev.varve.node.store.RowsetAudit;
+import dev.varve.node.store.Store;
 import dev.varve.optimizer.planner.CalcitePlanner;
 import dev.varve.optimizer.snapshot.Table;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +37,7 @@ import java.util.concurrent.Callable;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -48,15 +49,17 @@ import picocli.CommandLine.Spec;
                 "Verify the catalog, every file against its checksum and row count, and every row against its constraints.",
         sortOptions = false)
 final class CheckCommand implements Callable<Integer> {
-    @Option(
-            names = "--data",
-            required = true,
-            paramLabel = "DIR",
-            description = "The data folder of a stopped server, or a backup.")
+    /** The most that is kept of files from S3, in the temporary folder. */
+    private static final long CACHE_BYTES = 1L << 30;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "The data folder of a stopped server, or a backup.")
     private @Nullable Path data;
 
-    @Option(names = "--store", paramLabel = "DIR", description = "Where the files are, if not in the data folder.")
-    private @Nullable Path store;
+    @Mixin
+    private final StoreOptions storeOptions = new StoreOptions();
+
+    @Mixin
+    private final CatalogOption catalogOption = new CatalogOption();
 
     @Spec
     private @Nullable CommandSpec spec;
@@ -64,61 +67,51 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
-        Path path = requireNonNull(data);
         return Failure.exitCode(spec.commandLine().getErr(), () -> {
-            if (BackupFolder.isOne(path)) {
-                if (store != null) {
-                    throw new Failure(path + " is a backup, which holds its own files; leave out --store");
-                }
-                try (BackupFolder backup = BackupFolder.lockToRead(path)) {
-                    audit(backup.catalog().state(), backup.files(), out);
-                }
-            } else {
-                try (DataFolder folder = DataFolder.lockToRead(path)) {
-                    CatalogFile catalog = catalogOf(folder);
-                    audit(catalog.state(), storeOf(folder, catalog), out);
+            Optional<CatalogDatabase> shared = catalogOption.shared(storeOptions);
+            if (shared.isPresent() == (data != null)) {
+                throw new Failure("Give either --data, or a cluster's --catalog and --store");
+            }
+            try (Scratch scratch = new Scratch(PathUtils.getTempDirectory())) {
+                if (data == null) {
+                    try (Store store = storeOptions.open().orElseThrow()) {
+                        audit(CatalogCopy.of(shared.orElseThrow(), scratch), store, scratch, out);
+                    }
+                } else if (BackupFolder.isOne(data)) {
+                    if (storeOptions.open().isPresent()) {
+                        throw new Failure(data + " is a backup, which holds its own files; leave out --store");
+                    }
+                    try (BackupFolder backup = BackupFolder.lockToRead(data)) {
+                        audit(
+                                backup.catalog().state(),
+                                new FolderStore(backup.files().root()),
+                                scratch,
+                                out);
+                    }
+                } else {
+                    try (DataFolder folder = DataFolder.lockToRead(data);
+                            Store store = storeOptions.open().orElse(new FolderStore(folder.store()))) {
+                        audit(CatalogCopy.of(folder, scratch), store, scratch, out);
+                    }
                 }
             }
         });
     }
 
-    /** Reads a copy, since SQLite writes to a catalog that it opens after a crash. */
-    private static CatalogFile catalogOf(DataFolder folder) throws IOException {
-        try (Scratch scratch = new Scratch(PathUtils.getTempDirectory())) {
-            Path copy = scratch.resolve("catalog.db");
-            copy(folder.catalog(), copy);
-            if (Files.exists(CatalogFile.log(folder.catalog()))) {
-                copy(CatalogFile.log(folder.catalog()), CatalogFile.log(copy));
-            }
-            return CatalogFile.read(copy, folder.catalog());
-        }
-    }
-
-    /** Without the original's permissions, which may be read-only. */
-    private static void copy(Path from, Path to) {
-        try (InputStream in = Files.newInputStream(from)) {
-            Files.copy(in, to);
-        } catch (IOException cause) {
-            throw Disk.failure("make a temporary copy of", from, cause);
-        }
-    }
-
-    private OfflineStore storeOf(DataFolder folder, CatalogFile catalog) {
-        Path files = store == null ? folder.store() : store.toAbsolutePath().normalize();
-        if (!new FolderStore(files).mark().equals(Optional.of(catalog.storeId()))) {
-            throw new Failure("The store " + files
+    private static void audit(CatalogFile catalog, Store store, Scratch scratch, PrintWriter out) throws SQLException {
+        if (!store.mark().equals(Optional.of(catalog.storeId()))) {
+            throw new Failure("The store " + store
                     + " is missing, or its store-id is not this catalog's; give the server's --store");
         }
-        return new OfflineStore(files);
+        audit(catalog.state(), store, scratch, out);
     }
 
-    private static void audit(CatalogState state, OfflineStore files, PrintWriter out)
-            throws SQLException, IOException {
+    private static void audit(CatalogState state, Store store, Scratch scratch, PrintWriter out) throws SQLException {
         List<Holding> holdings = Holding.of(state);
         // Tables may share a file. It is read and counted once, and each of them is named.
         Map<String, Optional<String>> verdicts = new HashMap<>();
         long rows = 0;
-        try (RowsetAudit audit = new RowsetAudit(files)) {
+        try (RowsetAudit audit = new RowsetAudit(store, scratch.resolve("copy"))) {
             for (Holding held : holdings) {
                 Rowset rowset = held.rowset();
                 String place = rowset.data() instanceof Rowset.Parquet file ? file.path() : rowset.id();
@@ -141,30 +134,27 @@ final class CheckCommand implements Callable<Integer> {
 
         out.println("No damage in the catalog, " + all + ", which hold " + Progress.count(rows, "row") + ".");
         out.flush();
-        auditConstraints(state, files, out);
+        auditConstraints(state, store, scratch, out);
     }
 
-    private static void auditConstraints(CatalogState state, OfflineStore files, PrintWriter out) throws IOException {
+    private static void auditConstraints(CatalogState state, Store store, Scratch scratch, PrintWriter out) {
         List<Table> tables =
                 state.snapshot().tables().filter(ConstraintAudit::appliesTo).toList();
         if (tables.isEmpty()) {
             return;
         }
         List<ConstraintAudit.Finding> findings;
-        try (Scratch scratch = new Scratch(PathUtils.getTempDirectory());
-                LocalNode node = LocalNode.open(
-                        0,
-                        new FolderFiles(
-                                Files.isDirectory(files.root()) ? files.root() : scratch.resolve("empty"),
-                                unchanged -> {}),
-                        scratch.resolve("spill"),
-                        id -> {
-                            throw new IllegalStateException("a check uses one node");
-                        },
-                        (load, values) -> {
-                            throw new IllegalStateException("a check loads nothing");
-                        },
-                        NodeLimits.standard())) {
+        try (LocalNode node = LocalNode.open(
+                0,
+                filesOf(store, scratch),
+                scratch.resolve("spill"),
+                id -> {
+                    throw new IllegalStateException("a check uses one node");
+                },
+                (load, values) -> {
+                    throw new IllegalStateException("a check loads nothing");
+                },
+                NodeLimits.standard())) {
             ConstraintAudit audit = new ConstraintAudit(
                     state.snapshot(),
                     new Breaches(new CalcitePlanner(), node, Instant.now(), ZoneId.of(state.timeZone())));
@@ -187,5 +177,14 @@ final class CheckCommand implements Callable<Integer> {
             throw new Failure(
                     "Found " + Progress.count(findings.size(), "constraint") + " that the stored rows do not meet");
         }
+    }
+
+    private static FileStore filesOf(Store store, Scratch scratch) {
+        if (store instanceof FolderStore folder) {
+            return new FolderFiles(
+                    Files.isDirectory(folder.root()) ? folder.root() : scratch.resolve("empty"), unchanged -> {});
+        }
+        Path cache = Disk.folder(scratch.resolve("cache"));
+        return store.files(cache, Math.min(CACHE_BYTES, cache.toFile().getUsableSpace() / 2));
     }
 }

@@ -58,6 +58,7 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
 
     private final Engine engine;
     private final List<BatchFeed> feeds = new ArrayList<>();
+    private final List<FileStream> fileStreams = new ArrayList<>();
     private final List<ArrowArrayStream> streams = new ArrayList<>();
     private final Profiles profiles = new Profiles();
     private @Nullable EngineSession parent;
@@ -79,6 +80,9 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     private int openCursors;
 
     private boolean groupsWidely;
+
+    /** Whether it has asked for a file for which there was no room. */
+    private boolean overdrawn;
 
     // Guarded by this.
     private final List<EngineSession> forks = new ArrayList<>();
@@ -122,14 +126,55 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
         afterClose.add(action);
     }
 
-    /** A table function that reads the files of some rowsets, in their order. */
-    public String parquet(List<Rowset> files, FileStore store) {
-        List<Path> paths = store.verified(files, this);
+    /** A table function that reads the files of some rowsets, in their order. Empty if the node has no room for them all, so that they must be {@link #streamed}. */
+    public Optional<String> parquet(List<Rowset> files, FileStore store) {
+        return store.verified(files, this)
+                .map(paths -> parquet(files, paths))
+                .or(() -> files.size() == 1 && !overdrawn
+                        ? Optional.of(parquetAnyway(files.get(0), store))
+                        : Optional.empty());
+    }
+
+    /** The same for one file, with or without room. */
+    String parquetAnyway(Rowset file, FileStore store) {
+        overdrawn = true;
+        return parquet(List.of(file), List.of(store.verifiedAnyway(file, this)));
+    }
+
+    private String parquet(List<Rowset> files, List<Path> paths) {
         IntStream.range(0, paths.size()).forEach(i -> engine.footers().note(paths.get(i), files.get(i)));
         files.forEach(file -> reads(((Rowset.Parquet) file.data()).path()));
         IntStream.range(0, paths.size())
                 .forEach(i -> profiles.stores(paths.get(i).toString(), files.get(i)));
         return EngineSql.parquet(paths);
+    }
+
+    /** SQL for a relation of the rows of some files, which are fetched and let go of one after another. It can be read any number of times. */
+    public String streamed(Schema schema, List<Rowset> files, FileStore store, FileStream.Query query) {
+        passing = true;
+        FileStream stream = new FileStream(this, files, store, query);
+        fileStreams.add(stream);
+        String name = engine.lentRows()
+                .lend(
+                        newName(),
+                        schema,
+                        stream,
+                        files.stream().mapToLong(Rowset::liveRows).sum());
+        lent.add(name);
+        return EngineSql.lentRows(name);
+    }
+
+    /** A session that is cancelled with this one, and shares nothing else with it. Any thread may ask for one. */
+    synchronized EngineSession helper() {
+        checkNotCancelled();
+        EngineSession helper = engine.session();
+        forks.add(helper);
+        helper.afterClose(() -> dismiss(helper));
+        return helper;
+    }
+
+    private synchronized void dismiss(EngineSession helper) {
+        forks.remove(helper);
     }
 
     /** Says that a query reads a database or a file, which {@link Engine#forget} will be told of. */
@@ -357,8 +402,9 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
                 engine.invalidate(link);
             }
             checkNotCancelled();
-            throw feeds.stream()
-                    .map(BatchFeed::failure)
+            throw Stream.concat(
+                            feeds.stream().map(BatchFeed::failure),
+                            fileStreams.stream().map(FileStream::failure))
                     .filter(Objects::nonNull)
                     .findFirst()
                     .orElseGet(() -> EngineErrors.translate(failure));
@@ -390,6 +436,8 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     /** Drops the session's tables. */
     @Override
     public void close() {
+        fileStreams.forEach(FileStream::close);
+        fileStreams.clear();
         // Before the link goes to another session, which would use the same names.
         lent.forEach(engine.lentRows()::takeBack);
         lent.clear();

@@ -12,6 +12,7 @@ import java.sql.Timestamp;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Date;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,9 @@ import org.duckdb.DuckDBTableFunctionBindInfo;
 import org.duckdb.DuckDBTableFunctionBuilder;
 import org.duckdb.DuckDBTableFunctionCallInfo;
 import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.duckdb.DuckDBTableFunctionState;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table function, by which the engine reads rows that Java holds. An Arrow stream costs a view and, to be read twice, a table: several
@@ -44,16 +47,37 @@ final class LentRows implements DuckDBTableFunction<String, LentRows.Scan, Void>
 
     private static final int STRING_SLOT = 16;
 
-    private record Relation(Schema schema, List<PackedRows> parts, long rows) {}
+    /** Rows that can be read any number of times. */
+    interface Source {
+        Parts open();
+    }
+
+    /** One reading of them. */
+    interface Parts {
+        /** Null at the end. */
+        @Nullable
+        PackedRows next();
+
+        default void close() {}
+    }
+
+    private record Relation(Schema schema, Source source, long rows) {}
 
     /** Where one scan is. One thread at a time uses it. */
-    static final class Scan {
+    static final class Scan implements DuckDBTableFunctionState {
         private final Relation relation;
-        private int part;
+        private final Parts parts;
+        private @Nullable PackedRows part;
         private int row;
 
         private Scan(Relation relation) {
             this.relation = relation;
+            parts = relation.source().open();
+        }
+
+        @Override
+        public void close() {
+            parts.close();
         }
     }
 
@@ -88,13 +112,25 @@ final class LentRows implements DuckDBTableFunction<String, LentRows.Scan, Void>
                 kind.append(decimal.getPrecision()).append('.').append(decimal.getScale());
             }
         }
-        Relation relation = new Relation(schema, parts, rows);
+        Relation relation = new Relation(
+                schema,
+                () -> {
+                    Iterator<PackedRows> each = parts.iterator();
+                    return () -> each.hasNext() ? each.next() : null;
+                },
+                rows);
         for (int number = 0; ; number++) {
             String name = number + " " + kind;
             if (relations.putIfAbsent(name, relation) == null) {
                 return name;
             }
         }
+    }
+
+    /** Lends about so many rows that are made on demand, under a name that is used only once. */
+    String lend(String name, Schema schema, Source source, long rows) {
+        relations.put(name, new Relation(schema, source, rows));
+        return name;
     }
 
     void takeBack(String name) {
@@ -147,14 +183,18 @@ final class LentRows implements DuckDBTableFunction<String, LentRows.Scan, Void>
     @Override
     public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter out) {
         Scan scan = info.getInitData();
-        List<PackedRows> parts = scan.relation.parts();
+
         List<Field> fields = scan.relation.schema().getFields();
         for (int column = 0; column < fields.size(); column++) {
             VectorBytes.makeAllPresent(out.vector(column));
         }
         int written = 0;
-        while (scan.part < parts.size() && written < out.capacity()) {
-            PackedRows part = parts.get(scan.part);
+        while (written < out.capacity()) {
+            PackedRows part = scan.part != null ? scan.part : scan.parts.next();
+            if (part == null) {
+                break;
+            }
+            scan.part = part;
             int count = (int) Math.min(part.rows() - scan.row, out.capacity() - written);
             for (int column = 0; column < fields.size(); column++) {
                 copy(part.column(column), scan.row, count, fields.get(column).getType(), out.vector(column), written);
@@ -162,7 +202,7 @@ final class LentRows implements DuckDBTableFunction<String, LentRows.Scan, Void>
             written += count;
             scan.row += count;
             if (scan.row == part.rows()) {
-                scan.part++;
+                scan.part = null;
                 scan.row = 0;
             }
         }

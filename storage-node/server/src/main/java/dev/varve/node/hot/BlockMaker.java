@@ -42,7 +42,9 @@ final class BlockMaker {
         this.files = files;
         rows = files.stream().mapToLong(Rowset::rowCount).sum();
         database = session.newName();
-        parquet = session.parquet(files, store);
+        parquet = session.parquet(files, store)
+                .orElseThrow(() ->
+                        ErrorCode.OUT_OF_RESOURCES.error("The disk cache has no room for the files of a hot block"));
     }
 
     String database() {

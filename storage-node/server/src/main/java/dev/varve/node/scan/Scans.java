@@ -34,6 +34,9 @@ public final class Scans {
     /** A file of which no more rows are live is read by their positions. */
     private static final int FEW_ROWS = 64;
 
+    private static final List<Field> PLACE_AND_POSITION =
+            List.of(Batches.field(Batches.PLACE, DataType.BIGINT), Batches.field(ScanSql.POSITION, DataType.BIGINT));
+
     private final EngineSession session;
     private final FileStore store;
     private final TableSchema schema;
@@ -145,23 +148,32 @@ public final class Scans {
         }
         StringJoiner union = Selects.union();
         shapes.forEach((shape, members) -> {
+            List<Column> stored = columns.stream().filter(shape::stores).toList();
             String from = shape.inline()
-                    ? inline(columns.stream().filter(shape::stores).toList(), members, placed)
-                    : files(shape, members, placed);
+                    ? inline(stored, members, placed)
+                    : session.parquet(rowsets(members), store)
+                            .map(parquet -> live(parquet, shape, members, placed, session))
+                            .orElseGet(() -> streamed(stored, shape, members, placed));
             union.add(ScanSql.read(columns, shape::stores, derived, extra.apply(shape), from));
         });
         return union.toString();
     }
 
-    private String files(Shape shape, List<Placed> members, boolean withPlaces) {
-        String files = session.parquet(members.stream().map(Placed::rowset).toList(), store);
+    private static List<Rowset> rowsets(List<Placed> members) {
+        return members.stream().map(Placed::rowset).toList();
+    }
+
+    /** {@code parquet} reads the members' files in {@code reader}. */
+    private static String live(
+            String parquet, Shape shape, List<Placed> members, boolean withPlaces, EngineSession reader) {
+        String files = parquet;
         if (shape.alone() != null) {
             Rowset only = members.get(0).rowset();
             files = ScanSql.fewInFile(files, only.dead().complement(only.rowCount()));
         } else if (shape.marked()) {
             files = ScanSql.liveInFiles(
                     files,
-                    session.lend(
+                    reader.lend(
                             members.stream()
                                     .map(member -> member.rowset().dead())
                                     .toList(),
@@ -170,6 +182,24 @@ public final class Scans {
         return withPlaces
                 ? ScanSql.placedFiles(files, members.stream().map(Placed::place).toList())
                 : files;
+    }
+
+    /** Files for which the node has no room at once. Only these columns of their live rows pass through Java. */
+    private String streamed(List<Column> columns, Shape shape, List<Placed> members, boolean placed) {
+        boolean numbered = placed || columns.isEmpty();
+        List<Field> fields = new ArrayList<>();
+        columns.forEach(column -> fields.add(
+                Batches.field(Batches.name(column), ScanSql.isBytes(column) ? DataType.TEXT : column.type())));
+        if (numbered) {
+            fields.addAll(PLACE_AND_POSITION);
+        }
+        String relation = session.streamed(
+                new Schema(fields),
+                rowsets(members),
+                store,
+                (number, parquet, reader) -> ScanSql.intoStream(
+                        columns, numbered, live(parquet, shape, List.of(members.get(number)), numbered, reader)));
+        return ScanSql.outOfStream(columns, relation);
     }
 
     /** The members share a schema version, and so the types that they store, which an ALTER may since have widened. */
@@ -195,8 +225,7 @@ public final class Scans {
             }
         }
         if (numbered) {
-            fields.addAll(List.of(
-                    Batches.field(Batches.PLACE, DataType.BIGINT), Batches.field(ScanSql.POSITION, DataType.BIGINT)));
+            fields.addAll(PLACE_AND_POSITION);
         }
         String relation = session.relation(new Schema(fields), parts);
         session.profiles().stores(relation, members.get(0).rowset());

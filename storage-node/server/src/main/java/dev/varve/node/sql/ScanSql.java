@@ -6,8 +6,10 @@ import dev.varve.api.table.Column;
 import dev.varve.api.table.Positions;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.table.TableSchema;
+import dev.varve.api.type.Layout;
 import dev.varve.api.type.Value;
 import dev.varve.node.batch.Batches;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,5 +133,32 @@ public final class ScanSql {
         return "SELECT a." + Batches.PLACE + ", a." + POSITION + " FROM (" + among + ") a JOIN (SELECT " + names
                 + ", count(*) AS copies, row_number() OVER () AS kind FROM (" + sought + ") GROUP BY " + names
                 + ") s ON " + equal + " QUALIFY row_number() OVER (PARTITION BY s.kind) <= s.copies";
+    }
+
+    /** Whether a column is stored as bytes. A stream carries those in Base64, since the driver writes no binary string. */
+    public static boolean isBytes(Column column) {
+        return Layout.of(column.type()).form() == Layout.Form.BYTES;
+    }
+
+    /** A file's rows as a stream carries them: in the present layouts of these columns and, if {@code numbered}, with their places and positions. */
+    public static String intoStream(List<Column> columns, boolean numbered, String file) {
+        List<String> outputs = new ArrayList<>();
+        for (Column column : columns) {
+            String stored =
+                    Sql.cast(Selects.computed(column), Layout.of(column.type()).sql());
+            outputs.add(isBytes(column) ? "to_base64(" + stored + ")" : stored);
+        }
+        if (numbered) {
+            outputs.addAll(List.of(Sql.cast(Batches.PLACE, "BIGINT"), POSITION));
+        }
+        return "SELECT " + String.join(", ", outputs) + " FROM " + file;
+    }
+
+    /** The relation of such rows, with bytes as bytes. */
+    public static String outOfStream(List<Column> columns, String stream) {
+        String decoded = Sql.list(
+                columns.stream().filter(ScanSql::isBytes).map(Batches::name).toList(),
+                name -> "from_base64(" + name + ") AS " + name);
+        return decoded.isEmpty() ? stream : "(SELECT * REPLACE (" + decoded + ") FROM " + stream + ")";
     }
 }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -96,10 +97,19 @@ public final class FolderFiles implements FileStore {
     }
 
     @Override
-    public List<Path> verified(List<Rowset> files, Reader reader) {
-        return files.stream()
-                .map(file -> verified((Rowset.Parquet) file.data()))
-                .toList();
+    public Optional<List<Path>> verified(List<Rowset> files, Reader reader) {
+        return Optional.of(
+                files.stream().map(file -> verifiedAnyway(file, reader)).toList());
+    }
+
+    @Override
+    public Path verifiedAnyway(Rowset file, Reader reader) {
+        return verified((Rowset.Parquet) file.data());
+    }
+
+    @Override
+    public boolean fetchAhead(Rowset file, long ahead, Reader reader) {
+        return true;
     }
 
     Path verified(Rowset.Parquet stored) {

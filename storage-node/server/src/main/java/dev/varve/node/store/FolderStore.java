@@ -1,9 +1,11 @@
 package dev.varve.node.store;
 
+import dev.varve.api.table.Rowset;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A store in a folder. */
 public record FolderStore(Path root) implements Store {
@@ -56,5 +58,10 @@ public record FolderStore(Path root) implements Store {
     @Override
     public String toString() {
         return root.toString();
+    }
+
+    @Override
+    public <T> T inspect(Rowset.Parquet file, Path scratch, Function<OfflineStore, T> reading) {
+        return reading.apply(new OfflineStore(root));
     }
 }

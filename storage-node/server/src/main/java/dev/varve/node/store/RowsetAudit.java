@@ -6,6 +6,7 @@ import dev.varve.api.table.Rowset;
 import dev.varve.node.sql.EngineSql;
 import dev.varve.node.sql.Sql;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,10 +23,12 @@ public final class RowsetAudit implements AutoCloseable {
     /** Far more than inline rows ever take, so that a damaged length is refused rather than allocated. */
     private static final long INLINE_MEMORY = 256 << 20;
 
-    private final OfflineStore store;
+    private final Store store;
+    private final Path scratch;
     private final Connection engine;
 
-    public RowsetAudit(OfflineStore store) {
+    public RowsetAudit(Store store, Path scratch) {
+        this.scratch = scratch;
         this.store = store;
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
@@ -39,28 +42,33 @@ public final class RowsetAudit implements AutoCloseable {
 
     /** What is wrong with a rowset, as the end of a sentence about it. */
     public Optional<String> damage(Rowset rowset) {
-        // Parquet's reader would trust damaged bytes, so it sees only those that have passed.
-        Optional<String> inBytes =
-                rowset.data() instanceof Rowset.Parquet file ? store.damage(file, rowset.bytes()) : Optional.empty();
-        return inBytes.or(() -> {
-            try {
-                long rows = rowset.data() instanceof Rowset.Parquet file
-                        ? count(file)
-                        : count((Rowset.Inline) rowset.data());
-                return rows == rowset.rowCount()
-                        ? Optional.empty()
-                        : Optional.of(
-                                "has " + rows + (rows == 1 ? " row" : " rows") + " instead of " + rowset.rowCount());
-            } catch (IOException | SQLException | RuntimeException malformed) {
-                return Optional.of("cannot be read: " + malformed);
-            }
-        });
+        if (rowset.data() instanceof Rowset.Parquet file) {
+            // Parquet's reader would trust damaged bytes, so it sees only those that have passed.
+            return store.inspect(file, scratch, folder -> folder.damage(file, rowset.bytes())
+                    .or(() -> miscount(rowset, () -> count(folder.resolve(file)))));
+        }
+        return miscount(rowset, () -> count((Rowset.Inline) rowset.data()));
     }
 
-    private long count(Rowset.Parquet file) throws SQLException {
+    private interface Count {
+        long rows() throws IOException, SQLException;
+    }
+
+    private static Optional<String> miscount(Rowset rowset, Count count) {
+        try {
+            long rows = count.rows();
+            return rows == rowset.rowCount()
+                    ? Optional.empty()
+                    : Optional.of("has " + rows + (rows == 1 ? " row" : " rows") + " instead of " + rowset.rowCount());
+        } catch (IOException | SQLException | RuntimeException malformed) {
+            return Optional.of("cannot be read: " + malformed);
+        }
+    }
+
+    private long count(Path file) throws SQLException {
         try (PreparedStatement query = engine.prepareStatement(EngineSql.ROW_COUNT)) {
 
-            query.setString(1, Sql.glob(store.resolve(file).toAbsolutePath()));
+            query.setString(1, Sql.glob(file.toAbsolutePath()));
             try (ResultSet row = query.executeQuery()) {
                 row.next();
                 return row.getLong(1);

@@ -1,9 +1,13 @@
 package dev.varve.node.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Rowset;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A store under a prefix of an S3 bucket. */
 public final class S3Store implements Store {
@@ -30,7 +34,11 @@ public final class S3Store implements Store {
 
     @Override
     public FileStore files(Path cache, long cacheBytes) {
-        return new S3Files(bucket, Disk.emptyFolder(cache), cacheBytes);
+        return new S3Files(
+                bucket,
+                mark().orElseThrow(() -> ErrorCode.INVALID.error(bucket + " is not a Varve store")),
+                cache,
+                cacheBytes);
     }
 
     @Override
@@ -51,5 +59,20 @@ public final class S3Store implements Store {
     @Override
     public String toString() {
         return bucket.toString();
+    }
+
+    @Override
+    public <T> T inspect(Rowset.Parquet file, Path scratch, Function<OfflineStore, T> reading) {
+        OfflineStore copies = new OfflineStore(scratch);
+        Path copy = copies.resolve(file);
+        Disk.folder(requireNonNull(copy.getParent()));
+        try {
+            if (!bucket.get(file.path(), copy)) {
+                Disk.delete(copy);
+            }
+            return reading.apply(copies);
+        } finally {
+            Disk.delete(copy);
+        }
     }
 }

@@ -2,8 +2,10 @@ package dev.varve.node.store;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
+import dev.varve.api.table.Rowset;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Where an installation's files are. A store has a <em>mark</em> that says which catalog it belongs to: a catalog deletes every
@@ -19,11 +21,14 @@ public sealed interface Store extends AutoCloseable permits FolderStore, S3Store
 
     boolean holdsFiles();
 
-    /** For a node. If the files are not local, it keeps up to {@code cacheBytes} of them in the folder {@code cache}, which is emptied. */
+    /** For a node. If the files are not local, it keeps up to {@code cacheBytes} of them in the folder {@code cache}, where they outlast it. */
     FileStore files(Path cache, long cacheBytes);
 
     /** For a restore, which may put a file in {@code scratch} on its way. */
     FileTarget target(Path scratch);
+
+    /** For a check: gives {@code reading} a folder that has this file if the store does. That may be a copy in {@code scratch}. */
+    <T> T inspect(Rowset.Parquet file, Path scratch, Function<OfflineStore, T> reading);
 
     /** What other programs put before a file's path to read it. */
     String prefix();

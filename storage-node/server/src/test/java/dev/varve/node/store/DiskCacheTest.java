@@ -2,13 +2,11 @@ package dev.varve.node.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.varve.api.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -32,11 +30,18 @@ class DiskCacheTest {
 
     private final class Job implements FileStore.Reader, AutoCloseable {
         private final List<Runnable> actions = new ArrayList<>();
-        private volatile boolean cancelled;
-        private volatile boolean waited;
 
         Job hold(String... paths) {
-            cache.hold(Stream.of(paths).collect(Collectors.toMap(path -> path, path -> 10L)), this);
+            assertThat(tryToHold(paths)).isTrue();
+            return this;
+        }
+
+        boolean tryToHold(String... paths) {
+            return cache.hold(Stream.of(paths).collect(Collectors.toMap(path -> path, path -> 10L)), this);
+        }
+
+        Job pass(String path, long bytes) {
+            cache.holdAnyway(path, bytes, this);
             return this;
         }
 
@@ -46,12 +51,7 @@ class DiskCacheTest {
         }
 
         @Override
-        public void checkNotCancelled() {
-            waited = true;
-            if (cancelled) {
-                throw ErrorCode.INTERRUPTED.error("cancelled");
-            }
-        }
+        public void checkNotCancelled() {}
 
         @Override
         public void close() {
@@ -68,26 +68,45 @@ class DiskCacheTest {
     }
 
     @Test
-    void aReaderWaitsForRoomUntilItIsCancelledOrAnotherCloses() {
-        Job holder = new Job().hold("a", "b");
-        Job impatient = new Job();
-        impatient.cancelled = true;
-        assertThatThrownBy(() -> impatient.hold("c", "d")).hasMessage("cancelled");
+    void aReaderWithoutRoomGetsOneFileWhichGoesWithIt() {
+        Job holder = new Job().hold("a", "b", "c");
+        assertThat(new Job().tryToHold("c", "d")).isFalse();
+        try (Job extra = new Job().pass("d", 10)) {
+            assertThat(copies).containsExactlyInAnyOrder("a", "b", "c", "d");
+            holder.close();
+            assertThat(extra.tryToHold("d"))
+                    .as("an extra copy is not for keeping")
+                    .isFalse();
+        }
+        new Job().pass("larger than all", 31).close();
+        assertThat(copies).containsExactlyInAnyOrder("a", "b", "c");
+    }
 
-        Job patient = new Job();
-        CompletableFuture<Job> waiting = CompletableFuture.supplyAsync(() -> patient.hold("c", "d"));
-        await().until(() -> patient.waited);
-        assertThat(copies).containsExactlyInAnyOrder("a", "b");
-        holder.close();
-        waiting.join();
-        assertThat(copies).hasSize(3).contains("c", "d");
+    @Test
+    void aScanOfMoreThanFitsLeavesOtherCopiesAndFindsItsFirstAgain() {
+        new Job().hold("wanted").close();
+        Stream.of("a", "b", "c", "d", "a", "b", "c", "d")
+                .forEach(path -> new Job().pass(path, 10).close());
+        assertThat(copies).containsExactlyInAnyOrder("wanted", "a", "d");
+        assertThat(downloads).containsExactly("wanted", "a", "b", "c", "d", "b", "c", "d");
+    }
+
+    @Test
+    void aKeptCopyIsFetchedOnlyIfItIsShortOrFoundDamaged() {
+        cache.offer("whole", 10);
+        cache.offer("short", 4);
+        cache.offer("damaged", 10);
+        try (Job job = new Job().hold("whole", "short", "damaged")) {
+            cache.fetchAgain("damaged", job);
+        }
+        assertThat(downloads).containsExactly("short", "damaged");
     }
 
     @Test
     void moreThanTheLimitIsRefusedAndEvictsNothing() {
         new Job().hold("a").close();
 
-        assertThatThrownBy(() -> new Job().hold("b", "c", "d", "e")).hasMessageContaining("--cache-size of 30");
+        assertThat(new Job().tryToHold("b", "c", "d", "e")).isFalse();
         assertThat(copies).containsExactly("a");
     }
 
@@ -110,7 +129,7 @@ class DiskCacheTest {
             copies.add("written");
             cache.offer("written", 10);
             assertThat(copies).containsExactlyInAnyOrder("a", "b", "c");
-            assertThat(reader.actions).hasSize(1);
+            assertThat(reader.tryToHold("b")).isTrue();
         }
         assertThat(copies).containsExactlyInAnyOrder("b", "c");
     }

@@ -26,7 +26,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -46,7 +45,7 @@ public final class TestServer implements AutoCloseable {
     private final @Nullable CatalogDatabase shared;
     private final String scratch;
     private final List<LocalNode> nodes = new ArrayList<>();
-    private final AtomicLong connections = new AtomicLong();
+
     private Journal journal;
     private Frontend frontend;
     private Client client;
@@ -75,6 +74,7 @@ public final class TestServer implements AutoCloseable {
                 : new SoleJournal(storeHooks.wrap(
                         CatalogStore.class, SqlCatalogStore.openSqlite(folder.resolve("catalog.db"), "UTC")));
         frontend = new Frontend(journal, plannerHooks.wrap(Planner.class, new CalcitePlanner()), clock, "");
+        frontend.adjust();
         Cluster cluster = frontend.cluster();
         for (int id = 1; id <= nodeCount; id++) {
             LocalNode node = LocalNode.open(
@@ -119,7 +119,8 @@ public final class TestServer implements AutoCloseable {
     }
 
     public Client connect(String user, String host) {
-        Client connected = new Client(frontend.sessions().open(connections.incrementAndGet(), user, host, () -> {}));
+        Client connected =
+                new Client(frontend.sessions().open(frontend.sessions().newConnectionId(), user, host, () -> {}));
         connected.run("USE db");
         return connected;
     }

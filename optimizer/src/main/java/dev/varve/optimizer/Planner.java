@@ -22,11 +22,11 @@ import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Script;
 import dev.varve.optimizer.statement.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,10 +40,10 @@ public interface Planner {
      *
      * @param allowMany if false, a second statement is a syntax error in the first
      */
-    Iterator<Statement> parse(String sql, boolean allowMany, List<Command.Syntax<?>> commands);
+    Script parse(String sql, boolean allowMany, List<Command.Syntax<?>> commands);
 
     /** As {@link #parse(String, boolean, List)}, for a text that holds no command. */
-    default Iterator<Statement> parse(String sql, boolean allowMany) {
+    default Script parse(String sql, boolean allowMany) {
         return parse(sql, allowMany, List.of());
     }
 

@@ -1,7 +1,9 @@
 package dev.varve.frontend.catalog;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.Predicate;
 
 /** A frontend that is alone. */
@@ -37,6 +39,21 @@ final class NoPeers implements Peers {
     @Override
     public Predicate<String> sweptWriters() {
         return writer -> true;
+    }
+
+    @Override
+    public Mail mail() {
+        throw new IllegalStateException("a frontend that is alone has no mail");
+    }
+
+    @Override
+    public void share(List<Adjustment> adjustments) {
+        throw new IllegalStateException("a frontend that is alone shares nothing");
+    }
+
+    @Override
+    public SortedMap<Long, Adjustment> adjustments() {
+        return Collections.emptySortedMap();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.varve.frontend.catalog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.Predicate;
 
 /** What a frontend knows of the others that share its catalog. docs/reference/cluster.md says what users see of it. */
@@ -48,6 +49,15 @@ public interface Peers {
      * the leader those of frontends that are gone, which can commit nothing more.
      */
     Predicate<String> sweptWriters();
+
+    /** Only if peers are possible. */
+    Mail mail();
+
+    /** Stores some adjustments, each in place of the earlier one of its kind and name. Only if peers are possible. */
+    void share(List<Adjustment> adjustments);
+
+    /** Those that hold, by a number that grows with each. It asks the store. */
+    SortedMap<Long, Adjustment> adjustments();
 
     Claim claim(Set<TableLocks.Lock> locks);
 

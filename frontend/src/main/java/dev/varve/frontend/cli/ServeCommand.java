@@ -201,6 +201,8 @@ final class ServeCommand implements Callable<Integer> {
             Journal journal = openCatalog(folder, store);
             Frontend frontend = lifetime.own(new Frontend(journal, new CalcitePlanner(), Clock.systemUTC(), password));
             configure(frontend, budget);
+            frontend.adjust();
+            frontend.audit().keepIn(folder.root().resolve("audit"));
             frontend.settings()
                     .allow(external.access(
                             folder,

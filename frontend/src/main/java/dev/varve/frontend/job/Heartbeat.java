@@ -8,7 +8,7 @@ import java.time.Duration;
  *
  * @param onTakeover is run when this frontend has gained the lease, or holds it and another frontend has gone
  */
-public record Heartbeat(Peers peers, Runnable onTakeover) implements Job {
+public record Heartbeat(Peers peers, Runnable afterEach, Runnable onTakeover) implements Job {
     @Override
     public Schedule schedule() {
         return Schedule.every(Duration.ofSeconds(1), "heartbeat", Trait.VITAL);
@@ -22,5 +22,6 @@ public record Heartbeat(Peers peers, Runnable onTakeover) implements Job {
         if (peers.leads() && (!led || peers.members().size() < before)) {
             onTakeover.run();
         }
+        afterEach.run();
     }
 }

@@ -52,6 +52,10 @@ public final class Jobs {
         byName.values().forEach(ScheduledJob::wake);
     }
 
+    public void checkPause(String name, boolean paused) {
+        named(name).checkPause(paused);
+    }
+
     /** Holds on this frontend, until it stops. */
     public void setPaused(String name, boolean paused) {
         named(name).setPaused(paused);

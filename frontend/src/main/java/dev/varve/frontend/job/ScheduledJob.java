@@ -71,11 +71,15 @@ final class ScheduledJob {
         Optional.ofNullable(thread).ifPresent(RepeatingTask::wake);
     }
 
-    void setPaused(boolean pause) {
+    void checkPause(boolean pause) {
         if (pause && is(Job.Trait.VITAL)) {
             throw ErrorCode.INVALID.error(
                     "The job '" + schedule.name() + "' cannot be paused, since this frontend depends on it");
         }
+    }
+
+    void setPaused(boolean pause) {
+        checkPause(pause);
         paused = pause;
         wake();
     }

@@ -100,6 +100,7 @@ public final class Engines {
         Optional<SparkPlan> onSpark = forSpark(query, defaultLimit, asker)
                 .filter(plan -> !plan.parts().isEmpty());
         if (onSpark.isPresent()) {
+            asker.limit().check(onSpark.get());
             try {
                 return spark().run(
                                 onSpark.get(),

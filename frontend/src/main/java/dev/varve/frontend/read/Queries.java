@@ -22,10 +22,15 @@ import java.util.stream.IntStream;
 
 /** Plans and runs the queries of one statement, until that is cancelled. */
 public record Queries(
-        Engines engines, Planning planning, Engines.Choice engine, Cancellation cancellation, Warnings warnings) {
+        Engines engines,
+        Planning planning,
+        Engines.Choice engine,
+        ScanLimit limit,
+        Cancellation cancellation,
+        Warnings warnings) {
     /** A plan for the nodes. If Spark has a part in it, that has been run. {@code defaultLimit} caps a query that has no LIMIT. */
     public QueryPlan plan(Query query, OptionalLong defaultLimit) {
-        return engines.plan(query, defaultLimit, this);
+        return limit.checked(engines.plan(query, defaultLimit, this), planning.nodes());
     }
 
     /** The first lines of EXPLAIN, which say where a query runs; none on a server that has no Spark. */
@@ -45,7 +50,7 @@ public record Queries(
 
     /** Computes scalar expressions, which may hold subqueries. */
     public List<TypedValue> valuesOf(List<Expression> expressions) {
-        QueryPlan plan = engines.planRow(expressions, planning);
+        QueryPlan plan = limit.checked(engines.planRow(expressions, planning), planning.nodes());
         List<Value> row = (plan instanceof QueryPlan.OnNode onNode
                         ? evaluate(onNode.fragment())
                         : ((QueryPlan.Constant) plan).result().rows())

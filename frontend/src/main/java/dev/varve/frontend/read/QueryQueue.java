@@ -4,6 +4,12 @@ import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
 import dev.varve.frontend.base.history.Operation;
+import dev.varve.frontend.catalog.account.Allowance;
+import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.statement.Limit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -19,8 +25,13 @@ public final class QueryQueue {
 
     private final Turns computing;
     private final Turns parsing;
+    private final Settings settings;
+    private final Function<AccountName, Allowance> allowances;
+    private final Map<AccountName, Turns> ofAccounts = new ConcurrentHashMap<>();
 
-    public QueryQueue(Settings settings) {
+    public QueryQueue(Settings settings, Function<AccountName, Allowance> allowances) {
+        this.settings = settings;
+        this.allowances = allowances;
         computing = new Turns(
                 settings,
                 () -> settings.get(Setting.MAX_RUNNING_QUERIES),
@@ -37,7 +48,35 @@ public final class QueryQueue {
     }
 
     public int queued() {
-        return computing.queued() + parsing.queued();
+        return computing.queued()
+                + parsing.queued()
+                + ofAccounts.values().stream().mapToInt(Turns::queued).sum();
+    }
+
+    /** Waits until the account has room for one more query, and returns what gives that back. It comes before the server's turn. */
+    public Runnable takeAccountsTurn(Allowance allowance, Operation operation, Cancellation cancellation) {
+        if (!allowance.has(Limit.MAX_RUNNING_QUERIES) && !allowance.has(Limit.MAX_QUEUED_QUERIES)) {
+            return () -> {};
+        }
+        Turns turns = ofAccounts.computeIfAbsent(
+                allowance.account(),
+                account -> new Turns(
+                        settings,
+                        () -> allowances
+                                .apply(account)
+                                .of(Limit.MAX_RUNNING_QUERIES)
+                                .orElse(settings.get(Setting.MAX_RUNNING_QUERIES)),
+                        () -> "one of the " + Limit.MAX_RUNNING_QUERIES.key() + " of user '" + account.user()
+                                + "' to end"));
+        return turns.take(
+                1,
+                place -> {
+                    if (!allowance.allows(Limit.MAX_QUEUED_QUERIES, place)) {
+                        throw allowance.exceeded(Limit.MAX_QUEUED_QUERIES);
+                    }
+                },
+                operation,
+                cancellation);
     }
 
     public <T> T inTurn(Operation operation, Cancellation cancellation, Supplier<T> work) {

@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
@@ -44,18 +45,36 @@ final class Turns {
     }
 
     <T> T run(long weight, Operation operation, Cancellation cancellation, Supplier<T> work) {
-        Turn turn = enter(weight);
+        Runnable leave = take(weight, queued -> {}, operation, cancellation);
+        try {
+            return work.get();
+        } finally {
+            leave.run();
+        }
+    }
+
+    /**
+     * Waits for a turn, and returns what gives it back, once.
+     *
+     * @param checkQueue throws to refuse a place in the queue, by its number
+     */
+    Runnable take(long weight, IntConsumer checkQueue, Operation operation, Cancellation cancellation) {
+        Turn turn = enter(weight, checkQueue);
         try {
             if (!turn.granted().isDone()) {
                 operation.queue(() -> await(turn.granted(), cancellation));
             }
-            return work.get();
-        } finally {
+            return () -> leave(turn);
+        } catch (RuntimeException | Error failure) {
             leave(turn);
+            throw failure;
         }
     }
 
-    private synchronized Turn enter(long weight) {
+    private synchronized Turn enter(long weight, IntConsumer checkQueue) {
+        if (!waiting.isEmpty() || !fits(weight)) {
+            checkQueue.accept(waiting.size() + 1);
+        }
         Turn turn = new Turn(weight, new CompletableFuture<>());
         waiting.add(turn);
         admit();
@@ -87,12 +106,16 @@ final class Turns {
     synchronized void admit() {
         while (!waiting.isEmpty()) {
             Turn next = waiting.iterator().next();
-            if (running > 0 && running + next.weight() > capacity.getAsLong()) {
+            if (!fits(next.weight())) {
                 return;
             }
             waiting.remove(next);
             running += next.weight();
             next.granted().complete(null);
         }
+    }
+
+    private boolean fits(long weight) {
+        return running == 0 || running + weight <= capacity.getAsLong();
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.frontend.server;
 
 import dev.varve.frontend.base.cluster.Cluster;
 import dev.varve.frontend.base.config.Settings;
+import dev.varve.frontend.base.history.AuditLog;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.Journal;
 import dev.varve.frontend.catalog.access.Passwords;
@@ -36,6 +37,8 @@ import dev.varve.frontend.statement.Handlers;
 import dev.varve.frontend.statement.Requests;
 import dev.varve.frontend.statement.StatementParser;
 import dev.varve.frontend.statement.Transactions;
+import dev.varve.frontend.statement.peer.Adjustments;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.frontend.statement.query.Results;
 import dev.varve.frontend.statement.query.StalledResults;
 import dev.varve.frontend.statement.routine.RoutineStatements;
@@ -66,6 +69,7 @@ public final class Frontend implements AutoCloseable {
     final Connections connections;
     final Requests requests;
     private final Jobs jobs;
+    private final Adjustments adjustments;
     private final RoutineLoads routineLoads;
     private final VersionExpiry versions;
     private final StatementParser parser;
@@ -82,20 +86,22 @@ public final class Frontend implements AutoCloseable {
         jobs = new Jobs(catalog.peers(), storage.cluster, settings, clock);
 
         Globals globals = new Globals(catalog, settings);
+        adjustments = new Adjustments(catalog.peers(), settings, globals, jobs);
+        Frontends frontends = new Frontends(catalog, connections, storage.history, adjustments);
         Forecasts forecasts = new Forecasts(settings, planner, jobs);
         SystemSchema system =
-                new SystemSchema(planner, settings, catalog, connections, storage.history, jobs, forecasts);
+                new SystemSchema(planner, settings, catalog, connections, frontends, storage.history, jobs, forecasts);
         requests = new Requests(catalog, planner, storage.cluster, storage.engines, globals, system, clock);
         StalledResults stalled = new StalledResults(settings);
         Results results = new Results(storage.engines, stalled);
         routineLoads = new RoutineLoads(catalog, planner, storage.loads, storage.files);
         Refresher refresher = new Refresher(catalog, planner, storage.loads, requests::writingAs);
         Handlers handlers = new Statements(storage)
-                .queries(stalled, connections, forecasts)
+                .queries(stalled, connections, frontends, forecasts)
                 .writes()
                 .definitions(forecasts, refresher)
                 .accounts(passwords)
-                .controls(connections, globals, jobs)
+                .controls(frontends, globals, jobs)
                 .and(more -> RoutineStatements.addTo(more, catalog, routineLoads, planner, results))
                 .and(more -> ScheduledStatements.addTo(more, catalog, planner, results))
                 .build();
@@ -138,10 +144,21 @@ public final class Frontend implements AutoCloseable {
         userJobs.add(ScheduledSql.class, shift -> new ScheduledWorker(shift, catalog, clock, connector));
         jobs.add(userJobs);
         jobs.add(connections.idleExpiry());
+        jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(10), "audit_log"), storage.history.audit()::tidy));
         jobs.add(Job.of(Job.Schedule.every(Duration.ofSeconds(1), "load_timeouts"), storage.namedLoads::expire));
         if (catalog.peers().arePossible()) {
-            jobs.add(new Heartbeat(catalog.peers(), jobs::wakeAll));
+            jobs.add(new Heartbeat(catalog.peers(), adjustments::follow, jobs::wakeAll));
+            jobs.add(frontends.answering());
         }
+    }
+
+    /** Makes the changes that other frontends have made to the running server. Call it once this one's own settings are in place. */
+    public void adjust() {
+        adjustments.follow();
+    }
+
+    public AuditLog audit() {
+        return storage.history.audit();
     }
 
     /** While a shortage lasts, the oldest versions of tables are given up. */
@@ -227,6 +244,7 @@ public final class Frontend implements AutoCloseable {
     @Override
     public void close() {
         jobs.stop();
+        audit().closeWindow();
         storage.catalog.close();
         storage.allocator.close();
     }

@@ -9,14 +9,13 @@ import dev.varve.frontend.job.view.Refresher;
 import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Handlers;
+import dev.varve.frontend.statement.account.AlterUserHandler;
 import dev.varve.frontend.statement.account.CreateUserHandler;
 import dev.varve.frontend.statement.account.DropUserHandler;
 import dev.varve.frontend.statement.account.GrantHandler;
 import dev.varve.frontend.statement.account.RevokeEverythingHandler;
 import dev.varve.frontend.statement.account.RevokeHandler;
 import dev.varve.frontend.statement.account.Roles;
-import dev.varve.frontend.statement.account.SetDialectHandler;
-import dev.varve.frontend.statement.account.SetPasswordHandler;
 import dev.varve.frontend.statement.control.AlterJob;
 import dev.varve.frontend.statement.control.BuildIndex;
 import dev.varve.frontend.statement.control.CancelAlter;
@@ -72,6 +71,7 @@ import dev.varve.frontend.statement.dml.LoadDataHandler;
 import dev.varve.frontend.statement.dml.LoadLabel;
 import dev.varve.frontend.statement.dml.LoadLabelHandler;
 import dev.varve.frontend.statement.dml.WritePath;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.frontend.statement.pipe.PipeStatements;
 import dev.varve.frontend.statement.query.ActingHandler;
 import dev.varve.frontend.statement.query.AssigningHandler;
@@ -134,7 +134,7 @@ final class Statements {
         return handlers.build();
     }
 
-    Statements queries(StalledResults stalled, Connections connections, Forecasts forecasts) {
+    Statements queries(StalledResults stalled, Connections connections, Frontends frontends, Forecasts forecasts) {
         Results results = new Results(storage.engines, stalled);
         Listings listings = new Listings(
                 planner,
@@ -142,6 +142,7 @@ final class Statements {
                 catalog,
                 storage.cluster,
                 connections,
+                frontends,
                 forecasts,
                 storage.history,
                 storage.namedLoads);
@@ -235,7 +236,7 @@ final class Statements {
 
     Statements accounts(Passwords passwords) {
         handlers.add(AccountStatement.CreateUser.class, new CreateUserHandler(catalog, passwords));
-        handlers.add(AccountStatement.SetPassword.class, new SetPasswordHandler(catalog, passwords));
+        handlers.add(AccountStatement.AlterUser.class, new AlterUserHandler(catalog, passwords));
         handlers.add(AccountStatement.DropUser.class, new DropUserHandler(catalog));
         new Roles(catalog).addTo(handlers);
         handlers.add(AccountStatement.Grant.class, new GrantHandler(catalog));
@@ -244,20 +245,20 @@ final class Statements {
         return this;
     }
 
-    Statements controls(Connections connections, Globals globals, Jobs jobs) {
+    Statements controls(Frontends frontends, Globals globals, Jobs jobs) {
         TransactionHandlers.addTo(handlers);
         handlers.add(Statement.Nothing.class, (statement, scope) -> Result.Done.NOTHING);
         handlers.add(Statement.Hinted.class, new HintedHandler());
         handlers.add(SessionStatement.Use.class, new UseHandler());
-        handlers.add(SessionStatement.SetVariables.class, new SetHandler(globals));
+        handlers.add(SessionStatement.SetVariables.class, new SetHandler(globals, frontends));
         handlers.add(SessionStatement.SetNextTransaction.class, new SetNextTransactionHandler());
-        handlers.add(SessionStatement.SetConfig.class, new SetConfigHandler(settings, catalog.peers()));
-        handlers.add(AlterJob.SYNTAX, AlterJob.handler(jobs, catalog.peers()));
-        handlers.add(CancelLoad.SYNTAX, CancelLoad.handler(storage.history));
+        handlers.add(SessionStatement.SetConfig.class, new SetConfigHandler(frontends));
+        handlers.add(AlterJob.SYNTAX, AlterJob.handler(jobs, frontends));
+        handlers.add(CancelLoad.SYNTAX, CancelLoad.handler(frontends));
         handlers.add(BuildIndex.SYNTAX, BuildIndex.handler());
-        handlers.add(AccountStatement.SetDialect.class, new SetDialectHandler(catalog));
+
         handlers.add(CancelAlter.SYNTAX, CancelAlter.handler(storage.history.schemaChanges()));
-        handlers.add(SessionStatement.Kill.class, new KillHandler(connections, storage.history));
+        handlers.add(SessionStatement.Kill.class, new KillHandler(frontends));
         handlers.add(SessionStatement.Prepare.class, new PrepareHandler());
         handlers.add(SessionStatement.Execute.class, new ExecuteHandler());
         handlers.add(SessionStatement.Deallocate.class, new DeallocateHandler());

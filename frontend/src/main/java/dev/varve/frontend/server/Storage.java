@@ -33,7 +33,7 @@ final class Storage {
     final Cluster cluster;
     final Engines engines;
     final ExternalFiles external;
-    final QueryQueue queue = new QueryQueue(settings);
+    final QueryQueue queue;
     final Compactor compactor;
     final Loads loads;
     final Commits commits;
@@ -45,8 +45,9 @@ final class Storage {
     Storage(Journal journal, Planner planner, Clock clock) {
         this.planner = planner;
         this.clock = clock;
-        history = new History(clock, settings);
+        history = new History(clock, settings, journal.peers().slot());
         catalog = new Catalog(journal, clock);
+        queue = new QueryQueue(settings, account -> catalog.current().accounts().allowanceOf(account));
         cluster = new Cluster(clock);
         external = new ExternalFiles(planner, settings, cluster, catalog.pins(), allocator);
         engines = new Engines(planner, cluster, catalog.pins(), settings, allocator, external);

@@ -6,10 +6,13 @@ import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.client.WriteId;
+import dev.varve.frontend.base.history.AuditLog;
+import dev.varve.frontend.base.history.AuditedText;
 import dev.varve.frontend.base.history.Operation;
 import dev.varve.frontend.base.history.StatementText;
 import dev.varve.frontend.catalog.CatalogState;
 import dev.varve.frontend.catalog.Pins;
+import dev.varve.frontend.catalog.account.Allowance;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
@@ -18,6 +21,7 @@ import dev.varve.frontend.statement.state.SessionState;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.write.Receipts;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.statement.Limit;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TransactionStatement;
@@ -37,12 +41,16 @@ public final class Execution implements Scope {
 
     private final @Nullable WriteId writeId;
     private final StatementText text;
-    private final int length;
+
     private final Operation operation;
     private final String term;
     private final List<Warning> warnings;
     private final Cancellation cancellation = new Cancellation();
     private final TimeLimit timeLimit = new TimeLimit(cancellation);
+    private final TimeLimit accountsTime = new TimeLimit(cancellation);
+    /** Gives back the turn of the account. */
+    private Runnable turn = () -> {};
+
     private Pins.Reader pin;
 
     /** A query's own pin on the older state of its transaction, which a cursor may outlive. */
@@ -52,14 +60,14 @@ public final class Execution implements Scope {
     private Function<SessionState, SessionState> adjustment = Function.identity();
 
     private @Nullable VarveException failure;
+    private AuditLog.@Nullable Change audited;
     private OptionalLong found = OptionalLong.empty();
 
-    Execution(Executions server, Session session, String sql, List<Warning> warnings) {
+    Execution(Executions server, Session session, StatementText text, List<Warning> warnings) {
         this.server = server;
         this.session = session;
         this.transactions = session.transactions();
-        this.text = new StatementText(sql);
-        this.length = sql.length();
+        this.text = text;
         this.writeId = session.takeWriteId();
         this.warnings = warnings;
         this.term = server.catalog.pins().term();
@@ -78,17 +86,40 @@ public final class Execution implements Scope {
 
     @Override
     public <T> T inTurn(Supplier<T> work) {
-        return server.stalled.makingRoomFor(cancellation, () -> server.queue.inTurn(operation, cancellation, work));
+        endTurn();
+        turn = server.queue.takeAccountsTurn(allowance(), operation, cancellation);
+        boolean streams = false;
+        try {
+            T result = server.stalled.makingRoomFor(
+                    cancellation, () -> server.queue.inTurn(operation, cancellation, work));
+            streams = result instanceof Result.Rows;
+            return result;
+        } finally {
+            // A write goes on to wait for locks, whose holder may be waiting for this turn.
+            if (!streams) {
+                endTurn();
+            }
+        }
+    }
+
+    private void endTurn() {
+        Runnable held = turn;
+        turn = () -> {};
+        held.run();
+    }
+
+    private Allowance allowance() {
+        return server.catalog.current().accounts().allowanceOf(session.state().account());
     }
 
     /** Parses and runs its text, once the heap has room for that. */
-    <T> T withRoom(Supplier<T> work) {
+    <T> T withRoom(int length, Supplier<T> work) {
         return server.queue.withRoomFor(length, operation, cancellation, work);
     }
 
     /** Runs a statement on a state with every commit of other frontends. One that only stops work does not wait for the catalog. */
-    Result start(Statement statement) {
-        text.parsedAs(statement);
+    Result start(Statement statement, String sql) {
+        text.parsedAs(statement, sql);
         if (!(statement instanceof SessionStatement.Kill
                 || (statement instanceof TransactionStatement control && control.rollsBack()))) {
             try {
@@ -97,13 +128,26 @@ public final class Execution implements Scope {
                 throw writeId == null ? unreachable : Receipts.unknown(unreachable);
             }
         }
-        Result result = run(statement);
+        Allowance allowance = allowance();
+        allowance
+                .of(Limit.MAX_STATEMENT_TIME)
+                .ifPresent(
+                        millis -> accountsTime.set(millis, ". " + allowance.describeExcess(Limit.MAX_STATEMENT_TIME)));
+        Result result = run(statement, sql);
         if (result instanceof Result.Rows rows) {
             older = transactions.pinnedState().map(pin::on).orElse(null);
             session.opened(this);
             return new OpenRows(rows, this, cancellation);
         }
         return result;
+    }
+
+    @Override
+    public Result run(Statement statement, String sql) {
+        if (AuditedText.isAudited(statement)) {
+            audited = server.audit.begin(operation, AuditedText.of(sql));
+        }
+        return run(statement);
     }
 
     @Override
@@ -128,7 +172,7 @@ public final class Execution implements Scope {
 
     @Override
     public void limitTime(long millis) {
-        timeLimit.set(millis);
+        timeLimit.set(millis, "");
     }
 
     @Override
@@ -197,24 +241,25 @@ public final class Execution implements Scope {
         return error;
     }
 
-    /** Notes that a result was closed before its last row. */
+    /** Notes that a result was closed before its last row. Its reader may just have had enough. */
     public void abandoned() {
         if (failure == null) {
-            failure = cancellation
-                    .reason()
-                    .orElseGet(() -> ErrorCode.INTERRUPTED.error("The result was not read to its end"));
+            failure = cancellation.reason().orElse(null);
         }
     }
 
     /** Keeps the pin, and lets the connection run other statements. */
     public void pause() {
         timeLimit.stop();
+        accountsTime.stop();
+        endTurn();
         session.paused(this);
     }
 
     public void resume() {
         session.resumed(this);
         timeLimit.restart();
+        accountsTime.restart();
     }
 
     public void end() {
@@ -223,9 +268,14 @@ public final class Execution implements Scope {
         }
         pin.close();
         timeLimit.stop();
+        accountsTime.stop();
+        endTurn();
         cancellation.end();
         session.ended(this);
         operation.end(failure);
+        if (audited != null) {
+            audited.end(failure);
+        }
     }
 
     @Override

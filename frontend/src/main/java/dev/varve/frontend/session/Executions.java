@@ -1,7 +1,9 @@
 package dev.varve.frontend.session;
 
 import dev.varve.frontend.base.client.Warning;
+import dev.varve.frontend.base.history.AuditLog;
 import dev.varve.frontend.base.history.History;
+import dev.varve.frontend.base.history.StatementText;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.read.QueryQueue;
 import dev.varve.frontend.statement.Handlers;
@@ -13,6 +15,7 @@ import java.util.List;
 public final class Executions {
     final Catalog catalog;
     final History history;
+    final AuditLog audit;
     final QueryQueue queue;
     final StalledResults stalled;
     final Requests requests;
@@ -27,6 +30,7 @@ public final class Executions {
             Handlers handlers) {
         this.catalog = catalog;
         this.history = history;
+        this.audit = history.audit();
         this.queue = queue;
         this.stalled = stalled;
         this.requests = requests;
@@ -34,7 +38,7 @@ public final class Executions {
     }
 
     /** Pins the newest commit and lists the statement as running, until {@link Execution#end}. */
-    Execution begin(Session session, String sql, List<Warning> warnings) {
-        return new Execution(this, session, sql, warnings);
+    Execution begin(Session session, StatementText text, List<Warning> warnings) {
+        return new Execution(this, session, text, warnings);
     }
 }

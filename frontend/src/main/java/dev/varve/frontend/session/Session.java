@@ -12,6 +12,7 @@ import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.client.Warning;
 import dev.varve.frontend.base.client.WriteId;
 import dev.varve.frontend.base.config.Setting;
+import dev.varve.frontend.base.history.StatementText;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.NamedLocks;
@@ -21,6 +22,7 @@ import dev.varve.frontend.statement.state.SessionState;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.statement.system.FieldList;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.statement.Script;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TransactionStatement;
@@ -77,7 +79,7 @@ public final class Session implements ClientSession, Connection {
 
     @Override
     public Iterator<Result> execute(String sql, boolean allowMany) {
-        Iterator<Statement> statements = server.parser.parse(sql, allowMany);
+        Script statements = server.parser.parse(sql, allowMany);
         return new Iterator<>() {
             @Override
             public boolean hasNext() {
@@ -86,19 +88,24 @@ public final class Session implements ClientSession, Connection {
 
             @Override
             public Result next() {
-                return run(sql, null, statements::next);
+                return run(
+                        new StatementText(sql, statements.position()),
+                        sql.length(),
+                        null,
+                        () -> new Parsed(statements.next(), statements.lastText()));
             }
         };
     }
 
     @Override
     public Prepared prepare(String sql) {
-        Execution execution = server.executions.begin(this, sql, new ArrayList<>());
+        Execution execution = server.executions.begin(this, new StatementText(sql), new ArrayList<>());
         execution.operation().forget();
         resumed(execution);
         try {
             execution.catchUp();
-            return new OverProtocol(execution.withRoom(() -> prepared.prepare(sql, execution::describe)), this);
+            return new OverProtocol(
+                    execution.withRoom(sql.length(), () -> prepared.prepare(sql, execution::describe)), this);
         } catch (VarveException failure) {
             warnings = List.of(Warning.of(Warning.Level.ERROR, failure));
             throw failure;
@@ -107,19 +114,24 @@ public final class Session implements ClientSession, Connection {
         }
     }
 
+    private record Parsed(Statement statement, String sql) {}
+
     /** Parses and runs one statement. If it gives rows, it ends when they are closed. {@code preparedIn} is null for the current database. */
-    private Result run(String sql, @Nullable String preparedIn, Supplier<Statement> parser) {
+    private Result run(StatementText text, int length, @Nullable String preparedIn, Supplier<Parsed> parser) {
         server.connections.countStatement();
         List<Warning> earlier = warnings;
         state = state.withCountsOf(earlier);
         warnings = new ArrayList<>();
-        Execution execution = server.executions.begin(this, sql, warnings);
+        Execution execution = server.executions.begin(this, text, warnings);
         if (preparedIn != null) {
             execution.adjust(seen -> seen.withDatabase(preparedIn));
         }
         resumed(execution);
         try {
-            Result result = execution.withRoom(() -> execution.start(begin(parser.get(), earlier)));
+            Result result = execution.withRoom(length, () -> {
+                Parsed parsed = parser.get();
+                return execution.start(begin(parsed.statement(), earlier), parsed.sql());
+            });
             state = state.withRowCount(result instanceof Result.Done done ? done.affectedRows() : -1);
             if (result instanceof Result.Done done) {
                 state = done.insertId().remembered()
@@ -351,7 +363,11 @@ public final class Session implements ClientSession, Connection {
 
         @Override
         public Result execute(List<Value> parameters) {
-            return session.run(text.sql(), text.database(), () -> text.bind(parameters));
+            return session.run(
+                    new StatementText(text.sql()),
+                    text.sql().length(),
+                    text.database(),
+                    () -> new Parsed(text.bind(parameters), text.sql()));
         }
 
         @Override

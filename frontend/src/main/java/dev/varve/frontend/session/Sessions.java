@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.base.Version;
+import dev.varve.frontend.base.history.AuditEntry;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.PasswordCheck;
 import dev.varve.frontend.catalog.access.Passwords;
@@ -16,10 +17,12 @@ import dev.varve.frontend.statement.StatementParser;
 import dev.varve.frontend.statement.Transactions;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.state.SessionState;
+import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Lets clients in: as connections, or as callers of one HTTP request. */
 public final class Sessions implements SessionFactory {
@@ -66,13 +69,11 @@ public final class Sessions implements SessionFactory {
     /** For a protocol that sends the password itself. */
     public Optional<Caller> authenticate(String user, String password, String host) {
         Passwords.Check check = passwords.check(user, host);
-        return check.accepts(password.getBytes(UTF_8))
-                ? check.account()
-                        .map(account -> new Caller(
-                                catalog,
-                                executions.requests,
-                                SessionState.initial(0, account, host, globals.startOf(account))))
-                : Optional.empty();
+        Optional<AccountName> proved = check.accepts(password.getBytes(UTF_8)) ? check.account() : Optional.empty();
+        executions.audit.signIn(
+                user, host, AuditEntry.Via.HTTP, 0, proved.isPresent() ? null : ErrorCode.ACCESS_DENIED);
+        return proved.map(account -> new Caller(
+                catalog, executions.requests, SessionState.initial(0, account, host, globals.startOf(account))));
     }
 
     @Override
@@ -92,8 +93,19 @@ public final class Sessions implements SessionFactory {
                         .accounts()
                         .acting(account.name(), Accounts.DEFAULT_ROLES)
                         .filter(acting -> acting.has(Privilege.SUPER, Level.SERVER))
-                        .isPresent());
+                        .isPresent(),
+                catalog.current().accounts().allowanceOf(account.name()));
         return session;
+    }
+
+    @Override
+    public long newConnectionId() {
+        return connections.newId(catalog.peers());
+    }
+
+    @Override
+    public void loginEnded(long connectionId, String user, String host, @Nullable ErrorCode refusal) {
+        executions.audit.signIn(user, host, AuditEntry.Via.MYSQL, connectionId, refusal);
     }
 
     /** A session for the server's own statements. No client can see or kill it. */

@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 final class TimeLimit {
     private final Cancellation cancellation;
     private long millis;
+    private String reason = "";
     private CompletableFuture<Void> stopped = CompletableFuture.completedFuture(null);
 
     TimeLimit(Cancellation cancellation) {
@@ -17,8 +18,9 @@ final class TimeLimit {
     }
 
     /** Starts the clock, unless a limit was set before. */
-    void set(long limit) {
+    void set(long limit, String why) {
         if (millis == 0) {
+            reason = why;
             millis = limit;
             restart();
         }
@@ -31,7 +33,7 @@ final class TimeLimit {
             timed.whenComplete((done, late) -> {
                 if (late != null) {
                     cancellation.cancel(ErrorCode.TIMED_OUT.error(
-                            "Query execution was interrupted, maximum statement execution time exceeded"));
+                            "Query execution was interrupted, maximum statement execution time exceeded" + reason));
                 }
             });
         }

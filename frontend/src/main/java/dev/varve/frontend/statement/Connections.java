@@ -3,7 +3,10 @@ package dev.varve.frontend.statement;
 import dev.varve.api.ErrorCode;
 import dev.varve.frontend.base.config.Setting;
 import dev.varve.frontend.base.config.Settings;
+import dev.varve.frontend.catalog.Peers;
+import dev.varve.frontend.catalog.account.Allowance;
 import dev.varve.frontend.job.Job;
+import dev.varve.optimizer.statement.Limit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
@@ -23,6 +27,8 @@ public final class Connections {
     private final Map<Long, Connection> open = new ConcurrentSkipListMap<>();
     private final AtomicLong prepared = new AtomicLong();
     private final LongAdder statements = new LongAdder();
+    /** Guarded by this. */
+    private long lastNumber;
 
     public Connections(Settings settings, Clock clock) {
         this.settings = settings;
@@ -30,11 +36,38 @@ public final class Connections {
         this.started = clock.instant();
     }
 
+    /**
+     * An id has 32 bits. Among several frontends it ends in the frontend's slot, and counts from a random number, so that a late KILL for one
+     * that has gone does not strike its successor.
+     */
+    public synchronized long newId(Peers peers) {
+        long step = peers.arePossible() ? Peers.SLOTS : 1;
+        long numbers = Integer.MAX_VALUE / step - 1;
+        if (lastNumber == 0 && peers.arePossible()) {
+            lastNumber = ThreadLocalRandom.current().nextLong(numbers);
+        }
+        long id;
+        do {
+            lastNumber = lastNumber % numbers + 1;
+            id = lastNumber * step + peers.slot();
+        } while (open.containsKey(id));
+        return id;
+    }
+
     /** As in MySQL, an administrator has one more connection than the limit, to find out what is wrong. */
-    public synchronized void add(Connection connection, boolean administrator) {
+    public synchronized void add(Connection connection, boolean administrator, Allowance allowance) {
         long most = settings.get(Setting.MAX_CONNECTIONS);
         if (open.size() >= most + (administrator ? 1 : 0)) {
             throw ErrorCode.TOO_MANY_CONNECTIONS.error("Too many connections: max_connections is " + most);
+        }
+        if (allowance.has(Limit.MAX_USER_CONNECTIONS)
+                && !allowance.allows(
+                        Limit.MAX_USER_CONNECTIONS,
+                        1
+                                + open.values().stream()
+                                        .filter(other -> other.state().account().equals(allowance.account()))
+                                        .count())) {
+            throw allowance.exceeded(Limit.MAX_USER_CONNECTIONS);
         }
         open.put(connection.state().connectionId(), connection);
     }

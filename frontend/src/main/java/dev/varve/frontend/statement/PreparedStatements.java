@@ -56,6 +56,10 @@ public final class PreparedStatements {
         return find(name, "EXECUTE").bind(parameters);
     }
 
+    public String textOf(String name) {
+        return find(name, "EXECUTE").sql;
+    }
+
     public @Nullable String databaseOf(String name) {
         return find(name, "EXECUTE").database;
     }

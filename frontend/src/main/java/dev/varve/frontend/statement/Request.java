@@ -9,6 +9,7 @@ import dev.varve.frontend.catalog.Planning;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.userjob.UserJob;
 import dev.varve.frontend.read.Queries;
+import dev.varve.frontend.read.ScanLimit;
 import dev.varve.frontend.statement.state.SessionState;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.statement.state.Variables;
@@ -78,7 +79,13 @@ public final class Request {
     }
 
     public Queries queries() {
-        return new Queries(server.engines, planning, variables().engine(), cancellation, warnings);
+        return new Queries(
+                server.engines,
+                planning,
+                variables().engine(),
+                new ScanLimit(view.access().allowance()),
+                cancellation,
+                warnings);
     }
 
     public WriteContext writing() {

@@ -59,5 +59,8 @@ public interface Scope {
     /** Runs a statement that this one holds, as a part of it. */
     Result run(Statement inner);
 
+    /** Runs one that has a text of its own, such as a prepared one. */
+    Result run(Statement inner, String sql);
+
     List<ResultColumn> describe(Statement inner);
 }

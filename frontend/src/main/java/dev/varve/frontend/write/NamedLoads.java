@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NamedLoads {
     private static final int MOST_OPEN = 1024;
+    private static final int LONGEST_REFUSED_NAME = 256;
     private static final int MOST_ABORTED_REMEMBERED = 10_000;
 
     /** Thrown for a label that another load has. */
@@ -45,14 +47,20 @@ public final class NamedLoads {
         private static final long serialVersionUID = 1;
 
         private final transient Holder holder;
+        private final transient Label label;
 
         Taken(Label label, Holder holder) {
             super(holder.refusal(label).getMessage());
             this.holder = holder;
+            this.label = label;
         }
 
         public Holder holder() {
             return holder;
+        }
+
+        public VarveException refusal() {
+            return holder.refusal(label);
         }
     }
 
@@ -101,6 +109,7 @@ public final class NamedLoads {
             this.expires = expires;
             this.operation = operation(label, table, origin, this::abort);
             operation.countRowsWith(tally::loaded);
+            operation.countFilteredWith(tally::bad);
         }
 
         public Label label() {
@@ -229,6 +238,15 @@ public final class NamedLoads {
             claim.close();
             throw refused;
         }
+    }
+
+    /** Lists a load that was refused before it began. Its names are as the client gave them. */
+    public void refused(String database, String table, String label, Operation.Origin origin, VarveException reason) {
+        UnaryOperator<String> cut = name -> name.substring(0, Math.min(name.length(), LONGEST_REFUSED_NAME));
+        Operation operation = history.begin(origin, null, tooLate -> {});
+        operation.loads(new Operation.Load(
+                Operation.Load.Type.STREAM_LOAD, cut.apply(database), cut.apply(table), cut.apply(label)));
+        operation.end(reason);
     }
 
     /** The other frontend on which a transaction is open, if there is one. */

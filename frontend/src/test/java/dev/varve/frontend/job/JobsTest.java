@@ -44,6 +44,7 @@ class JobsTest extends ServerTest {
     void everyJobHasARow() {
         assertThat(server.rows("SELECT job_name FROM information_schema.background_jobs"))
                 .containsExactly(
+                        "audit_log",
                         "collection",
                         "compaction",
                         "history",
@@ -148,6 +149,6 @@ class JobsTest extends ServerTest {
         ann.assertFails(1227, "ADMIN ALTER JOB retention PAUSE");
         server.assertFails(1064, "ADMIN ALTER JOB retention STOP");
         assertThatThrownBy(() -> server.run("ADMIN ALTER JOB nothing PAUSE"))
-                .hasMessageContaining("the jobs are collection, compaction");
+                .hasMessageContaining("the jobs are audit_log, collection, compaction");
     }
 }

@@ -236,6 +236,24 @@ public final class Binding implements FunctionContext {
         uses.add(wanted);
     }
 
+    /** As {@link #require}, for which a privilege on any column will do. Returns what must then check each column that is used. */
+    ColumnGuard requireForColumns(Privilege privilege, String database, String name) {
+        TableUse whole = new TableUse(privilege, database, name, authority());
+        if (temporary(database, name).isPresent()
+                || context.allows(whole)
+                || !context.allows(whole.ofColumn(TableUse.ANY_COLUMN))) {
+            require(privilege, database, name);
+            return ColumnGuard.NONE;
+        }
+        uses.add(whole.ofColumn(TableUse.ANY_COLUMN));
+        return column -> {
+            if (!context.allows(whole.ofColumn(column))) {
+                throw privilege.deniedOnColumn(column, name, context.user());
+            }
+            uses.add(whole.ofColumn(column));
+        };
+    }
+
     Source source(Syntax.TableReference reference, String database, List<String> present) {
         TableName name = new TableName(database, reference.table().name());
         View reader = nesting.isEmpty() ? null : nesting.getFirst().view();

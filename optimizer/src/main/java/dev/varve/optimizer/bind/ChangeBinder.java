@@ -88,7 +88,8 @@ public final class ChangeBinder {
         from = original;
         Field address = change.deleted() != null ? deleted(change.deleted()) : updated();
         ResultColumn.Origin origin = requireNonNull(address.column().origin());
-        binding.require(privilege, origin.database(), origin.table());
+        ColumnGuard guard = binding.requireForColumns(privilege, origin.database(), origin.table());
+        change.assignments().forEach(item -> guard.check(item.column().column()));
         table = binding.table(origin.database(), origin.table());
         first = ((RexInputRef) address.value()).getIndex()
                 - table.schema().columns().size();
@@ -189,7 +190,7 @@ public final class ChangeBinder {
     }
 
     private Field field(Syntax.Name name) {
-        return original.find(name, "field list")
+        return original.findUnread(name, "field list")
                 .orElseThrow(() -> ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + name + "' in 'field list'"));
     }
 
@@ -231,8 +232,9 @@ public final class ChangeBinder {
                 Moments.stored(
                         surroundings.binding().storedAs(value, column.type()),
                         surroundings.binding().zone()));
-        stale.addAll(RelOptUtil.InputFinder.bits(
-                        from.find(item.column(), "field list").orElseThrow().value())
+        stale.addAll(RelOptUtil.InputFinder.bits(from.findUnread(item.column(), "field list")
+                        .orElseThrow()
+                        .value())
                 .asList());
     }
 

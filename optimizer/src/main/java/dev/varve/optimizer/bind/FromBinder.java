@@ -123,19 +123,29 @@ final class FromBinder {
         String database = binding.database(reference);
         claim(database, reference.alias());
         if (!isSystem(database)) {
-            binding.require(needed, database, name.name());
+            if (reference.version() != null || !reference.partitions().isEmpty()) {
+                // A name may have meant another column then, and a partition tells of the column that divides the
+                // table.
+                binding.require(needed, database, name.name());
+            }
+            ColumnGuard checked = binding.requireForColumns(needed, database, name.name());
+            ColumnGuard guard = needed == Privilege.SELECT ? checked : ColumnGuard.NONE;
             View view = binding.view(database, name.name()).orElse(null);
             VersionClause version = reference.version();
             if (view == null || version != null) {
                 Table table = binding.table(database, name.name());
                 return asSeen(
-                        stored(version == null ? table : binding.past(table, version), reference), database, reference);
+                                stored(version == null ? table : binding.past(table, version), reference),
+                                database,
+                                reference)
+                        .guardedBy(guard);
             } else if (!reference.partitions().isEmpty()) {
                 throw ErrorCode.PARTITION_CLAUSE_ON_UNPARTITIONED.error(
                         "PARTITION () clause on the view '" + view.name() + "'");
             }
             BoundQuery query = ViewBinder.read(binding, view);
-            return asSeen(relation(query, database, reference.alias()), database, reference);
+            return asSeen(relation(query, database, reference.alias()), database, reference)
+                    .guardedBy(guard);
         }
         if (reference.version() != null) {
             throw ErrorCode.WRONG_OBJECT.error("'" + database + "." + name.name() + "' is not BASE TABLE");
@@ -409,7 +419,7 @@ final class FromBinder {
                         ? List.of()
                         : kept.star(List.of()).stream()
                                 .map(field -> field.column().label())
-                                .filter(label -> other.find(new Syntax.Name(List.of(label)), "from clause")
+                                .filter(label -> other.findUnread(new Syntax.Name(List.of(label)), "from clause")
                                         .isPresent())
                                 .toList();
         if (shared.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.varve.optimizer.bind;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.VarveException;
 import dev.varve.api.type.DataType;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.parse.Syntax;
@@ -42,7 +43,31 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         DROPPED
     }
 
-    record Field(@Nullable String database, String table, ResultColumn column, RexNode value, Reach reach) {
+    record Field(
+            @Nullable String database,
+            String table,
+            ResultColumn column,
+            RexNode value,
+            Reach reach,
+            ColumnGuard guard) {
+        Field(@Nullable String database, String table, ResultColumn column, RexNode value, Reach reach) {
+            this(database, table, column, value, reach, ColumnGuard.NONE);
+        }
+
+        /** For a star, MySQL has the number of a refusal of the table. */
+        void checkReadByStar() {
+            try {
+                checkRead();
+            } catch (VarveException denied) {
+                throw ErrorCode.TABLE_ACCESS_DENIED.error(denied.getMessage(), denied);
+            }
+        }
+
+        /** Comes before any use of its value. */
+        void checkRead() {
+            guard.check(column.label());
+        }
+
         boolean isIn(List<String> qualifier) {
             if (reach == Reach.NO_NAME) {
                 return false;
@@ -62,7 +87,7 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         Field with(RexNode newValue, Reach newReach, boolean padded) {
             ResultColumn result =
                     new ResultColumn(column.label(), Rex.type(newValue), column.nullable() || padded, column.origin());
-            return new Field(database, table, result, newValue, newReach);
+            return new Field(database, table, result, newValue, newReach, guard);
         }
     }
 
@@ -109,7 +134,24 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
                         .toList());
     }
 
+    Relation guardedBy(ColumnGuard guard) {
+        return new Relation(
+                rel,
+                fields.stream()
+                        .map(field -> new Field(
+                                field.database(), field.table(), field.column(), field.value(), field.reach(), guard))
+                        .toList(),
+                dependencies);
+    }
+
+    /** A column that is to be read. */
     Optional<Field> find(Syntax.Name name, String clause) {
+        Optional<Field> found = findUnread(name, clause);
+        found.ifPresent(Field::checkRead);
+        return found;
+    }
+
+    Optional<Field> findUnread(Syntax.Name name, String clause) {
         List<Field> found = fields.stream()
                 .filter(field -> field.column().label().equalsIgnoreCase(name.column()) && field.isIn(name.qualifier()))
                 .toList();
@@ -120,7 +162,7 @@ record Relation(RelNode rel, List<Field> fields, List<Dependency> dependencies) 
         return found.stream().findFirst();
     }
 
-    /** The columns of {@code *} or {@code t.*}. */
+    /** The columns of {@code *} or {@code t.*}. The caller checks those that it reads. */
     List<Field> star(List<String> qualifier) {
         List<Field> found = new ArrayList<>(fields.stream()
                 .filter(field -> field.isIn(qualifier) && field.reach() != Reach.NO_STAR)

@@ -176,6 +176,7 @@ final class SelectBinder {
                     throw ErrorCode.INVALID.error("EXCEPT leaves no column");
                 }
             }
+            fields.forEach(Relation.Field::checkReadByStar);
             fields.forEach(field -> items.add(new Item(field.value(), field.column(), star)));
         } else {
             Syntax.SelectItem item = (Syntax.SelectItem) written;

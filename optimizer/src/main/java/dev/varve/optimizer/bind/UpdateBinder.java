@@ -58,9 +58,9 @@ public final class UpdateBinder {
             throw ErrorCode.COLUMN_LIST_MISMATCH.error(
                     "The inserted row and its list of column names have different column counts");
         }
-        binding.require(Privilege.UPDATE, table.database(), table.name());
+        ColumnGuard guard = binding.requireForColumns(Privilege.UPDATE, table.database(), table.name());
         for (int step = 0; step < size(); step++) {
-            position(step);
+            guard.check(table.schema().columns().get(position(step)).name());
             bind(binding, step, List.of(), List.of());
         }
     }
@@ -114,7 +114,8 @@ public final class UpdateBinder {
         Scope.Names names = name -> from.find(name, "field list")
                 .map(field -> {
                     if (field.database() != null) {
-                        binding.require(Privilege.SELECT, table.database(), table.name());
+                        binding.requireForColumns(Privilege.SELECT, table.database(), table.name())
+                                .check(field.column().label());
                     }
                     return field.value();
                 })

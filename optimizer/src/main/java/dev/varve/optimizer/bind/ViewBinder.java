@@ -39,7 +39,8 @@ public final class ViewBinder {
             ErrorCode.UNKNOWN_COLUMN,
             ErrorCode.AMBIGUOUS_COLUMN,
             ErrorCode.UNKNOWN_PARTITION,
-            ErrorCode.TABLE_ACCESS_DENIED);
+            ErrorCode.TABLE_ACCESS_DENIED,
+            ErrorCode.COLUMN_ACCESS_DENIED);
 
     private ViewBinder() {}
 

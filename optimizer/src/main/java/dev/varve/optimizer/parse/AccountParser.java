@@ -7,16 +7,18 @@ import dev.varve.optimizer.snapshot.TableDefinition;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.AccountStatement.Credential;
 import dev.varve.optimizer.statement.Ddl;
+import dev.varve.optimizer.statement.Limit;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Privilege.Depth;
 import dev.varve.optimizer.statement.RoleStatement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,8 @@ final class AccountParser {
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
         List<Credential> accounts = in.list(() -> new Credential(account(), in.at("IDENTIFIED") ? password() : ""));
         List<AccountName> roles = in.accept("DEFAULT", "ROLE") ? new RoleParser(in).names() : List.of();
-        return new AccountStatement.CreateUser(withoutOptions("CREATE", accounts), ifNotExists, roles);
+        Map<Limit, Long> limits = new LimitParser(in).clause();
+        return new AccountStatement.CreateUser(withoutOptions("CREATE", accounts), ifNotExists, roles, limits);
     }
 
     Ddl alterUser() {
@@ -69,16 +72,12 @@ final class AccountParser {
         } else if (in.peek(1).is("SET") || in.peek(2).is("SET")) {
             AccountName account = accountOrCurrent();
             in.expect("SET", "PROPERTIES");
-            return dialect(account, DdlParser.properties(in));
+            return properties(account, ifExists, DdlParser.properties(in));
         }
-        return new AccountStatement.SetPassword(
-                withoutOptions(
-                        "ALTER",
-                        in.list(() -> new Credential(
-                                withoutOptions("ALTER", Optional.ofNullable(accountOrCurrent()))
-                                        .orElse(null),
-                                password()))),
-                ifExists);
+        List<Credential> accounts =
+                in.list(() -> new Credential(accountOrCurrent(), in.at("IDENTIFIED") ? password() : null));
+        Map<Limit, Long> limits = new LimitParser(in).clause();
+        return new AccountStatement.AlterUser(withoutOptions("ALTER", accounts), ifExists, limits, null);
     }
 
     Ddl setPassword() {
@@ -86,36 +85,41 @@ final class AccountParser {
         in.refuseAny("SET PASSWORD", "TO");
         in.expect("=");
         String password = in.accept("PASSWORD") ? in.parenthesized(in::string) : in.string();
-        return new AccountStatement.SetPassword(
-                withoutOptions("ALTER", List.of(new Credential(account, password))), false);
+        return new AccountStatement.AlterUser(
+                withoutOptions("ALTER", List.of(new Credential(account, password))), false, Map.of(), null);
     }
 
     Ddl setProperty() {
         AccountName account = in.accept("FOR") ? accountOrCurrent() : null;
-        return dialect(account, in.list(() -> {
+        return properties(account, false, in.list(() -> {
             String name = in.string();
             in.expect("=");
             return new TableDefinition.Property(name, in.string());
         }));
     }
 
-    private static Ddl dialect(@Nullable AccountName account, List<TableDefinition.Property> properties) {
-        String value = "";
+    private static Ddl properties(
+            @Nullable AccountName account, boolean ifExists, List<TableDefinition.Property> properties) {
+        Map<Limit, Long> limits = new EnumMap<>(Limit.class);
+        AccountStatement.DialectChoice dialect = null;
         for (TableDefinition.Property property : properties) {
-            if (!property.name().matches("(?i)(session\\.)?sql_dialect")) {
-                throw VarveException.notSupported("the property " + property.name() + " of an account");
+            String value = property.value();
+            if (property.name().matches("(?i)(session\\.)?sql_dialect")) {
+                dialect = new AccountStatement.DialectChoice(
+                        value.isEmpty()
+                                ? null
+                                : Stream.of(SqlDialect.values())
+                                        .filter(each -> each.name().equalsIgnoreCase(value))
+                                        .findFirst()
+                                        .orElseThrow(() -> VarveException.notSupported("sql_dialect = " + value)));
+            } else {
+                Limit limit = LimitParser.named(property.name())
+                        .orElseThrow(() ->
+                                VarveException.notSupported("the property " + property.name() + " of an account"));
+                limits.put(limit, value.isEmpty() || value.equals("-1") ? 0 : limit.parse(value));
             }
-            value = property.value();
         }
-        String name = value;
-        return new AccountStatement.SetDialect(
-                account,
-                name.isEmpty()
-                        ? null
-                        : Stream.of(SqlDialect.values())
-                                .filter(dialect -> dialect.name().equalsIgnoreCase(name))
-                                .findFirst()
-                                .orElseThrow(() -> VarveException.notSupported("sql_dialect = " + name)));
+        return new AccountStatement.AlterUser(List.of(new Credential(account, null)), ifExists, limits, dialect);
     }
 
     Ddl dropUser() {
@@ -128,7 +132,8 @@ final class AccountParser {
             return new RoleParser(in).grant();
         }
         boolean all = all();
-        Set<Privilege> privileges = all ? EnumSet.noneOf(Privilege.class) : privileges("GRANT");
+        List<AccountStatement.OnColumn> columns = new ArrayList<>();
+        Set<Privilege> privileges = all ? EnumSet.noneOf(Privilege.class) : privileges("GRANT", columns);
         AccountStatement.Target target = target();
         privileges.addAll(all ? Privilege.allAt(target.depth()) : Set.of());
         in.expect("TO");
@@ -136,7 +141,7 @@ final class AccountParser {
         if (in.accept("WITH", "GRANT", "OPTION")) {
             privileges.add(Privilege.GRANT_OPTION);
         }
-        return new AccountStatement.Grant(privileges, target, accounts);
+        return new AccountStatement.Grant(new AccountStatement.Privileges(privileges, columns), target, accounts);
     }
 
     Ddl revoke() {
@@ -148,11 +153,14 @@ final class AccountParser {
         if (all && in.accept(",", "GRANT", "OPTION", "FROM")) {
             return new AccountStatement.RevokeEverything(in.list(this::account));
         }
-        Set<Privilege> privileges = all ? Set.of() : privileges("REVOKE");
+        List<AccountStatement.OnColumn> columns = new ArrayList<>();
+        Set<Privilege> privileges = all ? Set.of() : privileges("REVOKE", columns);
         AccountStatement.Target target = target();
         in.expect("FROM");
         return new AccountStatement.Revoke(
-                all ? Privilege.allAt(target.depth()) : privileges, target, new RoleParser(in).grantees());
+                new AccountStatement.Privileges(all ? Privilege.allAt(target.depth()) : privileges, columns),
+                target,
+                new RoleParser(in).grantees());
     }
 
     /** Null for CURRENT_USER. */
@@ -193,7 +201,6 @@ final class AccountParser {
                 verb + " USER ...",
                 "DEFAULT",
                 "REQUIRE",
-                "WITH",
                 "PASSWORD",
                 "ACCOUNT",
                 "COMMENT",
@@ -210,10 +217,12 @@ final class AccountParser {
         return in.accept("ALL", "PRIVILEGES") || in.accept("ALL");
     }
 
-    private Set<Privilege> privileges(String verb) {
-        Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
+    /** Returns those on the whole target, and adds the others to {@code columns}. */
+    private Set<Privilege> privileges(String verb, List<AccountStatement.OnColumn> columns) {
+        Set<Privilege> whole = EnumSet.noneOf(Privilege.class);
         do {
             Lexeme first = in.peek();
+            Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
             privileges.addAll(OF_DORIS.getOrDefault(first.keyword, Set.of()));
             boolean known = in.accept("USAGE")
                     || (OF_DORIS.containsKey(first.keyword) && in.accept(first.keyword))
@@ -225,16 +234,25 @@ final class AccountParser {
                                 return true;
                             })
                             .orElse(false);
-            if (known && in.at("(")) {
-                throw VarveException.notSupported("privileges on columns");
-            } else if (!in.at(",") && !in.at("ON") && !in.atStatementEnd()) {
+            if (in.at("(")
+                    && !privileges.isEmpty()
+                    && privileges.stream().allMatch(privilege -> privilege.appliesAt(Depth.COLUMN))) {
+                in.names()
+                        .forEach(name -> privileges.forEach(
+                                privilege -> columns.add(new AccountStatement.OnColumn(privilege, name))));
+                privileges.clear();
+            } else if (known && in.at("(")) {
+                throw in.unexpected();
+            }
+            whole.addAll(privileges);
+            if (!in.at(",") && !in.at("ON") && !in.atStatementEnd()) {
                 in.next();
                 throw VarveException.notSupported(verb + " " + in.textFrom(first));
             } else if (!known) {
                 throw in.unexpected();
             }
         } while (in.accept(","));
-        return privileges;
+        return whole;
     }
 
     private AccountStatement.Target target() {

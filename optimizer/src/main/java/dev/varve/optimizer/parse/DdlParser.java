@@ -120,6 +120,8 @@ final class DdlParser {
             return new ViewParser(in).view(Ddl.CreateView.IfExists.ALTER);
         } else if (in.accept("MATERIALIZED", "VIEW")) {
             return new MaterializedParser(in).alter();
+        } else if (in.accept("ROLE")) {
+            return new RoleParser(in).alter();
         } else if (in.accept("USER")) {
             return new AccountParser(in).alterUser();
         } else if (in.acceptAny("DATABASE", "SCHEMA")) {

@@ -7,18 +7,18 @@ import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.FileStatement;
 import dev.varve.optimizer.statement.Materializing;
+import dev.varve.optimizer.statement.Script;
 import dev.varve.optimizer.statement.SessionStatement;
 import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Statement;
 import dev.varve.optimizer.statement.TransactionStatement;
-import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import org.apache.calcite.sql.SqlNodeList;
 
-/** The statements of one text. Each is read when it is asked for, and an error in one ends the iteration. */
-public final class Parser implements Iterator<Statement> {
+/** Reads the statements of one text. */
+public final class Parser implements Script {
     /** First words of statements that MySQL, Doris or StarRocks has and Varve does not. */
     private static final Set<String> NOT_BUILT = Keywords.words("""
             CALL OPTIMIZE CHECK CHECKSUM REPAIR HANDLER XA RESET INSTALL UNINSTALL SHUTDOWN RESTART CHANGE STOP EXPORT
@@ -28,6 +28,8 @@ public final class Parser implements Iterator<Statement> {
     private final boolean allowMany;
     private final List<Command.Syntax<?>> commands;
     private boolean more = true;
+    private int position;
+    private String lastText = "";
 
     public Parser(String text, boolean allowMany) {
         this(text, allowMany, List.of());
@@ -93,14 +95,25 @@ public final class Parser implements Iterator<Statement> {
         if (!in.atStatementEnd()) {
             throw in.unexpected();
         }
+        lastText = in.textBetween(position, in.peek().start).strip();
         while (in.at(";")) {
-            in.next();
+            position = in.next().end;
         }
         if (!in.atStatementEnd() && !allowMany) {
             throw in.unexpected();
         }
         more = !in.atStatementEnd();
         return statement;
+    }
+
+    @Override
+    public int position() {
+        return position;
+    }
+
+    @Override
+    public String lastText() {
+        return lastText;
     }
 
     private Statement empty() {

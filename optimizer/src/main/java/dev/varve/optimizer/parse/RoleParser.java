@@ -1,6 +1,8 @@
 package dev.varve.optimizer.parse;
 
+import dev.varve.api.VarveException;
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.RoleStatement;
 import dev.varve.optimizer.statement.SessionStatement;
@@ -20,7 +22,22 @@ final class RoleParser {
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
         List<AccountName> roles = names();
         in.refuseAny("CREATE ROLE ...", "COMMENT");
-        return new RoleStatement.CreateRole(roles, ifNotExists);
+        return new RoleStatement.CreateRole(roles, ifNotExists, new LimitParser(in).clause());
+    }
+
+    Ddl alter() {
+        boolean ifExists = in.accept("IF", "EXISTS");
+        List<AccountName> roles = names();
+        if (!in.at("WITH")) {
+            throw VarveException.notSupported("ALTER ROLE other than WITH some limits");
+        }
+        return new AccountStatement.AlterUser(
+                roles.stream()
+                        .map(role -> new AccountStatement.Credential(role, null))
+                        .toList(),
+                ifExists,
+                new LimitParser(in).clause(),
+                null);
     }
 
     Ddl drop() {

@@ -7,6 +7,7 @@ import dev.varve.optimizer.statement.Show;
 import dev.varve.optimizer.statement.Show.Subject;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Reads SHOW and DESCRIBE. */
@@ -112,6 +113,7 @@ final class ShowParser {
         String database = null;
         TableName table = null;
         AccountName account = null;
+        List<AccountName> using = List.of();
         switch (subject) {
             case CREATE_TABLE, CREATE_VIEW -> table = in.tableName();
             case CREATE_DATABASE -> {
@@ -131,12 +133,14 @@ final class ShowParser {
                     in.acceptAny("ROLE", "USER");
                 }
                 account = named ? new AccountParser(in).accountOrCurrent() : null;
-                in.refuseAny("SHOW GRANTS ...", "USING");
+                using = named && subject == Subject.GRANTS && in.accept("USING")
+                        ? new RoleParser(in).names()
+                        : List.of();
             }
             default -> database = in.acceptAny("FROM", "IN") ? in.name() : null;
         }
         String like = in.accept("LIKE") ? in.string() : null;
-        return new Show(subject, database, table, full, like, in.actions().showTail(), account);
+        return new Show(subject, database, table, full, like, in.actions().showTail(), account, using);
     }
 
     private Subject subject() {

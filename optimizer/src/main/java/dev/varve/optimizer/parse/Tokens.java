@@ -429,6 +429,10 @@ final class Tokens implements Command.Words {
         nesting--;
     }
 
+    String textBetween(int start, int end) {
+        return text.substring(start, end);
+    }
+
     /** The text from a token to the last one taken. */
     String textFrom(Lexeme first) {
         return text.substring(first.start, last().end);

@@ -73,12 +73,12 @@ import dev.varve.optimizer.statement.Expression;
 import dev.varve.optimizer.statement.Insert;
 import dev.varve.optimizer.statement.Mapping;
 import dev.varve.optimizer.statement.Query;
+import dev.varve.optimizer.statement.Script;
 import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -117,7 +117,7 @@ public final class CalcitePlanner implements Planner {
     }
 
     @Override
-    public Iterator<Statement> parse(String sql, boolean allowMany, List<Command.Syntax<?>> commands) {
+    public Script parse(String sql, boolean allowMany, List<Command.Syntax<?>> commands) {
         return new Parser(sql, allowMany, commands);
     }
 

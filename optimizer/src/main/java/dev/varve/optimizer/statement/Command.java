@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that holds no query or expression, except as text, and whose syntax is declared beside its handler in place of the parser. */
 public non-sealed interface Command extends Statement {
+    /** Whether the audit log records it. One that only reads or loads rows says no. */
+    default boolean isAudited() {
+        return true;
+    }
+
     /**
      * How a command is written.
      *

@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
  * nothing, and are here because common GRANT statements name them. The catalog stores these names.
  */
 public enum Privilege {
-    SELECT(Depth.TABLE),
-    INSERT(Depth.TABLE),
-    UPDATE(Depth.TABLE),
+    SELECT(Depth.COLUMN),
+    INSERT(Depth.COLUMN),
+    UPDATE(Depth.COLUMN),
     DELETE(Depth.TABLE),
     CREATE(Depth.TABLE),
     DROP(Depth.TABLE),
@@ -22,7 +22,7 @@ public enum Privilege {
     PROCESS(Depth.SERVER),
     /** To read and write the folders and buckets that the operator lists. */
     FILE(Depth.SERVER),
-    REFERENCES(Depth.TABLE),
+    REFERENCES(Depth.COLUMN),
     INDEX(Depth.TABLE),
     ALTER(Depth.TABLE),
     SHOW_DATABASES(Depth.SERVER),
@@ -44,7 +44,8 @@ public enum Privilege {
     public enum Depth {
         SERVER,
         DATABASE,
-        TABLE
+        TABLE,
+        COLUMN
     }
 
     private final Depth narrowest;
@@ -72,5 +73,10 @@ public enum Privilege {
     public VarveException deniedOn(String table, String user) {
         return ErrorCode.TABLE_ACCESS_DENIED.error(
                 sql() + " command denied to user " + user + " for table '" + table + "'");
+    }
+
+    public VarveException deniedOnColumn(String column, String table, String user) {
+        return ErrorCode.COLUMN_ACCESS_DENIED.error(
+                sql() + " command denied to user " + user + " for column '" + column + "' in table '" + table + "'");
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.optimizer.statement;
 
 import dev.varve.optimizer.snapshot.AccountName;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Statements that make roles, and give them to accounts. */
@@ -15,7 +16,7 @@ public sealed interface RoleStatement extends AccountStatement {
 
     record Only(Set<AccountName> roles) implements Selection {}
 
-    record CreateRole(List<AccountName> roles, boolean ifNotExists) implements RoleStatement {}
+    record CreateRole(List<AccountName> roles, boolean ifNotExists, Map<Limit, Long> limits) implements RoleStatement {}
 
     record DropRole(List<AccountName> roles, boolean ifExists) implements RoleStatement {}
 

@@ -2,6 +2,7 @@ package dev.varve.optimizer.statement;
 
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.TableName;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param like a pattern for the first column
  * @param tail WHERE, ORDER BY and LIMIT, as a query for {@code Planner.planOver}
  * @param account of SHOW GRANTS or PROPERTY FOR; null for the connection's own
+ * @param using the roles whose privileges SHOW GRANTS adds
  */
 public record Show(
         Subject subject,
@@ -22,8 +24,20 @@ public record Show(
         boolean full,
         @Nullable String like,
         @Nullable Query tail,
-        @Nullable AccountName account)
+        @Nullable AccountName account,
+        List<AccountName> using)
         implements Statement {
+    public Show(
+            Subject subject,
+            @Nullable String database,
+            @Nullable TableName table,
+            boolean full,
+            @Nullable String like,
+            @Nullable Query tail,
+            @Nullable AccountName account) {
+        this(subject, database, table, full, like, tail, account, List.of());
+    }
+
     /** Such a statement keeps the warnings of the one before it. */
     public boolean isAboutWarnings() {
         return Set.of(Subject.WARNINGS, Subject.ERRORS, Subject.WARNING_COUNT, Subject.ERROR_COUNT)

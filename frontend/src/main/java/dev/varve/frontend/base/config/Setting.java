@@ -22,6 +22,7 @@ public enum Setting {
     MAX_QUEUED_QUERIES("max_queued_queries", 1024, 0, "The most queries that wait for their turn."),
     QUEUE_SECONDS("query_queue_timeout_second", 300, 1, "How long a query may wait for its turn."),
     SLOW_MILLIS("qe_slow_log_ms", 5000, 0, "Log each statement and load that takes this long; 0 logs all."),
+    AUDIT_KEEP_DAYS("audit_log_keep_day", 90, 1, "For how many days the audit log is kept."),
     IDLE_TRANSACTION_SECONDS(
             "idle_transaction_timeout_second",
             3600,
@@ -107,7 +108,7 @@ public enum Setting {
         return defaultValue;
     }
 
-    static Setting named(String name) {
+    public static Setting named(String name) {
         return Arrays.stream(values())
                 .filter(setting -> setting.keys().contains(name.toLowerCase(Locale.ROOT)))
                 .findFirst()

@@ -1,10 +1,8 @@
 package dev.varve.frontend.base.config;
 
 import dev.varve.api.ErrorCode;
-import dev.varve.optimizer.snapshot.TableDefinition.Property;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,7 +41,9 @@ public final class Settings {
     }
 
     public void set(Setting setting, int value) {
-        change(Map.of(setting, value));
+        changed.put(setting, value);
+        listeners.stream().filter(listener -> listener.setting() == setting).forEach(listener -> listener.action()
+                .run());
     }
 
     public int get(Setting setting) {
@@ -59,26 +59,9 @@ public final class Settings {
         return setting.key() + " (" + text(setting) + ")";
     }
 
-    /** Changes all of them, or none. */
-    public void set(List<Property> properties) {
-        Map<Setting, Integer> parsed = new EnumMap<>(Setting.class);
-        for (Property property : properties) {
-            Setting setting = Setting.named(property.name());
-            parsed.put(setting, setting.parse(property));
-        }
-        change(parsed);
-    }
-
     /** Runs a listener each time that a setting is given a value. */
     public void onChange(Setting setting, Runnable listener) {
         listeners.add(new Listener(setting, listener));
-    }
-
-    private void change(Map<Setting, Integer> values) {
-        changed.putAll(values);
-        listeners.stream()
-                .filter(listener -> values.containsKey(listener.setting()))
-                .forEach(listener -> listener.action().run());
     }
 
     /** Whether something that began at {@code since} has outlived a setting that counts seconds. */

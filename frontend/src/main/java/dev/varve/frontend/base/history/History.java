@@ -8,8 +8,6 @@ import dev.varve.optimizer.snapshot.Table;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,10 +20,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Running and recent work, in bounded memory, until the server stops. Operations that failed or were slow have a list of their
- * own, so that a flood of quick ones does not push them out.
- */
+/** Running and recent work, in bounded memory, until the server stops. It also holds the log that outlasts that. */
 public final class History {
     static final int MOST_KEPT = 1000;
 
@@ -47,18 +42,23 @@ public final class History {
 
     private final AtomicLong ids = new AtomicLong();
     private final Map<String, Operation> running = new ConcurrentHashMap<>();
-    private final Recent<Operation.Report> statements = new Recent<>(MOST_KEPT);
-    private final Recent<Operation.Report> loads = new Recent<>(MOST_KEPT);
-    private final Recent<Operation.Report> notable = new Recent<>(MOST_KEPT);
+    private final Ended ended = new Ended();
+    private final AuditLog audit;
     private final Set<Compaction> compacting = ConcurrentHashMap.newKeySet();
     private final Recent<Compaction> compactions = new Recent<>(MOST_KEPT);
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
 
-    public History(Clock clock, Settings settings) {
+    /** {@code slot} tells it from the frontends that start at the same moment. */
+    public History(Clock clock, Settings settings, int slot) {
+        this.audit = new AuditLog(clock, settings);
         this.clock = clock;
         this.settings = settings;
         this.schemaChanges = new SchemaChanges(clock);
-        this.prefix = Long.toString(clock.millis(), Character.MAX_RADIX) + "-";
+        this.prefix = Long.toString(clock.millis(), Character.MAX_RADIX) + (slot == 0 ? "" : "x" + slot) + "-";
+    }
+
+    public AuditLog audit() {
+        return audit;
     }
 
     public SchemaChanges schemaChanges() {
@@ -80,27 +80,16 @@ public final class History {
         return Optional.ofNullable(running.get(id));
     }
 
-    /** Oldest first. */
-    public Stream<Operation.Report> statements() {
-        return operations(statements).filter(operation -> operation.statement() != null);
-    }
-
-    /** Oldest first. */
-    public Stream<Operation.Report> loads() {
-        return operations(loads).filter(operation -> operation.load() != null);
-    }
-
-    private Stream<Operation.Report> operations(Recent<Operation.Report> recent) {
-        Map<String, Operation.Report> byId = new LinkedHashMap<>();
-        List<Operation.Report> unfinished = running.values().stream()
+    public List<Operation.Report> running() {
+        return running.values().stream()
                 .filter(operation -> !operation.isQuiet()
                         || operation.start().plus(QUIET_FOR).isBefore(now()))
                 .map(Operation::report)
                 .toList();
-        Stream.of(notable.all(), recent.all(), unfinished)
-                .flatMap(List::stream)
-                .forEach(operation -> byId.putIfAbsent(operation.id(), operation));
-        return byId.values().stream().sorted(Comparator.comparing(Operation.Report::start));
+    }
+
+    public Ended ended() {
+        return ended;
     }
 
     void ended(Operation operation, Operation.Report report) {
@@ -111,14 +100,8 @@ public final class History {
                         && report.took().compareTo(QUIET_FOR) < 0)) {
             return;
         }
-        if (report.statement() != null) {
-            statements.add(report);
-        }
-        if (report.load() != null) {
-            loads.add(report);
-        }
+        ended.add(report, slow || report.failure() != null);
         if (slow || report.failure() != null) {
-            notable.add(report);
             OperationLog.write(report, slow);
         }
         listeners.forEach(listener -> listener.ended(report));

@@ -1,5 +1,6 @@
 package dev.varve.frontend.base.history;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.query.Work;
@@ -18,6 +19,12 @@ public final class Operation {
         FINISHED,
         FAILED,
         CANCELLED
+    }
+
+    /** An INSERT is of both. */
+    public enum Kind {
+        STATEMENT,
+        LOAD
     }
 
     /** {@code connectionId} is 0 outside a connection. */
@@ -51,6 +58,7 @@ public final class Operation {
      *
      * @param took including the time in the queue
      * @param rows sent by a query, or written by a load
+     * @param filtered the bad rows that a load has left out
      * @param work what the nodes did for a query that has given its last row
      */
     public record Report(
@@ -63,8 +71,14 @@ public final class Operation {
             Duration queued,
             Duration took,
             long rows,
+            long filtered,
             @Nullable Work work,
-            @Nullable Failure failure) {}
+            @Nullable Failure failure) {
+        @JsonIgnore
+        public boolean isRunning() {
+            return state == State.RUNNING || state == State.QUEUED;
+        }
+    }
 
     private final History history;
     private final String id;
@@ -75,6 +89,7 @@ public final class Operation {
 
     private volatile @Nullable Load load;
     private volatile LongSupplier rows = () -> 0;
+    private volatile LongSupplier filtered = () -> 0;
     private volatile @Nullable Work work;
     private volatile boolean waiting;
     private volatile Duration queued = Duration.ZERO;
@@ -113,6 +128,10 @@ public final class Operation {
     /** Other threads read the count too, and may see it a little behind. */
     public void countRowsWith(LongSupplier counter) {
         rows = counter;
+    }
+
+    public void countFilteredWith(LongSupplier counter) {
+        filtered = counter;
     }
 
     public void did(Work done) {
@@ -181,6 +200,7 @@ public final class Operation {
                 state == State.QUEUED ? took : queued,
                 took,
                 count,
+                filtered.getAsLong(),
                 work,
                 failure);
     }

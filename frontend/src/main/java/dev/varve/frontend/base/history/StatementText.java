@@ -2,6 +2,8 @@ package dev.varve.frontend.base.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.optimizer.statement.AccountStatement;
@@ -37,40 +39,71 @@ public final class StatementText {
             ErrorCode.DATA_TRUNCATED,
             ErrorCode.OUT_OF_RANGE);
 
-    private final String start;
-    private final boolean whole;
-    private volatile boolean carriesValues = true;
-
-    public StatementText(String sql) {
-        whole = sql.length() <= LONGEST;
-        start = whole ? sql : sql.substring(0, LONGEST);
-    }
-
-    /** A variable's value may be a row's, or a password under a misspelt name. */
-    public void parsedAs(Statement statement) {
-        carriesValues = !(statement instanceof Statement.Select
-                || statement instanceof Statement.Timed
-                || statement instanceof Statement.Counting
-                || statement instanceof Statement.Explain
-                || statement instanceof Statement.Backup
-                || statement instanceof FileStatement
-                || statement instanceof Show
-                || statement instanceof SessionStatement.Kill
-                || statement instanceof SessionStatement.SetConfig
-                || (statement instanceof Ddl && !(statement instanceof AccountStatement)));
-        if (statement instanceof Statement.Hinted hinted) {
-            parsedAs(hinted.statement());
+    /** @param masked whether it has been made safe to show already */
+    private record Start(String sql, boolean whole, boolean carriesValues, boolean masked) {
+        static Start of(String script, int from, boolean carriesValues) {
+            boolean whole = script.length() - from <= LONGEST;
+            return new Start(
+                    script.substring(from, whole ? script.length() : from + LONGEST)
+                            .stripLeading(),
+                    whole,
+                    carriesValues,
+                    false);
         }
     }
 
+    private volatile Start start;
+
+    public StatementText(String sql) {
+        this(sql, 0);
+    }
+
+    /** Until it has been parsed, nobody knows where it ends. */
+    public StatementText(String script, int from) {
+        start = Start.of(script, from, true);
+    }
+
+    /** From another frontend, which sends only what may be shown. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    static StatementText received(String shown) {
+        StatementText text = new StatementText("");
+        text.start = new Start(shown, true, false, true);
+        return text;
+    }
+
+    public void parsedAs(Statement statement, String sql) {
+        start = Start.of(sql, 0, carriesValues(statement));
+    }
+
+    /** A variable's value may be a row's, or a password under a misspelt name. */
+    private static boolean carriesValues(Statement statement) {
+        return statement instanceof Statement.Hinted hinted
+                ? carriesValues(hinted.statement())
+                : !(statement instanceof Statement.Select
+                        || statement instanceof Statement.Timed
+                        || statement instanceof Statement.Counting
+                        || statement instanceof Statement.Explain
+                        || statement instanceof Statement.Backup
+                        || statement instanceof FileStatement
+                        || statement instanceof Show
+                        || statement instanceof SessionStatement.Kill
+                        || statement instanceof SessionStatement.SetConfig
+                        || (statement instanceof Ddl && !(statement instanceof AccountStatement)));
+    }
+
     /** Bytes that are not UTF-8 show as question marks. */
+    @JsonValue
     public String shown() {
-        String safe = Secrets.hidden(start);
+        Start now = start;
+        if (now.masked()) {
+            return now.sql();
+        }
+        String safe = Secrets.hidden(now.sql());
         Matcher secret = BEFORE_SECRET.matcher(safe);
         boolean cut = secret.find();
         String text = cut ? safe.substring(0, secret.end()) : safe;
-        if (carriesValues || Masks.hasSeveralStatements(start)) {
-            text = Masks.statement(text, whole);
+        if (now.carriesValues() || Masks.hasSeveralStatements(now.sql())) {
+            text = Masks.statement(text, now.whole());
         }
         return new String((cut ? text + " <hidden>" : text).getBytes(UTF_8), UTF_8);
     }
@@ -80,7 +113,7 @@ public final class StatementText {
         if (error.code() == ErrorCode.SYNTAX) {
             return "You have an error in your SQL syntax";
         }
-        return carriesValues || ROW_ERRORS.contains(error.code())
+        return start.carriesValues() || ROW_ERRORS.contains(error.code())
                 ? Masks.message(error.getMessage())
                 : error.getMessage();
     }

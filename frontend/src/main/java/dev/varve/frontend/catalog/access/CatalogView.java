@@ -58,6 +58,11 @@ public final class CatalogView {
         return state().snapshot();
     }
 
+    /** False if listings are wanted only for their columns. */
+    public boolean lists() {
+        return lists;
+    }
+
     /** What the account may list. */
     public CatalogSnapshot visible() {
         return lists ? access.visible(snapshot()) : CatalogSnapshot.EMPTY;

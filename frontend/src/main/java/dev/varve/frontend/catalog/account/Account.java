@@ -2,11 +2,14 @@ package dev.varve.frontend.catalog.account;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.ErrorCode;
 import dev.varve.frontend.base.Names;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
+import dev.varve.optimizer.statement.Limit;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.RoleStatement;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -33,25 +36,35 @@ public record Account(
         PSortedMap<Level, Set<Privilege>> grants,
         @Nullable SqlDialect dialect,
         boolean isRole,
-        PMap<AccountName, HeldRole> roles) {
+        PMap<AccountName, HeldRole> roles,
+        PMap<Limit, Long> limits) {
     /** Root as a new catalog has it. Its privileges cannot change. */
     public static final Account ROOT =
             of(AccountName.ROOT, new StoredPassword.Empty()).granted(Level.SERVER, EnumSet.allOf(Privilege.class));
 
     public static Account of(AccountName name, StoredPassword password) {
-        return new Account(name, password, TreePMap.empty(), null, false, HashTreePMap.empty());
+        return new Account(name, password, TreePMap.empty(), null, false, HashTreePMap.empty(), HashTreePMap.empty());
     }
 
     public Account asRole() {
-        return new Account(name, password, grants, dialect, true, roles);
+        return new Account(name, password, grants, dialect, true, roles, limits);
     }
 
     public Account withRoles(PMap<AccountName, HeldRole> others) {
-        return new Account(name, password, grants, dialect, isRole, others);
+        return new Account(name, password, grants, dialect, isRole, others, limits);
+    }
+
+    /** With some of its limits changed. Zero lifts one. */
+    public Account limited(Map<Limit, Long> changes) {
+        PMap<Limit, Long> next = limits;
+        for (Map.Entry<Limit, Long> change : changes.entrySet()) {
+            next = change.getValue() == 0 ? next.minus(change.getKey()) : next.plus(change.getKey(), change.getValue());
+        }
+        return new Account(name, password, grants, dialect, isRole, roles, next);
     }
 
     public Account withoutPrivileges() {
-        return new Account(name, password, TreePMap.empty(), dialect, isRole, roles);
+        return new Account(name, password, TreePMap.empty(), dialect, isRole, roles, limits);
     }
 
     /** Those of its own roles that a selection means, in order. */
@@ -67,8 +80,20 @@ public record Account(
                 .toList();
     }
 
+    public void requireRole(AccountName role) {
+        if (!roles.containsKey(role)) {
+            throw ErrorCode.ROLE_NOT_GRANTED.error(Names.quoted(role) + " is not granted to " + Names.quoted(name));
+        }
+    }
+
     public boolean has(Privilege privilege, Level level) {
         return level.withEnclosing().anyMatch(each -> grantedAt(each).contains(privilege));
+    }
+
+    /** The columns of a table on which it has grants of their own. */
+    public Stream<Level> columnsOf(Level table) {
+        return grants.tailMap(table.ofColumn("")).keySet().stream()
+                .takeWhile(level -> level.whole().equals(table));
     }
 
     public Set<Privilege> grantedAt(Level level) {
@@ -76,11 +101,11 @@ public record Account(
     }
 
     public Account withPassword(StoredPassword other) {
-        return new Account(name, other, grants, dialect, isRole, roles);
+        return new Account(name, other, grants, dialect, isRole, roles, limits);
     }
 
     public Account withDialect(@Nullable SqlDialect other) {
-        return new Account(name, password, grants, other, isRole, roles);
+        return new Account(name, password, grants, other, isRole, roles, limits);
     }
 
     public Account granted(Level level, Set<Privilege> privileges) {
@@ -94,10 +119,16 @@ public record Account(
     private Account with(Level level, Stream<Privilege> privileges) {
         Set<Privilege> all = privileges.collect(Collectors.toUnmodifiableSet());
         return new Account(
-                name, password, all.isEmpty() ? grants.minus(level) : grants.plus(level, all), dialect, isRole, roles);
+                name,
+                password,
+                all.isEmpty() ? grants.minus(level) : grants.plus(level, all),
+                dialect,
+                isRole,
+                roles,
+                limits);
     }
 
-    /** The server, and then every level with a grant. */
+    /** The server, and then every level with a grant, the columns last. */
     public Stream<Level> levels() {
         return Stream.concat(Stream.of(Level.SERVER), grants.keySet().stream()).distinct();
     }
@@ -114,12 +145,12 @@ public record Account(
 
     /** The lines of SHOW GRANTS. Running them gives the same privileges. */
     public Stream<String> grantStatements() {
-        Stream<String> privileges = levels().map(level -> "GRANT "
-                + (grantedAt(level).containsAll(Privilege.allAt(level.depth()))
-                        ? "ALL PRIVILEGES"
-                        : String.join(", ", namesAt(level)))
-                + " ON " + level.sql() + " TO " + Names.quoted(name)
-                + (grantedAt(level).contains(Privilege.GRANT_OPTION) ? " WITH GRANT OPTION" : ""));
+        Stream<String> privileges = levels().map(Level::whole)
+                .distinct()
+                .sorted()
+                .map(level -> "GRANT " + listAt(level)
+                        + " ON " + level.sql() + " TO " + Names.quoted(name)
+                        + (grantedAt(level).contains(Privilege.GRANT_OPTION) ? " WITH GRANT OPTION" : ""));
         return Stream.concat(
                 privileges,
                 Stream.of(false, true)
@@ -130,5 +161,23 @@ public record Account(
                                 .map(held -> "GRANT " + held + " TO " + Names.quoted(name)
                                         + (admin ? " WITH ADMIN OPTION" : ""))
                                 .stream()));
+    }
+
+    private String listAt(Level level) {
+        if (grantedAt(level).containsAll(Privilege.allAt(level.depth()))) {
+            return "ALL PRIVILEGES";
+        }
+        List<String> items = new ArrayList<>();
+        for (Privilege privilege : Privilege.allAt(level.depth())) {
+            if (grantedAt(level).contains(privilege)) {
+                items.add(privilege.sql());
+            }
+            columnsOf(level)
+                    .filter(column -> grantedAt(column).contains(privilege))
+                    .map(column -> Names.quoted(requireNonNull(column.column())))
+                    .reduce((first, next) -> first + ", " + next)
+                    .ifPresent(columns -> items.add(privilege.sql() + " (" + columns + ")"));
+        }
+        return items.isEmpty() ? "USAGE" : String.join(", ", items);
     }
 }

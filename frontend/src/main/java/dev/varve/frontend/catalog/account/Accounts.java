@@ -1,6 +1,7 @@
 package dev.varve.frontend.catalog.account;
 
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.statement.Limit;
 import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.RoleStatement;
 import dev.varve.sql.LikePattern;
@@ -8,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,21 @@ public record Accounts(PMap<AccountName, Account> byName) {
             }
             return all;
         });
+    }
+
+    /** Its own limits, and for the others the least among all its roles. Roles that are not active count too, or SET ROLE would lift them. Root has none. */
+    public Allowance allowanceOf(AccountName name) {
+        Account own = byName.get(name);
+        if (own == null || name.equals(AccountName.ROOT)) {
+            return new Allowance(name, Map.of());
+        } else if (own.roles().isEmpty()) {
+            return new Allowance(name, own.limits());
+        }
+        Map<Limit, Long> limits = new EnumMap<>(Limit.class);
+        rolesOf(own, ALL_ROLES)
+                .forEach(role -> role.limits().forEach((limit, value) -> limits.merge(limit, value, Math::min)));
+        limits.putAll(own.limits());
+        return new Allowance(name, limits);
     }
 
     /** The selected roles, and all that those hold. */

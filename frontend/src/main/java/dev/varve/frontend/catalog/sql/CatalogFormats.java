@@ -184,7 +184,9 @@ final class CatalogFormats {
                                     .column("number", BIGINT)
                                     .column("note", TEXT)
                                     .key("job_id", "number")),
-                    List.of(GrantCodec.GIVE_OUTSIDE_ACCESS)));
+                    List.of(GrantCodec.GIVE_OUTSIDE_ACCESS)),
+            // An earlier release would take a grant on a column for one on its table, and ignore limits.
+            Migration.ofSchema(6));
 
     /** The newest format that this build reads, and the one that it writes. */
     static final int NEWEST = STEPS.size();
@@ -207,6 +209,19 @@ final class CatalogFormats {
                     .column("seen_commit", BIGINT)
                     .column("pinned_commit", BIGINT)
                     .key("id"),
+            table("adjustments")
+                    .column("number", ID)
+                    .column("kind", WORD)
+                    .column("name", WORD)
+                    .optional("setting", TEXT)
+                    .key("number"),
+            table("mail")
+                    .column("id", WORD)
+                    .column("recipient", WORD)
+                    .column("sender", WORD)
+                    .column("question", BLOB)
+                    .optional("answer", BLOB)
+                    .key("id", "recipient"),
             table("claims")
                     .column("place", BIGINT)
                     .column("frontend", TEXT)

@@ -12,11 +12,13 @@ import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.catalog.account.StoredPassword;
 import dev.varve.optimizer.snapshot.AccountName;
 import dev.varve.optimizer.snapshot.SqlDialect;
+import dev.varve.optimizer.statement.Limit;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** The stored JSON form of an account's privileges, by level. The server's level also has the account's dialect and roles. */
+/** The stored JSON form of an account's privileges, by level. The server's level also has the account's dialect, roles and limits. */
 final class GrantCodec {
     /** Gives the privileges that came with format 5 to the administrators of an earlier one. The two names are stored side by side. */
     static final Migration.Change GIVE_OUTSIDE_ACCESS = (dialect, sql) -> sql.update(
@@ -28,10 +30,11 @@ final class GrantCodec {
 
     static JsonNode encode(Account account) {
         return array(account.levels().toList(), level -> (level.equals(Level.SERVER)
-                        ? roles(account)
+                        ? ofAccount(account)
                         : JSON.objectNode())
                 .put("database", level.database())
                 .put("table", level.table())
+                .put("column", level.column())
                 .put(
                         "dialect",
                         level.equals(Level.SERVER) && account.dialect() != null
@@ -60,6 +63,10 @@ final class GrantCodec {
                                         role.get("byDefault").booleanValue(),
                                         role.get("withAdmin").booleanValue())));
             }
+            for (Map.Entry<String, JsonNode> limit : grant.path("limits").properties()) {
+                account = account.limited(
+                        Map.of(Limit.valueOf(limit.getKey()), limit.getValue().longValue()));
+            }
             if (grant.hasNonNull("dialect")) {
                 account = account.withDialect(
                         SqlDialect.valueOf(grant.get("dialect").textValue()));
@@ -67,15 +74,19 @@ final class GrantCodec {
             account = account.granted(
                     new Level(
                             grant.get("database").textValue(),
-                            grant.get("table").textValue()),
+                            grant.get("table").textValue(),
+                            grant.path("column").textValue()),
                     Set.copyOf(list(grant.get("privileges"), privilege -> Privilege.valueOf(privilege.textValue()))));
         }
         return account;
     }
 
-    private static ObjectNode roles(Account account) {
+    private static ObjectNode ofAccount(Account account) {
+        ObjectNode limits = JSON.objectNode();
+        account.limits().forEach((limit, value) -> limits.put(limit.name(), value));
         return JSON.objectNode()
                 .put("isRole", account.isRole())
+                .<ObjectNode>set("limits", limits)
                 .set("roles", array(List.copyOf(account.roles().entrySet()), role -> JSON.objectNode()
                         .put("user", role.getKey().user())
                         .put("host", role.getKey().host())

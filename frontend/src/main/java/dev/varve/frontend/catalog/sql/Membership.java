@@ -3,10 +3,13 @@ package dev.varve.frontend.catalog.sql;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.base.Version;
+import dev.varve.frontend.catalog.Adjustment;
+import dev.varve.frontend.catalog.Mail;
 import dev.varve.frontend.catalog.Peers;
 import dev.varve.frontend.catalog.Pins;
 import dev.varve.frontend.catalog.TableLocks;
 import java.io.IOException;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
@@ -15,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -56,6 +61,7 @@ final class Membership implements Peers {
     private final Follower follower;
     private final Pins pins;
     private final Claims claims;
+    private final Mail mail;
     private final Clock clock;
     private volatile String address = "";
     private volatile int slot = -1;
@@ -64,7 +70,8 @@ final class Membership implements Peers {
     /** Confined to the thread of the heartbeat. */
     private Map<String, Silence> silences = Map.of();
 
-    Membership(HeadLock head, Follower follower, Pins pins, Clock clock) {
+    Membership(HeadLock head, Follower follower, Pins pins, Mail mail, Clock clock) {
+        this.mail = mail;
         this.head = head;
         this.follower = follower;
         this.pins = pins;
@@ -113,6 +120,9 @@ final class Membership implements Peers {
             pins.beginTerm();
         }
         List<Row> rows = read(sql);
+        if (rows.isEmpty() && slot < 0) {
+            sql.update("DELETE FROM adjustments");
+        }
         for (Row other : rows) {
             if (!other.version().equals(Version.NUMBER)) {
                 throw ErrorCode.INVALID.error(
@@ -208,16 +218,64 @@ final class Membership implements Peers {
         return sql.list(
                 "SELECT * FROM frontends ORDER BY slot",
                 row -> new Row(
-                        new Member(
-                                row.getString("id"),
-                                row.getInt("slot"),
-                                row.getString("address"),
-                                row.getBoolean("leads"),
-                                Instant.ofEpochMilli(row.getLong("joined_at"))),
+                        member(row),
                         row.getString("version"),
                         row.getLong("beat"),
                         row.getLong("seen_commit"),
                         row.getLong("pinned_commit")));
+    }
+
+    static Member member(ResultSet row) throws SQLException {
+        return new Member(
+                row.getString("id"),
+                row.getInt("slot"),
+                row.getString("address"),
+                row.getBoolean("leads"),
+                Instant.ofEpochMilli(row.getLong("joined_at")));
+    }
+
+    @Override
+    public Mail mail() {
+        return mail;
+    }
+
+    @Override
+    public void share(List<Adjustment> adjustments) {
+        locked(sql -> {
+            long number = sql.list("SELECT COALESCE(MAX(number), 0) FROM adjustments", row -> row.getLong(1))
+                    .get(0);
+            for (Adjustment each : adjustments) {
+                sql.update(
+                        "DELETE FROM adjustments WHERE kind = ? AND name = ?",
+                        each.kind().name(),
+                        each.name());
+                sql.update(
+                        "INSERT INTO adjustments VALUES (?, ?, ?, ?)",
+                        ++number,
+                        each.kind().name(),
+                        each.name(),
+                        each.value());
+            }
+            return number;
+        });
+    }
+
+    @Override
+    public SortedMap<Long, Adjustment> adjustments() {
+        return follower.read(connection -> {
+            SortedMap<Long, Adjustment> all = new TreeMap<>();
+            try (Statements sql = new Statements(connection)) {
+                sql.each(
+                        "SELECT * FROM adjustments",
+                        row -> all.put(
+                                row.getLong("number"),
+                                new Adjustment(
+                                        Adjustment.Kind.valueOf(row.getString("kind")),
+                                        row.getString("name"),
+                                        row.getString("setting"))));
+            }
+            return all;
+        });
     }
 
     @Override

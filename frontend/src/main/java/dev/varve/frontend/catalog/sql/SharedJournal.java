@@ -31,6 +31,7 @@ public final class SharedJournal implements Journal {
     private final Follower follower;
     private final Pins pins = new Pins();
     private final Membership membership;
+    private final SqlMail mail;
     private final String storeId;
     private volatile boolean inDoubt;
 
@@ -39,7 +40,8 @@ public final class SharedJournal implements Journal {
         this.database = database;
         this.head = head;
         this.follower = follower;
-        this.membership = new Membership(head, follower, pins, clock);
+        this.mail = new SqlMail(new CatalogConnection(() -> database.connect(false)), pins);
+        this.membership = new Membership(head, follower, pins, mail, clock);
         this.storeId = start(head, check);
         membership.heartbeat();
     }
@@ -254,7 +256,8 @@ public final class SharedJournal implements Journal {
     @Override
     public void close() {
         try (head;
-                follower) {
+                follower;
+                mail) {
             membership.leave();
         }
     }

@@ -18,13 +18,13 @@ import dev.varve.optimizer.statement.AccountStatement.Credential;
 import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the statements about accounts check alike. Each of them is one commit, for all its accounts or none. */
 final class AccountRules {
-    /** A null account is the connection's own. */
-    record NewPassword(@Nullable AccountName account, StoredPassword password) {}
+    /** A null account is the connection's own, and a null password stays. */
+    record NewPassword(
+            @Nullable AccountName account, @Nullable StoredPassword password) {}
 
     private AccountRules() {}
 
@@ -33,7 +33,9 @@ final class AccountRules {
         return credentials.stream()
                 .map(credential -> {
                     cancellation.check();
-                    return new NewPassword(credential.account(), passwords.hash(credential.password()));
+                    return new NewPassword(
+                            credential.account(),
+                            credential.password() == null ? null : passwords.hash(credential.password()));
                 })
                 .toList();
     }
@@ -50,9 +52,15 @@ final class AccountRules {
     }
 
     /** Fails unless an account may pass some privileges on at a level. */
-    static void requirePassable(Set<Privilege> privileges, Level level, Access access) {
+    static void requirePassable(AccountStatement.Privileges privileges, Level level, Access access) {
         access.require(Privilege.GRANT_OPTION, level);
-        for (Privilege privilege : privileges) {
+        for (AccountStatement.OnColumn item : privileges.columns()) {
+            if (level.table() == null) {
+                throw ErrorCode.ILLEGAL_GRANT.error("Illegal GRANT/REVOKE command: privileges on columns need a table");
+            }
+            access.require(item.privilege(), level.ofColumn(item.column()));
+        }
+        for (Privilege privilege : privileges.whole()) {
             if (!privilege.appliesAt(level.depth())) {
                 throw (level.table() == null ? ErrorCode.WRONG_USAGE : ErrorCode.ILLEGAL_GRANT)
                         .error("The " + privilege.sql() + " privilege cannot be granted on " + level.sql());

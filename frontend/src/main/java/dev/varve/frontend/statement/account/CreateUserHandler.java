@@ -42,7 +42,8 @@ public record CreateUserHandler(Catalog catalog, Passwords passwords)
                 editor,
                 Roles.holding(
                         editor,
-                        Account.of(requireNonNull(credential.account()), credential.password()),
+                        Account.of(requireNonNull(credential.account()), requireNonNull(credential.password()))
+                                .limited(statement.limits()),
                         statement.defaultRoles(),
                         new HeldRole(true, false)),
                 statement.ifNotExists(),

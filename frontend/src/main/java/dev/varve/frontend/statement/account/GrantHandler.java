@@ -1,6 +1,7 @@
 package dev.varve.frontend.statement.account;
 
 import dev.varve.api.ErrorCode;
+import dev.varve.api.table.Column;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.CatalogView;
 import dev.varve.frontend.catalog.account.Account;
@@ -9,8 +10,12 @@ import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
 import dev.varve.frontend.statement.ddl.DdlHandler;
 import dev.varve.optimizer.snapshot.AccountName;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Privilege;
+import java.util.List;
+import java.util.Set;
 
 /** GRANT. */
 public record GrantHandler(Catalog catalog) implements DdlHandler<AccountStatement.Grant> {
@@ -26,21 +31,39 @@ public record GrantHandler(Catalog catalog) implements DdlHandler<AccountStateme
         catalog.change(editor -> {
             String database = level.database();
             String table = level.table();
+            AccountStatement.Privileges privileges = statement.privileges();
             if (database != null
                     && table != null
-                    && !statement.privileges().contains(Privilege.CREATE)
-                    && editor.snapshot().findView(database, table).isEmpty()) {
-                editor.snapshot().table(database, table);
+                    && !(privileges.whole().contains(Privilege.CREATE)
+                            && privileges.columns().isEmpty())) {
+                checkNames(database, table, privileges.columns(), editor.snapshot());
             }
             for (AccountName name : statement.accounts()) {
                 Account account = AccountRules.existing(editor, name)
                         .orElseThrow(() -> ErrorCode.GRANT_TO_UNKNOWN_ACCOUNT.error(
                                 "You are not allowed to create a user with GRANT: " + name + " does not exist"));
+                for (AccountStatement.OnColumn item : privileges.columns()) {
+                    account = account.granted(level.ofColumn(item.column()), Set.of(item.privilege()));
+                }
                 if (!name.equals(AccountName.ROOT)) {
-                    editor.putAccount(account.granted(level, statement.privileges()));
+                    editor.putAccount(account.granted(level, privileges.whole()));
                 }
             }
         });
         return 0;
+    }
+
+    private static void checkNames(
+            String database, String table, List<AccountStatement.OnColumn> wanted, CatalogSnapshot snapshot) {
+        List<String> columns = snapshot.findView(database, table)
+                .map(View::columns)
+                .orElseGet(() -> snapshot.table(database, table).schema().columns().stream()
+                        .map(Column::name)
+                        .toList());
+        for (AccountStatement.OnColumn item : wanted) {
+            if (columns.stream().noneMatch(item.column()::equalsIgnoreCase)) {
+                throw ErrorCode.UNKNOWN_COLUMN.error("Unknown column '" + item.column() + "' in '" + table + "'");
+            }
+        }
     }
 }

@@ -39,7 +39,8 @@ public record Roles(Catalog catalog) {
                                 .forEach(name -> CreateUserHandler.create(
                                         editor,
                                         Account.of(name, new StoredPassword.Empty())
-                                                .asRole(),
+                                                .asRole()
+                                                .limited(statement.limits()),
                                         statement.ifNotExists(),
                                         request.warnings())))));
         handlers.add(
@@ -130,13 +131,7 @@ public record Roles(Catalog catalog) {
 
     private static void checkHeld(RoleStatement.Selection selection, Account account) {
         if (selection instanceof RoleStatement.Only only) {
-            only.roles().stream()
-                    .filter(role -> !account.roles().containsKey(role))
-                    .findFirst()
-                    .ifPresent(role -> {
-                        throw ErrorCode.ROLE_NOT_GRANTED.error(
-                                Names.quoted(role) + " is not granted to " + Names.quoted(account.name()));
-                    });
+            only.roles().forEach(account::requireRole);
         }
     }
 

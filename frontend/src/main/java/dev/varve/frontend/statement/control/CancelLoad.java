@@ -3,11 +3,11 @@ package dev.varve.frontend.statement.control;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.api.type.Words;
-import dev.varve.frontend.base.history.History;
-import dev.varve.frontend.catalog.access.CatalogView;
+import dev.varve.frontend.base.history.Operation;
+import dev.varve.frontend.statement.Request;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.statement.Command;
-import dev.varve.optimizer.statement.Privilege;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,22 +24,21 @@ public record CancelLoad(@Nullable String database, String label) implements Com
         return new CancelLoad(database, in.string());
     }
 
-    public static ControlHandler<CancelLoad> handler(History history) {
+    public static ControlHandler<CancelLoad> handler(Frontends frontends) {
         return (statement, scope) -> {
-            CatalogView view = scope.committed().view();
-            String database = view.databaseOr(statement.database);
-            history.loads()
-                    .filter(report -> report.load() != null
+            Request request = scope.committed();
+            String database = request.view().databaseOr(statement.database);
+            boolean stopped = frontends
+                    .operations(Operation.Kind.LOAD, request)
+                    .map(Frontends.On::item)
+                    .filter(report -> report.isRunning()
+                            && report.load() != null
                             && report.load().database().equals(database)
                             && statement.label.equals(report.load().label()))
-                    .filter(report ->
-                            report.origin().account().equals(view.access().name())
-                                    || view.access().has(Privilege.SUPER))
-                    .flatMap(report -> history.running(report.id()).stream())
-                    .findFirst()
-                    .orElseThrow(() -> ErrorCode.INVALID.error(
-                            "No load of yours with the label '" + statement.label + "' is running on this frontend"))
-                    .cancel();
+                    .anyMatch(report -> frontends.killOperation(report.id(), request) == Frontends.Killed.DONE);
+            if (!stopped) {
+                throw ErrorCode.INVALID.error("No load of yours with the label '" + statement.label + "' is running");
+            }
         };
     }
 }

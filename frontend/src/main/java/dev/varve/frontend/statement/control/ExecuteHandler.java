@@ -17,10 +17,12 @@ public record ExecuteHandler() implements Handler<SessionStatement.Execute> {
             scope.adjust(state -> state.withDatabase(database));
         }
         Planning variables = scope.committed().planning();
-        return scope.run(prepared.bind(
-                statement.name(),
-                statement.variables().stream()
-                        .map(name -> variables.userVariable(name).value())
-                        .toList()));
+        return scope.run(
+                prepared.bind(
+                        statement.name(),
+                        statement.variables().stream()
+                                .map(name -> variables.userVariable(name).value())
+                                .toList()),
+                prepared.textOf(statement.name()));
     }
 }

@@ -48,6 +48,9 @@ public record ChangeHandler(WritePath path, Planner planner, RowWriters writers)
         public Plan plan(Table table, Request request, Function<Table, TableLocks.Hold> holds) {
             ChangePlan plan = planner.plan(change, request.planning()).complete(request.planning()::evaluate);
             WriteSteps.same(table, plan.table());
+            if (plan.known() == null) {
+                request.queries().limit().check(plan.rows());
+            }
             return new Computed(() -> {
                 ChangeWriter.Written written =
                         writers.change(plan, request.writing(), holds).write();

@@ -43,7 +43,7 @@ public record InsertHandler(WritePath path, RowWriters writers) implements Handl
             if (insert.overwrite() || insert.onRepeat() instanceof Insert.Replace) {
                 request.view().require(insert.table(), Privilege.DELETE);
             }
-            Table table = Targets.toInsertInto(insert.table(), request.view());
+            Table table = Targets.toInsertInto(insert, request.view());
             return new Target(
                     table, looksUpRows(table) || (insert.overwrite() && again) ? Turn.ofAttempt(again) : Turn.NONE);
         }

@@ -55,6 +55,7 @@ public record LoadDataHandler(WritePath path, BulkLoads loads, RowWriters writer
         public Target target(Request request, boolean again) {
             Targets.announce(scope.operation(), Operation.Load.Type.LOAD_DATA, statement.table(), null, request.view());
             scope.operation().countRowsWith(tally::loaded);
+            scope.operation().countFilteredWith(tally::bad);
             Table table = Targets.toInsertInto(statement.table(), request.view());
             return new Target(table, looksUpRows(table) ? Turn.ALONE : Turn.NONE);
         }

@@ -159,4 +159,9 @@ public record LoadLabel(TableName label, List<Data> data, List<Property> storage
         in.expect(")");
         return items;
     }
+
+    @Override
+    public boolean isAudited() {
+        return false;
+    }
 }

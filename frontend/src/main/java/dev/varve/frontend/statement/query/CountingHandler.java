@@ -17,8 +17,12 @@ public record CountingHandler(Planner planner) implements Handler<Statement.Coun
         Request request = scope.request();
         scope.limitTime(request.variables().timeLimit());
         Planning planning = request.planning();
-        scope.found(scope.inTurn(() -> planning.rowsOf(
-                        planner.planCount(statement.unlimited(), planning).complete(planning::evaluate)))
+        scope.found(scope.inTurn(() -> planning.rowsOf(request.queries()
+                        .limit()
+                        .checked(
+                                planner.planCount(statement.unlimited(), planning)
+                                        .complete(planning::evaluate),
+                                planning.nodes())))
                 .get(0)
                 .get(0)
                 .asDecimal()

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 public record ListingHandler<C extends ListingHandler.Listing>(
         Planner planner, Results results, BiFunction<C, Request, MemoryTable> rows) implements Handler<C> {
     public interface Listing extends Command {
+        @Override
+        default boolean isAudited() {
+            return false;
+        }
+
         @Nullable
         Query tail();
     }

@@ -5,10 +5,12 @@ import dev.varve.api.type.Value;
 import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.base.history.Operation;
+import dev.varve.frontend.catalog.account.Allowance;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.read.FragmentRows;
 import dev.varve.optimizer.QueryPlan;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.statement.Limit;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -23,6 +25,8 @@ public final class ResultRows implements Result.Rows {
     private final Runnable disconnect;
     private final Cancellation cancellation;
     private final StalledResults stalled;
+    private final Allowance allowance;
+    private final long mostRows;
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
 
     private long count;
@@ -33,7 +37,10 @@ public final class ResultRows implements Result.Rows {
             Cancellation cancellation,
             Runnable disconnect,
             StalledResults stalled,
-            Operation operation) {
+            Operation operation,
+            Allowance allowance) {
+        this.allowance = allowance;
+        this.mostRows = allowance.of(Limit.MAX_RESULT_ROWS).orElse(Long.MAX_VALUE);
         this.columns = plan.columns();
         if (plan instanceof QueryPlan.Constant constant) {
             this.inMemory = constant.result().rows().iterator();
@@ -66,6 +73,9 @@ public final class ResultRows implements Result.Rows {
     @Override
     public @Nullable List<Value> nextInPlace() {
         List<Value> row = onNode != null ? onNode.nextInPlace() : inMemory.hasNext() ? inMemory.next() : null;
+        if (row != null && count == mostRows) {
+            throw allowance.exceeded(Limit.MAX_RESULT_ROWS);
+        }
         count += row == null ? 0 : 1;
         return row;
     }

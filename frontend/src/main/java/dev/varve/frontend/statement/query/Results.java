@@ -2,11 +2,13 @@ package dev.varve.frontend.statement.query;
 
 import dev.varve.api.query.Fragment;
 import dev.varve.frontend.base.client.Result;
+import dev.varve.frontend.catalog.account.Allowance;
 import dev.varve.frontend.read.Engines;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.optimizer.QueryPlan;
+import dev.varve.optimizer.statement.Limit;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,12 +21,20 @@ public record Results(Engines engines, StalledResults stalled) {
         scope.limitTime(request.variables().timeLimit());
         scope.quietIfAsked();
         QueryPlan plan = planner.apply(request);
-        Supplier<Result.Rows> start = () -> new ResultRows(
-                plan, engines, request.cancellation(), scope.connection()::disconnect, stalled, scope.operation());
+
         // System tables and health checks answer however busy the server is.
         boolean light = plan instanceof QueryPlan.Constant
                 || (plan instanceof QueryPlan.OnNode onNode
                         && onNode.fragment().inputs().stream().allMatch(Fragment.ConstantRows.class::isInstance));
+        Allowance allowance = request.view().access().allowance();
+        Supplier<Result.Rows> start = () -> new ResultRows(
+                plan,
+                engines,
+                request.cancellation(),
+                scope.connection()::disconnect,
+                stalled,
+                scope.operation(),
+                light ? allowance.without(Limit.MAX_RESULT_ROWS) : allowance);
         return light ? start.get() : scope.inTurn(start);
     }
 

@@ -99,7 +99,8 @@ record Bodies(StatementParser parser) {
         }
         // Listings hide only the secrets of the calls that name files.
         if (statement instanceof AccountStatement.CreateUser
-                || statement instanceof AccountStatement.SetPassword
+                || (statement instanceof AccountStatement.AlterUser alter
+                        && alter.accounts().stream().anyMatch(account -> account.password() != null))
                 || (statement instanceof Command && !Secrets.hidden(text).equals(Secrets.hiddenInFileCalls(text)))) {
             throw VarveException.notSupported("passwords in scheduled SQL, other than the keys of FILES() and S3()");
         }

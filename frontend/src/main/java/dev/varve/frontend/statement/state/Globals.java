@@ -51,6 +51,11 @@ public final class Globals {
                 .orElseGet(this::current);
     }
 
+    /** Whether the catalog holds it, and so every frontend has it already. */
+    public static boolean isStored(String name) {
+        return name.equals(SystemVariable.TIME_ZONE) || name.equals(SystemVariable.DIALECT);
+    }
+
     public void set(String name, Value value) {
         if (name.equals(SystemVariable.TIME_ZONE)) {
             catalog.change(editor -> editor.setTimeZone(ValueText.of(value)));

@@ -101,6 +101,14 @@ public record SystemVariable(String name, Value defaultValue, Kind kind, Check c
         return check.apply(value, warnings);
     }
 
+    /** A stored value, from its text. */
+    public Value parse(String text) {
+        if (kind == Kind.TEXT) {
+            return Value.of(text);
+        }
+        return text.equals(ValueText.of(NO_LIMIT)) ? NO_LIMIT : Value.of(Long.parseLong(text));
+    }
+
     /** A stored value as a query sees it. */
     public TypedValue typed(Value value) {
         return new TypedValue(

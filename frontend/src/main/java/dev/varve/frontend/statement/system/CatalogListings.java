@@ -92,7 +92,7 @@ record CatalogListings(Show show, Request request, Views views) {
             columns.text("Privileges", info -> info.privileges(request.view().access()))
                     .text("Comment", info -> info.column().comment());
         }
-        return columns.build(ColumnInfo.of(table()));
+        return columns.build(ColumnInfo.of(visibleTable()));
     }
 
     MemoryTable keys() {
@@ -111,7 +111,7 @@ record CatalogListings(Show show, Request request, Views views) {
                 .always("", "Comment", "Index_comment")
                 .always("YES", "Visible")
                 .always(null, "Expression")
-                .build(KeyInfo.of(table()));
+                .build(KeyInfo.of(visibleTable()));
     }
 
     MemoryTable partitions(boolean temporary) {
@@ -227,6 +227,15 @@ record CatalogListings(Show show, Request request, Views views) {
         String name = request.view().databaseOr(show.database());
         request.view().access().requireSight(name);
         return request.view().visible().database(name);
+    }
+
+    /** The subject, of which the account may see only some columns. */
+    private Table visibleTable() {
+        TableName name = requireNonNull(show.table());
+        String database = request.view().databaseOf(name);
+        return request.view().isTemporary(name) || Names.isInformationSchema(database)
+                ? table()
+                : FieldList.visibleTable(database, name.name(), views, request);
     }
 
     private Optional<View> view() {

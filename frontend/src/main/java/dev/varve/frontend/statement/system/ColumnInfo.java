@@ -51,7 +51,7 @@ record ColumnInfo(Table table, Column column, int position) {
 
     /** What an account may do with it. */
     String privileges(Access access) {
-        Level level = new Level(table.database(), table.name());
+        Level level = new Level(table.database(), table.name()).ofColumn(name());
         return Names.isInformationSchema(table.database())
                 ? "select"
                 : Stream.of(Privilege.SELECT, Privilege.INSERT, Privilege.UPDATE, Privilege.REFERENCES)

@@ -5,6 +5,8 @@ import dev.varve.frontend.statement.Request;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;
 import dev.varve.optimizer.ResultColumn;
+import dev.varve.optimizer.snapshot.CatalogSnapshot;
+import dev.varve.optimizer.snapshot.Table;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,21 +22,23 @@ public final class FieldList {
         if (system.isPresent()) {
             return system.get().columns();
         }
-        request.view().access().requireSight(database, table);
-        return request
-                .view()
-                .snapshot()
-                .findView(database, table)
-                .map(view -> Shells.of(view, new Views(planner, request).columnsOf(view)))
-                .orElseGet(() -> request.view().snapshot().table(database, table))
-                .schema()
-                .columns()
-                .stream()
+        return visibleTable(database, table, new Views(planner, request), request).schema().columns().stream()
                 .map(column -> new ResultColumn(
                         column.name(),
                         column.type(),
                         column.nullable(),
                         new ResultColumn.Origin(database, table, table, column.name(), false)))
                 .toList();
+    }
+
+    /** A table, or the shell of a view, with the columns that the account sees. */
+    static Table visibleTable(String database, String name, Views views, Request request) {
+        CatalogSnapshot snapshot = request.view().snapshot();
+        request.view().access().requireSightOfColumns(database, name);
+        return request.view()
+                .access()
+                .visible(snapshot.findView(database, name)
+                        .map(view -> Shells.of(view, views.columnsOf(view)))
+                        .orElseGet(() -> snapshot.table(database, name)));
     }
 }

@@ -2,19 +2,23 @@ package dev.varve.frontend.statement.system;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.query.Work;
+import dev.varve.frontend.base.history.AuditEntry;
 import dev.varve.frontend.base.history.Compaction;
 import dev.varve.frontend.base.history.History;
 import dev.varve.frontend.base.history.Operation;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.CatalogState;
+import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.ZoneId;
-import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,12 +26,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of information_schema about work and its past. An account sees its own operations, and with PROCESS all of them. */
-public record HistoryTables(Request request, Catalog catalog, History history, RetentionListings retention) {
+public record HistoryTables(
+        Request request, Catalog catalog, History history, Frontends frontends, RetentionListings retention) {
     private static final Map<String, Function<HistoryTables, MemoryTable>> TABLES = Map.of(
-            "QUERIES", HistoryTables::queries,
-            "LOADS", HistoryTables::loads,
-            "COMPACTIONS", HistoryTables::compactions,
-            "PARTITION_HISTORY", tables -> tables.retention.history());
+            "QUERIES",
+            HistoryTables::queries,
+            "LOADS",
+            HistoryTables::loads,
+            "AUDIT_LOG",
+            HistoryTables::audit,
+            "COMPACTIONS",
+            HistoryTables::compactions,
+            "PARTITION_HISTORY",
+            tables -> tables.retention.history());
 
     static Stream<String> names() {
         return TABLES.keySet().stream();
@@ -38,49 +49,58 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
     }
 
     private MemoryTable queries() {
-        return new TableBuilder<Operation.Report>()
-                .text("QUERY_ID", Operation.Report::id)
-                .number("CONNECTION_ID", operation -> operation.origin().connectionId())
-                .text("USER", operation -> operation.origin().account().user())
-                .text("HOST", operation -> operation.origin().host())
-                .text("DB", operation -> operation.origin().database())
-                .text("STATE", operation -> operation.state().name())
-                .time("START_TIME", request.planning().zone(), Operation.Report::start)
-                .number("QUEUED_MS", operation -> operation.queued().toMillis())
-                .number("DURATION_MS", operation -> operation.took().toMillis())
-                .number("ROW_COUNT", Operation.Report::rows)
-                .number(
-                        "ERROR_CODE",
-                        operation -> operation.failure() == null
-                                ? null
-                                : operation.failure().code().number())
+        return new TableBuilder<Frontends.On<Operation.Report>>()
+                .text("QUERY_ID", on -> on.item().id())
+                .number("CONNECTION_ID", on -> on.item().origin().connectionId())
+                .text("USER", on -> on.item().origin().account().user())
+                .text("HOST", on -> on.item().origin().host())
+                .text("DB", on -> on.item().origin().database())
+                .text("STATE", on -> on.item().state().name())
+                .time("START_TIME", request.planning().zone(), on -> on.item().start())
+                .number("QUEUED_MS", on -> on.item().queued().toMillis())
+                .number("DURATION_MS", on -> on.item().took().toMillis())
+                .number("ROW_COUNT", on -> on.item().rows())
+                .number("ERROR_CODE", on -> Optional.ofNullable(on.item().failure())
+                        .map(failure -> failure.code().number())
+                        .orElse(null))
+                .longText("ERROR_MESSAGE", on -> Optional.ofNullable(on.item().failure())
+                        .map(Operation.Failure::message)
+                        .orElse(null))
                 .longText(
-                        "ERROR_MESSAGE",
-                        operation -> operation.failure() == null
-                                ? null
-                                : operation.failure().message())
-                .longText("STATEMENT", operation -> requireNonNull(operation.statement())
-                        .shown())
-                .number(
-                        "SCAN_ROWS",
-                        operation -> operation.work() == null
-                                ? null
-                                : operation.work().rows())
-                .number(
-                        "SCAN_BYTES",
-                        operation -> operation.work() == null
-                                ? null
-                                : operation.work().bytes())
-                .number(
-                        "MEMORY_BYTES",
-                        operation -> operation.work() == null
-                                ? null
-                                : operation.work().memory())
-                .build(history.statements().filter(this::sees));
+                        "STATEMENT", on -> requireNonNull(on.item().statement()).shown())
+                .number("SCAN_ROWS", ofWork(Work::rows))
+                .number("SCAN_BYTES", ofWork(Work::bytes))
+                .number("MEMORY_BYTES", ofWork(Work::memory))
+                .text("FRONTEND", Frontends.On::frontend)
+                .build(seen(Operation.Kind.STATEMENT));
+    }
+
+    private static TableBuilder.Cell<Frontends.On<Operation.Report>, Number> ofWork(Function<Work, Long> figure) {
+        return on -> Optional.ofNullable(on.item().work()).map(figure).orElse(null);
+    }
+
+    /** It has rows only for SUPER. */
+    private MemoryTable audit() {
+        return new TableBuilder<Frontends.On<AuditEntry>>()
+                .exactTime("TIME", request.planning().zone(), on -> on.item().time())
+                .text("EVENT", on -> on.item().event().name())
+                .text("OUTCOME", on -> on.item().outcome().name())
+                .text("USER", on -> on.item().user())
+                .text("HOST", on -> on.item().host())
+                .text("VIA", on -> Objects.toString(on.item().via(), null))
+                .number("TIMES", on -> on.item().count())
+                .number("CONNECTION_ID", on -> on.item().connectionId())
+                .text("QUERY_ID", on -> on.item().queryId())
+                .text("DB", on -> on.item().database())
+                .longText("STATEMENT", on -> on.item().statement())
+                .number("ERROR_CODE", on -> on.item().errorCode())
+                .text("FRONTEND", Frontends.On::frontend)
+                .build(request.view().access().has(Privilege.SUPER) ? frontends.audit(request) : Stream.of());
     }
 
     /** A prepared load has no operation: it waits in the catalog, perhaps since before the server started. */
-    private record LoadRow(Operation.Load load, long rows, Operation.@Nullable Report operation) {}
+    private record LoadRow(
+            Operation.Load load, long rows, @Nullable String frontend, Operation.@Nullable Report operation) {}
 
     private MemoryTable loads() {
         return new TableBuilder<LoadRow>()
@@ -110,11 +130,15 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
                         ofOperation(operation -> operation.failure() == null
                                 ? null
                                 : operation.failure().message()))
+                .number("FILTERED_ROWS", ofOperation(Operation.Report::filtered))
+                .text("FRONTEND", LoadRow::frontend)
                 .build(Stream.concat(
-                        history.loads()
-                                .filter(this::sees)
-                                .map(operation ->
-                                        new LoadRow(requireNonNull(operation.load()), operation.rows(), operation)),
+                        seen(Operation.Kind.LOAD)
+                                .map(on -> new LoadRow(
+                                        requireNonNull(on.item().load()),
+                                        on.item().rows(),
+                                        on.frontend(),
+                                        on.item())),
                         prepared()));
     }
 
@@ -124,8 +148,7 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
         request.view().access().requireSight(database);
         String found = request.view().snapshot().database(database).name();
         ZoneId zone = request.planning().zone();
-        Predicate<Operation.Report> runs =
-                load -> load.state() == Operation.State.RUNNING || load.state() == Operation.State.QUEUED;
+        Predicate<Operation.Report> runs = Operation.Report::isRunning;
         return new TableBuilder<Operation.Report>()
                 .text("JobId", Operation.Report::id)
                 .text("Label", load -> requireNonNull(load.load()).label())
@@ -144,10 +167,9 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
                         "LoadFinishTime",
                         zone,
                         load -> runs.test(load) ? null : load.start().plus(load.took()))
-                .build(history.loads()
-                        .filter(load -> sees(load)
-                                && requireNonNull(load.load()).database().equals(found))
-                        .sorted(Comparator.comparing(Operation.Report::start)));
+                .build(seen(Operation.Kind.LOAD)
+                        .map(Frontends.On::item)
+                        .filter(load -> requireNonNull(load.load()).database().equals(found)));
     }
 
     private Stream<LoadRow> prepared() {
@@ -162,6 +184,7 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
                                         table.name(),
                                         load.label().name()),
                                 load.rows(),
+                                null,
                                 null)));
     }
 
@@ -188,8 +211,11 @@ public record HistoryTables(Request request, Catalog catalog, History history, R
                         .filter(merge -> request.view().access().sees(merge.database(), merge.table())));
     }
 
-    private boolean sees(Operation.Report operation) {
-        return operation.origin().account().equals(request.view().access().name())
-                || request.view().access().has(Privilege.PROCESS);
+    private Stream<Frontends.On<Operation.Report>> seen(Operation.Kind kind) {
+        Access access = request.view().access();
+        boolean seesAll = access.has(Privilege.PROCESS);
+        return frontends
+                .operations(kind, request)
+                .filter(on -> seesAll || on.item().origin().account().equals(access.name()));
     }
 }

@@ -63,6 +63,12 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                     Map.entry(
                             "TABLE_PRIVILEGES",
                             schema -> new PrivilegeTables(schema.request.view().access()).at(Privilege.Depth.TABLE)),
+                    Map.entry(
+                            "COLUMN_PRIVILEGES",
+                            schema -> new PrivilegeTables(schema.request.view().access()).at(Privilege.Depth.COLUMN)),
+                    Map.entry(
+                            "USER_LIMITS",
+                            schema -> new PrivilegeTables(schema.request.view().access()).limits()),
                     Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
                     Map.entry("STATISTICS", schema -> new KeyTables(schema.snapshot).statistics()),
                     Map.entry("KEY_COLUMN_USAGE", schema -> new KeyTables(schema.snapshot).columnUsage()),
@@ -261,7 +267,9 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                 .number("SRS_ID", info -> null)
                 .number("COLUMN_SIZE", ColumnInfo::size)
                 .number("DECIMAL_DIGITS", ColumnInfo::fractionDigits)
-                .build(withViews(this::columnsUnlessBroken).flatMap(ColumnInfo::of));
+                .build(withViews(this::columnsUnlessBroken)
+                        .map(request.view().access()::visible)
+                        .flatMap(ColumnInfo::of));
     }
 
     private MemoryTable partitions() {

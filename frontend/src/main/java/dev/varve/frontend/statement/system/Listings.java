@@ -14,6 +14,7 @@ import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.frontend.statement.state.SystemVariable;
 import dev.varve.frontend.write.NamedLoads;
 import dev.varve.optimizer.MemoryTable;
@@ -22,7 +23,6 @@ import dev.varve.optimizer.statement.Privilege;
 import dev.varve.optimizer.statement.Show;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -33,6 +33,7 @@ public record Listings(
         Catalog catalog,
         Cluster cluster,
         Connections connections,
+        Frontends frontends,
         Forecasts forecasts,
         History history,
         NamedLoads loads) {
@@ -41,8 +42,7 @@ public record Listings(
         List<Warning> warnings = request.warnings().all();
         CatalogListings listed = new CatalogListings(show, request, new Views(planner, request));
         RetentionListings retention = new RetentionListings(request, settings, forecasts);
-        ServerTables server = new ServerTables(
-                connections, request.view().access(), request.planning().now());
+        ServerTables server = new ServerTables(connections, frontends, request);
         if (show.subject() == Show.Subject.FRONTEND_CONFIG
                 || show.subject() == Show.Subject.BACKENDS
                 || show.subject() == Show.Subject.FRONTENDS) {
@@ -122,16 +122,9 @@ public record Listings(
             case ENGINES -> ServerTables.engines(label -> label);
             case PLUGINS -> ServerTables.plugins("Name", "Status", "Type", "Library", "License");
 
-            case GRANTS -> new PrivilegeTables(request.view().access()).grants(show.account());
-            case PROPERTY ->
-                pairs(
-                        "Key",
-                        Stream.ofNullable(new PrivilegeTables(request.view().access())
-                                        .shown(show.account())
-                                        .dialect())
-                                .map(dialect -> Map.entry(
-                                        SystemVariable.DIALECT, dialect.name().toLowerCase(Locale.ROOT))));
-            case LOADS -> new HistoryTables(request, catalog, history, retention).loadJobs(show.database());
+            case GRANTS -> new PrivilegeTables(request.view().access()).grants(show.account(), show.using());
+            case PROPERTY -> pairs("Key", new PrivilegeTables(request.view().access()).properties(show.account()));
+            case LOADS -> new HistoryTables(request, catalog, history, frontends, retention).loadJobs(show.database());
             case TRANSACTIONS -> TransactionListing.of(show.database(), request, loads, catalog);
             case DATA -> listed.data(catalog);
             case HISTORY -> VersionListing.of(requireNonNull(show.table()), request, catalog);
@@ -185,9 +178,7 @@ public record Listings(
         Peers peers = catalog.peers();
         return new TableBuilder<Peers.Member>()
                 .text("Name", Peers.Member::id)
-                .text("Address", member -> FrontendAddress.parse(member.address())
-                        .map(at -> at.host() + ":" + at.port())
-                        .orElse(member.address()))
+                .text("Address", Frontends::addressOf)
                 .text("IsMaster", member -> Boolean.toString(member.leads()))
                 .text("CurrentConnected", member -> member.id().equals(self) ? "Yes" : "No")
                 .time("JoinTime", request.planning().zone(), Peers.Member::joined)

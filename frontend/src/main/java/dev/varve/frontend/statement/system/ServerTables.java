@@ -4,7 +4,9 @@ import dev.varve.frontend.base.client.Encryption;
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.Connections;
+import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.TableBuilder;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.statement.Privilege;
 import java.time.Duration;
@@ -18,7 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What SHOW and information_schema say about the running server rather than the catalog. */
-public record ServerTables(Connections connections, Access access, Instant now) {
+public record ServerTables(Connections connections, Frontends frontends, Request request) {
     private static final int SHORT_STATEMENT = 100;
     private static final int FULL_STATEMENT = 4096;
 
@@ -43,11 +45,13 @@ public record ServerTables(Connections connections, Access access, Instant now) 
 
     MemoryTable processes(boolean full, UnaryOperator<String> label) {
         int longest = full ? FULL_STATEMENT : SHORT_STATEMENT;
-        return new TableBuilder<Connection.Activity>()
-                .number(label.apply("Id"), item -> item.session().connectionId())
-                .text(label.apply("User"), item -> item.session().user())
-                .text(label.apply("Host"), item -> item.session().host())
-                .text(label.apply("db"), item -> item.session().database())
+        Access access = request.view().access();
+        Instant now = request.planning().now();
+        return new TableBuilder<Frontends.Process>()
+                .number(label.apply("Id"), item -> item.origin().connectionId())
+                .text(label.apply("User"), item -> item.origin().account().user())
+                .text(label.apply("Host"), item -> item.origin().host())
+                .text(label.apply("db"), item -> item.origin().database())
                 .text(label.apply("Command"), item -> item.sql() == null ? "Sleep" : "Query")
                 .number(
                         label.apply("Time"),
@@ -56,9 +60,10 @@ public record ServerTables(Connections connections, Access access, Instant now) 
                 .text(label.apply("Info"), item -> Optional.ofNullable(item.sql())
                         .map(sql -> start(sql, longest))
                         .orElse(null))
-                .build(connections.activities().stream()
+                .build(frontends
+                        .processes(request)
                         .filter(item ->
-                                item.session().account().equals(access.name()) || access.has(Privilege.PROCESS)));
+                                item.origin().account().equals(access.name()) || access.has(Privilege.PROCESS)));
     }
 
     private static String start(String sql, int longest) {

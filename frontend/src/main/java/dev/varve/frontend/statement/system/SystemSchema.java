@@ -9,6 +9,7 @@ import dev.varve.frontend.statement.Connections;
 import dev.varve.frontend.statement.Forecasts;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.SystemTables;
+import dev.varve.frontend.statement.peer.Frontends;
 import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.Planner;
 import java.util.Optional;
@@ -19,6 +20,7 @@ public record SystemSchema(
         Settings settings,
         Catalog catalog,
         Connections connections,
+        Frontends frontends,
         History history,
         Jobs jobs,
         Forecasts forecasts)
@@ -31,10 +33,13 @@ public record SystemSchema(
         }
         return new InformationSchema(request, new Views(planner, request))
                 .table(name)
-                .or(() ->
-                        new ServerTables(connections, access, request.planning().now()).table(name))
+                .or(() -> new ServerTables(connections, frontends, request).table(name))
                 .or(() -> new HistoryTables(
-                                request, catalog, history, new RetentionListings(request, settings, forecasts))
+                                request,
+                                catalog,
+                                history,
+                                frontends,
+                                new RetentionListings(request, settings, forecasts))
                         .table(name));
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve.frontend.wire.http;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
@@ -26,6 +28,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,14 +65,36 @@ final class LoadRequests {
     }
 
     NamedLoads.Open beginLoad(TableName name, String label) {
-        Table table = writable(name);
-        return server.named().begin(label(table.database(), label), table, timeout(LOAD_SECONDS), origin());
+        return listedIfRefused(name, label, () -> {
+            // A wrong option is refused before any row is read.
+            call.flag("two_phase_commit");
+            preparedLife();
+            Table table = writable(name);
+            return server.named().begin(label(table.database(), label), table, timeout(LOAD_SECONDS), origin());
+        });
     }
 
     NamedLoads.Open beginTransaction(TableName name, String label) {
-        Table table = writable(name);
-        return server.named()
-                .beginTransaction(label(table.database(), label), table, timeout(TRANSACTION_SECONDS), origin());
+        return listedIfRefused(name, label, () -> {
+            Table table = writable(name);
+            return server.named()
+                    .beginTransaction(label(table.database(), label), table, timeout(TRANSACTION_SECONDS), origin());
+        });
+    }
+
+    private NamedLoads.Open listedIfRefused(TableName name, String label, Supplier<NamedLoads.Open> begin) {
+        try {
+            return begin.get();
+        } catch (RuntimeException failure) {
+            server.named()
+                    .refused(
+                            requireNonNull(name.database()),
+                            name.name(),
+                            label,
+                            origin(),
+                            failure instanceof NamedLoads.Taken taken ? taken.refusal() : VarveException.from(failure));
+            throw failure;
+        }
     }
 
     private Table writable(TableName name) {

@@ -13,7 +13,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -51,14 +50,12 @@ record StreamLoad(Call call, LoadRequests request, NamedLoads loads) {
         ObjectNode answer = opening(label, call.headers());
         Tally tally = new Tally();
         try {
-            boolean twoPhase = call.flag("two_phase_commit");
-            Duration life = request.preparedLife();
             NamedLoads.Open load = request.beginLoad(table, label);
             tally = load.tally();
             answer.put("TxnId", load.transactionId());
             request.write(load);
-            if (twoPhase) {
-                load.prepare(life);
+            if (call.flag("two_phase_commit")) {
+                load.prepare(request.preparedLife());
             } else {
                 request.commit(load);
             }

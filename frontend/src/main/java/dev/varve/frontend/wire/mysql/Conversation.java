@@ -33,6 +33,8 @@ final class Conversation {
     private @Nullable Commands commands;
     private @Nullable Proving awaitingProof;
     private boolean over;
+    /** The user of a login that has not ended. */
+    private @Nullable String entering;
 
     Conversation(
             Channel channel,
@@ -67,6 +69,7 @@ final class Conversation {
             dispatch(message.request());
         } catch (RuntimeException | Error failure) {
             over |= commands == null;
+            loginEnded(VarveException.from(failure).code());
             Replies.error(out, VarveException.from(failure));
         } finally {
             if (over) {
@@ -85,6 +88,7 @@ final class Conversation {
             over = true;
         } else if (request instanceof Request.Login login && awaitingProof == null) {
             close();
+            entering = login.user();
             if (tlsRequired && encryption().isEmpty()) {
                 throw ErrorCode.INSECURE_CONNECTION.error(
                         "Connections using insecure transport are prohibited by --require-tls");
@@ -117,8 +121,16 @@ final class Conversation {
             opened.useDatabase(login.database());
         }
         commands = new Commands(sessions, opened, login.capabilities(), out, channel::isActive);
+        loginEnded(null);
         onLogin.run();
         new Replies(out, login.capabilities()).ok(opened.status());
+    }
+
+    private void loginEnded(@Nullable ErrorCode refusal) {
+        if (entering != null) {
+            sessions.loginEnded(id, entering, host, refusal);
+            entering = null;
+        }
     }
 
     private Optional<Encryption> encryption() {
@@ -142,6 +154,8 @@ final class Conversation {
 
     /** Ends the session, if there is one. */
     void close() {
+        // A client that leaves in the middle may have learnt that its guess was wrong.
+        loginEnded(ErrorCode.ACCESS_DENIED);
         ClientSession current = session;
         Commands last = commands;
         session = null;

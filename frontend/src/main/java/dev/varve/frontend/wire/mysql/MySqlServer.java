@@ -15,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +30,7 @@ public final class MySqlServer implements AutoCloseable {
     private final ExecutorService workers =
             Executors.newCachedThreadPool(new DefaultThreadFactory("varve-session", true));
     private final Map<Long, CompletableFuture<Void>> connections = new ConcurrentHashMap<>();
-    private final AtomicInteger connectionIds = new AtomicInteger();
+
     private final PacketBudget budget = new PacketBudget(Limits.LONG_COMMAND_BYTES);
     private final PasswordKey key = new PasswordKey();
     private final Listener listener;
@@ -56,7 +55,7 @@ public final class MySqlServer implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Removing from a map cannot fail.
     private void accept(Channel channel, SessionFactory sessions, Tls tls) {
-        long id = Integer.toUnsignedLong(connectionIds.incrementAndGet());
+        long id = sessions.newConnectionId();
         String host = ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
         CompletableFuture<Void> ended =
                 ConnectionHandler.install(channel, id, host, sessions, tls, key, budget, workers);

@@ -110,7 +110,7 @@ class HistoryTest extends ServerTest {
             server.assertFails(1193, "SET PASWORD = 'hunter2'");
             server.assertFails(1064, "SET PASWORD FOR ann = 'it's hunter2'");
             server.assertFails(1064, "CRATE USR bob IDENTIFED BY \u2018hunter2\u2019");
-            server.assertFails(1064, "SELECT 'hunter2'; SELEC \"hunter2\" -- 'hunter2'");
+            server.assertFails(1064, "SELECT 1; SELEC \"hunter2\" -- 'hunter2'");
             server.run("CREATE TABLE p (k VARCHAR(20) PRIMARY KEY, v INT)");
             server.run("INSERT INTO p VALUES ('o''hunter2', 86753), (\"hunter2\", -8.6753e+4)");
             server.run("INSERT INTO p /* don't */ VALUES ('x', 86753) /* won't */");
@@ -136,5 +136,17 @@ class HistoryTest extends ServerTest {
             assertThat(server.rows("SELECT * FROM information_schema." + table))
                     .noneMatch(row -> row.contains("hunter2") || row.contains("86753"));
         }
+    }
+
+    @Test
+    void eachStatementOfAScriptHasItsOwnTextAndAResultThatIsLeftHasFinished() {
+        server.run("SELECT 'a';\n /* tag */ SELECT 'b;' ;;");
+        server.connect().open("SELECT 'c' UNION ALL SELECT 'd'").close();
+        assertThat(server.rows("SELECT state, statement" + QUERIES
+                        + " WHERE statement RLIKE 'T .[abc]' AND state <> 'RUNNING'"))
+                .containsExactly(
+                        "FINISHED SELECT 'a'",
+                        "FINISHED /* tag */ SELECT 'b;'",
+                        "FINISHED SELECT 'c' UNION ALL SELECT 'd'");
     }
 }

@@ -41,8 +41,9 @@ class MasksTest {
                 "property.ssl.key",
                 "aws.s3.access_key")) {
             for (String value : List.of("'hush'", "/* c */ \"hu\\\"hush\"", "'hush, cut")) {
-                StatementText text = new StatementText("SELECT 1 FROM f(\"a\" = \"b\", \"" + key + "\" = " + value);
-                text.parsedAs(new Statement.Backup(null));
+                String sql = "SELECT 1 FROM f(\"a\" = \"b\", \"" + key + "\" = " + value;
+                StatementText text = new StatementText(sql);
+                text.parsedAs(new Statement.Backup(null), sql);
                 assertThat(text.shown())
                         .startsWith("SELECT 1 FROM f(\"a\" = \"b\"")
                         .doesNotContain("hush");

@@ -168,7 +168,6 @@ class AccountTest extends ServerTest {
         server.assertFails(1141, "REVOKE SELECT ON hidden.* FROM friend");
         for (String sql : List.of(
                 "GRANT SHUTDOWN ON *.* TO friend",
-                "GRANT SELECT (n) ON open TO friend",
                 "GRANT CREATE ROUTINE ON db.* TO friend",
                 "GRANT SELECT ON `d%`.* TO friend",
                 "CREATE USER x REQUIRE SSL",

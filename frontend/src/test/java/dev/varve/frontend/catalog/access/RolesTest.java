@@ -85,6 +85,9 @@ class RolesTest {
                         "GRANT USAGE ON *.* TO `analyst`@`%`", "GRANT `reader`@`%`,`writer`@`%` TO `analyst`@`%`");
         assertThat(server.connect("analyst", "localhost").rows("SHOW GRANTS"))
                 .contains("GRANT SELECT ON `db`.* TO `analyst`@`%`");
+        assertThat(server.rows("SHOW GRANTS FOR analyst USING writer"))
+                .contains("GRANT SELECT ON `db`.* TO `analyst`@`%`", "GRANT INSERT ON `db`.`t` TO `analyst`@`%`");
+        server.assertFails(3530, "SHOW GRANTS FOR reader USING writer");
         assertThat(server.rows("SHOW ROLES"))
                 .containsExactly("reader % 'analyst'@'%', 'writer'@'%'", "writer % 'analyst'@'%'");
         server.run("CREATE USER other; SET sql_dialect = 'doris'; GRANT 'writer' TO 'other'@'%'");

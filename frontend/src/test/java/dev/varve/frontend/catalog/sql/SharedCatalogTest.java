@@ -347,17 +347,6 @@ class SharedCatalogTest {
     }
 
     @Test
-    void aSettingChangedOnOneFrontendSaysSo() {
-        beat(first, second);
-        second.run("ADMIN SET FRONTEND CONFIG ('catalog_trash_expire_second' = '1')");
-
-        assertThat(second.rows("SHOW WARNINGS"))
-                .singleElement()
-                .asString()
-                .contains("only this frontend", "does not run retention");
-    }
-
-    @Test
     void twoFrontendsShareNumbersAndUpserts() {
         first.run("CREATE TABLE t (id INT AUTO_INCREMENT, n INT); CREATE TABLE total (k INT PRIMARY KEY, n INT)");
         beat(first, second);

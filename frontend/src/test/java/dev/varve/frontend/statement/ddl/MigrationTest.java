@@ -68,7 +68,7 @@ class MigrationTest {
   DROP STATS v => STATS
   SWITCH hive => hive
   ANALYZE TABLE v UPDATE HISTOGRAM ON n => histograms
-  SET PROPERTY 'max_user_connections' = '1' => max_user_connections
+  SET PROPERTY 'default_load_cluster' = 'c' => default_load_cluster
   ALTER TABLE v SET ('function_column.sequence_type' = 'int') => sequence_col
   ALTER TABLE v SET ('is_being_synced' = 'true') => is_being_synced
   ALTER TABLE v SET ('tde_algorithm' = 'AES256') => AES256

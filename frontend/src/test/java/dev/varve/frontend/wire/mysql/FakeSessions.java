@@ -71,6 +71,16 @@ final class FakeSessions implements SessionFactory {
         };
     }
 
+    private final AtomicInteger ids = new AtomicInteger();
+
+    @Override
+    public long newConnectionId() {
+        return ids.incrementAndGet();
+    }
+
+    @Override
+    public void loginEnded(long connectionId, String user, String host, ErrorCode refusal) {}
+
     @Override
     public String serverVersion() {
         return "8.4.0-Varve-test";

@@ -12,7 +12,8 @@ enum Section {
     FETCH,
     GROWTH,
     CLIENTS,
-    FAIRNESS;
+    FAIRNESS,
+    RUNAWAY;
 
     void measure(Lab lab, Report report) throws Exception {
         switch (this) {
@@ -27,6 +28,7 @@ enum Section {
             case GROWTH -> GrowthSection.measure(lab, report);
             case CLIENTS -> ClientsSection.measure(lab, report);
             case FAIRNESS -> FairnessSection.measure(lab, report);
+            case RUNAWAY -> RunawaySection.measure(lab, report);
         }
     }
 }

@@ -317,4 +317,21 @@ class StreamLoadTest extends HttpTest {
         loaded(field, "columns: x, v = " + expression);
         assertThat(server.rows("SELECT CAST(v AS CHAR) FROM t")).containsExactly(value);
     }
+
+    @Test
+    void loadsThatFailEarlyAndFilteredRowsAreListed() throws Exception {
+        server.run(PLAIN);
+        loaded("1\ta\nx\tb", "label: first", "max_filter_ratio: 0.5");
+        load("1\ta", "label: first");
+        json("PUT", "/api/db/absent/_stream_load", "1", "label: lost");
+        refused("1\ta", "label: odd", "timeout: soon");
+        assertThat(
+                        server.rows(
+                                "SELECT label, table_name, state, row_count, filtered_rows, error_message <> '' FROM information_schema.loads"))
+                .containsExactlyInAnyOrder(
+                        "first t FINISHED 1 1 NULL",
+                        "first t FAILED 0 0 1",
+                        "lost absent FAILED 0 0 1",
+                        "odd t FAILED 0 0 1");
+    }
 }

@@ -20,7 +20,7 @@ final class RunawaySection {
     private static final Duration MEASURED = Duration.ofSeconds(Long.getLong("seconds", 60));
     private static final Duration PAUSE = Duration.ofMillis(20);
     private static final int INTERRUPTED = 1317;
-    private static final int OUT_OF_MEMORY = 1037;
+    private static final int OUT_OF_MEMORY = 1041;
 
     private static final List<Query> RUNAWAYS = List.of(
             new Query(

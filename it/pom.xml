@@ -276,6 +276,26 @@
                       <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
                       <version>${iceberg.version}</version>
                     </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.iceberg</groupId>
+                      <artifactId>iceberg-aws-bundle</artifactId>
+                      <version>${iceberg.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-aws</artifactId>
+                      <version>3.4.2</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>software.amazon.awssdk</groupId>
+                      <artifactId>apache-client</artifactId>
+                      <version>2.59.7</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>software.amazon.awssdk</groupId>
+                      <artifactId>s3-transfer-manager</artifactId>
+                      <version>2.59.7</version>
+                    </artifactItem>
                   </artifactItems>
                   <outputDirectory>${project.build.directory}/spark</outputDirectory>
                 </configuration>

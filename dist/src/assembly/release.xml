@@ -29,8 +29,13 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>conf/varve.conf</include>
+        <include>dbt/pyproject.toml</include>
+        <include>dbt/src/dbt/**</include>
         <include>docs/**</include>
       </includes>
+      <excludes>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

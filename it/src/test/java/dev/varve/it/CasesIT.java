@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -65,5 +66,18 @@ class CasesIT {
         }
         assertThat(cases).isNotEmpty();
         assertThat(problems).isEmpty();
+    }
+
+    /** What the dbt adapters of StarRocks and Doris need, and a case cannot say. */
+    @Test
+    void aLoginMayNameTheCatalogAndAKeyClauseBeginsItsLine() throws Exception {
+        try (Sql sql = server.connect()) {
+            sql.run("CREATE DATABASE named", "CREATE TABLE named.t UNIQUE KEY (k) AS SELECT 1 AS k");
+        }
+        try (Sql sql = new Sql(DriverManager.getConnection(
+                "jdbc:mysql://127.0.0.1:" + server.port() + "/default_catalog.named", "root", ""))) {
+            assertThat(sql.lines("SELECT DATABASE()")).containsExactly("named");
+            assertThat(sql.lines("SHOW CREATE TABLE t").get(0)).contains("\nUNIQUE KEY(");
+        }
     }
 }

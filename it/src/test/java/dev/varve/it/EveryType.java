@@ -93,4 +93,9 @@ final class EveryType {
     private static String list(String first, Function<Kind, String> item) {
         return KINDS.stream().map(item).collect(Collectors.joining(", ", first + ", ", ""));
     }
+
+    /** Of a column among all, from 0. */
+    static int place(String name) {
+        return 1 + KINDS.stream().map(Kind::name).toList().indexOf(name);
+    }
 }

@@ -51,6 +51,7 @@ record SparkProcess(Process process, int port, int uiPort) implements AutoClosea
         command.command().add("spark-internal");
         command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
         command.environment().put("SPARK_USER", "test");
+        command.environment().putAll(SeaweedProcess.CREDENTIALS);
         return new SparkProcess(
                 command.directory(folder.toFile())
                         .redirectErrorStream(true)

@@ -39,7 +39,24 @@ final class ChangeParser {
         SqlNode tables = tables();
         in.expect("SET");
         List<ParsedChange.Item> assignments = in.list(this::assignment);
-        return rest("UPDATE", in.accept("FROM") ? cross(tables, tables()) : tables, null, assignments);
+        if (!in.accept("FROM")) {
+            return rest("UPDATE", tables, null, assignments);
+        }
+        return rest(
+                "UPDATE",
+                cross(tables, tables()),
+                null,
+                assignments.stream().map(item -> ofTarget(item, tables)).toList());
+    }
+
+    /** With FROM, a bare column that is set is the target's, even if another table has one of its name. */
+    private static ParsedChange.Item ofTarget(ParsedChange.Item item, SqlNode target) {
+        return item.column().parts().size() == 1
+                        && !(target instanceof SqlJoin)
+                        && SyntaxNode.unwrap(target) instanceof Syntax.TableReference table
+                ? new ParsedChange.Item(
+                        new Syntax.Name(List.of(table.alias(), item.column().column())), item.value())
+                : item;
     }
 
     ParsedChange.Item assignment() {

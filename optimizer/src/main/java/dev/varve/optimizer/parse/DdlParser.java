@@ -53,7 +53,7 @@ final class DdlParser {
             throw otherObject("CREATE");
         }
         boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
-        String name = in.name();
+        String name = in.databaseName();
         TextOptionsParser text = new TextOptionsParser(in);
         while (!in.atStatementEnd()) {
             if (!text.accept() && !acceptNoEncryption()) {
@@ -89,7 +89,7 @@ final class DdlParser {
     Statement drop() {
         if (in.acceptAny("DATABASE", "SCHEMA")) {
             boolean ifExists = in.accept("IF", "EXISTS");
-            String name = in.name();
+            String name = in.databaseName();
             return new Ddl.DropDatabase(name, ifExists, in.accept("FORCE"));
         } else if (in.accept("ROLE")) {
             return new RoleParser(in).drop();

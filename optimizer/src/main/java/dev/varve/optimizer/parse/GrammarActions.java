@@ -234,7 +234,10 @@ public final class GrammarActions {
         }
         Lexeme first = in.peek();
         Syntax expression = expressions.expression();
-        if (in.accept("AS") || (in.peek().isName() && !atQualify()) || in.peek().type == Lexeme.Type.STRING) {
+        if (in.accept("AS", "SQL")) {
+            // MySQL reserves the word, but StarRocks does not, and its dbt adapter names a column so.
+            return new Syntax.SelectItem(expression, in.last().image, true);
+        } else if (in.accept("AS") || (in.peek().isName() && !atQualify()) || in.peek().type == Lexeme.Type.STRING) {
             return new Syntax.SelectItem(expression, in.nameOrString(), true);
         } else if (expression instanceof Syntax.Name name) {
             return new Syntax.SelectItem(expression, name.column(), false);

@@ -280,6 +280,15 @@ final class Tokens implements Command.Words {
         return accept(".") ? new TableName(first, name()) : new TableName(null, first);
     }
 
+    /** A database's name, which may follow that of the catalog. */
+    String databaseName() {
+        if (peek(1).is(".")) {
+            requireOwnCatalog(name());
+            expect(".");
+        }
+        return name();
+    }
+
     static void requireOwnCatalog(String name) {
         if (!isOwnCatalog(name)) {
             throw VarveException.notSupported("the catalog " + name + "; Varve's own is internal or default_catalog");

@@ -70,6 +70,7 @@ public record InformationSchema(Request request, Views views, CatalogSnapshot sn
                             "USER_LIMITS",
                             schema -> new PrivilegeTables(schema.request.view().access()).limits()),
                     Map.entry("TABLE_PROPERTIES", InformationSchema::properties),
+                    Map.entry("TABLES_CONFIG", schema -> new KeyTables(schema.snapshot).config()),
                     Map.entry("STATISTICS", schema -> new KeyTables(schema.snapshot).statistics()),
                     Map.entry("KEY_COLUMN_USAGE", schema -> new KeyTables(schema.snapshot).columnUsage()),
                     Map.entry("TABLE_CONSTRAINTS", schema -> new KeyTables(schema.snapshot).constraints()),

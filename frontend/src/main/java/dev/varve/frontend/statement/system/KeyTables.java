@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,38 @@ record KeyTables(CatalogSnapshot snapshot) {
     }
 
     private record Part(Item item, int index) {}
+
+    /** StarRocks' listing of each table's model and keys. */
+    MemoryTable config() {
+        return new TableBuilder<Table>()
+                .text("TABLE_SCHEMA", Table::database)
+                .text("TABLE_NAME", Table::name)
+                .always("OLAP", "TABLE_ENGINE")
+                .text("TABLE_MODEL", table -> switch (table.schema().keyModel()) {
+                    case DUPLICATE, CHECKED -> "DUP_KEYS";
+                    case AGGREGATE -> "AGG_KEYS";
+                    case UNIQUE -> "UNIQUE_KEYS";
+                    case PRIMARY -> "PRIMARY_KEYS";
+                })
+                .text(
+                        "PRIMARY_KEY",
+                        table -> names(
+                                table,
+                                table.schema().keyModel().replaces()
+                                        ? table.schema().keyColumns()
+                                        : List.of()))
+                .text("PARTITION_KEY", table -> names(table, table.schema().partitionColumns()))
+                .text("DISTRIBUTE_KEY", table -> names(table, table.schema().hashColumns()))
+                .text("SORT_KEY", table -> names(table, table.schema().sortColumns()))
+                .number("TABLE_ID", Table::id)
+                .build(snapshot.tables());
+    }
+
+    private static String names(Table table, List<Integer> ids) {
+        return table.schema().columns(ids).stream()
+                .map(column -> "`" + column.name().replace("`", "``") + "`")
+                .collect(Collectors.joining(", "));
+    }
 
     MemoryTable statistics() {
         return new TableBuilder<KeyInfo>()

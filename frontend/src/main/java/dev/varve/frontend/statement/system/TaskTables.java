@@ -1,5 +1,7 @@
 package dev.varve.frontend.statement.system;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.frontend.catalog.access.Access;
 import dev.varve.frontend.catalog.userjob.JobNote.Run;
 import dev.varve.frontend.catalog.userjob.UserJob;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The listings of scheduled SQL and of its runs, with StarRocks' columns and with Doris'. */
 record TaskTables(Request request) {
-    private record Listed(NamedSchedule of, long number, Run run) {
+    /** A run that is {@code pending} is due, and has not begun. */
+    private record Listed(NamedSchedule of, long number, Run run, boolean pending) {
         @Nullable
         Instant ended() {
             return run.state() == Run.State.RUNNING ? null : run.at();
@@ -62,7 +65,7 @@ record TaskTables(Request request) {
                 .text("TASK_NAME", each -> each.of().job().name())
                 .time("CREATE_TIME", zone, each -> each.run().due())
                 .time("FINISH_TIME", zone, Listed::ended)
-                .text("STATE", each -> state(each.run(), "FAILED"))
+                .text("STATE", each -> each.pending() ? "PENDING" : state(each.run(), "FAILED"))
                 .always("default_catalog", "CATALOG")
                 .text("DATABASE", each -> each.of().database().name())
                 .longText(
@@ -74,13 +77,16 @@ record TaskTables(Request request) {
                 .longText("ERROR_MESSAGE", each -> error(each.run()))
                 .text("PROGRESS", each -> each.run().state() == Run.State.SUCCEEDED ? "100%" : "0%")
                 .number("JOB_ID", each -> each.of().job().id())
-                .time("PROCESS_TIME", zone, each -> each.run().began())
+                .time(
+                        "PROCESS_TIME",
+                        zone,
+                        each -> each.pending() ? null : each.run().began())
                 .number(
                         "AFFECTED_ROWS",
                         each -> each.run().state() == Run.State.SUCCEEDED
                                 ? each.run().rows()
                                 : null)
-                .build(runs());
+                .build(Stream.concat(runs(), pending()));
     }
 
     MemoryTable insertJobs() {
@@ -127,9 +133,30 @@ record TaskTables(Request request) {
         return NamedSchedule.all(request.view().state(), request.view().access());
     }
 
+    /** Whoever submits a task and finds no run of it would take it for gone, and not wait for it. */
+    private Stream<Listed> pending() {
+        Instant now = request.planning().now();
+        return all().filter(each -> each.job().state() == UserJob.State.RUNNING
+                        && each.sql().timetable().every() == null
+                        && each.sql().isDue(now))
+                .map(each -> new Listed(
+                        each,
+                        0,
+                        new Run(
+                                now,
+                                requireNonNull(each.sql().progress().next()),
+                                now,
+                                each.job().owner().account(),
+                                Run.State.RUNNING,
+                                0,
+                                0,
+                                ""),
+                        true));
+    }
+
     private Stream<Listed> runs() {
-        return all().flatMap(each ->
-                each.notes().entrySet().stream().map(note -> new Listed(each, note.getKey(), (Run) note.getValue())));
+        return all().flatMap(each -> each.notes().entrySet().stream()
+                .map(note -> new Listed(each, note.getKey(), (Run) note.getValue(), false)));
     }
 
     private static Optional<Run> lastFailure(NamedSchedule each) {

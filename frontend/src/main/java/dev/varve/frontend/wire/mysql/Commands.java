@@ -1,5 +1,6 @@
 package dev.varve.frontend.wire.mysql;
 
+import dev.varve.api.VarveException;
 import dev.varve.frontend.base.client.Result;
 import dev.varve.frontend.session.ClientSession;
 import dev.varve.frontend.session.SessionFactory;
@@ -37,7 +38,7 @@ final class Commands {
         } else if (request instanceof Request.OfStatement command) {
             statements.run(command);
         } else if (request instanceof Request.UseDatabase use) {
-            session.useDatabase(use.name());
+            useDatabase(session, use.name());
             replies.ok(session.status());
         } else if (request instanceof Request.ListFields list) {
             replies.fields(
@@ -88,6 +89,19 @@ final class Commands {
         try (Cursor cursor = new Cursor(rows)) {
             replies.columns(cursor.columns(), session.status());
             cursor.send(Long.MAX_VALUE, replies.textRows());
+        }
+    }
+
+    /** Clients of Doris and StarRocks may put the name of the catalog before that of the database. */
+    static void useDatabase(ClientSession session, String name) {
+        try {
+            session.useDatabase(name);
+        } catch (VarveException unknown) {
+            String bare = name.replaceFirst("(?i)^(?:internal|default_catalog)\\.", "");
+            if (bare.equals(name)) {
+                throw unknown;
+            }
+            session.useDatabase(bare);
         }
     }
 }

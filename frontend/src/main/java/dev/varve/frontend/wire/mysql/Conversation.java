@@ -118,7 +118,7 @@ final class Conversation {
             opened.readsFilesThrough((name, check) -> new Upload(channel, out, name, check));
         }
         if (!login.database().isEmpty()) {
-            opened.useDatabase(login.database());
+            Commands.useDatabase(opened, login.database());
         }
         commands = new Commands(sessions, opened, login.capabilities(), out, channel::isActive);
         loginEnded(null);

@@ -1,0 +1,5 @@
+name: shop
+profile: shop
+models:
+  shop:
+    +materialized: incremental

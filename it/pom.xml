@@ -289,12 +289,10 @@
                     <artifactItem>
                       <groupId>software.amazon.awssdk</groupId>
                       <artifactId>apache-client</artifactId>
-                      <version>2.59.7</version>
                     </artifactItem>
                     <artifactItem>
                       <groupId>software.amazon.awssdk</groupId>
                       <artifactId>s3-transfer-manager</artifactId>
-                      <version>2.59.7</version>
                     </artifactItem>
                   </artifactItems>
                   <outputDirectory>${project.build.directory}/spark</outputDirectory>

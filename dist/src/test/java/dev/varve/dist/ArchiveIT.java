@@ -90,6 +90,8 @@ class ArchiveIT {
         for (String file : List.of(
                 "LICENSE",
                 "CHANGELOG.md",
+                "dbt/pyproject.toml",
+                "dbt/src/dbt/include/varve/macros/materializations.sql",
                 "docs/reference/install.md",
                 "systemd/varve.service",
                 "licenses/README.txt",

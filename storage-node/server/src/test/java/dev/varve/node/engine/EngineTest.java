@@ -66,9 +66,10 @@ class EngineTest {
                                 + Sql.string(store.resolve(path).toString()));
                         session.execute("FROM "
                                 + session.parquet(
-                                        List.of(new Rowset(
-                                                path, store.seal(path).file(), 0, 1, 1, columns, Set.of())),
-                                        store));
+                                                List.of(new Rowset(
+                                                        path, store.seal(path).file(), 0, 1, 1, columns, Set.of())),
+                                                store)
+                                        .orElseThrow());
                     }
                     store.delete(List.of(path));
                 }

@@ -1,7 +1,7 @@
 // What the pages of queries and loads share: what runs now, with a way to cancel it, above what ran last.
 
-import { ask, quoteText } from './api.js';
-import { badge, button, card, el, fill, heading, muted, problem } from './dom.js';
+import { ask, quoteText, SqlError } from './api.js';
+import { badge, button, card, el, fill, heading, muted, notice, problem } from './dom.js';
 import { count, duration } from './format.js';
 import { listing } from './listing.js';
 import { poll } from './poll.js';
@@ -12,7 +12,7 @@ import { poll } from './poll.js';
  * @property {string | null} [LABEL]
  * @property {string | null} [TABLE_SCHEMA]
  * @property {string | null} USER
- * @property {'QUEUED' | 'RUNNING' | 'PREPARED' | 'FINISHED' | 'FAILED' | 'CANCELLED'} STATE
+ * @property {'QUEUED' | 'RUNNING' | 'PREPARED' | 'FINISHED' | 'FAILED' | 'CANCELLED' | 'ENDED'} STATE
  * @property {string | null} START_TIME
  * @property {string | null} DURATION_MS
  * @property {string | null} ROW_COUNT
@@ -21,10 +21,14 @@ import { poll } from './poll.js';
  */
 
 const MOST_ROWS = 200;
-const OPEN = "STATE IN ('QUEUED', 'RUNNING', 'PREPARED')";
+const OPEN_STATES = ['QUEUED', 'RUNNING', 'PREPARED'];
+const OPEN = `STATE IN (${OPEN_STATES.map(quoteText).join(', ')})`;
+const UNKNOWN_ID = 1094;
 /** An id ends in a counter, which orders the work of one instant. */
 const NEWEST_FIRST = 'START_TIME DESC, LENGTH(QUERY_ID) DESC, QUERY_ID DESC';
-const TONES = /** @type {const} */ ({ QUEUED: 'warn', RUNNING: 'busy', PREPARED: 'warn', FINISHED: 'good', FAILED: 'bad', CANCELLED: 'plain' });
+/** So that a statement that starts does not move those above it. */
+const OLDEST_FIRST = NEWEST_FIRST.replaceAll(' DESC', '');
+const TONES = /** @type {const} */ ({ QUEUED: 'warn', RUNNING: 'busy', PREPARED: 'warn', FINISHED: 'good', FAILED: 'bad', CANCELLED: 'plain', ENDED: 'plain' });
 
 /** @param {Work} work */
 export function errorOf(work) {
@@ -58,27 +62,37 @@ export function showActivity({ root, signal }, { title, table, condition, column
   const running = listing([...all, { title: '', cell: cancelButton, className: 'number' }], keyOf, noneRunning);
   const recent = listing(all, keyOf, noneRecent);
 
+  /** @type {Item[]} */
+  let listed = [];
+
   /** @param {Item} work */
   function cancelButton(work) {
     const id = work.QUERY_ID;
-    return id === null
-      ? muted('awaits its commit')
-      : button('Cancel', () => ask([`KILL QUERY ${quoteText(id)}`])
-        .then(refresh)
-        .then(() => fill(refusal), (failure) => fill(refusal, problem(failure))), 'danger');
+    if (id === null) {
+      return muted('awaits its commit');
+    }
+    return Object.assign(button('Cancel', () => ask([`KILL QUERY ${quoteText(id)}`]).then(
+      () => fill(refusal),
+      (failure) => fill(refusal, failure instanceof SqlError && failure.code === UNKNOWN_ID ? notice('It had already ended.') : problem(failure)),
+    ).then(refresh).catch(() => {}), 'danger'), { disabled: !OPEN_STATES.includes(work.STATE) });
   }
 
   async function refresh() {
-    const [open, ended] = await ask([OPEN, `NOT ${OPEN}`].map((state) =>
-      `SELECT * FROM information_schema.${table} WHERE ${state} AND ${condition} ORDER BY ${NEWEST_FIRST} LIMIT ${MOST_ROWS}`));
-    running.update(open.rows);
+    const [open, ended] = await ask([[OPEN, OLDEST_FIRST], [`NOT ${OPEN}`, NEWEST_FIRST]].map(([state, order]) =>
+      `SELECT * FROM information_schema.${table} WHERE ${state} AND ${condition} ORDER BY ${order} LIMIT ${MOST_ROWS}`));
+    // While the user aims at a Cancel, work that ends keeps its row. The next statement would otherwise take its place, and the click.
+    const latest = new Map([...open.rows, ...ended.rows].map((work) => [keyOf(work), work]));
+    const held = running.element.matches(':hover, :has(:focus-visible)') ? listed.slice(0, MOST_ROWS) : [];
+    const keys = new Set(held.map(keyOf));
+    listed = [...held.map((work) => latest.get(keyOf(work)) ?? { ...work, STATE: 'ENDED' }), ...open.rows.filter((work) => !keys.has(keyOf(work)))];
+    running.update(listed);
     recent.update(ended.rows);
   }
 
   fill(root,
     heading(title, muted(`The newest ${MOST_ROWS}, refreshed as you watch`)),
     poll(refresh, signal),
+    Object.assign(card('Running', running.element), { id: 'running' }),
     refusal,
-    card('Running', running.element),
     card('Recent', recent.element));
 }

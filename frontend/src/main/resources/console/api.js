@@ -1,5 +1,7 @@
 // The page's only way to the server. The token is kept in localStorage, which unlike a cookie is never sent to another port
-// of this host, nor along with another site's request.
+// of this host, nor along with another site's request. Every address is relative to the page, which a proxy may serve under any path.
+
+import { dropDraft } from './draft.js';
 
 /**
  * @typedef {{token: string, user: string, version: string}} SignIn
@@ -10,10 +12,17 @@
  * @typedef {{grid: Grid | null, affectedRows: number, info: string, warnings: Warning[], millis: number}} Result
  * @typedef {{code: number, state: string, message: string}} Failure
  * @typedef {{results: Result[], error: Failure | null, database: string | null, stateEnded: boolean}} Report
- * @typedef {'EDITOR' | 'PLAN' | 'PAGE'} Purpose
+ * @typedef {'EDITOR' | 'PLAN' | 'ACTION' | 'PAGE'} Purpose
  */
 
-const KEY = 'varve.sign-in';
+/** One proxy may serve several servers. */
+const KEY = `varve.sign-in:${location.pathname}`;
+/** Well within the minute that nginx waits by default. */
+const HEARTBEAT_MILLIS = 15_000;
+/** How long the report of a run that has just ended may still be on its way. */
+const REPORT_MILLIS = 1000;
+/** What a proxy answers when it has lost the server. */
+const BAD_GATEWAY = [502, 503, 504];
 
 /** The first parts of two tabs' run ids differ, since they share a sign-in. */
 const TAB = crypto.getRandomValues(new Uint32Array(2)).join('-');
@@ -24,8 +33,12 @@ export class SqlError extends Error {
   constructor({ code, state, message }) {
     super(`Error ${code} (${state}): ${message}`);
     this.code = code;
+    this.reason = message;
   }
 }
+
+/** The server no longer has an uploaded file. */
+export class Gone extends Error {}
 
 /** No answer came, so a request may or may not have been carried out. */
 class Unreachable extends Error {}
@@ -53,7 +66,7 @@ export async function signOut() {
   try {
     await post('sign-out', {});
   } finally {
-    sessionStorage.clear();
+    dropDraft();
     forget();
   }
 }
@@ -66,49 +79,65 @@ function forget() {
 
 addEventListener('storage', (event) => event.key === KEY && location.reload());
 
-/** @param {string} action @param {object} body @param {AbortSignal} [signal] */
-async function post(action, body, signal) {
+/** @param {string} action @param {object | ArrayBuffer} body @param {AbortSignal} [signal] @returns {Promise<any>} */
+export async function post(action, body, signal) {
   const who = signedIn();
   /** @param {unknown} cause */
   const lost = (cause) => {
     if (signal?.aborted) {
-      throw cause;
+      throw signal.reason;
     }
     dispatchEvent(new Event('unreachable'));
     throw new Unreachable('The server does not answer.', { cause });
   };
-  const response = await fetch(`/console/${action}`, {
+  const raw = body instanceof ArrayBuffer;
+  const response = await fetch(`console/${action}`, {
     method: 'POST',
-    headers: { 'Content-Type': 'application/json', ...(who && { Authorization: `Bearer ${who.token}` }) },
-    body: JSON.stringify(body),
+    headers: {
+      'Content-Type': raw ? 'application/octet-stream' : 'application/json',
+      'Varve-Console': '1',
+      'Varve-Heartbeat': String(HEARTBEAT_MILLIS),
+      ...(who && { Authorization: `Bearer ${who.token}` }),
+    },
+    body: raw ? body : JSON.stringify(body),
+    keepalive: action === 'upload/discard',
     signal,
   }).catch(lost);
-  if (response.status === 401 && who) {
+  // Another tab may have signed in again meanwhile.
+  if (response.status === 401 && who && signedIn()?.token === who.token) {
     forget();
   }
-  const answer = await response.json().catch(lost);
-  if (!response.ok) {
-    throw new Error(answer.error);
+  const answer = await response.json().catch((cause) => (response.ok || BAD_GATEWAY.includes(response.status)
+    ? lost(cause)
+    : { error: `The proxy answered ${response.status} ${response.statusText}` }));
+  // After a heartbeat, even a refusal has the status 200.
+  if (typeof answer.error === 'string') {
+    throw response.status === 410 ? new Gone(answer.error) : new Error(answer.error);
   }
   return answer;
 }
 
+/** @param {string} sql @param {string} database @param {Purpose} purpose */
+export function start(sql, database, purpose) {
+  return startAction('sql', (id) => ({ id, sql, database, purpose }));
+}
+
 /**
- * Starts a script. A cancel asks the server, so that the report still says which statements took effect. If the script has
- * not arrived there yet, it drops the connection instead.
+ * Starts a run. A cancel names it to the server, so that it can stop no other, and the report still says which statements
+ * took effect. If the run is not found there and gives no report either, it has not arrived, and its connection is dropped.
  *
- * @param {string} sql @param {string} database @param {Purpose} purpose
+ * @param {string} action @param {(id: string) => object} bodyFor
  * @returns {{report: Promise<Report>, cancel: () => Promise<void>}}
  */
-export function start(sql, database, purpose) {
+export function startAction(action, bodyFor) {
   const id = `${TAB}-${++runs}`;
   const connection = new AbortController();
   return {
-    report: warningOfLoss(post('sql', { id, sql, database, purpose }, connection.signal)),
+    report: warningOfLoss(post(action, bodyFor(id), connection.signal)),
     async cancel() {
       const { found } = await post('cancel', { id }).catch(() => ({ found: false }));
       if (!found) {
-        connection.abort(new Error('Cancelled. A write may have finished first.'));
+        setTimeout(() => connection.abort(new Error('Cancelled. A write may have finished first.')), REPORT_MILLIS);
       }
     },
   };
@@ -141,7 +170,7 @@ export async function ask(statements, signal) {
  */
 export async function execute(sql) {
   /** @type {Report} */
-  const report = await warningOfLoss(post('sql', { id: '', sql, database: '', purpose: 'EDITOR' }));
+  const report = await warningOfLoss(post('sql', { id: '', sql, database: '', purpose: 'ACTION' }));
   if (report.error) {
     throw new SqlError(report.error);
   }

@@ -2,6 +2,7 @@
 
 import { signedIn, signOut } from './api.js';
 import { button, el, empty, fill, muted, problem } from './dom.js';
+import { claimDraft } from './draft.js';
 import { signInForm } from './sign-in.js';
 
 /**
@@ -15,6 +16,7 @@ const ROUTES = new Map([
   ['tables', { title: 'Tables', load: () => import('./pages/tables.js') }],
   ['table', { title: 'Table', under: 'tables', load: () => import('./pages/table.js') }],
   ['sql', { title: 'SQL', load: () => import('./pages/sql.js') }],
+  ['upload', { title: 'Upload', load: () => import('./pages/upload.js') }],
   ['queries', { title: 'Queries', load: () => import('./pages/queries.js') }],
   ['loads', { title: 'Loads', load: () => import('./pages/loads.js') }],
   ['jobs', { title: 'Jobs', load: () => import('./pages/jobs.js') }],
@@ -24,7 +26,7 @@ const ROUTES = new Map([
 
 const RETRY_MILLIS = 2000;
 
-const main = el('main');
+const main = el('main', { tabIndex: -1 });
 const links = [...ROUTES].filter(([, route]) => !route.under).map(([name, { title }]) => el('a', { href: `#/${name}` }, title));
 let current = new AbortController();
 
@@ -61,7 +63,7 @@ async function navigate() {
 async function onceServerAnswers(action, signal) {
   do {
     await new Promise((wake) => setTimeout(wake, RETRY_MILLIS));
-  } while (!signal.aborted && !(await fetch('/console/icon.svg').then(({ ok }) => ok, () => false)));
+  } while (!signal.aborted && !(await fetch('console/icon.svg').then(({ ok }) => ok, () => false)));
   if (!signal.aborted) {
     action();
   }
@@ -71,12 +73,13 @@ function open() {
   const who = signedIn();
   if (!who) {
     fill(document.body, signInForm(open));
-    document.querySelector('input')?.focus();
     return;
   }
+  claimDraft(who.user);
   fill(document.body,
     el('header', {},
-      el('a', { className: 'brand', href: '#/tables', title: `Varve ${who.version}` }, el('img', { src: '/console/icon.svg', alt: '' }), 'Varve'),
+      button('Skip to the page', () => main.focus(), 'skip'),
+      el('a', { className: 'brand', href: '#/tables', title: `Varve ${who.version}` }, el('img', { src: 'console/icon.svg', alt: '' }), 'Varve'),
       el('nav', {}, ...links),
       el('div', { className: 'account' }, muted(who.user), button('Sign out', signOut))),
     main);

@@ -88,6 +88,7 @@ export function binCard({ title, condition, now }, changed, signal) {
   const chosen = muted();
   const tools = el('div', { className: 'toolbar', hidden: true }, el('label', { className: 'field' }, all, 'Select this page'), start, chosen);
   const body = el('div');
+  const opened = Date.now();
 
   /** @param {Entry[]} entries @param {boolean} wanted */
   function select(entries, wanted) {
@@ -137,17 +138,18 @@ export function binCard({ title, condition, now }, changed, signal) {
     { title: 'Rows', cell: (entry) => count(entry.Rows), className: 'number' },
     { title: 'Size', cell: (entry) => bytes(entry.Bytes), className: 'number' },
     { title: 'Dropped', cell: (entry) => entry.DropTime.slice(0, 19) },
-    { title: 'Deleted', cell: (entry) => relative(seconds(entry.ExpiresAt), now) },
+    { title: 'Deleted', cell: (entry) => relative(seconds(entry.ExpiresAt), now + (Date.now() - opened) / 1000) },
   ];
   const pages = pager(`SHOW RECYCLE BIN WHERE ${condition} ORDER BY Id DESC`, PAGE, (entries) => {
     // A listing that is updated would keep its old boxes.
     const list = listing(columns, (entry) => entry.Id, empty('Nothing to recover', 'What is dropped waits here until it is deleted for good.'));
+    const focused = boxes.get(/** @type {HTMLInputElement} */ (document.activeElement));
     boxes.clear();
     list.update(entries);
     fill(body, list.element);
+    boxes.forEach((entry, box) => entry.Id === focused?.Id && box.focus());
     tools.hidden = entries.length === 0;
     select([], false);
   }, signal);
-  pages.refresh();
-  return Object.assign(card(title, tools, body, pages.element), { id: 'bin' });
+  return Object.assign(card(title, tools, body, pages), { id: 'bin' });
 }

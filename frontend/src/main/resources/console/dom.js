@@ -20,6 +20,15 @@ export function fill(parent, ...children) {
   parent.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
 }
 
+/** As `fill`, but keeps what is there, and so a selection in it, if it looks the same. @param {Element} parent @param {...Child} children */
+export function update(parent, ...children) {
+  const next = /** @type {Element} */ (parent.cloneNode());
+  fill(next, ...children);
+  if (!next.isEqualNode(parent)) {
+    parent.replaceChildren(...next.childNodes);
+  }
+}
+
 /** @param {string} label @param {() => unknown} action @param {string} [className] */
 export function button(label, action, className = '') {
   return el('button', { type: 'button', className, onclick: action }, label);

@@ -44,6 +44,5 @@ export function historyCard(table, changed, signal) {
   const list = listing(columns, (version) => version.Version, empty('No versions are kept', 'The next change makes one.'));
   const pages = pager(`SHOW HISTORY FROM ${table}`, PAGE,
     (rows, offset) => list.update(rows.map((row, i) => ({ ...row, current: offset + i === 0 }))), signal);
-  pages.refresh();
-  return Object.assign(card('History', list.element, pages.element), { id: 'history' });
+  return Object.assign(card('History', list.element, pages), { id: 'history' });
 }

@@ -7,6 +7,7 @@ import { el, fill } from './dom.js';
  * @typedef {object} Plot
  * @property {string} description for those who cannot see it
  * @property {[number, number]} span of the x axis, before any zoom
+ * @property {number[]} stops the places, in order, to which the arrow keys move the tooltip
  * @property {string[] | 'time' | 'number'} axis the labels of x = 0, 1, 2..., or what x measures
  * @property {(from: number, to: number) => [number, number]} extent the least and greatest y in a span
  * @property {(y: number) => string} yLabel
@@ -50,8 +51,8 @@ export function swatch(colour, ...label) {
 
 /** Dragging zooms in, and a double click zooms out. @param {HTMLElement} parent @param {Plot} plot @param {AbortSignal} signal */
 export function drawPlot(parent, plot, signal) {
-  const frame = parent.appendChild(el('div', { className: 'plot', role: 'img', ariaLabel: plot.description }));
-  const tooltip = el('div', { className: 'tooltip', hidden: true });
+  const frame = parent.appendChild(el('div', { className: 'plot', role: 'group', tabIndex: 0, ariaLabel: `${plot.description}. The arrow keys read its values.` }));
+  const tooltip = el('div', { className: 'tooltip', role: 'status', hidden: true });
   const axis = { font: FONT, stroke: () => colourOf('muted'), ticks: { show: false }, grid: { stroke: () => colourOf('line'), width: 1 } };
   let inSight = plot.span;
   const chart = new uPlot({
@@ -77,6 +78,18 @@ export function drawPlot(parent, plot, signal) {
     },
   }, [plot.span, [0, 0]], frame);
   chart.over.append(tooltip);
+
+  let stop = -1;
+  frame.onblur = () => chart.setCursor({ left: -10, top: -10 });
+  frame.onkeydown = (event) => {
+    const next = { ArrowLeft: stop - 1, ArrowRight: stop + 1, Home: 0, End: Infinity }[event.key];
+    const stops = plot.stops.filter((x) => x >= inSight[0] && x <= inSight[1]);
+    if (next !== undefined && stops.length > 0) {
+      event.preventDefault();
+      stop = Math.max(0, Math.min(stops.length - 1, next));
+      chart.setCursor({ left: chart.valToPos(stops[stop], 'x'), top: 0 });
+    }
+  };
 
   const resizes = new ResizeObserver(() => frame.clientWidth > 0 && chart.setSize({ width: frame.clientWidth, height: HEIGHT }));
   resizes.observe(frame);

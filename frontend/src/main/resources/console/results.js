@@ -3,7 +3,7 @@
 import { SqlError } from './api.js';
 import { drawChart } from './chart.js';
 import { button, el, empty, fill, notice, problem, showInFull } from './dom.js';
-import { exportButtons } from './export.js';
+import { exportButtons, exported } from './export.js';
 import { duration, plural } from './format.js';
 import { compareNumbers, compareText, drawGrid } from './grid.js';
 
@@ -67,6 +67,7 @@ function columnOf({ columns, rows }, i) {
     number: kind === 'NUMBER',
     characters: rows.reduce((most, row) => Math.max(most, widthOf(row[i] ?? 'NULL')), Math.max(1, widthOf(name))),
     cell: (row) => cellOf(row[i], kind),
+    copied: (row) => exported(row[i], kind),
     compare: (a, b) => compare(a[i], b[i]),
     open: (row) => showInFull(name, row[i] ?? 'NULL'),
   };

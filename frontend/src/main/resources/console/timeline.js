@@ -62,7 +62,8 @@ export function drawTimeline(parent, partitions, now, signal) {
   const margin = (to - from) * Math.max(0.02, (FEWEST_PLACES / bars.length - 1) / 2);
 
   drawPlot(parent, {
-    description: 'The size and expiry of each partition. The grid below has the same figures.',
+    description: 'The size and expiry of each partition. The grid below has the same figures',
+    stops: bars.map((bar) => (bar.from + bar.to) / 2),
     span: [from - margin, to + margin],
     axis: byTime ? 'time' : partitions.map(({ PartitionName }) => PartitionName),
     extent: (left, right) => [0, bars.reduce((most, bar) => (bar.to > left && bar.from < right ? Math.max(most, bar.size) : most), 4)],

@@ -15,12 +15,17 @@ export async function show({ root, signal }) {
   const kind = el('select', { onchange: () => draw([]) }, ...Object.entries(KINDS).map(([label, value]) => el('option', { value }, label)));
   const [outcome, body] = [el('div', { className: 'page' }), el('div')];
 
+  let drawn = new AbortController();
+
   /** @param {HTMLElement[]} messages */
   async function draw(messages) {
+    drawn.abort();
+    drawn = new AbortController();
+    const lasts = AbortSignal.any([signal, drawn.signal]);
     fill(outcome, ...messages);
     try {
       const [clock] = await ask(['SELECT NOW() AS now'], signal);
-      fill(body, binCard({ title: null, condition: kind.value, now: seconds(clock.rows[0].now) }, draw, signal));
+      fill(body, binCard({ title: null, condition: kind.value, now: seconds(clock.rows[0].now) }, draw, lasts));
     } catch (failure) {
       fill(body, problem(failure));
     }

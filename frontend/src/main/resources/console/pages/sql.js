@@ -1,9 +1,14 @@
 // The SQL editor. It is made once, so its text, its results and a statement that is running outlast a visit to another page.
 
-import { ask, signedIn, SqlError, start } from '../api.js';
+import { SqlError, start } from '../api.js';
+import { schemaBrowser } from '../browser.js';
 import { button, card, el, empty, field, fill, heading, muted, problem } from '../dom.js';
+import { draft, keepDraft } from '../draft.js';
 import { createEditor } from '../editor.js';
+import { poll } from '../poll.js';
+import { recallPanel } from '../recall.js';
 import { drawRows, summary } from '../results.js';
+import { databases, refreshSchema } from '../schema.js';
 
 /** @typedef {'Result' | 'Chart' | 'Plan'} View */
 
@@ -12,8 +17,20 @@ const VIEWS = ['Result', 'Chart', 'Plan'];
 
 const ALREADY_EXPLAINED = /^(\s|(--\s|#)[^\n]*\n|\/\*([^*]|\*(?!\/))*\*\/)*explain\b/i;
 
-const editor = createEditor(() => run(editor.chosen()), `varve.editor.${signedIn()?.user}`);
-const database = el('select', { name: 'database' });
+const REFRESH_MILLIS = 10_000;
+
+const editor = createEditor({
+  run: () => run(editor.chosen()),
+  selected: (some) => fill(runButtons[0], some ? 'Run selection' : 'Run'),
+  database: () => database.value,
+});
+const database = el('select', { name: 'database', onchange: () => useDatabase(database.value) });
+const browser = schemaBrowser(editor.insert, () => database.value);
+const recall = recallPanel((entry) => {
+  useDatabase(entry.database);
+  editor.append(entry.sql);
+});
+const panels = Object.entries({ Schema: browser, History: recall }).map(([name, { element }], i) => ({ element, tab: button(name, () => showPanel(i)) }));
 const runButtons = [runButton('Run', editor.chosen, 'primary'), runButton('Run from this line', editor.rest, '')];
 const cancelButton = Object.assign(button('Cancel', () => running?.cancel(), 'danger'), { disabled: true });
 const tabs = VIEWS.map((name) => button(name, () => (name === 'Plan' ? explain() : display(name))));
@@ -32,48 +49,76 @@ let view = 'Result';
 let plan = el('div');
 let drawn = new AbortController();
 
+showPanel(0);
+fill(database, el('option', { value: draft()?.database ?? '' }, draft()?.database || '(none)'));
+
 /** @param {import('../app.js').Visit} visit */
-export async function show({ root, parameters }) {
+export function show({ root, parameters, signal }) {
   fill(root,
-    heading('SQL'),
-    card(null,
-      editor.element,
-      el('div', { className: 'toolbar' }, ...runButtons, cancelButton, field('Database', database),
-        el('span', { className: 'muted hint' }, 'Ctrl-Enter runs the selection, or everything'))),
-    card(null, el('div', { className: 'tabs', role: 'group', ariaLabel: 'View' }, ...tabs), status, output));
+    heading('SQL', el('span', { className: 'muted hint' }, 'Ctrl-Enter runs the selection, or everything. Tab takes a suggestion.')),
+    poll(refresh, signal, REFRESH_MILLIS),
+    el('div', { className: 'workbench' },
+      el('aside', { className: 'card' },
+        el('div', { className: 'tabs', role: 'group', ariaLabel: 'Beside the editor' }, ...panels.map(({ tab }) => tab)),
+        ...panels.map(({ element }) => element)),
+      el('div', { className: 'page' },
+        card(null, editor.element, el('div', { className: 'toolbar' }, ...runButtons, cancelButton, field('Database', database))),
+        card(null, el('div', { className: 'tabs', role: 'group', ariaLabel: 'View' }, ...tabs), status, output))));
   if (parameters.has('sql')) {
     editor.replace(parameters.get('sql') ?? '');
     history.replaceState(null, '', '#/sql');
   }
   editor.focus();
   display(view);
-  await listDatabases(null);
 }
 
-/** @param {string | null} chosen null keeps the choice */
-async function listDatabases(chosen) {
-  const [{ rows }] = await ask(['SHOW DATABASES']);
-  const wanted = chosen ?? database.value;
-  fill(database,
-    el('option', { value: '' }, '(none)'),
-    ...rows.map(({ Database: name }) => el('option', { value: name, selected: name === wanted }, name)));
+/** @param {number} chosen */
+function showPanel(chosen) {
+  panels.forEach(({ element, tab }, i) => {
+    element.hidden = i !== chosen;
+    tab.ariaPressed = String(i === chosen);
+  });
+}
+
+async function refresh() {
+  await Promise.all([refreshSchema(), recall.update()]);
+  const names = ['', ...databases()];
+  if (JSON.stringify(names) !== JSON.stringify([...database.options].map(({ value }) => value))) {
+    const wanted = database.value;
+    fill(database, ...names.map((value) => el('option', { value, selected: value === wanted }, value || '(none)')));
+  }
+  await browser.update();
+}
+
+/** @param {string} name which the list may not have yet */
+function useDatabase(name) {
+  if (![...database.options].some(({ value }) => value === name)) {
+    database.append(el('option', { value: name }, name));
+  }
+  database.value = name;
+  keepDraft({ database: name });
+  browser.update();
 }
 
 /** @param {string} sql @param {import('../api.js').Purpose} purpose */
 async function execute(sql, purpose) {
+  const { activeElement } = document;
   running = start(sql, database.value, purpose);
   display(purpose === 'PLAN' ? 'Plan' : view === 'Plan' ? 'Result' : view);
   try {
     const report = await running.report;
-    if (purpose === 'EDITOR' && report.results.some(({ grid }) => !grid)) {
-      // The report matters more than a fresh list.
-      await listDatabases(report.database).catch(() => {});
+    if (report.database !== null) {
+      useDatabase(report.database);
     }
+    // The next poll shows a failure.
+    (report.results.some(({ grid }) => !grid) ? refresh() : recall.update()).catch(() => {});
     return report;
   } catch (failure) {
     return /** @type {Error} */ (failure);
   } finally {
     running = null;
+    // The button that began the run lost the focus while it was disabled.
+    setTimeout(() => document.activeElement === document.body && activeElement instanceof HTMLElement && activeElement.focus({ preventScroll: true }));
   }
 }
 

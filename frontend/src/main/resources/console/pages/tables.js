@@ -40,7 +40,8 @@ const COLUMNS = [
 export function show({ root, signal }) {
   const keyOf = (/** @type {Table} */ table) => JSON.stringify([table.TABLE_SCHEMA, table.TABLE_NAME]);
   const list = listing(COLUMNS, keyOf, empty('No table has such a name', 'Try a shorter one.'));
-  const none = empty('No tables yet', 'Or none that this account may see. ', editorLink('Start from an example', EXAMPLE));
+  const none = empty('No tables yet', 'Or none that this account may see. ',
+    editorLink('Start from an example', EXAMPLE), ' ', el('a', { className: 'button', href: '#/upload' }, 'Upload a file'));
   const filter = el('input', { type: 'search', placeholder: 'Filter by name', ariaLabel: 'Filter by name', oninput: update });
   const [totals, body, more] = [el('div'), card(null), el('div')];
   /** @type {Table[]} */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The type of a new column, from all its values: one that gives each of them back. */
 final class TypeGuess {
@@ -65,6 +66,7 @@ final class TypeGuess {
     private boolean hasCodes;
     private boolean hasTimes;
     private boolean hasUnreadable;
+    private @Nullable String firstUnreadable;
     private boolean hasFractions;
     private boolean fitsLong = true;
     private boolean fitsDouble = true;
@@ -88,6 +90,12 @@ final class TypeGuess {
 
     String name() {
         return name;
+    }
+
+    /** Where the first number or date is that cannot be read, and why. */
+    @Nullable
+    String firstUnreadable() {
+        return firstUnreadable;
     }
 
     void declare(ColumnType type) {
@@ -120,6 +128,9 @@ final class TypeGuess {
         } catch (BadValue leftToTheLoad) {
             // If the column gets this shape's type, the load meets the value again and reports it.
             hasUnreadable = true;
+            if (firstUnreadable == null) {
+                firstUnreadable = file.place(line) + ": " + leftToTheLoad.describe(name, cell.text());
+            }
         }
     }
 

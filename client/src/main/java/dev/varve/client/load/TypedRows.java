@@ -18,6 +18,7 @@ public final class TypedRows implements AutoCloseable {
     public record Column(String name, ColumnType type) {}
 
     private final InputFile file;
+    private final boolean rounds;
     private final List<TargetColumn> columns;
     private final List<Spelling> spellings;
     private final InputFile.Pass pass;
@@ -25,7 +26,13 @@ public final class TypedRows implements AutoCloseable {
     private int[] places;
     private long line;
 
+    /** Rounds the values that have more digits than their type. */
     public TypedRows(InputFile file, List<Column> wanted) {
+        this(file, wanted, true);
+    }
+
+    public TypedRows(InputFile file, List<Column> wanted, boolean rounds) {
+        this.rounds = rounds;
         this.file = file;
         columns = wanted.stream()
                 .map(column -> new TargetColumn(column.name(), column.type(), true, null, false))
@@ -66,7 +73,7 @@ public final class TypedRows implements AutoCloseable {
         for (int i = 0; i < places.length; i++) {
             Cell cell = places[i] < 0 ? Cell.NULL : row.cells().get(places[i]);
             try {
-                byte[] value = columns.get(i).encode(cell, spellings.get(i), true);
+                byte[] value = columns.get(i).encode(cell, spellings.get(i), rounds);
                 if (value != null) {
                     values[i] = value;
                 }
@@ -78,15 +85,21 @@ public final class TypedRows implements AutoCloseable {
     }
 
     private int[] placesAmong(List<String> given) {
-        Map<String, Integer> byKey = new HashMap<>();
-        for (int i = 0; i < given.size(); i++) {
-            if (byKey.put(Row.key(given.get(i).isBlank() ? ColumnMatch.nameAt(i) : given.get(i)), i) != null) {
-                throw new Failure(file.name() + ": the column " + Failure.quote(given.get(i)) + " is named twice");
-            }
-        }
+        Map<String, Integer> byKey = placesByKey(given, file);
         return columns.stream()
                 .mapToInt(column -> byKey.getOrDefault(Row.key(column.name()), -1))
                 .toArray();
+    }
+
+    static Map<String, Integer> placesByKey(List<String> given, InputFile file) {
+        Map<String, Integer> byKey = new HashMap<>();
+        for (int i = 0; i < given.size(); i++) {
+            if (byKey.put(Row.key(given.get(i).isBlank() ? ColumnMatch.nameAt(i) : given.get(i)), i) != null) {
+                throw new Failure(file.name() + ": the column " + Failure.quote(given.get(i))
+                        + " is named twice; give --columns");
+            }
+        }
+        return byKey;
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
@@ -109,6 +110,15 @@ public final class InputFile implements Closeable {
         /** The types that the file declares, for the first names of the header, or none. */
         public List<ColumnType> types() {
             return reader.types();
+        }
+
+        /** How many rows it has, if the file says so. */
+        public OptionalLong declaredRows() {
+            try {
+                return reader.declaredRows();
+            } catch (IOException failure) {
+                throw unreadable(failure);
+            }
         }
 
         public @Nullable Row next() {
@@ -298,7 +308,7 @@ public final class InputFile implements Closeable {
                         + (cause instanceof CharacterCodingException
                                 ? "it is not " + encoding
                                         + " text; give its encoding, such as --encoding windows-1252 or UTF-16"
-                                : Failure.reason(cause)),
+                                : Failure.reason(cause).replace(path.toString(), name())),
                 failure);
     }
 

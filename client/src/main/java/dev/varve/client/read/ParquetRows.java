@@ -12,6 +12,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +128,16 @@ final class ParquetRows implements RowReader {
     public void close() throws IOException {
         try {
             engine.close();
+        } catch (SQLException failure) {
+            throw DuckDb.failure(failure);
+        }
+    }
+
+    @Override
+    public OptionalLong declaredRows() throws IOException {
+        try (Statement statement = engine.createStatement();
+                ResultSet counted = statement.executeQuery(ParquetSql.read(source, List.of("count(*)")))) {
+            return counted.next() ? OptionalLong.of(counted.getLong(1)) : OptionalLong.empty();
         } catch (SQLException failure) {
             throw DuckDb.failure(failure);
         }

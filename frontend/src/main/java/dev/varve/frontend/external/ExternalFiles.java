@@ -27,6 +27,8 @@ public final class ExternalFiles implements Engines.Outside {
             true);
 
     private final Map<Cancellation, FileWork> running = new ConcurrentHashMap<>();
+    /** The rows of the uploads that are being loaded, by their tokens. */
+    final Map<String, FileRows> offered = new ConcurrentHashMap<>();
 
     public ExternalFiles(Planner planner, Settings settings, Cluster cluster, Pins pins, BufferAllocator allocator) {
         this.planner = planner;

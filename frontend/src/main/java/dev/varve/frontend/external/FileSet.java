@@ -119,8 +119,7 @@ final class FileSet implements FileRows {
         }
     }
 
-    private static Value converted(
-            byte[] spelled, ColumnType type, Assignment assignment, TypedRows rows, long number) {
+    static Value converted(byte[] spelled, ColumnType type, Assignment assignment, TypedRows rows, long number) {
         try {
             return assignment.convert(
                     type.kind() == ColumnType.Kind.BINARY

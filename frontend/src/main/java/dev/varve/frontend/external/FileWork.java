@@ -93,6 +93,11 @@ public final class FileWork {
     }
 
     private FileRows survey(FileCall call) {
+        if (call.upload().isPresent()) {
+            return call.upload()
+                    .map(server.offered::get)
+                    .orElseThrow(() -> ErrorCode.INVALID.error("No upload has this token"));
+        }
         FileSource source = FileSource.of(call, this);
         List<ExternalFile> files = chosen.containsKey(call)
                 ? chosen.get(call)

@@ -45,9 +45,11 @@ import dev.varve.frontend.statement.routine.RoutineStatements;
 import dev.varve.frontend.statement.scheduled.ScheduledStatements;
 import dev.varve.frontend.statement.state.Globals;
 import dev.varve.frontend.statement.system.SystemSchema;
+import dev.varve.frontend.wire.console.Recall;
 import dev.varve.frontend.wire.console.ResultMemory;
 import dev.varve.frontend.wire.console.Runs;
 import dev.varve.frontend.wire.console.SignIns;
+import dev.varve.frontend.wire.console.Uploads;
 import dev.varve.frontend.wire.http.ConsoleRoutes;
 import dev.varve.frontend.wire.http.Health;
 import dev.varve.frontend.wire.http.IcebergRoutes;
@@ -189,7 +191,12 @@ public final class Frontend implements AutoCloseable {
                 storage.settings,
                 new Health(catalog, storage.cluster),
                 metrics,
-                new ConsoleRoutes(new SignIns(passwords, catalog, storage.clock), runs, memory),
+                new ConsoleRoutes(
+                        new SignIns(passwords, catalog, storage.clock),
+                        runs,
+                        memory,
+                        new Recall(storage.clock),
+                        new Uploads(storage.external, catalog, runs, storage.clock)),
                 new LoadApi(catalog, storage.planner, storage.clock, storage.loads, storage.files, storage.namedLoads),
                 new SchemaApi(runs, memory),
                 () -> new IcebergRoutes(

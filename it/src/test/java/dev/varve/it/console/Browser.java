@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
@@ -31,7 +32,7 @@ final class Browser implements AutoCloseable {
     private final ChromeDriverService service;
     private final RemoteWebDriver driver;
 
-    Browser() throws IOException {
+    Browser(Path downloads) throws IOException {
         service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(onPath("chromedriver"))
                 .build();
@@ -46,6 +47,9 @@ final class Browser implements AutoCloseable {
                         "--no-proxy-server",
                         "--host-resolver-rules=MAP " + OTHER_SITE + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                         "--window-size=1280,1000");
+        // The server's own certificate is self-signed.
+        options.setAcceptInsecureCerts(true);
+        options.setExperimentalOption("prefs", Map.of("download.default_directory", downloads.toString()));
         options.setCapability(ChromeOptions.LOGGING_PREFS, Map.of(LogType.BROWSER, "WARNING"));
         try {
             driver = new RemoteWebDriver(service.getUrl(), options, false);
@@ -67,8 +71,59 @@ final class Browser implements AutoCloseable {
         driver.get(url);
     }
 
-    Object script(String source) {
-        return driver.executeScript(source);
+    Object script(String source, Object... arguments) {
+        return driver.executeScript(source, arguments);
+    }
+
+    String address() {
+        return String.valueOf(driver.getCurrentUrl());
+    }
+
+    /** Types wherever the focus is. */
+    void press(CharSequence... keys) {
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    void pressWith(Keys modifier, CharSequence key) {
+        new Actions(driver).keyDown(modifier).sendKeys(key).keyUp(modifier).perform();
+    }
+
+    /** Clicks wherever the pointer is. */
+    void clickInPlace() {
+        new Actions(driver).click().perform();
+    }
+
+    void drag(String from, String to) {
+        new Actions(driver)
+                .clickAndHold(find(from))
+                .moveToElement(find(to))
+                .release()
+                .perform();
+    }
+
+    /** Replaces the text of a field. */
+    void enter(String selector, String text) {
+        eventually(() -> assertThat(find(selector).isEnabled()).isTrue());
+        find(selector).sendKeys(Keys.chord(Keys.CONTROL, "a"), text, Keys.TAB);
+    }
+
+    void choose(String selector, String option) {
+        eventually(() -> {
+            assertThat(find(selector).isEnabled()).isTrue();
+            find(selector).findElement(By.xpath("option[. = '" + option + "']")).click();
+        });
+    }
+
+    /** What a paste gives. */
+    String clipboard() {
+        script("document.body.appendChild(Object.assign(document.createElement('textarea'), {id: 'pasted'})).focus()");
+        pressWith(Keys.CONTROL, "v");
+        return (String) script("const area = document.getElementById('pasted'); area.remove(); return area.value");
+    }
+
+    /** Waits until the elements of a selector show just these texts, in this order. */
+    void lists(String selector, String... texts) {
+        eventually(() -> assertThat(texts(selector)).containsExactly(texts));
     }
 
     WebElement find(String selector) {
@@ -109,7 +164,7 @@ final class Browser implements AutoCloseable {
         Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
     }
 
-    private static void eventually(ThrowingRunnable check) {
+    static void eventually(ThrowingRunnable check) {
         await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .atMost(Duration.ofSeconds(30))

@@ -7,33 +7,18 @@ import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
 import static org.awaitility.Awaitility.await;
 
 import dev.varve.it.Sql;
-import dev.varve.it.VarveProcess;
 import java.net.URLEncoder;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-/** The console in Chromium. It leaves screenshots in target/screenshots. */
-@Tag("programs")
-@Timeout(120)
-class ConsoleIT {
+/** The console's pages. */
+class ConsoleIT extends InBrowser {
     private static final String HTML = "<img src=x id=made><b>&amp;";
-    private static final String ENDLESS =
-            "SELECT SUM((a.n + b.n + c.n + d.n + e.n + f.n) % 7) FROM shop.numbers a, shop.numbers b, shop.numbers c,"
-                    + " shop.numbers d, shop.numbers e, shop.numbers f";
 
     /** How many different tops the columns of amber and teal pixels in a plot have. */
     private static final String HEIGHTS_DRAWN = """
@@ -43,47 +28,6 @@ class ConsoleIT {
             const rows = [...Array(height).keys()];
             return new Set([...Array(width).keys()].map((x) => rows.find((y) => isBar(x, y)))).size;
             """;
-
-    private static VarveProcess server;
-    private static String inbox;
-    private static Sql sql;
-    private static Browser browser;
-
-    @BeforeAll
-    static void start(@TempDir Path folder) throws Exception {
-        Path lake = Files.createDirectory(folder.resolve("lake"));
-        inbox = lake.toUri().toString();
-        Files.writeString(lake.resolve("good.csv"), "1\n");
-        Files.writeString(lake.resolve("bad.csv"), "x\n");
-        server = VarveProcess.serve(
-                folder, "--external-folders", lake.toString(), "--dynamic-partition-check-interval-seconds", "1");
-        sql = server.connect();
-        sql.run(
-                "CREATE DATABASE shop",
-                "CREATE TABLE shop.numbers (n INT NOT NULL)",
-                IntStream.range(0, 100)
-                        .mapToObj(n -> "(" + n + ")")
-                        .collect(Collectors.joining(",", "INSERT INTO shop.numbers VALUES ", "")),
-                "CREATE TABLE shop.visits (ts DATETIME NOT NULL, visitor INT, page VARCHAR(200))"
-                        + " PARTITION BY date_trunc('day', ts) PROPERTIES ('partition_ttl' = '30 DAY')",
-                "INSERT INTO shop.visits SELECT NOW() - INTERVAL d.n DAY, v.n, CONCAT('/item/', v.n % 5)"
-                        + " FROM shop.numbers d, shop.numbers v WHERE d.n < 28 AND v.n < 90 - d.n - d.n % 7 * 5",
-                "CREATE USER reader IDENTIFIED BY 'secret'",
-                "GRANT SELECT ON shop.numbers TO reader");
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        sql.close();
-        server.close();
-        browser.close();
-    }
-
-    @AfterEach
-    void theBrowserHasNoComplaint() {
-        assertThat(browser.complaints()).isEmpty();
-    }
 
     @Test
     void showsTablesPartitionsAndNodes() throws Exception {
@@ -293,6 +237,100 @@ class ConsoleIT {
     }
 
     @Test
+    void aLateCancelDoesNotHitTheClientsNextStatement() throws Exception {
+        signIn("root", "");
+        sql.run("DO GET_LOCK('first', 0), GET_LOCK('second', 0)");
+        try (Sql client = server.connect()) {
+            FutureTask<Long> work = new FutureTask<>(() -> client.number("SELECT GET_LOCK('first', 60) AS one")
+                    + client.number("SELECT GET_LOCK('second', 60) AS two"));
+            new Thread(work).start();
+            browser.click("Queries");
+            browser.shows("#running", "AS one");
+            browser.hover("#running button.danger");
+            sql.run("DO RELEASE_LOCK('first')");
+            browser.shows("#running", "AS two");
+            browser.clickInPlace();
+            browser.lists("#running .badge", "finished", "running");
+            sql.run("DO RELEASE_LOCK('second')");
+            assertThat(work.get()).isEqualTo(2);
+        }
+        browser.hover("h1");
+        browser.shows("#running", "Nothing is running");
+    }
+
+    @Test
+    void rangesSortByValueAndEveryListRefreshes() throws Exception {
+        sql.run(
+                "CREATE TABLE shop.sizes (n INT) PARTITION BY RANGE (n) (PARTITION z VALUES LESS THAN (-20), PARTITION p10 VALUES LESS THAN (9), PARTITION p9 VALUES LESS THAN (10), PARTITION a VALUES LESS THAN (100))");
+        signIn("root", "");
+        browser.click("shop.sizes");
+        browser.click("Name");
+        browser.lists(".tabulator-cell:first-child", "a", "p9", "p10", "z");
+        browser.click("Holds");
+        browser.click("Holds");
+        String ranges = ".tabulator-cell:nth-child(2 of .tabulator-cell)";
+        browser.lists(ranges, "[10, 100)", "[9, 10)", "[-20, 9)", "[MINVALUE, -20)");
+
+        sql.run("INSERT INTO shop.sizes VALUES (1), (-30)", "ALTER TABLE shop.sizes DROP PARTITION z");
+        browser.lists(ranges, "[10, 100)", "[9, 10)", "[-20, 9)");
+        browser.shows(".figures", "Rows\n1");
+        browser.shows("#history", "INSERT");
+        browser.shows("#bin", "shop.sizes z");
+        browser.click("Recycle bin");
+        browser.shows("#bin", "shop.sizes z");
+        sql.run("DROP TABLE shop.sizes");
+        browser.find("[aria-label='Select shop.sizes']").click();
+        browser.shows("#bin", "1 selected");
+        sql.run("RECOVER TABLE shop.sizes", "DROP TABLE shop.sizes FORCE");
+    }
+
+    @Test
+    void tabReachesEveryControlOfEveryPage() throws Exception {
+        signIn("root", "");
+        run("SELECT page, COUNT(*) FROM shop.visits GROUP BY page");
+        browser.click("Result");
+        browser.shows(".tabulator-row", "/item/");
+        browser.shows(".tree", "shop");
+        walk();
+        browser.click("Chart");
+        browser.click("History");
+        walk();
+        browser.click("Result");
+        browser.click("Schema");
+        upload(Files.writeString(folder.resolve("walk.csv"), "a,b\n1,2\n"));
+        browser.shows("h2", "Preview");
+        browser.find("summary").sendKeys(Keys.ENTER);
+        walk();
+        browser.click("Tables");
+        browser.click("shop.visits");
+        browser.shows("#history", "current");
+        walk();
+        for (String page : List.of("Tables", "Queries", "Loads", "Jobs", "Recycle bin", "Nodes")) {
+            browser.click(page);
+            browser.shows("h1", page);
+            browser.find(".listing > *");
+            walk();
+        }
+    }
+
+    /** A row of a long list is like the others, so the first few stand for all. A list that the arrow keys move in is one stop. */
+    private static void walk() {
+        long stops = (Long) browser.script("""
+            const wanted = [...document.querySelectorAll('a, button, input, select, textarea, summary, pre, .plot, .tree, .recall, .tabulator-tableholder')]
+              .filter((each) => each.checkVisibility() && !each.disabled && !each.matches('.recall *, tr:nth-child(n + 4) *'));
+            window.missed = new Set(wanted);
+            document.addEventListener('focusin', window.noteFocus ??= ({ target }) => missed.forEach((each) => each.contains(target) && missed.delete(each)));
+            document.activeElement.blur();
+            document.querySelector('.skip').focus();
+            return [...document.querySelectorAll('a, button, input, select, textarea, summary, [tabindex]')].findLastIndex((each) => missed.has(each)) + 5;
+            """);
+        browser.press(Keys.TAB.toString().repeat((int) stops));
+        assertThat((List<?>) browser.script(
+                        "return [...missed].filter((each) => each.isConnected).map((each) => each.outerHTML)"))
+                .isEmpty();
+    }
+
+    @Test
     void aStrayDateOrNullDoesNotSquashTheTimeline() {
         signIn("root", "");
         run("CREATE DATABASE odd; CREATE TABLE odd.days (d DATE) PARTITION BY date_trunc('day', d);"
@@ -425,21 +463,6 @@ class ConsoleIT {
     }
 
     @Test
-    void aDownloadKeepsTextAsText() {
-        signIn("root", "");
-        run("SELECT '=1+1' AS `@name`, 'a,\"b' AS quoted, -5 AS n, NULL AS nothing");
-        browser.script(
-                "URL.createObjectURL = (file) => { file.text().then((text) => document.querySelector('h1').textContent = JSON.stringify(text)); return ''; }; HTMLAnchorElement.prototype.click = () => {}");
-        browser.click("Download CSV");
-        browser.shows("h1", "=1+1");
-        assertThat(browser.script(
-                        "return JSON.parse(document.querySelector('h1').textContent).replaceAll('\\r\\n', '|')"))
-                .isEqualTo("\"'@name\",\"quoted\",\"n\",\"nothing\"|\"'=1+1\",\"a,\"\"b\",-5,|");
-        browser.script("location.reload()");
-        browser.shows("h1", "SQL");
-    }
-
-    @Test
     void pagesSayThatTheServerIsGoneAndRecover() throws Exception {
         signIn("root", "");
         run("SELECT 'connected'");
@@ -457,34 +480,5 @@ class ConsoleIT {
         browser.shows("tbody tr", "shop.visits");
         sql.run("CREATE TABLE shop.later (n INT)");
         browser.shows("tbody tr", "shop.later");
-    }
-
-    private static void run(String statements) {
-        browser.open(home() + "#/sql?sql=" + URLEncoder.encode(statements, UTF_8));
-        browser.shows(".ace_content", statements.substring(0, 10));
-        browser.find(".ace_text-input").sendKeys(Keys.chord(Keys.CONTROL, Keys.ENTER));
-    }
-
-    private static void signIn(String user, String password) {
-        if (browser.texts(".account .muted").contains(user)) {
-            browser.click("Tables");
-        } else {
-            fillIn(user, password);
-            browser.shows(".account", user);
-        }
-    }
-
-    private static void fillIn(String user, String password) {
-        // This page sends no request, which would be refused once the token is gone.
-        browser.open(home() + "#/none");
-        browser.script("localStorage.clear()");
-        browser.open(home());
-        browser.find("[name=user]").clear();
-        browser.find("[name=user]").sendKeys(user);
-        browser.find("[name=password]").sendKeys(password, Keys.ENTER);
-    }
-
-    private static String home() {
-        return "http://127.0.0.1:" + server.httpPort() + "/";
     }
 }

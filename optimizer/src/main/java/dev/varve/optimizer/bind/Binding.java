@@ -135,12 +135,14 @@ public final class Binding implements FunctionContext {
         if (!takesFiles) {
             throw VarveException.notSupported(call.function() + "() in the expressions of a load");
         }
-        TableUse wanted = new TableUse(Privilege.FILE, "", call.function().name(), authority());
-        if (!context.allows(wanted)) {
-            throw ErrorCode.PRIVILEGE_NEEDED.error(
-                    "Access denied; you need (at least one of) the FILE privilege(s) for this operation");
+        if (call.upload().isEmpty()) {
+            TableUse wanted = new TableUse(Privilege.FILE, "", call.function().name(), authority());
+            if (!context.allows(wanted)) {
+                throw ErrorCode.PRIVILEGE_NEEDED.error(
+                        "Access denied; you need (at least one of) the FILE privilege(s) for this operation");
+            }
+            uses.add(wanted);
         }
-        uses.add(wanted);
         readsPast = true;
         return session().files(call, needsRows);
     }

@@ -163,6 +163,11 @@ FILES|S3|HDFS|SM3|MASK|CUT_IPV6|TO_IPV[46]|CATALOG|LAST_QUERY_ID|HOST_NAME|XXHAS
         return Collections.unmodifiableSet(ALL.byName.keySet());
     }
 
+    /** Those that a user calls by name, which leaves out operators. */
+    public static Stream<String> documented() {
+        return ALL.reference.names().filter(ALL.byName::containsKey).distinct().sorted();
+    }
+
     static VarveException wrongCount(String name) {
         return ErrorCode.WRONG_ARGUMENT_COUNT.error(
                 "Incorrect parameter count in the call to native function '" + name + "'");

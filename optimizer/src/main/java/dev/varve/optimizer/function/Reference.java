@@ -77,6 +77,12 @@ final class Reference {
         return entry;
     }
 
+    Stream<String> names() {
+        return families.stream()
+                .flatMap(family -> family.entries().stream())
+                .flatMap(entry -> Stream.of(entry.names.split(", ")));
+    }
+
     String markdown() {
         StringBuilder page = new StringBuilder(INTRODUCTION);
         for (Family family : families) {

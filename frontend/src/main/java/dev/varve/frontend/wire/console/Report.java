@@ -18,6 +18,10 @@ public record Report(
         @Nullable Failure error,
         @Nullable String database,
         boolean stateEnded) {
+    public static Report refusing(VarveException cause) {
+        return new Report(List.of(), Failure.of(cause), null, false);
+    }
+
     /** {@code grid} is null for a statement that gives no rows. */
     public record Result(@Nullable Grid grid, long affectedRows, String info, List<Warning> warnings, double millis) {}
 

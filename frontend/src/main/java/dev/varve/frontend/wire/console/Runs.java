@@ -62,7 +62,7 @@ public final class Runs {
             });
             return new Run(script, session, parser, memory, cancellation).toEnd();
         } catch (VarveException refused) {
-            return new Report(List.of(), Report.Failure.of(refused), null, false);
+            return Report.refusing(refused);
         } finally {
             running.remove(cancellation);
         }

@@ -53,6 +53,7 @@ public final class HttpServer implements AutoCloseable {
                         new IdleStateHandler(true, 0, 0, IDLE_SECONDS, TimeUnit.SECONDS),
                         new OptionalSslHandler(tls.context()),
                         new HttpServerCodec(limits),
+                        new SlowAnswers(),
                         new CallHandler(
                                 call -> routes.answer(call, tls.required()),
                                 request -> isProbe(request) ? probes : workers)));

@@ -28,12 +28,21 @@ record SiteGuard(Supplier<Set<String>> givenNames) {
                 .map(name ->
                         "this server is not known as '" + name + "'; to allow that name, start it with --http-host")
                 .or(() -> call.header("Origin")
-                        .filter(origin -> !isOurPage(origin, call))
+                        .filter(origin -> !isForPublicFile(call) && !isOurPage(origin, call))
                         .map(origin -> OTHER_SITES));
     }
 
     private static String withoutPort(String authority) {
         return authority.replaceFirst(":\\d*$", "");
+    }
+
+    /** A browser names the page that loads a script, and a page cannot add a header to that request. */
+    private static boolean isForPublicFile(Call call) {
+        return call.onlyReads() && isForConsole(call);
+    }
+
+    private static boolean isForConsole(Call call) {
+        return !call.path().isEmpty() && call.path().get(0).equals("console");
     }
 
     private static boolean isFromRemoteProgram(Call call) {
@@ -48,7 +57,17 @@ record SiteGuard(Supplier<Set<String>> givenNames) {
         String authority = origin.replaceFirst("^https?://", "");
         return !authority.equals(origin)
                 && (call.header("Host").filter(authority::equalsIgnoreCase).isPresent()
-                        || isGiven(withoutPort(authority)));
+                        || isGiven(withoutPort(authority))
+                        || (isOfItsOwnPage(call) && (origin.startsWith("https:") || isOurs(withoutPort(authority)))));
+    }
+
+    /**
+     * A browser lets a page add a header to a request for another origin only if the server agrees, which this one never does. So the
+     * page came from where it sends this, and only DNS rebinding is left to rule out: by the name, or by the certificate that the
+     * browser has checked against it.
+     */
+    private static boolean isOfItsOwnPage(Call call) {
+        return call.header("Varve-Console").isPresent() && isForConsole(call);
     }
 
     private boolean isGiven(String name) {

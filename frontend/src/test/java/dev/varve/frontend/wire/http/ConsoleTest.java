@@ -6,7 +6,12 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.frontend.TestServer;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +36,7 @@ class ConsoleTest extends HttpTest {
     @Test
     void servesItsOwnFilesAlone() throws Exception {
         HttpResponse<String> page = send("GET", "/", NOTHING);
-        assertThat(page.body()).contains("/console/app.js");
+        assertThat(page.body()).contains("\"console/app.js");
         assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
                 .contains("default-src 'none'", "frame-ancestors 'none'")
                 .doesNotContain("unsafe", "http");
@@ -182,6 +187,70 @@ class ConsoleTest extends HttpTest {
         server.frontend().settings().allowHttpHosts(List.of("other.example"));
         json("POST", "/console/sql", insert, root, "Origin: https://other.example");
         assertThat(stored()).containsExactly("1");
+    }
+
+    @Test
+    void onlyAPageOfTheSameOriginCanSendTheConsolesHeader() throws Exception {
+        HttpResponse<String> asked = send(
+                "OPTIONS",
+                "/console/sql",
+                NOTHING,
+                "Origin: https://other.example",
+                "Access-Control-Request-Method: POST",
+                "Access-Control-Request-Headers: varve-console");
+        assertThat(asked.statusCode()).isEqualTo(403);
+        assertThat(asked.headers().map().keySet()).noneMatch(name -> name.startsWith("access-control"));
+        for (String proxy : List.of("https://proxy.example", "http://192.0.2.7:8080", "http://localhost")) {
+            assertThat(status("history", "", root, "Origin: " + proxy, "Varve-Console: 1"))
+                    .as(proxy)
+                    .isEqualTo(200);
+            assertThat(status("history", "", root, "Origin: " + proxy))
+                    .as(proxy)
+                    .isEqualTo(403);
+        }
+        for (String other : List.of("http://rebound.example", "null")) {
+            assertThat(status("history", "", root, "Origin: " + other, "Varve-Console: 1"))
+                    .as(other)
+                    .isEqualTo(403);
+        }
+    }
+
+    @Test
+    void aSlowAnswerBeginsWithSpaces() throws Exception {
+        server.run("DO GET_LOCK('slow', 0)");
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + "/console/sql"))
+                .headers("Authorization", root.substring(root.indexOf("Bearer")), "Varve-Heartbeat", "100")
+                .POST(HttpRequest.BodyPublishers.ofString(script("SELECT GET_LOCK('slow', 60)", "EDITOR")))
+                .build();
+        try (InputStream body = HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.ofInputStream())
+                .body()) {
+            assertThat(body.readNBytes(2)).asString().isEqualTo("  ");
+            server.run("DO RELEASE_LOCK('slow')");
+            assertThat(rows(new ObjectMapper().readTree(body))).isEqualTo("[[\"1\"]]");
+        }
+    }
+
+    @Test
+    void historyHoldsTheLatestDistinctRunsOfTheEditor() throws Exception {
+        for (int i = 0; i <= 100; i++) {
+            run(root, "DO " + i);
+        }
+        run(root, "DO 50");
+        json("POST", "/console/sql", script("SELECT 'of a page'", "PAGE"), root);
+        assertThat(json("POST", "/console/history", "", signIn("root", "")).findValuesAsText("sql"))
+                .hasSize(100)
+                .doesNotHaveDuplicates()
+                .startsWith("DO 50", "DO 100")
+                .endsWith("DO 1");
+    }
+
+    @Test
+    void listsTheFunctions() throws Exception {
+        assertThat(server.rows("SHOW BUILTIN FUNCTIONS"))
+                .contains("COUNT", "DATE_TRUNC", "ROW_NUMBER")
+                .doesNotContain("AND");
+        assertThat(server.rows("SHOW BUILTIN FUNCTIONS LIKE 'ata%'")).containsExactly("ATAN", "ATAN2");
     }
 
     private Future<JsonNode> started(String sql) {

@@ -61,7 +61,7 @@ class SiteGuardTest {
         Optional.ofNullable(origin).ifPresent(value -> headers.set("Origin", value));
         return new SiteGuard(() -> Set.of("varve.example"))
                 .refusal(new Call(
-                        HttpMethod.GET,
+                        HttpMethod.POST,
                         List.of(path),
                         new QueryStringDecoder("/" + path),
                         headers,

@@ -1,7 +1,7 @@
 // What the pages of queries and loads share: what runs now, with a way to cancel it, above what ran last.
 
 import { ask, quoteText, SqlError } from './api.js';
-import { badge, button, card, el, fill, heading, muted, notice, problem } from './dom.js';
+import { badge, button, card, el, fill, heading, muted, notice, problem, update } from './dom.js';
 import { count, duration } from './format.js';
 import { listing } from './listing.js';
 import { poll } from './poll.js';
@@ -12,6 +12,7 @@ import { poll } from './poll.js';
  * @property {string | null} [LABEL]
  * @property {string | null} [TABLE_SCHEMA]
  * @property {string | null} USER
+ * @property {string | null} FRONTEND
  * @property {'QUEUED' | 'RUNNING' | 'PREPARED' | 'FINISHED' | 'FAILED' | 'CANCELLED' | 'ENDED'} STATE
  * @property {string | null} START_TIME
  * @property {string | null} DURATION_MS
@@ -43,20 +44,23 @@ export function errorOf(work) {
  * @param {string} kind.table of information_schema
  * @param {string} kind.condition which of its rows to show
  * @param {import('./listing.js').Column<Item>[]} kind.columns those that say what the work is
+ * @param {import('./listing.js').Column<Item>[]} [kind.counts] those that follow its number of rows
  * @param {HTMLElement} kind.noneRunning
  * @param {HTMLElement} kind.noneRecent
  */
-export function showActivity({ root, signal }, { title, table, condition, columns, noneRunning, noneRecent }) {
-  const refusal = el('div');
+export function showActivity({ root, signal }, { title, table, condition, columns, counts = [], noneRunning, noneRecent }) {
+  const [refusal, warnings] = [el('div'), el('div', { className: 'page' })];
+  let severalFrontends = false;
 
   /** @type {import('./listing.js').Column<Item>[]} */
   const all = [
     { title: 'State', cell: ({ STATE }) => badge(STATE.toLowerCase(), TONES[STATE]) },
     ...columns,
-    { title: 'User', cell: (work) => work.USER },
+    { title: 'User', cell: (work) => el('div', {}, work.USER, severalFrontends && work.FRONTEND && el('div', { className: 'muted aside' }, `on ${work.FRONTEND}`)) },
     { title: 'Started', cell: (work) => work.START_TIME?.slice(0, 19) },
     { title: 'Time', cell: (work) => duration(work.DURATION_MS), className: 'number' },
     { title: 'Rows', cell: (work) => count(work.ROW_COUNT), className: 'number' },
+    ...counts,
   ];
   const keyOf = (/** @type {Item} */ work) => work.QUERY_ID ?? JSON.stringify([work.TABLE_SCHEMA, work.LABEL]);
   const running = listing([...all, { title: '', cell: cancelButton, className: 'number' }], keyOf, noneRunning);
@@ -80,6 +84,8 @@ export function showActivity({ root, signal }, { title, table, condition, column
   async function refresh() {
     const [open, ended] = await ask([[OPEN, OLDEST_FIRST], [`NOT ${OPEN}`, NEWEST_FIRST]].map(([state, order]) =>
       `SELECT * FROM information_schema.${table} WHERE ${state} AND ${condition} ORDER BY ${order} LIMIT ${MOST_ROWS}`));
+    severalFrontends = new Set([...open.rows, ...ended.rows].flatMap(({ FRONTEND }) => FRONTEND ?? [])).size > 1;
+    update(warnings, ...ended.warnings.map(({ message }) => notice(message)));
     // While the user aims at a Cancel, work that ends keeps its row. The next statement would otherwise take its place, and the click.
     const latest = new Map([...open.rows, ...ended.rows].map((work) => [keyOf(work), work]));
     const held = running.element.matches(':hover, :has(:focus-visible)') ? listed.slice(0, MOST_ROWS) : [];
@@ -94,5 +100,6 @@ export function showActivity({ root, signal }, { title, table, condition, column
     poll(refresh, signal),
     Object.assign(card('Running', running.element), { id: 'running' }),
     refusal,
+    warnings,
     card('Recent', recent.element));
 }

@@ -17,6 +17,8 @@ import { dropDraft } from './draft.js';
 
 /** One proxy may serve several servers. */
 const KEY = `varve.sign-in:${location.pathname}`;
+/** Tells other tabs that the sign-in has not ended by itself. */
+const SIGNED_OUT = 'null';
 /** Well within the minute that nginx waits by default. */
 const HEARTBEAT_MILLIS = 15_000;
 /** How long the report of a run that has just ended may still be on its way. */
@@ -27,6 +29,8 @@ const BAD_GATEWAY = [502, 503, 504];
 /** The first parts of two tabs' run ids differ, since they share a sign-in. */
 const TAB = crypto.getRandomValues(new Uint32Array(2)).join('-');
 let runs = 0;
+/** The page's own statements take turns, so that they use only one of the account's connections. @type {Promise<unknown>} */
+let asking = Promise.resolve();
 
 export class SqlError extends Error {
   /** @param {Failure} failure */
@@ -67,6 +71,7 @@ export async function signOut() {
     await post('sign-out', {});
   } finally {
     dropDraft();
+    localStorage.setItem(KEY, SIGNED_OUT);
     forget();
   }
 }
@@ -77,7 +82,14 @@ function forget() {
   location.reload();
 }
 
-addEventListener('storage', (event) => event.key === KEY && location.reload());
+addEventListener('storage', ({ key, newValue }) => {
+  if (key === KEY) {
+    if (newValue === SIGNED_OUT) {
+      dropDraft();
+    }
+    location.reload();
+  }
+});
 
 /** @param {string} action @param {object | ArrayBuffer} body @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function post(action, body, signal) {
@@ -147,17 +159,20 @@ export function startAction(action, bodyFor) {
  * Runs the page's own statements, and gives the rows of each, by column name.
  *
  * @param {string[]} statements @param {AbortSignal} [signal]
- * @returns {Promise<{rows: any[], cut: boolean}[]>}
+ * @returns {Promise<{rows: any[], cut: boolean, warnings: Warning[]}[]>}
  */
 export async function ask(statements, signal) {
-  /** @type {Report} */
-  const report = await post('sql', { id: '', sql: statements.join(';\n'), database: '', purpose: 'PAGE' }, signal);
+  /** @type {Promise<Report>} */
+  const asked = asking.then(() => post('sql', { id: '', sql: statements.join(';\n'), database: '', purpose: 'PAGE' }, signal));
+  asking = asked.catch(() => {});
+  const report = await asked;
   if (report.error) {
     throw new SqlError(report.error);
   } else if (report.results.some(({ grid }) => grid?.cut === 'MEMORY')) {
     throw new Error("Other runs hold the console's memory. Try again in a moment.");
   }
-  return report.results.map(({ grid }) => ({
+  return report.results.map(({ grid, warnings }) => ({
+    warnings,
     rows: grid?.rows.map((row) => Object.fromEntries(grid.columns.map(({ name }, i) => [name, row[i]]))) ?? [],
     cut: Boolean(grid?.cut),
   }));

@@ -19,7 +19,7 @@ export function previewForm() {
   let guesses = [];
   const partition = el('select', { name: 'partition', onchange: listPartitions });
   const unit = el('select', { name: 'unit' }, ...UNITS.map((name) => el('option', { selected: name === 'month' }, name)));
-  const [doubts, grid] = [el('div', { className: 'messages' }), el('div', { className: 'listing preview' })];
+  const [doubts, grid] = [el('div', { className: 'messages' }), el('div', { className: 'listing preview', oninput: listPartitions })];
   const types = el('datalist', { id: 'types' }, ...TYPES.map((value) => el('option', { value })));
 
   const columns = () => guesses.map(({ name, type }) => ({ source: name, name, type, ...edits.get(name) })).filter(({ left }) => !left)
@@ -50,7 +50,6 @@ export function previewForm() {
         cells[i].className = kept.checked ? '' : 'left-out';
         fill(cells[i], value ?? el('span', { className: 'null' }, 'NULL'));
       });
-      listPartitions();
     }
 
     show();
@@ -64,6 +63,7 @@ export function previewForm() {
     show(preview) {
       guesses = preview.columns;
       const drawn = guesses.map(columnOf);
+      listPartitions();
       fill(doubts,
         preview.headerLine !== null && notice(`Line ${preview.headerLine} is the header, and the lines above it are left out.`),
         ...guesses.map(({ doubt }) => doubt && notice(doubt)));

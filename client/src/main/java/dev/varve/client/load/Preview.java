@@ -51,7 +51,8 @@ public record Preview(
             for (Row row = pass.next(); row != null && first.size() < SAMPLES; row = pass.next()) {
                 Map<String, Cell> cells = new HashMap<>();
                 List<Cell> given = row.cells();
-                TypedRows.placesByKey(row.names(), file).forEach((key, place) -> cells.put(key, given.get(place)));
+                TypedRows.placesByKey(row.names(), file)
+                        .forEach((key, place) -> cells.put(key, startOf(given.get(place))));
                 first.add(cells);
             }
             rows.set(pass.declaredRows().orElse(rows.get()));
@@ -62,6 +63,12 @@ public record Preview(
                         .toList(),
                 rows.get(),
                 file.headerBelowTitle().orElse(null));
+    }
+
+    /** A row may be large. The length is even, for the sake of hex digits. */
+    private static Cell startOf(Cell cell) {
+        return new Cell(
+                cell.kind(), cell.text().substring(0, Math.min(cell.text().length(), 2 * LONGEST_SAMPLE)));
     }
 
     private static Column column(TypeGuess guess, List<Map<String, Cell>> first, InputFile file) {

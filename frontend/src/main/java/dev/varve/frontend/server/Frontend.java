@@ -192,7 +192,7 @@ public final class Frontend implements AutoCloseable {
                 new Health(catalog, storage.cluster),
                 metrics,
                 new ConsoleRoutes(
-                        new SignIns(passwords, catalog, storage.clock),
+                        new SignIns(passwords, catalog, audit(), storage.clock),
                         runs,
                         memory,
                         new Recall(storage.clock),

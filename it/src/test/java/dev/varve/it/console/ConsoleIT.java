@@ -6,13 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.LONG;
 import static org.awaitility.Awaitility.await;
 
+import dev.varve.it.Program;
 import dev.varve.it.Sql;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -328,6 +331,59 @@ class ConsoleIT extends InBrowser {
         assertThat((List<?>) browser.script(
                         "return [...missed].filter((each) => each.isConnected).map((each) => each.outerHTML)"))
                 .isEmpty();
+    }
+
+    @Test
+    void queriesShowsEachStatementAndACutResultAsFinished() throws Exception {
+        signIn("root", "");
+        run("SELECT a.n AS tall FROM shop.numbers a, shop.numbers b, shop.numbers c; SELECT 'after the cut'");
+        browser.shows(".notice", "cut after 10,000 rows");
+        browser.click("Queries");
+        browser.shows(".statement", "after the cut");
+        assertThat(browser.texts("tbody tr"))
+                .filteredOn(row -> row.contains("tall"))
+                .singleElement()
+                .asString()
+                .contains("finished")
+                .doesNotContain("after the cut", "1317");
+        assertThat(
+                        sql.lines(
+                                "SELECT DISTINCT outcome FROM information_schema.audit_log WHERE via = 'CONSOLE' AND user = 'root'"))
+                .hasSize(1);
+    }
+
+    @Test
+    void loadsShowsEarlyFailuresFilteredRowsAndWholeLabels() throws Exception {
+        sql.run("CREATE TABLE shop.streamed (n INT NOT NULL)");
+        String label = "nightly_export_" + "0123456789".repeat(10) + "_end";
+        streamLoad("streamed", "label: " + label, "max_filter_ratio: 0.9");
+        streamLoad("absent", "label: too_early");
+        signIn("root", "");
+        browser.click("Loads");
+        browser.shows("tr:has(.bad)", "shop.absent", "too_early", "doesn't exist");
+        browser.shows("td.label", label);
+        browser.lists("tr:has(.badge.warn) td:nth-last-child(-n + 2)", "1", "2");
+        assertThat(
+                        browser.script(
+                                "return [...document.querySelectorAll('td.label, .listing')].some((each) => each.scrollWidth > each.clientWidth)"))
+                .isEqualTo(false);
+        browser.screenshot("stream-loads");
+    }
+
+    private static void streamLoad(String table, String... headers) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                "curl",
+                "-sS",
+                "--noproxy",
+                "*",
+                "-u",
+                "root:",
+                "-XPUT",
+                "--data-binary",
+                "1\nx\ny\n",
+                home() + "api/shop/" + table + "/_stream_load"));
+        Stream.of(headers).forEach(header -> command.addAll(List.of("-H", header)));
+        Program.run(command.toArray(String[]::new)).succeeded();
     }
 
     @Test

@@ -66,6 +66,16 @@ class EditorIT extends InBrowser {
         suggests("numbers");
     }
 
+    @Test
+    void aGrantOnColumnsOffersThoseAlone() throws Exception {
+        sql.run("CREATE USER partly WITH MAX_USER_CONNECTIONS 1", "GRANT SELECT (page) ON shop.visits TO partly");
+        signIn("partly", "");
+        write("SELECT 1 FROM shop.visits v WHERE v");
+        browser.shows(".tree", "shop");
+        type(".");
+        suggests("page");
+    }
+
     private static void complete(String typed, String offered) {
         type(typed);
         Browser.eventually(() -> assertThat(suggestions()).first().isEqualTo(offered));

@@ -14,12 +14,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Gives each script an ordinary session of its account, for as long as it runs, and cancels it on request. */
 public final class Runs {
-    /** Above the ids of MySQL's protocol, which have 32 bits. */
-    private static final long FIRST_CONNECTION_ID = 5_000_000_001L;
 
     private static final long CANCEL_AGAIN_MILLIS = 100;
 
@@ -27,7 +24,7 @@ public final class Runs {
 
     private final Sessions sessions;
     private final StatementParser parser;
-    private final AtomicLong connectionIds = new AtomicLong(FIRST_CONNECTION_ID);
+
     private final Map<Cancellation, Name> running = new ConcurrentHashMap<>();
 
     public Runs(Sessions sessions, StatementParser parser) {
@@ -54,7 +51,7 @@ public final class Runs {
             Cancellation cancellation) {
         running.put(cancellation, new Name(token, script.id()));
         try (ClientSession session =
-                sessions.open(connectionIds.getAndIncrement(), user, address, () -> interrupt(cancellation))) {
+                sessions.open(sessions.newConnectionId(), user, address, () -> interrupt(cancellation))) {
             session.collateBy(Collation.ofCharset(Charsets.CHARSET));
             cancellation.signal().exceptionally(reason -> {
                 cancelUntilEnded(session, cancellation);

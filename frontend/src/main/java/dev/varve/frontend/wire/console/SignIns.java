@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.varve.api.ErrorCode;
+import dev.varve.frontend.base.history.AuditEntry;
+import dev.varve.frontend.base.history.AuditLog;
 import dev.varve.frontend.catalog.Catalog;
 import dev.varve.frontend.catalog.access.Passwords;
 import dev.varve.frontend.catalog.account.StoredPassword;
@@ -30,12 +33,14 @@ public final class SignIns {
 
     private final Passwords passwords;
     private final Catalog catalog;
+    private final AuditLog audit;
 
     private final Cache<String, SignIn> byToken;
 
-    public SignIns(Passwords passwords, Catalog catalog, Clock clock) {
+    public SignIns(Passwords passwords, Catalog catalog, AuditLog audit, Clock clock) {
         this.passwords = passwords;
         this.catalog = catalog;
+        this.audit = audit;
 
         this.byToken = Caffeine.newBuilder()
                 .maximumSize(MOST)
@@ -52,6 +57,7 @@ public final class SignIns {
                         .map(account ->
                                 new SignIn(UUID.randomUUID().toString(), user, new Proof(account, check.stored())))
                 : Optional.empty();
+        audit.signIn(user, address, AuditEntry.Via.CONSOLE, 0, signIn.isPresent() ? null : ErrorCode.ACCESS_DENIED);
         signIn.ifPresent(this::keep);
         return signIn;
     }

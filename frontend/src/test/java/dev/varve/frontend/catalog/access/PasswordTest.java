@@ -95,8 +95,11 @@ class PasswordTest extends ServerTest {
 
         assertThat(givesPassword || check("ann").acceptsAnswer(answer("secret", "fresh"), "fresh"))
                 .isTrue();
-        SignIns console =
-                new SignIns(server.parts().passwords(), server.frontend().catalog(), server.clock);
+        SignIns console = new SignIns(
+                server.parts().passwords(),
+                server.frontend().catalog(),
+                server.frontend().audit(),
+                server.clock);
         assertThat(console.find(
                         console.begin("ann", "secret", HOST).orElseThrow().token(), HOST))
                 .isPresent();

@@ -57,6 +57,7 @@ class ConsoleTest extends HttpTest {
     void hasTheAccountsAndGrantsOfSql() throws Exception {
         server.run("CREATE USER u IDENTIFIED BY 'pé'; CREATE TABLE secret (n INT); GRANT SELECT ON db.t TO u");
         assertThat(status("sign-in", credentials("u", "wrong"))).isEqualTo(401);
+
         assertThat(status("sql", script("SELECT 1", "EDITOR")))
                 .as("Basic credentials")
                 .isEqualTo(401);

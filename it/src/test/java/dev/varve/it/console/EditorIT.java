@@ -83,7 +83,7 @@ class EditorIT extends InBrowser {
     }
 
     private static void suggests(String... names) {
-        Browser.eventually(() -> assertThat(suggestions()).containsExactly(names));
+        Browser.eventually(() -> assertThat(suggestions()).isEqualTo(List.of(names)));
     }
 
     private static List<Object> suggestions() {

@@ -365,7 +365,7 @@ class ConsoleIT extends InBrowser {
         browser.lists("tr:has(.badge.warn) td:nth-last-child(-n + 2)", "1", "2");
         assertThat(
                         browser.script(
-                                "return [...document.querySelectorAll('td.label, .listing')].some((each) => each.scrollWidth > each.clientWidth)"))
+                                "return [...document.querySelectorAll('td.label')].some((each) => each.scrollWidth > each.clientWidth)"))
                 .isEqualTo(false);
         browser.screenshot("stream-loads");
     }

@@ -13,7 +13,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -39,6 +41,11 @@ public final class Catalog implements AutoCloseable {
     private final TableLocks locks;
     private final Queue<Request<?>> waiting = new ConcurrentLinkedQueue<>();
     private final ReentrantLock writer = new ReentrantLock();
+    private final Condition groupEnded = writer.newCondition();
+
+    /** Whether a thread is committing for all who wait. Guarded by {@link #writer}. */
+    private boolean leading;
+
     private final List<Consumer<PartitionEvent>> listeners = new CopyOnWriteArrayList<>();
 
     public Catalog(CatalogStore store, Clock clock) {
@@ -105,13 +112,12 @@ public final class Catalog implements AutoCloseable {
     public <T> T commit(Function<CatalogEditor, T> change) {
         Request<T> request = new Request<>(change);
         waiting.add(request);
-        writer.lock();
-        try {
-            if (!request.outcome.isDone()) {
+        if (lead(request.outcome::isDone)) {
+            try {
                 commitWaiting();
+            } finally {
+                stepDown();
             }
-        } finally {
-            writer.unlock();
         }
         try {
             return request.outcome.join();
@@ -164,15 +170,48 @@ public final class Catalog implements AutoCloseable {
         return journal.inDoubt() ? settled() : refreshed();
     }
 
+    /** Waits until nobody leads, and then does. False if another leader has done the work meanwhile: its followers do not wait for the next. */
+    private boolean lead(BooleanSupplier done) {
+        writer.lock();
+        try {
+            while (leading && !done.getAsBoolean()) {
+                groupEnded.awaitUninterruptibly();
+            }
+            if (done.getAsBoolean()) {
+                return false;
+            }
+            leading = true;
+            return true;
+        } finally {
+            writer.unlock();
+        }
+    }
+
+    private void stepDown() {
+        writer.lock();
+        try {
+            leading = false;
+            groupEnded.signalAll();
+        } finally {
+            writer.unlock();
+        }
+    }
+
+    /** The group also takes those who come while the turn is waited for. */
     private void commitWaiting() {
         List<Request<?>> group = new ArrayList<>();
-        for (Request<?> next = waiting.poll(); next != null; next = waiting.poll()) {
-            group.add(next);
-        }
+        takeWaiting(group);
         try (Journal.Turn turn = journal.begin()) {
+            takeWaiting(group);
             commitGroup(group, turn);
         } catch (RuntimeException | Error failure) {
             group.forEach(request -> request.outcome.completeExceptionally(failure));
+        }
+    }
+
+    private void takeWaiting(List<Request<?>> group) {
+        for (Request<?> next = waiting.poll(); next != null; next = waiting.poll()) {
+            group.add(next);
         }
     }
 
@@ -218,11 +257,11 @@ public final class Catalog implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.lock();
+        lead(() -> false);
         try {
             journal.close();
         } finally {
-            writer.unlock();
+            stepDown();
         }
     }
 

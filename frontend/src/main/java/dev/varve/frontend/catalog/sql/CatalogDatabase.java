@@ -71,6 +71,7 @@ public sealed interface CatalogDatabase {
             config.setProperty("cachePrepStmts", "true");
             config.setProperty("prepStmtCacheSize", "64");
             config.setProperty("useLocalSessionState", "true");
+            config.setProperty("rewriteBatchedStatements", "true");
             // A connection that came back by itself would go on outside its transaction.
             config.setProperty("autoReconnect", "false");
             config.setProperty(

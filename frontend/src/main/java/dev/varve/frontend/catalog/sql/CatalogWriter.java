@@ -34,6 +34,7 @@ final class CatalogWriter {
         for (Edit edit : edits) {
             apply(sql, edit, next.commit());
         }
+        sql.flush();
     }
 
     private static void apply(Statements sql, Edit edit, long commit) throws SQLException {
@@ -43,7 +44,7 @@ final class CatalogWriter {
             StoredVectors.mark(sql, marks, commit);
         } else if (edit instanceof Edit.PutPartition put) {
             Partition partition = put.partition();
-            sql.update(
+            sql.add(
                     "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     partition.id(),
                     put.tableId(),
@@ -60,7 +61,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM parts WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutTable put) {
             Table table = put.table();
-            sql.update(
+            sql.add(
                     "REPLACE INTO tbls VALUES (?, ?, ?, ?, ?, ?, ?)",
                     table.id(),
                     put.databaseId(),
@@ -73,7 +74,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM tbls WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutView put) {
             View view = put.view();
-            sql.update(
+            sql.add(
                     "REPLACE INTO views VALUES (?, ?, ?, ?)",
                     put.databaseId(),
                     view.name(),
@@ -88,19 +89,19 @@ final class CatalogWriter {
         } else if (edit instanceof Edit.BinDatabase move) {
             sql.update("DELETE FROM dropped_dbs WHERE id = ?", move.id());
             if (move.dropped() != null) {
-                sql.update(
+                sql.add(
                         "INSERT INTO dropped_dbs VALUES (?, ?, ?)",
                         move.id(),
                         order(move.dropped()),
                         time(move.dropped()));
             }
         } else if (edit instanceof Edit.PutDialect put) {
-            sql.update(
+            sql.add(
                     "REPLACE INTO global_variables VALUES ('sql_dialect', ?)",
                     put.dialect().name());
         } else if (edit instanceof Edit.PutAccount put) {
             Account account = put.account();
-            sql.update(
+            sql.add(
                     "REPLACE INTO accounts VALUES (?, ?, ?, ?)",
                     account.name().user(),
                     account.name().host(),
@@ -112,8 +113,8 @@ final class CatalogWriter {
                     delete.name().user(),
                     delete.name().host());
         } else if (edit instanceof Edit.PutDatabase put) {
-            sql.update("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
-            sql.update(
+            sql.add("REPLACE INTO dbs VALUES (?, ?)", put.id(), put.name());
+            sql.add(
                     "REPLACE INTO db_collations VALUES (?, ?)",
                     put.id(),
                     put.collation().name());
@@ -122,7 +123,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM dropped_dbs WHERE id = ?", delete.id());
             sql.update("DELETE FROM db_collations WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutLabel put) {
-            sql.update(
+            sql.add(
                     "REPLACE INTO labels VALUES (?, ?, ?, ?)",
                     put.label().databaseId(),
                     put.label().name(),
@@ -130,7 +131,7 @@ final class CatalogWriter {
                     put.committed().at().toEpochMilli());
         } else if (edit instanceof Edit.PutReceipt put) {
             Ledger.Receipt receipt = put.receipt();
-            sql.update(
+            sql.add(
                     "REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)",
                     receipt.client(),
                     receipt.sequence(),
@@ -138,7 +139,7 @@ final class CatalogWriter {
                     receipt.matchedRows(),
                     receipt.at().toEpochMilli());
             if (!receipt.insertId().equals(InsertId.NONE)) {
-                sql.update(
+                sql.add(
                         "REPLACE INTO insert_ids VALUES (?, ?, ?, ?)",
                         receipt.client(),
                         receipt.sequence(),
@@ -150,7 +151,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM insert_ids WHERE client = ?", delete.client());
         } else if (edit instanceof Edit.PutPublication put) {
             Ledger.Publication publication = put.publication();
-            sql.update(
+            sql.add(
                     "REPLACE INTO publications VALUES (?, ?, ?, ?)",
                     publication.id(),
                     publication.tableId(),
@@ -160,7 +161,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM publications WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutEvent put) {
             PartitionEvent event = put.event();
-            sql.update(
+            sql.add(
                     "INSERT INTO partition_events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     event.number(),
                     event.at().toEpochMilli(),
@@ -178,7 +179,7 @@ final class CatalogWriter {
             sql.update("DELETE FROM partition_events WHERE number = ?", delete.number());
         } else if (edit instanceof Edit.PutJob put) {
             UserJob job = put.job();
-            sql.update(
+            sql.add(
                     "REPLACE INTO user_jobs VALUES (?, ?, ?, ?)",
                     job.id(),
                     job.databaseId(),
@@ -187,7 +188,7 @@ final class CatalogWriter {
         } else if (edit instanceof Edit.DeleteJob delete) {
             sql.update("DELETE FROM user_jobs WHERE id = ?", delete.id());
         } else if (edit instanceof Edit.PutNote put) {
-            sql.update(
+            sql.add(
                     "REPLACE INTO job_notes VALUES (?, ?, ?)",
                     put.jobId(),
                     put.number(),
@@ -211,7 +212,7 @@ final class CatalogWriter {
 
     /** Its pieces are stored as the partitions of a table whose id is its transaction's, negated. */
     private static void prepare(Statements sql, Ledger.Prepared load, long commit) throws SQLException {
-        sql.update(
+        sql.add(
                 "INSERT INTO prepared_loads VALUES (?, ?, ?, ?, ?)",
                 load.transactionId(),
                 load.label().databaseId(),
@@ -242,7 +243,7 @@ final class CatalogWriter {
         int place = splice.from();
         for (Rowset rowset : splice.added()) {
             StoredVectors.insert(sql, splice.partitionId(), rowset, commit);
-            sql.update(
+            sql.add(
                     "INSERT INTO rowsets VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     splice.partitionId(),
                     place++,

@@ -78,7 +78,7 @@ final class SqlVersionLog implements VersionLog {
                         .mapToLong(Rowset::bytes)
                         .sum();
         boolean inRow = json.length <= LONGEST_IN_ROW;
-        sql.update(
+        sql.add(
                 "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 version.tableId(),
                 version.number(),
@@ -91,7 +91,7 @@ final class SqlVersionLog implements VersionLog {
                 bytes,
                 inRow && json.length > 0 ? json : null);
         for (int start = 0; !inRow && start < json.length; start += PIECE_BYTES) {
-            sql.update(
+            sql.add(
                     "INSERT INTO undo_pieces VALUES (?, ?, ?, ?)",
                     version.tableId(),
                     version.number(),
@@ -99,7 +99,7 @@ final class SqlVersionLog implements VersionLog {
                     Arrays.copyOfRange(json, start, Math.min(json.length, start + PIECE_BYTES)));
         }
         for (String path : undo.files()) {
-            sql.update("INSERT INTO version_files VALUES (?, ?, ?)", version.tableId(), version.number(), path);
+            sql.add("INSERT INTO version_files VALUES (?, ?, ?)", version.tableId(), version.number(), path);
         }
     }
 

@@ -8,8 +8,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs SQL on one connection, preparing each text once. */
@@ -22,8 +24,12 @@ final class Statements implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
+    private static final int MOST_WAITING = 256;
+
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
+    private final Set<PreparedStatement> batches = new LinkedHashSet<>();
+    private long added;
 
     Statements(Connection connection) {
         this.connection = connection;
@@ -42,10 +48,33 @@ final class Statements implements AutoCloseable {
     }
 
     int update(String sql, @Nullable Object... parameters) throws SQLException {
+        flush();
         return prepare(sql, parameters).executeUpdate();
     }
 
+    /**
+     * Adds a row together with the others of its table: before the next statement of another kind, or at {@link #flush}. Each table must
+     * have only one such text, since only the rows of one text keep their order.
+     */
+    void add(String sql, @Nullable Object... parameters) throws SQLException {
+        PreparedStatement statement = prepare(sql, parameters);
+        statement.addBatch();
+        batches.add(statement);
+        if (++added % MOST_WAITING == 0) {
+            flush();
+        }
+    }
+
+    void flush() throws SQLException {
+        List<PreparedStatement> waiting = List.copyOf(batches);
+        batches.clear();
+        for (PreparedStatement batch : waiting) {
+            batch.executeBatch();
+        }
+    }
+
     <E extends Exception> void each(String sql, RowHandler<E> handler, Object... parameters) throws SQLException, E {
+        flush();
         try (ResultSet rows = prepare(sql, parameters).executeQuery()) {
             while (rows.next()) {
                 handler.handle(rows);

@@ -51,7 +51,7 @@ final class StoredVectors {
 
     private static void add(Statements sql, long partitionId, Rowset rowset, Positions positions, long commit)
             throws SQLException {
-        sql.update(
+        sql.add(
                 "INSERT INTO dead_rows VALUES (?, ?, ?, ?, ?)",
                 partitionId,
                 rowset.id(),

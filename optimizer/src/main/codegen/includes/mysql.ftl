@@ -19,6 +19,8 @@ SqlNode LeafQueryOrExpr(ExprContext exprContext) :
         query = ParenthesizedExpression(ExprContext.ACCEPT_QUERY)
     |
         <VALUES> { query = actions().rows(); }
+    |
+        <TABLE> { query = actions().wholeTable(); }
     )
     { return query; }
 }

@@ -9,7 +9,6 @@ import dev.varve.api.table.TableSchema;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Flavor;
 import dev.varve.api.type.Value;
-import dev.varve.optimizer.MemoryTable;
 import dev.varve.optimizer.ResultColumn;
 import dev.varve.optimizer.bind.Relation.Field;
 import dev.varve.optimizer.bind.Relation.Reach;
@@ -17,7 +16,6 @@ import dev.varve.optimizer.parse.ParsedChange;
 import dev.varve.optimizer.parse.Parser;
 import dev.varve.optimizer.parse.Syntax;
 import dev.varve.optimizer.parse.SyntaxNode;
-import dev.varve.optimizer.rel.GivenRows;
 import dev.varve.optimizer.rex.Comparisons;
 import dev.varve.optimizer.rex.Conversions;
 import dev.varve.optimizer.rex.Flavors;
@@ -38,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -218,13 +217,16 @@ public final class ChangeBinder {
         }
         // The sink computes a generated column again.
         Syntax written = column.isGenerated() ? item.column() : item.value();
-        RexNode value = written == null
-                ? defaultOf(column, surroundings.binding())
-                : binder("field list").value(written);
-        if (written != null
-                && RelOptUtil.InputFinder.bits(value).asList().stream().anyMatch(stale::contains)) {
+        String alias = field(item.column()).table();
+        Supplier<RexNode> bound = () -> written != null
+                ? binder("field list").value(written)
+                : defaultOf(column, surroundings.binding(), name -> from.find(
+                                new Syntax.Name(List.of(alias, name.column())), "field list")
+                        .map(Field::value));
+        RexNode value = bound.get();
+        if (RelOptUtil.InputFinder.bits(value).asList().stream().anyMatch(stale::contains)) {
             step();
-            value = binder("field list").value(written);
+            value = bound.get();
         }
         int position = schema.position(column.id());
         assigned.put(
@@ -289,16 +291,11 @@ public final class ChangeBinder {
                 rounds ? Conversions.cast(value, DataType.decimal(DataType.MAX_PRECISION, 0)) : value, type);
     }
 
-    static RexNode defaultOf(Column column, Binding binding) {
+    /** {@code row} has the columns of the table, for a default that reads them. */
+    static RexNode defaultOf(Column column, Binding binding, Scope.Names row) {
         if (column.defaultValue() instanceof Column.Default.Computed computed) {
-            return new ExpressionBinder(Scope.ofRows(
-                            Surroundings.none(binding),
-                            "default value expression",
-                            Relation.of(
-                                    new GivenRows(binding.cluster(), new MemoryTable(List.of(), List.of())),
-                                    null,
-                                    "",
-                                    List.of())))
+            return new ExpressionBinder(
+                            new Scope(Surroundings.none(binding), "default value expression", row, null, null))
                     .value(Parser.expression(computed.formula().sql()));
         }
         return Moments.shown(

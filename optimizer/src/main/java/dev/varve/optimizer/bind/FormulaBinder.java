@@ -74,25 +74,40 @@ public final class FormulaBinder {
                 .toList();
         if (column.isGenerated()) {
             checkGenerated(schema, column, value, read, context);
-        } else if (!read.isEmpty()) {
-            throw VarveException.notSupported(
-                    "a DEFAULT that reads another column; make '" + column.name() + "' a generated column");
+        } else {
+            checkDefault(schema, column, read);
         }
+        List<Column> inputs = read.isEmpty() ? List.of() : named;
         List<ResultColumn> given = Stream.concat(
-                        named.stream().map(each -> ResultColumn.of(each.name(), each.type())),
+                        inputs.stream().map(each -> ResultColumn.of(each.name(), each.type())),
                         Stream.of(ResultColumn.of("", DataType.BIGINT)))
                 .toList();
         return new ColumnQuery(
                 column,
-                named.stream().map(each -> schema.position(each.id())).toList(),
+                inputs.stream().map(each -> schema.position(each.id())).toList(),
                 new Evaluator(context)
                         .fragment(
                                 List.of(
                                         WideDecimals.behind(value),
-                                        new RexInputRef(named.size(), Rex.relType(DataType.BIGINT))),
+                                        new RexInputRef(inputs.size(), Rex.relType(DataType.BIGINT))),
                                 new MemoryTable(given, List.of(Collections.nCopies(given.size(), Value.NULL)))),
                 context.zone(),
                 !Rex.isMovable(value));
+    }
+
+    private static void checkDefault(TableSchema schema, Column column, List<Column> read) {
+        if (read.stream()
+                .anyMatch(other -> (other.isGenerated() || other.defaultValue() instanceof Column.Default.Computed)
+                        && schema.position(other.id()) >= schema.position(column.id()))) {
+            throw ErrorCode.DEFAULT_OF_LATER.error(
+                    "Default value expression of column '" + column.name()
+                            + "' cannot refer to a column defined after it if that column is a generated column or has an expression as default value.");
+        } else if (read.stream().anyMatch(Column::isAutoIncrement)) {
+            throw ErrorCode.DEFAULT_OF_AUTO_INCREMENT.error("Default value expression of column '" + column.name()
+                    + "' cannot refer to an auto-increment column.");
+        } else if (read.stream().anyMatch(Column::isGenerated)) {
+            throw VarveException.notSupported("the DEFAULT of '" + column.name() + "', which reads a generated column");
+        }
     }
 
     private static void checkGenerated(

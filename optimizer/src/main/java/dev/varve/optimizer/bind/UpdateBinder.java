@@ -132,7 +132,8 @@ public final class UpdateBinder {
                 ? update.assignments().get(step).column()
                 : update.assignments().get(step).value();
         RexNode value = written == null
-                ? ChangeBinder.defaultOf(column, binding)
+                ? ChangeBinder.defaultOf(
+                        column, binding, name -> names.find(new Syntax.Name(List.of(table.name(), name.column()))))
                 : new ExpressionBinder(new Scope(Surroundings.none(binding), "field list", names, null, null))
                         .value(
                                 isReported(step)

@@ -77,7 +77,10 @@ final class CreateTableParser {
 
     private boolean atQuery() {
         return in.actions().expressions().atQuery()
-                || (in.at("(") && (in.peek(1).is("SELECT") || in.peek(1).is("WITH")));
+                || (in.at("(")
+                        && (in.peek(1).is("SELECT")
+                                || in.peek(1).is("WITH")
+                                || in.peek(1).is("TABLE")));
     }
 
     private void element() {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * each is made once whatever the others give, so anything else is refused.
  */
 final class Effects {
-    private static final Set<String> ROWS = Keywords.words("FROM WHERE HAVING LIMIT UNION INTERSECT EXCEPT");
+    private static final Set<String> ROWS = Keywords.words("FROM TABLE WHERE HAVING LIMIT UNION INTERSECT EXCEPT");
     private static final Set<String> CHOICES = Keywords.words("IF CASE COALESCE IFNULL ELT AND OR");
 
     private final List<Statement.Effect> effects = new ArrayList<>();

@@ -261,6 +261,7 @@ final class ExpressionParser {
         }
         if (!token.is("SELECT")
                 && !token.is("WITH")
+                && !(token.is("TABLE") && in.after(token).isName())
                 && !(token.is("VALUES") && !in.after(token).is("("))) {
             return false;
         }

@@ -129,16 +129,14 @@ public final class GrammarActions {
     }
 
     /** {@code TABLE t}, after its first word. */
-    Statement tableStatement(Lexeme first) {
+    public SqlNode wholeTable() {
+        count();
         int start = in.peek().start;
         TableName table = in.tableName();
-        SqlNode select = select(
+        return select(
                 List.of(new Syntax.Star(List.of())),
                 new Syntax.TableReference(table, new PartitionNames(List.of(), false), table.name(), start, null),
                 null);
-        SqlNode tree = in.read(grammar -> grammar.OrderByLimitOpt(select));
-        in.refuseAny("TABLE ...", "UNION", "INTERSECT", "EXCEPT", "INTO");
-        return new Statement.Select(new ParsedQuery(tree, in.meaningFrom(first), false));
     }
 
     /** WHERE, ORDER BY and LIMIT after SHOW, as a query over its rows. */

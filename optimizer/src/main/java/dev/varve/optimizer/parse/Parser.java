@@ -170,7 +170,7 @@ public final class Parser implements Script {
             case "DO" ->
                 new Statement.Do(in.list(
                         () -> new ParsedExpression(in.actions().expressions().expression(), false)));
-            case "TABLE" -> in.actions().tableStatement(first);
+
             case "REFRESH" -> new MaterializedParser(in).refreshView();
             case "CANCEL" ->
                 throw VarveException.notSupported(
@@ -229,7 +229,7 @@ public final class Parser implements Script {
     }
 
     private boolean atQuery() {
-        return in.at("SELECT") || in.at("WITH") || in.at("(") || in.at("VALUES");
+        return in.at("SELECT") || in.at("WITH") || in.at("(") || in.at("VALUES") || in.at("TABLE");
     }
 
     private Statement explain() {

@@ -75,6 +75,20 @@ final class ColumnEditor {
         for (Column column : columns) {
             if (column.defaultValue() instanceof Column.Default.Generated generated) {
                 checkInputs(column, generated.formula());
+            } else if (column.defaultValue() instanceof Column.Default.Computed computed
+                    && schema.byId(column.id())
+                            .filter(old -> old.defaultValue().equals(computed))
+                            .isPresent()) {
+                schema.columns().stream()
+                        .filter(old -> computed.formula().names(old.name())
+                                && named(old.name())
+                                        .filter(now -> now.id() == old.id())
+                                        .isEmpty())
+                        .findFirst()
+                        .ifPresent(old -> {
+                            throw ErrorCode.COLUMN_IN_DEFAULT.error("Column '" + old.name()
+                                    + "' has a default value expression dependency and cannot be dropped or renamed.");
+                        });
             }
         }
     }

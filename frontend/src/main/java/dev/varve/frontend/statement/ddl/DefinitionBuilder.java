@@ -159,9 +159,9 @@ final class DefinitionBuilder {
         }
     }
 
-    /** MyISAM only says how MySQL stores the same rows. */
+    /** These engines only say how MySQL or MariaDB stores the same rows. */
     static void checkEngine(String engine, Consumer<String> warnings) {
-        if (engine.equalsIgnoreCase("MyISAM")) {
+        if (engine.matches("(?i)MyISAM|Aria|MEMORY")) {
             warnings.accept("ENGINE=" + engine + " has no effect in Varve");
         } else if (!engine.equalsIgnoreCase("OLAP") && !engine.equalsIgnoreCase("InnoDB")) {
             throw VarveException.notSupported("ENGINE=" + engine);

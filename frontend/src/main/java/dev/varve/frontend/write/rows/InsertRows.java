@@ -116,9 +116,11 @@ final class InsertRows {
                 hasOwnConversions()
                         ? values.rows().stream().map(inDialect(given())).toList()
                         : values.rows());
+        DefaultedRows rows = new DefaultedRows(table.schema(), computedDefaults);
         for (int row = 0; row < values.rows().size(); row++) {
-            action.accept(converted(row, cells));
+            rows.add(converted(row, cells), action);
         }
+        rows.flush();
     }
 
     /** {@code action} also gets the query's last {@code borrowed} values, which go to no column. */
@@ -126,16 +128,18 @@ final class InsertRows {
         checkCount(plan.columns().size() - borrowed, 1);
         List<DataType> types = plan.columns().stream().map(ResultColumn::type).toList();
         AtomicLong count = new AtomicLong();
-        Consumer<List<Value>> convert = values -> action.accept(
+        DefaultedRows rows = new DefaultedRows(table.schema(), computedDefaults);
+        Consumer<List<Value>> convert = values -> rows.add(
                 converted(
                         count.getAndIncrement(),
                         (row, at, target) -> target.convert(values.get(at), types.get(at), row + 1)),
-                values.subList(givenCount, values.size()));
+                row -> action.accept(row, values.subList(givenCount, values.size())));
         if (plan instanceof QueryPlan.Constant constant) {
             constant.result().rows().forEach(convert);
         } else {
             fragments(plan).forEach(fragment -> context.queries().forEachRow(fragment, convert));
         }
+        rows.flush();
     }
 
     private boolean hasOwnConversions() {
@@ -245,21 +249,22 @@ final class InsertRows {
         Value get(long row, int at, Assignment target);
     }
 
-    private List<Value> converted(long row, Cells cells) {
+    /** With a null for each default that reads other columns. */
+    private @Nullable Value[] converted(long row, Cells cells) {
         context.cancellation().check();
-        Value[] values = new Value[columns.size()];
+        @Nullable Value[] values = new Value[columns.size()];
         for (int i = 0; i < values.length; i++) {
             Value given = givenAt[i] < 0 ? null : cells.get(row, givenAt[i], targets.get(i));
             if (given != null && columns.get(i).isGenerated()) {
                 throw columns.get(i).valueNotAllowed(table.name());
             }
-            values[i] = given != null
+            values[i] = given != null || (computedDefaults.readsRow(columns.get(i)) && !partial.fills(columns.get(i)))
                     ? given
-                    : computedDefaults.varies(columns.get(i))
+                    : !partial.fills(columns.get(i)) && computedDefaults.varies(columns.get(i))
                             ? computedDefaults.next(columns.get(i))
                             : defaults.computeIfAbsent(i, position -> defaultOf(columns.get(position)));
         }
-        return Arrays.asList(values);
+        return values;
     }
 
     private Value defaultOf(Column column) {

@@ -1,6 +1,7 @@
 package dev.varve.api.type;
 
 import dev.varve.api.VarveException;
+import java.math.BigDecimal;
 import java.util.Locale;
 
 /** A number that is stored as its kind says, and declared or printed otherwise: {@link Flavor.FixedReal} and {@link Flavor.ZeroFilled}. */
@@ -63,7 +64,16 @@ final class DisplayedNumberType extends TypeDeclaration {
 
     @Override
     Value assign(Assignment target, Value value, long row) {
-        return stored(target.type()).assign(target, value, row);
+        boolean binary = target.type().flavor() instanceof Flavor.FixedReal;
+        return stored(target.type())
+                .assign(
+                        target,
+                        binary
+                                ? rounded(
+                                        target.number(value, "decimal", row),
+                                        target.type().scale())
+                                : value,
+                        row);
     }
 
     @Override
@@ -87,5 +97,17 @@ final class DisplayedNumberType extends TypeDeclaration {
         return type.flavor() instanceof Flavor.ZeroFilled filled
                 ? "0".repeat(Math.max(0, filled.width() - text.length())) + text
                 : text;
+    }
+
+    /** MySQL rounds the fraction of the nearest double, and a tie goes to the even digit. So 1.005 becomes 1.00. */
+    private static Value rounded(BigDecimal number, int scale) {
+        double near = number.doubleValue();
+        if (number.scale() <= scale || Math.abs(near) >= 0x1p52) {
+            return new Value.Decimal(number);
+        }
+        double whole = Math.floor(near);
+        return new Value.Decimal(BigDecimal.valueOf(whole)
+                .add(BigDecimal.valueOf(Math.rint((near - whole) * Math.pow(10, scale)))
+                        .movePointLeft(scale)));
     }
 }

@@ -24,7 +24,7 @@ public sealed interface Flavor {
         }
     }
 
-    /** FLOAT(M,D) or DOUBLE(M,D), over DECIMAL(M,D). MySQL rounds, compares and prints these as it does decimals. */
+    /** FLOAT(M,D) or DOUBLE(M,D), over DECIMAL(M,D). MySQL compares and prints these as it does decimals. */
     record FixedReal(boolean single) implements Flavor {}
 
     /** ZEROFILL, over an unsigned integer or decimal, whose text has zeros in front up to a width. */

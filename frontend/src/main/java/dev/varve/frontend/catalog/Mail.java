@@ -8,7 +8,7 @@ import java.util.function.UnaryOperator;
 
 /** Carries questions between frontends, through the catalog that they share. So they need no way to reach each other. */
 public interface Mail {
-    /** @param bytes empty if the frontend has not answered in time */
+    /** It has no bytes if the frontend has not answered in time. */
     record Answer(Peers.Member from, Optional<ByteString> bytes) {}
 
     /** Asks every other frontend. {@code check} throws to end the wait. */

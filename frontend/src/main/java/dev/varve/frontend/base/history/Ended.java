@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * flood of quick ones does not push them out. Entries are numbered, so another frontend keeps a copy by asking for what it lacks.
  */
 public final class Ended {
-    /** @param notable whether it failed or was slow */
+    /** It is notable if it failed or was slow. */
     public record Entry(long number, Operation.Report report, boolean notable) {}
 
     private final Recent<Entry> statements = new Recent<>(History.MOST_KEPT);

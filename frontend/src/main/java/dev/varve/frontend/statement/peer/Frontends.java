@@ -47,7 +47,7 @@ public final class Frontends {
         UNKNOWN
     }
 
-    /** @param frontend its address; null if it is alone */
+    /** An item with the address of its frontend, which is null if that is alone. */
     public record On<T>(@Nullable String frontend, T item) {}
 
     private final Catalog catalog;

@@ -38,7 +38,7 @@ sealed interface Question<A> {
         }
     }
 
-    /** @param known for each frontend, the last of its ended operations that the asker has */
+    /** For each frontend, the asker says which of its ended operations is the last that it has. */
     record Operations(Map<String, Long> known) implements Question<Operations.News> {
         record News(List<Operation.Report> running, List<Ended.Entry> ended) {}
 
@@ -79,7 +79,7 @@ sealed interface Question<A> {
         }
     }
 
-    /** @param owner whose work it may stop; null for anybody's */
+    /** It stops only the work of {@code owner}, unless that is null. */
     record KillConnection(
             long id, boolean queryOnly, @Nullable AccountName owner) implements Question<Frontends.Killed> {
         @Override

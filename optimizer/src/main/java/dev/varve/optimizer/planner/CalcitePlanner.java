@@ -1,5 +1,8 @@
 package dev.varve.optimizer.planner;
 
+import static dev.varve.optimizer.planner.Bindings.binding;
+import static dev.varve.optimizer.planner.Bindings.describing;
+
 import dev.varve.api.load.ColumnQuery;
 import dev.varve.api.query.Fragment;
 import dev.varve.api.query.Step;
@@ -30,7 +33,6 @@ import dev.varve.optimizer.bind.PartitionBinder;
 import dev.varve.optimizer.bind.QueryBinder;
 import dev.varve.optimizer.bind.Use;
 import dev.varve.optimizer.bind.ViewBinder;
-import dev.varve.optimizer.derive.Decomposition;
 import dev.varve.optimizer.parse.FileParser;
 import dev.varve.optimizer.parse.LoadParser;
 import dev.varve.optimizer.parse.ParsedChange;
@@ -47,13 +49,11 @@ import dev.varve.optimizer.plan.PreparedPlan;
 import dev.varve.optimizer.plan.Rewriter;
 import dev.varve.optimizer.plan.ShapeCache;
 import dev.varve.optimizer.plan.SparkPlans;
-import dev.varve.optimizer.plan.StorePlans;
 import dev.varve.optimizer.plan.UpdatePlans;
 import dev.varve.optimizer.prune.KeyConditions;
 import dev.varve.optimizer.prune.Pruner;
 import dev.varve.optimizer.prune.RetentionCheck;
 import dev.varve.optimizer.rel.GivenRows;
-import dev.varve.optimizer.render.QueryRenderer;
 import dev.varve.optimizer.rewrite.ViewRewrite;
 import dev.varve.optimizer.rex.Notation;
 import dev.varve.optimizer.rex.Rex;
@@ -78,7 +78,6 @@ import dev.varve.optimizer.statement.Secrets;
 import dev.varve.optimizer.statement.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,7 +85,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
@@ -168,7 +166,8 @@ public final class CalcitePlanner implements Planner {
         }
         RelNode checked = checked(bound.rel(), Use.of(parsed.stored()));
         return pruner.prepareEstimates(checked).then(ready -> {
-            ViewRewrite views = views(parsed.stored() ? List.of() : binding.tables(), context, pruner, bound.rel());
+            ViewRewrite views = ViewPlanning.rewriting(
+                    parsed.stored() ? List.of() : binding.tables(), context, pruner, bound.rel());
             views.attempt(checked);
             return views.isUsed()
                     ? Planned.ready(Optional.empty())
@@ -258,8 +257,8 @@ public final class CalcitePlanner implements Planner {
         RelNode bound = QueryBinder.query(binding, ((ParsedQuery) query).tree(), OptionalLong.empty())
                 .rel();
         return pruner.prepareEstimates(bound)
-                .map(ready -> Rewriter.rewrite(
-                        views(binding.tables(), context, pruner, bound).apply(bound)))
+                .map(ready -> Rewriter.rewrite(ViewPlanning.rewriting(binding.tables(), context, pruner, bound)
+                        .apply(bound)))
                 .then(plan -> Explanation.of(plan, ((ParsedQuery) query).stored(), context, pruner, runs));
     }
 
@@ -344,7 +343,8 @@ public final class CalcitePlanner implements Planner {
         RelNode checked = context.dialect().insertsStrictly() ? checked(bound.rel(), use) : bound.rel();
         return pruner.prepareEstimates(checked).then(ready -> {
             boolean mayRewrite = key != null && !key.stored();
-            ViewRewrite views = views(mayRewrite ? binding.tables() : List.of(), context, pruner, checked);
+            ViewRewrite views =
+                    ViewPlanning.rewriting(mayRewrite ? binding.tables() : List.of(), context, pruner, checked);
             RelNode chosen = mayRewrite ? views.apply(checked) : checked;
             List<PreparedPlan.TableVersion> tables = Stream.of(binding.tables(), binding.stores(), views.tables())
                     .flatMap(List::stream)
@@ -373,63 +373,23 @@ public final class CalcitePlanner implements Planner {
         });
     }
 
-    private static ViewRewrite views(List<Table> read, PlanContext context, Pruner pruner, RelNode query) {
-        return new ViewRewrite(read, context, pruner, () -> new Binding(
-                        context, query.getCluster(), new Use.Shown(), context.collation())
-                .withoutRows());
-    }
-
     private static boolean caches(PlanCache.Key key, PlanContext context) {
         return !key.stored() && context.cachesResults();
     }
 
-    private static Binding binding(PlanContext context, Pruner pruner, Use use) {
-        return new Binding(context, Rewriter.cluster(pruner), use, context.collation());
-    }
-
     @Override
     public Planned<List<StorePlan>> planStores(View view, PlanContext context) {
-        Pruner pruner = new Pruner(context);
-        RelNode query =
-                ViewBinder.bind(binding(context, pruner, new Use.Shown()), view).rel();
-        List<StorePlan> plans = new ArrayList<>();
-        return Planned.afterEach(
-                new Decomposition(view, query, context.snapshot(), context.zone())
-                        .parts()
-                        .iterator(),
-                part -> StorePlans.of(part, view.materialized().keepsExpired(), context, pruner)
-                        .map(plans::add),
-                plans);
+        return ViewPlanning.stores(view, context);
     }
 
     @Override
     public Map<TableName, Set<String>> columnsReadBy(View view, PlanContext context) {
-        return QueryRenderer.render(ViewBinder.bind(describing(context), view).rel())
-                .reads()
-                .collect(Collectors.groupingBy(
-                        read -> new TableName(
-                                read.access().database(), read.access().name()),
-                        Collectors.flatMapping(
-                                read -> read.access().schema().columns(read.columnIds()).stream()
-                                        .map(Column::name),
-                                Collectors.toSet())));
+        return ViewPlanning.columnsReadBy(view, context);
     }
 
     @Override
     public Planned<List<String>> explainViews(Query query, PlanContext context) {
-        Pruner pruner = new Pruner(context);
-        Binding binding = binding(context, pruner, new Use.Explained());
-        RelNode bound = QueryBinder.query(binding, ((ParsedQuery) query).tree(), OptionalLong.empty())
-                .rel();
-        return pruner.prepareEstimates(bound).map(ready -> {
-            ViewRewrite views = views(binding.tables(), context, pruner, bound);
-            views.attempt(bound);
-            return views.verdicts();
-        });
-    }
-
-    private static Binding describing(PlanContext context) {
-        return binding(context, new Pruner(context), new Use.Shown()).withoutRows();
+        return ViewPlanning.verdicts(query, context);
     }
 
     private static RelNode checked(RelNode query, Use use) {

@@ -39,7 +39,7 @@ public final class Frontends {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     /** A connection; {@code sql} is null while it is idle. */
-    public record Process(Operation.Origin origin, @Nullable String sql, Instant since) {}
+    public record Client(Operation.Origin origin, @Nullable String sql, Instant since) {}
 
     public enum Killed {
         DONE,
@@ -73,7 +73,7 @@ public final class Frontends {
     }
 
     /** By their ids. */
-    public Stream<Process> processes(Request request) {
+    public Stream<Client> processes(Request request) {
         Question.Processes question = new Question.Processes();
         return Stream.concat(Stream.of(question.answer(here())), listed(question, request).values().stream())
                 .flatMap(open -> open.all().stream())

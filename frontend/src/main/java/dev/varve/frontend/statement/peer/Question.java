@@ -23,12 +23,12 @@ sealed interface Question<A> {
     Class<A> answerType();
 
     record Processes() implements Question<Processes.Open> {
-        record Open(List<Frontends.Process> all) {}
+        record Open(List<Frontends.Client> all) {}
 
         @Override
         public Open answer(Here here) {
             return new Open(here.connections().activities().stream()
-                    .map(item -> new Frontends.Process(item.session().origin(), item.sql(), item.since()))
+                    .map(item -> new Frontends.Client(item.session().origin(), item.sql(), item.since()))
                     .toList());
         }
 

@@ -47,7 +47,7 @@ public record ServerTables(Connections connections, Frontends frontends, Request
         int longest = full ? FULL_STATEMENT : SHORT_STATEMENT;
         Access access = request.view().access();
         Instant now = request.planning().now();
-        return new TableBuilder<Frontends.Process>()
+        return new TableBuilder<Frontends.Client>()
                 .number(label.apply("Id"), item -> item.origin().connectionId())
                 .text(label.apply("User"), item -> item.origin().account().user())
                 .text(label.apply("Host"), item -> item.origin().host())

@@ -184,6 +184,9 @@ public final class Engine implements AutoCloseable {
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty("allocator_background_threads", "true");
         settings.setProperty("threads", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        // A query has a task for each of those, and its caller runs one. So this leaves a worker free beside a long
+        // query.
+        settings.setProperty("external_threads", "0");
         settings.setProperty("memory_limit", memoryLimit + "B");
         // An instance that was given up may still be spilling, so each has a folder of its own.
         settings.setProperty(

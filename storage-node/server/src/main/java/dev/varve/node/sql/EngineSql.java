@@ -32,6 +32,8 @@ public final class EngineSql {
                 // It would keep pieces of deleted files, and the system caches the others.
                 "SET GLOBAL enable_external_file_cache = false",
                 "SET GLOBAL TimeZone = 'UTC'",
+                // Otherwise a long query keeps every thread that it has got, and a short one has only its own.
+                "SET GLOBAL scheduler_process_partial = true",
                 "SET GLOBAL disabled_optimizers = " + Sql.string(UNSOUND_RULES),
                 // A checkpoint would renumber the rows of a hot block, once some are deleted.
                 "SET GLOBAL checkpoint_threshold = '1000TB'",

@@ -32,6 +32,7 @@ public final class Engine implements AutoCloseable {
     private final Footers footers = new Footers();
     private final Links links = new Links();
     private final Interrupts interrupts = new Interrupts();
+    private final SpareWorker spareWorker = new SpareWorker();
     private final LentRows lentRows = new LentRows();
     private final LiveRows liveRows = new LiveRows();
     private final InlineRows inlineRows = new InlineRows();
@@ -95,6 +96,7 @@ public final class Engine implements AutoCloseable {
         if (instance == null) {
             instance = start();
         }
+        spareWorker.review(instance, sessions);
         Link link = links.take().orElse(null);
         link = link != null ? link : links.adopt(open(instance, generation));
         sessions.add(session);
@@ -184,9 +186,7 @@ public final class Engine implements AutoCloseable {
         settings.setProperty("autoload_known_extensions", "false");
         settings.setProperty("allocator_background_threads", "true");
         settings.setProperty("threads", Integer.toString(Runtime.getRuntime().availableProcessors()));
-        // A query has a task for each of those, and its caller runs one. So this leaves a worker free beside a long
-        // query.
-        settings.setProperty("external_threads", "0");
+
         settings.setProperty("memory_limit", memoryLimit + "B");
         // An instance that was given up may still be spilling, so each has a folder of its own.
         settings.setProperty(
@@ -216,6 +216,7 @@ public final class Engine implements AutoCloseable {
         }
         footers.clear();
         links.clear();
+        spareWorker.forget();
         instance = null;
     }
 

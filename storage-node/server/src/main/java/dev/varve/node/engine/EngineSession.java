@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -57,6 +58,7 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     private static final Executor SOON = CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS, Runnable::run);
 
     private final Engine engine;
+    private final long began = System.nanoTime();
     private final List<BatchFeed> feeds = new ArrayList<>();
     private final List<FileStream> fileStreams = new ArrayList<>();
     private final List<ArrowArrayStream> streams = new ArrayList<>();
@@ -87,7 +89,7 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
     // Guarded by this.
     private final List<EngineSession> forks = new ArrayList<>();
     private boolean cancelled;
-    private @Nullable DuckDBConnection busy;
+    private volatile @Nullable DuckDBConnection busy;
 
     EngineSession(Engine engine) {
         this.engine = engine;
@@ -411,6 +413,11 @@ public final class EngineSession implements AutoCloseable, FileStore.Reader {
         } finally {
             leave();
         }
+    }
+
+    /** Whether it is inside a call, and so old. It takes no lock. */
+    boolean hasWorkedFor(Duration time) {
+        return busy != null && System.nanoTime() - began > time.toNanos();
     }
 
     private synchronized void enter(DuckDBConnection connection) {

@@ -37,7 +37,7 @@ public final class EngineSql {
                 "SET GLOBAL disabled_optimizers = " + Sql.string(UNSOUND_RULES),
                 // A checkpoint would renumber the rows of a hot block, once some are deleted.
                 "SET GLOBAL checkpoint_threshold = '1000TB'",
-                "SET allowed_configs = ['perfect_ht_threshold', 'enable_profiling', 'custom_profiling_settings']",
+                "SET allowed_configs = ['perfect_ht_threshold', 'enable_profiling', 'custom_profiling_settings', 'external_threads']",
                 "SET allowed_directories = [" + Sql.string(store.toString()) + ", " + Sql.pattern(store) + "]",
                 "SET enable_external_access = false",
                 "SET lock_configuration = true");
@@ -49,6 +49,11 @@ public final class EngineSql {
      */
     public static String groupWidely(boolean widely) {
         return "SET perfect_ht_threshold = " + (widely ? 17 : 12);
+    }
+
+    /** The engine starts a worker for each of its threads, except those that it expects its callers to bring. */
+    public static String spareWorker(boolean wanted) {
+        return "SET GLOBAL external_threads = " + (wanted ? 0 : 1);
     }
 
     /** Makes a connection report each query's memory and, at some cost, its steps. */

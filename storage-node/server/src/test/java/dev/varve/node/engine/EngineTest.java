@@ -1,12 +1,15 @@
 package dev.varve.node.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.varve.api.table.ColumnStats;
 import dev.varve.api.table.Rowset;
 import dev.varve.api.type.DataType;
 import dev.varve.api.type.Value;
 import dev.varve.node.sql.Sql;
+import dev.varve.node.store.Disk;
 import dev.varve.node.store.FileStore;
 import dev.varve.node.store.FolderFiles;
 import java.nio.file.Path;
@@ -14,6 +17,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -91,5 +96,29 @@ class EngineTest {
                 .get(0)
                 .asDecimal()
                 .longValue();
+    }
+
+    @Test
+    void thereIsASpareWorkerOnlyWhileLongWorkRuns(@TempDir Path home) {
+        try (BufferAllocator memory = new RootAllocator();
+                Engine own = new Engine(Disk.emptyFolder(home.resolve("store")), home, 64 << 20, memory)) {
+            Callable<Boolean> hasSpare = () -> {
+                try (EngineSession session = own.session()) {
+                    // A query that is kept would keep its answer.
+                    session.newName();
+                    return session.rows("SELECT current_setting('external_threads')::BIGINT", List.of(DataType.BIGINT))
+                            .equals(List.of(List.of(Value.of(0))));
+                }
+            };
+            try (EngineSession slow = own.session()) {
+                CompletableFuture<Void> running = CompletableFuture.runAsync(
+                        () -> slow.execute("SELECT SUM(range % 7) FROM range(9000000000000)"),
+                        task -> new Thread(task).start());
+                await().until(hasSpare);
+                slow.cancel();
+                assertThatThrownBy(running::join).hasMessageContaining("interrupted");
+            }
+            await().until(() -> !hasSpare.call());
+        }
     }
 }

@@ -22,6 +22,7 @@ class ProxyIT extends InBrowser {
 
     @BeforeAll
     static void startNginx() throws Exception {
+        sql.run("CREATE USER visitor IDENTIFIED BY 'secret'", "GRANT ALL ON shop.* TO visitor");
         InetAddress loopback = InetAddress.getLoopbackAddress();
         try (ServerSocket one = new ServerSocket(0, 1, loopback);
                 ServerSocket other = new ServerSocket(0, 1, loopback)) {
@@ -111,8 +112,15 @@ class ProxyIT extends InBrowser {
         assertThat(browser.complaints()).singleElement().asString().contains("403");
     }
 
+    @Test
+    void aRootWithoutPasswordIsNotReachedThroughTheProxy() {
+        fillIn("https://" + Browser.OTHER_SITE + ":" + secure + "/varve/", "root", "");
+        browser.shows(".problem", "An empty password is refused through a proxy");
+        assertThat(browser.complaints()).singleElement().asString().contains("403");
+    }
+
     private static void worksAt(String home) {
-        fillIn(home, "root", "");
+        fillIn(home, "visitor", "secret");
         browser.click("shop.visits");
         browser.shows(".legend", "Expires later");
         run("SELECT COUNT(*) FROM shop.numbers");

@@ -7,6 +7,7 @@ import dev.varve.frontend.base.Cancellation;
 import dev.varve.frontend.base.config.Options;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
  */
 record Call(
         HttpMethod method,
+        HttpVersion version,
         List<String> path,
         QueryStringDecoder uri,
         HttpHeaders headers,

@@ -119,6 +119,7 @@ final class CallHandler extends SimpleChannelInboundHandler<HttpObject> {
                     .toList();
             reply = routes.apply(new Call(
                     request.method(),
+                    request.protocolVersion(),
                     path,
                     uri,
                     request.headers(),

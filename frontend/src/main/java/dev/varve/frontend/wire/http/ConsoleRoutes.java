@@ -79,7 +79,8 @@ public final class ConsoleRoutes {
             return Reply.error(HttpResponseStatus.FORBIDDEN, SiteGuard.OTHER_SITES);
         }
         return name.equals("sign-in")
-                ? withBody(call, Credentials.class, credentials -> signIn(call, credentials))
+                ? withBody(call, Credentials.class, given -> ProxyGuard.refusal(call, given.password())
+                        .orElseGet(() -> signIn(call, given)))
                 : signedIn(call, who -> {
                     try {
                         return act(name, call, who);

@@ -93,10 +93,14 @@ public final class Routes {
         if (isFromPage(call.headers())) {
             return Reply.error(HttpResponseStatus.FORBIDDEN, "requests from web pages are refused");
         }
-        return caller(call).map(endpoint).orElseGet(() -> Reply.error(
-                        HttpResponseStatus.UNAUTHORIZED,
-                        "Access denied: send a user and its password by Basic authentication")
-                .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Varve\""));
+        return login(call)
+                .flatMap(parts -> ProxyGuard.refusal(call, parts[1])
+                        .or(() -> sessions.authenticate(parts[0], parts[1], call.from())
+                                .map(endpoint)))
+                .orElseGet(() -> Reply.error(
+                                HttpResponseStatus.UNAUTHORIZED,
+                                "Access denied: send a user and its password by Basic authentication")
+                        .with(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Varve\""));
     }
 
     static boolean isFromPage(HttpHeaders headers) {
@@ -104,12 +108,11 @@ public final class Routes {
                 || !headers.get("Sec-Fetch-Site", "none").equals("none");
     }
 
-    /** Some clients can send only a token, which is then the same text as Basic has. */
-    private Optional<Caller> caller(Call call) {
+    /** The user and the password. Some clients can send only a token, which is then the same text as Basic has. */
+    private static Optional<String[]> login(Call call) {
         return call.credentials("Basic")
                 .or(() -> call.credentials("Bearer"))
                 .map(encoded -> new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2))
-                .filter(parts -> parts.length == 2)
-                .flatMap(parts -> sessions.authenticate(parts[0], parts[1], call.from()));
+                .filter(parts -> parts.length == 2);
     }
 }

@@ -6,6 +6,7 @@ import dev.varve.frontend.base.Cancellation;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
@@ -62,6 +63,7 @@ class SiteGuardTest {
         return new SiteGuard(() -> Set.of("varve.example"))
                 .refusal(new Call(
                         HttpMethod.POST,
+                        HttpVersion.HTTP_1_1,
                         List.of(path),
                         new QueryStringDecoder("/" + path),
                         headers,

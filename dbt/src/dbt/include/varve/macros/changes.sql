@@ -28,12 +28,13 @@
   {{ varve_insert(arg_dict.target_relation, arg_dict.temp_relation, varve_names(arg_dict)) }}
 {% endmacro %}
 
-{# Where the unique_key is the table's PRIMARY KEY, an INSERT is the whole merge. #}
+{# Where the unique_key is the table's PRIMARY KEY, an INSERT is the whole merge, unless it would empty a column that the model no longer has. #}
 {% macro varve__get_incremental_merge_sql(arg_dict) %}
   {% set table, batch = arg_dict.target_relation, arg_dict.temp_relation %}
   {% set keys = varve_list(arg_dict.unique_key) | map('lower') | map('trim', '`') | sort %}
   {% set only, excluded = config.get('merge_update_columns'), config.get('merge_exclude_columns') %}
-  {% if not keys or (keys == varve_replacing_key(table) | sort and not (only or excluded or arg_dict.incremental_predicates)) %}
+  {% set whole_rows = arg_dict.dest_columns | length == adapter.get_columns_in_relation(table) | length %}
+  {% if not keys or (whole_rows and keys == varve_replacing_key(table) | sort and not (only or excluded or arg_dict.incremental_predicates)) %}
     {{ varve__get_incremental_append_sql(arg_dict) }}
   {% else %}
     {% set fresh = make_temp_relation(table, '__dbt_new') %}
@@ -82,9 +83,10 @@
   commit
 {% endmacro %}
 
-{# In MySQL's dialect a comment needs a space after its dashes, which two of dbt's own lack. #}
+{# In MySQL's dialect a comment needs a space after its dashes, which two of dbt's own lack. The user's query stays as it is. #}
 {% macro varve__snapshot_staging_table(strategy, source_sql, target_relation) %}
-  {{ dbt.default__snapshot_staging_table(strategy, source_sql, target_relation) | replace('--avoid ', '-- avoid ') }}
+  {{ dbt.default__snapshot_staging_table(strategy, source_sql, target_relation).split(source_sql)
+      | map('replace', '--avoid ', '-- avoid ') | join(source_sql) }}
 {% endmacro %}
 
 {% macro varve__snapshot_hash_arguments(args) -%}

@@ -83,7 +83,7 @@ class DbtIT {
             Program failed = dbt("run", "--full-refresh", "--vars", "{hook: select nonsense}");
             assertThat(failed.output()).contains("Unknown column 'nonsense'", "ERROR=1");
             assertThat(sql.lines("SELECT id FROM upserted ORDER BY id")).containsExactly("3", "4");
-            assertThat(sql.lines("SHOW FULL TABLES")).hasSize(10).contains("priced VIEW");
+            assertThat(sql.lines("SHOW FULL TABLES")).hasSize(11).contains("priced VIEW");
 
             sql.run("UPDATE raw.orders SET customer = NULL WHERE id = 4");
             assertThat(dbt("run", "--select", "revenue").output()).contains("ERROR=1", "cannot be null");
@@ -122,7 +122,7 @@ class DbtIT {
     }
 
     private static void assertSecondBuild(Sql sql) throws SQLException {
-        assertThat(sql.lines("SHOW FULL TABLES")).hasSize(10).contains("priced BASE TABLE");
+        assertThat(sql.lines("SHOW FULL TABLES")).hasSize(11).contains("priced BASE TABLE");
         assertThat(sql.lines("SELECT * FROM revenue")).containsExactly("2 71.00");
         assertThat(readers(sql)).containsExactly("'second'@'%'");
         assertThat(sql.lines("SELECT id, total, note, gone, added FROM appended ORDER BY id"))
@@ -134,6 +134,10 @@ class DbtIT {
                         "2 1 2031-01-02 20.00 b NULL",
                         "3 2 2031-01-02 31.00 changed NULL",
                         "4 2 2031-01-03 40.00 a longer note new");
+        assertThat(sql.lines("SELECT id, total, gone, added FROM widened WHERE id > 2 ORDER BY id"))
+                .as("a merge keeps the values of a column that the model has lost")
+                .containsExactly("3 31.00 0 NULL", "4 40.00 NULL new");
+        assertThat(sql.lines("SELECT DISTINCT remark FROM history")).containsExactly("--avoid it");
         assertThat(sql.lines("SELECT id, total, note FROM merged ORDER BY id"))
                 .containsExactly("1 10.00 a", "2 20.00 b", "3 31.00 c", "4 40.00 a longer note");
         assertThat(sql.lines("SELECT id, total FROM reinserted ORDER BY id"))

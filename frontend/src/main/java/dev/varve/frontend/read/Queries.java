@@ -42,7 +42,9 @@ public record Queries(
         engines.forEachRow(fragment, cancellation, action);
     }
 
+    /** Also answers what the planner asks, such as the value of a subquery, so the limit holds here too. */
     public List<List<Value>> evaluate(Fragment fragment) {
+        limit.check(fragment);
         List<List<Value>> rows = new ArrayList<>();
         forEachRow(fragment, rows::add);
         return rows;

@@ -145,7 +145,7 @@ public final class Execution implements Scope {
     @Override
     public Result run(Statement statement, String sql) {
         if (AuditedText.isAudited(statement)) {
-            audited = server.audit.begin(operation, AuditedText.of(sql));
+            audited = server.audit.begin(operation, AuditedText.of(statement, sql));
         }
         return run(statement);
     }

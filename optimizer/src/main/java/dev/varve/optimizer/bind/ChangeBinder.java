@@ -35,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -220,9 +221,7 @@ public final class ChangeBinder {
         String alias = field(item.column()).table();
         Supplier<RexNode> bound = () -> written != null
                 ? binder("field list").value(written)
-                : defaultOf(column, surroundings.binding(), name -> from.find(
-                                new Syntax.Name(List.of(alias, name.column())), "field list")
-                        .map(Field::value));
+                : defaultOf(column, surroundings.binding(), name -> readByDefault(alias, name.column()));
         RexNode value = bound.get();
         if (RelOptUtil.InputFinder.bits(value).asList().stream().anyMatch(stale::contains)) {
             step();
@@ -238,6 +237,16 @@ public final class ChangeBinder {
                         .orElseThrow()
                         .value())
                 .asList());
+    }
+
+    /** The statement's text does not show that a default reads the row, so its tables may have been bound without SELECT. */
+    private Optional<RexNode> readByDefault(String alias, String column) {
+        ResultColumn.Origin origin = requireNonNull(updated().column().origin());
+        surroundings
+                .binding()
+                .requireForColumns(Privilege.SELECT, origin.database(), origin.table())
+                .check(column);
+        return from.find(new Syntax.Name(List.of(alias, column)), "field list").map(Field::value);
     }
 
     /** Computes the values assigned so far, once, and lets the columns' names mean them, as they will be stored. */

@@ -10,6 +10,7 @@ import dev.varve.optimizer.rel.Scan;
 import dev.varve.optimizer.rel.Summary;
 import dev.varve.optimizer.rel.TableAccess;
 import dev.varve.optimizer.rex.Subquery;
+import dev.varve.optimizer.snapshot.TemporaryTables;
 import dev.varve.optimizer.snapshot.View;
 import dev.varve.optimizer.split.GroupFirst;
 import dev.varve.optimizer.split.Shares;
@@ -38,11 +39,13 @@ import org.apache.calcite.sql.SqlBinaryOperator;
 public final class Explanation {
     private final Actuals actuals;
     private final Pruner pruner;
+    private final TemporaryTables temporary;
     private final List<String> lines = new ArrayList<>();
 
     private final IdentityHashMap<TableAccess, Portions> ways = new IdentityHashMap<>();
 
-    private Explanation(Pruner pruner, Actuals actuals) {
+    private Explanation(Pruner pruner, Actuals actuals, TemporaryTables temporary) {
+        this.temporary = temporary;
         this.actuals = actuals;
 
         this.pruner = pruner;
@@ -57,7 +60,7 @@ public final class Explanation {
     private static Explanation explain(
             RelNode plan, boolean stored, PlanContext context, Pruner pruner, List<Step> runs) {
         RelNode whole = GroupFirst.apply(plan);
-        Explanation explanation = new Explanation(pruner, new Actuals(whole, pruner, runs));
+        Explanation explanation = new Explanation(pruner, new Actuals(whole, pruner, runs), context.temporaryTables());
         CompiledQuery query = CompiledQuery.of(plan, pruner, stored, null);
         Fragments fragments = new Fragments(context, pruner, context.cachesResults());
         query.pays(fragments)
@@ -73,7 +76,7 @@ public final class Explanation {
     }
 
     static String firstLine(RelNode rel, Pruner pruner) {
-        Explanation explanation = new Explanation(pruner, new Actuals(rel, pruner, List.of()));
+        Explanation explanation = new Explanation(pruner, new Actuals(rel, pruner, List.of()), TemporaryTables.NONE);
         explanation.add(rel, "");
         return explanation.lines.get(0);
     }
@@ -142,7 +145,9 @@ public final class Explanation {
     private String table(TableAccess access) {
         Selection selection = pruner.select(access);
         Coverage coverage = access.coverage();
-        if (pruner.table(access).isStore()) {
+        if (TemporaryTables.writerOf(pruner.table(access)).isPresent()) {
+            return "temporary table " + access.database() + "." + temporary.nameOf(access.name());
+        } else if (pruner.table(access).isStore()) {
             View view = pruner.snapshot().materializedViews().stream()
                     .filter(each -> each.database().equals(access.database())
                             && pruner.snapshot().database(access.database()).storesOf(each.materialized()).stream()

@@ -45,4 +45,13 @@ public record TemporaryTables(PMap<TableName, String> hiddenNames) {
                 .filter(Matcher::matches)
                 .map(name -> name.group(1));
     }
+
+    /** The name that the connection uses for a hidden one. */
+    public String nameOf(String hidden) {
+        return hiddenNames.entrySet().stream()
+                .filter(entry -> entry.getValue().equals(hidden))
+                .map(entry -> entry.getKey().name())
+                .findFirst()
+                .orElse(hidden);
+    }
 }

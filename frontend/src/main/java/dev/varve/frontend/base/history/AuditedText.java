@@ -2,6 +2,7 @@ package dev.varve.frontend.base.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.optimizer.statement.AccountStatement;
 import dev.varve.optimizer.statement.Command;
 import dev.varve.optimizer.statement.Ddl;
 import dev.varve.optimizer.statement.FileStatement;
@@ -39,7 +40,8 @@ public final class AuditedText {
     }
 
     /** A statement that has parsed, without its secrets. It loses its comments and layout, so that padding hides nothing. */
-    public static String of(String sql) {
+    public static String of(Statement statement, String sql) {
+        boolean mayHavePassword = mayHavePassword(statement);
         StringBuilder text = new StringBuilder();
         String before = "";
         boolean aboutPassword = false;
@@ -55,7 +57,9 @@ public final class AuditedText {
             if (!hiding) {
                 text.append(in.start() > end && !text.isEmpty() ? " " : "").append(in.text());
                 aboutPassword |= word.equals("IDENTIFIED") || (before.equals("SET") && word.equals("PASSWORD"));
-                hiding = aboutPassword && (word.equals("BY") || word.equals("AS") || word.equals("="));
+                hiding = mayHavePassword
+                        && aboutPassword
+                        && (word.equals("BY") || word.equals("AS") || word.equals("="));
                 aboutPassword &= !hiding;
                 text.append(hiding ? " <secret>" : "");
             }
@@ -64,5 +68,12 @@ public final class AuditedText {
         }
         String safe = Secrets.hidden(text.toString());
         return new String(safe.substring(0, Math.min(safe.length(), LONGEST)).getBytes(UTF_8), UTF_8);
+    }
+
+    /** In any other, IDENTIFIED and PASSWORD are names, and must not hide what follows them. */
+    private static boolean mayHavePassword(Statement statement) {
+        return statement instanceof Statement.Hinted hinted
+                ? mayHavePassword(hinted.statement())
+                : !(statement instanceof Ddl) || statement instanceof AccountStatement;
     }
 }

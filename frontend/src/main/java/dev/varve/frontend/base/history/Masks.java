@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Takes the values out of text that others will see. It needs no parse, and where it cannot tell, it hides more. */
-final class Masks {
+public final class Masks {
     /** Any other word begins with a digit or holds a sign, and may be a mistyped value. */
     private static final Pattern NAME = Pattern.compile("@{0,2}+(?:[\\p{L}_$][\\p{L}\\w$.]*+|`.*)", Pattern.DOTALL);
 
@@ -72,7 +72,7 @@ final class Masks {
     }
 
     /** An error's message up to the first value, and then the column or key that it names. A value may hold quotes of its own. */
-    static String message(String message) {
+    public static String message(String message) {
         for (Matcher found = NAME_OR_VALUE.matcher(message); found.find(); ) {
             if (found.group("value") != null) {
                 return message.substring(0, found.start()) + "?"

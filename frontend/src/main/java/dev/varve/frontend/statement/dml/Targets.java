@@ -34,7 +34,7 @@ final class Targets {
             return toInsertInto(name, view);
         }
         Table table = writable(name, view);
-        if (insert.columns() == null) {
+        if (insert.columns() == null || insert.target() instanceof Insert.Named) {
             view.require(name, Privilege.INSERT);
         }
         List<String> given = table.schema().keyModel().merges()

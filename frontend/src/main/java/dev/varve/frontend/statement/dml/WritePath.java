@@ -4,9 +4,11 @@ import dev.varve.api.ErrorCode;
 import dev.varve.api.VarveException;
 import dev.varve.frontend.base.client.Result.Done;
 import dev.varve.frontend.base.client.WriteId;
+import dev.varve.frontend.base.history.Masks;
 import dev.varve.frontend.catalog.TableLocks;
 import dev.varve.frontend.catalog.TableLocks.Lock;
 import dev.varve.frontend.catalog.TableLocks.Mode;
+import dev.varve.frontend.catalog.account.Level;
 import dev.varve.frontend.statement.Connection;
 import dev.varve.frontend.statement.Request;
 import dev.varve.frontend.statement.Scope;
@@ -22,6 +24,7 @@ import dev.varve.frontend.write.rows.Cascades;
 import dev.varve.frontend.write.rows.Outcome;
 import dev.varve.optimizer.snapshot.CatalogSnapshot;
 import dev.varve.optimizer.snapshot.Table;
+import dev.varve.optimizer.statement.Privilege;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -125,7 +128,7 @@ public final class WritePath {
             Table table = target.table();
             transactions.checkLocked(table);
             if (target.turn() == WriteSteps.Turn.NONE) {
-                return planWriteCommit(table, request);
+                return planWriteCommit(table, request, false);
             }
             CatalogSnapshot before = request.view().snapshot();
             Set<Long> reached = new HashSet<>(Cascades.reach(before, table));
@@ -135,11 +138,21 @@ public final class WritePath {
                 scope.repin();
                 reached.forEach(each -> (each == table.id() ? Optional.of(table) : before.findTable(each))
                         .ifPresent(transactions::catchUpWithCompaction));
-                return planWriteCommit(table, scope.request());
+                return planWriteCommit(table, scope.request(), true);
             }
         }
 
-        private Finished planWriteCommit(Table table, Request request) {
+        /** An error may quote a stored row, which is not for an account that cannot read all of it. */
+        private static VarveException asShown(VarveException failure, Table table, Request request) {
+            String masked = Masks.message(failure.getMessage());
+            return masked.equals(failure.getMessage())
+                            || table.isStore()
+                            || request.view().access().has(Privilege.SELECT, new Level(table.database(), table.name()))
+                    ? failure
+                    : failure.code().error(masked, failure);
+        }
+
+        private Finished planWriteCommit(Table table, Request request, boolean readsRows) {
             WriteSteps.Plan plan = steps.plan(
                     table,
                     request,
@@ -148,11 +161,15 @@ public final class WritePath {
             if (plan instanceof WriteSteps.Small small) {
                 return inGroup(small, table, request);
             }
-            Outcome written = plan instanceof WriteSteps.Computed computed
-                    ? scope.inTurn(computed.write())
-                    : ((WriteSteps.Given) plan).write().get();
-            Duration pause = checkAndCommit(table, written, request);
-            return new Finished(written.done(), pause);
+            try {
+                Outcome written = plan instanceof WriteSteps.Computed computed
+                        ? scope.inTurn(computed.write())
+                        : ((WriteSteps.Given) plan).write().get();
+                Duration pause = checkAndCommit(table, written, request);
+                return new Finished(written.done(), pause);
+            } catch (VarveException failure) {
+                throw readsRows ? asShown(failure, table, request) : failure;
+            }
         }
 
         /** Whoever leads the group writes and commits for all its members. A member that is left alone does it itself. */

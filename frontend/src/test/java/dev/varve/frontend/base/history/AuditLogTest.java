@@ -134,4 +134,11 @@ class AuditLogTest {
         server.frontend().jobs().runOnce("audit_log");
         assertThat(server.rows(STATEMENTS)).containsExactly("SUCCEEDED root CREATE DATABASE recent NULL");
     }
+
+    @Test
+    void aNameHidesNothing() {
+        server.run("CREATE VIEW v (identified) AS SELECT n FROM t");
+        assertThat(server.rows(STATEMENTS))
+                .containsExactly("SUCCEEDED root CREATE VIEW v (identified) AS SELECT n FROM t NULL");
+    }
 }

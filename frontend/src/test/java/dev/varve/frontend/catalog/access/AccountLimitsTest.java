@@ -104,6 +104,7 @@ class AccountLimitsTest {
     @Test
     void aScanIsMeasuredAfterPruningAndBeforeItRuns() {
         server.run("ALTER USER analyst WITH MAX_SCAN_BYTES 10000; " + SCAN);
+        server.run("CREATE TABLE k (id INT PRIMARY KEY); INSERT INTO k VALUES (2)");
         Client client = analyst();
         for (String sql : List.of(
                 SCAN,
@@ -114,6 +115,8 @@ class AccountLimitsTest {
                 "UPDATE t SET n = 0 WHERE n % 2 = 0",
                 "DELETE FROM t WHERE n % 2 = 0",
                 "SET @n = (SELECT SUM(n % 2) FROM t)",
+                "INSERT INTO k VALUES (2) ON DUPLICATE KEY UPDATE id = (SELECT MAX(n % 3) FROM t)",
+                "CREATE EVENT e ON SCHEDULE AT NOW() + INTERVAL (SELECT SUM(n % 2) FROM t) SECOND DO DELETE FROM k",
                 "SELECT SQL_CALC_FOUND_ROWS n FROM t WHERE n % 2 = 0 LIMIT 0")) {
             assertThat(client.assertFails(1226, sql)).contains("max_scan_bytes", "would scan");
         }
@@ -154,5 +157,15 @@ class AccountLimitsTest {
         server.assertFails(1235, "ALTER USER analyst WITH MAX_QUERIES_PER_HOUR 5");
         server.assertFails(1525, "ALTER USER analyst WITH MAX_RESULT_ROWS 1.5");
         server.assertFails(1064, "ALTER USER analyst WITH MAX_RESULT_ROWS -1");
+    }
+
+    @Test
+    void aLookupByAUniqueKeyIsFree() {
+        server.run(
+                "CREATE TABLE k (id INT PRIMARY KEY, n INT); INSERT INTO k SELECT generate_series, 0 FROM TABLE(generate_series(1, 50000)); ALTER USER analyst WITH MAX_SCAN_BYTES 1");
+        Client client = analyst();
+        client.run(
+                "UPDATE k SET n = n + 1 WHERE id = 7; INSERT INTO k VALUES (7, 0) ON DUPLICATE KEY UPDATE n = n + 1");
+        assertThat(client.rows("SELECT n FROM k WHERE id = 7")).containsExactly("2");
     }
 }

@@ -93,6 +93,7 @@ class ColumnGrantsTest {
                 "SHOW PARTITIONS FROM d",
                 "SHOW HISTORY FROM t",
                 "SELECT id FROM d PARTITION (phush)",
+                "INSERT INTO d PARTITION (pabsent) (a) VALUES (1)",
                 "SELECT id FROM t FOR VERSION AS OF 5")) {
             clerk.assertFails(1142, sql);
         }
@@ -173,5 +174,33 @@ class ColumnGrantsTest {
         clerk.assertFails(1142, "SELECT id FROM t");
         server.run("GRANT other TO clerk");
         clerk.run("SET ROLE other; SELECT a FROM t");
+    }
+
+    @Test
+    void anErrorQuotesNoStoredValueOfAnotherColumn() {
+        server.run(
+                "CREATE TABLE u (id INT PRIMARY KEY, a INT, s VARCHAR(9), UNIQUE KEY pair (a, s)); INSERT INTO u VALUES (1, 1, 'hush'), (2, 2, 'hush')");
+        server.run(
+                "CREATE TABLE r (a INT NOT NULL, s INT NOT NULL) PARTITION BY RANGE (s, a) (PARTITION p VALUES LESS THAN (777, 5)); INSERT INTO r VALUES (1, 777)");
+        server.run("GRANT SELECT (id, a), UPDATE (a), INSERT (id, a) ON u TO clerk; GRANT UPDATE (a) ON r TO clerk");
+        for (String sql :
+                List.of("UPDATE u SET a = 2", "INSERT INTO u (id, a) VALUES (1, 0) ON DUPLICATE KEY UPDATE a = 2")) {
+            assertThat(clerk.assertFails(1062, sql)).isEqualTo("Duplicate entry ? for key 'pair'");
+            assertThat(clerk.rows("SHOW WARNINGS")).noneMatch(row -> row.contains("hush"));
+            assertThat(server.assertFails(1062, sql)).contains("2-hush");
+        }
+        assertThat(clerk.assertFails(1526, "UPDATE r SET a = 9")).doesNotContain("777");
+        assertThat(clerk.assertFails(1062, "INSERT INTO u (id, a) VALUES (1, 0)"))
+                .contains("'1'");
+    }
+
+    @Test
+    void aDefaultThatReadsAnotherColumnNeedsIt() {
+        server.run(
+                "CREATE TABLE f (s VARCHAR(9), b VARCHAR(9) DEFAULT (UPPER(s))); INSERT INTO f VALUES ('hush', 'x'); GRANT SELECT (b), UPDATE (b) ON f TO clerk");
+        clerk.assertFails(1143, "UPDATE f SET b = DEFAULT");
+        server.run("GRANT SELECT (s) ON f TO clerk");
+        clerk.run("UPDATE f SET b = DEFAULT");
+        assertThat(clerk.rows("SELECT b FROM f")).containsExactly("HUSH");
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.frontend.statement.ddl;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.frontend.Client;
@@ -57,5 +58,15 @@ class TemporaryTablesTest {
         server.frontend().jobs().runOnce("temporary_tables");
         server.collectKeepingVersions();
         return server.files().size();
+    }
+
+    @Test
+    void aQueryOfOneCanBeExplained() {
+        try (TestServer server = new TestServer(folder, 1)) {
+            server.run("CREATE TEMPORARY TABLE t (n INT); INSERT INTO t VALUES (1)");
+            for (String sql : List.of("EXPLAIN TABLE t", "EXPLAIN ANALYZE SELECT n FROM t WHERE n > 0")) {
+                assertThat(server.rows(sql)).anyMatch(line -> line.contains("Scan temporary table db.t"));
+            }
+        }
     }
 }

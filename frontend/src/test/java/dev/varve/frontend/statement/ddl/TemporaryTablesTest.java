@@ -1,12 +1,12 @@
 package dev.varve.frontend.statement.ddl;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.frontend.Client;
 import dev.varve.frontend.TestServer;
 import dev.varve.frontend.session.ClientSession;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -115,9 +116,9 @@ class BackupIT {
             assertThat(sql.rows("SHOW FULL TABLES FROM back")).isEqualTo(sql.rows("SHOW FULL TABLES FROM old"));
             for (List<String> table : sql.rows("SHOW FULL TABLES FROM old")) {
                 String name = ".`" + table.get(0) + "`";
-                assertThat(sql.rows("SELECT * FROM back" + name))
+                assertThat(contents(sql, "back" + name))
                         .as(name)
-                        .containsExactlyInAnyOrderElementsOf(sql.rows("SELECT * FROM old" + name));
+                        .containsExactlyInAnyOrderElementsOf(contents(sql, "old" + name));
                 // The dynamic rule of one table makes partitions by today's date, at a pass that the copy may not have
                 // had.
                 if (!table.get(1).equals("VIEW") && !table.get(0).equals("ahead")) {
@@ -195,5 +196,20 @@ class BackupIT {
         return Program.run(Stream.concat(Stream.of(Launched.LAUNCHER), Stream.of(arguments))
                 .map(String::valueOf)
                 .toArray(String[]::new));
+    }
+
+    /** The bytes of these sketches depend on the order in which they were merged, so their estimates stand for them. */
+    private static List<List<String>> contents(Sql sql, String table) throws SQLException {
+        String columns = sql.rows("SHOW COLUMNS FROM " + table).stream()
+                .map(column -> {
+                    String name = "`" + column.get(0) + "`";
+                    return switch (column.get(1)) {
+                        case "hll" -> "HLL_CARDINALITY(" + name + ")";
+                        case "percentile" -> "PERCENTILE_APPROX_RAW(" + name + ", 0.5)";
+                        default -> name;
+                    };
+                })
+                .collect(Collectors.joining(", "));
+        return sql.rows("SELECT " + columns + " FROM " + table);
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -86,7 +87,7 @@ final class SeaweedProcess implements AutoCloseable {
     }
 
     CompletableFuture<?> put(String key) {
-        return put(key, new byte[5]);
+        return put(key, "bytes".getBytes(UTF_8));
     }
 
     CompletableFuture<?> put(String key, byte[] bytes) {

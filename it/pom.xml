@@ -15,6 +15,7 @@
   <properties>
     <flink.tests>**/FlinkIT.java</flink.tests>
     <spark.tests>**/SparkIT.java</spark.tests>
+    <lake.tests>**/LakeIT.java</lake.tests>
     <browser.tests>**/it/console/*.java</browser.tests>
     <spring.tests>**/it/spring/*.java</spring.tests>
     <migration.tests>**/it/migrations/*.java</migration.tests>
@@ -90,6 +91,7 @@
           <testExcludes>
             <testExclude>${flink.tests}</testExclude>
             <testExclude>${spark.tests}</testExclude>
+            <testExclude>${lake.tests}</testExclude>
             <testExclude>${browser.tests}</testExclude>
             <testExclude>${spring.tests}</testExclude>
             <testExclude>${migration.tests}</testExclude>
@@ -132,6 +134,7 @@
       <properties>
         <flink.tests>none</flink.tests>
         <spark.tests>none</spark.tests>
+        <lake.tests>none</lake.tests>
         <browser.tests>none</browser.tests>
         <spring.tests>none</spring.tests>
         <migration.tests>none</migration.tests>
